@@ -1,0 +1,99 @@
+//! What the user is asked, and what they can answer.
+
+use belay_shell::Access;
+use belay_workspace::FileDiff;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::policy::{PartVerdict, Rule};
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Approval {
+    pub id: String,
+    /// None for a command that the user ran outside any chat.
+    pub chat_id: Option<String>,
+    pub tool: String,
+    /// Why this asks.
+    pub reason: String,
+    pub subject: Subject,
+    /// What an answer with `remember` saves. Empty if no rule could allow this.
+    pub proposed_rules: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Subject {
+    Command(CommandApproval),
+    #[non_exhaustive]
+    Edit {
+        diffs: Vec<FileDiff>,
+    },
+    #[non_exhaustive]
+    Read {
+        paths: Vec<String>,
+    },
+    /// A call that asks only because a rule names its tool.
+    #[non_exhaustive]
+    Call {
+        arguments: serde_json::Value,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct CommandApproval {
+    pub command: String,
+    pub description: Option<String>,
+    pub cwd: String,
+    /// Ends the command. Without it, a command that runs for 30 s becomes a job.
+    pub timeout_seconds: Option<u64>,
+    pub background: bool,
+    pub parts: Vec<PartVerdict>,
+    /// The proposed level.
+    pub access: Access,
+    /// The levels that the user can choose from. Just `full` where there is no sandbox.
+    pub access_choices: Vec<Access>,
+    pub offers_read_only_switch: bool,
+    /// Paths in the workspace whose changes could not be undone.
+    pub not_covered: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
+#[ts(optional_fields)]
+#[non_exhaustive]
+pub struct Answer {
+    pub allow: bool,
+    /// With a denial: what to do instead.
+    pub feedback: Option<String>,
+    /// One of the command's `accessChoices`, instead of the proposed level.
+    pub access: Option<Access>,
+    /// Saves the proposed rules, with the granted access.
+    pub remember: Option<Scope>,
+    /// Switches on `allowReadOnlyCommands`.
+    pub allow_read_only_commands: Option<bool>,
+}
+
+/// Where a rule holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Scope {
+    Chat,
+    Workspace,
+    Everywhere,
+}
+
+impl Answer {
+    pub fn allow() -> Self {
+        Self { allow: true, ..Self::default() }
+    }
+
+    pub fn deny(feedback: Option<String>) -> Self {
+        Self { feedback, ..Self::default() }
+    }
+}

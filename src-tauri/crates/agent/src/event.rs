@@ -1,0 +1,117 @@
+//! What hosts see of a chat. A stored chat is replayed as the same events that it gave live.
+
+use belay_base::{Error, ErrorCode};
+use belay_tools::Display;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::Approval;
+use crate::policy::Mode;
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Envelope {
+    /// None for the approval of a command that the user ran outside any chat.
+    pub chat_id: Option<String>,
+    /// Rises with each event of this process. A transcript holds all of its chat's events up to its own `seq`.
+    pub seq: u64,
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[ts(rename = "ChatEvent")]
+#[non_exhaustive]
+pub enum Event {
+    /// A turn starts in this chat. Live only.
+    #[non_exhaustive]
+    Chat { id: String },
+    /// The user's request. Turns count from 1.
+    #[non_exhaustive]
+    User { text: String, turn: u32 },
+    #[non_exhaustive]
+    Mode { mode: Mode },
+    /// The model is asked for a reply.
+    #[non_exhaustive]
+    Step {},
+    #[non_exhaustive]
+    Text { text: String },
+    #[non_exhaustive]
+    Reasoning { text: String },
+    /// A piece of a call's arguments. If no `toolCall` with this id comes before the step's end, the call was cut off.
+    #[non_exhaustive]
+    ToolCallDelta { id: String, name: String, text: String },
+    /// The attempt failed: drop all since the last `step`. The next one starts after `waitMs`.
+    #[non_exhaustive]
+    Retry { attempt: u32, max_attempts: u32, wait_ms: u64, message: String },
+    /// A whole call, before it is validated. A later reply may use the same id again.
+    #[non_exhaustive]
+    ToolCall { id: String, name: String, arguments: Value },
+    /// Ends a reply.
+    #[non_exhaustive]
+    Usage {
+        input_tokens: u64,
+        output_tokens: u64,
+        cached_tokens: u64,
+        /// Null where the model has no known price.
+        cost_usd: Option<f64>,
+        context_window: Option<u64>,
+        reasoning_ms: u64,
+    },
+    #[non_exhaustive]
+    ToolState { id: String, state: CallState },
+    /// A piece of a running command's output, with its colours. A flood is thinned out.
+    #[non_exhaustive]
+    ToolOutput { id: String, text: String },
+    #[non_exhaustive]
+    ToolResult {
+        id: String,
+        is_error: bool,
+        state: CallState,
+        duration_ms: u64,
+        display: Option<Display>,
+        error: Option<Error>,
+    },
+    #[non_exhaustive]
+    Approval { approval: Box<Approval> },
+    #[non_exhaustive]
+    ApprovalClosed { id: String },
+    /// Something that Belay did or saw, in a sentence for the user.
+    #[non_exhaustive]
+    Notice { text: String },
+    #[non_exhaustive]
+    Error { code: ErrorCode, message: String },
+    #[non_exhaustive]
+    Finished { reason: Finish },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum CallState {
+    Validating,
+    /// For the user's approval.
+    Waiting,
+    Scheduled,
+    Executing,
+    Success,
+    Error,
+    /// Stopped, denied, or skipped after a denial.
+    Cancelled,
+}
+
+/// Why a turn ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Finish {
+    Done,
+    Stopped,
+    StepLimit,
+    CostLimit,
+    Failed,
+    /// Belay was killed, or the machine went down.
+    Interrupted,
+}

@@ -1,0 +1,18 @@
+//! Cutting text without splitting a character.
+
+use std::borrow::Cow;
+
+/// The longest start of `text` that fits in `max_bytes`.
+pub fn head(text: &str, max_bytes: usize) -> &str {
+    text.split_at(text.floor_char_boundary(max_bytes)).0
+}
+
+/// The longest end of `text` that fits in `max_bytes`.
+pub fn tail(text: &str, max_bytes: usize) -> &str {
+    text.split_at(text.ceil_char_boundary(text.len().saturating_sub(max_bytes))).1
+}
+
+/// `text`, or its first `max_bytes` followed by an ellipsis.
+pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
+    if text.len() <= max_bytes { text.into() } else { format!("{}…", head(text, max_bytes)).into() }
+}

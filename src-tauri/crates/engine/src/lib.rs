@@ -1,0 +1,1 @@
+//! Belay as a library: settings, workspaces and chats.

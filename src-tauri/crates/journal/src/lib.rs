@@ -1,0 +1,3 @@
+//! What the agent changed, and taking it back. Internal to Belay.
+
+pub mod database;

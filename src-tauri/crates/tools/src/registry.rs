@@ -1,0 +1,28 @@
+use std::sync::Arc;
+
+use belay_base::{Error, ErrorCode, Result};
+use belay_llm::ToolSpec;
+
+use crate::{Tool, commands, files};
+
+/// The tools on offer, in the order in which the model is told of them.
+pub struct Registry {
+    tools: Vec<(ToolSpec, Arc<dyn Tool>)>,
+}
+
+impl Registry {
+    pub fn built_in() -> Self {
+        Self { tools: files::tools().into_iter().chain(commands::tools()).map(|tool| (tool.spec(), tool)).collect() }
+    }
+
+    pub fn specs(&self) -> Vec<ToolSpec> {
+        self.tools.iter().map(|(spec, _)| spec.clone()).collect()
+    }
+
+    pub fn get(&self, name: &str) -> Result<&dyn Tool> {
+        self.tools.iter().find(|(spec, _)| spec.name == name).map(|(_, tool)| &**tool).ok_or_else(|| {
+            let names: Vec<_> = self.tools.iter().map(|(spec, _)| spec.name.as_str()).collect();
+            Error::new(ErrorCode::NotFound, format!("There is no tool `{name}`. Use one of: {}.", names.join(", ")))
+        })
+    }
+}

@@ -1,0 +1,135 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use belay_base::{Error, ErrorCode, Result};
+use belay_llm::{Part, ToolSpec};
+use belay_shell::{Access, Shell};
+use belay_workspace::{FileChange, FileSystemService};
+use futures_util::future::BoxFuture;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use crate::{CommandPlan, Display, Ledger, Seen};
+
+#[async_trait]
+pub trait Tool: Send + Sync {
+    fn spec(&self) -> ToolSpec;
+
+    /// True if no call of this tool changes anything, so neighbouring calls may run side by side.
+    fn only_reads(&self) -> bool {
+        false
+    }
+
+    /// Checks the arguments and works out what the call would do, with no side effect.
+    async fn prepare(&self, arguments: Value, context: &Context) -> Result<Prepared>;
+}
+
+/// What a chat's tools work on.
+#[derive(Clone)]
+pub struct Context {
+    pub chat_id: String,
+    pub files: Arc<FileSystemService>,
+    pub shell: Arc<Shell>,
+    pub ledger: Arc<Ledger>,
+}
+
+/// A call that is ready to run. Policy, the dialog and the journal work from `effect` alone.
+pub struct Prepared {
+    pub effect: Effect,
+    run: Box<dyn FnOnce(Running) -> BoxFuture<'static, Result<Output>> + Send + Sync>,
+}
+
+#[derive(Clone)]
+pub enum Effect {
+    /// Touches nothing that a rule could protect.
+    Nothing,
+    /// Shows the model these files' contents. Paths in the workspace are relative; a link gives both of its names.
+    Read(Vec<PathBuf>),
+    Edit(Arc<[FileChange]>),
+    Command(Arc<CommandPlan>),
+}
+
+/// What the gate hands a call that it lets through.
+pub struct Running {
+    /// The level that was granted, which the user may have changed from the one asked for.
+    pub access: Access,
+    /// A call returns promptly once this is cancelled, and leaves nothing half done.
+    pub cancel: CancellationToken,
+    /// Takes a command's output for the window, as it comes.
+    pub on_output: Arc<dyn Fn(&str) + Send + Sync>,
+}
+
+/// A result's two faces: `content` for the model, `display` for the window.
+#[derive(Debug, Default)]
+pub struct Output {
+    pub content: Vec<Part>,
+    pub display: Option<Display>,
+    /// The call ran and failed, as a command with a status other than 0 does.
+    pub is_error: bool,
+    /// File contents that the model knows after this call. The gate logs them and adds them to the [`Ledger`].
+    pub seen: Vec<Seen>,
+}
+
+impl Prepared {
+    pub fn new<F>(effect: Effect, run: impl FnOnce(Running) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<Output>> + Send + 'static,
+    {
+        Self { effect, run: Box::new(|running| Box::pin(run(running))) }
+    }
+
+    pub async fn run(self, running: Running) -> Result<Output> {
+        (self.run)(running).await
+    }
+}
+
+impl Output {
+    pub fn new(text: impl Into<String>, display: Display) -> Self {
+        Self { content: vec![Part::text(text)], display: Some(display), ..Self::default() }
+    }
+}
+
+/// Runs file or database work off the async threads. A panic in it becomes an error.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
+}
+
+/// The spec of a tool whose arguments are `A`.
+pub(crate) fn spec<A: JsonSchema>(name: &str, description: &str) -> ToolSpec {
+    let mut settings = SchemaSettings::draft07();
+    settings.inline_subschemas = true;
+    settings.meta_schema = None;
+    let mut schema = settings
+        .with_transform(schemars::transform::RecursiveTransform(portable))
+        .into_generator()
+        .into_root_schema_for::<A>();
+    schema.remove("description");
+    ToolSpec { name: name.into(), description: description.trim().into(), parameters: schema.to_value() }
+}
+
+/// Drops what some providers reject, and what only costs tokens. An optional argument is left out, not null.
+fn portable(schema: &mut schemars::Schema) {
+    for key in ["title", "format", "default", "additionalProperties"] {
+        schema.remove(key);
+    }
+    if let Some(Value::Array(values)) = schema.get_mut("enum") {
+        values.retain(|value| !value.is_null());
+    }
+    if let Some(Value::Array(types)) = schema.get("type")
+        && let Some(only) = types.iter().find(|name| *name != "null").cloned()
+    {
+        schema.insert("type".into(), only);
+    }
+}
+
+pub(crate) fn parse<A: DeserializeOwned>(arguments: Value) -> Result<A> {
+    let invalid = |cause| Error::new(ErrorCode::InvalidArguments, format!("{cause}. Correct the call and repeat it."));
+    if !arguments.is_object() {
+        return Err(invalid("The arguments are not a valid JSON object".to_owned()));
+    }
+    serde_path_to_error::deserialize(arguments).map_err(|error| invalid(format!("Wrong arguments: {error}")))
+}
