@@ -35,6 +35,8 @@ pub struct Context {
     pub files: Arc<FileSystemService>,
     pub shell: Arc<Shell>,
     pub ledger: Arc<Ledger>,
+    /// What the model's window can spare for one result's text. A tool's own limit may be lower.
+    pub max_result_bytes: usize,
 }
 
 /// A call that is ready to run. Policy, the dialog and the journal work from `effect` alone.
@@ -55,6 +57,7 @@ pub enum Effect {
 
 /// What the gate hands a call that it lets through.
 pub struct Running {
+    pub call_id: String,
     /// The level that was granted, which the user may have changed from the one asked for.
     pub access: Access,
     /// A call returns promptly once this is cancelled, and leaves nothing half done.
@@ -99,7 +102,7 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send
 }
 
 /// The spec of a tool whose arguments are `A`.
-pub(crate) fn spec<A: JsonSchema>(name: &str, description: &str) -> ToolSpec {
+pub fn spec<A: JsonSchema>(name: &str, description: &str) -> ToolSpec {
     let mut settings = SchemaSettings::draft07();
     settings.inline_subschemas = true;
     settings.meta_schema = None;
@@ -126,7 +129,7 @@ fn portable(schema: &mut schemars::Schema) {
     }
 }
 
-pub(crate) fn parse<A: DeserializeOwned>(arguments: Value) -> Result<A> {
+pub fn parse<A: DeserializeOwned>(arguments: Value) -> Result<A> {
     let invalid = |cause| Error::new(ErrorCode::InvalidArguments, format!("{cause}. Correct the call and repeat it."));
     if !arguments.is_object() {
         return Err(invalid("The arguments are not a valid JSON object".to_owned()));
