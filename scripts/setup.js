@@ -1,0 +1,55 @@
+// Runs before any npm package is installed, so it imports none.
+
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { run } from "./run.js";
+
+export const FOR_THE_APP = ["build-essential", "pkg-config", "libwebkit2gtk-4.1-dev", "libdbus-1-dev", "bubblewrap"];
+
+export const FOR_THE_TESTS = [
+  ...FOR_THE_APP,
+  "git",
+  "python3-pytest",
+  "webkit2gtk-driver",
+  "xvfb",
+  "xdotool",
+  "openbox",
+  "dbus",
+  "gnome-keyring",
+  "libsecret-tools",
+  "fonts-noto-cjk",
+];
+
+/** Installs those of the Debian `packages` that are missing, and the npm packages. */
+export function setUp(packages) {
+  if (process.platform === "linux") installSystemPackages(packages);
+  installNpmPackages();
+}
+
+function installSystemPackages(packages) {
+  if (!existsSync("/etc/debian_version")) {
+    console.log(`This is not Debian or Ubuntu. If a step fails, install what they call: ${packages.join(" ")}`);
+    return;
+  }
+  const missing = packages.filter((name) => !isInstalled(name));
+  if (missing.length === 0) return;
+  console.log(`These system packages are missing, and will be installed: ${missing.join(" ")}`);
+  const asRoot = process.getuid() === 0 ? [] : ["sudo"];
+  const apt = [...asRoot, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-o", "DPkg::Lock::Timeout=300"];
+  // One unreachable source fails the update, though the others may well have the packages.
+  spawnSync(apt[0], [...apt.slice(1), "update"], { stdio: "inherit" });
+  run(...apt, "install", "--yes", "--no-install-recommends", ...missing);
+}
+
+function isInstalled(name) {
+  return spawnSync("dpkg-query", ["--status", name], { encoding: "utf8" }).stdout.includes(" ok installed\n");
+}
+
+function installNpmPackages() {
+  const stamp = "node_modules/.installed-lockfile";
+  const wanted = createHash("sha256").update(readFileSync("package-lock.json")).digest("hex");
+  if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
+  run("npm", "ci", "--include=dev", "--ignore-scripts");
+  writeFileSync(stamp, wanted);
+}
