@@ -14,6 +14,7 @@ pub struct Approval {
     pub id: String,
     /// None for a command that the user ran outside any chat.
     pub chat_id: Option<String>,
+    pub workspace: String,
     pub tool: String,
     /// Why this asks.
     pub reason: String,
@@ -76,6 +77,8 @@ pub struct Answer {
     pub remember: Option<Scope>,
     /// Switches on `allowReadOnlyCommands`.
     pub allow_read_only_commands: Option<bool>,
+    #[serde(skip)]
+    pub(crate) unattended: bool,
 }
 
 /// Where a rule holds.
@@ -95,5 +98,10 @@ impl Answer {
 
     pub fn deny(feedback: Option<String>) -> Self {
         Self { feedback, ..Self::default() }
+    }
+
+    /// A denial because there is nobody to ask.
+    pub fn unattended() -> Self {
+        Self { unattended: true, ..Self::default() }
     }
 }

@@ -71,6 +71,8 @@ pub enum Event {
         is_error: bool,
         state: CallState,
         duration_ms: u64,
+        /// How many files the journal saw this call change.
+        changed_files: usize,
         display: Option<Display>,
         error: Option<Error>,
     },
@@ -81,6 +83,9 @@ pub enum Event {
     /// Something that Belay did or saw, in a sentence for the user.
     #[non_exhaustive]
     Notice { text: String },
+    /// The chat went back to an earlier message, or forward again: load its transcript anew. Live only.
+    #[non_exhaustive]
+    Rewound {},
     #[non_exhaustive]
     Error { code: ErrorCode, message: String },
     #[non_exhaustive]

@@ -1,8 +1,28 @@
 //! The agent loop, its gate and the chat log. Internal to Belay.
+//!
+//! [`Chats`] owns the log and starts turns. A turn asks the model, takes each
+//! of its calls through the gate, and appends what happened to the log, which
+//! hosts follow as [`Event`]s on the [`Bus`]. A [`Site`] is a workspace as the
+//! gate sees it.
 
 mod approval;
+mod bus;
+mod calls;
+mod chats;
 mod event;
+mod gate;
+mod log;
 pub mod policy;
+mod prompt;
+mod rewind;
+mod site;
+mod turn;
 
 pub use approval::{Answer, Approval, CommandApproval, Scope, Subject};
+pub use bus::{Bus, Events};
+pub use chats::{ChatStatus, ChatSummary, Chats, Transcript};
 pub use event::{CallState, Envelope, Event, Finish};
+pub use log::Store;
+pub use rewind::{Idle, Turns};
+pub use site::Site;
+pub use turn::{Opening, TurnOptions};

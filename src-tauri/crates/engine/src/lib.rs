@@ -1,1 +1,39 @@
-//! Belay as a library: settings, workspaces and chats.
+//! Belay as a library: the one surface that the window and the CLI call.
+//!
+//! An [`Engine`] owns a home folder with its settings and chats. It opens a
+//! [`Workspace`], in which a [`Request`] starts a turn of a [`Chat`]. What
+//! happens next arrives as [`Event`]s from [`Engine::subscribe`], among them
+//! each [`Approval`] that waits for [`Engine::answer`]. It needs a Tokio runtime.
+//!
+//! The items here are stable. The `belay-*` crates that some come from are internal.
+
+mod accounts;
+mod changes;
+mod chat;
+mod engine;
+mod home;
+mod keys;
+mod launch;
+mod preferences;
+mod rules;
+mod settings;
+mod workspace;
+
+pub use accounts::{AccountInfo, ModelChoice};
+pub use belay_agent::policy::{Mode, PartVerdict, Rule, Standing};
+pub use belay_agent::{
+    Answer, Approval, CallState, ChatStatus, ChatSummary, CommandApproval, Envelope, Event, Events, Finish, Scope,
+    Subject, Transcript,
+};
+pub use belay_base::{Error, ErrorCode, Result};
+pub use belay_llm::{Account, ModelInfo, Provider, ProviderInfo};
+pub use belay_shell::{Access, Ending, JobInfo, JobOutput};
+pub use belay_tools::{CommandRun, Display, FileRead};
+pub use belay_workspace::{ChangeKind, DiffLine, FileDiff, FileEntry, Hunk, LineKind};
+pub use chat::{Chat, Request};
+pub use engine::{AppState, Engine};
+pub use keys::KeySource;
+pub use launch::Options;
+pub use preferences::{Preferences, Theme};
+pub use rules::{RuleList, SavedRule};
+pub use workspace::{CommandOutput, Workspace, WorkspaceInfo};

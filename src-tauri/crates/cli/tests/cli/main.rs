@@ -1,1 +1,8 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+#![cfg(unix)]
+
+#[allow(dead_code, reason = "the engine's tests use the rest")]
+#[path = "../../../engine/tests/engine/model.rs"]
+mod model;
+mod place;
+mod run;

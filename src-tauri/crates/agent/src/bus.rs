@@ -1,0 +1,211 @@
+//! Carries events to hosts, and remembers what the log does not hold yet, so
+//! that a host can join in mid-turn: the reply so far, running output, open approvals.
+
+use std::collections::HashMap;
+
+use belay_base::text::tail;
+use belay_base::{Error, ErrorCode, Result};
+use belay_journal::database::Lock;
+use parking_lot::Mutex;
+use tokio::sync::{mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
+
+use crate::log::EntryId;
+use crate::{Answer, Approval, ChatStatus, Envelope, Event};
+
+/// A subscriber that falls this many events behind is cut off.
+const MAX_BACKLOG: usize = 250_000;
+const MAX_BATCH: usize = 2_000;
+/// How much of a running command's output a host that joins late is shown.
+const KEPT_OUTPUT_BYTES: usize = 32_000;
+
+#[derive(Default)]
+pub struct Bus(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    seq: u64,
+    subscribers: Vec<mpsc::Sender<Envelope>>,
+    /// The chats that this process holds.
+    held: HashMap<String, Held>,
+    approvals: Vec<(Approval, oneshot::Sender<Answer>)>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Held {
+    pub head: Option<EntryId>,
+    pub unlogged: Vec<Event>,
+}
+
+/// The events of all chats, from the moment of subscribing.
+pub struct Events(mpsc::Receiver<Envelope>);
+
+impl Events {
+    /// Waits for an event, then gives all that are ready.
+    /// None once the engine is gone, or this subscriber fell 250,000 events behind.
+    pub async fn next_batch(&mut self) -> Option<Vec<Envelope>> {
+        let mut batch = Vec::new();
+        (self.0.recv_many(&mut batch, MAX_BATCH).await > 0).then_some(batch)
+    }
+}
+
+impl Bus {
+    pub fn subscribe(&self) -> Events {
+        let (sender, receiver) = mpsc::channel(MAX_BACKLOG);
+        self.0.lock().subscribers.push(sender);
+        Events(receiver)
+    }
+
+    pub fn approvals(&self) -> Vec<Approval> {
+        self.0.lock().approvals.iter().map(|(approval, _)| approval.clone()).collect()
+    }
+
+    pub fn approval(&self, id: &str) -> Result<Approval> {
+        self.approvals().into_iter().find(|approval| approval.id == id).ok_or_else(no_such_approval)
+    }
+
+    pub fn answer(&self, id: &str, answer: Answer) -> Result<()> {
+        let asker = self.0.lock().close(id).ok_or_else(no_such_approval)?;
+        asker.send(answer).map_err(|_| no_such_approval())
+    }
+
+    pub(crate) async fn ask(&self, approval: Approval, cancel: &CancellationToken) -> Result<Answer> {
+        let (sender, receiver) = oneshot::channel();
+        let _open = OpenApproval { bus: self, id: approval.id.clone() };
+        {
+            let mut state = self.0.lock();
+            state.send(approval.chat_id.as_deref(), Event::Approval { approval: Box::new(approval.clone()) });
+            state.approvals.push((approval, sender));
+        }
+        cancel.run_until_cancelled(receiver).await.and_then(|answer| answer.ok()).ok_or_else(Error::cancelled)
+    }
+
+    /// Sends an event that is not in the log.
+    pub(crate) fn emit(&self, chat_id: Option<&str>, event: Event) {
+        let mut state = self.0.lock();
+        if let Some(held) = chat_id.and_then(|id| state.held.get_mut(id)) {
+            held.keep(&event);
+        }
+        state.send(chat_id, event);
+    }
+
+    /// Sends the events of the entry `head`, except those that were streamed before it was written.
+    pub(crate) fn logged(&self, chat_id: &str, head: EntryId, events: Vec<Event>) {
+        let mut state = self.0.lock();
+        let held = state.held.entry(chat_id.into()).or_default();
+        held.head = Some(head);
+        let streamed = held.unlogged.contains(&Event::Step {});
+        events.iter().for_each(|event| held.forget(event));
+        for event in events {
+            if !(streamed && matches!(event, Event::Step {} | Event::Text { .. } | Event::Reasoning { .. })) {
+                state.send(Some(chat_id), event);
+            }
+        }
+    }
+
+    pub(crate) fn hold(&self, chat_id: &str, head: Option<EntryId>) {
+        self.0.lock().held.insert(chat_id.into(), Held { head, unlogged: Vec::new() });
+    }
+
+    /// Frees the chat and sends its last events in one step, so that no later turn's events come between.
+    pub(crate) fn release(&self, chat_id: &str, lock: Option<Lock>, events: Vec<Event>) {
+        let mut state = self.0.lock();
+        state.held.remove(chat_id);
+        drop(lock);
+        events.into_iter().for_each(|event| state.send(Some(chat_id), event));
+    }
+
+    /// Where a chat stands as of the returned sequence number. `stored_head` serves for one that this process does not hold.
+    pub(crate) fn position(
+        &self,
+        chat_id: &str,
+        stored_head: impl FnOnce() -> Result<Option<EntryId>>,
+    ) -> Result<(u64, Held)> {
+        let state = self.0.lock();
+        let mut held = match state.held.get(chat_id) {
+            Some(held) => held.clone(),
+            None => Held { head: stored_head()?, unlogged: Vec::new() },
+        };
+        held.unlogged.extend(state.open_in(chat_id).map(|open| Event::Approval { approval: Box::new(open.clone()) }));
+        Ok((state.seq, held))
+    }
+
+    pub(crate) fn status(&self, chat_id: &str) -> ChatStatus {
+        let state = self.0.lock();
+        match (state.open_in(chat_id).next(), state.held.contains_key(chat_id)) {
+            (Some(_), _) => ChatStatus::Waiting,
+            (None, true) => ChatStatus::Running,
+            (None, false) => ChatStatus::Idle,
+        }
+    }
+}
+
+impl State {
+    fn send(&mut self, chat_id: Option<&str>, event: Event) {
+        self.seq += 1;
+        let envelope = Envelope { chat_id: chat_id.map(Into::into), seq: self.seq, event };
+        self.subscribers.retain(|subscriber| subscriber.try_send(envelope.clone()).is_ok());
+    }
+
+    fn open_in(&self, chat_id: &str) -> impl Iterator<Item = &Approval> {
+        self.approvals.iter().map(|(open, _)| open).filter(move |open| open.chat_id.as_deref() == Some(chat_id))
+    }
+
+    fn close(&mut self, id: &str) -> Option<oneshot::Sender<Answer>> {
+        let at = self.approvals.iter().position(|(approval, _)| approval.id == id)?;
+        let (approval, asker) = self.approvals.remove(at);
+        self.send(approval.chat_id.as_deref(), Event::ApprovalClosed { id: approval.id });
+        Some(asker)
+    }
+}
+
+impl Held {
+    fn keep(&mut self, event: &Event) {
+        match (self.unlogged.last_mut(), event) {
+            (_, Event::Chat { .. } | Event::Mode { .. }) => {}
+            (_, Event::Step {}) => self.unlogged = vec![Event::Step {}],
+            (_, Event::Retry { .. }) => self.unlogged = vec![Event::Step {}, event.clone()],
+            (Some(Event::Text { text }), Event::Text { text: more })
+            | (Some(Event::Reasoning { text }), Event::Reasoning { text: more }) => text.push_str(more),
+            (
+                Some(Event::ToolCallDelta { id, name, text }),
+                Event::ToolCallDelta { id: same, name: named, text: more },
+            ) if id == same => {
+                name.clone_from(named);
+                text.push_str(more);
+            }
+            (Some(Event::ToolOutput { id, text }), Event::ToolOutput { id: same, text: more }) if id == same => {
+                text.push_str(more);
+                *text = tail(text, KEPT_OUTPUT_BYTES).into();
+            }
+            _ => self.unlogged.push(event.clone()),
+        }
+    }
+
+    /// Drops what the logged `event` replaces.
+    fn forget(&mut self, event: &Event) {
+        match event {
+            Event::Step {} => self.unlogged.clear(),
+            Event::ToolResult { id: ended, .. } => self.unlogged.retain(
+                |kept| !matches!(kept, Event::ToolState { id, .. } | Event::ToolOutput { id, .. } if id == ended),
+            ),
+            _ => {}
+        }
+    }
+}
+
+/// Closes its approval however the wait for it ends.
+struct OpenApproval<'a> {
+    bus: &'a Bus,
+    id: String,
+}
+
+impl Drop for OpenApproval<'_> {
+    fn drop(&mut self) {
+        self.bus.0.lock().close(&self.id);
+    }
+}
+
+fn no_such_approval() -> Error {
+    Error::new(ErrorCode::NotFound, "That approval is no longer open: it was answered, or its turn was stopped.")
+}

@@ -1,0 +1,180 @@
+//! Takes a reply's calls through the gate, and gives each one exactly one result.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use belay_base::{Error, ErrorCode, Result};
+use belay_journal::Author;
+use belay_llm::Call;
+use belay_shell::Access;
+use belay_tools::{Context, Display, Effect, Prepared, Registry, Running, blocking};
+use futures_util::{FutureExt, StreamExt, stream};
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+
+use crate::gate::{Decision, Gate};
+use crate::log::{CallResult, Entry, Writer};
+use crate::policy::Rule;
+use crate::{Bus, CallState, Event, Site, Store};
+
+const PARALLEL_READS: usize = 8;
+
+pub(crate) struct Calls {
+    pub site: Arc<Site>,
+    pub cancel: CancellationToken,
+    /// A call that the user asked for themselves, and its level.
+    pub approved: Option<(String, Access)>,
+    tools: Arc<Registry>,
+    store: Arc<Store>,
+    bus: Arc<Bus>,
+    context: Context,
+    turn_id: String,
+    allow: Vec<Rule>,
+    /// The user denied a call of the current reply.
+    denied: AtomicBool,
+}
+
+type Log<'a> = Mutex<&'a mut Writer>;
+
+impl Calls {
+    pub fn new(
+        log: &Writer,
+        site: Arc<Site>,
+        tools: Arc<Registry>,
+        turn_id: String,
+        allow: Vec<Rule>,
+        cancel: CancellationToken,
+    ) -> Self {
+        let context = Context {
+            chat_id: log.chat_id.clone(),
+            files: site.files.clone(),
+            shell: site.shell.clone(),
+            ledger: log.history.ledger.clone(),
+            max_result_bytes: usize::MAX,
+        };
+        let (store, bus) = (log.store.clone(), log.bus.clone());
+        Self { site, cancel, approved: None, tools, store, bus, context, turn_id, allow, denied: false.into() }
+    }
+
+    /// Answers the last reply's calls. Neighbours that only read run side by side; any other call waits for all before it.
+    pub async fn run_open(&mut self, log: &mut Writer) -> Result<()> {
+        let calls: Vec<_> = log.history.open_calls.iter().map(|open| open.call.clone()).collect();
+        let groups: Vec<_> = calls.chunk_by(|one, next| self.only_reads(one) && self.only_reads(next)).collect();
+        let log = Mutex::new(log);
+        for group in groups {
+            let answers: Vec<_> = group.iter().map(|call| self.answer(call, &log)).collect();
+            let mut results = stream::iter(answers).buffered(PARALLEL_READS);
+            while let Some(result) = results.next().await {
+                log.lock().append(Entry::Result(Box::new(result)))?;
+            }
+        }
+        (self.approved, self.denied) = (None, false.into());
+        if self.cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+    }
+
+    async fn answer(&self, call: &Call, log: &Log<'_>) -> CallResult {
+        let attempt = AssertUnwindSafe(self.attempt(call, log)).catch_unwind().await;
+        let result = attempt.unwrap_or_else(|_| Err(Error::internal("the tool crashed"))).unwrap_or_else(|error| {
+            let state = if error.code == ErrorCode::Cancelled { CallState::Cancelled } else { CallState::Error };
+            CallResult::failed(call, state, error)
+        });
+        let known = self.tools.get(&call.name).is_ok();
+        let code = result.error.as_ref().map(|error| error.code);
+        tracing::info!(tool = known.then_some(&call.name), state = ?result.state, ?code, ms = result.duration_ms, "call ended");
+        result
+    }
+
+    async fn attempt(&self, call: &Call, log: &Log<'_>) -> Result<CallResult> {
+        let not_run = |why: &str| Error::new(ErrorCode::Cancelled, format!("Not run: {why}. It changed nothing."));
+        let stopped = || not_run("the user stopped the turn first");
+        let only_reads = self.only_reads(call);
+        if self.cancel.is_cancelled() {
+            return Err(stopped());
+        }
+        let tool = self.tools.get(&call.name)?;
+        if !only_reads && self.denied.load(Ordering::Relaxed) {
+            return Err(not_run("an earlier call of this reply was denied"));
+        }
+        self.set_state(call, CallState::Validating);
+        let prepared = tool.prepare(call.arguments.clone(), &self.context);
+        let prepared = self.cancel.run_until_cancelled(prepared).await.ok_or_else(stopped)??;
+
+        let on_wait = || self.set_state(call, CallState::Waiting);
+        let decision = self.gate(call)?.decide(&call.name, &call.arguments, &prepared.effect, on_wait).await;
+        let decision = decision.map_err(|_| stopped())?;
+        let (allowed, reason) = match &decision {
+            Decision::Allowed { reason, .. } => (true, reason.clone()),
+            Decision::Refused(error) | Decision::Denied(error) => (false, error.message.clone()),
+        };
+        log.lock().append(Entry::Decision { call_id: call.id.clone(), allowed, only_reads, reason })?;
+        match decision {
+            Decision::Allowed { access, .. } => self.execute(call, prepared, access).await,
+            Decision::Refused(error) => Err(error),
+            Decision::Denied(error) => {
+                self.denied.store(true, Ordering::Relaxed);
+                Ok(CallResult::failed(call, CallState::Cancelled, error))
+            }
+        }
+    }
+
+    /// Mode and rules are read for each call, since the user can change them in mid-turn.
+    fn gate(&self, call: &Call) -> Result<Gate<'_>> {
+        let chat_id = &self.context.chat_id;
+        Ok(Gate {
+            site: &self.site,
+            bus: &self.bus,
+            chat_id: Some(chat_id),
+            mode: self.store.mode(chat_id)?,
+            allow: [self.store.rules(chat_id)?, self.allow.clone()].concat(),
+            approved: self.approved.as_ref().filter(|(id, _)| *id == call.id).map(|(_, access)| *access),
+            cancel: &self.cancel,
+        })
+    }
+
+    async fn execute(&self, call: &Call, prepared: Prepared, access: Access) -> Result<CallResult> {
+        self.set_state(call, CallState::Scheduled);
+        let author = Author::call(&self.context.chat_id, &self.turn_id, &call.id);
+        let recording = self.site.record(author, &prepared.effect, &self.cancel).await?;
+        let (files, ledger) = (self.context.files.clone(), self.context.ledger.clone());
+        let fresh = match prepared.effect {
+            Effect::Command(_) => Some(blocking(move || Ok((ledger.fresh(&files), ledger, files))).await?),
+            _ => None,
+        };
+
+        self.set_state(call, CallState::Executing);
+        let started = Instant::now();
+        let output = prepared.run(self.running(call, access)).await;
+        let duration_ms = started.elapsed().as_millis() as u64;
+
+        let job = match output.as_ref().map(|output| &output.display) {
+            Ok(Some(Display::Command(run))) => run.job_id.clone(),
+            _ => None,
+        };
+        let changed_files = self.site.settle(recording, job).await;
+        let mut output = output?;
+        if let Some((fresh, ledger, files)) = fresh {
+            output.seen.extend(blocking(move || Ok(ledger.changed_since(&files, fresh))).await?);
+        }
+        let result = CallResult::of(call, output);
+        let state =
+            if result.result.is_error && self.cancel.is_cancelled() { CallState::Cancelled } else { result.state };
+        Ok(CallResult { state, duration_ms, changed_files, ..result })
+    }
+
+    fn running(&self, call: &Call, access: Access) -> Running {
+        let (bus, chat_id, id) = (self.bus.clone(), self.context.chat_id.clone(), call.id.clone());
+        let on_output =
+            move |text: &str| bus.emit(Some(&chat_id), Event::ToolOutput { id: id.clone(), text: text.into() });
+        Running { call_id: call.id.clone(), access, cancel: self.cancel.clone(), on_output: Arc::new(on_output) }
+    }
+
+    fn only_reads(&self, call: &Call) -> bool {
+        self.tools.get(&call.name).is_ok_and(|tool| tool.only_reads())
+    }
+
+    fn set_state(&self, call: &Call, state: CallState) {
+        self.bus.emit(Some(&self.context.chat_id), Event::ToolState { id: call.id.clone(), state });
+    }
+}

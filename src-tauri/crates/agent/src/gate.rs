@@ -1,0 +1,120 @@
+//! The one place that decides whether a prepared call may run: policy first, then the user.
+
+use belay_base::{Error, ErrorCode, Result, new_id};
+use belay_shell::Access;
+use belay_tools::{CommandPlan, Effect};
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use crate::policy::{Judgement, Mode, Policy, Rule, Verdict};
+use crate::{Answer, Approval, Bus, CommandApproval, Site, Subject};
+
+pub(crate) struct Gate<'a> {
+    pub site: &'a Site,
+    pub bus: &'a Bus,
+    pub chat_id: Option<&'a str>,
+    pub mode: Mode,
+    /// `allow` rules besides the workspace's.
+    pub allow: Vec<Rule>,
+    /// The user has just asked for this very command, at this level.
+    pub approved: Option<Access>,
+    pub cancel: &'a CancellationToken,
+}
+
+pub(crate) enum Decision {
+    Allowed {
+        access: Access,
+        reason: String,
+    },
+    /// By policy.
+    Refused(Error),
+    /// By the user, or for want of one.
+    Denied(Error),
+}
+
+impl Gate<'_> {
+    /// Fails only if it is stopped. Calls `on_wait` before it asks the user.
+    pub async fn decide(
+        self,
+        tool: &str,
+        arguments: &Value,
+        effect: &Effect,
+        on_wait: impl FnOnce(),
+    ) -> Result<Decision> {
+        let mut permissions = self.site.permissions.read().clone();
+        permissions.allow.extend(self.allow.iter().cloned());
+        let sandbox = matches!(effect, Effect::Command(_)) && belay_shell::has_sandbox().await;
+        let policy = Policy { mode: self.mode, permissions, sandbox, root: self.site.files.root().into() };
+        let judgement = policy.judge(tool, effect);
+        match (judgement.verdict, self.approved) {
+            (Verdict::Refuse(code), _) => return Ok(Decision::Refused(Error::new(code, judgement.reason))),
+            (Verdict::Allow, _) => return Ok(Decision::Allowed { access: judgement.access, reason: judgement.reason }),
+            (Verdict::Ask, Some(access)) if access == judgement.access => {
+                return Ok(Decision::Allowed { access, reason: "The user asked to run it again.".into() });
+            }
+            (Verdict::Ask, _) => {}
+        }
+        let approval = Approval {
+            id: new_id(),
+            chat_id: self.chat_id.map(Into::into),
+            workspace: self.site.files.root().display().to_string(),
+            tool: tool.into(),
+            reason: judgement.reason.clone(),
+            subject: self.subject(arguments, effect, &judgement, sandbox),
+            proposed_rules: judgement.proposed_rules.clone(),
+        };
+        on_wait();
+        let answer = self.bus.ask(approval, self.cancel).await?;
+        Ok(if answer.allow {
+            let reason = format!("{} The user approved it.", judgement.reason);
+            Decision::Allowed { access: answer.access.unwrap_or(judgement.access), reason }
+        } else {
+            Decision::Denied(denial(&answer))
+        })
+    }
+
+    fn subject(&self, arguments: &Value, effect: &Effect, judgement: &Judgement, sandbox: bool) -> Subject {
+        match effect {
+            Effect::Nothing => Subject::Call { arguments: arguments.clone() },
+            Effect::Read(paths) => {
+                Subject::Read { paths: paths.iter().map(|path| path.display().to_string()).collect() }
+            }
+            Effect::Edit(changes) => {
+                Subject::Edit { diffs: changes.iter().map(|change| change.diff.clone()).collect() }
+            }
+            Effect::Command(plan) => Subject::Command(self.command(plan, judgement, sandbox)),
+        }
+    }
+
+    fn command(&self, plan: &CommandPlan, judgement: &Judgement, sandbox: bool) -> CommandApproval {
+        let fixed = !sandbox || matches!(self.mode, Mode::Plan | Mode::Full);
+        CommandApproval {
+            command: plan.command.clone(),
+            description: plan.description.clone(),
+            cwd: plan.cwd.display().to_string(),
+            timeout_seconds: plan.timeout_seconds,
+            background: plan.background,
+            parts: judgement.parts.clone(),
+            access: judgement.access,
+            access_choices: if fixed {
+                vec![judgement.access]
+            } else {
+                vec![Access::Default, Access::Network, Access::Full]
+            },
+            offers_read_only_switch: judgement.offers_read_only_switch,
+            not_covered: self.site.journal.not_covered(),
+        }
+    }
+}
+
+fn denial(answer: &Answer) -> Error {
+    let message = match answer.feedback.as_deref().map(str::trim).filter(|feedback| !feedback.is_empty()) {
+        _ if answer.unattended => {
+            "Denied: this needs approval, and nobody is there to give it. Do without it, or say what should be allowed."
+                .into()
+        }
+        Some(feedback) => format!("The user denied this, and said: {feedback}"),
+        None => "The user denied this. Do not repeat it; ask what they want instead.".into(),
+    };
+    Error::new(ErrorCode::Denied, message)
+}

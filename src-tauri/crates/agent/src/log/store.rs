@@ -1,0 +1,156 @@
+use std::path::{Path, PathBuf};
+
+use belay_base::{Error, ErrorCode, Result, now_ms};
+use belay_journal::database::{self, Lock, failure};
+use parking_lot::Mutex;
+use rusqlite::{Connection, OptionalExtension, Params, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Entry;
+use crate::policy::{Mode, Rule};
+use crate::{ChatStatus, ChatSummary};
+
+const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql")];
+const RECENT_WORKSPACES: u32 = 10;
+
+pub(crate) type EntryId = i64;
+
+pub(crate) struct Row {
+    pub id: EntryId,
+    pub parent: Option<EntryId>,
+    pub entry: Entry,
+}
+
+/// The chats database. Any number of processes may have it open.
+pub struct Store {
+    connection: Mutex<Connection>,
+    locks: PathBuf,
+}
+
+impl Store {
+    pub(crate) fn open(home: &Path) -> Result<Self> {
+        let connection = database::open(&home.join("chats.db"), MIGRATIONS)?;
+        Ok(Self { connection: Mutex::new(connection), locks: home.join("locks") })
+    }
+
+    pub fn create_chat(&self, workspace: &Path, title: &str) -> Result<String> {
+        let id = belay_base::new_id();
+        self.execute(
+            "INSERT INTO chats (id, workspace, title, mode) VALUES (?, ?, ?, ?)",
+            params![id, workspace.to_string_lossy(), title, to_json(&Mode::default())?],
+        )?;
+        Ok(id)
+    }
+
+    /// Newest first. A chat whose first entry was never written is left out.
+    pub(crate) fn chats(&self, workspace: &Path) -> Result<Vec<ChatSummary>> {
+        let sql = "SELECT chats.id, title, workspace, at FROM chats
+                   JOIN entries ON entries.id = (SELECT max(id) FROM entries WHERE chat_id = chats.id)
+                   WHERE workspace = ? ORDER BY entries.id DESC";
+        self.query(sql, [workspace.to_string_lossy()], |row| {
+            Ok(ChatSummary {
+                id: row.get(0)?,
+                title: row.get(1)?,
+                workspace: row.get(2)?,
+                updated_at: row.get::<_, i64>(3)? as u64,
+                status: ChatStatus::Idle,
+            })
+        })
+    }
+
+    pub fn workspace_of(&self, chat_id: &str) -> Result<PathBuf> {
+        self.column("SELECT workspace FROM chats WHERE id = ?", chat_id).map(PathBuf::from)
+    }
+
+    pub fn mode(&self, chat_id: &str) -> Result<Mode> {
+        from_json(&self.column("SELECT mode FROM chats WHERE id = ?", chat_id)?)
+    }
+
+    pub(crate) fn set_mode(&self, chat_id: &str, mode: Mode) -> Result<()> {
+        self.execute("UPDATE chats SET mode = ? WHERE id = ?", params![to_json(&mode)?, chat_id])
+    }
+
+    /// The `allow` rules that hold for this chat alone.
+    pub fn rules(&self, chat_id: &str) -> Result<Vec<Rule>> {
+        from_json(&self.column("SELECT rules FROM chats WHERE id = ?", chat_id)?)
+    }
+
+    pub fn set_rules(&self, chat_id: &str, rules: &[Rule]) -> Result<()> {
+        self.execute("UPDATE chats SET rules = ? WHERE id = ?", params![to_json(&rules)?, chat_id])
+    }
+
+    /// Newest first.
+    pub fn recent_workspaces(&self) -> Result<Vec<PathBuf>> {
+        let sql = "SELECT path FROM recent_workspaces ORDER BY rowid DESC LIMIT ?";
+        self.query(sql, [RECENT_WORKSPACES], |row| row.get::<_, String>(0).map(PathBuf::from))
+    }
+
+    pub fn remember_workspace(&self, path: &Path) -> Result<()> {
+        self.execute("INSERT OR REPLACE INTO recent_workspaces (path) VALUES (?)", [path.to_string_lossy()])
+    }
+
+    /// The right to append to a chat, or None if a turn holds it, in this process or another.
+    pub(crate) fn try_lock(&self, chat_id: &str) -> Result<Option<Lock>> {
+        // Only ids that we made may name a file.
+        self.workspace_of(chat_id)?;
+        Lock::try_take(&self.locks.join(chat_id))
+    }
+
+    pub(crate) fn append(&self, chat_id: &str, parent: Option<EntryId>, entry: &Entry) -> Result<EntryId> {
+        let body = to_json(entry)?;
+        let connection = self.connection.lock();
+        let synchronous = if entry.is_flushed() { "FULL" } else { "NORMAL" };
+        connection.pragma_update(None, "synchronous", synchronous).map_err(failure)?;
+        connection
+            .prepare_cached("INSERT INTO entries (chat_id, parent, at, body) VALUES (?, ?, ?, ?)")
+            .and_then(|mut insert| insert.insert(params![chat_id, parent, now_ms() as i64, body]))
+            .map_err(failure)
+    }
+
+    /// The entries of all of a chat's branches, oldest first.
+    pub(crate) fn rows(&self, chat_id: &str) -> Result<Vec<Row>> {
+        let sql = "SELECT id, parent, body FROM entries WHERE chat_id = ? ORDER BY id";
+        let rows = self.query(sql, [chat_id], |row| Ok((row.get(0)?, row.get(1)?, row.get::<_, String>(2)?)))?;
+        rows.into_iter().map(|(id, parent, body)| Ok(Row { id, parent, entry: from_json(&body)? })).collect()
+    }
+
+    pub(crate) fn head(&self, chat_id: &str) -> Result<Option<EntryId>> {
+        let sql = "SELECT max(id) FROM entries WHERE chat_id = ?";
+        self.connection.lock().query_row(sql, [chat_id], |row| row.get(0)).map_err(failure)
+    }
+
+    fn column(&self, sql: &str, chat_id: &str) -> Result<String> {
+        let connection = self.connection.lock();
+        let found = connection.prepare_cached(sql).and_then(|mut query| query.query_row([chat_id], |row| row.get(0)));
+        found.optional().map_err(failure)?.ok_or_else(|| {
+            Error::new(ErrorCode::NotFound, format!("There is no chat {chat_id}. `belay chats` lists the ids."))
+        })
+    }
+
+    fn execute(&self, sql: &str, params: impl Params) -> Result<()> {
+        self.connection.lock().execute(sql, params).map(drop).map_err(failure)
+    }
+
+    fn query<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let connection = self.connection.lock();
+        let mut query = connection.prepare_cached(sql).map_err(failure)?;
+        query.query_map(params, read).and_then(Iterator::collect).map_err(failure)
+    }
+}
+
+fn to_json(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(Error::internal)
+}
+
+fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
+    serde_json::from_str(json).map_err(|error| {
+        let message = format!("This chat can't be read ({error}). If a newer Belay wrote it, update Belay.");
+        Error::new(ErrorCode::Storage, message)
+    })
+}

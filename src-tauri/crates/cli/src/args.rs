@@ -1,0 +1,108 @@
+use std::path::PathBuf;
+
+use belay_engine::{Mode, Options, Request, Rule};
+use clap::{Parser, Subcommand, value_parser};
+
+/// A coding agent that never loses or garbles your work.
+#[derive(Parser)]
+#[command(name = "belay", version)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Ask for a change, and follow the turn to its end
+    Run(Box<Run>),
+    /// List the workspace's chats, newest first
+    Chats {
+        #[command(flatten)]
+        place: Place,
+        /// Print one JSON object a line
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Place {
+    /// The workspace [default: the current folder]
+    #[arg(long, value_name = "DIR")]
+    pub workspace: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub place: Place,
+    /// A provider's id, or a name under `providers` in the settings [env: BELAY_PROVIDER]
+    #[arg(long, value_name = "P")]
+    provider: Option<String>,
+    /// Replaces the provider's own address [env: BELAY_BASE_URL]
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+    /// Any model id [env: BELAY_MODEL]
+    #[arg(long, value_name = "M")]
+    model: Option<String>,
+    /// plan, ask, edit, auto or full [default: ask, or `defaultMode`]
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// Run commands that start with these words unasked
+    #[arg(long, value_name = "PREFIX")]
+    allow: Vec<String>,
+    /// Let the workspace's .belay/settings.json apply
+    #[arg(long)]
+    trust: bool,
+    /// Go on with the workspace's latest chat
+    #[arg(long = "continue", conflicts_with = "chat")]
+    pub resume: bool,
+    /// Go on with this chat
+    #[arg(long, value_name = "ID")]
+    pub chat: Option<String>,
+    /// Stop after this many model replies [default: 200, or `maxSteps`]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_steps: Option<u32>,
+    /// Further attempts after a failed model request [default: 5, or `retries`]
+    #[arg(long, value_name = "N")]
+    retries: Option<u32>,
+    /// The model's context size, if Belay has it wrong
+    #[arg(long, value_name = "TOKENS", value_parser = value_parser!(u64).range(1..))]
+    context_window: Option<u64>,
+    /// Print the window's events, one JSON object a line
+    #[arg(long)]
+    pub json: bool,
+    prompt: String,
+}
+
+impl Command {
+    pub fn wants_json(&self) -> bool {
+        match self {
+            Self::Run(run) => run.json,
+            Self::Chats { json, .. } => *json,
+        }
+    }
+}
+
+impl Run {
+    pub fn options(&self) -> Options {
+        let mut options = Options::from_env();
+        if let Some(provider) = self.provider.clone() {
+            options.set_provider(provider);
+        }
+        options.model = self.model.clone().or(options.model);
+        options.base_url = self.base_url.clone().or(options.base_url);
+        options.context_window = self.context_window;
+        options.trust = self.trust;
+        options
+    }
+
+    pub fn request(&self) -> Request {
+        let mut request = Request::new(&self.prompt);
+        request.mode = self.mode;
+        request.allow = self.allow.iter().cloned().map(Rule::Prefix).collect();
+        request.max_steps = self.max_steps;
+        request.retries = self.retries;
+        request
+    }
+}

@@ -1,0 +1,65 @@
+//! Approvals as prompts in a terminal.
+
+use std::sync::mpsc::{Sender, channel};
+
+use belay_engine::{Answer, Approval, Engine, Scope, Subject};
+
+use crate::print::{diff, visible};
+
+/// Asks about each approval that it is sent, one at a time, on a thread of its own.
+pub fn start(engine: Engine) -> Sender<Approval> {
+    let (sender, approvals) = channel::<Approval>();
+    std::thread::spawn(move || {
+        for approval in approvals {
+            eprintln!("{}", visible(&describe(&approval)));
+            while let Err(error) = engine.answer(&approval.id, ask(&approval)) {
+                eprintln!("{error}");
+                if !engine.approvals().contains(&approval) {
+                    break;
+                }
+            }
+        }
+    });
+    sender
+}
+
+fn describe(approval: &Approval) -> String {
+    let subject = match &approval.subject {
+        Subject::Command(command) => {
+            let parts = command.parts.iter().map(|part| format!("\n    {}  ({})", part.text, part.note));
+            let mut text =
+                format!("Run this command in {}, with {} access?\n  {}", command.cwd, command.access, command.command);
+            text.extend(parts.filter(|_| command.parts.len() > 1));
+            if !command.not_covered.is_empty() {
+                text += &format!("\nChanges can't be undone in: {}", command.not_covered.join(", "));
+            }
+            text
+        }
+        Subject::Edit { diffs, .. } => {
+            format!("Apply this edit?\n{}", diffs.iter().map(diff).collect::<String>().trim_end())
+        }
+        Subject::Read { paths, .. } => format!("Let the model read {}?", paths.join(", ")),
+        other => format!("Let the model call {}?\n  {}", approval.tool, serde_json::json!(other)),
+    };
+    format!("{subject}\n{}", approval.reason)
+}
+
+fn ask(approval: &Approval) -> Answer {
+    let rules: Vec<_> = approval.proposed_rules.iter().map(ToString::to_string).collect();
+    let always = if rules.is_empty() { String::new() } else { format!(" [a]llow {} in this chat,", rules.join(", ")) };
+    eprint!("[y]es,{} [n]o, or say what to do instead: ", visible(&always));
+    let mut typed = String::new();
+    if !matches!(std::io::stdin().read_line(&mut typed), Ok(1..)) {
+        return Answer::unattended();
+    }
+    match typed.trim().to_lowercase().as_str() {
+        "y" | "yes" => Answer::allow(),
+        "a" if !rules.is_empty() => {
+            let mut answer = Answer::allow();
+            answer.remember = Some(Scope::Chat);
+            answer
+        }
+        "" | "n" | "no" => Answer::deny(None),
+        _ => Answer::deny(Some(typed)),
+    }
+}

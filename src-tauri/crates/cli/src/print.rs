@@ -1,0 +1,99 @@
+//! Events as text: the model's words on standard output, all else on standard error.
+
+use std::fmt::Display as Printable;
+use std::io::Write;
+
+use belay_engine::{Display, Ending, Event, FileDiff, Finish, LineKind};
+
+/// Prints a line. False if nobody reads the output any more.
+pub fn line(text: impl Printable) -> bool {
+    writeln!(std::io::stdout(), "{text}").is_ok()
+}
+
+/// Spells out the characters with which text could steer the terminal, or hide part of itself.
+pub fn visible(text: &str) -> String {
+    let hidden = |c: char| matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut shown = String::with_capacity(text.len());
+    for c in text.replace("\r\n", "\n").chars() {
+        if hidden(c) || (c.is_control() && !matches!(c, '\n' | '\t')) {
+            shown.extend(c.escape_unicode());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+pub fn diff(file: &FileDiff) -> String {
+    let mut text = format!("{}\n", counts(file));
+    for hunk in &file.hunks {
+        text += &format!("@@ line {}\n", hunk.new_start);
+        for line in &hunk.lines {
+            let sign = match line.kind {
+                LineKind::Added => '+',
+                LineKind::Removed => '-',
+                _ => ' ',
+            };
+            text += &format!("{sign}{}\n", line.text);
+        }
+    }
+    if file.omitted_lines > 0 {
+        text += &format!("… and {} more lines\n", file.omitted_lines);
+    }
+    text
+}
+
+fn counts(file: &FileDiff) -> String {
+    format!("{} +{} -{}", file.path, file.added, file.removed)
+}
+
+#[derive(Default)]
+pub struct Printer {
+    in_line: bool,
+}
+
+impl Printer {
+    /// False if nobody reads the output any more.
+    pub fn print(&mut self, event: &Event) -> bool {
+        if let Event::Text { text, .. } = event {
+            self.in_line = !text.ends_with('\n');
+            let mut out = std::io::stdout();
+            return write!(out, "{}", visible(text)).and_then(|()| out.flush()).is_ok();
+        }
+        let remark = remark(event);
+        let ends_line = remark.is_some() || matches!(event, Event::Usage { .. } | Event::Finished { .. });
+        let heard = !(ends_line && std::mem::take(&mut self.in_line)) || line("");
+        heard && remark.is_none_or(|remark| writeln!(std::io::stderr(), "{}", visible(&remark)).is_ok())
+    }
+}
+
+fn remark(event: &Event) -> Option<String> {
+    Some(match event {
+        Event::ToolCall { name, arguments, .. } => {
+            let subject = ["command", "pattern", "path"].iter().find_map(|key| arguments.get(key)?.as_str());
+            format!("• {name} {}", subject.unwrap_or_default())
+        }
+        Event::ToolResult { error: Some(error), .. } => format!("  {}", error.message.lines().next()?),
+        Event::ToolResult { display: Some(Display::Edited { diffs, .. }), .. } => {
+            format!("  {}", diffs.iter().map(counts).collect::<Vec<_>>().join(", "))
+        }
+        Event::ToolResult { display: Some(Display::Command(run)), .. } => match run.ending {
+            Ending::Exited { code } => format!("  exit status {code}"),
+            Ending::TimedOut { seconds } => format!("  ended after {seconds} s"),
+            Ending::Running => "  goes on as a job".into(),
+            _ => "  stopped".into(),
+        },
+        Event::Retry { attempt, max_attempts, wait_ms, message, .. } => {
+            format!("{message} Trying again in {} s ({attempt} of {max_attempts}).", wait_ms.div_ceil(1000))
+        }
+        Event::Notice { text, .. } => text.clone(),
+        Event::Error { message, .. } => format!("belay: {message}"),
+        Event::Finished { reason, .. } => match reason {
+            Finish::StepLimit => "Paused at the step limit. Go on with: belay run --continue continue".into(),
+            Finish::CostLimit => "Paused at the spending limit. Go on with: belay run --continue continue".into(),
+            Finish::Stopped => "Stopped.".into(),
+            _ => return None,
+        },
+        _ => return None,
+    })
+}

@@ -1,0 +1,83 @@
+//! `belay run`: one turn.
+
+use std::io::IsTerminal;
+
+use belay_engine::{Answer, Chat, Engine, Error, ErrorCode, Event, Events, Finish, Result};
+
+use crate::args::Run;
+use crate::print::{Printer, line};
+use crate::{FAILED, ask};
+
+const AT_A_LIMIT: u8 = 3;
+const INTERRUPTED: u8 = 130;
+
+pub async fn run(engine: &Engine, args: Run) -> Result<u8> {
+    let interrupt = interrupt().map_err(Error::internal)?;
+    let events = engine.subscribe();
+    let chat = if args.resume || args.chat.is_some() {
+        let chat = args.place.chat(engine, args.chat.as_deref()).await?;
+        chat.send(args.request()).await?;
+        chat
+    } else {
+        args.place.open(engine).await?.start_chat(args.request()).await?
+    };
+    let stoppable = chat.clone();
+    tokio::spawn(async move {
+        interrupt.await;
+        stoppable.stop();
+    });
+    Ok(match follow(engine, &chat, events, args.json).await? {
+        Finish::Done => 0,
+        Finish::StepLimit | Finish::CostLimit => AT_A_LIMIT,
+        Finish::Stopped => INTERRUPTED,
+        _ => FAILED,
+    })
+}
+
+async fn follow(engine: &Engine, chat: &Chat, mut events: Events, json: bool) -> Result<Finish> {
+    let prompts = std::io::stdin().is_terminal().then(|| ask::start(engine.clone()));
+    let mut printer = Printer::default();
+    // What comes before `chat` closes a turn that an earlier process left open.
+    let mut started = false;
+    while let Some(batch) = events.next_batch().await {
+        for event in batch.into_iter().map(|envelope| envelope.event) {
+            started |= matches!(event, Event::Chat { .. });
+            if !started {
+                continue;
+            }
+            let heard = if json { line(serde_json::json!(event)) } else { printer.print(&event) };
+            if !heard {
+                chat.stop();
+            }
+            match (event, &prompts) {
+                (Event::Finished { reason, .. }, _) => return Ok(reason),
+                (Event::Approval { approval, .. }, Some(prompts)) => drop(prompts.send(*approval)),
+                // It fails only if the turn was stopped meanwhile.
+                (Event::Approval { approval, .. }, None) => drop(engine.answer(&approval.id, Answer::unattended())),
+                _ => {}
+            }
+        }
+    }
+    Err(Error::new(ErrorCode::LimitReached, "The output was not read for too long. Go on with --continue."))
+}
+
+/// Listens from the moment it is called, so that an early signal is not lost.
+#[cfg(unix)]
+fn interrupt() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn interrupt() -> std::io::Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+    })
+}

@@ -1,0 +1,169 @@
+//! Named providers, their keys, and which model answers.
+
+use belay_base::{Error, ErrorCode, Result};
+use belay_llm::{Account, Client, ModelInfo, Provider, ProviderInfo};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::launch::variable;
+use crate::settings::Settings;
+use crate::{Engine, KeySource};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ModelChoice {
+    /// A name under `providers` in the settings, or a provider's id.
+    pub account: String,
+    pub model: String,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[non_exhaustive]
+pub struct AccountInfo {
+    pub name: String,
+    pub account: Account,
+    pub key: KeySource,
+}
+
+impl ModelChoice {
+    pub fn new(account: impl Into<String>, model: impl Into<String>) -> Self {
+        Self { account: account.into(), model: model.into() }
+    }
+}
+
+impl Engine {
+    pub fn providers(&self) -> Vec<ProviderInfo> {
+        Provider::ALL.iter().map(|provider| provider.info()).collect()
+    }
+
+    /// The saved accounts, and the providers that the environment sets up.
+    pub async fn accounts(&self) -> Result<Vec<AccountInfo>> {
+        let settings = self.0.settings.read()?;
+        let mut names: Vec<_> = settings.providers.keys().cloned().collect();
+        let from_environment = Provider::ALL.iter().filter(|provider| usual_key(**provider).is_some());
+        for name in self.0.options.provider.iter().cloned().chain(from_environment.map(Provider::to_string)) {
+            if !names.contains(&name) && name.parse::<Provider>().is_ok() {
+                names.push(name);
+            }
+        }
+        let mut accounts = Vec::new();
+        for name in names {
+            accounts.push(self.account_info(&settings, name).await?);
+        }
+        Ok(accounts)
+    }
+
+    /// Without a `key`, the stored one stays.
+    pub async fn save_account(&self, name: &str, account: &Account, key: Option<&str>) -> Result<AccountInfo> {
+        let name = name.trim();
+        if name.is_empty() {
+            return Err(Error::new(ErrorCode::InvalidArguments, "The provider has no name. Give it one."));
+        }
+        let key = key.map(str::trim).filter(|key| !key.is_empty()).map(str::to_owned);
+        Client::new(account.clone(), key.clone().or(Some("unchecked".into())), "unchecked".into())?;
+        self.edit_settings(|edit| edit.set(&["providers", name], account))?;
+        if let Some(key) = key {
+            self.0.keys.set(&key_label(name, account), key).await;
+        }
+        self.account_info(&self.0.settings.read()?, name.into()).await
+    }
+
+    /// Removes its key too, and the choice of its models.
+    pub async fn remove_account(&self, name: &str) -> Result<()> {
+        let settings = self.0.settings.read()?;
+        let account = settings.providers.get(name).ok_or_else(|| {
+            Error::new(
+                ErrorCode::NotFound,
+                format!("{name} is not saved. If the environment sets it up, unset it there."),
+            )
+        })?;
+        self.edit_settings(|edit| {
+            edit.set(&["providers", name], ());
+            for (key, choice) in [("model", &settings.model), ("fallbackModel", &settings.fallback_model)] {
+                if choice.as_ref().is_some_and(|choice| choice.account == name) {
+                    edit.set(&[key], ());
+                }
+            }
+        })?;
+        self.0.chosen_at_start.lock().take_if(|choice| choice.account == name);
+        self.0.keys.remove(&key_label(name, account)).await;
+        Ok(())
+    }
+
+    /// Makes one small request.
+    pub async fn test_model(&self, choice: &ModelChoice) -> Result<()> {
+        self.client(&self.0.settings.read()?, choice).await?.test().await
+    }
+
+    pub async fn models(&self, account: &str) -> Result<Vec<ModelInfo>> {
+        let (account, key) = self.resolve(&self.0.settings.read()?, account).await?;
+        belay_llm::list_models(&account, key.map(|(key, _)| key)).await
+    }
+
+    /// Ollama and LM Studio, where they answer on their usual loopback ports.
+    pub async fn local_servers(&self) -> Vec<Provider> {
+        belay_llm::find_local_servers().await
+    }
+
+    /// Takes effect with the next turn.
+    pub fn select_model(&self, choice: &ModelChoice) -> Result<()> {
+        if choice.model.trim().is_empty() {
+            return Err(Error::new(ErrorCode::InvalidArguments, "The model has no id. Pick or type one."));
+        }
+        find(&self.0.settings.read()?, &choice.account)?;
+        self.edit_settings(|edit| edit.set(&["model"], ModelChoice::new(&choice.account, choice.model.trim())))?;
+        *self.0.chosen_at_start.lock() = None;
+        Ok(())
+    }
+
+    pub(crate) fn model(&self, settings: &Settings) -> Result<ModelChoice> {
+        let choice = self.0.chosen_at_start.lock().clone().or_else(|| settings.model.clone());
+        choice.filter(|choice| !choice.model.is_empty()).ok_or_else(|| {
+            let message = "No model is chosen. Choose one in Settings, or pass --provider and --model.";
+            Error::new(ErrorCode::NoModel, message)
+        })
+    }
+
+    pub(crate) async fn client(&self, settings: &Settings, choice: &ModelChoice) -> Result<Client> {
+        let (account, key) = self.resolve(settings, &choice.account).await?;
+        Client::new(account, key.map(|(key, _)| key), choice.model.clone())
+    }
+
+    async fn account_info(&self, settings: &Settings, name: String) -> Result<AccountInfo> {
+        let (account, key) = self.resolve(settings, &name).await?;
+        Ok(AccountInfo { name, account, key: key.map_or(KeySource::None, |(_, source)| source) })
+    }
+
+    async fn resolve(&self, settings: &Settings, name: &str) -> Result<(Account, Option<(String, KeySource)>)> {
+        let mut account = find(settings, name)?;
+        let options = &self.0.options;
+        let mut key = None;
+        if options.provider.as_deref() == Some(name) {
+            account.base_url = options.base_url.clone().or(account.base_url);
+            account.context_window = options.context_window.or(account.context_window);
+            key = options.api_key.clone().map(|key| (key, KeySource::Environment));
+        }
+        if key.is_none() && settings.providers.contains_key(name) {
+            key = self.0.keys.get(&key_label(name, &account)).await;
+        }
+        let key = key.or_else(|| Some((usual_key(account.provider)?, KeySource::Environment)));
+        Ok((account, key))
+    }
+}
+
+fn find(settings: &Settings, name: &str) -> Result<Account> {
+    settings.providers.get(name).cloned().or_else(|| name.parse().ok().map(Account::new)).ok_or_else(|| {
+        let known: Vec<_> = settings.providers.keys().cloned().chain(Provider::ALL.map(|id| id.to_string())).collect();
+        Error::new(ErrorCode::NoModel, format!("There is no provider `{name}`. Use one of: {}.", known.join(", ")))
+    })
+}
+
+fn usual_key(provider: Provider) -> Option<String> {
+    variable(&provider.info().key_variable?)
+}
+
+/// Names the provider too, so that an account which is changed to another does not hand it the old key.
+fn key_label(name: &str, account: &Account) -> String {
+    format!("{}/{name}", account.provider)
+}

@@ -1,0 +1,127 @@
+use std::path::PathBuf;
+
+use belay_agent::policy::{Mode, Rule};
+use belay_agent::{Opening, Transcript, TurnOptions};
+use belay_base::{Error, ErrorCode, Result, text};
+use belay_shell::Access;
+
+use crate::{Engine, Preferences, Workspace};
+
+const MAX_MESSAGE_BYTES: usize = 5_000_000;
+const TITLE_BYTES: usize = 80;
+const DEFAULT_RETRIES: u32 = 5;
+
+/// A stored chat. It belongs to one workspace for good.
+#[derive(Clone)]
+pub struct Chat {
+    pub(crate) engine: Engine,
+    pub(crate) id: String,
+    pub(crate) root: PathBuf,
+}
+
+/// A message, and how its turn runs. What is None comes from the settings.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Request {
+    pub text: String,
+    pub mode: Option<Mode>,
+    /// `allow` rules for this turn alone.
+    pub allow: Vec<Rule>,
+    pub max_steps: Option<u32>,
+    /// Further attempts after a failed model request.
+    pub retries: Option<u32>,
+}
+
+impl Request {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    fn check(&self) -> Result<()> {
+        let invalid = |message: String| Error::new(ErrorCode::InvalidArguments, message);
+        if self.text.trim().is_empty() {
+            return Err(invalid("The message is empty. Say what you want done.".into()));
+        }
+        if self.text.len() > MAX_MESSAGE_BYTES {
+            return Err(invalid("The message is longer than 5 MB. Save it in the workspace and name the file.".into()));
+        }
+        self.allow.iter().try_for_each(|rule| rule.check().map_err(|cause| invalid(format!("Wrong rule: {cause}."))))
+    }
+}
+
+impl Workspace {
+    /// Starts a new chat with its first turn, and returns once the message is stored.
+    pub async fn start_chat(&self, request: Request) -> Result<Chat> {
+        request.check()?;
+        let options = self.turn_options(&request).await?;
+        let first_line = request.text.trim().lines().next().unwrap_or_default();
+        let chats = &self.engine.0.chats;
+        let id = chats.store.create_chat(self.path(), &text::clip(first_line, TITLE_BYTES))?;
+        chats.start(&id, self.site.clone(), Opening::Message(request.text), options)?;
+        self.engine.chat(&id)
+    }
+
+    async fn turn_options(&self, request: &Request) -> Result<TurnOptions> {
+        let settings = self.apply_settings()?;
+        let preferences = Preferences::of(&settings);
+        let choice = self.engine.model(&settings)?;
+        let model = self.engine.client(&settings, &choice).await?;
+        let fallback = match preferences.fallback_model.filter(|fallback| *fallback != choice) {
+            Some(fallback) => Some(self.engine.client(&settings, &fallback).await?),
+            None => None,
+        };
+        self.site.start_first_look(&self.engine.0.closing);
+        Ok(TurnOptions {
+            model,
+            fallback,
+            mode: request.mode.unwrap_or(preferences.default_mode),
+            allow: request.allow.clone(),
+            max_steps: request.max_steps.unwrap_or(preferences.max_steps),
+            retries: request.retries.or(settings.retries).unwrap_or(DEFAULT_RETRIES),
+            spending_limit_usd: preferences.spending_limit_usd,
+        })
+    }
+}
+
+impl Chat {
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub async fn workspace(&self) -> Result<Workspace> {
+        self.engine.workspace(&self.root).await
+    }
+
+    /// Starts a turn, and returns once the message is stored. Fails with `chat_busy` while one runs, in any process.
+    pub async fn send(&self, request: Request) -> Result<()> {
+        request.check()?;
+        self.start(Opening::Message(request.text.clone()), &request).await
+    }
+
+    /// Starts a turn that runs the command of an earlier call again, approved at `access`.
+    pub async fn rerun(&self, call_id: &str, access: Access) -> Result<()> {
+        let request = Request { mode: Some(self.engine.0.chats.store.mode(&self.id)?), ..Request::default() };
+        self.start(Opening::Rerun { call_id: call_id.into(), access }, &request).await
+    }
+
+    /// Ends the turn that this process runs, if any. A `finished` event follows.
+    pub fn stop(&self) {
+        self.engine.0.chats.stop(&self.id);
+    }
+
+    /// Holds from the running turn's next call on.
+    pub fn set_mode(&self, mode: Mode) -> Result<()> {
+        self.engine.0.chats.set_mode(&self.id, mode)
+    }
+
+    pub async fn transcript(&self) -> Result<Transcript> {
+        let chat = self.clone();
+        belay_tools::blocking(move || chat.engine.0.chats.transcript(&chat.id)).await
+    }
+
+    async fn start(&self, opening: Opening, request: &Request) -> Result<()> {
+        let workspace = self.workspace().await?;
+        let options = workspace.turn_options(request).await?;
+        self.engine.0.chats.start(&self.id, workspace.site, opening, options)
+    }
+}

@@ -1,0 +1,79 @@
+//! The single-valued settings, with their defaults filled in.
+
+use std::num::NonZeroU32;
+
+use belay_agent::policy::Mode;
+use belay_base::Result;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::settings::Settings;
+use crate::{Engine, ModelChoice};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Preferences {
+    pub theme: Theme,
+    /// The mode of a new chat.
+    pub default_mode: Mode,
+    /// Model replies in one turn.
+    pub max_steps: u32,
+    pub allow_read_only_commands: bool,
+    /// A turn pauses once it has cost this much.
+    pub spending_limit_usd: Option<f64>,
+    pub fallback_model: Option<ModelChoice>,
+    pub undo_file_limit_mb: u32,
+    pub undo_budget_mb: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Theme {
+    #[default]
+    System,
+    Light,
+    Dark,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self::of(&Settings::default())
+    }
+}
+
+impl Preferences {
+    pub(crate) fn of(settings: &Settings) -> Self {
+        Self {
+            theme: settings.theme,
+            default_mode: settings.default_mode,
+            max_steps: settings.max_steps.map_or(200, NonZeroU32::get),
+            allow_read_only_commands: settings.permissions.allow_read_only_commands,
+            spending_limit_usd: settings.spending_limit_usd,
+            fallback_model: settings.fallback_model.clone(),
+            undo_file_limit_mb: settings.undo_file_limit_mb.map_or(50, NonZeroU32::get),
+            undo_budget_mb: settings.undo_budget_mb.map_or(2_000, NonZeroU32::get),
+        }
+    }
+}
+
+impl Engine {
+    pub fn preferences(&self) -> Result<Preferences> {
+        Ok(Preferences::of(&self.0.settings.read()?))
+    }
+
+    /// Writes only the values that differ, so the others keep following their defaults.
+    pub fn set_preferences(&self, preferences: &Preferences) -> Result<()> {
+        let (old, new) = (serde_json::json!(self.preferences()?), serde_json::json!(preferences));
+        let changed = new.as_object().into_iter().flatten().filter(|(key, value)| old.get(key) != Some(value));
+        self.edit_settings(|edit| {
+            for (key, value) in changed {
+                match key.as_str() {
+                    "allowReadOnlyCommands" => edit.set(&["permissions", key], value),
+                    _ => edit.set(&[key], value),
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,129 @@
+//! What users write in `settings.json`.
+
+mod file;
+mod parse;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use belay_agent::policy::{Mode, Permissions};
+use belay_llm::Account;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use file::{Edit, SettingsFile};
+pub(crate) use parse::parse;
+
+use crate::{ModelChoice, Theme};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Settings {
+    pub providers: BTreeMap<String, Account>,
+    pub model: Option<ModelChoice>,
+    pub fallback_model: Option<ModelChoice>,
+    pub theme: Theme,
+    pub default_mode: Mode,
+    pub max_steps: Option<NonZeroU32>,
+    pub retries: Option<u32>,
+    pub spending_limit_usd: Option<f64>,
+    pub undo_file_limit_mb: Option<NonZeroU32>,
+    pub undo_budget_mb: Option<NonZeroU32>,
+    pub permissions: Permissions,
+    pub additional_directories: Vec<Directory>,
+    pub default_encoding: Option<String>,
+    /// By the workspace's absolute path.
+    pub workspaces: BTreeMap<String, Local>,
+}
+
+/// The settings that can differ between workspaces.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Local {
+    pub permissions: Permissions,
+    pub additional_directories: Vec<Directory>,
+    pub default_encoding: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct Directory {
+    pub path: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub commands_write: bool,
+}
+
+/// A mistake that the types can't catch: the keys that lead to it, and what is wrong.
+pub(crate) type Mistake = (Vec<String>, String);
+
+pub(crate) trait Checked: serde::de::DeserializeOwned + Default {
+    fn check(&self) -> Result<(), Mistake>;
+}
+
+impl Settings {
+    pub fn everywhere(&self) -> Local {
+        Local {
+            permissions: self.permissions.clone(),
+            additional_directories: self.additional_directories.clone(),
+            default_encoding: self.default_encoding.clone(),
+        }
+    }
+
+    pub fn only_in(&self, root: &Path) -> Local {
+        self.workspaces.get(&*root.to_string_lossy()).cloned().unwrap_or_default()
+    }
+}
+
+impl Checked for Settings {
+    fn check(&self) -> Result<(), Mistake> {
+        if self.spending_limit_usd.is_some_and(|limit| limit <= 0.0) {
+            return Err((vec!["spendingLimitUsd".into()], "it must be above 0, or left out".into()));
+        }
+        self.everywhere().check()?;
+        self.workspaces.iter().try_for_each(|(root, local)| {
+            local.check().map_err(|(keys, cause)| ([vec!["workspaces".into(), root.clone()], keys].concat(), cause))
+        })
+    }
+}
+
+impl Local {
+    /// Lists add up; a single value comes from the narrower settings.
+    pub fn and(mut self, narrower: Self) -> Self {
+        self.permissions.allow.extend(narrower.permissions.allow);
+        self.permissions.ask.extend(narrower.permissions.ask);
+        self.permissions.deny.extend(narrower.permissions.deny);
+        self.permissions.allow_read_only_commands |= narrower.permissions.allow_read_only_commands;
+        self.additional_directories.extend(narrower.additional_directories);
+        self.default_encoding = narrower.default_encoding.or(self.default_encoding);
+        self
+    }
+}
+
+impl Checked for Local {
+    fn check(&self) -> Result<(), Mistake> {
+        let Permissions { allow, ask, deny, .. } = &self.permissions;
+        for (list, rules) in [("allow", allow), ("ask", ask), ("deny", deny)] {
+            for (at, rule) in rules.iter().enumerate() {
+                rule.check().map_err(|cause| (vec!["permissions".into(), list.into(), at.to_string()], cause))?;
+            }
+        }
+        match &self.default_encoding {
+            Some(label) if encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).is_none() => {
+                let cause =
+                    format!("`{label}` is no encoding; use a name such as `gbk`, `shift_jis` or `windows-1252`");
+                Err((vec!["defaultEncoding".into()], cause))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Directory {
+    /// `~` is the user's home, and a relative path starts at the workspace.
+    pub fn resolve(&self, root: &Path) -> PathBuf {
+        let path = Path::new(&self.path);
+        let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        let path = in_home.unwrap_or_else(|| root.join(path));
+        dunce::canonicalize(&path).unwrap_or(path)
+    }
+}

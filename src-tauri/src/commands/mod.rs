@@ -1,0 +1,65 @@
+//! The Tauri commands. Each hands its arguments to the engine, and its result or failure back.
+
+mod accounts;
+mod chats;
+mod files;
+mod settings;
+mod workspace;
+
+use belay_engine::Result;
+use serde::Serialize;
+use tauri::ipc::Invoke;
+
+type Engine<'a> = tauri::State<'a, belay_engine::Engine>;
+
+pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync {
+    tauri::generate_handler![
+        crate::events::events_subscribe,
+        files::fs_read_file,
+        files::fs_write_file,
+        files::fs_list_files,
+        files::fs_exists,
+        files::fs_mkdir,
+        workspace::exec_command,
+        workspace::workspace_get,
+        workspace::workspace_set,
+        workspace::workspace_pick,
+        workspace::app_state,
+        workspace::link_open,
+        workspace::job_list,
+        workspace::job_read,
+        workspace::job_stop,
+        chats::chat_list,
+        chats::chat_open,
+        chats::chat_send,
+        chats::chat_stop,
+        chats::chat_set_mode,
+        chats::chat_rerun,
+        chats::approval_list,
+        chats::approval_answer,
+        settings::preferences_get,
+        settings::preferences_set,
+        settings::rule_list,
+        settings::rule_remove,
+        settings::directory_list,
+        settings::directory_add,
+        settings::directory_remove,
+        accounts::provider_list,
+        accounts::account_list,
+        accounts::account_save,
+        accounts::account_remove,
+        accounts::account_test,
+        accounts::model_list,
+        accounts::model_select,
+        accounts::local_servers,
+    ]
+}
+
+#[derive(Serialize)]
+struct Success {
+    success: bool,
+}
+
+fn success<T>(outcome: Result<T>) -> Result<Success> {
+    outcome.map(|_| Success { success: true })
+}
