@@ -83,6 +83,7 @@ impl Error {
             }
             Kind::IsADirectory => (ErrorCode::WrongFileType, "is a folder. Name a file in it."),
             Kind::NotADirectory => (ErrorCode::WrongFileType, "has a file where a folder is needed. Check the path."),
+            Kind::NotSeekable => (ErrorCode::WrongFileType, "is a pipe, socket or device. Name a regular file."),
             Kind::StorageFull | Kind::QuotaExceeded => {
                 (ErrorCode::DiskFull, "can't be written: the disk is full. Free some space, then try again.")
             }

@@ -1,7 +1,24 @@
 //! A change to a file, as a person reads it.
 
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use belay_base::text::clip;
+use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
+use similar::{Algorithm, ChangeTag, DiffOp, DiffTag, TextDiff, capture_diff_slices_deadline, group_diff_ops};
 use ts_rs::TS;
+
+use crate::split_lines;
+use crate::text::Format;
+
+const CONTEXT_LINES: usize = 3;
+const MAX_SHOWN_LINES: usize = 50_000;
+const MAX_LINE_BYTES: usize = 10_000;
+/// Changed words are marked in runs of changed lines up to this long, and in lines up to this wide.
+const MARKED_LINES: usize = 40;
+const MARKED_BYTES: usize = 600;
+const DIFF_LIMIT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -35,6 +52,8 @@ pub enum ChangeKind {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Hunk {
+    /// Made from the hunk's lines, so it stays the same while other hunks come and go.
+    pub id: String,
     /// The number of the hunk's first line before the change, from 1.
     pub old_start: usize,
     pub new_start: usize,
@@ -58,4 +77,179 @@ pub enum LineKind {
     Context,
     Added,
     Removed,
+}
+
+/// Two versions of a file, compared by lines of their own bytes. None stands for no file.
+pub struct LineDiff<'a> {
+    old: Side<'a>,
+    new: Side<'a>,
+    groups: Vec<(String, Vec<DiffOp>)>,
+}
+
+struct Side<'a> {
+    exists: bool,
+    /// None if it is binary.
+    format: Option<Format>,
+    lines: Vec<&'a [u8]>,
+}
+
+impl<'a> LineDiff<'a> {
+    pub fn new(before: Option<&'a [u8]>, after: Option<&'a [u8]>) -> Self {
+        Self::in_encoding(before, after, None)
+    }
+
+    pub(crate) fn in_encoding(
+        before: Option<&'a [u8]>,
+        after: Option<&'a [u8]>,
+        encoding: Option<&'static Encoding>,
+    ) -> Self {
+        let [old, new] = [before, after].map(|version| {
+            let bytes = version.unwrap_or_default();
+            let format = encoding.map(|told| Format::told(bytes, told)).or_else(|| Format::of(bytes, None));
+            Side { exists: version.is_some(), format, lines: format.map(|_| split_lines(bytes)).unwrap_or_default() }
+        });
+        let mut diff = Self { old, new, groups: Vec::new() };
+        if !diff.is_binary() {
+            let deadline = Some(Instant::now() + DIFF_LIMIT);
+            let ops = capture_diff_slices_deadline(Algorithm::Myers, &diff.old.lines, &diff.new.lines, deadline);
+            let mut alike = HashMap::new();
+            let named = group_diff_ops(ops, CONTEXT_LINES).into_iter().map(|ops| (diff.name(&ops, &mut alike), ops));
+            diff.groups = named.collect();
+        }
+        diff
+    }
+
+    pub fn hunk_ids(&self) -> impl Iterator<Item = &str> {
+        self.groups.iter().map(|(id, _)| id.as_str())
+    }
+
+    /// The later version, with the chosen hunks as they were before.
+    pub fn reverting(&self, chosen: impl Fn(&str) -> bool) -> Vec<u8> {
+        let (mut lines, mut at) = (Vec::new(), 0);
+        let ops = self.groups.iter().filter(|(id, _)| chosen(id)).flat_map(|(_, ops)| ops);
+        for op in ops {
+            lines.extend_from_slice(self.new.lines.get(at..op.new_range().start).unwrap_or_default());
+            lines.extend_from_slice(&self.old.lines[op.old_range()]);
+            at = op.new_range().end;
+        }
+        lines.extend_from_slice(self.new.lines.get(at..).unwrap_or_default());
+        lines.concat()
+    }
+
+    /// The diff for people, of the hunks that are `shown`.
+    pub fn show(&self, path: &str, shown: impl Fn(&str) -> bool) -> FileDiff {
+        let latest = if self.new.exists { &self.new } else { &self.old };
+        let mut diff = FileDiff {
+            path: path.into(),
+            kind: match (self.old.exists, self.new.exists) {
+                (false, _) => ChangeKind::Created,
+                (true, true) => ChangeKind::Modified,
+                (true, false) => ChangeKind::Deleted,
+            },
+            encoding: latest.format.and_then(Format::label),
+            crlf: latest.decoded(0).ends_with("\r\n"),
+            binary: self.is_binary(),
+            added: 0,
+            removed: 0,
+            hunks: Vec::new(),
+            omitted_lines: 0,
+        };
+        let mut room = MAX_SHOWN_LINES;
+        for (id, ops) in self.groups.iter().filter(|(id, _)| shown(id)) {
+            let mut lines = Vec::new();
+            for op in ops {
+                let (removed, added) = (op.old_range().len(), op.new_range().len());
+                let length = if op.tag() == DiffTag::Equal { added } else { removed + added };
+                if op.tag() != DiffTag::Equal {
+                    (diff.removed, diff.added) = (diff.removed + removed, diff.added + added);
+                }
+                lines.extend(self.lines(op, room));
+                diff.omitted_lines += length.saturating_sub(room);
+                room = room.saturating_sub(length);
+            }
+            if let Some(first) = ops.first().filter(|_| !lines.is_empty()) {
+                let (old_start, new_start) = (first.old_range().start + 1, first.new_range().start + 1);
+                diff.hunks.push(Hunk { id: id.clone(), old_start, new_start, lines });
+            }
+        }
+        diff
+    }
+
+    fn is_binary(&self) -> bool {
+        self.old.format.is_none() || self.new.format.is_none()
+    }
+
+    /// Hunks with the very same lines are told apart by their order.
+    fn name(&self, ops: &[DiffOp], alike: &mut HashMap<blake3::Hash, usize>) -> String {
+        let mut hasher = blake3::Hasher::new();
+        for op in ops {
+            for lines in [&self.old.lines[op.old_range()], &self.new.lines[op.new_range()]] {
+                hasher.update(&lines.concat()).update(b"\0");
+            }
+        }
+        let hash = hasher.finalize();
+        format!("{:.16}-{}", hash.to_hex(), alike.entry(hash).and_modify(|earlier| *earlier += 1).or_default())
+    }
+
+    fn lines(&self, op: &DiffOp, room: usize) -> Vec<DiffLine> {
+        let new = |kind| op.new_range().map(move |at| self.new.line(at, kind));
+        if op.tag() == DiffTag::Equal {
+            return new(LineKind::Context).take(room).collect();
+        }
+        let old = op.old_range().map(|at| self.old.line(at, LineKind::Removed));
+        let mut lines: Vec<_> = old.chain(new(LineKind::Added)).take(room).collect();
+        if lines.len() <= MARKED_LINES
+            && let Some((removed, added)) = lines.split_at_mut_checked(op.old_range().len())
+        {
+            removed.iter_mut().zip(added).for_each(|(old, new)| mark_words(old, new));
+        }
+        lines
+    }
+}
+
+impl Side<'_> {
+    fn decoded(&self, at: usize) -> String {
+        let Some((format, line)) = self.format.zip(self.lines.get(at)) else { return String::new() };
+        if at == 0 { format } else { format.bare() }.decode(line).into()
+    }
+
+    fn line(&self, at: usize, kind: LineKind) -> DiffLine {
+        let text = clip(self.decoded(at).trim_end_matches(['\r', '\n']), MAX_LINE_BYTES).into();
+        DiffLine { kind, text, marks: Vec::new() }
+    }
+}
+
+/// Lines that have little in common get no marks: nearly all of them would be marked.
+fn mark_words(old: &mut DiffLine, new: &mut DiffLine) {
+    if old.text.len().max(new.text.len()) > MARKED_BYTES {
+        return;
+    }
+    let (old_words, new_words) = (words(&old.text), words(&new.text));
+    let diff = TextDiff::from_slices(&old_words, &new_words);
+    if diff.ratio() < 0.5 {
+        return;
+    }
+    let (mut at, mut marks) = ([0, 0], [Vec::new(), Vec::new()]);
+    for change in diff.iter_all_changes() {
+        let length = change.value().encode_utf16().count();
+        if change.tag() == ChangeTag::Equal {
+            at = at.map(|at| at + length);
+            continue;
+        }
+        let side = usize::from(change.tag() == ChangeTag::Insert);
+        match marks[side].last_mut() {
+            Some((_, end)) if *end == at[side] => *end += length,
+            _ => marks[side].push((at[side], at[side] + length)),
+        }
+        at[side] += length;
+    }
+    [old.marks, new.marks] = marks;
+}
+
+/// Runs of letters and digits, and each other character alone.
+fn words(line: &str) -> Vec<&str> {
+    let is_part = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let pieces = line.split_inclusive(|c| !is_part(c));
+    let apart = pieces.flat_map(|piece| <[_; 2]>::from(piece.split_at(piece.trim_end_matches(|c| !is_part(c)).len())));
+    apart.filter(|word| !word.is_empty()).collect()
 }

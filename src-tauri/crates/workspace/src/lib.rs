@@ -1,16 +1,37 @@
 //! Confined access to a workspace's files. Internal to Belay.
+//!
+//! A [`FileSystemService`] turns a path into a [`Place`], which is known to be
+//! inside. A place can be read, searched, or opened as a [`Draft`], whose edits
+//! become a [`FileChange`] that is shown before it is applied. The journal sees
+//! the same files through [`tree`].
 
 mod diff;
+mod edit;
+mod find;
+mod git;
+mod ignoring;
+mod pattern;
+mod place;
+mod platform;
+mod read;
+mod service;
+mod text;
+pub mod tree;
+mod walk;
+mod write;
 
-pub use diff::{ChangeKind, DiffLine, FileDiff, Hunk, LineKind};
+pub use diff::{ChangeKind, DiffLine, FileDiff, Hunk, LineDiff, LineKind};
+pub use edit::{Draft, Edit, FilePatch, MAX_EDIT_BYTES, PatchAction, parse_patch};
+pub use find::{Definitions, Found, Hit, Listed, Query, Skipped};
+pub use ignoring::AGENT_IGNORE_FILES;
+pub use pattern::{PathPattern, is_secret};
+pub use place::{Place, real_path, slashed};
+pub use read::{Content, Excerpt, Image, Range, Reading, image_type};
+pub use service::{FileEntry, FileSystemService, Options};
+pub use text::{decode, is_text, split_lines};
+pub use write::FileChange;
 
-pub struct FileSystemService;
-
-/// A planned change to one file: its bytes before and after.
-pub struct FileChange {
-    /// Relative to the workspace, with links resolved.
-    pub path: std::path::PathBuf,
-    pub before: Option<Vec<u8>>,
-    pub after: Option<Vec<u8>>,
-    pub diff: FileDiff,
+/// Names a file's content.
+pub fn content_hash(bytes: &[u8]) -> String {
+    blake3::hash(bytes).to_string()
 }

@@ -1,0 +1,146 @@
+//! Finding where an edit belongs: exactly, or else in the one place that differs only in whitespace and typography.
+
+use std::ops::Range;
+
+use belay_base::{Error, ErrorCode, Result};
+
+use super::{hint, loose, reindent};
+use crate::text::Splice;
+
+const NAMED_LINES: usize = 10;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Edit {
+    old: String,
+    new: String,
+    pub(super) all: bool,
+    hunk: Option<Placement>,
+}
+
+/// A patch's hunk covers whole lines, and comes after the one before it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Placement {
+    /// Lines that come before it, such as its function's first. It goes to the first match after them.
+    pub after: Vec<String>,
+    pub at_end: bool,
+}
+
+impl Edit {
+    pub fn new(old: &str, new: &str, all: bool) -> Self {
+        Self { old: old.replace("\r\n", "\n"), new: new.replace("\r\n", "\n"), all, hunk: None }
+    }
+
+    /// `old` and `new` are whole lines, each with its `\n`.
+    pub(super) fn hunk(old: String, new: String, placement: Placement) -> Self {
+        Self { old, new, all: false, hunk: Some(placement) }
+    }
+
+    pub(super) fn locate(&self, text: &str, cursor: usize, exact_only: bool) -> Result<Vec<Splice>> {
+        match &self.hunk {
+            Some(placement) => self.locate_hunk(text, cursor, placement, exact_only).map(|splice| vec![splice]),
+            None => self.locate_text(text, exact_only),
+        }
+    }
+
+    fn locate_text(&self, text: &str, exact_only: bool) -> Result<Vec<Splice>> {
+        if self.old.is_empty() && !text.is_empty() {
+            let message = "can't be searched for an empty `old_text`. Quote the text beside which the new one goes";
+            return Err(Error::new(ErrorCode::InvalidArguments, message));
+        }
+        let exact: Vec<_> = match self.all {
+            true => text.match_indices(&self.old).map(|(at, _)| at..at + self.old.len()).collect(),
+            false => occurrences(text, &self.old).take(NAMED_LINES + 1).collect(),
+        };
+        if exact.len() == 1 || (self.all && !exact.is_empty()) {
+            return Ok(exact.into_iter().map(|range| Splice { range, text: self.new.clone() }).collect());
+        }
+        let found = if exact.is_empty() && !exact_only { loose::matches(text, &self.old, false) } else { exact };
+        Ok(vec![reindent::fit(text, self.only(text, found)?, &self.old, &self.new)])
+    }
+
+    fn locate_hunk(&self, text: &str, cursor: usize, placement: &Placement, exact_only: bool) -> Result<Splice> {
+        // With its last line ended, the end of the text is no special case.
+        let ended = if text.is_empty() || text.ends_with('\n') { text.to_owned() } else { format!("{text}\n") };
+        let mut from = 0..cursor.min(text.len());
+        for line in &placement.after {
+            from = hint::line_after(&ended, if from.start == 0 { from.end } else { from.start }, line)
+                .or_else(|| hint::line_after(&ended, 0, line))
+                .ok_or_else(|| hint::no_match(text, line))?;
+        }
+        let splice = if self.old.is_empty() {
+            let at = if placement.after.is_empty() || placement.at_end { ended.len() } else { from.end };
+            Splice { range: at..at, text: self.new.clone() }
+        } else {
+            let start = if placement.after.is_empty() { from.end } else { from.start };
+            let choose = |found| placement.choose(&ended, found, start);
+            let at_line_start = |range: &Range<usize>| range.start == 0 || ended.as_bytes()[range.start - 1] == b'\n';
+            let exact = choose(occurrences(&ended, &self.old).filter(at_line_start).collect());
+            if exact.is_empty() && !exact_only {
+                let found = choose(loose::matches(&ended, &self.old, true));
+                reindent::fit(&ended, self.only(text, found)?, &self.old, &self.new)
+            } else {
+                Splice { range: self.only(text, exact)?, text: self.new.clone() }
+            }
+        };
+        Ok(within(text, splice))
+    }
+
+    fn only(&self, text: &str, found: Vec<Range<usize>>) -> Result<Range<usize>> {
+        match found.as_slice() {
+            [] => Err(hint::no_match(text, &self.old)),
+            [one] => Ok(one.clone()),
+            several => {
+                let mut lines: Vec<_> =
+                    several.iter().take(NAMED_LINES).map(|range| hint::line_number(text, range.start).to_string()).collect();
+                lines.extend((several.len() > NAMED_LINES).then(|| "more".into()));
+                let advice = if self.hunk.is_some() { "name its function after `@@`" } else { "set `replace_all`" };
+                let message = format!(
+                    "has that text more than once, at lines {}. Quote more of the lines around it, or {advice}",
+                    lines.join(", ")
+                );
+                Err(Error::new(ErrorCode::AmbiguousMatch, message))
+            }
+        }
+    }
+}
+
+impl Placement {
+    /// The matches that this placement leaves. Hunks that are out of order still apply where they are unique.
+    fn choose(&self, text: &str, mut found: Vec<Range<usize>>, from: usize) -> Vec<Range<usize>> {
+        if self.at_end {
+            found.retain(|range| text.get(range.end..).is_some_and(|rest| rest.trim().is_empty()));
+        }
+        if !self.after.is_empty() || found.iter().any(|range| range.start >= from) {
+            found.retain(|range| range.start >= from);
+        }
+        found.truncate(if self.after.is_empty() { NAMED_LINES + 1 } else { 1 });
+        found
+    }
+}
+
+/// Every occurrence, overlapping ones too.
+pub(super) fn occurrences<'a>(text: &'a str, part: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+    let finder = memchr::memmem::Finder::new(part);
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        let at = from + finder.find(text.as_bytes().get(from..)?)?;
+        from = at + 1;
+        Some(at..at + part.len())
+    })
+}
+
+/// Takes the final newline that `text` does not have back out of a splice.
+fn within(text: &str, Splice { range, text: mut new }: Splice) -> Splice {
+    if range.end <= text.len() {
+        return Splice { range, text: new };
+    }
+    let start = match (range.start > text.len(), new.pop()) {
+        (true, _) => {
+            new.insert(0, '\n');
+            text.len()
+        }
+        (false, None) => range.start.saturating_sub(1),
+        (false, Some(_)) => range.start,
+    };
+    Splice { range: start..text.len(), text: new }
+}

@@ -1,0 +1,57 @@
+//! Edits to a notebook's cells, as splices into its JSON.
+
+use belay_base::{Error, ErrorCode, Result};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::Edit;
+use crate::read::notebook::{Notebook, joined};
+use crate::text::Splice;
+
+pub(super) fn is_one(text: &str) -> bool {
+    Notebook::parse(text).is_some()
+}
+
+/// None if `text` is no notebook, or if the edit quotes its JSON rather than a cell's source.
+pub(super) fn edit(text: &str, edit: &Edit, exact_only: bool) -> Option<Result<Vec<Splice>>> {
+    let notebook = Notebook::parse(text)?;
+    let sources: Vec<_> = notebook.cells.iter().map(|cell| joined(cell.source)).collect();
+    for exact_only in [true, exact_only] {
+        let (mut splices, mut ids) = (Vec::new(), Vec::new());
+        for (at, (cell, source)) in notebook.cells.iter().zip(&sources).enumerate() {
+            match edit.locate(source, 0, exact_only) {
+                Ok(found) => splices.push(rewrite(text, cell.source, source.clone(), found)),
+                Err(error) if error.code == ErrorCode::AmbiguousMatch => return Some(Err(error)),
+                Err(_) => continue,
+            }
+            ids.push(cell.id(at));
+        }
+        if splices.len() > 1 && !edit.all {
+            let message = format!("has that text in the cells {}. Quote more of the lines around it", ids.join(", "));
+            return Some(Err(Error::new(ErrorCode::AmbiguousMatch, message)));
+        }
+        if !splices.is_empty() {
+            return Some(Ok(splices));
+        }
+    }
+    let in_json = edit.locate(text, 0, true).is_ok();
+    edit.locate(&sources.join("\n\n"), 0, true).err().filter(|_| !in_json).map(Err)
+}
+
+/// The cell's new source, laid out as the old one was. Lines that stay keep their escapes.
+fn rewrite(text: &str, raw: &RawValue, mut source: String, splices: Vec<Splice>) -> Splice {
+    splices.into_iter().rev().for_each(|splice| source.replace_range(splice.range, &splice.text));
+    let json = raw.get();
+    let start = json.as_ptr() as usize - text.as_ptr() as usize;
+    let range = start..start + json.len();
+    let Ok(old_lines) = serde_json::from_str::<Vec<&RawValue>>(json) else {
+        return Splice { range, text: Value::from(source).to_string() };
+    };
+    let known: std::collections::HashMap<_, _> = old_lines.iter().map(|line| (joined(line), line.get())).collect();
+    let encode = |line: &str| known.get(line).map_or_else(|| Value::from(line).to_string(), |kept| (*kept).to_owned());
+    let lines: Vec<_> = source.split_inclusive('\n').map(encode).collect();
+    let inner = json.trim_start_matches('[').trim_end_matches(']');
+    let lead = inner.strip_suffix(inner.trim_start()).unwrap_or_default();
+    let trail = inner.strip_prefix(inner.trim_end()).unwrap_or_default();
+    Splice { range, text: format!("[{lead}{}{trail}]", lines.join(&format!(",{lead}"))) }
+}

@@ -1,0 +1,153 @@
+//! Carries an edit over to text that matched loosely: lines that it keeps stay as the file has them,
+//! and new lines are indented as the file is.
+
+use std::ops::Range;
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use crate::text::Splice;
+
+const TAB_WIDTH: isize = 4;
+
+/// `found` is the part of `text` that matches `old`, from its first to its last visible character.
+pub(super) fn fit(text: &str, found: Range<usize>, old: &str, new: &str) -> Splice {
+    let (old, new) = (Block::of(old), Block::of(new));
+    let (before, after) = (text.split_at(found.start).0, text.split_at(found.end).1);
+    let line_start = before.rfind('\n').map_or(0, |at| at + 1);
+    let starts_line = before.split_at(line_start).1.trim().is_empty();
+    let rest_of_line = after.split('\n').next().filter(|rest| rest.trim().is_empty()).unwrap_or_default();
+    let mut range = if starts_line { line_start } else { found.start }..found.end + rest_of_line.len();
+
+    let real: Vec<_> = text.get(range.clone()).unwrap_or_default().split('\n').collect();
+    let body = merge(&old.lines, &new.lines, &real, starts_line);
+    let (mut ahead, mut behind) = (new.ahead - old.ahead, new.behind - old.behind);
+    if new.lines.is_empty() {
+        (ahead, behind) = (0, ahead + behind);
+    }
+    while behind < 0
+        && let Some(rest) = text.split_at(range.end).1.trim_start_matches([' ', '\t']).strip_prefix('\n')
+    {
+        (range.end, behind) = (text.len() - rest.len(), behind + 1);
+    }
+    while ahead < 0
+        && let Some(rest) = text.split_at(range.start).0.trim_end_matches([' ', '\t']).strip_suffix('\n')
+    {
+        (range.start, ahead) = (rest.len(), ahead + 1);
+    }
+    let breaks = |count: isize| "\n".repeat(count.max(0).unsigned_abs());
+    Splice { range, text: format!("{}{body}{}", breaks(ahead), breaks(behind)) }
+}
+
+/// A text's lines from the first to the last that is not blank, and how many line breaks lie around them.
+struct Block<'a> {
+    ahead: isize,
+    lines: Vec<&'a str>,
+    behind: isize,
+}
+
+impl<'a> Block<'a> {
+    fn of(text: &'a str) -> Self {
+        let all: Vec<_> = text.split('\n').collect();
+        let Some((first, last)) = all.iter().position(|line| !blank(line)).zip(all.iter().rposition(|line| !blank(line)))
+        else {
+            return Self { ahead: 0, lines: Vec::new(), behind: all.len() as isize - 1 };
+        };
+        Self { ahead: first as isize, lines: all[first..=last].to_vec(), behind: (all.len() - 1 - last) as isize }
+    }
+}
+
+fn merge(old: &[&str], new: &[&str], real: &[&str], starts_line: bool) -> String {
+    let owned = pair(old, real);
+    let own_line = |at: usize| owned[at].last().copied().unwrap_or_default();
+    // A first line that is quoted without its indentation says nothing about the others'.
+    let bare_first = !starts_line || old.first().is_some_and(|first| indent(first).is_empty());
+    let anchors = (0..old.len()).filter(|at| !blank(old[*at]) && !(*at == 0 && bare_first && old.len() > 1));
+    let anchors: Vec<_> = anchors.map(|at| (at, width(old[at]), indent(own_line(at)))).collect();
+    let indenter = Indenter::new(anchors, old.iter().chain(new));
+
+    let mut lines: Vec<String> = Vec::new();
+    for op in capture_diff_slices(Algorithm::Myers, old, new) {
+        let replaced = &owned[op.old_range()];
+        match (op.tag(), replaced.first().and_then(|lines| lines.split_last())) {
+            (DiffTag::Equal, _) => lines.extend(replaced.concat().into_iter().map(Into::into)),
+            (DiffTag::Replace, Some((_, unquoted_blanks))) => lines.extend(unquoted_blanks.iter().map(|&line| line.into())),
+            _ => {}
+        }
+        for (nth, at) in op.new_range().enumerate().filter(|_| op.tag() != DiffTag::Equal) {
+            let near = op.old_range().start + nth.min(replaced.len().saturating_sub(1));
+            let lead = match new[at] {
+                line if blank(line) => String::new(),
+                line if at == 0 && (!starts_line || indent(line) == indent(old[0])) => indent(own_line(0)).into(),
+                line => indenter.indent(width(line), near),
+            };
+            lines.push(lead + new[at].trim_start());
+        }
+    }
+    lines.join("\n")
+}
+
+/// For each quoted line, the file's lines that it stands for: itself, after any blank lines that were not quoted.
+/// A quoted blank line that the file lacks stands for none.
+fn pair<'a>(old: &[&str], mut real: &'a [&'a str]) -> Vec<&'a [&'a str]> {
+    let mut take = |line: &&str| {
+        let blanks = real.iter().take_while(|line| blank(line)).count();
+        let (taken, rest) = real.split_at(if blank(line) { blanks.min(1) } else { (blanks + 1).min(real.len()) });
+        real = rest;
+        taken
+    };
+    old.iter().map(&mut take).collect()
+}
+
+struct Indenter<'a> {
+    /// Each quoted line's position and width, with the indentation that the file has there.
+    anchors: Vec<(usize, isize, &'a str)>,
+    /// The width of one level in the edit.
+    quoted_step: isize,
+    /// And in the file.
+    real_step: isize,
+    tabs: bool,
+}
+
+impl<'a> Indenter<'a> {
+    fn new<'b>(anchors: Vec<(usize, isize, &'a str)>, quoted: impl Iterator<Item = &'b &'b str>) -> Self {
+        let smallest_step = |mut widths: Vec<isize>| {
+            widths.sort_unstable();
+            widths.windows(2).map(|pair| pair[1] - pair[0]).filter(|step| *step > 1).min()
+        };
+        let quoted: Vec<_> = quoted.filter(|line| !blank(line)).collect();
+        let tabs = match anchors.iter().find(|(_, _, real)| !real.is_empty()) {
+            Some((_, _, real)) => real.starts_with('\t'),
+            None => quoted.iter().any(|line| line.starts_with('\t')),
+        };
+        let seen = smallest_step(anchors.iter().map(|(_, quoted, _)| *quoted).collect())
+            .zip(smallest_step(anchors.iter().map(|(_, _, real)| width(real)).collect()));
+        let guessed = smallest_step(quoted.iter().map(|line| width(line)).collect()).unwrap_or(TAB_WIDTH);
+        let (quoted_step, real_step) = seen.unwrap_or((guessed, if tabs { TAB_WIDTH } else { guessed }));
+        Self { anchors, quoted_step, real_step, tabs }
+    }
+
+    /// What a line that the edit indents by `wanted` gets, near the quoted line `near`.
+    fn indent(&self, wanted: isize, near: usize) -> String {
+        let closest = self.anchors.iter().min_by_key(|(at, quoted, _)| ((wanted - quoted).abs(), at.abs_diff(near)));
+        let (quoted, real) = closest.map_or((0, ""), |(_, quoted, real)| (*quoted, *real));
+        if quoted == wanted {
+            return real.into();
+        }
+        let (levels, rest) = ((wanted - quoted) / self.quoted_step, (wanted - quoted) % self.quoted_step);
+        let total = (width(real) + levels * self.real_step + rest).max(0);
+        let tabs = if self.tabs { total / TAB_WIDTH } else { 0 };
+        "\t".repeat(tabs.unsigned_abs()) + &" ".repeat((total - tabs * TAB_WIDTH).unsigned_abs())
+    }
+}
+
+fn blank(line: &str) -> bool {
+    line.trim().is_empty()
+}
+
+fn indent(line: &str) -> &str {
+    line.strip_suffix(line.trim_start()).unwrap_or_default()
+}
+
+fn width(line: &str) -> isize {
+    indent(line).chars().map(|c| if c == '\t' { TAB_WIDTH } else { 1 }).sum()
+}

@@ -1,0 +1,122 @@
+//! Searching contents, in whatever encoding each file has.
+
+use std::cell::RefCell;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use belay_base::text::{head, tail};
+use belay_base::{Error, ErrorCode, Result};
+use encoding_rs::{Encoding, UTF_8};
+use grep_matcher::Matcher;
+use grep_regex::{RegexMatcher, RegexMatcherBuilder};
+use grep_searcher::{Searcher, SearcherBuilder, sinks};
+
+use super::{Finder, Found, Query, Skipped};
+use crate::place::open_regular;
+use crate::text::Format;
+use crate::walk::Entry;
+use crate::{FileSystemService, PathPattern};
+
+/// A file up to this size is searched in one piece. A larger one is streamed, in the encoding of this much of it.
+const WHOLE_BYTES: u64 = 4 * 1024 * 1024;
+const MAX_LINE_BUFFER_BYTES: usize = 64 * 1024 * 1024;
+const MAX_HITS_IN_FILE: usize = 200;
+/// How much of a long line is shown before and after the start of its match.
+const SHOWN_AROUND: (usize, usize) = (100, 200);
+
+#[derive(Debug, PartialEq)]
+pub struct Hit {
+    pub line: u64,
+    pub text: String,
+}
+
+struct Search<'a> {
+    matcher: RegexMatcher,
+    glob: Option<(PathPattern, bool)>,
+    default_encoding: Option<&'static Encoding>,
+    is_stopped: &'a (dyn Fn() -> bool + Sync),
+    matches: AtomicUsize,
+}
+
+thread_local! {
+    static TOOLS: RefCell<(Searcher, Vec<u8>)> = RefCell::new((
+        SearcherBuilder::new().bom_sniffing(false).heap_limit(Some(MAX_LINE_BUFFER_BYTES)).build(),
+        Vec::new(),
+    ));
+}
+
+impl FileSystemService {
+    /// The hits, and how many lines matched in all. A `glob` that starts with `!` leaves its files out.
+    pub fn search(&self, query: Query, pattern: &str, glob: Option<&str>) -> Result<(Found<Vec<Hit>>, usize)> {
+        let matcher = RegexMatcherBuilder::new().multi_line(true).crlf(true).line_terminator(Some(b'\n')).build(pattern);
+        let matcher = matcher.map_err(|error| {
+            let message = format!("That is no valid regex for one line: {error}\nEscape what is meant literally, like `\\(`.");
+            Error::new(ErrorCode::InvalidArguments, message)
+        })?;
+        let glob = glob.filter(|glob| !glob.is_empty()).map(|glob| match glob.strip_prefix('!') {
+            Some(unwanted) => Ok((PathPattern::new(unwanted)?, false)),
+            None => PathPattern::new(glob).map(|wanted| (wanted, true)),
+        });
+        let search = Search {
+            matcher,
+            glob: glob.transpose()?,
+            default_encoding: self.settings().default_encoding,
+            is_stopped: query.is_stopped,
+            matches: AtomicUsize::new(0),
+        };
+        Ok((self.find(query, &search)?, search.matches.into_inner()))
+    }
+}
+
+impl Finder for Search<'_> {
+    type Item = Vec<Hit>;
+
+    fn wants(&self, within: &Path, entry: &Entry) -> bool {
+        let chosen = |(glob, wanted): &(PathPattern, bool)| (glob.covers(within) || glob.matches(entry.path)) == *wanted;
+        !entry.kind.is_dir() && !entry.kind.is_symlink() && self.glob.as_ref().is_none_or(chosen)
+    }
+
+    fn take(&self, entry: &Entry, skipped: &Skipped) -> Option<Vec<Hit>> {
+        let counter = match TOOLS.with_borrow_mut(|(searcher, buffer)| self.search(entry, searcher, buffer)) {
+            Ok(Some(hits)) => return Some(hits).filter(|hits| !hits.is_empty()),
+            Ok(None) => &skipped.binary,
+            Err(_) => &skipped.unreadable,
+        };
+        counter.fetch_add(1, Relaxed);
+        None
+    }
+}
+
+impl Search<'_> {
+    /// None for a binary file.
+    fn search(&self, entry: &Entry, searcher: &mut Searcher, buffer: &mut Vec<u8>) -> io::Result<Option<Vec<Hit>>> {
+        let (file, size) = open_regular(entry.folder, entry.name.as_ref())?;
+        buffer.clear();
+        (&file).take(size.min(WHOLE_BYTES)).read_to_end(buffer)?;
+        let Some(format) = Format::of(buffer, self.default_encoding) else { return Ok(None) };
+        let mut hits = Vec::new();
+        let sink = sinks::Bytes(|line, bytes| {
+            self.matches.fetch_add(1, Relaxed);
+            if hits.len() < MAX_HITS_IN_FILE {
+                hits.push(Hit { line, text: self.shown(bytes) });
+            }
+            Ok(!(self.is_stopped)())
+        });
+        if format.encoding == UTF_8 && size <= WHOLE_BYTES {
+            searcher.search_slice(&self.matcher, &buffer[format.bom..], sink)?;
+        } else {
+            searcher.search_reader(&self.matcher, format.decoding(buffer.as_slice().chain(file))?, sink)?;
+        }
+        Ok(Some(hits))
+    }
+
+    fn shown(&self, line: &[u8]) -> String {
+        let start = self.matcher.find(line).ok().flatten().map_or(0, |found| found.start());
+        let [before, after] = <[_; 2]>::from(line.split_at(start)).map(String::from_utf8_lossy);
+        let after = after.trim_end_matches(['\r', '\n']);
+        let (kept_before, kept_after) = (tail(&before, SHOWN_AROUND.0), head(after, SHOWN_AROUND.1));
+        let dots = |kept: &str, all: &str| if kept.len() < all.len() { "…" } else { "" };
+        [dots(kept_before, &before), kept_before, kept_after, dots(kept_after, after)].concat()
+    }
+}

@@ -1,0 +1,82 @@
+//! Telling paths apart by name.
+
+use std::path::Path;
+
+use belay_base::{Error, ErrorCode, Result};
+use globset::{GlobBuilder, GlobSet};
+
+const MAX_PATTERN_BYTES: usize = 2_000;
+
+/// A glob of relative paths. One with no `/` in it matches a name at any depth, as in `.gitignore`.
+#[derive(Clone, Debug)]
+pub struct PathPattern(GlobSet);
+
+impl PathPattern {
+    pub fn new(pattern: &str) -> Result<Self> {
+        let invalid = |cause: &dyn std::fmt::Display| {
+            Error::new(ErrorCode::InvalidArguments, format!("That is no valid glob: {cause}. Write it like `src/**/*.rs`."))
+        };
+        if pattern.len() > MAX_PATTERN_BYTES {
+            return Err(invalid(&"it is longer than 2,000 bytes"));
+        }
+        let pattern = pattern.trim_end_matches('/');
+        let anchored = match pattern.contains('/') {
+            true => pattern.trim_start_matches("./").trim_start_matches('/').to_owned(),
+            false => format!("**/{pattern}"),
+        };
+        let glob = GlobBuilder::new(&anchored)
+            .literal_separator(true)
+            .case_insensitive(cfg!(any(windows, target_os = "macos")))
+            .build();
+        glob.and_then(|glob| GlobSet::new([glob])).map(Self).map_err(|error| invalid(error.kind()))
+    }
+
+    pub fn is_glob(text: &str) -> bool {
+        text.contains(['*', '?', '[', '{'])
+    }
+
+    pub fn matches(&self, path: &Path) -> bool {
+        self.0.is_match(path)
+    }
+
+    /// Matches `path` or a folder that holds it.
+    pub fn covers(&self, path: &Path) -> bool {
+        path.ancestors().any(|path| !path.as_os_str().is_empty() && self.matches(path))
+    }
+}
+
+/// A listing's pattern: a glob, or else part of the name.
+pub(crate) struct NameFilter {
+    glob: Option<PathPattern>,
+    part: String,
+}
+
+impl NameFilter {
+    pub fn new(pattern: Option<&str>) -> Result<Self> {
+        let pattern = pattern.unwrap_or_default();
+        let glob = (PathPattern::is_glob(pattern) || pattern.contains('/')).then(|| PathPattern::new(pattern));
+        Ok(Self { glob: glob.transpose()?, part: pattern.to_lowercase() })
+    }
+
+    /// A name like `[id].tsx` reads as a glob too, so it is tried both ways.
+    pub fn matches(&self, path: &Path) -> bool {
+        self.glob.as_ref().is_some_and(|glob| glob.matches(path)) || lower_name(path).contains(&self.part)
+    }
+}
+
+/// Whether a file of this name usually holds keys or passwords.
+pub fn is_secret(path: &Path) -> bool {
+    let name = lower_name(path);
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    if matches!(extension, "example" | "sample" | "template" | "dist" | "pub" | "md") {
+        return false;
+    }
+    name.starts_with(".env.")
+        || matches!(extension, "env" | "envrc" | "pem" | "key" | "p12" | "pfx" | "ppk" | "jks" | "keystore")
+        || matches!(name.as_str(), ".netrc" | ".pgpass" | ".pypirc" | ".git-credentials")
+        || (extension.is_empty() && ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key)))
+}
+
+fn lower_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}

@@ -1,0 +1,64 @@
+//! Owners and modes, as each system has them.
+
+pub(crate) use system::{mode, permissions, set_mode, take_over};
+
+#[cfg(unix)]
+mod system {
+    use std::io;
+
+    use cap_std::fs::{File, Metadata, MetadataExt, Permissions, PermissionsExt};
+    use rustix::fs::{XattrFlags, fgetxattr, flistxattr, fsetxattr};
+
+    /// Gives `new` the owner and the extended attributes of `old`, its ACL among them.
+    pub fn take_over(new: &File, old: &File) -> io::Result<()> {
+        let (own, wanted) = (new.metadata()?, old.metadata()?);
+        if (own.uid(), own.gid()) != (wanted.uid(), wanted.gid()) {
+            std::os::unix::fs::fchown(new, Some(wanted.uid()), Some(wanted.gid()))?;
+        }
+        let (mut names, mut value) = (vec![0; 65_536], vec![0; 65_536]);
+        let length = flistxattr(old, &mut names[..]).unwrap_or(0);
+        for name in names[..length].split(|byte| *byte == 0).filter(|name| !name.is_empty()) {
+            let length = fgetxattr(old, name, &mut value[..])?;
+            fsetxattr(new, name, &value[..length], XattrFlags::empty())?;
+        }
+        Ok(())
+    }
+
+    pub fn mode(metadata: &Metadata) -> u32 {
+        metadata.mode() & 0o7777
+    }
+
+    pub fn permissions(_: &Metadata, mode: u32) -> Permissions {
+        Permissions::from_mode(mode)
+    }
+
+    pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
+        file.set_permissions(Permissions::from_mode(mode))
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use std::io;
+
+    use cap_std::fs::{File, Metadata, Permissions};
+
+    /// A new file inherits its folder's ACL, as the old one nearly always did.
+    pub fn take_over(_: &File, _: &File) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn mode(metadata: &Metadata) -> u32 {
+        if metadata.permissions().readonly() { 0o444 } else { 0o644 }
+    }
+
+    pub fn permissions(metadata: &Metadata, mode: u32) -> Permissions {
+        let mut permissions = metadata.permissions();
+        permissions.set_readonly(mode & 0o200 == 0);
+        permissions
+    }
+
+    pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
+        file.set_permissions(permissions(&file.metadata()?, mode))
+    }
+}

@@ -1,0 +1,110 @@
+//! Reading a file for the model. Its content, not its name, says what it is.
+
+mod document;
+mod image;
+mod lines;
+pub(crate) mod notebook;
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Seek};
+
+use belay_base::{Error, ErrorCode, Result};
+
+pub use image::{Image, image_type};
+pub use lines::{Excerpt, Range};
+
+use crate::service::check_size;
+use crate::text::{Format, encoding_named};
+use crate::{FileSystemService, MAX_EDIT_BYTES, Place};
+
+const MAX_READ_BYTES: u64 = 1024 * 1024 * 1024;
+const BUFFER_BYTES: usize = 64 * 1024;
+
+pub struct Reading {
+    pub content: Content,
+    /// Of the file, taken before it was read. None if it is too large to edit.
+    pub hash: Option<String>,
+}
+
+pub enum Content {
+    Text {
+        excerpt: Excerpt,
+        encoding: &'static str,
+        /// None for plain UTF-8.
+        label: Option<String>,
+    },
+    /// The text of a PDF, a Word document or a notebook, which is not the file's own.
+    Extracted { excerpt: Excerpt, kind: &'static str },
+    Image(Image),
+    Binary { media_type: Option<&'static str>, size: u64 },
+}
+
+impl FileSystemService {
+    /// With an `encoding`, any file is read as text. `cell_id` picks one cell of a notebook.
+    pub fn read(&self, place: &Place, range: Range, encoding: Option<&str>, cell_id: Option<&str>) -> Result<Reading> {
+        let failed = |error| self.failure(place, &error);
+        let (file, size) = place.open().map_err(failed)?;
+        check_size(place, size, MAX_READ_BYTES)?;
+        let hash = (size <= MAX_EDIT_BYTES).then(|| hash(&file)).transpose().map_err(failed)?;
+        let head = start(&file).and_then(|mut file| Ok(file.fill_buf()?.to_vec())).map_err(failed)?;
+        let format = match encoding {
+            Some(label) => Some(Format::told(&head, encoding_named(label)?)),
+            None => start(&file).and_then(|file| Format::of_stream(file, self.settings().default_encoding)).map_err(failed)?,
+        };
+        let extracted = if encoding.is_some() { None } else { self.extract(place, &head, format, size, cell_id)? };
+        let content = match (extracted, format) {
+            (Some((kind, text)), _) => Content::Extracted { excerpt: range.cut(text.as_bytes()).map_err(failed)?, kind },
+            (None, Some(format)) => {
+                let excerpt = start(&file).and_then(|file| range.cut(format.decoding(file)?)).map_err(failed)?;
+                Content::Text { excerpt, encoding: format.encoding.name(), label: format.label() }
+            }
+            (None, None) if image_type(&head).is_some() => {
+                Content::Image(Image::fit(&self.bytes(place, MAX_EDIT_BYTES)?).map_err(|cause| unreadable(place, &cause))?)
+            }
+            (None, None) => Content::Binary { media_type: infer::get(&head).map(|kind| kind.mime_type()), size },
+        };
+        Ok(Reading { content, hash })
+    }
+
+    /// The hash of a file that is small enough to edit.
+    pub fn hash_of(&self, place: &Place) -> Option<String> {
+        place.open().ok().filter(|(_, size)| *size <= MAX_EDIT_BYTES).and_then(|(file, _)| hash(&file).ok())
+    }
+
+    fn extract(
+        &self,
+        place: &Place,
+        head: &[u8],
+        format: Option<Format>,
+        size: u64,
+        cell_id: Option<&str>,
+    ) -> Result<Option<(&'static str, String)>> {
+        let whole = || self.bytes(place, MAX_EDIT_BYTES);
+        let extracted = match format {
+            _ if infer::archive::is_pdf(head) => document::pdf(whole()?).map(|text| Some(("PDF", text))),
+            None if infer::archive::is_zip(head) && size <= MAX_EDIT_BYTES => {
+                document::docx(&whole()?).map(|text| Some(("Word document", text?)))
+            }
+            Some(format) if size <= MAX_EDIT_BYTES && notebook::may_start_one(&format.decode(head)) => {
+                let text = format.decode(&whole()?).into_owned();
+                let shown = notebook::Notebook::parse(&text).map(|notebook| notebook.show(cell_id)).transpose()?;
+                Ok(shown.map(|text| ("notebook", text)))
+            }
+            _ => Ok(None),
+        };
+        extracted.map_err(|cause| unreadable(place, &cause))
+    }
+}
+
+fn start(mut file: &File) -> io::Result<BufReader<&File>> {
+    file.rewind().map(|()| BufReader::with_capacity(BUFFER_BYTES, file))
+}
+
+fn hash(file: &File) -> io::Result<String> {
+    Ok(blake3::Hasher::new().update_reader(file)?.finalize().to_string())
+}
+
+fn unreadable(place: &Place, cause: &str) -> Error {
+    let message = format!("{} can't be read: {cause}. Try a command that understands its format.", place.name());
+    Error::new(ErrorCode::UnreadableFile, message)
+}

@@ -1,0 +1,182 @@
+//! An open workspace, and what the user does in it with their own hands.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use belay_base::{Error, ErrorCode, Result, epoch_ms};
+use encoding_rs::Encoding;
+use parking_lot::RwLock;
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::pattern::NameFilter;
+use crate::text::Format;
+use crate::{PathPattern, Place};
+
+const MAX_TEXT_BYTES: u64 = 10 * 1024 * 1024;
+
+pub struct FileSystemService {
+    root: PathBuf,
+    pub(crate) home: PathBuf,
+    settings: RwLock<Arc<Settings>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// For new and ASCII-only files, and tried before a guess.
+    pub default_encoding: Option<String>,
+    /// Folders outside that the model may read. Absolute, with links resolved.
+    pub readable: Vec<PathBuf>,
+    /// Globs of paths that the model never sees.
+    pub hidden: Vec<String>,
+    /// Globs of paths that searches pass over, like secret files, because reading them needs approval.
+    pub guarded: Vec<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Settings {
+    pub default_encoding: Option<&'static Encoding>,
+    pub readable: Vec<PathBuf>,
+    pub hidden: Vec<PathPattern>,
+    pub guarded: Vec<PathPattern>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct FileEntry {
+    pub name: String,
+    /// Absolute.
+    pub path: String,
+    pub is_directory: bool,
+    pub size: u64,
+    /// Milliseconds since the Unix epoch.
+    pub modified_time: u64,
+}
+
+impl FileSystemService {
+    /// `home` is Belay's own folder, which counts as outside even where `root` holds it.
+    pub fn open(root: &Path, home: &Path) -> Result<Self> {
+        let real = |path: &Path| dunce::canonicalize(path).map_err(|error| Error::io(path.display(), &error));
+        let (root, home) = (real(root)?, real(home)?);
+        if !root.is_dir() {
+            return Err(Error::new(ErrorCode::WrongFileType, format!("{} is a file. Open a folder.", root.display())));
+        }
+        if root.starts_with(&home) {
+            let message = format!("{} holds Belay's own data. Open another folder.", home.display());
+            return Err(Error::new(ErrorCode::OutsideWorkspace, message));
+        }
+        Ok(Self { root, home, settings: RwLock::default() })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn configure(&self, options: Options) -> Result<()> {
+        let patterns = |globs: &[String]| globs.iter().map(|glob| PathPattern::new(glob)).collect::<Result<_>>();
+        *self.settings.write() = Arc::new(Settings {
+            default_encoding: options.default_encoding.as_deref().map(crate::text::encoding_named).transpose()?,
+            readable: options.readable,
+            hidden: patterns(&options.hidden)?,
+            guarded: patterns(&options.guarded)?,
+        });
+        Ok(())
+    }
+
+    pub(crate) fn settings(&self) -> Arc<Settings> {
+        self.settings.read().clone()
+    }
+
+    /// A text file of up to 10 MB, with its own line ends and without a BOM.
+    pub fn read_text(&self, path: &str) -> Result<String> {
+        self.text_at(&self.place(path)?)
+    }
+
+    pub fn text_at(&self, place: &Place) -> Result<String> {
+        let bytes = self.bytes(place, MAX_TEXT_BYTES)?;
+        let format = Format::of(&bytes, self.settings().default_encoding).ok_or_else(|| {
+            Error::new(ErrorCode::EncodingError, format!("{} is not text. Open it with another program.", place.name()))
+        })?;
+        Ok(format.decode(&bytes).into())
+    }
+
+    /// A file of up to 10 MB, as it is.
+    pub fn read_bytes(&self, path: &str) -> Result<Vec<u8>> {
+        self.bytes(&self.place(path)?, MAX_TEXT_BYTES)
+    }
+
+    pub(crate) fn bytes(&self, place: &Place, limit: u64) -> Result<Vec<u8>> {
+        let (file, size) = place.open().map_err(|error| self.failure(place, &error))?;
+        check_size(place, size, limit)?;
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.take(limit + 1).read_to_end(&mut bytes).map_err(|error| self.failure(place, &error))?;
+        check_size(place, bytes.len() as u64, limit).map(|()| bytes)
+    }
+
+    /// One level, hiding nothing: folders first, then by name.
+    pub fn list(&self, path: &str, pattern: Option<&str>) -> Result<Vec<FileEntry>> {
+        let (place, filter) = (self.place(path)?, NameFilter::new(pattern)?);
+        let entries = place.handle().and_then(|base| base.read_dir(place.relative()));
+        let mut listed = Vec::new();
+        for entry in entries.map_err(|error| self.failure(&place, &error))?.flatten() {
+            let (name, Ok(metadata)) = (entry.file_name(), entry.metadata()) else { continue };
+            let full = self.root.join(&place.path).join(&name);
+            if filter.matches(name.as_ref()) {
+                let leads_to_folder = || self.place(&full.to_string_lossy()).is_ok_and(|target| target.is_dir());
+                listed.push(FileEntry {
+                    name: name.display().to_string(),
+                    path: full.display().to_string(),
+                    is_directory: metadata.is_dir() || (metadata.is_symlink() && leads_to_folder()),
+                    size: metadata.len(),
+                    modified_time: metadata.modified().map_or(0, |time| epoch_ms(time.into_std())),
+                });
+            }
+        }
+        listed.sort_by_cached_key(|entry| (!entry.is_directory, entry.name.to_lowercase(), entry.name.clone()));
+        Ok(listed)
+    }
+
+    pub fn exists(&self, path: &str) -> Result<bool> {
+        Ok(self.place(path)?.exists())
+    }
+
+    pub fn make_dir(&self, path: &str) -> Result<()> {
+        let place = self.place(path)?;
+        place.handle().and_then(|base| base.create_dir_all(place.relative())).map_err(|error| match error.kind() {
+            std::io::ErrorKind::AlreadyExists => {
+                Error::new(ErrorCode::WrongFileType, format!("{} is a file. Choose another name.", place.name()))
+            }
+            _ => Error::io(place.name(), &error),
+        })
+    }
+
+    /// The absolute path of something that exists in the workspace.
+    pub fn resolve(&self, path: &str) -> Result<PathBuf> {
+        let place = self.place(path)?;
+        let found = place.handle().and_then(|base| base.metadata(place.relative()));
+        found.map_err(|error| self.failure(&place, &error))?;
+        Ok(self.root.join(&place.path).components().collect())
+    }
+
+    /// The absolute path of a folder in the workspace.
+    pub fn resolve_dir(&self, path: &str) -> Result<PathBuf> {
+        Some(self.resolve(path)?)
+            .filter(|full| full.is_dir())
+            .ok_or_else(|| Error::new(ErrorCode::WrongFileType, format!("{path} is a file. Name a folder.")))
+    }
+}
+
+pub(crate) fn check_size(place: &Place, size: u64, limit: u64) -> Result<()> {
+    if size <= limit {
+        return Ok(());
+    }
+    let message = format!(
+        "{} has {:.1} MB, and the limit for this is {} MB. Use a command to work on it in parts.",
+        place.name(),
+        size as f64 / 1_048_576.0,
+        limit >> 20
+    );
+    Err(Error::new(ErrorCode::FileTooLarge, message))
+}

@@ -1,0 +1,199 @@
+//! A file's bytes beside their text. Every edit, of every tool, goes through [`Document::splice`].
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use belay_base::{Error, ErrorCode, Result};
+use encoding_rs::{DecoderResult, UTF_8};
+use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+
+use super::Format;
+
+/// Changed lines up to this size are compared character by character; larger ones at their two ends only.
+const FINE_DIFF_BYTES: usize = 4_000;
+const DIFF_LIMIT: Duration = Duration::from_secs(2);
+
+pub(crate) struct Document {
+    pub bytes: Vec<u8>,
+    pub format: Format,
+    /// What edits work on. Every line ends in `\n`, unless line ends are literal.
+    pub text: String,
+    /// The text with the file's own line ends.
+    raw: String,
+    /// Each undecodable run: where its U+FFFD starts in `raw`, and its bytes.
+    holes: Vec<(usize, Range<usize>)>,
+    /// The offsets in `text` of each `\n` that stands for `\r\n`.
+    crlfs: Vec<usize>,
+    literal_line_ends: bool,
+}
+
+/// New text for a range of a document's text.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Splice {
+    pub range: Range<usize>,
+    pub text: String,
+}
+
+impl Document {
+    pub fn new(bytes: Vec<u8>, format: Format, literal_line_ends: bool) -> Self {
+        let (raw, holes) = decode(&bytes, format);
+        let (text, crlfs) = match (literal_line_ends, raw.contains('\n')) {
+            (true, _) => (raw.clone(), Vec::new()),
+            (false, false) => (raw.replace('\r', "\n"), Vec::new()),
+            (false, true) => {
+                let crlfs = raw.match_indices("\r\n").enumerate().map(|(before, (at, _))| at - before);
+                (raw.replace("\r\n", "\n"), crlfs.collect())
+            }
+        };
+        Self { bytes, format, text, raw, holes, crlfs, literal_line_ends }
+    }
+
+    /// Applies `splices`, which are in order and apart. Whatever they leave as it was keeps its bytes.
+    // Re-encoding a whole file is lossy: it has stray bytes, mixed line ends, and characters with two codes.
+    pub fn splice(&mut self, splices: &[Splice]) -> Result<()> {
+        let deadline = Instant::now() + DIFF_LIMIT;
+        let pieces = splices.iter().flat_map(|splice| {
+            narrow(cut(&self.text, splice.range.clone()), &splice.text, splice.range.start, deadline)
+        });
+        let (mut bytes, mut raw) = (self.bytes[..self.format.bom].to_vec(), String::new());
+        let mut kept = Cursor { raw: 0, byte: self.format.bom };
+        for piece in pieces {
+            if !self.holes.is_empty() && piece.text.contains(char::REPLACEMENT_CHARACTER) {
+                return Err(refusal("has bytes that are not text, shown as \u{FFFD}, and this would move or rewrite one"));
+            }
+            let start = self.advance(kept, self.raw_offset(piece.range.start));
+            let text = piece.text.replace('\n', self.line_end_near(piece.range.start));
+            bytes.extend_from_slice(&self.bytes[kept.byte..start.byte]);
+            bytes.extend(self.format.encode(&text).map_err(|c| self.unwritable(c))?);
+            raw.extend([cut(&self.raw, kept.raw..start.raw), &text]);
+            kept = self.advance(start, self.raw_offset(piece.range.end));
+        }
+        bytes.extend_from_slice(&self.bytes[kept.byte..]);
+        raw.push_str(cut(&self.raw, kept.raw..self.raw.len()));
+        let edited = Self::new(bytes, self.format, self.literal_line_ends);
+        if edited.raw != raw {
+            return Err(refusal("has bytes that would run together with the new text, and change its meaning"));
+        }
+        *self = edited;
+        Ok(())
+    }
+
+    fn raw_offset(&self, offset: usize) -> usize {
+        offset + self.crlfs.partition_point(|at| *at < offset)
+    }
+
+    /// New lines end like the line in which they are put, or else like the one before it.
+    fn line_end_near(&self, offset: usize) -> &'static str {
+        if self.literal_line_ends {
+            return "\n";
+        }
+        let (before, after) = self.text.as_bytes().split_at(offset);
+        let nearest = memchr::memchr(b'\n', after).map(|at| offset + at).or_else(|| memchr::memrchr(b'\n', before));
+        match nearest.map(|at| (self.crlfs.binary_search(&at).is_ok(), self.raw.as_bytes().get(self.raw_offset(at)))) {
+            Some((true, _)) => "\r\n",
+            Some((false, Some(b'\r'))) => "\r",
+            _ => "\n",
+        }
+    }
+
+    /// Moves on to the byte at which `raw[to..]` starts.
+    fn advance(&self, from: Cursor, to: usize) -> Cursor {
+        let last_hole = self.holes[..self.holes.partition_point(|(at, _)| *at < to)].last();
+        let mut cursor = match last_hole.filter(|(at, _)| *at >= from.raw) {
+            Some((at, bytes)) => Cursor { raw: at + char::REPLACEMENT_CHARACTER.len_utf8(), byte: bytes.end },
+            None => from,
+        };
+        if self.format.encoding == UTF_8 {
+            return Cursor { raw: to, byte: cursor.byte + to - cursor.raw };
+        }
+        let mut decoder = self.format.encoding.new_decoder_without_bom_handling();
+        while let Some(byte) = self.bytes.get(cursor.byte..=cursor.byte).filter(|_| cursor.raw < to) {
+            cursor.raw += decoder.decode_to_utf8_without_replacement(byte, &mut [0; 16], false).2;
+            cursor.byte += 1;
+        }
+        Cursor { raw: to, ..cursor }
+    }
+
+    fn unwritable(&self, c: char) -> Error {
+        let name = self.format.encoding.name();
+        let message = format!("is in {name}, which has no {c} (U+{:04X}). Use an escape or another character", c as u32);
+        Error::new(ErrorCode::EncodingError, message)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Cursor {
+    raw: usize,
+    byte: usize,
+}
+
+fn refusal(cause: &str) -> Error {
+    Error::new(ErrorCode::EncodingError, format!("{cause}. Edit around them, or read it with the right `encoding`"))
+}
+
+fn cut(text: &str, range: Range<usize>) -> &str {
+    text.get(range).unwrap_or_default()
+}
+
+fn decode(bytes: &[u8], format: Format) -> (String, Vec<(usize, Range<usize>)>) {
+    let (mut text, mut holes, mut at) = (String::with_capacity(bytes.len() + 16), Vec::new(), format.bom);
+    let mut decoder = format.encoding.new_decoder_without_bom_handling();
+    let mut buffer = "\0".repeat(16 * 1024);
+    loop {
+        let (result, read, written) = decoder.decode_to_str_without_replacement(&bytes[at..], &mut buffer, true);
+        text.push_str(cut(&buffer, 0..written));
+        at += read;
+        match result {
+            DecoderResult::InputEmpty => return (text, holes),
+            DecoderResult::OutputFull => {}
+            DecoderResult::Malformed(length, read_past) => {
+                at -= usize::from(read_past);
+                holes.push((text.len(), at - usize::from(length)..at));
+                text.push(char::REPLACEMENT_CHARACTER);
+                decoder = format.encoding.new_decoder_without_bom_handling();
+            }
+        }
+    }
+}
+
+/// The least that turns `old`, which starts at `offset`, into `new`.
+fn narrow(old: &str, new: &str, offset: usize, deadline: Instant) -> Vec<Splice> {
+    let lines = |text| str::split_inclusive(text, '\n').collect();
+    let characters = |text| str::split_inclusive(text, |_| true).collect();
+    let mut pieces = Vec::new();
+    for (in_old, in_new) in differences(lines(old), lines(new), deadline) {
+        let (old, new, offset) = (cut(old, in_old.clone()), cut(new, in_new), offset + in_old.start);
+        let fine = match old.len().max(new.len()) {
+            ..=FINE_DIFF_BYTES => differences(characters(old), characters(new), deadline),
+            _ => vec![between_common_ends(old, new)],
+        };
+        pieces.extend(fine.into_iter().map(|(in_old, in_new)| Splice {
+            range: offset + in_old.start..offset + in_old.end,
+            text: cut(new, in_new).into(),
+        }));
+    }
+    pieces
+}
+
+/// The byte ranges in which two texts differ, given each as its parts.
+fn differences(old: Vec<&str>, new: Vec<&str>, deadline: Instant) -> Vec<(Range<usize>, Range<usize>)> {
+    let length = |parts: &[&str]| parts.iter().map(|part| part.len()).sum::<usize>();
+    let (mut found, mut old_at, mut new_at) = (Vec::new(), 0, 0);
+    for op in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(deadline)) {
+        let (old_end, new_end) = (old_at + length(&old[op.old_range()]), new_at + length(&new[op.new_range()]));
+        if op.tag() != DiffTag::Equal {
+            found.push((old_at..old_end, new_at..new_end));
+        }
+        (old_at, new_at) = (old_end, new_end);
+    }
+    found
+}
+
+fn between_common_ends(old: &str, new: &str) -> (Range<usize>, Range<usize>) {
+    let shared = |(one, other): (char, char)| (one == other).then_some(one.len_utf8());
+    let start: usize = old.chars().zip(new.chars()).map_while(shared).sum();
+    let rests = [old, new].map(|text| cut(text, start..text.len()).chars().rev());
+    let [old_rest, new_rest] = rests;
+    let end: usize = old_rest.zip(new_rest).map_while(shared).sum();
+    (start..old.len() - end, start..new.len() - end)
+}

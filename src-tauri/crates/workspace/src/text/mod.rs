@@ -1,0 +1,33 @@
+//! Between a file's bytes and its text.
+
+mod document;
+mod format;
+
+pub(crate) use document::{Document, Splice};
+pub(crate) use format::{Format, encoding_named};
+
+/// Bytes as text, in the encoding that they seem to have.
+pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    Format::of(bytes, None).unwrap_or(Format::UTF_8).decode(bytes)
+}
+
+pub fn is_text(bytes: &[u8]) -> bool {
+    !format::is_binary(bytes)
+}
+
+/// The lines of a text in any encoding, each with its end.
+pub fn split_lines(bytes: &[u8]) -> Vec<&[u8]> {
+    let (line_feed, carriage_return): (&[u8], &[u8]) = match bytes {
+        [0xFF, 0xFE, ..] => (b"\n\0", b"\r\0"),
+        [0xFE, 0xFF, ..] => (b"\0\n", b"\0\r"),
+        _ => (b"\n", b"\r"),
+    };
+    let ends = |end: &[u8]| -> Vec<usize> {
+        let aligned = memchr::memmem::find_iter(bytes, end).filter(|at| at % end.len() == 0);
+        aligned.map(|at| at + end.len()).collect()
+    };
+    let ends = Some(ends(line_feed)).filter(|ends| !ends.is_empty()).unwrap_or_else(|| ends(carriage_return));
+    let mut start = 0;
+    let lines = ends.into_iter().chain([bytes.len()]).map(|end| &bytes[std::mem::replace(&mut start, end)..end]);
+    lines.filter(|line| !line.is_empty()).collect()
+}

@@ -1,0 +1,131 @@
+//! The workspace as the journal sees it: every entry by its own name, with no link followed.
+
+mod scan;
+#[cfg_attr(not(target_os = "linux"), path = "unwatched.rs")]
+mod watch;
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use belay_base::{Error, Result};
+use cap_fs_ext::MetadataExt;
+use cap_std::fs::{Dir, Metadata};
+use serde::{Deserialize, Serialize};
+
+pub use scan::{Scan, Scanner};
+
+use crate::place::open_regular;
+use crate::write::sync;
+use crate::{FileSystemService, platform, slashed};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Node {
+    File { stat: Stat, mode: u32, ignored: bool },
+    Folder { mode: u32 },
+    Link { target: PathBuf },
+    /// `.git`, an ignored folder, or one that can't be listed. Nothing under it is known.
+    Closed,
+}
+
+/// What changes whenever a file's content does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stat {
+    pub size: u64,
+    pub modified_ns: i64,
+    /// The inode's change time, which no program can set. The same as `modified_ns` on Windows.
+    pub changed_ns: i64,
+    pub inode: u64,
+}
+
+impl Stat {
+    fn of(metadata: &Metadata) -> Self {
+        let since_epoch = metadata.modified().ok().and_then(|time| time.into_std().duration_since(std::time::UNIX_EPOCH).ok());
+        let modified_ns = since_epoch.map_or(0, |time| time.as_nanos() as i64);
+        #[cfg(unix)]
+        let (changed_ns, inode) = {
+            use cap_std::fs::MetadataExt as Unix;
+            (Unix::ctime(metadata).saturating_mul(1_000_000_000).saturating_add(Unix::ctime_nsec(metadata)), Unix::ino(metadata))
+        };
+        #[cfg(windows)]
+        let (changed_ns, inode) = (modified_ns, 0);
+        Self { size: metadata.len(), modified_ns, changed_ns, inode }
+    }
+
+    /// Whether a write just now could leave this stat as it is, because file times move in steps.
+    pub fn is_recent(&self) -> bool {
+        let step_ms = if self.changed_ns % 1_000_000_000 == 0 { 2_000 } else { 20 };
+        self.changed_ns / 1_000_000 + step_ms >= belay_base::now_ms() as i64
+    }
+}
+
+/// None for a pipe, socket or device.
+fn node_in(folder: &Dir, name: &Path, metadata: &Metadata, ignored: bool) -> Option<Node> {
+    let mode = platform::mode(metadata);
+    match metadata.file_type() {
+        kind if kind.is_file() => Some(Node::File { stat: Stat::of(metadata), mode, ignored }),
+        kind if kind.is_dir() => Some(if ignored { Node::Closed } else { Node::Folder { mode } }),
+        kind if kind.is_symlink() => folder.read_link_contents(name).ok().map(|target| Node::Link { target }),
+        _ => None,
+    }
+}
+
+fn has_other_names(metadata: &Metadata) -> bool {
+    cfg!(unix) && metadata.is_file() && MetadataExt::nlink(metadata) > 1
+}
+
+impl FileSystemService {
+    /// What is at `path` now, whatever the ignore rules say. `Closed` stands for anything that can't be looked at.
+    pub fn node(&self, path: &Path) -> Option<Node> {
+        let behind_link = || path.ancestors().skip(1).any(|above| self.root().join(above).is_symlink());
+        let found = self.parent(path, false).and_then(|(folder, name)| Ok(node_in(&folder, name, &folder.symlink_metadata(name)?, false)));
+        match found {
+            Ok(node) => Some(node.unwrap_or(Node::Closed)),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => None,
+            Err(_) => (!behind_link()).then_some(Node::Closed),
+        }
+    }
+
+    /// A quick look at a file, for noticing that it changed.
+    pub fn stat(&self, path: &Path) -> Option<Stat> {
+        Some(Stat::of(&Metadata::from_just_metadata(std::fs::metadata(self.root().join(path)).ok()?)))
+    }
+
+    /// None if the file can't be read, or is larger than `limit`.
+    pub fn content(&self, path: &Path, limit: u64) -> Option<Vec<u8>> {
+        let (folder, name) = self.parent(path, false).ok()?;
+        let (file, size) = open_regular(&folder, name).ok().filter(|(_, size)| *size <= limit)?;
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.take(limit + 1).read_to_end(&mut bytes).ok().filter(|read| *read as u64 <= limit).map(|_| bytes)
+    }
+
+    pub fn put_folder(&self, path: &Path) -> Result<()> {
+        self.in_parent(path, |folder, name| folder.create_dir_all(name))
+    }
+
+    pub fn put_link(&self, path: &Path, target: &Path) -> Result<()> {
+        #[cfg(unix)]
+        return self.in_parent(path, |folder, name| folder.symlink_contents(target, name));
+        #[cfg(windows)]
+        return self.in_parent(path, |folder, name| cap_fs_ext::DirExt::symlink(folder, target, name));
+    }
+
+    pub fn put_mode(&self, path: &Path, mode: u32) -> Result<()> {
+        self.in_parent(path, |folder, name| {
+            folder.set_permissions(name, platform::permissions(&folder.symlink_metadata(name)?, mode))
+        })
+    }
+
+    pub fn remove_link(&self, path: &Path) -> Result<()> {
+        self.in_parent(path, |folder, name| cap_fs_ext::DirExt::remove_file_or_symlink(folder, name))
+    }
+
+    /// Fails unless it is empty.
+    pub fn remove_folder(&self, path: &Path) -> Result<()> {
+        self.in_parent(path, |folder, name| folder.remove_dir(name))
+    }
+
+    fn in_parent(&self, path: &Path, act: impl FnOnce(&Dir, &Path) -> io::Result<()>) -> Result<()> {
+        let acted = self.parent(path, true).and_then(|(folder, name)| act(&folder, name).map(|()| sync(&folder)));
+        acted.map_err(|error| Error::io(slashed(path), &error))
+    }
+}

@@ -1,0 +1,18 @@
+//! Only Linux has a watcher that can be proved to have caught up. Elsewhere every look is a walk.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+pub(super) enum Watch {}
+
+impl Watch {
+    pub fn new(_: &Path) -> Option<Self> {
+        None
+    }
+
+    pub fn add(&self, _: &Path) {}
+
+    pub fn changed(&self) -> Option<BTreeSet<PathBuf>> {
+        None
+    }
+}

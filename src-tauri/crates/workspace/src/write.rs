@@ -1,0 +1,146 @@
+//! Putting planned changes on disk: all of them or none, and never over something that changed meanwhile.
+
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use belay_base::{Error, ErrorCode, Result};
+use cap_fs_ext::{DirExt, FollowSymlinks, MetadataExt, OpenOptionsFollowExt};
+use cap_std::fs::{Dir, File, OpenOptions};
+use cap_tempfile::TempFile;
+
+use crate::place::open_regular;
+use crate::{FileDiff, FileSystemService, platform, slashed};
+
+/// A planned change to one file: its bytes before and after. None stands for no file.
+#[derive(Debug)]
+pub struct FileChange {
+    /// Relative to the workspace, with links resolved.
+    pub path: PathBuf,
+    /// The link through which the file was named.
+    pub alias: Option<PathBuf>,
+    pub before: Option<Vec<u8>>,
+    pub after: Option<Vec<u8>>,
+    /// The mode of a file that is deleted, or that is created by a move.
+    pub mode: Option<u32>,
+    /// The encoding in which the text was edited.
+    pub encoding: &'static str,
+    pub diff: FileDiff,
+}
+
+impl FileSystemService {
+    /// The caller has made a durable copy of each `before`: a file with hard links or another owner is written in place.
+    pub fn apply(&self, changes: &[FileChange]) -> Result<()> {
+        for change in changes {
+            self.expect(&change.path, change.before.as_deref())?;
+        }
+        for (done, change) in changes.iter().enumerate() {
+            let FileChange { path, before, after, mode, .. } = change;
+            if let Err(error) = self.swap(path, before.as_deref(), after.as_deref(), *mode) {
+                for FileChange { path, before, after, mode, .. } in changes[..done].iter().rev() {
+                    // If this fails too, the journal has the copy.
+                    let _ = self.swap(path, after.as_deref(), before.as_deref(), *mode);
+                }
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the file at `path` go from `old` to `new`. Without a `mode`, it keeps its own.
+    pub fn swap(&self, path: &Path, old: Option<&[u8]>, new: Option<&[u8]>, mode: Option<u32>) -> Result<()> {
+        let failed = |error| Error::io(slashed(path), &error);
+        let (folder, name) = self.parent(path, new.is_some()).map_err(failed)?;
+        let Some(new) = new else {
+            self.expect(path, old)?;
+            return folder.remove_file(name).map(|()| sync(&folder)).map_err(failed);
+        };
+        let staged = stage(&folder, name, old.is_some(), new, mode).map_err(failed)?;
+        // Staging waits for the disk, so this look comes after it.
+        self.expect(path, old)?;
+        match staged {
+            Some(staged) => staged.replace(name).map(|()| sync(&folder)),
+            None => overwrite(&folder, name, old.unwrap_or_default(), new),
+        }
+        .map_err(failed)
+    }
+
+    fn expect(&self, path: &Path, wanted: Option<&[u8]>) -> Result<()> {
+        let read = || {
+            let (folder, name) = self.parent(path, false)?;
+            let mut bytes = Vec::new();
+            let one_more = wanted.map_or(0, |wanted| wanted.len() as u64 + 1);
+            open_regular(&folder, name)?.0.take(one_more).read_to_end(&mut bytes).map(|_| bytes)
+        };
+        match read() {
+            Ok(found) if Some(found.as_slice()) == wanted => Ok(()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound && wanted.is_none() => Ok(()),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::io(slashed(path), &error)),
+            _ => Err(stale(&slashed(path))),
+        }
+    }
+
+    /// The folder that holds `path`, reached through no link, and the name in it.
+    pub(crate) fn parent<'a>(&self, path: &'a Path, create: bool) -> io::Result<(Dir, &'a Path)> {
+        let name = path.file_name().ok_or(io::ErrorKind::IsADirectory)?;
+        let mut folder = Dir::open_ambient_dir(self.root(), cap_std::ambient_authority())?;
+        for part in path.parent().into_iter().flatten() {
+            if create && folder.symlink_metadata(part).is_err() {
+                folder.create_dir_all(part)?;
+                sync(&folder);
+            }
+            folder = folder.open_dir_nofollow(part)?;
+        }
+        Ok((folder, name.as_ref()))
+    }
+}
+
+pub(crate) fn stale(name: &str) -> Error {
+    let message = format!("{name} changed on disk after it was read. Read it again, then repeat the edit.");
+    Error::new(ErrorCode::StaleFile, message)
+}
+
+/// A whole new file, ready to take the name. None if that would lose a hard link, the owner or an attribute.
+fn stage<'a>(
+    folder: &'a Dir,
+    name: &Path,
+    exists: bool,
+    bytes: &[u8],
+    mode: Option<u32>,
+) -> io::Result<Option<TempFile<'a>>> {
+    let old = exists.then(|| open_regular(folder, name)).and_then(Result::ok).map(|(file, _)| File::from_std(file));
+    let mut staged = match TempFile::new(folder) {
+        Err(error) if exists && error.kind() == io::ErrorKind::PermissionDenied => return Ok(None),
+        staged => staged?,
+    };
+    if let Some(old) = old {
+        let metadata = old.metadata()?;
+        if metadata.nlink() > 1 || platform::take_over(staged.as_file(), &old).is_err() {
+            return Ok(None);
+        }
+        staged.as_file().set_permissions(metadata.permissions())?;
+    }
+    staged.write_all(bytes)?;
+    mode.map_or(Ok(()), |mode| platform::set_mode(staged.as_file(), mode))?;
+    staged.as_file().sync_all()?;
+    Ok(Some(staged))
+}
+
+/// Grows the file first, so that a full disk is met before any old byte is touched.
+fn overwrite(folder: &Dir, name: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
+    let mut file = folder.open_with(name, OpenOptions::new().write(true).follow(FollowSymlinks::No))?;
+    let mut write = |from: usize, bytes: &[u8]| {
+        file.seek(SeekFrom::Start(from as u64))?;
+        file.write_all(bytes)
+    };
+    let (over, beyond) = new.split_at(new.len().min(old.len()));
+    let written = write(old.len(), beyond).and_then(|()| write(0, over).inspect_err(|_| drop(write(0, old))));
+    file.set_len(if written.is_ok() { new.len() } else { old.len() } as u64)?;
+    written.and_then(|()| file.sync_all())
+}
+
+/// Makes a folder's entries durable. Not every file system can, and none is worse off for the attempt.
+pub(crate) fn sync(folder: &Dir) {
+    if cfg!(unix) {
+        let _ = folder.open(".").and_then(|folder| folder.sync_all());
+    }
+}
