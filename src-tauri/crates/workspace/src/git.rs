@@ -30,7 +30,8 @@ impl FileSystemService {
 
     /// The folders that hold the repository's data: one, or two for a linked worktree.
     pub fn git_folders(&self) -> Vec<PathBuf> {
-        let mut folders: Vec<_> = git_folder(self.root()).into_iter().flat_map(|own| [common_folder(&own), own]).collect();
+        let mut folders: Vec<_> =
+            git_folder(self.root()).into_iter().flat_map(|own| [common_folder(&own), own]).collect();
         folders.dedup();
         folders
     }

@@ -14,7 +14,10 @@ pub struct PathPattern(GlobSet);
 impl PathPattern {
     pub fn new(pattern: &str) -> Result<Self> {
         let invalid = |cause: &dyn std::fmt::Display| {
-            Error::new(ErrorCode::InvalidArguments, format!("That is no valid glob: {cause}. Write it like `src/**/*.rs`."))
+            Error::new(
+                ErrorCode::InvalidArguments,
+                format!("That is no valid glob: {cause}. Write it like `src/**/*.rs`."),
+            )
         };
         if pattern.len() > MAX_PATTERN_BYTES {
             return Err(invalid(&"it is longer than 2,000 bytes"));
@@ -74,7 +77,8 @@ pub fn is_secret(path: &Path) -> bool {
     name.starts_with(".env.")
         || matches!(extension, "env" | "envrc" | "pem" | "key" | "p12" | "pfx" | "ppk" | "jks" | "keystore")
         || matches!(name.as_str(), ".netrc" | ".pgpass" | ".pypirc" | ".git-credentials")
-        || (extension.is_empty() && ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key)))
+        || (extension.is_empty()
+            && ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key)))
 }
 
 fn lower_name(path: &Path) -> String {

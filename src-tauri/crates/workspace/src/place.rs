@@ -59,7 +59,8 @@ impl FileSystemService {
             let message = format!("{asked} is outside the workspace. Use a path inside {}.", self.root().display());
             let mut error = Error::new(ErrorCode::OutsideWorkspace, message);
             let folder = if real.is_dir() { Some(real.as_path()) } else { real.parent() };
-            error.folder = folder.filter(|folder| !is_ours && folder.is_dir()).map(|folder| folder.display().to_string());
+            error.folder =
+                folder.filter(|folder| !is_ours && folder.is_dir()).map(|folder| folder.display().to_string());
             error
         })
     }

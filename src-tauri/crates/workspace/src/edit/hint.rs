@@ -15,7 +15,8 @@ pub(super) fn no_match(text: &str, old: &str) -> Error {
     };
     let numbered = text.lines().enumerate().skip(lines.start).take(lines.len());
     let quoted: String = numbered.map(|(at, line)| format!("\n{}\t{}", at + 1, clip(line, MAX_LINE_BYTES))).collect();
-    let message = format!("does not have that text. Quote it exactly, without line numbers\nThe nearest lines:{quoted}");
+    let message =
+        format!("does not have that text. Quote it exactly, without line numbers\nThe nearest lines:{quoted}");
     Error::new(ErrorCode::NoMatch, message)
 }
 

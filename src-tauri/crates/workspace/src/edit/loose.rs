@@ -6,8 +6,8 @@ use super::matching::occurrences;
 
 /// Pairs that are one token when they touch, and two when they don't.
 const OPERATORS: [&str; 22] = [
-    "==", "!=", "<=", ">=", "++", "--", "&&", "||", "<<", ">>", "->", "=>", "+=", "-=", "*=", "/=", ":=", "::", "//", "/*",
-    "**", "..",
+    "==", "!=", "<=", ">=", "++", "--", "&&", "||", "<<", ">>", "->", "=>", "+=", "-=", "*=", "/=", ":=", "::", "//",
+    "/*", "**", "..",
 ];
 /// More than this many matches are never told apart.
 const MAX_MATCHES: usize = 1_000;

@@ -90,8 +90,11 @@ impl Edit {
             [] => Err(hint::no_match(text, &self.old)),
             [one] => Ok(one.clone()),
             several => {
-                let mut lines: Vec<_> =
-                    several.iter().take(NAMED_LINES).map(|range| hint::line_number(text, range.start).to_string()).collect();
+                let mut lines: Vec<_> = several
+                    .iter()
+                    .take(NAMED_LINES)
+                    .map(|range| hint::line_number(text, range.start).to_string())
+                    .collect();
                 lines.extend((several.len() > NAMED_LINES).then(|| "more".into()));
                 let advice = if self.hunk.is_some() { "name its function after `@@`" } else { "set `replace_all`" };
                 let message = format!(

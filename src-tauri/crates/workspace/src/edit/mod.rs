@@ -142,7 +142,8 @@ impl Draft {
             return Err(Error::new(ErrorCode::Conflict, message));
         }
         let after = self.document.as_ref().map(|document| document.bytes.clone()).or_else(|| self.before.clone());
-        target.document = self.document.as_ref().map(|document| Document::new(Vec::new(), document.format.bare(), true));
+        target.document =
+            self.document.as_ref().map(|document| Document::new(Vec::new(), document.format.bare(), true));
         Ok([target.change(after, self.mode), self.delete()?])
     }
 
@@ -150,7 +151,8 @@ impl Draft {
         let encoding = self.document.map(|document| document.format.encoding);
         let was_binary = self.before.as_deref().is_some_and(|bytes| !crate::is_text(bytes));
         let told = encoding.filter(|encoding| !was_binary || !encoding.is_ascii_compatible());
-        let diff = LineDiff::in_encoding(self.before.as_deref(), after.as_deref(), told).show(&self.place.name(), |_| true);
+        let diff =
+            LineDiff::in_encoding(self.before.as_deref(), after.as_deref(), told).show(&self.place.name(), |_| true);
         let encoding = encoding.unwrap_or(encoding_rs::UTF_8).name();
         FileChange { path: self.place.path, alias: self.place.alias, before: self.before, after, mode, encoding, diff }
     }

@@ -36,14 +36,16 @@ fn header(line: &str) -> Option<(&str, &str)> {
 
 fn parse_file(lines: &[&str]) -> Result<FilePatch> {
     let (first, rest) = lines.split_first().ok_or_else(|| invalid("names no file"))?;
-    let (verb, path) = header(first).ok_or_else(|| unexpected(first, "`*** Add File:`, `*** Update File:` or `*** Delete File:`"))?;
+    let (verb, path) =
+        header(first).ok_or_else(|| unexpected(first, "`*** Add File:`, `*** Update File:` or `*** Delete File:`"))?;
     let body = &rest[..rest.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1)];
     let action = match (verb, body) {
         ("Add", _) => PatchAction::Add(body.iter().map(|line| added(line)).collect::<Result<_>>()?),
         ("Delete", []) => PatchAction::Delete,
         ("Delete", [line, ..]) => return Err(unexpected(line, "the next file")),
         _ => {
-            let move_to = body.first().and_then(|line| line.strip_prefix("*** Move to:")).map(|to| to.trim().to_owned());
+            let move_to =
+                body.first().and_then(|line| line.strip_prefix("*** Move to:")).map(|to| to.trim().to_owned());
             let hunks = parse_hunks(&body[usize::from(move_to.is_some())..])?;
             if hunks.is_empty() && move_to.is_none() {
                 return Err(invalid(&format!("has no `+` or `-` line for {path}")));

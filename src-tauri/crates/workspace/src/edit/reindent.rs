@@ -48,7 +48,8 @@ struct Block<'a> {
 impl<'a> Block<'a> {
     fn of(text: &'a str) -> Self {
         let all: Vec<_> = text.split('\n').collect();
-        let Some((first, last)) = all.iter().position(|line| !blank(line)).zip(all.iter().rposition(|line| !blank(line)))
+        let Some((first, last)) =
+            all.iter().position(|line| !blank(line)).zip(all.iter().rposition(|line| !blank(line)))
         else {
             return Self { ahead: 0, lines: Vec::new(), behind: all.len() as isize - 1 };
         };
@@ -70,7 +71,9 @@ fn merge(old: &[&str], new: &[&str], real: &[&str], starts_line: bool) -> String
         let replaced = &owned[op.old_range()];
         match (op.tag(), replaced.first().and_then(|lines| lines.split_last())) {
             (DiffTag::Equal, _) => lines.extend(replaced.concat().into_iter().map(Into::into)),
-            (DiffTag::Replace, Some((_, unquoted_blanks))) => lines.extend(unquoted_blanks.iter().map(|&line| line.into())),
+            (DiffTag::Replace, Some((_, unquoted_blanks))) => {
+                lines.extend(unquoted_blanks.iter().map(|&line| line.into()))
+            }
             _ => {}
         }
         for (nth, at) in op.new_range().enumerate().filter(|_| op.tag() != DiffTag::Equal) {

@@ -35,18 +35,27 @@ const fn grammar(extensions: &'static [&str], language: fn() -> Language, querie
     Grammar { extensions, language, queries, compiled: OnceLock::new() }
 }
 
-const TYPESCRIPT: &[&str] = &[tree_sitter_javascript::TAGS_QUERY, tree_sitter_typescript::TAGS_QUERY, TYPESCRIPT_EXTRAS];
+const TYPESCRIPT: &[&str] =
+    &[tree_sitter_javascript::TAGS_QUERY, tree_sitter_typescript::TAGS_QUERY, TYPESCRIPT_EXTRAS];
 
 static GRAMMARS: [Grammar; 10] = [
     grammar(&["rs"], || tree_sitter_rust::LANGUAGE.into(), &[tree_sitter_rust::TAGS_QUERY]),
     grammar(&["py", "pyi"], || tree_sitter_python::LANGUAGE.into(), &[tree_sitter_python::TAGS_QUERY]),
-    grammar(&["js", "jsx", "mjs", "cjs"], || tree_sitter_javascript::LANGUAGE.into(), &[tree_sitter_javascript::TAGS_QUERY]),
+    grammar(
+        &["js", "jsx", "mjs", "cjs"],
+        || tree_sitter_javascript::LANGUAGE.into(),
+        &[tree_sitter_javascript::TAGS_QUERY],
+    ),
     grammar(&["ts", "mts", "cts"], || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), TYPESCRIPT),
     grammar(&["tsx"], || tree_sitter_typescript::LANGUAGE_TSX.into(), TYPESCRIPT),
     grammar(&["go"], || tree_sitter_go::LANGUAGE.into(), &[tree_sitter_go::TAGS_QUERY]),
     grammar(&["java"], || tree_sitter_java::LANGUAGE.into(), &[tree_sitter_java::TAGS_QUERY]),
     grammar(&["c"], || tree_sitter_c::LANGUAGE.into(), &[tree_sitter_c::TAGS_QUERY]),
-    grammar(&["h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"], || tree_sitter_cpp::LANGUAGE.into(), &[tree_sitter_cpp::TAGS_QUERY]),
+    grammar(
+        &["h", "cc", "cpp", "cxx", "hh", "hpp", "hxx"],
+        || tree_sitter_cpp::LANGUAGE.into(),
+        &[tree_sitter_cpp::TAGS_QUERY],
+    ),
     grammar(&["cs"], || tree_sitter_c_sharp::LANGUAGE.into(), &[tree_sitter_c_sharp::TAGS_QUERY]),
 ];
 
@@ -68,7 +77,8 @@ impl Finder for Outline {
 
     fn take(&self, entry: &Entry, skipped: &Skipped) -> Option<Definitions> {
         let read = || {
-            let (mut file, _) = open_regular(entry.folder, entry.name.as_ref()).ok().filter(|(_, size)| *size <= MAX_SOURCE_BYTES)?;
+            let (mut file, _) =
+                open_regular(entry.folder, entry.name.as_ref()).ok().filter(|(_, size)| *size <= MAX_SOURCE_BYTES)?;
             let mut bytes = Vec::new();
             file.read_to_end(&mut bytes).ok()?;
             grammar_of(entry.path)?.definitions(&decode(&bytes))
@@ -91,7 +101,8 @@ fn grammar_of(path: &Path) -> Option<&'static Grammar> {
 impl Grammar {
     fn definitions(&self, source: &str) -> Option<Definitions> {
         let language = (self.language)();
-        let query = self.compiled.get_or_init(|| tree_sitter::Query::new(&language, &self.queries.join("\n")).ok()).as_ref()?;
+        let query =
+            self.compiled.get_or_init(|| tree_sitter::Query::new(&language, &self.queries.join("\n")).ok()).as_ref()?;
         let mut parser = Parser::new();
         parser.set_language(&language).ok()?;
         let tree = parser.parse(source, None)?;
@@ -100,7 +111,8 @@ impl Grammar {
         let mut cursor = QueryCursor::new();
         let mut matches = cursor.matches(query, tree.root_node(), source.as_bytes());
         while let Some(one) = matches.next() {
-            let captured = |prefix| one.captures().iter().find(|it| query.capture_names()[it.index as usize].starts_with(prefix));
+            let captured =
+                |prefix| one.captures().iter().find(|it| query.capture_names()[it.index as usize].starts_with(prefix));
             if let Some(name) = captured("definition").and(captured("name")) {
                 let row = name.node.start_position().row;
                 found.insert(row, clip(lines.get(row)?.trim_end(), MAX_LINE_BYTES));

@@ -19,7 +19,9 @@ const NEAREST_LIMIT: Duration = Duration::from_millis(500);
 pub enum Listed {
     File,
     Folder,
-    Link { dangling: bool },
+    Link {
+        dangling: bool,
+    },
     /// A pipe, socket or device.
     Special,
 }
@@ -36,7 +38,11 @@ impl FileSystemService {
     }
 
     pub(crate) fn nearest_names(&self, missing: &Place) -> Vec<String> {
-        let start = missing.path.ancestors().find(|folder| missing.base.join(folder).is_dir()).filter(|_| !missing.in_workspace);
+        let start = missing
+            .path
+            .ancestors()
+            .find(|folder| missing.base.join(folder).is_dir())
+            .filter(|_| !missing.in_workspace);
         let place = Place { path: start.unwrap_or(Path::new("")).into(), ..missing.clone() };
         let query = Query { place: &place, include_ignored: false, max_files: 1_000, is_stopped: &|| false };
         let finder = Alike(missing.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase());
@@ -115,7 +121,8 @@ impl Finder for Alike {
     fn wants(&self, _: &Path, entry: &Entry) -> bool {
         let name = entry.name.to_string_lossy().to_lowercase();
         Path::new(&name).file_stem() == Path::new(&self.0).file_stem()
-            || (name.len().abs_diff(self.0.len()) <= 4 && strsim::osa_distance(&name, &self.0) <= (self.0.len() / 4).clamp(1, 3))
+            || (name.len().abs_diff(self.0.len()) <= 4
+                && strsim::osa_distance(&name, &self.0) <= (self.0.len() / 4).clamp(1, 3))
     }
 
     fn take(&self, _: &Entry, _: &Skipped) -> Option<()> {

@@ -117,13 +117,15 @@ impl<F: Finder> Visitor for Finding<'_, F> {
             return false;
         }
         let is_dir = entry.kind.is_dir();
-        let hidden = || entry.rules.hides(entry.full, is_dir) || self.settings.hidden.iter().any(|glob| glob.covers(entry.path));
+        let hidden =
+            || entry.rules.hides(entry.full, is_dir) || self.settings.hidden.iter().any(|glob| glob.covers(entry.path));
         if (self.query.is_stopped)() || entry.name == ".git" || hidden() {
             return false;
         }
         // A file that was named outright has been through the gate.
         let named = entry.path == self.query.place.path;
-        let within = entry.path.strip_prefix(&self.query.place.path).ok().filter(|_| !named).unwrap_or(entry.name.as_ref());
+        let within =
+            entry.path.strip_prefix(&self.query.place.path).ok().filter(|_| !named).unwrap_or(entry.name.as_ref());
         let wanted = self.finder.wants(within, entry);
         if !self.query.include_ignored && entry.rules.ignores(entry.full, is_dir) {
             self.skipped.ignored.fetch_add(usize::from(wanted || is_dir), Relaxed);
@@ -159,7 +161,9 @@ impl Skipped {
         ];
         let counts = counts.iter().map(|(count, what)| (count.load(Relaxed), what)).filter(|(count, _)| *count > 0);
         let mut parts: Vec<_> = counts.map(|(count, what)| format!("{count} {what}")).collect();
-        parts.extend(self.out_of_time.load(Relaxed).then(|| "all that a minute was too short for (narrow `path`)".into()));
+        parts.extend(
+            self.out_of_time.load(Relaxed).then(|| "all that a minute was too short for (narrow `path`)".into()),
+        );
         if parts.is_empty() { String::new() } else { format!("Skipped paths: {}.", parts.join("; ")) }
     }
 }

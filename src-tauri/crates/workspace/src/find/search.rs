@@ -49,9 +49,11 @@ thread_local! {
 impl FileSystemService {
     /// The hits, and how many lines matched in all. A `glob` that starts with `!` leaves its files out.
     pub fn search(&self, query: Query, pattern: &str, glob: Option<&str>) -> Result<(Found<Vec<Hit>>, usize)> {
-        let matcher = RegexMatcherBuilder::new().multi_line(true).crlf(true).line_terminator(Some(b'\n')).build(pattern);
+        let matcher =
+            RegexMatcherBuilder::new().multi_line(true).crlf(true).line_terminator(Some(b'\n')).build(pattern);
         let matcher = matcher.map_err(|error| {
-            let message = format!("That is no valid regex for one line: {error}\nEscape what is meant literally, like `\\(`.");
+            let message =
+                format!("That is no valid regex for one line: {error}\nEscape what is meant literally, like `\\(`.");
             Error::new(ErrorCode::InvalidArguments, message)
         })?;
         let glob = glob.filter(|glob| !glob.is_empty()).map(|glob| match glob.strip_prefix('!') {
@@ -73,7 +75,8 @@ impl Finder for Search<'_> {
     type Item = Vec<Hit>;
 
     fn wants(&self, within: &Path, entry: &Entry) -> bool {
-        let chosen = |(glob, wanted): &(PathPattern, bool)| (glob.covers(within) || glob.matches(entry.path)) == *wanted;
+        let chosen =
+            |(glob, wanted): &(PathPattern, bool)| (glob.covers(within) || glob.matches(entry.path)) == *wanted;
         !entry.kind.is_dir() && !entry.kind.is_symlink() && self.glob.as_ref().is_none_or(chosen)
     }
 

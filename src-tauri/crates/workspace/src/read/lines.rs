@@ -32,7 +32,8 @@ impl Range {
     /// `source` is UTF-8, but for stray bytes.
     pub(super) fn cut(self, source: impl Read) -> io::Result<Excerpt> {
         let mut source = Lines::new(source)?;
-        let mut excerpt = Excerpt { total_lines: source.skip(self.first_line.saturating_sub(1))?, ..Excerpt::default() };
+        let mut excerpt =
+            Excerpt { total_lines: source.skip(self.first_line.saturating_sub(1))?, ..Excerpt::default() };
         let mut column = self.column.max(1);
         for nth in 0..self.max_lines {
             let room = if nth == 0 { self.max_bytes } else { MAX_LINE_BYTES };
@@ -81,7 +82,8 @@ impl<R: Read> Lines<R> {
             in_line = *last != self.end;
             let ends = (memchr::memchr_iter(self.end, chunk).count() as u64).min(wanted - passed);
             passed += ends;
-            let goal = (passed == wanted).then(|| memchr::memchr_iter(self.end, chunk).nth(ends as usize - 1)).flatten();
+            let goal =
+                (passed == wanted).then(|| memchr::memchr_iter(self.end, chunk).nth(ends as usize - 1)).flatten();
             let length = goal.map_or(chunk.len(), |at| at + 1);
             self.source.consume(length);
         }

@@ -34,9 +34,15 @@ pub enum Content {
         label: Option<String>,
     },
     /// The text of a PDF, a Word document or a notebook, which is not the file's own.
-    Extracted { excerpt: Excerpt, kind: &'static str },
+    Extracted {
+        excerpt: Excerpt,
+        kind: &'static str,
+    },
     Image(Image),
-    Binary { media_type: Option<&'static str>, size: u64 },
+    Binary {
+        media_type: Option<&'static str>,
+        size: u64,
+    },
 }
 
 impl FileSystemService {
@@ -49,18 +55,22 @@ impl FileSystemService {
         let head = start(&file).and_then(|mut file| Ok(file.fill_buf()?.to_vec())).map_err(failed)?;
         let format = match encoding {
             Some(label) => Some(Format::told(&head, encoding_named(label)?)),
-            None => start(&file).and_then(|file| Format::of_stream(file, self.settings().default_encoding)).map_err(failed)?,
+            None => start(&file)
+                .and_then(|file| Format::of_stream(file, self.settings().default_encoding))
+                .map_err(failed)?,
         };
         let extracted = if encoding.is_some() { None } else { self.extract(place, &head, format, size, cell_id)? };
         let content = match (extracted, format) {
-            (Some((kind, text)), _) => Content::Extracted { excerpt: range.cut(text.as_bytes()).map_err(failed)?, kind },
+            (Some((kind, text)), _) => {
+                Content::Extracted { excerpt: range.cut(text.as_bytes()).map_err(failed)?, kind }
+            }
             (None, Some(format)) => {
                 let excerpt = start(&file).and_then(|file| range.cut(format.decoding(file)?)).map_err(failed)?;
                 Content::Text { excerpt, encoding: format.encoding.name(), label: format.label() }
             }
-            (None, None) if image_type(&head).is_some() => {
-                Content::Image(Image::fit(&self.bytes(place, MAX_EDIT_BYTES)?).map_err(|cause| unreadable(place, &cause))?)
-            }
+            (None, None) if image_type(&head).is_some() => Content::Image(
+                Image::fit(&self.bytes(place, MAX_EDIT_BYTES)?).map_err(|cause| unreadable(place, &cause))?,
+            ),
             (None, None) => Content::Binary { media_type: infer::get(&head).map(|kind| kind.mime_type()), size },
         };
         Ok(Reading { content, hash })

@@ -52,7 +52,10 @@ impl<'a> Notebook<'a> {
             None => Ok(text),
             Some(id) => {
                 let ids = cells.map(|(id, _)| id).collect::<Vec<_>>().join(", ");
-                Err(Error::new(ErrorCode::NotFound, format!("There is no cell `{id}`. Use one of: {}", clip(&ids, 2_000))))
+                Err(Error::new(
+                    ErrorCode::NotFound,
+                    format!("There is no cell `{id}`. Use one of: {}", clip(&ids, 2_000)),
+                ))
             }
         }
     }
@@ -87,7 +90,9 @@ fn output(output: &Value) -> String {
     let form = |(kind, data): (&String, &Value)| match text_of(data) {
         text if kind == "text/plain" => text,
         // Binary data is stored as base64.
-        data if kind.starts_with("image/") && !kind.contains("svg") => format!("<{kind}, {} kB>", data.len() * 3 / 4_000),
+        data if kind.starts_with("image/") && !kind.contains("svg") => {
+            format!("<{kind}, {} kB>", data.len() * 3 / 4_000)
+        }
         data => format!("<{kind}, {} kB>", data.len().div_ceil(1_000)),
     };
     forms.iter().map(form).collect::<Vec<_>>().join("\n")

@@ -59,7 +59,9 @@ impl Document {
         let mut kept = Cursor { raw: 0, byte: self.format.bom };
         for piece in pieces {
             if !self.holes.is_empty() && piece.text.contains(char::REPLACEMENT_CHARACTER) {
-                return Err(refusal("has bytes that are not text, shown as \u{FFFD}, and this would move or rewrite one"));
+                return Err(refusal(
+                    "has bytes that are not text, shown as \u{FFFD}, and this would move or rewrite one",
+                ));
             }
             let start = self.advance(kept, self.raw_offset(piece.range.start));
             let text = piece.text.replace('\n', self.line_end_near(piece.range.start));
@@ -116,7 +118,8 @@ impl Document {
 
     fn unwritable(&self, c: char) -> Error {
         let name = self.format.encoding.name();
-        let message = format!("is in {name}, which has no {c} (U+{:04X}). Use an escape or another character", c as u32);
+        let message =
+            format!("is in {name}, which has no {c} (U+{:04X}). Use an escape or another character", c as u32);
         Error::new(ErrorCode::EncodingError, message)
     }
 }

@@ -116,7 +116,8 @@ impl Format {
 
 pub(crate) fn encoding_named(label: &str) -> Result<&'static Encoding> {
     // Python's spellings, such as `utf-16-le` and `latin-1`, differ from the standard's in their hyphens.
-    let spellings = [label.to_owned(), label.replace('_', "-"), label.replace(['-', '_'], ""), label.replace("16-", "16")];
+    let spellings =
+        [label.to_owned(), label.replace('_', "-"), label.replace(['-', '_'], ""), label.replace("16-", "16")];
     spellings.iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes())).ok_or_else(|| {
         let message = format!("`{label}` is no encoding. Use a name such as utf-8, utf-16le, gbk or windows-1252.");
         Error::new(ErrorCode::InvalidArguments, message)

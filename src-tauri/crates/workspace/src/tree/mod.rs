@@ -20,9 +20,17 @@ use crate::{FileSystemService, platform, slashed};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
-    File { stat: Stat, mode: u32, ignored: bool },
-    Folder { mode: u32 },
-    Link { target: PathBuf },
+    File {
+        stat: Stat,
+        mode: u32,
+        ignored: bool,
+    },
+    Folder {
+        mode: u32,
+    },
+    Link {
+        target: PathBuf,
+    },
     /// `.git`, an ignored folder, or one that can't be listed. Nothing under it is known.
     Closed,
 }
@@ -39,12 +47,16 @@ pub struct Stat {
 
 impl Stat {
     fn of(metadata: &Metadata) -> Self {
-        let since_epoch = metadata.modified().ok().and_then(|time| time.into_std().duration_since(std::time::UNIX_EPOCH).ok());
+        let since_epoch =
+            metadata.modified().ok().and_then(|time| time.into_std().duration_since(std::time::UNIX_EPOCH).ok());
         let modified_ns = since_epoch.map_or(0, |time| time.as_nanos() as i64);
         #[cfg(unix)]
         let (changed_ns, inode) = {
             use cap_std::fs::MetadataExt as Unix;
-            (Unix::ctime(metadata).saturating_mul(1_000_000_000).saturating_add(Unix::ctime_nsec(metadata)), Unix::ino(metadata))
+            (
+                Unix::ctime(metadata).saturating_mul(1_000_000_000).saturating_add(Unix::ctime_nsec(metadata)),
+                Unix::ino(metadata),
+            )
         };
         #[cfg(windows)]
         let (changed_ns, inode) = (modified_ns, 0);
@@ -77,7 +89,9 @@ impl FileSystemService {
     /// What is at `path` now, whatever the ignore rules say. `Closed` stands for anything that can't be looked at.
     pub fn node(&self, path: &Path) -> Option<Node> {
         let behind_link = || path.ancestors().skip(1).any(|above| self.root().join(above).is_symlink());
-        let found = self.parent(path, false).and_then(|(folder, name)| Ok(node_in(&folder, name, &folder.symlink_metadata(name)?, false)));
+        let found = self
+            .parent(path, false)
+            .and_then(|(folder, name)| Ok(node_in(&folder, name, &folder.symlink_metadata(name)?, false)));
         match found {
             Ok(node) => Some(node.unwrap_or(Node::Closed)),
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => None,

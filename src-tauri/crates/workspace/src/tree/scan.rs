@@ -48,9 +48,11 @@ impl Scanner {
 
     pub fn scan(&mut self, files: &FileSystemService, is_stopped: &(dyn Fn() -> bool + Sync)) -> Result<Scan> {
         let root = files.root();
-        let folder = Dir::open_ambient_dir(root, cap_std::ambient_authority()).map_err(|error| Error::io(root.display(), &error))?;
+        let folder = Dir::open_ambient_dir(root, cap_std::ambient_authority())
+            .map_err(|error| Error::io(root.display(), &error))?;
         let changed = self.watch.as_ref().and_then(Watch::changed);
-        let changed = changed.filter(|paths| !paths.iter().any(|path| path.ends_with(".gitignore") || path.ends_with(".git")));
+        let changed =
+            changed.filter(|paths| !paths.iter().any(|path| path.ends_with(".gitignore") || path.ends_with(".git")));
         let roots = match changed {
             Some(paths) => outermost(paths.into_iter().chain(std::mem::take(&mut self.hard_linked)).collect()),
             None => {
@@ -106,7 +108,11 @@ impl Visitor for Scanning<'_> {
         };
         let too_many = self.count.fetch_add(1, Relaxed) > MAX_ENTRIES && metadata.is_dir();
         let ignored = too_many || entry.rules.ignores(entry.full, metadata.is_dir());
-        let node = if entry.name == ".git" { Some(Node::Closed) } else { node_in(entry.folder, entry.name.as_ref(), &metadata, ignored) };
+        let node = if entry.name == ".git" {
+            Some(Node::Closed)
+        } else {
+            node_in(entry.folder, entry.name.as_ref(), &metadata, ignored)
+        };
         let descends = matches!(node, Some(Node::Folder { .. })) && !(self.is_stopped)();
         // Watched before it is listed, so that nothing falls between the two.
         if let Some(watch) = self.watch.filter(|_| descends) {

@@ -14,7 +14,8 @@ use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use rustix::io::Errno;
 
 /// ext4, XFS, Btrfs, tmpfs, overlayfs, F2FS, ZFS. On others, such as network mounts, a change can go unreported.
-const LOCAL_FILE_SYSTEMS: [u32; 7] = [0xEF53, 0x5846_5342, 0x9123_683E, 0x0102_1994, 0x794C_7630, 0xF2F5_2010, 0x2FC1_2FC1];
+const LOCAL_FILE_SYSTEMS: [u32; 7] =
+    [0xEF53, 0x5846_5342, 0x9123_683E, 0x0102_1994, 0x794C_7630, 0xF2F5_2010, 0x2FC1_2FC1];
 /// Watches are a budget that all of the user's programs share.
 const MAX_FOLDERS: usize = 60_000;
 
@@ -37,7 +38,8 @@ impl Watch {
     pub fn add(&self, path: &Path) {
         let full = self.root.join(path);
         let events = WatchFlags::ALL_EVENTS - WatchFlags::ACCESS - WatchFlags::OPEN - WatchFlags::CLOSE_NOWRITE;
-        let is_local = rustix::fs::statfs(&full).is_ok_and(|system| LOCAL_FILE_SYSTEMS.contains(&(system.f_type as u32)));
+        let is_local =
+            rustix::fs::statfs(&full).is_ok_and(|system| LOCAL_FILE_SYSTEMS.contains(&(system.f_type as u32)));
         let mut folders = self.folders.lock();
         let watchable = is_local && folders.len() < MAX_FOLDERS && !self.has_gap.load(Relaxed);
         match watchable.then(|| inotify::add_watch(&self.queue, &full, events | WatchFlags::DONT_FOLLOW)) {
