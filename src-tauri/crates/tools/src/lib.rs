@@ -12,6 +12,6 @@ mod tool;
 
 pub use commands::CommandPlan;
 pub use display::{CommandRun, Display, FileRead};
-pub use files::{Ledger, Seen};
+pub use files::{Fresh, Ledger, Seen, edit};
 pub use registry::Registry;
-pub use tool::{Context, Effect, Output, Prepared, Running, Tool, blocking};
+pub use tool::{Context, Effect, Output, Prepared, Running, Tool, blocking, parse, spec};

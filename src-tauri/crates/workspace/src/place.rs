@@ -97,6 +97,10 @@ impl Place {
         [&self.path].into_iter().chain(&self.alias).map(|path| self.shown(path)).collect()
     }
 
+    pub fn in_workspace(&self) -> bool {
+        self.in_workspace
+    }
+
     pub fn is_dir(&self) -> bool {
         self.handle().is_ok_and(|base| base.is_dir(self.relative()))
     }

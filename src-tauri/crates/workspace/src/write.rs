@@ -27,6 +27,12 @@ pub struct FileChange {
     pub diff: FileDiff,
 }
 
+impl FileChange {
+    pub fn is_move_target(&self) -> bool {
+        self.before.is_none() && self.mode.is_some()
+    }
+}
+
 impl FileSystemService {
     /// The caller has made a durable copy of each `before`: a file with hard links or another owner is written in place.
     pub fn apply(&self, changes: &[FileChange]) -> Result<()> {

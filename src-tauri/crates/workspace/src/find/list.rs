@@ -33,8 +33,8 @@ impl FileSystemService {
     }
 
     /// The regular files that match, without secret ones.
-    pub fn glob(&self, query: Query, glob: &str) -> Result<Found<()>> {
-        self.find(query, &Glob(PathPattern::new(glob)?))
+    pub fn glob(&self, query: Query, glob: &str) -> Result<Found<Place>> {
+        self.find(query, &Glob { pattern: PathPattern::new(glob)?, folder: query.place })
     }
 
     pub(crate) fn nearest_names(&self, missing: &Place) -> Vec<String> {
@@ -98,17 +98,20 @@ impl Finder for Listing {
     }
 }
 
-struct Glob(PathPattern);
+struct Glob<'a> {
+    pattern: PathPattern,
+    folder: &'a Place,
+}
 
-impl Finder for Glob {
-    type Item = ();
+impl Finder for Glob<'_> {
+    type Item = Place;
 
     fn wants(&self, within: &Path, entry: &Entry) -> bool {
-        entry.kind.is_file() && self.0.matches(within)
+        entry.kind.is_file() && self.pattern.matches(within)
     }
 
-    fn take(&self, _: &Entry, _: &Skipped) -> Option<()> {
-        Some(())
+    fn take(&self, entry: &Entry, _: &Skipped) -> Option<Place> {
+        Some(Place { path: entry.path.into(), alias: None, ..self.folder.clone() })
     }
 }
 

@@ -151,10 +151,11 @@ impl<F: Finder> Visitor for Finding<'_, F> {
 }
 
 impl Skipped {
-    /// A sentence for the model; empty if nothing was skipped.
-    pub fn note(&self) -> String {
+    /// A sentence for the model; empty if nothing was skipped. `advice` says how to get at ignored files.
+    pub fn note(&self, advice: &str) -> String {
+        let ignored = format!("ignored by .gitignore ({advice})");
         let counts = [
-            (&self.ignored, "ignored by .gitignore (`include_ignored` takes them in)"),
+            (&self.ignored, ignored.as_str()),
             (&self.secret, "secret (read one by its name)"),
             (&self.binary, "binary"),
             (&self.unreadable, "not readable, or no regular file"),

@@ -81,6 +81,12 @@ impl FileSystemService {
         place.open().ok().filter(|(_, size)| *size <= MAX_EDIT_BYTES).and_then(|(file, _)| hash(&file).ok())
     }
 
+    /// The encoding of a file that was in `earlier` before a program rewrote it. None if it is no longer text.
+    pub fn encoding_now(&self, place: &Place, earlier: &str) -> Option<&'static str> {
+        let (file, _) = place.open().ok().filter(|(_, size)| *size <= MAX_EDIT_BYTES)?;
+        Some(Format::of_stream(start(&file).ok()?, encoding_named(earlier).ok()).ok()??.encoding.name())
+    }
+
     fn extract(
         &self,
         place: &Place,

@@ -1,0 +1,127 @@
+//! What every editing tool shares: the check that a file was read, and the write.
+
+use std::sync::Arc;
+
+use belay_base::{Error, ErrorCode, Result};
+use belay_workspace::{ChangeKind, Draft, Edit, FileChange, FileDiff, Place, content_hash};
+
+use super::seen::{Extent, Seen};
+use super::{one_line, room};
+use crate::{Context, Display, Effect, Output, Prepared, blocking};
+
+const MAX_SUMMARY_BYTES: usize = 10_000;
+
+/// A call that writes `changes`, all or none, unless one of the files changes first.
+pub fn edit(mut changes: Vec<FileChange>, context: &Context) -> Prepared {
+    changes.retain(|change| change.before != change.after);
+    if changes.is_empty() {
+        let output =
+            Output::new("Nothing changed: the text is like that already.", Display::Edited { diffs: Vec::new() });
+        return Prepared::new(Effect::Nothing, |_| async { Ok(output) });
+    }
+    let seen = changes.iter().filter_map(|change| seen_after(change, context)).collect();
+    let (changes, files, room) = (Arc::<[_]>::from(changes), context.files.clone(), room(context, MAX_SUMMARY_BYTES));
+    Prepared::new(Effect::Edit(changes.clone()), move |_| {
+        blocking(move || {
+            files.apply(&changes)?;
+            let diffs: Vec<_> = changes.iter().map(|change| change.diff.clone()).collect();
+            let text = diffs.iter().map(summary).collect::<Vec<_>>().join("\n");
+            Ok(Output { seen, ..Output::new(belay_base::text::clip(&text, room), Display::Edited { diffs }) })
+        })
+    })
+}
+
+/// The model knows as much of a file after its edit as it did before.
+fn seen_after(change: &FileChange, context: &Context) -> Option<Seen> {
+    let path = change.diff.path.clone();
+    let extent = match change.before.as_deref() {
+        None if change.is_move_target() => Extent::SOME,
+        None | Some([]) => Extent::whole(),
+        Some(before) => {
+            match context.ledger.get(&path).filter(|seen| seen.hash == Some(content_hash(before)))?.extent {
+                extent if extent.is_whole() || extent == Extent::Rewritten => extent,
+                _ => Extent::SOME,
+            }
+        }
+    };
+    let encoding = (!change.diff.binary).then(|| change.encoding.into());
+    Some(Seen { path, hash: change.after.as_deref().map(content_hash), extent, encoding })
+}
+
+fn summary(diff: &FileDiff) -> String {
+    let verb = match diff.kind {
+        ChangeKind::Created => "Created",
+        ChangeKind::Deleted => "Deleted",
+        _ => "Edited",
+    };
+    let encoding = diff.encoding.as_ref().map(|name| format!(", in {name}")).unwrap_or_default();
+    format!("{verb} {} (+{} -{} lines{encoding}).", one_line(&diff.path), diff.added, diff.removed)
+}
+
+/// A file that is as the model last saw it, or that is not there.
+pub(super) struct Checked {
+    pub draft: Draft,
+    name: String,
+    extent: Extent,
+}
+
+impl Checked {
+    /// Comes before any matching, since a failed match quotes the file.
+    pub fn open(place: Place, context: &Context) -> Result<Self> {
+        let name = place.name();
+        let seen = context.ledger.get(&name).filter(|_| place.exists());
+        let draft = context.files.draft(place, seen.as_ref().and_then(|seen| seen.encoding.as_deref()))?;
+        let extent = match (draft.before(), seen) {
+            (None, _) | (Some([]), None) => Extent::whole(),
+            (Some(_), None) => {
+                let message = format!("{name} has not been read in this chat. Read it first, then repeat the edit.");
+                return Err(Error::new(ErrorCode::UnreadFile, message));
+            }
+            (Some(bytes), Some(seen)) if seen.hash == Some(content_hash(bytes)) => seen.extent,
+            (Some(_), Some(_)) => return Err(draft.stale()),
+        };
+        Ok(Self { draft, name, extent })
+    }
+
+    pub fn existing(place: Place, context: &Context) -> Result<Self> {
+        if !place.exists() {
+            return Err(context.files.missing(&place));
+        }
+        Self::open(place, context)
+    }
+
+    /// `noun` is what the tool calls one edit.
+    pub fn edit(&mut self, edits: &[Edit], noun: &str) -> Result<()> {
+        let rewritten = self.extent == Extent::Rewritten;
+        for (at, edit) in edits.iter().enumerate() {
+            self.draft.edit(edit, rewritten).map_err(|error| match error.code {
+                // A hint would quote text that the model was never shown.
+                ErrorCode::NoMatch if rewritten => self.draft.stale(),
+                code if edits.len() > 1 => Error::new(code, format!("{noun} {} of {}: {error}", at + 1, edits.len())),
+                _ => error,
+            })?;
+        }
+        Ok(())
+    }
+
+    pub fn overwrite(&mut self, content: &str) -> Result<()> {
+        self.not_rewritten()?;
+        if !self.extent.is_whole() {
+            let (line, column) = self.extent.first_gap();
+            let column = if column > 1 { format!(", column={column}") } else { String::new() };
+            let raw = if self.name.ends_with(".ipynb") { ", encoding=utf-8" } else { "" };
+            let message = format!(
+                "{} was read only in part, and writing it whole could lose the rest. \
+                 Read it on (offset={line}{column}{raw}), or use replace_in_file.",
+                self.name
+            );
+            return Err(Error::new(ErrorCode::UnreadFile, message));
+        }
+        self.draft.overwrite(content)
+    }
+
+    /// The user may have saved the file while the command that rewrote it ran.
+    pub fn not_rewritten(&self) -> Result<()> {
+        if self.extent == Extent::Rewritten { Err(self.draft.stale()) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,103 @@
+//! What a chat's model knows of each file, and whether that is still true.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use belay_workspace::tree::Stat;
+use belay_workspace::{FileSystemService, Place};
+use parking_lot::Mutex;
+
+use super::seen::{Extent, Seen};
+
+/// Rebuilt from the chat's log by [`Ledger::note`]. Only hashes decide; a stat just spares taking one.
+#[derive(Default)]
+pub struct Ledger {
+    files: Mutex<BTreeMap<String, Known>>,
+}
+
+#[derive(Clone)]
+struct Known {
+    seen: Seen,
+    /// The content of which the model last heard: by a read, or by being told that the file changed.
+    heard: Option<String>,
+    /// The file's hash when it had this stat.
+    looked: Option<(Stat, Option<String>)>,
+}
+
+/// The files that were as the model knew them, at one moment.
+pub struct Fresh(Vec<Seen>);
+
+impl Ledger {
+    pub fn note(&self, seen: &[Seen]) {
+        let mut files = self.files.lock();
+        for mut seen in seen.iter().cloned() {
+            if let Some(Known { seen: earlier, .. }) = files.remove(&seen.path)
+                && (&earlier.hash, &earlier.encoding) == (&seen.hash, &seen.encoding)
+            {
+                seen.extent = earlier.extent.and(&seen.extent);
+            }
+            if seen.hash.is_some() {
+                files.insert(seen.path.clone(), Known { heard: seen.hash.clone(), looked: None, seen });
+            }
+        }
+    }
+
+    /// Taken before a command, for [`Self::changed_since`].
+    pub fn fresh(&self, files: &FileSystemService) -> Fresh {
+        Fresh(self.all().into_iter().filter(|seen| self.hash_now(files, &seen.path) == seen.hash).collect())
+    }
+
+    /// What a command rewrote. Edits that match exactly still apply to these files; an overwrite needs a new read.
+    pub fn changed_since(&self, files: &FileSystemService, fresh: Fresh) -> Vec<Seen> {
+        let rewritten = |seen: Seen| {
+            let hash = Some(self.hash_now(files, &seen.path)).filter(|hash| *hash != seen.hash)?;
+            let encoding = place(files, &seen.path).and_then(|place| files.encoding_now(&place, &seen.encoding?));
+            Some(Seen { path: seen.path, hash, extent: Extent::Rewritten, encoding: encoding.map(Into::into) })
+        };
+        fresh.0.into_iter().filter_map(rewritten).collect()
+    }
+
+    /// The files that someone else changed since they were read. Each change is given once.
+    pub fn newly_stale(&self, files: &FileSystemService) -> Vec<String> {
+        let is_news = |seen: &Seen| {
+            let now = self.hash_now(files, &seen.path);
+            let heard = self.files.lock().get_mut(&seen.path).map(|it| std::mem::replace(&mut it.heard, now.clone()));
+            now != seen.hash && heard.is_some_and(|heard| heard != now)
+        };
+        self.all().into_iter().filter(is_news).map(|seen| seen.path).collect()
+    }
+
+    /// For when the files' text has left the model's window: edits still apply, an overwrite needs a new read.
+    pub fn forget_whole(&self) {
+        for known in self.files.lock().values_mut().filter(|known| known.seen.extent != Extent::Rewritten) {
+            known.seen.extent = Extent::SOME;
+        }
+    }
+
+    pub(super) fn get(&self, path: &str) -> Option<Seen> {
+        self.files.lock().get(path).map(|known| known.seen.clone())
+    }
+
+    fn all(&self) -> Vec<Seen> {
+        self.files.lock().values().map(|known| known.seen.clone()).collect()
+    }
+
+    fn hash_now(&self, files: &FileSystemService, path: &str) -> Option<String> {
+        let stat = files.stat(Path::new(path))?;
+        let looked = self.files.lock().get(path).and_then(|known| known.looked.clone());
+        if let Some((_, hash)) = looked.filter(|(earlier, _)| *earlier == stat) {
+            return hash;
+        }
+        let settled = !stat.is_recent();
+        let hash = place(files, path).and_then(|place| files.hash_of(&place));
+        if let Some(known) = self.files.lock().get_mut(path) {
+            known.looked = settled.then(|| (stat, hash.clone()));
+        }
+        hash
+    }
+}
+
+/// None if the name has become a link: what it leads to was never read.
+fn place(files: &FileSystemService, path: &str) -> Option<Place> {
+    files.readable(&format!("./{path}")).ok().filter(|place| place.name() == path)
+}

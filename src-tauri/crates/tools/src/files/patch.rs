@@ -1,0 +1,94 @@
+//! `apply_patch`.
+
+use belay_base::{Error, ErrorCode, Result};
+use belay_workspace::{Draft, FileChange, FilePatch, PatchAction, parse_patch};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::change::Checked;
+use super::{FileCall, edit};
+use crate::{Context, Prepared};
+
+const MAX_FILES: usize = 500;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ApplyPatch {
+    patch: String,
+}
+
+/// One file, after the sections of the patch so far.
+struct Planned {
+    name: String,
+    file: Checked,
+    fate: Fate,
+}
+
+enum Fate {
+    Stays,
+    Deleted,
+    Moved(String, Box<Draft>),
+}
+
+impl FileCall for ApplyPatch {
+    const NAME: &str = "apply_patch";
+    const DESCRIPTION: &str = include_str!("apply_patch.md");
+    const ONLY_READS: bool = false;
+
+    fn prepare(self, context: Context) -> Result<Prepared> {
+        let sections = parse_patch(&self.patch)?;
+        if sections.len() > MAX_FILES {
+            let message = format!("The patch names more than {MAX_FILES} files. Split it.");
+            return Err(Error::new(ErrorCode::LimitReached, message));
+        }
+        let mut plan = Vec::new();
+        sections.into_iter().try_for_each(|section| add(&mut plan, section, &context))?;
+        let changes: Vec<_> = plan.into_iter().map(Planned::finish).collect::<Result<_>>()?;
+        Ok(edit(changes.into_iter().flatten().collect(), &context))
+    }
+}
+
+fn add(plan: &mut Vec<Planned>, FilePatch { path, action }: FilePatch, context: &Context) -> Result<()> {
+    let place = context.files.writable(&path)?;
+    let name = place.name();
+    let earlier = plan.iter().position(|planned| planned.touches(&name)).map(|at| plan.remove(at));
+    let mut file = match (earlier, &action) {
+        (None, PatchAction::Add(_)) => Checked::open(place, context)?,
+        (None, _) => Checked::existing(place, context)?,
+        (Some(Planned { file, fate: Fate::Stays, .. }), PatchAction::Update { .. })
+        | (Some(Planned { file, fate: Fate::Deleted, .. }), PatchAction::Add(_)) => file,
+        (Some(_), _) => return Err(clash(&name)),
+    };
+    let fate = match action {
+        PatchAction::Add(content) => file.overwrite(&content).map(|()| Fate::Stays)?,
+        PatchAction::Delete => file.not_rewritten().map(|()| Fate::Deleted)?,
+        PatchAction::Update { move_to, hunks } => {
+            file.edit(&hunks, "Hunk")?;
+            match move_to.map(|to| context.files.writable(&to)).transpose()?.filter(|to| to.name() != name) {
+                None => Fate::Stays,
+                Some(to) if plan.iter().any(|planned| planned.touches(&to.name())) => return Err(clash(&to.name())),
+                Some(to) => Fate::Moved(to.name(), Box::new(context.files.draft(to, None)?)),
+            }
+        }
+    };
+    plan.push(Planned { name, file, fate });
+    Ok(())
+}
+
+impl Planned {
+    fn touches(&self, name: &str) -> bool {
+        self.name == name || matches!(&self.fate, Fate::Moved(to, _) if to == name)
+    }
+
+    fn finish(self) -> Result<Vec<FileChange>> {
+        Ok(match self.fate {
+            Fate::Stays => vec![self.file.draft.finish()?],
+            Fate::Deleted => vec![self.file.draft.delete()?],
+            Fate::Moved(_, target) => self.file.draft.move_to(*target)?.into(),
+        })
+    }
+}
+
+fn clash(name: &str) -> Error {
+    let message = format!("The patch names {name} twice, in ways that clash. Nothing was changed. Use two patches.");
+    Error::new(ErrorCode::InvalidArguments, message)
+}
