@@ -1,5 +1,28 @@
-//! Messages, wire protocols and retries for model providers. Internal to Belay.
+//! Model providers. An [`Account`] says where a provider is, a [`Client`] asks one of its models, and the answer is a
+//! [`Reply`] in no provider's format, so a chat can go on with any other. Internal to Belay.
 
+mod account;
+mod auth;
+mod catalogue;
+mod client;
+mod draft;
+mod failure;
+mod frames;
+mod history;
+mod http;
+mod json;
+mod listing;
+mod local;
 mod message;
+mod portable;
+mod provider;
+mod text_tools;
+mod wire;
 
-pub use message::{Block, Call, Message, Origin, Part, Reply, Stop, ToolResult, ToolSpec, Usage};
+pub use account::Account;
+pub use catalogue::{ModelInfo, Price};
+pub use client::{Client, Progress, Request};
+pub use listing::list_models;
+pub use local::find_local_servers;
+pub use message::{Block, Call, Dropped, Message, Origin, Part, Reply, Stop, ToolResult, ToolSpec, Usage};
+pub use provider::{Provider, ProviderInfo, secret_variables};

@@ -1,0 +1,128 @@
+//! Amazon Bedrock's ConverseStream.
+
+use serde_json::{Value, json};
+
+use super::{Prompt, append, claude, field, garbled};
+use crate::draft::{Draft, Kind};
+use crate::failure::Failure;
+use crate::history::{Turn, UserTurn, text_of};
+use crate::json::{Lenient, compact};
+use crate::{Block, Part, Stop, Usage};
+
+pub(super) fn body(prompt: &Prompt) -> Value {
+    let (account, model) = (prompt.account, prompt.model);
+    let is_claude = model.id.contains("claude");
+    let has_rich_results = is_claude || model.id.contains("nova");
+    let is_cached = has_rich_results && model.price.map_or(is_claude, |price| price.cache_read.is_some());
+    let marker = is_cached.then(|| json!({ "cachePoint": { "type": "default" } }));
+    let mut messages = Vec::new();
+    for turn in &prompt.turns {
+        match turn {
+            Turn::Model(blocks) => messages.push(message("assistant", blocks.iter().filter_map(block).collect())),
+            Turn::User(user) => messages.extend(user_messages(user, has_rich_results)),
+        }
+    }
+    claude::cached(&mut messages).for_each(|content| content.extend(marker.clone()));
+    let tools = prompt.tools.iter().map(|tool| {
+        let schema = json!({ "json": tool.parameters });
+        json!({ "toolSpec": { "name": tool.name, "description": tool.description, "inputSchema": schema } })
+    });
+    let effort = || compact(json!({ "reasoning_effort": account.reasoning_effort }));
+    // A thinking budget must be below the limit, and Claude's default limit here is too low for a whole file.
+    let max_tokens = if is_claude { Some(prompt.reply_room) } else { account.max_output_tokens };
+    let mut body = json!({
+        "inferenceConfig": compact(json!({ "maxTokens": max_tokens, "temperature": account.temperature })),
+        "additionalModelRequestFields": if is_claude { claude::thinking(prompt) } else { effort() },
+        "toolConfig": compact(json!({ "tools": Value::from_iter(tools) })),
+        "system": prompt.system.as_ref().map(|text| Value::from_iter([json!({ "text": text })].into_iter().chain(marker))),
+    });
+    body["messages"] = messages.into();
+    body
+}
+
+fn message(role: &str, content: Vec<Value>) -> Value {
+    json!({ "role": role, "content": content })
+}
+
+/// Only Claude and Nova take a status or an image in a result, or other content beside results.
+fn user_messages(user: &UserTurn, has_rich_results: bool) -> Vec<Value> {
+    let results = user.results.iter().map(|result| {
+        let status = if result.is_error { "error" } else { "success" };
+        let content: Value = if has_rich_results {
+            result.content.iter().map(part).collect()
+        } else {
+            json!([{ "text": text_of(&result.content) }])
+        };
+        let status = has_rich_results.then_some(status);
+        json!({ "toolResult": compact(json!({ "toolUseId": result.call_id, "content": content, "status": status })) })
+    });
+    let parts = if has_rich_results { user.parts.clone() } else { user.parts_with_result_images() };
+    if has_rich_results || user.results.is_empty() || parts.is_empty() {
+        return vec![message("user", results.chain(parts.iter().map(part)).collect())];
+    }
+    let between = message("assistant", vec![json!({ "text": "I have the results." })]);
+    vec![message("user", results.collect()), between, message("user", parts.iter().map(part).collect())]
+}
+
+fn part(part: &Part) -> Value {
+    match part {
+        Part::Text { text } => json!({ "text": text }),
+        Part::Image { media_type, data } => {
+            json!({ "image": { "format": media_type.trim_start_matches("image/"), "source": { "bytes": data } } })
+        }
+    }
+}
+
+fn block(block: &Block) -> Option<Value> {
+    Some(match block {
+        Block::Text { text, .. } => json!({ "text": text }),
+        Block::Reasoning { text, opaque } => json!({ "reasoningContent": match field(opaque, "redactedContent") {
+            Some(data) => json!({ "redactedContent": data }),
+            None => json!({ "reasoningText": { "text": text, "signature": field(opaque, "signature")? } }),
+        } }),
+        Block::Call(call) => json!({ "toolUse": { "toolUseId": call.id, "name": call.name, "input": call.arguments } }),
+    })
+}
+
+pub(super) fn read(event: &Value, draft: &mut Draft) -> Result<(), Failure> {
+    let Some((name, event)) = event.as_object().and_then(|event| event.iter().next()) else { return Ok(()) };
+    let (key, delta) = (event["contentBlockIndex"].count(), &event["delta"]);
+    match name.as_str() {
+        "contentBlockStart" if event["start"]["toolUse"].is_object() => {
+            let call = &event["start"]["toolUse"];
+            draft.call(key, call["toolUseId"].text(), call["name"].text(), "");
+        }
+        "contentBlockDelta" if delta["toolUse"].is_object() => {
+            draft.call(key, "", "", delta["toolUse"]["input"].text())
+        }
+        "contentBlockDelta" if delta["reasoningContent"].is_object() => {
+            draft.reasoning(key, delta["reasoningContent"]["text"].text());
+            for name in ["signature", "redactedContent"] {
+                append(&mut draft.slot(Kind::Reasoning, key).opaque, name, &delta["reasoningContent"][name]);
+            }
+        }
+        "contentBlockDelta" => draft.text(key, delta["text"].text()),
+        "messageStop" => {
+            draft.stop = match event["stopReason"].text() {
+                "max_tokens" | "model_context_window_exceeded" => Stop::Length,
+                "guardrail_intervened" | "content_filtered" | "refusal" => Stop::Refused,
+                reason @ ("malformed_model_output" | "malformed_tool_use") => return Err(garbled(reason)),
+                _ => Stop::Complete,
+            };
+            draft.is_whole = true;
+        }
+        "metadata" => {
+            let count = |name: &str| event["usage"][name].count();
+            let (read, written) = (count("cacheReadInputTokens"), count("cacheWriteInputTokens"));
+            draft.usage = Usage {
+                input_tokens: count("inputTokens") + read + written,
+                output_tokens: count("outputTokens"),
+                cache_read_tokens: read,
+                cache_write_tokens: written,
+                cost_usd: None,
+            };
+        }
+        _ => {}
+    }
+    Ok(())
+}

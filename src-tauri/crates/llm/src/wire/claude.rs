@@ -1,0 +1,40 @@
+//! What Claude models need, on Anthropic, Vertex and Bedrock alike.
+
+use serde_json::{Value, json};
+
+use super::{Prompt, thinking_budget};
+use crate::Dropped;
+use crate::history::Turn;
+
+const MIN_BUDGET: u64 = 1024;
+
+/// The fields that ask for the account's reasoning effort.
+pub(super) fn thinking(prompt: &Prompt) -> Value {
+    match prompt.account.reasoning_effort.as_deref() {
+        None => json!({}),
+        Some("none") => json!({ "thinking": { "type": "disabled" } }),
+        Some(effort) if prompt.model.thinking_budget => {
+            let budget = thinking_budget(effort).min(prompt.reply_room * 3 / 4);
+            if budget < MIN_BUDGET || began_without_thinking(&prompt.turns) {
+                return json!({});
+            }
+            json!({ "thinking": { "type": "enabled", "budget_tokens": budget } })
+        }
+        Some(effort) => json!({
+            "thinking": { "type": "adaptive", "display": "summarized" },
+            "output_config": { "effort": if effort == "minimal" { "low" } else { effort } },
+        }),
+    }
+}
+
+/// With a budget, a run of tool calls must start with thinking, which one that another model began does not.
+fn began_without_thinking(turns: &[Turn]) -> bool {
+    let request = turns.iter().rposition(|turn| matches!(turn, Turn::User(user) if user.results.is_empty()));
+    request.and_then(|at| turns.get(at + 1)).is_some_and(|first| !first.holds(Dropped::Reasoning))
+}
+
+/// The contents that get a cache marker: the last user message, to write the cache, and the one before, to read it.
+pub(super) fn cached(messages: &mut [Value]) -> impl Iterator<Item = &mut Vec<Value>> {
+    let users = messages.iter_mut().rev().filter(|message| message["role"] == "user");
+    users.take(2).filter_map(|message| message["content"].as_array_mut())
+}

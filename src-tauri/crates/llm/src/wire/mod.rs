@@ -1,0 +1,169 @@
+//! The six wire protocols. Each writes a request's `body`, and `read`s the events of its answer into a draft.
+
+mod anthropic;
+mod bedrock;
+mod chat;
+mod claude;
+mod gemini;
+mod ollama;
+mod responses;
+
+use belay_base::Result;
+use reqwest::Url;
+use serde_json::Value;
+
+use crate::auth::{Cloud, Server};
+use crate::draft::Draft;
+use crate::failure::Failure;
+use crate::frames::Framing;
+use crate::history::Turn;
+use crate::http::{join, root};
+use crate::{Account, Block, Call, ModelInfo, Provider, ToolSpec};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Protocol {
+    Anthropic,
+    Responses,
+    Chat,
+    Gemini,
+    Bedrock,
+    Ollama,
+}
+
+/// A request that is ready to be written in any protocol.
+pub(crate) struct Prompt<'a> {
+    pub account: &'a Account,
+    pub model: &'a ModelInfo,
+    pub system: Option<String>,
+    pub tools: Vec<ToolSpec>,
+    pub turns: Vec<Turn>,
+    pub chat_id: &'a str,
+    pub reply_room: u64,
+    pub context_window: Option<u64>,
+}
+
+impl Protocol {
+    pub fn of(provider: Provider, model: &str) -> Self {
+        match provider {
+            Provider::Anthropic => Self::Anthropic,
+            Provider::Vertex if model.contains("claude") => Self::Anthropic,
+            Provider::Vertex | Provider::Gemini => Self::Gemini,
+            Provider::OpenAi => Self::Responses,
+            Provider::OpenAiCompatible | Provider::OpenRouter | Provider::DeepSeek | Provider::LmStudio => Self::Chat,
+            Provider::Bedrock => Self::Bedrock,
+            Provider::Ollama => Self::Ollama,
+        }
+    }
+
+    pub async fn url(self, server: &Server, model: &str) -> Result<Url> {
+        let version = if matches!(self, Self::Gemini) { "v1beta1" } else { "v1" };
+        let base = server.base(Cloud { version, ..Cloud::RUNTIME }).await?;
+        let generate = format!("{}:streamGenerateContent", model.trim_start_matches("models/"));
+        let mut url = match (self, server.account.provider) {
+            (Self::Anthropic, Provider::Vertex) => {
+                join(&base, &["publishers", "anthropic", "models", &format!("{model}:streamRawPredict")])
+            }
+            (Self::Anthropic, _) => join(&root(&base), &["v1", "messages"]),
+            (Self::Responses, _) => join(&base, &["responses"]),
+            (Self::Chat, Provider::LmStudio) => join(&root(&base), &["v1", "chat", "completions"]),
+            (Self::Chat, _) => join(&base, &["chat", "completions"]),
+            (Self::Gemini, Provider::Vertex) => join(&base, &["publishers", "google", "models", &generate]),
+            (Self::Gemini, _) => join(&root(&base), &["v1beta", "models", &generate]),
+            (Self::Bedrock, _) => join(&base, &["model", model, "converse-stream"]),
+            (Self::Ollama, _) => join(&root(&base), &["api", "chat"]),
+        };
+        match self {
+            Self::Gemini => _ = url.query_pairs_mut().append_pair("alt", "sse"),
+            Self::Bedrock => url.set_path(&url.path().replace(':', "%3A")),
+            _ => {}
+        }
+        Ok(url)
+    }
+
+    pub fn body(self, prompt: &Prompt) -> Value {
+        crate::json::compact(match self {
+            Self::Anthropic => anthropic::body(prompt),
+            Self::Responses => responses::body(prompt),
+            Self::Chat => chat::body(prompt),
+            Self::Gemini => gemini::body(prompt),
+            Self::Bedrock => bedrock::body(prompt),
+            Self::Ollama => ollama::body(prompt),
+        })
+    }
+
+    pub fn framing(self) -> Framing {
+        match self {
+            Self::Bedrock => Framing::AwsEvents,
+            Self::Ollama => Framing::Lines,
+            _ => Framing::Sse,
+        }
+    }
+
+    pub fn read(self, event: &Value, draft: &mut Draft) -> Result<(), Failure> {
+        match self {
+            Self::Anthropic => anthropic::read(event, draft),
+            Self::Responses => responses::read(event, draft)?,
+            Self::Chat => chat::read(event, draft)?,
+            Self::Gemini => gemini::read(event, draft)?,
+            Self::Bedrock => bedrock::read(event, draft)?,
+            Self::Ollama => ollama::read(event, draft),
+        }
+        Ok(())
+    }
+}
+
+/// A model's turn for a protocol that has one field for each kind of block.
+#[derive(Default)]
+struct Sorted<'a> {
+    text: String,
+    reasoning: String,
+    reasoning_opaque: Option<&'a Value>,
+    calls: Vec<&'a Call>,
+}
+
+fn sort(blocks: &[Block]) -> Sorted<'_> {
+    let mut sorted = Sorted::default();
+    for block in blocks {
+        match block {
+            Block::Text { text, .. } => sorted.text += text,
+            Block::Reasoning { text, opaque } => {
+                sorted.reasoning += text;
+                sorted.reasoning_opaque = opaque.as_ref();
+            }
+            Block::Call(call) => sorted.calls.push(call),
+        }
+    }
+    sorted
+}
+
+fn field<'a>(opaque: &'a Option<Value>, name: &str) -> Option<&'a Value> {
+    opaque.as_ref()?.get(name)
+}
+
+/// Adds a piece to a text that streams into a block's opaque data.
+fn append(opaque: &mut Value, name: &str, piece: &Value) {
+    if let Some(piece) = piece.as_str().filter(|piece| !piece.is_empty()) {
+        match &mut opaque[name] {
+            Value::String(text) => text.push_str(piece),
+            other => *other = piece.into(),
+        }
+    }
+}
+
+/// The model's output was not usable, and the provider said so. Another sample usually is.
+fn garbled(reason: &str) -> Failure {
+    let message = format!("The provider ended the reply with `{reason}`. Try again, or switch the model.");
+    Failure::passing(belay_base::ErrorCode::Provider, message)
+}
+
+/// For a model that takes a number of tokens in place of an effort.
+fn thinking_budget(effort: &str) -> u64 {
+    match effort {
+        "none" => 0,
+        "minimal" => 1024,
+        "low" => 4096,
+        "medium" => 10_000,
+        "high" => 16_000,
+        _ => 24_000,
+    }
+}
