@@ -1,3 +1,5 @@
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -15,4 +17,15 @@ pub enum Access {
     Network,
     /// No sandbox.
     Full,
+}
+
+impl fmt::Display for Access {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::ReadOnly => "read-only",
+            Self::Default => "default",
+            Self::Network => "network",
+            Self::Full => "full",
+        })
+    }
 }

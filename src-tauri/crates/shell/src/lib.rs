@@ -1,12 +1,24 @@
 //! Parsing, sandboxing and running commands. Internal to Belay.
+//!
+//! An [`Analysis`] splits a command line into the [`Part`]s that policy judges.
+//! A workspace's [`Shell`] runs a [`Launch`] at some [`Access`] level, and keeps
+//! what outlasts its call as a job.
 
 mod access;
+mod analysis;
+mod environment;
+mod jobs;
+mod output;
+mod process;
+mod run;
+mod sandbox;
+mod shell;
 mod status;
+mod syntax;
 
 pub use access::Access;
-pub use status::{Ending, JobInfo, JobOutput};
-
-pub struct Shell;
-
-/// A parsed command line.
-pub struct Analysis;
+pub use analysis::{Analysis, Part, Phrase, Write};
+pub use output::spill_folder;
+pub use sandbox::has_sandbox;
+pub use shell::{Launch, Shell, Watch};
+pub use status::{Captured, Ending, JobInfo, JobOutput, Report};

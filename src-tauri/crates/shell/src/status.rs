@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::Access;
+
 /// Why the wait for a command ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase")]
@@ -38,4 +40,30 @@ pub struct JobOutput {
     pub job: JobInfo,
     /// The end of the output, with its colours.
     pub output: String,
+}
+
+/// How a command stands when a call returns.
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub ending: Ending,
+    /// The job that the command is, or that holds what it left running.
+    pub job_id: Option<String>,
+    /// Its shell has exited, and other processes of it still run.
+    pub lingers: bool,
+    pub command: String,
+    pub access: Access,
+    pub seconds: u64,
+    /// What it printed since the last report: plain, and without its middle if it is long.
+    pub text: String,
+    /// The end of all that it printed, with its colours.
+    pub coloured: String,
+    /// The level that would probably have worked, if a failure looks like the sandbox's doing.
+    pub more_access: Option<Access>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Captured {
+    pub stdout: String,
+    pub stderr: String,
+    pub ending: Ending,
 }

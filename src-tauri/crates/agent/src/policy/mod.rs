@@ -1,6 +1,12 @@
 //! Whether a call runs, asks or is refused.
 
+mod command;
+mod files;
+mod part;
 mod rule;
+
+use std::fmt;
+use std::str::FromStr;
 
 use belay_base::ErrorCode;
 use belay_shell::Access;
@@ -74,15 +80,70 @@ pub enum Standing {
 }
 
 impl Policy {
-    pub fn judge(&self, _tool: &str, effect: &Effect) -> Judgement {
-        let reads = matches!(effect, Effect::Nothing | Effect::Read(_));
-        Judgement {
-            verdict: if reads || self.mode == Mode::Full { Verdict::Allow } else { Verdict::Ask },
-            reason: String::new(),
-            access: Access::Full,
+    pub fn judge(&self, tool: &str, effect: &Effect) -> Judgement {
+        let names_tool = |rule: &&Rule| matches!(rule, Rule::Tool { tool: named } if named == tool);
+        if let Some(rule) = self.permissions.deny.iter().find(names_tool) {
+            return Judgement::denied_by(rule);
+        }
+        let allowed = self.permissions.allow.iter().find(names_tool);
+        let judgement = match effect {
+            Effect::Nothing => Judgement::new(Verdict::Allow, "It touches nothing that is protected."),
+            Effect::Read(paths) => self.judge_read(paths),
+            Effect::Edit(changes) => self.judge_edit(changes, allowed),
+            Effect::Command(plan) => self.judge_command(plan, allowed),
+        };
+        match self.permissions.ask.iter().find(names_tool) {
+            Some(rule) if self.mode != Mode::Full && !matches!(judgement.verdict, Verdict::Refuse(_)) => {
+                Judgement { access: judgement.access, parts: judgement.parts, ..Judgement::asked_by(rule) }
+            }
+            _ => judgement,
+        }
+    }
+}
+
+impl Judgement {
+    fn new(verdict: Verdict, reason: impl Into<String>) -> Self {
+        Self {
+            verdict,
+            reason: reason.into(),
+            access: Access::Default,
             parts: Vec::new(),
             proposed_rules: Vec::new(),
             offers_read_only_switch: false,
         }
+    }
+
+    fn denied_by(rule: &Rule) -> Self {
+        let reason = format!("The user's rule `{rule}` denies this. Do without it, and do not work around it.");
+        Self::new(Verdict::Refuse(ErrorCode::Denied), reason)
+    }
+
+    fn asked_by(rule: &Rule) -> Self {
+        Self::new(Verdict::Ask, format!("The rule `{rule}` asks first."))
+    }
+}
+
+impl Mode {
+    const ALL: [Self; 5] = [Self::Plan, Self::Ask, Self::Edit, Self::Auto, Self::Full];
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Plan => "plan",
+            Self::Ask => "ask",
+            Self::Edit => "edit",
+            Self::Auto => "auto",
+            Self::Full => "full",
+        })
+    }
+}
+
+impl FromStr for Mode {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let known = Self::ALL.into_iter().find(|mode| mode.to_string() == name);
+        known.ok_or_else(|| format!("`{name}` is no mode; use plan, ask, edit, auto or full"))
     }
 }

@@ -1,4 +1,7 @@
-use belay_shell::Access;
+use std::fmt;
+
+use belay_shell::{Access, Phrase};
+use belay_workspace::PathPattern;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -54,6 +57,46 @@ impl Rule {
             Self::Prefix(command) if access.is_some() => Self::Command { command, access, exact: None },
             Self::Command { command, exact, .. } => Self::Command { command, access, exact },
             other => other,
+        }
+    }
+
+    /// Fails, with the cause, for a rule that could never match.
+    pub fn check(&self) -> Result<(), String> {
+        match self {
+            Self::Command { access: Some(Access::ReadOnly), .. } => Err("`access` is `network` or `full`".into()),
+            Self::Command { command: name, exact: Some(true), .. }
+            | Self::Tool { tool: name }
+            | Self::Host { host: name } => {
+                if name.trim().is_empty() {
+                    Err("the rule is empty".into())
+                } else {
+                    Ok(())
+                }
+            }
+            Self::Prefix(command) | Self::Command { command, .. } => Phrase::new(command).map(drop).map_err(Into::into),
+            Self::Edit { edit: glob } | Self::Read { read: glob } => {
+                PathPattern::new(glob).map(drop).map_err(|error| error.message.trim_end_matches('.').into())
+            }
+        }
+    }
+
+    pub(super) fn exactly(command: &str) -> Self {
+        Self::Command { command: command.trim().into(), access: None, exact: Some(true) }
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Prefix(command) => formatter.write_str(command),
+            Self::Command { command, access, exact } => {
+                write!(formatter, "{}{command}", if *exact == Some(true) { "exactly " } else { "" })?;
+                access.map_or(Ok(()), |access| write!(formatter, " ({access} access)"))
+            }
+            Self::Edit { edit } => write!(formatter, "edit {edit}"),
+            Self::Read { read } => write!(formatter, "read {read}"),
+            Self::Tool { tool } => write!(formatter, "tool {tool}"),
+            Self::Host { host } => write!(formatter, "host {host}"),
         }
     }
 }

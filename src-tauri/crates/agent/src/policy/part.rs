@@ -1,0 +1,214 @@
+//! Judging each part of a command line, at one level of access.
+
+use std::path::{Path, PathBuf};
+
+use belay_shell::{Access, Part, Phrase, Write};
+use belay_tools::CommandPlan;
+use belay_workspace::{PathPattern, is_secret, slashed};
+
+use super::files::{PathRules, is_protected};
+use super::{Mode, Policy, Rule, Standing};
+
+/// A command line and the rules that could bear on it.
+pub(super) struct Case<'a> {
+    policy: &'a Policy,
+    plan: &'a CommandPlan,
+    by_tool: Option<&'a Rule>,
+    allow: Vec<CommandRule<'a>>,
+    ask: Vec<CommandRule<'a>>,
+    reads: PathRules<'a>,
+    edits: PathRules<'a>,
+}
+
+pub(super) struct Ruling {
+    pub text: String,
+    pub standing: Standing,
+    pub note: String,
+    /// The `allow` rules that it lacks. None if no rule could help.
+    pub remedy: Option<Vec<Rule>>,
+}
+
+struct CommandRule<'a> {
+    rule: &'a Rule,
+    text: &'a str,
+    access: Access,
+    /// None for an exact rule.
+    phrase: Option<Phrase>,
+}
+
+impl<'a> CommandRule<'a> {
+    fn all(rules: &'a [Rule]) -> Vec<Self> {
+        let read = |rule: &'a Rule| {
+            let (text, access, exact) = match rule {
+                Rule::Prefix(text) => (text, None, None),
+                Rule::Command { command, access, exact } => (command, *access, *exact),
+                _ => return None,
+            };
+            let phrase = Phrase::new(text).ok().filter(|_| exact != Some(true));
+            Some(Self { rule, text: text.trim(), access: access.unwrap_or_default(), phrase })
+        };
+        rules.iter().filter_map(read).collect()
+    }
+
+    fn occurs_in(&self, part: &Part) -> bool {
+        self.text == part.text || self.phrase.as_ref().is_some_and(|phrase| phrase.occurs_in(part))
+    }
+
+    fn is_exactly(&self, part: &Part) -> bool {
+        let same_words = self.phrase.as_ref().is_some_and(|phrase| phrase.is_all_of(part));
+        part.self_contained
+            && (self.text == part.text || (same_words && part.writes.is_empty() && part.reads.is_empty()))
+    }
+}
+
+impl<'a> Case<'a> {
+    pub fn new(policy: &'a Policy, plan: &'a CommandPlan, by_tool: Option<&'a Rule>) -> Self {
+        let (allow, ask) = (CommandRule::all(&policy.permissions.allow), CommandRule::all(&policy.permissions.ask));
+        Self { policy, plan, by_tool, allow, ask, reads: policy.read_rules(), edits: policy.edit_rules() }
+    }
+
+    pub fn denial(&self) -> Option<&'a Rule> {
+        let (rules, parts) = (CommandRule::all(&self.policy.permissions.deny), &self.plan.analysis.parts);
+        let denies = |rule: &&CommandRule| rule.text == self.line() || parts.iter().any(|part| rule.occurs_in(part));
+        let by_path = |part: &Part| {
+            let read = part.reads.iter().find_map(|path| self.reads.deny.covering(self.relative(path)));
+            read.or_else(|| self.written(part).find_map(|path| self.edits.deny.covering(path)))
+        };
+        rules.iter().find(denies).map(|found| found.rule).or_else(|| parts.iter().find_map(by_path))
+    }
+
+    /// `switch` stands for `allowReadOnlyCommands`.
+    pub fn rulings(&self, access: Access, switch: bool) -> Vec<Ruling> {
+        let (analysis, line) = (&self.plan.analysis, self.line());
+        let for_line = self.granting(access).find(|rule| rule.text == line);
+        let mut rulings: Vec<_> =
+            analysis.parts.iter().map(|part| self.ruling(part, for_line, access, switch)).collect();
+        // Inert parts go along with a part that was granted more access, but can't claim it by themselves.
+        let is_granted = |part: &Part| !part.inert || self.granting(access).any(|rule| rule.occurs_in(part));
+        let doubt = match analysis.unclear {
+            _ if for_line.is_some() => None,
+            Some(why) => Some(format!("can't be checked: {why}")),
+            None if access > Access::Default && !analysis.parts.iter().any(is_granted) => {
+                Some(format!("wants {access} access"))
+            }
+            None => None,
+        };
+        if let Some(rule) =
+            self.ask.iter().find(|rule| rule.text == line && !analysis.parts.iter().any(|part| rule.occurs_in(part)))
+        {
+            rulings.push(Ruling {
+                text: line.into(),
+                standing: Standing::Asks,
+                note: format!("your rule asks: {}", rule.rule),
+                remedy: None,
+            });
+        } else if let Some(note) = doubt {
+            rulings.push(Ruling {
+                text: line.into(),
+                standing: Standing::Asks,
+                note,
+                remedy: Some(vec![Rule::exactly(line)]),
+            });
+        }
+        rulings
+    }
+
+    fn ruling(&self, part: &Part, for_line: Option<&CommandRule>, access: Access, switch: bool) -> Ruling {
+        let ruling = |standing, note: String, remedy| Ruling { text: part.text.clone(), standing, note, remedy };
+        let allowed = |note: String| ruling(Standing::Allowed, note, Some(Vec::new()));
+        let exactly = || Some(vec![Rule::exactly(if part.self_contained { &part.text } else { self.line() })]);
+        if let Some((standing, note)) = self.always_asks(part) {
+            return ruling(standing, note, None);
+        }
+        let needed = if part.inert { access.min(Access::Default) } else { access };
+        if let Some(found) = for_line.or_else(|| self.granting(needed).find(|rule| rule.is_exactly(part))) {
+            return allowed(format!("your rule: {}", found.rule));
+        }
+        if let Some(risk) = part.risk {
+            return ruling(Standing::Risky, risk.into(), exactly());
+        }
+        let confined = self.policy.sandbox && needed <= Access::Default;
+        if confined && self.policy.mode == Mode::Auto {
+            return allowed(if access == needed { "runs in the sandbox" } else { "only reads" }.into());
+        }
+        let starts = |rule: &&CommandRule| rule.phrase.as_ref().is_some_and(|phrase| phrase.starts(part));
+        let by_tool = self.by_tool.filter(|_| needed == Access::Default);
+        let grant = match self.granting(needed).find(starts).map(|found| found.rule).or(by_tool) {
+            Some(rule) if part.doubt.is_none() || by_tool.is_some() => Some(format!("your rule: {rule}")),
+            // Nothing but a redirection.
+            _ if part.words.is_empty() && part.only_reads && !part.writes.is_empty() => Some("no program".into()),
+            _ => (switch && confined && part.only_reads).then(|| "only reads".into()),
+        };
+        let writes: Vec<_> =
+            part.writes.iter().filter(|write| by_tool.is_none() && !self.may_write(write, access)).collect();
+        let mut notes = vec![match (&grant, part.doubt) {
+            (Some(note), _) if writes.is_empty() => return allowed(note.clone()),
+            (Some(note), _) => note.clone(),
+            (None, Some(doubt)) => doubt.into(),
+            _ if self.policy.mode == Mode::Plan => "plan mode asks".into(),
+            _ if needed > Access::Default => format!("no rule for {access} access"),
+            _ => "no rule".into(),
+        }];
+        notes.extend(writes.iter().map(|write| format!("writes {}", write.name)));
+
+        // A level above the default is not handed to every `cat` because one stood next to a `git push`.
+        let deserves_prefix =
+            part.doubt.is_none() && (access <= Access::Default || part.needs >= access || !part.only_reads);
+        let prefix = part
+            .prefix
+            .clone()
+            .filter(|prefix| deserves_prefix && Phrase::new(prefix).is_ok_and(|phrase| phrase.starts(part)));
+        let for_program = grant.is_none().then(|| prefix.map(Rule::Prefix));
+        let remedy: Option<Vec<_>> =
+            for_program.into_iter().chain(writes.iter().map(|write| self.edit_rule(write))).collect();
+        ruling(Standing::Asks, notes.join(" · "), remedy.or_else(exactly))
+    }
+
+    /// What no `allow` rule overrides.
+    fn always_asks(&self, part: &Part) -> Option<(Standing, String)> {
+        let read = || part.reads.iter().map(|path| self.relative(path));
+        let by_command = self.ask.iter().find(|rule| rule.occurs_in(part)).map(|found| found.rule);
+        let by_read = || read().find_map(|path| self.reads.ask.covering(path));
+        let by_edit = || self.written(part).find_map(|path| self.edits.ask.covering(path));
+        if let Some(path) = read().find(|path| is_secret(path)) {
+            Some((Standing::Risky, format!("reads {}, which may hold secrets", slashed(path))))
+        } else if let Some(path) = self.written(part).find(|path| is_protected(path)) {
+            Some((Standing::Risky, format!("writes {}", slashed(path))))
+        } else {
+            let standing = if part.risk.is_some() { Standing::Risky } else { Standing::Asks };
+            by_command.or_else(by_read).or_else(by_edit).map(|rule| (standing, format!("your rule asks: {rule}")))
+        }
+    }
+
+    /// The `allow` rules that grant `access`. In plan mode none does.
+    fn granting(&self, access: Access) -> impl Iterator<Item = &CommandRule<'a>> {
+        self.allow.iter().filter(move |rule| rule.access >= access && access != Access::ReadOnly)
+    }
+
+    fn may_write(&self, write: &Write, access: Access) -> bool {
+        let has_private_temp = cfg!(target_os = "linux") && self.policy.sandbox && access < Access::Full;
+        let allowed = |path: &PathBuf| match path.strip_prefix(&self.policy.root) {
+            Ok(inside) => access != Access::ReadOnly && self.edits.allow.covering(inside).is_some(),
+            Err(_) => has_private_temp && path.parent() == Some(Path::new("/tmp")),
+        };
+        !write.paths.is_empty() && write.paths.iter().all(allowed)
+    }
+
+    fn edit_rule(&self, write: &Write) -> Option<Rule> {
+        let [path] = write.paths.as_slice() else { return None };
+        let name = slashed(path.strip_prefix(&self.policy.root).ok()?);
+        (!PathPattern::is_glob(&name) && !name.contains(['\\', '}'])).then(|| Rule::Edit { edit: format!("./{name}") })
+    }
+
+    fn written<'p>(&'p self, part: &'p Part) -> impl Iterator<Item = &'p Path> {
+        part.writes.iter().flat_map(|write| &write.paths).map(|path| self.relative(path))
+    }
+
+    fn relative<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(&self.policy.root).unwrap_or(path)
+    }
+
+    fn line(&self) -> &'a str {
+        self.plan.command.trim()
+    }
+}

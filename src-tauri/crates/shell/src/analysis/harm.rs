@@ -1,0 +1,128 @@
+//! Commands that are blocked, and those that ask in spite of a broad rule.
+
+use std::path::Path;
+
+use super::among;
+use super::call::Call;
+use super::paths::Folders;
+use crate::syntax::Word;
+
+const SYSTEM_FOLDERS: &str = "/ /bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /srv /usr /usr/bin /usr/lib \
+    /usr/local /var /Applications /Library /System /Users /private /private/etc /private/var";
+const DISKS: [&str; 11] = ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "dm-", "md"];
+pub(super) const OVERWRITES_DISK: &str = "it overwrites a disk";
+
+pub(super) fn blocked(call: Call, folders: &Folders) -> Option<&'static str> {
+    let vital = |words: &[Word]| words.iter().any(|word| folders.wholly_named(word).iter().any(|path| is_vital(path)));
+    let names_disk = || call.operands().any(is_disk);
+    match call.name {
+        "rm" if call.has("-r -R --recursive") && vital(call.arguments) => {
+            Some("it deletes the system or a home folder")
+        }
+        "find" if call.has_word("-delete") && !has_filter(call) && vital(call.arguments) => {
+            Some("it deletes the system or a home folder")
+        }
+        "chmod" | "chown" | "chgrp" if call.has("-R --recursive") && call.operands().any(is_system_folder) => {
+            Some("it changes the permissions of the whole system")
+        }
+        "dd" if call.texts().filter_map(|text| text.strip_prefix("of=")).any(is_disk) => Some(OVERWRITES_DISK),
+        "shred" | "wipefs" | "blkdiscard" | "tee" if names_disk() => Some(OVERWRITES_DISK),
+        "cp" if call.operands().last().is_some_and(is_disk) => Some(OVERWRITES_DISK),
+        "diskutil" if call.first_operand().starts_with("erase") => Some("it formats a disk"),
+        name if name.starts_with("mkfs.") || name.starts_with("newfs") || among(name, "mkfs mke2fs mkswap") => {
+            let makes_image = call.operands().last().is_some_and(|target| target.ends_with(".img"));
+            (!makes_image || names_disk()).then_some("it formats a disk")
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn is_disk(path: &str) -> bool {
+    path.strip_prefix("/dev/").is_some_and(|device| DISKS.iter().any(|kind| device.starts_with(kind)))
+}
+
+fn is_system_folder(path: &str) -> bool {
+    SYSTEM_FOLDERS.split_ascii_whitespace().any(|folder| Path::new(folder) == Path::new(path.trim_end_matches('*')))
+}
+
+fn is_vital(path: &Path) -> bool {
+    is_system_folder(&path.to_string_lossy())
+        || path.parent().is_some_and(|parent| among(&parent.to_string_lossy(), "/home /Users"))
+        || std::env::home_dir().is_some_and(|home| home == path)
+}
+
+fn has_filter(find: Call) -> bool {
+    find.texts().any(|text| text.starts_with('-') && !among(text, "-delete -depth -type -mindepth -xdev -L -H -P"))
+}
+
+/// `fed` is true if the call gets more arguments than it shows, from `xargs` or `find`.
+pub(super) fn risk(call: Call, fed: bool) -> Option<&'static str> {
+    let subcommand = call.subcommand();
+    match call.name {
+        "rm" if fed || call.has("-r -R --recursive") => Some("deletes files"),
+        "shred" | "rimraf" => Some("deletes files"),
+        "find" if call.has_word("-delete") => Some("deletes files"),
+        "rsync" if call.texts().any(|text| text.starts_with("--del") || text == "--remove-source-files") => {
+            Some("deletes files")
+        }
+        "git" => git_risk(subcommand),
+        "npm" | "pnpm" | "yarn" | "cargo" | "poetry" | "uv" if subcommand.is("publish unpublish yank") => {
+            (!call.has_word("--dry-run")).then_some("changes a public package")
+        }
+        "gh" if subcommand.first_operand() == "delete" => Some("deletes on GitHub"),
+        "docker" | "podman" if call.has_word("prune") => Some("deletes containers or volumes"),
+        "kubectl" | "terraform" if call.has_word("delete destroy") => Some("deletes infrastructure"),
+        "shutdown" | "reboot" | "poweroff" | "halt" => Some("stops this computer"),
+        _ => None,
+    }
+}
+
+fn git_risk(git: Call) -> Option<&'static str> {
+    const DISCARDS: &str = "discards changes";
+    let (risky, risk) = match git.name {
+        "reset" => (git.has("--hard --merge"), DISCARDS),
+        "checkout" => {
+            let names_paths =
+                git.has_word("--") || git.operands().any(|name| name == "." || name.ends_with(['/', '*']));
+            (names_paths || git.has("-f -B --force") || (git.operands().count() > 1 && !git.has("-b -t")), DISCARDS)
+        }
+        "restore" => (!git.has("-S --staged") || git.has("-W --worktree"), DISCARDS),
+        "switch" => (git.has("-f -C --force --discard-changes"), DISCARDS),
+        "stash" => (among(git.first_operand(), "drop clear"), DISCARDS),
+        "clean" => (!matches!(git.texts().next(), Some("-n" | "-nd" | "-ndx" | "--dry-run")), "deletes files"),
+        "rm" => (git.has("-r -f --force") && !git.has("--cached"), "deletes files"),
+        "worktree" => (git.first_operand() == "remove" && git.has("-f --force"), "deletes files"),
+        "push" => {
+            let forced = git.has("-f -d --force-with-lease --delete --mirror --prune");
+            (forced || git.operands().any(|name| name.starts_with(['+', ':'])), "overwrites remote history")
+        }
+        "branch" => (git.has("-D -M -f --force"), "can drop commits"),
+        "reflog" => (among(git.first_operand(), "expire delete"), "can drop commits"),
+        "update-ref" => (git.has("-d"), "can drop commits"),
+        "gc" => (git.has("--prune"), "can drop commits"),
+        _ => (git.is("filter-branch filter-repo prune"), "rewrites history"),
+    };
+    risky.then_some(risk)
+}
+
+/// Why a rule for the first words can't vouch for this call.
+pub(super) fn doubt(call: Call, fed: bool) -> Option<&'static str> {
+    let is_message = |option: &Word| among(&option.text, "-m -am --message");
+    let unknown = |at: usize, word: &Word| {
+        word.expands
+            && !(word.quoted && at.checked_sub(1).and_then(|at| call.arguments.get(at)).is_some_and(is_message))
+    };
+    let has_unknown = fed || call.arguments.iter().enumerate().any(|(at, word)| unknown(at, word));
+    let sets_variable = call.is("read declare typeset local readonly let mapfile readarray unset getopts hash enable")
+        || (call.is("printf test [ [[ wait") && call.has("-v -p"))
+        || (call.name == "printf" && call.arguments.first().is_some_and(|format| format.expands && !format.quoted));
+    if call.name == "git" && call.leading().has("-c --config-env --exec-path") {
+        Some("changes git's settings")
+    } else if sets_variable || (call.name == "export" && !call.arguments.is_empty()) {
+        Some("sets variables")
+    } else if has_unknown && (call.is("rm git find rsync dd") || super::reading::shows_files(call)) {
+        Some("arguments not known in advance")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,161 @@
+//! Which files a word could name. This looks at names only, and opens no file.
+
+use std::cell::Cell;
+use std::path::{Component, Path, PathBuf};
+
+use belay_workspace::{PathPattern, real_path};
+
+use crate::syntax::Word;
+
+const MAX_FOLDERS: usize = 16;
+const MAX_PATH_BYTES: usize = 1_000;
+/// For one command line: each name that is looked up or listed counts as one.
+const MAX_LOOKUPS: usize = 20_000;
+const LOOKUPS_FOR_A_GLOB: usize = 50;
+
+/// The folders that a part could run in. Any `cd` before it may have failed, or have been in a subshell.
+pub(super) struct Folders {
+    root: PathBuf,
+    /// The likeliest comes last.
+    possible: Vec<PathBuf>,
+    /// A `cd` led to a folder that is not among them.
+    lost: bool,
+    lookups_left: Cell<usize>,
+}
+
+impl Folders {
+    pub fn new(cwd: &Path, root: &Path) -> Self {
+        Self { root: root.into(), possible: vec![cwd.into()], lost: false, lookups_left: MAX_LOOKUPS.into() }
+    }
+
+    /// Follows a `cd`, and tells whether it is sure to stay in the workspace.
+    pub fn enter(&mut self, target: Option<&Word>) -> bool {
+        let home = Word { text: "~".into(), ..Word::default() };
+        let target = target.unwrap_or(&home);
+        let entered = if target.text == "-" || target.glob { Vec::new() } else { self.spelled(target, &target.text) };
+        self.lost |= entered.is_empty() || self.possible.len() + entered.len() > MAX_FOLDERS;
+        let inside = entered.iter().all(|path| real_path(path).is_ok_and(|real| real.starts_with(&self.root)));
+        self.possible.retain(|folder| !entered.contains(folder));
+        self.possible.extend(entered);
+        self.possible.drain(..self.possible.len().saturating_sub(MAX_FOLDERS));
+        inside && !self.lost
+    }
+
+    /// Whether some words were passed over for lack of time.
+    pub fn gave_up(&self) -> bool {
+        self.lookups_left.get() == 0
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost
+    }
+
+    /// The folder that `word` names, as `x` or as `x/*`, if each `cd` worked.
+    pub fn wholly_named(&self, word: &Word) -> Vec<PathBuf> {
+        let everything_in =
+            word.text.strip_suffix('*').filter(|rest| word.glob && (rest.is_empty() || rest.ends_with('/')));
+        let text = everything_in.unwrap_or(&word.text);
+        if word.text.is_empty() || word.text.starts_with('-') || (self.lost && !text.starts_with(['/', '~', '$'])) {
+            return Vec::new();
+        }
+        self.spelled(word, text).pop().iter().map(|path| without_dots(path)).collect()
+    }
+
+    pub fn written(&self, word: &Word) -> Vec<PathBuf> {
+        if word.glob || (self.lost && !word.text.starts_with('/')) {
+            return Vec::new();
+        }
+        let paths: Vec<_> = self.spelled(word, &word.text);
+        // Where there is a choice, a folder that does not exist is one that the line did not enter.
+        let has_folder = |path: &&PathBuf| path.parent().is_some_and(Path::is_dir) || Some(*path) == paths.last();
+        paths.iter().filter(has_folder).flat_map(|path| both_names(path)).collect()
+    }
+
+    /// The files that `word` names, also as in `--file=x`, `HEAD:x` or `@x`. With `within`, also those in a folder.
+    pub fn existing(&self, word: &Word, within: bool) -> Vec<PathBuf> {
+        let value = word.text.rsplit_once(['=', ':', '@']).map(|(_, value)| value).filter(|value| !value.is_empty());
+        let mut found = Vec::new();
+        for text in [word.text.as_str()].into_iter().chain(value) {
+            for path in self.spelled(word, text) {
+                found.extend(if word.glob { self.matching(&path) } else { vec![path] });
+            }
+        }
+        if within {
+            found.extend(found.iter().flat_map(|folder| self.entries(folder)).collect::<Vec<_>>());
+        }
+        found.iter().filter(|path| path.is_file()).flat_map(|path| both_names(path)).collect()
+    }
+
+    fn spelled(&self, word: &Word, text: &str) -> Vec<PathBuf> {
+        let after_home = ["~", "$HOME", "${HOME}"].iter().find_map(|home| text.strip_prefix(home));
+        let after_home = after_home.filter(|rest| rest.is_empty() || rest.starts_with('/'));
+        // A tilde in quotes is a plain name.
+        let after_home =
+            after_home.filter(|_| if text.starts_with('~') { !word.quoted || text != "~" } else { word.expands });
+        let rest = after_home.unwrap_or(text);
+        let unknown = word.expands && (rest.contains(['$', '`', '\\', '(']) || (after_home.is_none() && !word.glob));
+        if unknown || text.len() > MAX_PATH_BYTES || (after_home.is_none() && !word.quoted && text.starts_with('~')) {
+            return Vec::new();
+        }
+        let mut paths: Vec<_> = match after_home {
+            Some(rest) => std::env::home_dir().iter().map(|home| home.join(rest.trim_start_matches('/'))).collect(),
+            None => self.possible.iter().map(|folder| folder.join(text)).collect(),
+        };
+        paths.dedup();
+        // Whether a line is blocked must not depend on what is left.
+        self.spend(paths.len());
+        paths
+    }
+
+    fn matching(&self, pattern: &Path) -> Vec<PathBuf> {
+        let mut found = vec![PathBuf::new()];
+        for component in pattern.components() {
+            let text = component.as_os_str().to_string_lossy();
+            // The workspace's own path may have brackets in it.
+            let is_glob =
+                PathPattern::is_glob(&text) && !found.iter().any(|path| self.root.starts_with(path.join(component)));
+            if !self.spend(if is_glob { LOOKUPS_FOR_A_GLOB } else { 0 }) {
+                return Vec::new();
+            }
+            match is_glob.then(|| PathPattern::new(&text).ok()).flatten() {
+                None => found.iter_mut().for_each(|path| path.push(component)),
+                Some(glob) => {
+                    let fits = |path: &PathBuf| {
+                        let name = path.file_name().unwrap_or_default();
+                        let shown = text.starts_with(['.', '{']) || !name.as_encoded_bytes().starts_with(b".");
+                        shown && glob.matches(name.as_ref())
+                    };
+                    found = found.iter().flat_map(|folder| self.entries(folder)).filter(fits).collect();
+                }
+            }
+        }
+        found
+    }
+
+    fn entries(&self, folder: &Path) -> Vec<PathBuf> {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        entries.take_while(|_| self.spend(1)).map(|entry| entry.path()).collect()
+    }
+
+    fn spend(&self, lookups: usize) -> bool {
+        self.lookups_left.set(self.lookups_left.get().saturating_sub(lookups));
+        !self.gave_up()
+    }
+}
+
+fn both_names(path: &Path) -> Vec<PathBuf> {
+    let mut names: Vec<_> = [without_dots(path)].into_iter().chain(real_path(path)).collect();
+    names.dedup();
+    names
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(plain.pop()),
+            other => plain.push(other),
+        }
+    }
+    plain
+}

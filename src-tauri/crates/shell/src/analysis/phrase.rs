@@ -1,0 +1,68 @@
+//! The words of a rule, and how they match a part.
+
+use super::Part;
+use super::call::{base_name, gives_option};
+use super::walk::is_harmless;
+use crate::syntax::{self, Word};
+
+pub struct Phrase(Vec<String>);
+
+impl Phrase {
+    /// Fails, with the cause, unless `text` is the plain first words of one command.
+    pub fn new(text: &str) -> Result<Self, &'static str> {
+        let script = syntax::parse(text, 0);
+        let command = match script.commands.as_slice() {
+            [] => return Err("it names no command"),
+            [command] if script.unclear.is_none() && command.writes.is_empty() && command.reads.is_empty() => command,
+            _ => return Err("it must be the first words of one command; for a whole line, add `\"exact\": true`"),
+        };
+        if command.words.last().is_some_and(|word| word.glob && (word.text == "*" || word.text.ends_with(":*"))) {
+            return Err("`*` is no wildcard here; give only the command's first words, as in `git status`");
+        }
+        let assignments = command.assignments.iter().filter(|word| !is_harmless(word));
+        let words: Vec<_> = assignments.chain(&command.words).map(|Word { text, .. }| text.clone()).collect();
+        if words.is_empty() { Err("it names no command") } else { Ok(Self(words)) }
+    }
+
+    /// The strict match, for `allow`: the part starts with just these words.
+    pub fn starts(&self, part: &Part) -> bool {
+        part.words.starts_with(&self.0)
+    }
+
+    pub fn is_all_of(&self, part: &Part) -> bool {
+        part.self_contained && part.words == self.0
+    }
+
+    /// The generous match, for `ask` and `deny`: under any wrapper, from any folder, with options in any place.
+    pub fn occurs_in(&self, part: &Part) -> bool {
+        self.starts(part) || part.layers.iter().any(|words| self.describes(words))
+    }
+
+    fn describes(&self, words: &[String]) -> bool {
+        let (Some((program, wanted)), Some((name, given))) = (self.0.split_first(), words.split_first()) else {
+            return false;
+        };
+        let (options, operands): (Vec<_>, Vec<_>) = wanted.iter().partition(|word| word.starts_with('-'));
+        let (mut operands, mut may_be_value) = (operands.into_iter().peekable(), false);
+        for word in given {
+            let is_option = word.starts_with(['-', '+']);
+            if operands.next_if(|operand| *operand == word).is_none() && !is_option && !may_be_value {
+                break;
+            }
+            may_be_value = is_option && !word.contains('=');
+        }
+        base_name(program) == base_name(name)
+            && operands.peek().is_none()
+            && options.iter().all(|option| given.iter().any(|word| word == *option || gives_option(word, option)))
+    }
+}
+
+/// `word` as one would type it.
+pub(super) fn quote(word: &str) -> String {
+    let plain = |next: char| next.is_alphanumeric() || "_-+=./:@%,[".contains(next);
+    match word.split_once('=') {
+        _ if !word.is_empty() && word.chars().all(plain) => word.into(),
+        Some((name, value)) if syntax::is_name(name) => format!("{name}='{}'", value.replace('\'', r"'\''")),
+        _ => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}

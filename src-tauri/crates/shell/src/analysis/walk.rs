@@ -1,0 +1,203 @@
+//! From simple commands, through their wrappers, to parts.
+
+use super::call::{Call, is_installed};
+use super::paths::Folders;
+use super::wrappers::{self, Wrapped};
+use super::{Analysis, Part, Write, among, harm, needs, phrase, reading};
+use crate::Access;
+use crate::syntax::{self, MAX_DEPTH, Simple, Word, is_assignment};
+
+const MAX_PARTS: usize = 1_000;
+/// A wrapper hands its text on to be read again, so the bytes read in all are bounded too.
+const MAX_BYTES_READ: usize = 1_000_000;
+const HARMLESS_VARIABLES: &str = "CI COLUMNS DEBUG FORCE_COLOR LANG LC_ALL NODE_ENV NO_COLOR PYTHONDONTWRITEBYTECODE \
+    PYTHONUNBUFFERED RUST_BACKTRACE RUST_LOG TERM TZ";
+const NO_FILES: &str = "/dev/null /dev/stdout /dev/stderr /dev/fd/1 /dev/fd/2";
+
+/// What the wrappers around a command add to it.
+#[derive(Clone, Default)]
+struct Around {
+    depth: usize,
+    /// Assignments that matter, and wrappers that a rule must name.
+    lead: Vec<String>,
+    layers: Vec<Vec<String>>,
+    fed: bool,
+    as_root: bool,
+    expands: bool,
+}
+
+struct Walk {
+    analysis: Analysis,
+    folders: Folders,
+    bytes_read: usize,
+}
+
+/// None if the line is too large to judge.
+pub(super) fn analyse(command: &str, folders: Folders) -> Option<Analysis> {
+    let mut walk = Walk { analysis: Analysis::default(), folders, bytes_read: 0 };
+    walk.script(command, &Around::default())?;
+    Some(walk.analysis)
+}
+
+pub(super) fn is_harmless(assignment: &Word) -> bool {
+    among(assignment.text.split('=').next().unwrap_or_default(), HARMLESS_VARIABLES)
+}
+
+/// By convention, no program reads a variable with a small letter in its name.
+fn is_local(assignment: &Word) -> bool {
+    let name = assignment.text.split('=').next().unwrap_or_default();
+    name.contains(|next: char| next.is_ascii_lowercase()) && !name.ends_with("_proxy") && !name.starts_with("npm_")
+}
+
+impl Walk {
+    fn script(&mut self, source: &str, around: &Around) -> Option<()> {
+        let script = syntax::parse(source, around.depth);
+        self.spend(source.len(), around).filter(|()| !script.too_deep && script.commands.len() <= MAX_PARTS)?;
+        self.analysis.unclear = self.analysis.unclear.or(script.unclear);
+        for (name, first) in &script.functions {
+            let calls_it = |command: &Simple| Call::new(&command.words).name == name;
+            let body = script.commands.get(*first..).unwrap_or_default();
+            if body.windows(2).any(|pair| pair[0].piped && pair.iter().all(calls_it)) {
+                self.analysis.blocked = Some("it is a fork bomb");
+            }
+        }
+        for simple in &script.commands {
+            let mut around = around.clone();
+            let matters = |word: &&Word| !(is_harmless(word) || (simple.words.is_empty() && is_local(word)));
+            around.lead.extend(simple.assignments.iter().filter(matters).map(|word| word.text.clone()));
+            around.expands |= simple.assignments.iter().any(|word| word.expands);
+            self.command(simple, &simple.words, around)?;
+        }
+        Some(())
+    }
+
+    fn spend(&mut self, bytes: usize, around: &Around) -> Option<()> {
+        self.bytes_read +=
+            bytes + around.layers.iter().flatten().chain(&around.lead).map(|word| word.len() + 1).sum::<usize>();
+        (self.bytes_read <= MAX_BYTES_READ && self.analysis.parts.len() < MAX_PARTS && around.depth <= MAX_DEPTH)
+            .then_some(())
+    }
+
+    fn command(&mut self, simple: &Simple, words: &[Word], mut around: Around) -> Option<()> {
+        self.spend(simple.text.len(), &around)?;
+        let call = Call::new(words);
+        around.depth += 1;
+        around.layers.push(texts(words).collect());
+        if words.first().is_some_and(|program| program.expands || program.glob || (around.fed && program.text == "{}"))
+        {
+            self.analysis.unclear.get_or_insert("a program's name is known only when it runs");
+        }
+        let Some(wrapped) = wrappers::unwrap(call) else {
+            self.part(simple, words, &around);
+            for inner in wrappers::run_by_find(call) {
+                let text = inner.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+                self.command(&Simple { text, ..Simple::default() }, inner, Around { fed: true, ..around.clone() })?;
+            }
+            return Some(());
+        };
+        let inner = if let Wrapped::Command(inner) = wrapped { inner } else { &[] };
+        let own = words.split_at(words.len() - inner.len()).0;
+        if !(own.first().is_some_and(is_installed) && wrappers::is_transparent(Call::new(own))) {
+            around.lead.extend(texts(own));
+        }
+        around.as_root |= call.is("sudo doas su");
+        around.fed |= call.name == "xargs";
+        match (wrapped, &simple.input) {
+            (Wrapped::Command(_), _) => {
+                let (assignments, inner) =
+                    inner.split_at(inner.iter().take_while(|word| is_assignment(&word.text)).count());
+                around.lead.extend(assignments.iter().filter(|word| !is_harmless(word)).map(|word| word.text.clone()));
+                around.expands |= own.iter().chain(assignments).any(|word| word.expands);
+                self.command(simple, inner, around)
+            }
+            (Wrapped::Script(script), _) => self.wrapped_script(simple, &script, &around),
+            (Wrapped::Input, Some(script)) => self.wrapped_script(simple, script, &around),
+            (Wrapped::Input, None) => {
+                self.analysis.unclear.get_or_insert("a shell runs whatever it is sent");
+                self.part(simple, words, &around);
+                Some(())
+            }
+        }
+    }
+
+    fn wrapped_script(&mut self, simple: &Simple, script: &Word, around: &Around) -> Option<()> {
+        if script.expands || (around.fed && script.text.contains("{}")) {
+            self.analysis.unclear.get_or_insert("a shell runs text that is known only then");
+        }
+        self.script(&script.text, around)?;
+        // What is left of the wrapper: its redirections, and any word that a rule must name.
+        self.part(simple, &[], around);
+        Some(())
+    }
+
+    fn part(&mut self, simple: &Simple, words: &[Word], around: &Around) {
+        let call = Call::new(words);
+        let writes: Vec<_> = simple.writes.iter().filter(|target| !among(&target.text, NO_FILES)).collect();
+        if words.is_empty()
+            && around.lead.is_empty()
+            && writes.is_empty()
+            && simple.reads.is_empty()
+            && !simple.evaluates
+        {
+            return;
+        }
+        let onto_disk = writes.iter().any(|target| harm::is_disk(&target.text)).then_some(harm::OVERWRITES_DISK);
+        self.analysis.blocked = self.analysis.blocked.or(onto_disk).or_else(|| harm::blocked(call, &self.folders));
+
+        let reads = self.reads(simple, call);
+        let doubt = self.doubt(simple, call, around);
+        let plain = around.lead.is_empty() && doubt.is_none() && words.first().is_none_or(is_installed);
+        let only_reads = plain && (words.is_empty() || reading::only_reads(call));
+        let expands =
+            around.expands || words.iter().chain(&simple.writes).chain(&simple.reads).any(|word| word.expands);
+        let written = |target: &Word| Write { name: target.text.clone(), paths: self.folders.written(target) };
+        let writes: Vec<_> = writes.into_iter().map(written).collect();
+        let target = call.arguments.iter().find(|word| !among(&word.text, "-P -L --"));
+        let stays_inside = call.is("cd pushd") && self.folders.enter(target);
+        let all: Vec<_> = around.lead.iter().cloned().chain(texts(words)).collect();
+        let naming = needs::naming_arguments(call).filter(|_| !words.is_empty() && !around.expands);
+        let prefix = naming.and_then(|count| all.get(..around.lead.len() + 1 + count));
+        self.analysis.parts.push(Part {
+            text: simple.text.clone(),
+            prefix: prefix.map(|words| words.iter().map(|word| phrase::quote(word)).collect::<Vec<_>>().join(" ")),
+            words: all,
+            self_contained: !expands && !around.fed && !simple.evaluates && simple.input.is_none(),
+            risk: harm::risk(call, around.fed).or(around.as_root.then_some("runs as another user")),
+            doubt,
+            only_reads,
+            inert: only_reads
+                && !expands
+                && reads.is_empty()
+                && writes.is_empty()
+                && (stays_inside || reading::is_filter(call)),
+            needs: if around.as_root { Access::Full } else { needs::needs(call) },
+            reads,
+            writes,
+            layers: around.layers.clone(),
+        });
+    }
+
+    fn reads(&self, simple: &Simple, call: Call) -> Vec<std::path::PathBuf> {
+        let within = reading::searches_folders(call);
+        let here = [Word { text: ".".into(), ..Word::default() }];
+        let here = here.iter().filter(|_| within && call.operands().count() < 2);
+        let named = call.arguments.iter().filter(|_| reading::opens_files(call)).chain(&simple.reads).chain(here);
+        named.take_while(|_| !self.folders.gave_up()).flat_map(|word| self.folders.existing(word, within)).collect()
+    }
+
+    fn doubt(&self, simple: &Simple, call: Call, around: &Around) -> Option<&'static str> {
+        let unknown_input = simple.reads.iter().any(|word| word.expands || word.text.starts_with("/dev/tcp/"));
+        let unknown_folder = self.folders.is_lost() && reading::shows_files(call) && !reading::is_filter(call);
+        if simple.evaluates {
+            Some("evaluates a variable")
+        } else if unknown_input || unknown_folder || self.folders.gave_up() {
+            Some("files not known in advance")
+        } else {
+            harm::doubt(call, around.fed)
+        }
+    }
+}
+
+fn texts(words: &[Word]) -> impl Iterator<Item = String> {
+    words.iter().map(|word| word.text.clone())
+}

@@ -1,0 +1,28 @@
+//! A process together with all that it starts. Dropping a [`Tree`] kills them, and so does Belay's death.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+#[cfg(unix)]
+pub(crate) use unix::Tree;
+#[cfg(windows)]
+pub(crate) use windows::Tree;
+
+pub(crate) type Variables = BTreeMap<OsString, OsString>;
+
+/// A program to start, with no terminal and no input.
+pub(crate) struct Program {
+    /// The program, then its arguments.
+    pub words: Vec<OsString>,
+    pub variables: Variables,
+    pub cwd: PathBuf,
+    /// Sends errors down the pipe for output, so that the two keep their order.
+    #[cfg_attr(windows, expect(dead_code))]
+    pub one_pipe: bool,
+}

@@ -1,0 +1,144 @@
+use std::fs;
+use std::io::{self, PipeWriter, Write};
+use std::process::Stdio;
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
+use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions};
+use tokio::process::{ChildStderr, ChildStdout, Command};
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::Program;
+
+/// Marks a command's processes, so that a daemon that left its session can still be found.
+const MARK: &str = "BELAY_RUN";
+const KEEPER: &str = include_str!("keeper.sh");
+/// The process tells the keeper its id before it becomes the program, so there is no moment without a keeper.
+const START: &str = r#"echo $$ >&0 && exec "$@" </dev/null"#;
+
+pub(crate) struct Tree {
+    /// Not reaped before the drop, so that its id, which is also the group's, can't pass to another process.
+    child: Box<dyn ChildWrapper>,
+    leader: Pid,
+    mark: String,
+    /// The keeper kills the tree when this closes, unless it was sent a line first.
+    lifeline: PipeWriter,
+    last_seen: Vec<Pid>,
+}
+
+impl Tree {
+    pub fn spawn(program: Program) -> io::Result<Self> {
+        let (id, (keepers_end, lifeline)) = (belay_base::new_id(), io::pipe()?);
+        let mark = format!("{MARK}={id}");
+        let mut keeper = Command::new("/bin/sh");
+        keeper.args(["-c", KEEPER, "belay-keeper", &mark]).env_clear().current_dir("/");
+        keeper.env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin");
+        keeper.stdin(keepers_end).stdout(Stdio::null()).stderr(Stdio::null());
+        CommandWrap::from(keeper).wrap(ProcessSession).spawn()?;
+
+        let mut command = Command::new("/bin/sh");
+        command.arg("-c").arg(if program.one_pipe { format!("{START} 2>&1") } else { START.into() });
+        command.arg("belay").args(program.words).current_dir(program.cwd);
+        command.env_clear().envs(program.variables).env(MARK, id);
+        command.stdin(lifeline.try_clone()?).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let child = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
+        let leader = child.id().and_then(|id| Pid::from_raw(id.cast_signed())).ok_or(io::ErrorKind::NotFound)?;
+        Ok(Self { child, leader, mark, lifeline, last_seen: Vec::new() })
+    }
+
+    pub fn pipes(&mut self) -> (Option<ChildStdout>, Option<ChildStderr>) {
+        (self.child.stdout().take(), self.child.stderr().take())
+    }
+
+    /// Waits for the first process alone.
+    pub async fn exit_code(&mut self) -> io::Result<i32> {
+        let mut exits = signal(SignalKind::child())?;
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        loop {
+            if let Some(status) = process::waitid(WaitId::Pid(self.leader), options)? {
+                return Ok(status
+                    .exit_status()
+                    .or(status.terminating_signal().map(|signal| 128 + signal))
+                    .unwrap_or(1));
+            }
+            exits.recv().await;
+        }
+    }
+
+    pub fn is_alive(&mut self) -> bool {
+        if !cfg!(target_os = "linux") {
+            return process::test_kill_process_group(self.leader).is_ok();
+        }
+        // A process that forks and exits during one listing can hide its child from it, but not from the next.
+        for _ in 0..2 {
+            if self.last_seen.iter().any(|pid| self.group_of(*pid, 0).is_some()) {
+                return true;
+            }
+            self.last_seen = self.members().into_iter().map(|(pid, _)| pid).collect();
+        }
+        !self.last_seen.is_empty()
+    }
+
+    pub fn terminate(&mut self) {
+        self.send(Signal::TERM);
+    }
+
+    pub fn kill(&mut self) {
+        self.send(Signal::KILL);
+    }
+
+    /// Dismisses the keeper of a tree that has ended.
+    pub fn release(mut self) {
+        let _ = process::kill_process_group(self.leader, Signal::KILL);
+        let _ = self.lifeline.write_all(b"\n");
+    }
+
+    /// A failure means that the process has ended, or is another user's.
+    fn send(&self, signal: Signal) {
+        let _ = process::kill_process_group(self.leader, signal);
+        for (pid, _) in self.members().into_iter().filter(|(_, group)| *group != self.leader) {
+            let _ = process::kill_process(pid, signal);
+        }
+    }
+
+    /// Each living process of the tree, with its group. Empty where there is no `/proc`.
+    fn members(&self) -> Vec<(Pid, Pid)> {
+        let born = Stat::of(self.leader).map_or(0, |leader| leader.started);
+        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+        let pids = entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?));
+        pids.filter_map(|pid| Some((pid, self.group_of(pid, born)?))).collect()
+    }
+
+    fn group_of(&self, pid: Pid, born: u64) -> Option<Pid> {
+        let stat = Stat::of(pid).filter(|stat| stat.counts && stat.started >= born)?;
+        let is_marked = || {
+            let variables = fs::read(format!("/proc/{}/environ", pid.as_raw_nonzero())).unwrap_or_default();
+            variables.split(|byte| *byte == 0).any(|variable| variable == self.mark.as_bytes())
+        };
+        (stat.session == self.leader || is_marked()).then_some(stat.group)
+    }
+}
+
+struct Stat {
+    /// False for a zombie, and for the sandbox's own first process, which ends by itself once it is alone.
+    counts: bool,
+    group: Pid,
+    session: Pid,
+    started: u64,
+}
+
+impl Stat {
+    fn of(pid: Pid) -> Option<Self> {
+        let bytes = fs::read(format!("/proc/{}/stat", pid.as_raw_nonzero())).ok()?;
+        let text = String::from_utf8_lossy(&bytes);
+        let (name, fields) = text.rsplit_once(") ")?;
+        let mut fields = fields.split(' ');
+        let counts = !matches!(fields.next()?, "Z" | "X") && !name.ends_with("(bwrap");
+        let id = |field: Option<&str>| Pid::from_raw(field?.parse().ok().filter(|id| *id > 0)?);
+        Some(Self {
+            counts,
+            group: id(fields.nth(1))?,
+            session: id(fields.next())?,
+            started: fields.nth(15)?.parse().ok()?,
+        })
+    }
+}

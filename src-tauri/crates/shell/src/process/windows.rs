@@ -1,0 +1,51 @@
+use std::io;
+use std::process::Stdio;
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
+use tokio::process::{ChildStderr, ChildStdout, Command};
+
+use super::Program;
+
+const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+
+/// A job object, which Windows ends when its last handle closes.
+pub(crate) struct Tree(Box<dyn ChildWrapper>);
+
+impl Tree {
+    pub fn spawn(program: Program) -> io::Result<Self> {
+        let (name, arguments) = program.words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+        let mut command = Command::new(name);
+        command.args(arguments).current_dir(program.cwd).env_clear().envs(program.variables);
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        CommandWrap::from(command)
+            .wrap(CreationFlags(CREATE_NO_WINDOW))
+            .wrap(KillOnDrop)
+            .wrap(JobObject)
+            .spawn()
+            .map(Self)
+    }
+
+    pub fn pipes(&mut self) -> (Option<ChildStdout>, Option<ChildStderr>) {
+        (self.0.stdout().take(), self.0.stderr().take())
+    }
+
+    /// Waits for the first process alone.
+    pub async fn exit_code(&mut self) -> io::Result<i32> {
+        Ok(self.0.inner_mut().wait().await?.code().unwrap_or(1))
+    }
+
+    pub fn is_alive(&mut self) -> bool {
+        matches!(self.0.try_wait(), Ok(None))
+    }
+
+    /// A process without a console can't be asked to end.
+    pub fn terminate(&mut self) {
+        self.kill();
+    }
+
+    pub fn kill(&mut self) {
+        let _ = self.0.start_kill();
+    }
+
+    pub fn release(self) {}
+}

@@ -1,0 +1,113 @@
+//! One command, from its start until its last process is gone.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use crate::output::Output;
+use crate::process::Tree;
+use crate::sandbox::Held;
+use crate::{Access, Ending};
+
+/// Between TERM and KILL.
+const GRACE: Duration = Duration::from_millis(1_500);
+/// For processes that end just after the shell, as those of `>(…)` do.
+const SETTLE: Duration = Duration::from_millis(200);
+/// For a killed process to go, and for its pipes to close. One that Belay may not signal could hold them for good.
+const LAST_WAIT: Duration = Duration::from_secs(2);
+const SLOWEST_POLL: Duration = Duration::from_millis(250);
+
+pub(crate) struct Run {
+    pub command: String,
+    pub access: Access,
+    pub needs: Access,
+    pub started: Instant,
+    pub started_at: u64,
+    pub output: Mutex<Output>,
+    /// Set if errors are kept apart from the output.
+    pub errors: Option<Mutex<Output>>,
+    pub phase: watch::Sender<Phase>,
+    pub stop: CancellationToken,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Phase {
+    Running,
+    /// The shell has exited with this code, and left processes behind.
+    Lingering(i32),
+    Ended(Ending),
+}
+
+impl Run {
+    pub fn ending(&self) -> Ending {
+        if let Phase::Ended(ending) = *self.phase.borrow() { ending } else { Ending::Running }
+    }
+
+    pub async fn reaches(&self, wanted: impl Fn(Phase) -> bool) {
+        // The sender lives as long as `self`.
+        let _ = self.phase.subscribe().wait_for(|phase| wanted(*phase)).await;
+    }
+
+    pub async fn ended(&self) {
+        self.reaches(|phase| matches!(phase, Phase::Ended(_))).await;
+    }
+
+    pub async fn supervise(self: Arc<Self>, mut tree: Tree, held: Held, limit_seconds: Option<u64>) {
+        let ((stdout, stderr), run) = (tree.pipes(), self.clone());
+        let mut reading = tokio::spawn(async move {
+            tokio::join!(pump(stdout, &run.output), pump(stderr, run.errors.as_ref().unwrap_or(&run.output)));
+        });
+        let seconds = limit_seconds.unwrap_or_default();
+        let ending = tokio::select! {
+            biased;
+            () = self.stop.cancelled() => Ending::Stopped,
+            code = self.run_out(&mut tree) => Ending::Exited { code },
+            () = sleep(Duration::from_secs(seconds)), if limit_seconds.is_some() => Ending::TimedOut { seconds },
+        };
+        let mut is_gone = matches!(ending, Ending::Exited { .. });
+        if !is_gone {
+            tree.terminate();
+            let _ = timeout(GRACE, gone(&mut tree)).await;
+            tree.kill();
+            is_gone = timeout(LAST_WAIT, gone(&mut tree)).await.is_ok();
+        }
+        if is_gone {
+            tree.release()
+        } else {
+            drop(tree)
+        }
+        let _ = timeout(LAST_WAIT, &mut reading).await;
+        reading.abort();
+        drop(held);
+        self.phase.send_replace(Phase::Ended(ending));
+    }
+
+    async fn run_out(&self, tree: &mut Tree) -> i32 {
+        let code = tree.exit_code().await.unwrap_or(1);
+        if timeout(SETTLE, gone(tree)).await.is_err() {
+            self.phase.send_replace(Phase::Lingering(code));
+            gone(tree).await;
+        }
+        code
+    }
+}
+
+async fn gone(tree: &mut Tree) {
+    let mut pause = Duration::from_millis(2);
+    while tree.is_alive() {
+        sleep(pause).await;
+        pause = SLOWEST_POLL.min(pause * 2);
+    }
+}
+
+async fn pump(pipe: Option<impl AsyncRead + Unpin>, output: &Mutex<Output>) {
+    let (Some(mut pipe), mut buffer) = (pipe, vec![0; 64 * 1024]) else { return };
+    while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
+        output.lock().push(&buffer[..count]);
+    }
+}

@@ -1,0 +1,77 @@
+//! What a confined command may reach, whichever system enforces it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use belay_base::{Error, ErrorCode, Result};
+use belay_workspace::{AGENT_IGNORE_FILES, FileSystemService, real_path};
+
+use super::{Sandbox, places};
+use crate::Access;
+use crate::process::Variables;
+
+/// Each is a mount, and bubblewrap takes 9,000 arguments.
+const MAX_HIDDEN: usize = 1_000;
+const MAX_SUBFOLDERS: usize = 200;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reach {
+    Write,
+    Read,
+    Hidden,
+}
+
+pub(super) struct Layout {
+    /// Real paths, each after those that hold it and overriding them. Any other path can only be read.
+    pub paths: BTreeMap<PathBuf, Reach>,
+    /// Writable folders that must not be renamed, since a hidden path would then be found under a new name.
+    pub pinned: Vec<PathBuf>,
+    pub network: bool,
+}
+
+impl Layout {
+    pub fn new(sandbox: &Sandbox, files: &FileSystemService, access: Access, variables: &Variables) -> Result<Self> {
+        let (root, hidden) = (files.root(), files.hidden_from_commands());
+        if hidden.len() > MAX_HIDDEN {
+            let message = "`.belayignore` and `deny` rules hide over 1,000 separate paths, which is more than the \
+                sandbox can cover. Ask the user to name whole folders there.";
+            return Err(Error::new(ErrorCode::LimitReached, message));
+        }
+        let mut layout = Self { paths: BTreeMap::new(), pinned: Vec::new(), network: access >= Access::Network };
+        layout.set(Reach::Read, files.repository_root().map(Into::into));
+        let own = sandbox.writable.lock().iter().cloned().chain([root.into()]).collect::<Vec<_>>();
+        layout.set(if access == Access::ReadOnly { Reach::Read } else { Reach::Write }, own);
+        if layout.network {
+            layout.set(Reach::Write, places::caches(variables));
+        }
+        let configuration = [".git", ".belay", ".mcp.json"].into_iter().chain(AGENT_IGNORE_FILES);
+        layout.set(Reach::Read, configuration.map(|name| root.join(name)));
+        layout.set(Reach::Read, files.git_folders().into_iter().chain(repositories_in(root)));
+        layout.set(Reach::Read, Some(sandbox.spill.clone()).filter(|spill| spill.exists()));
+        let hidden = hidden.into_iter().chain(places::credentials(variables)).chain([sandbox.home.clone()]);
+        layout.set(Reach::Hidden, hidden.filter(|path| real_path(path).is_ok_and(|real| real != root)));
+
+        let hidden = layout.paths.iter().filter(|(_, reach)| **reach == Reach::Hidden);
+        let above = hidden.flat_map(|(path, _)| path.ancestors().skip(1));
+        let movable =
+            above.filter(|folder| !layout.paths.contains_key(*folder) && layout.reach(folder) == Some(Reach::Write));
+        layout.pinned = movable.map(Into::into).collect();
+        Ok(layout)
+    }
+
+    fn set(&mut self, reach: Reach, paths: impl IntoIterator<Item = PathBuf>) {
+        self.paths.extend(paths.into_iter().filter_map(|path| Some((real_path(&path).ok()?, reach))));
+    }
+
+    /// None if nothing is said of `path` or a folder above it.
+    pub fn reach(&self, path: &Path) -> Option<Reach> {
+        path.ancestors().find_map(|path| self.paths.get(path).copied())
+    }
+}
+
+/// A workspace may be a folder of several projects.
+fn repositories_in(root: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = root.read_dir().into_iter().flatten().flatten();
+    let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).take(MAX_SUBFOLDERS);
+    folders.map(|folder| folder.path().join(".git")).filter(|git| git.exists() && !git.is_symlink())
+}

@@ -1,0 +1,83 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use belay_base::{Error, ErrorCode, Result, text};
+use belay_llm::ToolSpec;
+use belay_shell::Access;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::CommandPlan;
+use super::result::{PATIENCE, output, watch};
+use crate::tool::{parse, spec};
+use crate::{Context, Effect, Prepared, Tool, blocking};
+
+/// Long enough to see a server fail at its start.
+const BACKGROUND_PATIENCE: Duration = Duration::from_secs(1);
+const MAX_TIMEOUT_SECONDS: u64 = 7 * 24 * 3_600;
+const MAX_DESCRIPTION_BYTES: usize = 300;
+
+pub(super) struct ExecuteCommand;
+
+#[derive(Deserialize, JsonSchema)]
+struct Arguments {
+    command: String,
+    /// One short sentence for the user: what this is for.
+    description: Option<String>,
+    /// A folder in the workspace.
+    cwd: Option<String>,
+    /// Stops the command after this long. No limit if left out.
+    timeout_seconds: Option<u64>,
+    background: Option<bool>,
+    access: Option<Level>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Level {
+    // For models that fill in every argument.
+    Default,
+    Network,
+    Full,
+}
+
+#[async_trait]
+impl Tool for ExecuteCommand {
+    fn spec(&self) -> ToolSpec {
+        let description =
+            if cfg!(windows) { include_str!("execute_command_windows.md") } else { include_str!("execute_command.md") };
+        spec::<Arguments>("execute_command", description)
+    }
+
+    async fn prepare(&self, arguments: Value, context: &Context) -> Result<Prepared> {
+        let Arguments { command, description, cwd, timeout_seconds, background, access } = parse(arguments)?;
+        if timeout_seconds.is_some_and(|seconds| seconds > MAX_TIMEOUT_SECONDS) {
+            let message = "`timeout_seconds` is more than a week. Give seconds, or leave it out for no limit.";
+            return Err(Error::new(ErrorCode::InvalidArguments, message));
+        }
+        let (context, files) = (context.clone(), context.files.clone());
+        let plan = Arc::new(CommandPlan {
+            description: description.map(|description| text::clip(&description, MAX_DESCRIPTION_BYTES).into()),
+            timeout_seconds: timeout_seconds.filter(|seconds| *seconds > 0),
+            background: background.unwrap_or_default(),
+            access: access.and_then(|level| match level {
+                Level::Default => None,
+                Level::Network => Some(Access::Network),
+                Level::Full => Some(Access::Full),
+            }),
+            ..blocking(move || CommandPlan::new(&command, cwd.as_deref(), &files)).await?
+        });
+        Ok(Prepared::new(Effect::Command(plan.clone()), move |running| async move {
+            let patience = match plan.timeout_seconds {
+                _ if plan.background => BACKGROUND_PATIENCE,
+                // The limit ends the wait.
+                Some(_) => Duration::MAX,
+                None => PATIENCE,
+            };
+            let launch = plan.launch(&context.files, running.access);
+            context.shell.run(launch, watch(&context, &running, patience)).await.map(output)
+        }))
+    }
+}

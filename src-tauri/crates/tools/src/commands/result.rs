@@ -1,0 +1,60 @@
+//! How both tools wait for a command, and what they then tell the model.
+
+use std::time::Duration;
+
+use belay_shell::{Access, Ending, Report, Watch};
+
+use crate::{CommandRun, Context, Display, Output, Running};
+
+pub(super) const PATIENCE: Duration = Duration::from_secs(30);
+const MAX_RESULT_BYTES: usize = 50_000;
+/// Kept free for the lines after the output.
+const STATUS_BYTES: usize = 400;
+
+pub(super) fn watch<'a>(context: &'a Context, running: &'a Running, patience: Duration) -> Watch<'a> {
+    Watch {
+        chat_id: &context.chat_id,
+        patience,
+        max_bytes: context.max_result_bytes.min(MAX_RESULT_BYTES).saturating_sub(STATUS_BYTES),
+        cancel: &running.cancel,
+        on_output: &*running.on_output,
+    }
+}
+
+pub(super) fn output(report: Report) -> Output {
+    let lines = [report.text.trim_end(), &status(&report), &advice(&report)];
+    let text = lines.into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+    let Report { command, coloured, ending, job_id, access, more_access, .. } = report;
+    let display = Display::Command(CommandRun { command, output: coloured, ending, job_id, access, more_access });
+    Output { is_error: !matches!(ending, Ending::Exited { code: 0 } | Ending::Running), ..Output::new(text, display) }
+}
+
+fn status(report: &Report) -> String {
+    match (report.ending, &report.job_id) {
+        (Ending::Exited { code }, Some(id)) if report.lingers => {
+            format!("[Exit status {code}. What it left running is job {id}; use manage_job to read or stop it.]")
+        }
+        (Ending::Exited { code }, _) => format!("[Exit status {code}]"),
+        (Ending::TimedOut { seconds }, _) => format!("[Stopped at its limit of {seconds} s]"),
+        (Ending::Running, Some(id)) => {
+            format!("[Still running after {} s, as job {id}. Use manage_job to wait, read or stop.]", report.seconds)
+        }
+        _ => "[Stopped before it finished]".into(),
+    }
+}
+
+fn advice(report: &Report) -> String {
+    let failed = matches!(report.ending, Ending::Exited { code: 1.. });
+    match report.more_access {
+        Some(level) if report.ending == Ending::Running => {
+            format!(
+                "[It has no network, so nothing can reach it. If that matters, stop it and use access \"{level}\".]"
+            )
+        }
+        Some(level) => format!("[The sandbox may have caused this. If so, repeat the call with access \"{level}\".]"),
+        None if failed && report.access == Access::ReadOnly => {
+            "[In plan mode, commands can't write or use the network.]".into()
+        }
+        None => String::new(),
+    }
+}
