@@ -1,6 +1,7 @@
 //! The Tauri commands. Each hands its arguments to the engine, and its result or failure back.
 
 mod accounts;
+mod changes;
 mod chats;
 mod files;
 mod settings;
@@ -37,6 +38,15 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync {
         chats::chat_rerun,
         chats::approval_list,
         chats::approval_answer,
+        changes::changes_list,
+        changes::changes_review,
+        changes::changes_keep,
+        changes::changes_revert,
+        changes::undo_preview,
+        changes::undo_apply,
+        changes::undo_redo,
+        changes::chat_rewind,
+        changes::journal_status,
         settings::preferences_get,
         settings::preferences_set,
         settings::rule_list,

@@ -11,8 +11,8 @@ pub struct Turns {
     all: Vec<String>,
     /// The current branch's turns, each with the entry before it.
     shown: Vec<(String, Option<EntryId>)>,
-    /// The head that the last rewind left, if no turn has begun since.
-    rewound_from: Option<EntryId>,
+    /// If the last thing that happened was a rewind: the head that it left, and whether files went with it.
+    rewound_from: Option<(EntryId, bool)>,
 }
 
 impl Turns {
@@ -21,12 +21,10 @@ impl Turns {
         let rows = store.rows(chat_id)?;
         let (mut all, mut rewound_from) = (Vec::new(), None);
         for row in &rows {
+            rewound_from = None;
             match &row.entry {
-                Entry::User { turn_id, .. } => {
-                    all.push(turn_id.clone());
-                    rewound_from = None;
-                }
-                Entry::Rewound { from } => rewound_from = *from,
+                Entry::User { turn_id, .. } => all.push(turn_id.clone()),
+                Entry::Rewound { from, with_files } => rewound_from = from.map(|from| (from, *with_files)),
                 _ => {}
             }
         }
@@ -78,14 +76,15 @@ impl Idle {
     }
 
     /// Makes the chat end just before `turn`.
-    pub fn rewind(&mut self, turn: u32) -> Result<()> {
+    pub fn rewind(&mut self, turn: u32, with_files: bool) -> Result<()> {
         let parent = self.turns()?.find(turn)?.1;
-        self.0.jump(parent, true)
+        self.0.jump(parent, Some(with_files))
     }
 
-    /// Takes back the last rewind, if no turn has begun since.
-    pub fn undo_rewind(&mut self) -> Result<()> {
-        self.turns()?.rewound_from.map_or(Ok(()), |head| self.0.jump(Some(head), false))
+    /// Takes back the last rewind, if nothing has happened since, and tells whether files went with it.
+    pub fn undo_rewind(&mut self) -> Result<Option<bool>> {
+        let rewound = self.turns()?.rewound_from;
+        rewound.map(|(head, with_files)| self.0.jump(Some(head), None).map(|()| with_files)).transpose()
     }
 
     /// Tells the user and the model what the user `did` to `paths`, such as "took back the changes to".

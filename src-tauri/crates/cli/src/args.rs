@@ -23,6 +23,59 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// List the files that a chat has changed
+    Changes {
+        #[command(flatten)]
+        chat: WhichChat,
+        /// Print one JSON object a line
+        #[arg(long)]
+        json: bool,
+    },
+    /// Put the files back as they were before a turn, keeping your own edits
+    Undo(Undo),
+    /// Take back the last undo
+    Redo {
+        #[command(flatten)]
+        chat: WhichChat,
+        #[command(flatten)]
+        chosen: Chosen,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct WhichChat {
+    #[command(flatten)]
+    pub place: Place,
+    /// The chat [default: the workspace's latest]
+    #[arg(long, value_name = "ID")]
+    pub chat: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Undo {
+    #[command(flatten)]
+    pub chat: WhichChat,
+    /// Undo this turn and all after it, counted from 1 [default: the last]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub turn: Option<u32>,
+    /// Show what would be undone, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub chosen: Chosen,
+}
+
+#[derive(clap::Args)]
+pub struct Chosen {
+    /// Leave this path as it is
+    #[arg(long, value_name = "PATH")]
+    pub leave: Vec<String>,
+    /// Undo this path's uncertain changes too
+    #[arg(long, value_name = "PATH")]
+    pub include: Vec<String>,
+    /// Replace this path in spite of a conflict; a copy is kept
+    #[arg(long, value_name = "PATH")]
+    pub overwrite: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -79,7 +132,8 @@ impl Command {
     pub fn wants_json(&self) -> bool {
         match self {
             Self::Run(run) => run.json,
-            Self::Chats { json, .. } => *json,
+            Self::Chats { json, .. } | Self::Changes { json, .. } => *json,
+            Self::Undo(_) | Self::Redo { .. } => false,
         }
     }
 }

@@ -4,13 +4,14 @@ mod args;
 mod ask;
 mod print;
 mod run;
+mod undo;
 
 use std::process::ExitCode;
 
 use belay_engine::{Chat, Engine, Error, ErrorCode, Options, Result, Workspace};
 use clap::Parser;
 
-use crate::args::{Args, Command, Place};
+use crate::args::{Args, Command, Place, WhichChat};
 use crate::print::{line, visible};
 
 const FAILED: u8 = 1;
@@ -43,6 +44,9 @@ async fn dispatch(command: Command) -> Result<u8> {
     let outcome = match command {
         Command::Run(args) => run::run(&engine, *args).await,
         Command::Chats { place, json } => list_chats(&place.open(&engine).await?, json),
+        Command::Changes { chat, json } => undo::changes(&chat.open(&engine).await?, json).await,
+        Command::Undo(args) => undo::undo(&args.chat.open(&engine).await?, &args).await,
+        Command::Redo { chat, chosen } => undo::redo(&chat.open(&engine).await?, &chosen).await,
     };
     engine.shut_down().await;
     outcome
@@ -63,6 +67,12 @@ fn list_chats(workspace: &Workspace, json: bool) -> Result<u8> {
         }
     }
     Ok(0)
+}
+
+impl WhichChat {
+    async fn open(&self, engine: &Engine) -> Result<Chat> {
+        self.place.chat(engine, self.chat.as_deref()).await
+    }
 }
 
 impl Place {

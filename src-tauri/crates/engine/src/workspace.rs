@@ -163,13 +163,14 @@ impl Workspace {
         let local = settings.everywhere().and(self.own_settings()?).and(settings.only_in(root));
         let folders = local.additional_directories.iter();
         let spill = belay_shell::spill_folder(&self.engine.0.home, root);
-        let denied = local.permissions.deny.iter();
+        let read_globs = |rules: &[Rule]| {
+            rules.iter().filter_map(|rule| if let Rule::Read { read } = rule { Some(read.clone()) } else { None }).collect()
+        };
         self.site.files.configure(belay_workspace::Options {
             default_encoding: local.default_encoding,
             readable: folders.clone().map(|folder| folder.resolve(root)).chain([spill]).collect(),
-            hidden: denied
-                .filter_map(|rule| if let Rule::Read { read } = rule { Some(read.clone()) } else { None })
-                .collect(),
+            hidden: read_globs(&local.permissions.deny),
+            guarded: read_globs(&local.permissions.ask),
         })?;
         self.site
             .shell

@@ -54,6 +54,8 @@ pub(crate) enum Entry {
     /// Its parent is not the entry before it. `from` is the head that a redo returns to.
     Rewound {
         from: Option<EntryId>,
+        /// Files were undone along with it.
+        with_files: bool,
     },
 }
 

@@ -45,9 +45,10 @@ impl Writer {
         self.bus.emit(Some(&self.chat_id), event);
     }
 
-    /// Continues the chat from `parent`.
-    pub fn jump(&mut self, parent: Option<EntryId>, redoable: bool) -> Result<()> {
-        let id = self.store.append(&self.chat_id, parent, &Entry::Rewound { from: self.head.filter(|_| redoable) })?;
+    /// Continues the chat from `parent`. `with_files` is set for a jump that a redo can take back.
+    pub fn jump(&mut self, parent: Option<EntryId>, with_files: Option<bool>) -> Result<()> {
+        let entry = Entry::Rewound { from: with_files.and(self.head), with_files: with_files == Some(true) };
+        let id = self.store.append(&self.chat_id, parent, &entry)?;
         (self.head, self.history) = load(&self.store, &self.chat_id)?;
         self.bus.logged(&self.chat_id, id, vec![Event::Rewound {}]);
         Ok(())

@@ -1,0 +1,221 @@
+//! One workspace's journal, and the lock under which every process works on it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use belay_base::{Error, Result};
+use belay_workspace::tree::Scanner;
+use belay_workspace::{FileSystemService, content_hash, slashed};
+use parking_lot::{Mutex, MutexGuard, RwLock};
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+use ts_rs::TS;
+
+use crate::copies::{Copied, next_batch, read_batch};
+use crate::database::Lock;
+use crate::state::{Known, State, path_bytes};
+use crate::store::Store;
+
+/// Another process may be copying what a command has just made.
+const LOCK_LIMIT: Duration = Duration::from_secs(600);
+const NAMED_PATHS: usize = 20;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub max_file_bytes: u64,
+    pub budget_bytes: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct JournalStatus {
+    /// The first look is over, so commands need not wait for it.
+    pub ready: bool,
+    /// How far the first look is.
+    pub copied_files: usize,
+    pub files_to_copy: usize,
+    pub used_bytes: u64,
+    pub budget_bytes: u64,
+}
+
+pub struct Journal {
+    pub(crate) files: Arc<FileSystemService>,
+    pub(crate) folder: PathBuf,
+    limits: RwLock<Limits>,
+    // Locks are taken in this order: `scanner`, the lock file, `memory`.
+    scanner: Mutex<Scanner>,
+    memory: Mutex<Memory>,
+    status: Mutex<JournalStatus>,
+    not_covered: Mutex<Vec<String>>,
+}
+
+pub(crate) struct Memory {
+    pub store: Store,
+    pub snapshot: BTreeMap<PathBuf, Known>,
+    /// The stored generation that `snapshot` equals, if any.
+    pub generation: Option<i64>,
+    /// Copies that the first look made before it took the lock.
+    pub ready_made: HashMap<PathBuf, Copied>,
+    /// Something that is not covered came or went.
+    pub coverage_changed: bool,
+}
+
+/// The journal while this thread alone has it.
+pub(crate) struct Session<'a> {
+    pub journal: &'a Journal,
+    pub files: &'a FileSystemService,
+    pub limits: Limits,
+    pub memory: MutexGuard<'a, Memory>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { max_file_bytes: 50_000_000, budget_bytes: 2_000_000_000 }
+    }
+}
+
+impl Journal {
+    /// Finishes or takes back what a killed process left half written.
+    pub fn open(home: &Path, files: Arc<FileSystemService>, limits: Limits) -> Result<Self> {
+        let folder = home.join("journal").join(belay_base::text::head(&content_hash(path_bytes(files.root())), 24));
+        let store = Store::open(&folder.join("journal.db"))?;
+        let unfinished = store.open_actions()?.iter().any(|action| action.kind.writes());
+        let memory = Memory { store, snapshot: BTreeMap::new(), generation: None, ready_made: HashMap::new(), coverage_changed: true };
+        let (scanner, status, not_covered) = Default::default();
+        let journal = Self { files, folder, limits: limits.into(), scanner, memory: memory.into(), status, not_covered };
+        if unfinished && let Some(lock) = Lock::try_take(&journal.folder.join("lock"))? {
+            journal.session(&lock)?;
+        }
+        Ok(journal)
+    }
+
+    pub fn set_limits(&self, limits: Limits) {
+        *self.limits.write() = limits;
+    }
+
+    pub fn status(&self) -> JournalStatus {
+        let used = self.memory.try_lock().and_then(|memory| memory.store.used_bytes().ok());
+        let mut status = self.status.lock();
+        status.used_bytes = used.unwrap_or(status.used_bytes);
+        JournalStatus { budget_bytes: self.limits.read().budget_bytes, ..status.clone() }
+    }
+
+    /// The paths whose changes could not be undone, as of the last look. Folders end in `/`.
+    pub fn not_covered(&self) -> Vec<String> {
+        self.not_covered.lock().clone()
+    }
+
+    /// Copies the workspace, once. Edits go on meanwhile, since the copying takes no lock.
+    pub fn first_look(&self, cancel: &CancellationToken) -> Result<()> {
+        let mut scanner = self.scanner(cancel)?;
+        if self.status.lock().ready {
+            return Ok(());
+        }
+        let looked = self.copy_and_look(&mut scanner, cancel);
+        self.memory.lock().ready_made = HashMap::new();
+        self.status.lock().ready = looked.is_ok();
+        looked.inspect_err(|_| scanner.reset())
+    }
+
+    fn copy_and_look(&self, scanner: &mut Scanner, cancel: &CancellationToken) -> Result<()> {
+        let generation = self.memory.lock().store.generation()?;
+        let scan = scanner.scan(&self.files, &|| cancel.is_cancelled())?;
+        let wanted = self.session(&self.lock()?)?.wanted(&scan.nodes)?;
+        let (limits, mut left) = (*self.limits.read(), wanted.as_slice());
+        self.status.lock().files_to_copy = wanted.len();
+        loop {
+            let room = limits.for_snapshot().saturating_sub(self.memory.lock().store.used_bytes()?);
+            let batch = next_batch(&mut left, room);
+            if batch.is_empty() || cancel.is_cancelled() {
+                break;
+            }
+            let copies = read_batch(&self.files, batch, limits.max_file_bytes);
+            let mut memory = self.memory.lock();
+            memory.store.begin(false)?;
+            let added = copies.iter().try_for_each(|(_, _, copy)| memory.store.add_copy(copy));
+            memory.store.end(added.is_ok()).and(added)?;
+            memory.ready_made.extend(copies.into_iter().map(|(path, copied, _)| (path, copied)));
+            self.status.lock().copied_files = wanted.len() - left.len();
+        }
+        if cancel.is_cancelled() {
+            return Err(Error::cancelled());
+        }
+        let lock = self.lock()?;
+        let mut session = self.session(&lock)?;
+        if session.memory.generation == Some(generation) {
+            return session.transaction(false, |session| session.take_in(scan));
+        }
+        // The snapshot has moved on, and may know more than the scan does.
+        scanner.reset();
+        session.transaction(false, |session| session.look(scanner))
+    }
+
+    pub(crate) fn scanner(&self, cancel: &CancellationToken) -> Result<MutexGuard<'_, Scanner>> {
+        loop {
+            if let Some(scanner) = self.scanner.try_lock_for(Duration::from_millis(20)) {
+                return Ok(scanner);
+            }
+            if cancel.is_cancelled() {
+                return Err(Error::cancelled());
+            }
+        }
+    }
+
+    /// Keeps out other threads and processes alike.
+    pub(crate) fn lock(&self) -> Result<Lock> {
+        Lock::wait(&self.folder.join("lock"), LOCK_LIMIT)
+    }
+
+    /// Whoever writes files holds the lock throughout, so a write that is still open now was cut short.
+    pub(crate) fn session(&self, lock: &Lock) -> Result<Session<'_>> {
+        let mut session = self.resume(lock)?;
+        session.recover().map(|()| session)
+    }
+
+    /// For the holder of an open write.
+    pub(crate) fn resume(&self, _: &Lock) -> Result<Session<'_>> {
+        let mut memory = self.memory.lock();
+        let generation = Some(memory.store.generation()?);
+        if memory.generation != generation {
+            (memory.snapshot, memory.generation, memory.coverage_changed) = (memory.store.snapshot()?, generation, true);
+        }
+        Ok(Session { journal: self, files: &self.files, limits: *self.limits.read(), memory })
+    }
+}
+
+impl Limits {
+    /// A huge folder must leave room for the changes to it.
+    pub(crate) fn for_snapshot(self) -> u64 {
+        self.budget_bytes / 4 * 3
+    }
+}
+
+impl Session<'_> {
+    pub fn store(&self) -> &Store {
+        &self.memory.store
+    }
+
+    pub fn transaction<T>(&mut self, flushed: bool, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.store().begin(flushed)?;
+        let worked = work(self);
+        let outcome = self.store().end(worked.is_ok()).and(worked);
+        if outcome.is_err() {
+            self.memory.generation = None;
+        } else if std::mem::take(&mut self.memory.coverage_changed) {
+            *self.journal.not_covered.lock() = self.name_what_is_not_covered();
+        }
+        outcome
+    }
+
+    fn name_what_is_not_covered(&self) -> Vec<String> {
+        let uncovered = |(_, known): &(_, &Known)| matches!(known.state, State::Closed | State::Uncopied { .. });
+        let mut found: Vec<_> = self.memory.snapshot.iter().filter(uncovered).collect();
+        found.sort_by_cached_key(|(path, _)| path.components().count());
+        let name = |(path, known): &(&PathBuf, &Known)| slashed(path) + if known.state.is_folder() { "/" } else { "" };
+        let more = (found.len() > NAMED_PATHS).then(|| format!("… +{}", found.len() - NAMED_PATHS));
+        found.iter().take(NAMED_PATHS).map(name).chain(more).collect()
+    }
+}

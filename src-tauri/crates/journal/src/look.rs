@@ -1,0 +1,183 @@
+//! Bringing the snapshot up to date, and deciding whose doing each difference is.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Bound;
+use std::path::{Path, PathBuf};
+
+use belay_base::Result;
+use belay_workspace::tree::{Node, Scan, Scanner};
+
+use crate::copies::{Copied, Wanted, next_batch, read_batch};
+use crate::database::Lock;
+use crate::journal::Session;
+use crate::state::{Change, Known, State, path_bytes};
+use crate::store::Kind;
+
+/// Ignored files up to this size are covered, for the likes of `.env`.
+const MAX_IGNORED_FILE_BYTES: u64 = 1_000_000;
+
+impl Session<'_> {
+    /// If the transaction around this fails, the caller must reset `scanner`.
+    pub fn look(&mut self, scanner: &mut Scanner) -> Result<()> {
+        let scan = scanner.scan(self.files, &|| false)?;
+        self.take_in(scan)
+    }
+
+    pub fn take_in(&mut self, scan: Scan) -> Result<()> {
+        let present: HashSet<_> = scan.nodes.iter().map(|(path, _)| path.as_path()).collect();
+        let under = |root: &PathBuf| {
+            let from_root = self.memory.snapshot.range::<Path, _>((Bound::Included(root.as_path()), Bound::Unbounded));
+            from_root.map(|(path, _)| path).take_while(|path| path.starts_with(root)).collect::<Vec<_>>()
+        };
+        let gone = scan.roots.iter().flat_map(under).filter(|path| !present.contains(path.as_path())).cloned().collect();
+        let changes = self.absorb(&scan.nodes, gone)?;
+        self.attribute(changes, true)
+    }
+
+    /// Looks at these paths alone.
+    pub fn look_at<'p>(&mut self, paths: impl Iterator<Item = &'p PathBuf>) -> Result<()> {
+        let changes = self.absorb_paths(paths)?;
+        self.attribute(changes, false)
+    }
+
+    /// Takes what is at these paths into the snapshot, as nobody's doing, and gives the differences.
+    pub fn absorb_paths<'p>(&mut self, paths: impl Iterator<Item = &'p PathBuf>) -> Result<Vec<Change>> {
+        let (mut nodes, mut gone) = (Vec::new(), Vec::new());
+        for path in paths.collect::<std::collections::BTreeSet<_>>() {
+            match self.files.node(path) {
+                Some(Node::Folder { .. }) if self.state(path) == State::Closed => {}
+                Some(node) => nodes.push((path.clone(), node)),
+                None => gone.extend(self.memory.snapshot.contains_key(path).then(|| path.clone())),
+            }
+        }
+        self.absorb(&nodes, gone)
+    }
+
+    /// As of the last look.
+    pub fn state(&self, path: &Path) -> State {
+        self.memory.snapshot.get(path).map_or(State::Absent, |known| known.state.clone())
+    }
+
+    /// The files among `nodes` that should be copied, smallest first.
+    pub fn wanted(&self, nodes: &[(PathBuf, Node)]) -> Result<Vec<Wanted>> {
+        let has_room = self.store().used_bytes()? < self.limits.for_snapshot();
+        let wanted = nodes.iter().filter_map(|(path, node)| {
+            let Node::File { stat, ignored, .. } = node else { return None };
+            let limit = self.limits.max_file_bytes.min(if *ignored { MAX_IGNORED_FILE_BYTES } else { u64::MAX });
+            let known = self.memory.snapshot.get(path).filter(|known| known.stat == Some(*stat));
+            let lacks_copy = known.is_none_or(|known| known.state.hash().is_none() && has_room);
+            (lacks_copy && stat.size <= limit).then(|| Wanted { path: path.clone(), stat: *stat })
+        });
+        let mut wanted: Vec<_> = wanted.collect();
+        wanted.sort_by_key(|file| file.stat.size);
+        Ok(wanted)
+    }
+
+    fn absorb(&mut self, nodes: &[(PathBuf, Node)], gone: Vec<PathBuf>) -> Result<Vec<Change>> {
+        let copied = self.copy(self.wanted(nodes)?)?;
+        let snapshot = &self.memory.snapshot;
+        let now = nodes.iter().map(|(path, node)| (path, known(node, snapshot.get(path), copied.get(path))));
+        let differing = now.filter(|(path, now)| snapshot.get(*path) != Some(now)).map(|(path, now)| (path.clone(), Some(now)));
+        let updates: Vec<_> = differing.chain(gone.into_iter().map(|path| (path, None))).collect();
+        if updates.is_empty() {
+            return Ok(Vec::new());
+        }
+        let is_closed = |known: Option<&Known>| known.is_some_and(|known| known.state == State::Closed);
+        let closing: HashSet<_> = updates.iter().filter(|(_, now)| is_closed(now.as_ref())).map(|(path, _)| path.as_path()).collect();
+        let in_view = |path: &Path| !path.ancestors().skip(1).any(|above| closing.contains(above) || is_closed(snapshot.get(above)));
+        let changes = updates.iter().filter(|(path, _)| in_view(path));
+        let changes = changes.filter_map(|(path, now)| difference(path, snapshot.get(path), now.as_ref())).collect();
+
+        self.memory.generation = Some(self.store().update_snapshot(&updates)?);
+        for (path, now) in updates {
+            let uncovered = |known: &Option<Known>| known.as_ref().is_some_and(|known| matches!(known.state, State::Closed | State::Uncopied { .. }));
+            self.memory.coverage_changed |= uncovered(&now);
+            let old = match now {
+                Some(now) => self.memory.snapshot.insert(path, now),
+                None => self.memory.snapshot.remove(&path),
+            };
+            self.memory.coverage_changed |= uncovered(&old);
+        }
+        Ok(changes)
+    }
+
+    fn copy(&mut self, wanted: Vec<Wanted>) -> Result<HashMap<PathBuf, Copied>> {
+        let (mut copied, mut left) = (HashMap::new(), Vec::new());
+        let is_news = |file: &Wanted| self.memory.snapshot.get(&file.path).is_none_or(|known| known.stat != Some(file.stat));
+        let ready_made = |file: &Wanted| self.memory.ready_made.get(&file.path).filter(|made| made.stat == Some(file.stat));
+        let needed: u64 = wanted.iter().filter(|file| is_news(file) && ready_made(file).is_none()).map(|file| file.stat.size).sum();
+        // History gives way to changed files, but not to a folder that is too large as a whole.
+        let is_modest = needed > 0 && needed <= self.limits.budget_bytes - self.limits.for_snapshot();
+        if is_modest {
+            self.store().make_room(needed, self.limits.budget_bytes)?;
+        }
+        for file in wanted {
+            match ready_made(&file) {
+                Some(made) if self.store().has_copy(&made.hash)? => drop(copied.insert(file.path, made.clone())),
+                _ => left.push(file),
+            }
+        }
+        let budget = if is_modest && left.iter().all(is_news) { self.limits.budget_bytes } else { self.limits.for_snapshot() };
+        let mut left = left.as_slice();
+        while let batch @ [_, ..] = next_batch(&mut left, budget.saturating_sub(self.store().used_bytes()?)) {
+            for (path, made, copy) in read_batch(self.files, batch, self.limits.max_file_bytes) {
+                self.store().add_copy(&copy)?;
+                copied.insert(path, made);
+            }
+        }
+        Ok(copied)
+    }
+
+    /// Changes are a command's if it alone was running, uncertain if more was, and else the user's.
+    /// After a `whole` look, nothing more can be the doing of a command whose process has died.
+    fn attribute(&mut self, mut changes: Vec<Change>, whole: bool) -> Result<()> {
+        let running: Vec<_> = self.store().open_actions()?.into_iter().filter(|action| !action.kind.writes()).collect();
+        let lost_a_closed_folder = changes.iter().any(|change| change.before == State::Closed);
+        for action in &running {
+            let mark = self.journal.running_mark(action.id);
+            let is_dead = Lock::try_take(&mark)?.is_some();
+            let alone = running.len() == 1 && action.kind == Kind::Command && !is_dead;
+            for change in &mut changes {
+                // A file that is new here but older than the command may have been moved out of a closed folder,
+                // and would then be the only copy.
+                let is_old = || self.files.stat(&change.path).is_some_and(|stat| stat.modified_ns / 1_000_000 < action.at);
+                change.uncertain = !alone || (lost_a_closed_folder && change.before == State::Absent && is_old());
+                change.turn_id.clone_from(&action.turn_id);
+                self.store().add_change(action.id, change)?;
+            }
+            if is_dead && whole {
+                self.store().close_action(action.id)?;
+                let _ = std::fs::remove_file(mark);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn known(node: &Node, old: Option<&Known>, copied: Option<&Copied>) -> Known {
+    let state = match node {
+        Node::File { stat, mode, .. } => {
+            return match (copied, old.filter(|old| old.stat == Some(*stat))) {
+                (Some(Copied { hash, stat }), _) => Known { state: State::File { hash: hash.clone(), mode: *mode }, stat: *stat },
+                (None, Some(old)) => Known { state: old.state.with_mode(Some(*mode)), stat: old.stat },
+                (None, None) => Known { state: State::Uncopied { stat: *stat }, stat: Some(*stat) },
+            };
+        }
+        Node::Folder { mode } => State::Folder { mode: *mode },
+        Node::Link { target } => State::Link { target: path_bytes(target).into() },
+        Node::Closed => State::Closed,
+    };
+    Known { state, stat: None }
+}
+
+/// None where only the journal's view of the path has changed.
+fn difference(path: &Path, old: Option<&Known>, now: Option<&Known>) -> Option<Change> {
+    let [before, after] = [old, now].map(|known| known.map_or(State::Absent, |known| known.state.clone()));
+    let same_file = old.zip(now).is_some_and(|(old, now)| old.stat.is_some() && old.stat == now.stat);
+    let is_none = match (&before, &after) {
+        (State::Absent | State::Folder { .. }, State::Closed) | (State::Closed, State::Folder { .. }) => true,
+        (State::Uncopied { .. }, _) if same_file => true,
+        _ => before == after,
+    };
+    (!is_none).then(|| Change::new(path.into(), before, after))
+}
