@@ -13,22 +13,44 @@ pub async fn changes_review(engine: Engine<'_>, chat_id: String, span: Span, pat
 }
 
 #[tauri::command]
-pub async fn changes_keep(engine: Engine<'_>, chat_id: String, span: Span, path: Option<String>, hunk: Option<String>) -> Result<()> {
+pub async fn changes_keep(
+    engine: Engine<'_>,
+    chat_id: String,
+    span: Span,
+    path: Option<String>,
+    hunk: Option<String>,
+) -> Result<()> {
     engine.chat(&chat_id)?.keep(span, path, hunk).await
 }
 
 #[tauri::command]
-pub async fn changes_revert(engine: Engine<'_>, chat_id: String, span: Span, path: Option<String>, hunk: Option<String>) -> Result<UndoOutcome> {
+pub async fn changes_revert(
+    engine: Engine<'_>,
+    chat_id: String,
+    span: Span,
+    path: Option<String>,
+    hunk: Option<String>,
+) -> Result<UndoOutcome> {
     engine.chat(&chat_id)?.revert(span, path, hunk).await
 }
 
 #[tauri::command]
-pub async fn undo_preview(engine: Engine<'_>, chat_id: String, span: Span, choices: Option<Choices>) -> Result<UndoPreview> {
+pub async fn undo_preview(
+    engine: Engine<'_>,
+    chat_id: String,
+    span: Span,
+    choices: Option<Choices>,
+) -> Result<UndoPreview> {
     engine.chat(&chat_id)?.preview_undo(span, choices.unwrap_or_default()).await
 }
 
 #[tauri::command]
-pub async fn undo_apply(engine: Engine<'_>, chat_id: String, span: Span, choices: Option<Choices>) -> Result<UndoOutcome> {
+pub async fn undo_apply(
+    engine: Engine<'_>,
+    chat_id: String,
+    span: Span,
+    choices: Option<Choices>,
+) -> Result<UndoOutcome> {
     engine.chat(&chat_id)?.undo(span, choices.unwrap_or_default()).await
 }
 
@@ -39,7 +61,12 @@ pub async fn undo_redo(engine: Engine<'_>, chat_id: String, choices: Option<Choi
 
 /// With `files`, the files go back too. Editing an earlier message is this, then `chat_send`.
 #[tauri::command]
-pub async fn chat_rewind(engine: Engine<'_>, chat_id: String, turn: u32, files: Option<Choices>) -> Result<UndoOutcome> {
+pub async fn chat_rewind(
+    engine: Engine<'_>,
+    chat_id: String,
+    turn: u32,
+    files: Option<Choices>,
+) -> Result<UndoOutcome> {
     engine.chat(&chat_id)?.rewind(turn, files).await
 }
 

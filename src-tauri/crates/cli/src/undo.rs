@@ -12,7 +12,11 @@ pub async fn changes(chat: &Chat, json: bool) -> Result<u8> {
         eprintln!("This chat has changed nothing, or all of it was undone.");
     }
     for file in files {
-        if json { line(serde_json::json!(file)) } else { line(visible(&row(&file))) };
+        if json {
+            line(serde_json::json!(file))
+        } else {
+            line(visible(&row(&file)))
+        };
     }
     Ok(0)
 }
@@ -74,7 +78,9 @@ fn report(outcome: &UndoOutcome) -> u8 {
         line(format_args!("restored {}", visible(path)));
     }
     for path in outcome.conflicts.iter().map(|path| visible(path)) {
-        eprintln!("belay: conflict: {path} was changed again since, and is untouched. `--overwrite {path}` replaces it.");
+        eprintln!(
+            "belay: conflict: {path} was changed again since, and is untouched. `--overwrite {path}` replaces it."
+        );
     }
     for path in &outcome.not_covered {
         eprintln!("belay: {} can't be restored: the journal has no copy of it.", visible(path));

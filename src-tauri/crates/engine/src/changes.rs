@@ -41,7 +41,10 @@ impl Chat {
     pub async fn changes(&self, span: Span) -> Result<Changes> {
         let can_return = self.engine.0.chats.turns(&self.id)?.can_return();
         self.look(span, move |journal, selection| {
-            Ok(Changes { files: journal.changes(selection)?, can_redo: can_return || journal.can_redo(&selection.chat_id)? })
+            Ok(Changes {
+                files: journal.changes(selection)?,
+                can_redo: can_return || journal.can_redo(&selection.chat_id)?,
+            })
         })
         .await
     }

@@ -26,7 +26,9 @@ pub use belay_agent::{
     Subject, Transcript,
 };
 pub use belay_base::{Error, ErrorCode, Result};
-pub use belay_journal::{ChangedFile, Choices, EntryKind, FileReview, JournalStatus, UndoOutcome, UndoPreview, Undoable};
+pub use belay_journal::{
+    ChangedFile, Choices, EntryKind, FileReview, JournalStatus, UndoOutcome, UndoPreview, Undoable,
+};
 pub use belay_llm::{Account, ModelInfo, Provider, ProviderInfo};
 pub use belay_shell::{Access, Ending, JobInfo, JobOutput};
 pub use belay_tools::{CommandRun, Display, FileRead};

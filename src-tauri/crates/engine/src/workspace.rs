@@ -164,7 +164,10 @@ impl Workspace {
         let folders = local.additional_directories.iter();
         let spill = belay_shell::spill_folder(&self.engine.0.home, root);
         let read_globs = |rules: &[Rule]| {
-            rules.iter().filter_map(|rule| if let Rule::Read { read } = rule { Some(read.clone()) } else { None }).collect()
+            rules
+                .iter()
+                .filter_map(|rule| if let Rule::Read { read } = rule { Some(read.clone()) } else { None })
+                .collect()
         };
         self.site.files.configure(belay_workspace::Options {
             default_encoding: local.default_encoding,

@@ -84,7 +84,10 @@ impl Store {
     /// None if the copy was pruned, or is damaged.
     pub fn bytes(&self, hash: &str) -> Result<Option<Vec<u8>>> {
         let data = self.query("SELECT data FROM copies WHERE hash = ?", [hash], |row| row.get::<_, Vec<u8>>(0))?;
-        Ok(data.first().and_then(|data| zstd::decode_all(data.as_slice()).ok()).filter(|bytes| content_hash(bytes) == hash))
+        Ok(data
+            .first()
+            .and_then(|data| zstd::decode_all(data.as_slice()).ok())
+            .filter(|bytes| content_hash(bytes) == hash))
     }
 
     /// Makes room for `needed` bytes under `budget`, if that can be done: first by dropping copies that no change

@@ -83,9 +83,16 @@ impl Journal {
         let folder = home.join("journal").join(belay_base::text::head(&content_hash(path_bytes(files.root())), 24));
         let store = Store::open(&folder.join("journal.db"))?;
         let unfinished = store.open_actions()?.iter().any(|action| action.kind.writes());
-        let memory = Memory { store, snapshot: BTreeMap::new(), generation: None, ready_made: HashMap::new(), coverage_changed: true };
+        let memory = Memory {
+            store,
+            snapshot: BTreeMap::new(),
+            generation: None,
+            ready_made: HashMap::new(),
+            coverage_changed: true,
+        };
         let (scanner, status, not_covered) = Default::default();
-        let journal = Self { files, folder, limits: limits.into(), scanner, memory: memory.into(), status, not_covered };
+        let journal =
+            Self { files, folder, limits: limits.into(), scanner, memory: memory.into(), status, not_covered };
         if unfinished && let Some(lock) = Lock::try_take(&journal.folder.join("lock"))? {
             journal.session(&lock)?;
         }
@@ -180,7 +187,8 @@ impl Journal {
         let mut memory = self.memory.lock();
         let generation = Some(memory.store.generation()?);
         if memory.generation != generation {
-            (memory.snapshot, memory.generation, memory.coverage_changed) = (memory.store.snapshot()?, generation, true);
+            (memory.snapshot, memory.generation, memory.coverage_changed) =
+                (memory.store.snapshot()?, generation, true);
         }
         Ok(Session { journal: self, files: &self.files, limits: *self.limits.read(), memory })
     }

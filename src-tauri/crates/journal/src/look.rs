@@ -29,7 +29,8 @@ impl Session<'_> {
             let from_root = self.memory.snapshot.range::<Path, _>((Bound::Included(root.as_path()), Bound::Unbounded));
             from_root.map(|(path, _)| path).take_while(|path| path.starts_with(root)).collect::<Vec<_>>()
         };
-        let gone = scan.roots.iter().flat_map(under).filter(|path| !present.contains(path.as_path())).cloned().collect();
+        let gone =
+            scan.roots.iter().flat_map(under).filter(|path| !present.contains(path.as_path())).cloned().collect();
         let changes = self.absorb(&scan.nodes, gone)?;
         self.attribute(changes, true)
     }
@@ -77,20 +78,26 @@ impl Session<'_> {
         let copied = self.copy(self.wanted(nodes)?)?;
         let snapshot = &self.memory.snapshot;
         let now = nodes.iter().map(|(path, node)| (path, known(node, snapshot.get(path), copied.get(path))));
-        let differing = now.filter(|(path, now)| snapshot.get(*path) != Some(now)).map(|(path, now)| (path.clone(), Some(now)));
+        let differing =
+            now.filter(|(path, now)| snapshot.get(*path) != Some(now)).map(|(path, now)| (path.clone(), Some(now)));
         let updates: Vec<_> = differing.chain(gone.into_iter().map(|path| (path, None))).collect();
         if updates.is_empty() {
             return Ok(Vec::new());
         }
         let is_closed = |known: Option<&Known>| known.is_some_and(|known| known.state == State::Closed);
-        let closing: HashSet<_> = updates.iter().filter(|(_, now)| is_closed(now.as_ref())).map(|(path, _)| path.as_path()).collect();
-        let in_view = |path: &Path| !path.ancestors().skip(1).any(|above| closing.contains(above) || is_closed(snapshot.get(above)));
+        let closing: HashSet<_> =
+            updates.iter().filter(|(_, now)| is_closed(now.as_ref())).map(|(path, _)| path.as_path()).collect();
+        let in_view = |path: &Path| {
+            !path.ancestors().skip(1).any(|above| closing.contains(above) || is_closed(snapshot.get(above)))
+        };
         let changes = updates.iter().filter(|(path, _)| in_view(path));
         let changes = changes.filter_map(|(path, now)| difference(path, snapshot.get(path), now.as_ref())).collect();
 
         self.memory.generation = Some(self.store().update_snapshot(&updates)?);
         for (path, now) in updates {
-            let uncovered = |known: &Option<Known>| known.as_ref().is_some_and(|known| matches!(known.state, State::Closed | State::Uncopied { .. }));
+            let uncovered = |known: &Option<Known>| {
+                known.as_ref().is_some_and(|known| matches!(known.state, State::Closed | State::Uncopied { .. }))
+            };
             self.memory.coverage_changed |= uncovered(&now);
             let old = match now {
                 Some(now) => self.memory.snapshot.insert(path, now),
@@ -103,9 +110,12 @@ impl Session<'_> {
 
     fn copy(&mut self, wanted: Vec<Wanted>) -> Result<HashMap<PathBuf, Copied>> {
         let (mut copied, mut left) = (HashMap::new(), Vec::new());
-        let is_news = |file: &Wanted| self.memory.snapshot.get(&file.path).is_none_or(|known| known.stat != Some(file.stat));
-        let ready_made = |file: &Wanted| self.memory.ready_made.get(&file.path).filter(|made| made.stat == Some(file.stat));
-        let needed: u64 = wanted.iter().filter(|file| is_news(file) && ready_made(file).is_none()).map(|file| file.stat.size).sum();
+        let is_news =
+            |file: &Wanted| self.memory.snapshot.get(&file.path).is_none_or(|known| known.stat != Some(file.stat));
+        let ready_made =
+            |file: &Wanted| self.memory.ready_made.get(&file.path).filter(|made| made.stat == Some(file.stat));
+        let needed: u64 =
+            wanted.iter().filter(|file| is_news(file) && ready_made(file).is_none()).map(|file| file.stat.size).sum();
         // History gives way to changed files, but not to a folder that is too large as a whole.
         let is_modest = needed > 0 && needed <= self.limits.budget_bytes - self.limits.for_snapshot();
         if is_modest {
@@ -117,7 +127,8 @@ impl Session<'_> {
                 _ => left.push(file),
             }
         }
-        let budget = if is_modest && left.iter().all(is_news) { self.limits.budget_bytes } else { self.limits.for_snapshot() };
+        let budget =
+            if is_modest && left.iter().all(is_news) { self.limits.budget_bytes } else { self.limits.for_snapshot() };
         let mut left = left.as_slice();
         while let batch @ [_, ..] = next_batch(&mut left, budget.saturating_sub(self.store().used_bytes()?)) {
             for (path, made, copy) in read_batch(self.files, batch, self.limits.max_file_bytes) {
@@ -140,7 +151,8 @@ impl Session<'_> {
             for change in &mut changes {
                 // A file that is new here but older than the command may have been moved out of a closed folder,
                 // and would then be the only copy.
-                let is_old = || self.files.stat(&change.path).is_some_and(|stat| stat.modified_ns / 1_000_000 < action.at);
+                let is_old =
+                    || self.files.stat(&change.path).is_some_and(|stat| stat.modified_ns / 1_000_000 < action.at);
                 change.uncertain = !alone || (lost_a_closed_folder && change.before == State::Absent && is_old());
                 change.turn_id.clone_from(&action.turn_id);
                 self.store().add_change(action.id, change)?;
@@ -158,7 +170,9 @@ fn known(node: &Node, old: Option<&Known>, copied: Option<&Copied>) -> Known {
     let state = match node {
         Node::File { stat, mode, .. } => {
             return match (copied, old.filter(|old| old.stat == Some(*stat))) {
-                (Some(Copied { hash, stat }), _) => Known { state: State::File { hash: hash.clone(), mode: *mode }, stat: *stat },
+                (Some(Copied { hash, stat }), _) => {
+                    Known { state: State::File { hash: hash.clone(), mode: *mode }, stat: *stat }
+                }
                 (None, Some(old)) => Known { state: old.state.with_mode(Some(*mode)), stat: old.stat },
                 (None, None) => Known { state: State::Uncopied { stat: *stat }, stat: Some(*stat) },
             };

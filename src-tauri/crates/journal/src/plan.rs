@@ -68,18 +68,34 @@ impl Session<'_> {
             let name = slashed(&path);
             let is_plain_folder = |state: &State| matches!(state, State::Absent | State::Folder { .. });
             let comes_or_goes = |Step { change, .. }: &Step| {
-                is_plain_folder(&change.before) && is_plain_folder(&change.after) && !change.before.has_content_of(&change.after)
+                is_plain_folder(&change.before)
+                    && is_plain_folder(&change.after)
+                    && !change.before.has_content_of(&change.after)
             };
-            let follows_contents = steps.iter().all(comes_or_goes) && paths.peek().is_some_and(|(next, _)| next.starts_with(&path));
+            let follows_contents =
+                steps.iter().all(comes_or_goes) && paths.peek().is_some_and(|(next, _)| next.starts_with(&path));
             let uncertain = steps.iter().filter(|step| step.change.uncertain).count();
             let wants_all = follows_contents || chosen(&name);
             let only_shown = !wants_all && uncertain == steps.len();
             steps.retain(|step| wants_all || only_shown || !step.change.uncertain);
             let runs = joined(&steps);
-            let (Some((oldest, _)), Some((_, newest))) = (runs.first().cloned(), runs.last().cloned()) else { continue };
+            let (Some((oldest, _)), Some((_, newest))) = (runs.first().cloned(), runs.last().cloned()) else {
+                continue;
+            };
             let now = self.state(&path);
             let outcome = self.outcome(&now, &runs)?;
-            plans.push(Plan { path, name, steps, has_uncertain: uncertain > 0, only_shown, follows_contents, now, oldest, newest, outcome });
+            plans.push(Plan {
+                path,
+                name,
+                steps,
+                has_uncertain: uncertain > 0,
+                only_shown,
+                follows_contents,
+                now,
+                oldest,
+                newest,
+                outcome,
+            });
         }
         Ok(plans)
     }
@@ -101,7 +117,9 @@ impl Session<'_> {
         for (before, after) in runs.iter().rev() {
             match self.without(&state, before, after)? {
                 Outcome::Becomes(earlier) => state = earlier,
-                Outcome::Conflict if runs.first().is_some_and(|(oldest, _)| oldest == now) => return Ok(Outcome::Becomes(now.clone())),
+                Outcome::Conflict if runs.first().is_some_and(|(oldest, _)| oldest == now) => {
+                    return Ok(Outcome::Becomes(now.clone()));
+                }
                 Outcome::Conflict if self.is_at_hand(now)? => return Ok(Outcome::Conflict),
                 _ => return Ok(Outcome::NotCovered),
             }

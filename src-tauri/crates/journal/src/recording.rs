@@ -70,10 +70,16 @@ impl Journal {
     }
 
     /// Once this returns, there is a copy on disk of every file that is covered.
-    pub fn begin_command(self: &Arc<Self>, author: Author, command: &str, cancel: &CancellationToken) -> Result<Recording> {
+    pub fn begin_command(
+        self: &Arc<Self>,
+        author: Author,
+        command: &str,
+        cancel: &CancellationToken,
+    ) -> Result<Recording> {
         self.first_look(cancel)?;
         self.after_look(true, |session| {
-            let action = session.store().open_action(Kind::Command, &author, Some(command), self.files.git_position())?;
+            let action =
+                session.store().open_action(Kind::Command, &author, Some(command), self.files.git_position())?;
             let lock = Lock::try_take(&self.running_mark(action))?;
             Ok(Recording { journal: self.clone(), action, is_edit: false, lock })
         })
@@ -127,7 +133,8 @@ impl Session<'_> {
     /// The edits as changes, with the folders that they will make.
     fn planned(&self, edits: &[FileChange]) -> Result<Vec<Change>> {
         let above = edits.iter().flat_map(|edit| edit.path.ancestors().skip(1));
-        let missing: BTreeSet<_> = above.filter(|folder| *folder != Path::new("") && self.files.node(folder).is_none()).collect();
+        let missing: BTreeSet<_> =
+            above.filter(|folder| *folder != Path::new("") && self.files.node(folder).is_none()).collect();
         let folder = |path: &Path| Change::new(path.into(), State::Absent, State::Folder { mode: NEW_FOLDER_MODE });
         let mut changes: Vec<_> = missing.into_iter().map(folder).collect();
         for edit in edits {

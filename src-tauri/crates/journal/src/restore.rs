@@ -37,7 +37,8 @@ impl Session<'_> {
         for action in self.store().open_actions()?.into_iter().filter(|action| action.kind.writes()) {
             let changes: Vec<_> = self.store().steps_of(action.id)?.into_iter().map(|step| step.change).collect();
             let is_whole = changes.iter().all(|change| !self.is_untouched(change) && !self.is_torn(change));
-            let backwards = |change: &Change| Change::new(change.path.clone(), change.after.clone(), change.before.clone());
+            let backwards =
+                |change: &Change| Change::new(change.path.clone(), change.after.clone(), change.before.clone());
             let failures = match action.kind {
                 Kind::Edit if is_whole => Vec::new(),
                 Kind::Edit => self.perform(&changes.iter().map(backwards).collect::<Vec<_>>()),
@@ -52,7 +53,8 @@ impl Session<'_> {
     /// Keeps those of an action's planned changes that were really made.
     pub fn close_write(&mut self, action: i64) -> Result<()> {
         let steps = self.store().steps_of(action)?;
-        let unmade: HashSet<_> = steps.iter().filter(|step| self.is_untouched(&step.change)).map(|step| step.id).collect();
+        let unmade: HashSet<_> =
+            steps.iter().filter(|step| self.is_untouched(&step.change)).map(|step| step.id).collect();
         for Step { id, change, .. } in &steps {
             if unmade.contains(id) && (change.before != change.after || change.takes_back.is_empty()) {
                 self.store().remove_change(*id)?;
@@ -109,7 +111,12 @@ impl Session<'_> {
             State::Link { target } => self.files.put_link(path, &path_from(target.clone())),
             State::File { hash, mode } => {
                 let missing = || Error::new(ErrorCode::Storage, format!("The copy of {} is damaged.", slashed(path)));
-                self.files.swap(path, bytes.as_deref(), Some(&self.store().bytes(hash)?.ok_or_else(missing)?), Some(*mode))?;
+                self.files.swap(
+                    path,
+                    bytes.as_deref(),
+                    Some(&self.store().bytes(hash)?.ok_or_else(missing)?),
+                    Some(*mode),
+                )?;
                 // A file that is written in place keeps its mode.
                 if matches!(self.files.node(path), Some(Node::File { mode: now, .. }) if now != *mode) {
                     self.files.put_mode(path, *mode)?;
@@ -121,20 +128,28 @@ impl Session<'_> {
 
     fn set_folder_mode(&self, Change { path, after, .. }: &Change) -> Result<()> {
         match (self.files.node(path), after) {
-            (Some(Node::Folder { mode: now }), State::Folder { mode }) if now != *mode => self.files.put_mode(path, *mode),
+            (Some(Node::Folder { mode: now }), State::Folder { mode }) if now != *mode => {
+                self.files.put_mode(path, *mode)
+            }
             _ => Ok(()),
         }
     }
 
     fn is_untouched(&self, change: &Change) -> bool {
         let now = self.found(&change.path).0;
-        if change.before.has_content_of(&change.after) { now == change.before } else { now.has_content_of(&change.before) }
+        if change.before.has_content_of(&change.after) {
+            now == change.before
+        } else {
+            now.has_content_of(&change.before)
+        }
     }
 
     /// Whether the file is what a write in place leaves when it is cut short: one version's start on the other's rest.
     fn is_torn(&self, change: &Change) -> bool {
         let version = |state: &State| self.store().bytes(state.hash()?).ok().flatten();
-        let (Some(now), Some(one), Some(other)) = (self.found(&change.path).1, version(&change.before), version(&change.after)) else {
+        let (Some(now), Some(one), Some(other)) =
+            (self.found(&change.path).1, version(&change.before), version(&change.after))
+        else {
             return false;
         };
         let is_cut = |old: &[u8], new: &[u8]| {

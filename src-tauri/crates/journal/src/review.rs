@@ -126,7 +126,9 @@ impl Journal {
             let (mut changes, mut left) = (Vec::new(), Vec::new());
             for plan in chosen.filter(|plan| plan.has_effect()) {
                 match &plan.outcome {
-                    Outcome::Becomes(target) => changes.extend(session.reverting(&selection.chat_id, plan, target, hunk)?),
+                    Outcome::Becomes(target) => {
+                        changes.extend(session.reverting(&selection.chat_id, plan, target, hunk)?)
+                    }
                     _ => left.push(plan),
                 }
             }
@@ -138,7 +140,12 @@ impl Journal {
         Ok(left.after(&changes, session.restore(Kind::Undo, &selection.chat_id, &changes)?))
     }
 
-    fn with_plans<T>(&self, selection: &Selection, path: Option<&str>, work: impl FnOnce(&Session, Vec<Plan>) -> Result<T>) -> Result<T> {
+    fn with_plans<T>(
+        &self,
+        selection: &Selection,
+        path: Option<&str>,
+        work: impl FnOnce(&Session, Vec<Plan>) -> Result<T>,
+    ) -> Result<T> {
         self.session(&self.lock()?)?.transaction(false, |session| {
             let plans = session.plans(selection, path)?;
             work(session, plans)

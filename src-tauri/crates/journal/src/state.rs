@@ -9,11 +9,20 @@ use serde::{Deserialize, Serialize};
 #[serde(tag = "type", rename_all = "camelCase")]
 pub(crate) enum State {
     Absent,
-    File { hash: String, mode: u32 },
-    Folder { mode: u32 },
-    Link { target: Vec<u8> },
+    File {
+        hash: String,
+        mode: u32,
+    },
+    Folder {
+        mode: u32,
+    },
+    Link {
+        target: Vec<u8>,
+    },
     /// A file that was too large, or unreadable, or did not fit in the budget.
-    Uncopied { stat: Stat },
+    Uncopied {
+        stat: Stat,
+    },
     /// A folder that the journal does not look into.
     Closed,
 }

@@ -190,7 +190,12 @@ impl Store {
         self.0.prepare_cached(sql).and_then(|mut statement| statement.execute(params)).map(drop).map_err(failure)
     }
 
-    pub fn query<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> rusqlite::Result<T>) -> Result<Vec<T>> {
+    pub fn query<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
         let mut query = self.0.prepare_cached(sql).map_err(failure)?;
         query.query_map(params, read).and_then(Iterator::collect).map_err(failure)
     }

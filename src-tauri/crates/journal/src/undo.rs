@@ -80,7 +80,13 @@ impl Journal {
         self.take_back(Kind::Redo, chat_id, choices, |store| store.steps_of_last_undo(chat_id))
     }
 
-    fn take_back(&self, kind: Kind, chat_id: &str, choices: &Choices, steps: impl FnOnce(&Store) -> Result<Vec<Step>>) -> Result<UndoOutcome> {
+    fn take_back(
+        &self,
+        kind: Kind,
+        chat_id: &str,
+        choices: &Choices,
+        steps: impl FnOnce(&Store) -> Result<Vec<Step>>,
+    ) -> Result<UndoOutcome> {
         let lock = self.lock_when_quiet()?;
         let mut session = self.session(&lock)?;
         let (changes, left) = session.transaction(false, |session| {
@@ -89,7 +95,9 @@ impl Journal {
             let plans = session.chosen_plans(steps, choices)?;
             let (leave, overwrite) = (set(&choices.leave), set(&choices.overwrite));
             let (mut changes, mut left) = (Vec::new(), Vec::new());
-            for plan in plans.iter().filter(|plan| !(plan.only_shown || plan.follows_contents || leave.contains(&*plan.name))) {
+            for plan in
+                plans.iter().filter(|plan| !(plan.only_shown || plan.follows_contents || leave.contains(&*plan.name)))
+            {
                 match &plan.outcome {
                     Outcome::Becomes(target) => changes.push(plan.change_to(target.clone())),
                     Outcome::Conflict if overwrite.contains(&*plan.name) && session.is_at_hand(&plan.oldest)? => {
@@ -137,7 +145,9 @@ impl Session<'_> {
 pub(crate) fn with_their_folders(mut changes: Vec<Change>, plans: &[Plan]) -> Vec<Change> {
     let above: HashSet<_> = changes.iter().flat_map(|change| change.path.ancestors().skip(1)).collect();
     let folders = plans.iter().filter(|plan| plan.follows_contents && above.contains(plan.path.as_path()));
-    let restorable = |plan: &Plan| if let Outcome::Becomes(target) = &plan.outcome { Some(plan.change_to(target.clone())) } else { None };
+    let restorable = |plan: &Plan| {
+        if let Outcome::Becomes(target) = &plan.outcome { Some(plan.change_to(target.clone())) } else { None }
+    };
     let folders: Vec<_> = folders.filter_map(restorable).collect();
     changes.extend(folders);
     changes
@@ -145,13 +155,15 @@ pub(crate) fn with_their_folders(mut changes: Vec<Change>, plans: &[Plan]) -> Ve
 
 impl UndoOutcome {
     pub(crate) fn leaving(plans: Vec<&Plan>) -> Self {
-        let names = |outcome| plans.iter().filter(|plan| plan.outcome == outcome).map(|plan| plan.name.clone()).collect();
+        let names =
+            |outcome| plans.iter().filter(|plan| plan.outcome == outcome).map(|plan| plan.name.clone()).collect();
         Self { conflicts: names(Outcome::Conflict), not_covered: names(Outcome::NotCovered), ..Self::default() }
     }
 
     pub(crate) fn after(self, changes: &[Change], failures: Vec<(String, Error)>) -> Self {
         let above: HashSet<_> = changes.iter().flat_map(|change| change.path.ancestors().skip(1)).collect();
-        let made = changes.iter().filter(|change| change.before != change.after && !above.contains(change.path.as_path()));
+        let made =
+            changes.iter().filter(|change| change.before != change.after && !above.contains(change.path.as_path()));
         let (failed, failures): (HashSet<_>, _) = failures.into_iter().unzip();
         let restored = made.map(|change| slashed(&change.path)).filter(|name| !failed.contains(name)).collect();
         Self { restored, failures, ..self }
