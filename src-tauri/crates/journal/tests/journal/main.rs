@@ -1,1 +1,10 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+#![cfg(unix)]
+
+mod coverage;
+#[cfg(target_os = "linux")]
+mod kills;
+mod model;
+mod review;
+mod site;
+mod undo;

@@ -1,0 +1,108 @@
+//! What the journal sees, and what it says about the rest.
+
+use belay_journal::Limits;
+
+use crate::site::Site;
+
+#[test]
+fn a_file_that_comes_into_view_is_not_created_and_one_that_leaves_it_is_not_deleted() {
+    let site = Site::new("mkdir build src; echo x > build/x; echo y > src/y; head -c 2000000 /dev/zero > big; printf 'build/\\nbig\\n' > .gitignore");
+    let before = site.tree();
+    site.command("echo src/ > .gitignore");
+    assert_eq!(site.listed(), [".gitignore Modified Yes"]);
+    site.undo();
+    assert_eq!(site.tree(), before);
+}
+
+#[test]
+fn a_nested_repository_is_covered_by_its_own_rules() {
+    let site = Site::new("echo 'src/' > .gitignore; git init -q inner; mkdir inner/src; echo x > inner/src/x");
+    site.command("rm inner/src/x");
+    assert_eq!(site.undo().restored, ["inner/src/x"]);
+}
+
+#[test]
+fn an_edit_in_an_ignored_folder_is_covered() {
+    let site = Site::new("echo 'build/' > .gitignore; mkdir build; echo x > build/x");
+    site.command("true");
+    site.edit(&[("build/x", "x", "y")]);
+    site.command("true");
+    assert_eq!((site.undo().restored, site.read("build/x").unwrap()), (vec!["build/x".to_owned()], "x\n".to_owned()));
+}
+
+#[test]
+fn what_has_no_copy_is_named_and_never_removed() {
+    let site = Site::new("truncate -s 10G huge; mkfifo pipe; echo data/ > .gitignore; mkdir data; echo only > data/x; touch -d 2020-01-01 data/x");
+    let recording = site.begin("mv");
+    assert_eq!(site.journal.not_covered(), ["data/", "huge"]);
+    site.user("mv huge moved; mv data shown");
+    recording.finish().unwrap();
+    let listed = ["data Deleted NotCovered", "huge Deleted NotCovered", "moved Created NotCovered", "shown/x Created IfChosen"];
+    assert_eq!(site.listed(), listed);
+    assert_eq!(site.undo().not_covered, ["data", "huge", "moved"]);
+    assert!(site.files.root().join("moved").exists() && site.read("shown/x").is_some());
+    assert!(site.journal.status().used_bytes < 10_000);
+}
+
+#[test]
+fn a_folder_beyond_the_budget_keeps_its_small_files_covered() {
+    let site = Site::new("for n in $(seq 30); do head -c 100000 /dev/urandom > big$n; done; echo a > a.txt");
+    site.journal.set_limits(Limits { budget_bytes: 1_000_000, ..Limits::default() });
+    site.command("rm a.txt");
+    site.command("echo b > b.txt");
+    assert!(site.journal.status().used_bytes <= 1_000_000);
+    assert_eq!(site.journal.not_covered().last().unwrap(), "… +3");
+    assert_eq!(site.undo().restored, ["a.txt", "b.txt"]);
+}
+
+#[test]
+fn the_oldest_copies_give_way_to_the_budget() {
+    let mut site = Site::new("head -c 100000 /dev/urandom > data");
+    site.journal.set_limits(Limits { budget_bytes: 1_000_000, ..Limits::default() });
+    for turn in 1..=25 {
+        site.turn = turn.to_string();
+        site.command("head -c 100000 /dev/urandom > data");
+        assert!(site.journal.status().used_bytes <= 1_000_000);
+    }
+    assert_eq!(site.undo().restored, ["data"]);
+    site.turn = "1".into();
+    assert_eq!(site.listed(), ["data Modified NotCovered"]);
+}
+
+#[test]
+fn no_change_escapes_between_looks() {
+    let site = Site::new("mkdir -p a/b; echo x > a/b/x; echo l > linked; ln linked ../outside");
+    let commands = [
+        ("mv a c", 2),
+        ("echo y >> c/b/x", 1),
+        ("mkdir -p d/e/f; echo y > d/e/f/y", 1),
+        ("echo z > d/e/f/z", 1),
+        ("rm -r d; mkdir d; echo y > d/y", 3),
+        ("echo y >> d/y", 1),
+        ("echo more >> ../outside", 1),
+        ("ln d/y second", 1),
+        ("echo again >> second", 2),
+        // More events than the kernel queues.
+        ("for n in $(seq 9000); do echo > p; echo > q; done; echo last > r", 3),
+        ("cd ..; mv work old; cp -a old work; echo y >> work/r", 1),
+        ("cd ..; rm -r work; cp -a old work", 1),
+        ("echo y >> c/b/x", 1),
+    ];
+    for (command, changed) in commands {
+        assert_eq!(site.command(command), changed, "{command}");
+    }
+}
+
+#[test]
+fn the_journal_writes_nothing_in_the_workspace_and_skips_its_own_home() {
+    let site = Site::new("echo a > a.txt");
+    let before = site.tree();
+    assert_eq!((site.command("true"), site.tree()), (0, before));
+
+    let home = site.files.root().join("home");
+    std::fs::create_dir(&home).unwrap();
+    let files = belay_workspace::FileSystemService::open(site.files.root(), &home).unwrap();
+    let mut inner = Site::open(&site.folder);
+    inner.journal = belay_journal::Journal::open(&home, files.into(), Limits::default()).unwrap().into();
+    assert_eq!(inner.command("echo b > a.txt"), 1);
+}
