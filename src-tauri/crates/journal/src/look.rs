@@ -15,6 +15,7 @@ use crate::store::Kind;
 
 /// Ignored files up to this size are covered, for the likes of `.env`.
 const MAX_IGNORED_FILE_BYTES: u64 = 1_000_000;
+const FILE_CLOCK_LAG_MS: i64 = 20;
 
 impl Session<'_> {
     /// If the transaction around this fails, the caller must reset `scanner`.
@@ -151,8 +152,11 @@ impl Session<'_> {
             for change in &mut changes {
                 // A file that is new here but older than the command may have been moved out of a closed folder,
                 // and would then be the only copy.
-                let is_old =
-                    || self.files.stat(&change.path).is_some_and(|stat| stat.modified_ns / 1_000_000 < action.at);
+                let is_old = || {
+                    self.files
+                        .stat(&change.path)
+                        .is_some_and(|stat| stat.modified_ns / 1_000_000 + FILE_CLOCK_LAG_MS < action.at)
+                };
                 change.uncertain = !alone || (lost_a_closed_folder && change.before == State::Absent && is_old());
                 change.turn_id.clone_from(&action.turn_id);
                 self.store().add_change(action.id, change)?;

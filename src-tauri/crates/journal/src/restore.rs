@@ -36,6 +36,7 @@ impl Session<'_> {
     pub fn recover(&mut self) -> Result<()> {
         for action in self.store().open_actions()?.into_iter().filter(|action| action.kind.writes()) {
             let changes: Vec<_> = self.store().steps_of(action.id)?.into_iter().map(|step| step.change).collect();
+            changes.iter().for_each(|change| self.remove_staged(change));
             let is_whole = changes.iter().all(|change| !self.is_untouched(change) && !self.is_torn(change));
             let backwards =
                 |change: &Change| Change::new(change.path.clone(), change.after.clone(), change.before.clone());
@@ -132,6 +133,17 @@ impl Session<'_> {
                 self.files.put_mode(path, *mode)
             }
             _ => Ok(()),
+        }
+    }
+
+    /// Removes a staged file that holds nothing but the start of what was being written.
+    fn remove_staged(&self, change: &Change) {
+        let staged = self.files.staged_beside(&change.path).into_iter();
+        for path in staged.filter(|path| self.state(path) == State::Absent) {
+            let versions = self.found(&path).1.zip(self.bytes(&change.after).ok().flatten());
+            if let Some((found, _)) = versions.filter(|(found, wanted)| wanted.starts_with(found)) {
+                let _ = self.files.swap(&path, Some(&found), None, None);
+            }
         }
     }
 

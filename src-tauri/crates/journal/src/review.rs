@@ -146,7 +146,7 @@ impl Journal {
         path: Option<&str>,
         work: impl FnOnce(&Session, Vec<Plan>) -> Result<T>,
     ) -> Result<T> {
-        self.session(&self.lock()?)?.transaction(false, |session| {
+        self.session(&self.lock_when_settled()?)?.transaction(false, |session| {
             let plans = session.plans(selection, path)?;
             work(session, plans)
         })

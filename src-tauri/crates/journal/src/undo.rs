@@ -54,7 +54,7 @@ pub struct UndoOutcome {
 
 impl Journal {
     pub fn preview_undo(&self, selection: &Selection, choices: &Choices) -> Result<UndoPreview> {
-        let lock = self.lock()?;
+        let lock = self.lock_when_settled()?;
         let (files, ran_commands) = self.session(&lock)?.transaction(false, |session| {
             let sql = "SELECT count(*) FROM actions
                        WHERE chat_id = ? AND command NOT NULL AND turn_id IN (SELECT value FROM json_each(?))";
@@ -115,13 +115,8 @@ impl Journal {
     pub(crate) fn lock_when_quiet(&self) -> Result<Lock> {
         let started = Instant::now();
         loop {
-            let lock = self.lock()?;
-            let (mut running, mut dead) = (false, false);
-            for action in self.session(&lock)?.store().open_actions()? {
-                let is_dead = Lock::try_take(&self.running_mark(action.id))?.is_some();
-                (running, dead) = (running || (action.kind == Kind::Command && !is_dead), dead || is_dead);
-            }
-            if !running && !dead {
+            let lock = self.lock_when_settled()?;
+            if self.session(&lock)?.store().open_actions()?.iter().all(|action| action.kind != Kind::Command) {
                 return Ok(lock);
             }
             drop(lock);
@@ -129,8 +124,20 @@ impl Journal {
                 let message = "A command is still running in this workspace. Let it end or stop it, then try again.";
                 return Err(Error::new(ErrorCode::ChatBusy, message));
             }
-            if dead { self.after_look(false, |_| Ok(()))? } else { std::thread::sleep(Duration::from_millis(20)) }
+            std::thread::sleep(Duration::from_millis(20));
         }
+    }
+
+    /// The lock, once it is known what the commands of a killed process have changed.
+    pub(crate) fn lock_when_settled(&self) -> Result<Lock> {
+        let lock = self.lock()?;
+        let open = self.session(&lock)?.store().open_actions()?;
+        if !open.iter().any(|action| matches!(Lock::try_take(&self.running_mark(action.id)), Ok(Some(_)))) {
+            return Ok(lock);
+        }
+        drop(lock);
+        self.after_look(false, |_| Ok(()))?;
+        self.lock()
     }
 }
 

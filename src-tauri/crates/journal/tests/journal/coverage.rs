@@ -2,11 +2,13 @@
 
 use belay_journal::Limits;
 
-use crate::site::Site;
+use crate::site::{Site, choose};
 
 #[test]
 fn a_file_that_comes_into_view_is_not_created_and_one_that_leaves_it_is_not_deleted() {
-    let site = Site::new("mkdir build src; echo x > build/x; echo y > src/y; head -c 2000000 /dev/zero > big; printf 'build/\\nbig\\n' > .gitignore");
+    let site = Site::new(
+        "mkdir build src; echo x > build/x; echo y > src/y; head -c 2000000 /dev/zero > big; printf 'build/\\nbig\\n' > .gitignore",
+    );
     let before = site.tree();
     site.command("echo src/ > .gitignore");
     assert_eq!(site.listed(), [".gitignore Modified Yes"]);
@@ -32,14 +34,19 @@ fn an_edit_in_an_ignored_folder_is_covered() {
 
 #[test]
 fn what_has_no_copy_is_named_and_never_removed() {
-    let site = Site::new("truncate -s 10G huge; mkfifo pipe; echo data/ > .gitignore; mkdir data; echo only > data/x; touch -d 2020-01-01 data/x");
+    let site = Site::new(
+        "truncate -s 10G huge; mkfifo pipe; echo data/ > .gitignore; mkdir data; echo only > data/x; touch -d 2020-01-01 data/x huge",
+    );
     let recording = site.begin("mv");
     assert_eq!(site.journal.not_covered(), ["data/", "huge"]);
     site.user("mv huge moved; mv data shown");
     recording.finish().unwrap();
-    let listed = ["data Deleted NotCovered", "huge Deleted NotCovered", "moved Created NotCovered", "shown/x Created IfChosen"];
+    let listed =
+        ["data Deleted NotCovered", "huge Deleted NotCovered", "moved Created NotCovered", "shown/x Created IfChosen"];
     assert_eq!(site.listed(), listed);
-    assert_eq!(site.undo().not_covered, ["data", "huge", "moved"]);
+    assert_eq!(site.undo().not_covered, ["data", "huge"]);
+    let chosen = choose(|it| (it.include, it.overwrite) = (vec!["moved".into()], vec!["moved".into()]));
+    assert_eq!(site.journal.undo(&site.this_turn(), &chosen).unwrap().not_covered, ["data", "huge", "moved"]);
     assert!(site.files.root().join("moved").exists() && site.read("shown/x").is_some());
     assert!(site.journal.status().used_bytes < 10_000);
 }

@@ -6,11 +6,22 @@ use std::process::{Command, Stdio};
 use crate::site::{Site, Tree, choose};
 
 const WRITES: [&str; 11] = [
-    "write", "pwrite64", "fsync", "fdatasync", "ftruncate", "?renameat,?renameat2", "linkat", "unlinkat", "mkdirat", "symlinkat",
+    "write",
+    "pwrite64",
+    "fsync",
+    "fdatasync",
+    "ftruncate",
+    "?renameat,?renameat2",
+    "linkat",
+    "unlinkat",
+    "mkdirat",
+    "symlinkat",
     "?fchmodat,?fchmod",
 ];
-const PROJECT: &str = "mkdir d; echo a > a; echo b > d/b; printf 'long old text\\n' > linked; ln linked ../other; ln -s a link";
-const EDITS: [(&str, &str, &str); 3] = [("a", "a", "edited"), ("linked", "long old text", "short"), ("new/n", "", "n\n")];
+const PROJECT: &str =
+    "mkdir d; echo a > a; echo b > d/b; printf 'long old text\\n' > linked; ln linked ../other; ln -s a link";
+const EDITS: [(&str, &str, &str); 3] =
+    [("a", "a", "edited"), ("linked", "long old text", "short"), ("new/n", "", "n\n")];
 
 #[test]
 #[ignore = "the child process of the tests below"]
@@ -35,9 +46,20 @@ fn kill_at_each_write(work: &str, prepare: impl Fn() -> Site, check: impl Fn(&Si
             let site = prepare();
             let before = site.tree();
             let mut strace = Command::new("strace");
-            strace.args(["-f", "-o/dev/null", &format!("-etrace={call}"), &format!("-einject={call}:signal=KILL:when={nth}")]);
-            strace.arg(std::env::current_exe().unwrap()).args(["--ignored", "--exact", "kills::child", "--test-threads=1"]);
-            let status = strace.env("KILLED_IN", &site.folder).env("KILLED_AT", work).stdout(Stdio::null()).status().unwrap();
+            strace.args([
+                "-f",
+                "-o/dev/null",
+                &format!("-etrace={call}"),
+                &format!("-einject={call}:signal=KILL:when={nth}"),
+            ]);
+            strace.arg(std::env::current_exe().unwrap()).args([
+                "--ignored",
+                "--exact",
+                "kills::child",
+                "--test-threads=1",
+            ]);
+            let status =
+                strace.env("KILLED_IN", &site.folder).env("KILLED_AT", work).stdout(Stdio::null()).status().unwrap();
             check(&Site::open(&site.folder), &before, &format!("killed at {call} {nth}"));
             if status.code().is_some() {
                 assert!(status.success(), "{call} {nth}");
@@ -53,19 +75,27 @@ fn kill_at_each_write(work: &str, prepare: impl Fn() -> Site, check: impl Fn(&Si
 fn an_edit_is_whole_or_absent_after_a_kill_and_can_be_undone() {
     let edited = Site::new(PROJECT);
     edited.edit(&EDITS);
-    kill_at_each_write("edit", || Site::new(PROJECT), |site, before, at| {
-        assert!([before, &edited.tree()].contains(&&site.tree()), "{at}: {:?}", site.tree());
-        site.undo();
-        assert_eq!(site.tree(), *before, "{at}");
-    });
+    kill_at_each_write(
+        "edit",
+        || Site::new(PROJECT),
+        |site, before, at| {
+            assert!([before, &edited.tree()].contains(&&site.tree()), "{at}: {:?}", site.tree());
+            site.undo();
+            assert_eq!(site.tree(), *before, "{at}");
+        },
+    );
 }
 
 #[test]
 fn what_a_command_deleted_comes_back_after_a_kill() {
-    kill_at_each_write("command", || Site::new(PROJECT), |site, before, at| {
-        site.journal.undo(&site.this_turn(), &choose(|it| it.include.push("d/b".into()))).unwrap();
-        assert_eq!(site.tree(), *before, "{at}");
-    });
+    kill_at_each_write(
+        "command",
+        || Site::new(PROJECT),
+        |site, before, at| {
+            site.journal.undo(&site.this_turn(), &choose(|it| it.include.push("d/b".into()))).unwrap();
+            assert_eq!(site.tree(), *before, "{at}");
+        },
+    );
 }
 
 #[test]
@@ -73,7 +103,9 @@ fn the_next_start_finishes_an_undo_that_a_kill_cut_short() {
     let original = Site::new(PROJECT).tree();
     let changed = || {
         let site = Site::new(PROJECT);
-        site.command("rm -r d link; mkdir link; echo x >> a; chmod 700 a; echo 'a much longer new text' > linked; echo n > n");
+        site.command(
+            "rm -r d link; mkdir link; echo x >> a; chmod 700 a; echo 'a much longer new text' > linked; echo n > n",
+        );
         site
     };
     kill_at_each_write("undo", changed, |site, before, at| {

@@ -24,13 +24,21 @@ impl Play {
         let first = Site::new(START);
         let mut second = Site::open(&first.folder);
         second.chat = "other";
-        Self { random: fastrand::Rng::with_seed(seed), chats: [first, second], turns: Vec::new(), job: None, lines: 0, users: Vec::new() }
+        Self {
+            random: fastrand::Rng::with_seed(seed),
+            chats: [first, second],
+            turns: Vec::new(),
+            job: None,
+            lines: 0,
+            users: Vec::new(),
+        }
     }
 
     /// A file's path, and its text with one line that is like no other put in or over one.
     fn rewritten(&mut self, who: &str) -> (&'static str, String, String) {
         let path = PATHS[self.random.usize(..PATHS.len())];
-        let mut lines: Vec<_> = self.chats[0].read(path).unwrap_or_default().lines().map(|line| format!("{line}\n")).collect();
+        let mut lines: Vec<_> =
+            self.chats[0].read(path).unwrap_or_default().lines().map(|line| format!("{line}\n")).collect();
         self.lines += 1;
         let (at, line) = (self.random.usize(..=lines.len()), format!("{who} {};\n", self.lines));
         lines.splice(at..(at + self.random.usize(..2)).min(lines.len()), [line.clone()]);

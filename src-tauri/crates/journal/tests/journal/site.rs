@@ -110,7 +110,10 @@ impl Site {
                     kind if kind.is_file() => fs::read(&path).unwrap(),
                     _ => Vec::new(),
                 };
-                tree.insert(path.strip_prefix(self.files.root()).unwrap().into(), (metadata.permissions().mode(), content));
+                tree.insert(
+                    path.strip_prefix(self.files.root()).unwrap().into(),
+                    (metadata.permissions().mode(), content),
+                );
                 folders.extend(metadata.is_dir().then_some(path));
             }
         }

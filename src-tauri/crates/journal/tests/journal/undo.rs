@@ -102,7 +102,11 @@ fn what_the_user_did_to_the_agents_files_is_never_removed() {
         site.user(user);
         let before = site.tree();
         let outcome = site.undo();
-        assert_eq!((outcome.conflicts.len(), outcome.is_complete(), site.tree()), (conflicts, false, before), "{agent}");
+        assert_eq!(
+            (outcome.conflicts.len(), outcome.is_complete(), site.tree()),
+            (conflicts, false, before),
+            "{agent}"
+        );
         assert!(!site.folder.join("moved/b.txt").exists());
     }
     let site = Site::new("");
@@ -192,11 +196,14 @@ fn a_file_can_be_left_out_and_an_earlier_turn_undone_alone() {
 
 #[test]
 fn a_move_of_head_is_named() {
-    let site = Site::new("git init -q; echo 1 > a; git add a; git commit -qm 1; git branch old; echo 2 > a; git commit -qam 2");
+    let site = Site::new(
+        "git init -q; echo 1 > a; git add a; git commit -qm 1; git branch old; echo 2 > a; git commit -qam 2",
+    );
     site.command("echo x > b");
     site.command("git checkout -q old");
     let preview = site.journal.preview_undo(&site.this_turn(), &choose(|_| {})).unwrap();
-    let rows: Vec<_> = preview.files.iter().map(|file| (&*file.path, file.moved_head.as_deref(), file.undoable)).collect();
+    let rows: Vec<_> =
+        preview.files.iter().map(|file| (&*file.path, file.moved_head.as_deref(), file.undoable)).collect();
     assert_eq!(rows, [("a", Some("git checkout -q old"), Undoable::Yes), ("b", None, Undoable::Yes)]);
     assert_eq!(preview.not_covered, [".git/"]);
 }

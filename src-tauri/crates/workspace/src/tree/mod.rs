@@ -112,6 +112,14 @@ impl FileSystemService {
         file.take(limit + 1).read_to_end(&mut bytes).ok().filter(|read| *read as u64 <= limit).map(|_| bytes)
     }
 
+    /// The files beside `path` that are named as a staged write is, by a UUID. A kill can leave one behind.
+    pub fn staged_beside(&self, path: &Path) -> Vec<PathBuf> {
+        let entries = self.parent(path, false).and_then(|(folder, _)| folder.entries()).into_iter().flatten().flatten();
+        let is_uuid = |name: &str| name.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+        let names = entries.map(|entry| entry.file_name()).filter(|name| name.to_str().is_some_and(is_uuid));
+        names.map(|name| path.with_file_name(name)).collect()
+    }
+
     pub fn put_folder(&self, path: &Path) -> Result<()> {
         self.in_parent(path, |folder, name| folder.create_dir_all(name))
     }

@@ -54,12 +54,13 @@ impl Scanner {
         let changed =
             changed.filter(|paths| !paths.iter().any(|path| path.ends_with(".gitignore") || path.ends_with(".git")));
         let roots = match changed {
-            Some(paths) => outermost(paths.into_iter().chain(std::mem::take(&mut self.hard_linked)).collect()),
+            Some(paths) => outermost(paths.into_iter().chain(self.hard_linked.clone()).collect()),
             None => {
                 *self = Self { watch: Watch::new(root), hard_linked: BTreeSet::new() };
                 vec![PathBuf::new()]
             }
         };
+        let was_hard_linked = std::mem::take(&mut self.hard_linked);
         let (count, nodes, hard_linked, unlisted) = Default::default();
         let scanning = Scanning { watch: self.watch.as_ref(), is_stopped, count, nodes, hard_linked, unlisted };
         let walk = Walk { base: root, home: &files.home, visitor: &scanning };
@@ -80,6 +81,11 @@ impl Scanner {
         }
         let (mut nodes, unlisted) = (scanning.nodes.into_inner(), scanning.unlisted.into_inner());
         self.hard_linked.extend(scanning.hard_linked.into_inner());
+        // A new link's other name may be anywhere, and gets no event of its own.
+        if roots != [PathBuf::new()] && !self.hard_linked.is_subset(&was_hard_linked) {
+            self.reset();
+            return self.scan(files, is_stopped);
+        }
         if is_stopped() || unlisted.contains(Path::new("")) {
             self.reset();
             let denied = || Error::io(root.display(), &std::io::ErrorKind::PermissionDenied.into());
