@@ -7,8 +7,8 @@ use belay_base::{Error, ErrorCode};
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use crate::Dropped;
 use crate::json::Lenient;
+use crate::{Dropped, ToolSpec, portable};
 
 const MAX_WORDS: usize = 1500;
 
@@ -42,7 +42,8 @@ const SPENT: &[&str] =
 const BAD_KEY: &[&str] = &["api_key_invalid", "authentication_error", "invalid_api_key"];
 const NO_MODEL: &[&str] = &["model_not_found", "model identifier is invalid", "not a valid model"];
 const IMAGE: &[&str] = &["image", "multimodal", "vision"];
-const REASONING: &[&str] = &["thinking", "signature", "reasoning", "encrypted", "different conversation"];
+const REASONING: &[&str] =
+    &["thinking", "signature", "reasoning", "encrypted", "different conversation", "item with id"];
 /// llama.cpp answers these with status 500, though they never pass.
 const LASTING: &[&str] = &["--jinja", "not supported", "mmproj", "failed to load image"];
 
@@ -51,15 +52,15 @@ pub(crate) struct Failure {
     pub is_passing: bool,
     /// The wait that the server asked for.
     pub wait: Option<Duration>,
-    /// What the server may have objected to.
-    pub suspect: Option<Dropped>,
+    /// What the server may have objected to, the likeliest first.
+    pub suspects: Vec<Dropped>,
     /// The context size that an overflow named.
     pub limit: Option<u64>,
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { error, is_passing: false, wait: None, suspect: None, limit: None }
+        Self { error, is_passing: false, wait: None, suspects: Vec::new(), limit: None }
     }
 }
 
@@ -99,6 +100,17 @@ impl Failure {
         Self::new(numeric.map(|code| code as u16).or(named), error)
     }
 
+    /// The tool whose schema the server refused. OpenAI names it, and the others give its place in the list.
+    pub fn refused_tool<'a>(&self, tools: &'a [ToolSpec]) -> Option<&'a ToolSpec> {
+        let message = &self.error.message;
+        let is_about_a_schema = ["chema", ".parameters"].iter().any(|word| message.contains(word));
+        if self.is_passing || self.error.code != ErrorCode::Provider || !is_about_a_schema {
+            return None;
+        }
+        let named = tools.iter().find(|tool| message.contains(&format!("function '{}'", portable::name(&tool.name))));
+        named.or_else(|| tools.get(number_after(&["function_declarations[", "tools.", "tools["], message)? as usize))
+    }
+
     fn new(status: Option<u16>, error: &Value) -> Self {
         let words = words(error);
         let all = format!("{words} {} {} {}", error["type"], error["code"], error["details"]).to_lowercase();
@@ -127,9 +139,11 @@ impl Failure {
             ErrorCode::Provider => matches!(status, None | Some(408 | 409 | 424 | 500..)) && !says(LASTING),
             _ => false,
         };
-        let suspect =
-            [(IMAGE, Dropped::Images), (REASONING, Dropped::Reasoning)].into_iter().find(|(words, _)| says(words));
-        let is_refusal = !is_passing && matches!(code, ErrorCode::Provider | ErrorCode::ModelNotFound);
+        // A server that takes no images may only say that the content should be a string.
+        let is_malformed = matches!(status, Some(400 | 422));
+        let suspects =
+            [(says(IMAGE), Dropped::Images), (says(REASONING), Dropped::Reasoning), (is_malformed, Dropped::Images)];
+        let is_about_content = matches!(code, ErrorCode::Provider | ErrorCode::ModelNotFound);
         let status = status.map(|status| format!(" ({status})")).unwrap_or_default();
         let said = if words.is_empty() { String::new() } else { format!(": {}", words.trim_end_matches('.')) };
         let delay = error["details"].items().iter().find_map(|detail| detail["retryDelay"].text().strip_suffix('s'));
@@ -137,8 +151,14 @@ impl Failure {
             error: Error::new(code, format!("The provider answered with an error{status}{said}. {advice}")),
             is_passing,
             wait: delay.and_then(seconds),
-            suspect: suspect.map(|(_, what)| what).filter(|_| is_refusal),
-            limit: error["n_ctx"].as_u64().or_else(|| limit(&all)).filter(|_| code == ErrorCode::ContextOverflow),
+            suspects: suspects
+                .into_iter()
+                .filter_map(|(fits, what)| (fits && is_about_content).then_some(what))
+                .collect(),
+            limit: error["n_ctx"]
+                .as_u64()
+                .or_else(|| number_after(BEFORE_LIMIT, &all))
+                .filter(|_| code == ErrorCode::ContextOverflow),
         }
     }
 }
@@ -165,8 +185,8 @@ fn words(error: &Value) -> String {
     clip(words.trim(), MAX_WORDS).into()
 }
 
-fn limit(message: &str) -> Option<u64> {
-    BEFORE_LIMIT.iter().find_map(|before| {
+fn number_after(phrases: &[&str], message: &str) -> Option<u64> {
+    phrases.iter().find_map(|before| {
         let digits = message.split_once(before)?.1.chars().filter(|letter| *letter != ',');
         digits.take_while(char::is_ascii_digit).collect::<String>().parse().ok()
     })

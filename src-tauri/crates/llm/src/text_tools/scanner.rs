@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{CLOSE, OPEN};
 use crate::Stop;
@@ -91,7 +91,7 @@ fn call(text: &str) -> Piece {
     let text = text.trim_end().trim_end_matches(CLOSE).trim_end();
     match serde_json::from_str::<Value>(text) {
         Ok(call) => {
-            let arguments = call.get("arguments").unwrap_or(&call["parameters"]).clone();
+            let arguments = call.get("arguments").or(call.get("parameters")).cloned().unwrap_or(json!({}));
             Piece::Call { name: call["name"].text().into(), arguments }
         }
         Err(_) => {

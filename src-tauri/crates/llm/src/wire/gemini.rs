@@ -7,7 +7,7 @@ use crate::draft::{Draft, Kind};
 use crate::failure::Failure;
 use crate::history::{Turn, UserTurn, images, text_of};
 use crate::json::{Lenient, compact};
-use crate::{Block, Call, Part, Stop, Usage};
+use crate::{Block, Call, Dropped, Part, Stop, Usage};
 
 /// What Google accepts on a call that it did not sign.
 const NO_SIGNATURE: &str = "skip_thought_signature_validator";
@@ -118,7 +118,7 @@ pub(super) fn read(event: &Value, draft: &mut Draft) -> Result<(), Failure> {
             Stop::Refused
         }
         reason @ "MISSING_THOUGHT_SIGNATURE" => {
-            return Err(Failure { is_passing: false, suspect: Some(crate::Dropped::Reasoning), ..garbled(reason) });
+            return Err(Failure { is_passing: false, suspects: vec![Dropped::Reasoning], ..garbled(reason) });
         }
         reason => return Err(garbled(reason)),
     };

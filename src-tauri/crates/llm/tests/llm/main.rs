@@ -1,1 +1,15 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod accounts;
+mod clouds;
+mod failures;
+mod histories;
+mod kit;
+mod models;
+mod reading;
+mod refusals;
+mod requests;
+mod server;
+mod streams;
+mod strict;
+mod text_tools;

@@ -1,0 +1,162 @@
+//! Listings, context sizes and costs.
+
+use belay_llm::{ModelInfo, Provider, find_local_servers, list_models};
+use serde_json::{Value, json};
+
+use crate::kit::*;
+use crate::server::{Answer, Server};
+use crate::streams::{Wire, finish};
+
+/// Serves each field of `pages` at the path that is its name.
+async fn site(pages: Value) -> Server {
+    Server::start(move |seen| pages.get(&seen.path).map_or(Answer::status(404, "No"), |page| Answer::status(200, page)))
+        .await
+}
+
+async fn listed(target: Target, pages: Value) -> Vec<ModelInfo> {
+    list_models(&target.account(&site(pages).await, json!({})), Some(KEY.into())).await.unwrap()
+}
+
+fn lm_studio() -> Value {
+    let loaded = json!([{ "id": "qwen", "config": { "context_length": 4096 } }]);
+    let qwen = json!({ "key": "qwen", "max_context_length": 262_144, "loaded_instances": loaded });
+    json!({ "/api/v1/models": { "models": [qwen, { "key": "vectors", "type": "embedding" }] } })
+}
+
+#[tokio::test]
+async fn a_listing_takes_the_providers_word_and_the_catalogue_fills_its_gaps() {
+    let cases = [
+        (
+            ANTHROPIC,
+            json!({
+                "/v1/models": { "data": [{ "id": "claude-haiku-4-5" }], "has_more": true, "last_id": "a b" },
+                "/v1/models?after_id=a+b": { "data": [{ "id": "claude-opus-4-5", "max_input_tokens": 7 }], "last_id": "z" },
+            }),
+            json!([["claude-haiku-4-5", 200_000], ["claude-opus-4-5", 7]]),
+        ),
+        (
+            OPENAI,
+            json!({ "/models": { "data": [{ "id": "new" }, { "id": "text-embedding-3" }, {}] } }),
+            json!([["new", null]]),
+        ),
+        (COMPATIBLE, json!({ "/models": { "data": [{ "id": "m", "max_model_len": 9 }] } }), json!([["m", 9]])),
+        (
+            GEMINI,
+            json!({
+                "/v1beta/models": { "models": [{ "name": "models/e", "supportedGenerationMethods": ["embedContent"] }], "nextPageToken": "2" },
+                "/v1beta/models?pageToken=2": { "models": [{ "name": "models/g", "inputTokenLimit": 5 }] },
+            }),
+            json!([["g", 5]]),
+        ),
+        (
+            BEDROCK,
+            json!({
+                "/inference-profiles": { "inferenceProfileSummaries": [{ "inferenceProfileId": "us.x" }] },
+                "/foundation-models": { "modelSummaries": [{ "modelId": "x", "inferenceTypesSupported": ["INFERENCE_PROFILE"] }, { "modelId": "y" }] },
+            }),
+            json!([["us.x", null], ["y", null]]),
+        ),
+        (OLLAMA, json!({ "/api/tags": { "models": [{ "name": "qwen3:8b" }] } }), json!([["qwen3:8b", null]])),
+        (LM_STUDIO, lm_studio(), json!([["qwen", 4096]])),
+        (LM_STUDIO, json!({ "/v1/models": { "data": [{ "id": "old" }] } }), json!([["old", null]])),
+    ];
+    for (target, pages, want) in cases {
+        let models: Value =
+            listed(target, pages).await.iter().map(|model| json!([model.id, model.context_window])).collect();
+        assert_eq!(models, want, "{target:?}");
+    }
+    assert!(
+        listed(VERTEX_GEMINI, json!({}))
+            .await
+            .iter()
+            .any(|model| model.id == VERTEX_CLAUDE.model && model.price.is_some())
+    );
+}
+
+#[tokio::test]
+async fn openrouter_lists_prices_and_abilities() {
+    let model = |id: &str, prompt: &str| {
+        let (pricing, architecture) =
+            (json!({ "prompt": prompt, "completion": "0.000015" }), json!({ "input_modalities": ["text"] }));
+        json!({ "id": id, "pricing": pricing, "supported_parameters": ["tools"], "architecture": architecture })
+    };
+    let models =
+        listed(OPENROUTER, json!({ "/models": { "data": [model("a", "0.0000003"), model("b", "-1")] } })).await;
+    assert_eq!((models[0].price.map(|price| (price.input, price.output)), models[1].price), (Some((0.3, 15.0)), None));
+    assert_eq!([models[0].tools, models[0].images, models[0].reasoning], [Some(true), Some(false), Some(false)]);
+}
+
+#[test]
+fn every_line_of_the_catalogue_is_read() {
+    for line in include_str!("../../catalogue/models.tsv").lines() {
+        let [provider, _, entry] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        assert!(provider.parse::<Provider>().is_ok() && serde_json::from_str::<ModelInfo>(entry).is_ok(), "{line}");
+    }
+}
+
+#[tokio::test]
+async fn the_context_size_is_the_one_that_a_local_server_really_has() {
+    let trained =
+        |size: u64| json!({ "/api/show": { "model_info": { "general.architecture": "q", "q.context_length": size } } });
+    let llama = json!({ "/props": { "default_generation_settings": { "n_ctx": 2048 } } });
+    let cases = [
+        (COMPATIBLE, llama.clone(), None, Some(2048), 512),
+        (COMPATIBLE, llama.clone(), Some(100_000), Some(2048), 512),
+        (ANTHROPIC, llama, Some(1000), Some(1000), 250),
+        (
+            COMPATIBLE,
+            json!({ "/v1/models": { "data": [{ "id": "any", "max_model_len": 8000 }] } }),
+            None,
+            Some(8000),
+            2000,
+        ),
+        (COMPATIBLE, json!({}), None, None, 8192),
+        (ANTHROPIC, json!({}), None, Some(1_000_000), 32_000),
+        (LM_STUDIO, lm_studio(), None, Some(4096), 1024),
+        (OLLAMA, trained(8192), None, Some(8192), 2048),
+        (OLLAMA, trained(262_144), None, Some(65_536), 8192),
+        (OLLAMA, trained(262_144), Some(100_000), Some(100_000), 8192),
+        (OLLAMA, json!({}), None, Some(65_536), 8192),
+    ];
+    for (target, pages, setting, window, room) in cases {
+        let server = site(pages).await;
+        let client = target.client_with(&server, json!({ "contextWindow": setting }));
+        client.prepare().await;
+        assert_eq!((client.context_window(), client.reply_room()), (window, room), "{target:?}");
+        if target.wire == Wire::Ollama {
+            server.push(Answer::ok(Wire::Ollama.whole(&[])));
+            ask(&client, &[user("Hello")]).await;
+            assert_eq!(
+                (server.last().body["options"]["num_ctx"].as_u64(), &server.last().body["truncate"]),
+                (window, &json!(false))
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_cost_is_the_providers_own_or_the_catalogues_or_unknown() {
+    let chat = |usage: Value| Wire::Chat.frame(&[finish("stop"), json!({ "usage": usage })]);
+    let long = json!({ "type": "response.completed", "response": { "usage": { "input_tokens": 300_000 } } });
+    let cases = [
+        // 60 fresh tokens at $3 a million, 40 cached at $0.30, and 20 of output at $15.
+        (ANTHROPIC, Wire::Anthropic.whole(&[]), Some(492)),
+        // Above 272,000 tokens, this model's input costs $5 and not $2.50.
+        (OPENAI, Wire::Responses.frame(&[long]), Some(1_500_000)),
+        (OPENROUTER, chat(json!({ "prompt_tokens": 9, "cost": 0.25 })), Some(250_000)),
+        (DEEPSEEK, chat(Value::Null), None),
+        (Target { model: "unheard-of", ..ANTHROPIC }, Wire::Anthropic.whole(&[]), None),
+    ];
+    for (target, stream, millionths) in cases {
+        let reply = ask(&target.client(&Server::scripted([Answer::ok(stream)]).await), &[user("Hello")]).await;
+        assert_eq!(reply.usage.cost_usd.map(|cost| (cost * 1e6).round() as u64), millionths, "{target:?}");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs Ollama's and LM Studio's ports, 11434 and 1234, to be free"]
+async fn a_local_server_is_found_on_its_port_and_another_program_is_not() {
+    Server::on_port(11434, |_| Answer::status(200, json!({ "models": [] }))).await;
+    Server::on_port(1234, |_| Answer::status(200, "<html>")).await;
+    assert_eq!(find_local_servers().await, [Provider::Ollama]);
+}
