@@ -1,0 +1,55 @@
+/** The only module that calls Tauri. Each function rejects with a `Failure`. */
+
+import { Channel, invoke } from "@tauri-apps/api/core";
+import type * as T from "./generated";
+
+export type * from "./generated";
+
+export const api = {
+  subscribe: (onBatch: (batch: T.Envelope[]) => void) =>
+    invoke<void>("events_subscribe", { channel: new Channel(onBatch) }),
+  appState: () => invoke<T.AppState>("app_state"),
+  pickWorkspace: () => invoke<{ path: string | null }>("workspace_pick"),
+  setWorkspace: (path: string) => invoke<unknown>("workspace_set", { path }),
+  openLink: (url: string) => invoke<void>("link_open", { url }),
+
+  chats: () => invoke<T.ChatSummary[]>("chat_list"),
+  openChat: (chatId: string) => invoke<T.Transcript>("chat_open", { chatId }),
+  send: (chatId: string | null, text: string, mode: T.Mode) =>
+    invoke<{ chatId: string }>("chat_send", { chatId, text, mode }),
+  stop: (chatId: string) => invoke<void>("chat_stop", { chatId }),
+  setMode: (chatId: string, mode: T.Mode) => invoke<void>("chat_set_mode", { chatId, mode }),
+  rerun: (chatId: string, callId: string, access: T.Access) => invoke<void>("chat_rerun", { chatId, callId, access }),
+  approvals: () => invoke<T.Approval[]>("approval_list"),
+  answer: (id: string, answer: T.Answer) => invoke<void>("approval_answer", { id, answer }),
+
+  jobs: () => invoke<T.JobInfo[]>("job_list"),
+  readJob: (id: string) => invoke<T.JobOutput>("job_read", { id }),
+  stopJob: (id: string) => invoke<void>("job_stop", { id }),
+
+  preferences: () => invoke<T.Preferences>("preferences_get"),
+  setPreferences: (preferences: T.Preferences) => invoke<void>("preferences_set", { preferences }),
+  rules: (chatId: string | null) => invoke<T.SavedRule[]>("rule_list", { chatId }),
+  removeRule: (chatId: string | null, rule: T.SavedRule) => invoke<void>("rule_remove", { chatId, rule }),
+  directories: () => invoke<string[]>("directory_list"),
+  addDirectory: (path: string) => invoke<void>("directory_add", { path }),
+  removeDirectory: (path: string) => invoke<void>("directory_remove", { path }),
+
+  providers: () => invoke<T.ProviderInfo[]>("provider_list"),
+  accounts: () => invoke<T.AccountInfo[]>("account_list"),
+  saveAccount: (name: string, account: T.Account, key: string) =>
+    invoke<T.AccountInfo>("account_save", { name, account, key }),
+  removeAccount: (name: string) => invoke<void>("account_remove", { name }),
+  testAccount: (name: string, model: string) => invoke<void>("account_test", { name, model }),
+  models: (name: string) => invoke<T.ModelInfo[]>("model_list", { name }),
+  selectModel: (choice: T.ModelChoice) => invoke<void>("model_select", { choice }),
+  localServers: () => invoke<T.Provider[]>("local_servers"),
+};
+
+/** Tauri rejects with a bare string when it can't read a command's arguments. */
+export function asFailure(thrown: unknown): T.Failure {
+  if (typeof thrown === "object" && thrown !== null && "code" in thrown && "message" in thrown) {
+    return thrown as T.Failure;
+  }
+  return { code: "internal", message: thrown instanceof Error ? thrown.message : String(thrown) };
+}

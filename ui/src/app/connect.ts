@@ -1,0 +1,42 @@
+import { api, type ChatEvent, type Envelope } from "../api";
+import { openChat, receive, rememberedChat, useChat } from "../chat/store";
+import { report } from "../kit/toast";
+import { refreshApp, refreshApprovals, refreshChats, useApp } from "./store";
+
+/** Subscribes before it loads, so that no event falls between the two. */
+export async function connect() {
+  await api.subscribe(onBatch);
+  await Promise.all([refresh(), refreshApprovals()]);
+  const last = useApp.getState().chats.find((chat) => chat.id === rememberedChat());
+  if (last) await openChat(last.id);
+  // The settings, the branch and the chats can all change in other programs.
+  window.addEventListener("focus", () => report(catchUp()));
+}
+
+/** Opens `path`, or else the folder that the user picks. */
+export async function openWorkspace(path?: string) {
+  await (path ? api.setWorkspace(path) : api.pickWorkspace());
+  await refresh();
+}
+
+async function refresh() {
+  const before = useApp.getState().state?.workspace;
+  await refreshApp();
+  if (before && before.path !== useApp.getState().state?.workspace?.path) await openChat(null);
+  await refreshChats();
+}
+
+async function catchUp() {
+  const updatedAt = () => useApp.getState().chats.find((chat) => chat.id === useChat.getState().id)?.updatedAt;
+  const before = updatedAt();
+  await refresh();
+  if (updatedAt() !== before) await openChat(useChat.getState().id);
+}
+
+function onBatch(batch: Envelope[]) {
+  receive(batch);
+  const has = (...types: ChatEvent["type"][]) => batch.some(({ event }) => types.includes(event.type));
+  if (has("approval", "approvalClosed")) report(refreshApprovals());
+  if (has("user", "finished", "approval", "approvalClosed")) report(refreshChats());
+  if (has("finished", "approvalClosed")) report(refreshApp());
+}

@@ -1,0 +1,57 @@
+/** The window's copy of the engine's state, and which parts of the window are open. */
+
+import { create } from "zustand";
+import { type Approval, type AppState, api, type ChatSummary, type Preferences } from "../api";
+import { inOrder } from "../kit/async";
+
+export type SettingsTab = "providers" | "permissions" | "directories" | "limits" | "appearance";
+export type PanelTab = "commands";
+
+type Store = {
+  /** Null until it is loaded. */
+  state: AppState | null;
+  /** Also null while the settings have a mistake. */
+  preferences: Preferences | null;
+  chats: ChatSummary[];
+  approvals: Approval[];
+  settings: SettingsTab | null;
+  panel: PanelTab | null;
+  searching: boolean;
+};
+
+export const useApp = create<Store>(() => ({
+  state: null,
+  preferences: null,
+  chats: [],
+  approvals: [],
+  settings: null,
+  panel: null,
+  searching: false,
+}));
+
+export const refreshApp = inOrder(
+  // `state.problem` reports what keeps the preferences from loading.
+  () => Promise.all([api.appState(), api.preferences().catch(() => null)]),
+  ([state, preferences]) => useApp.setState({ state, preferences }),
+);
+
+export const refreshChats = inOrder(
+  async () => (useApp.getState().state?.workspace ? api.chats() : []),
+  (chats) => useApp.setState({ chats }),
+);
+
+export const refreshApprovals = inOrder(api.approvals, (approvals) => useApp.setState({ approvals }));
+
+/** Starts from the saved values, which the user or another window may have changed since they were shown. */
+export async function changePreferences(change: Partial<Preferences>) {
+  await api.setPreferences({ ...(await api.preferences()), ...change });
+  await refreshApp();
+}
+
+export function openSettings(settings: SettingsTab | null) {
+  useApp.setState({ settings });
+}
+
+export function openPanel(panel: PanelTab | null) {
+  useApp.setState({ panel });
+}

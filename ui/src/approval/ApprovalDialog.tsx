@@ -1,0 +1,145 @@
+import { t } from "i18next";
+import { Minimize2, Square } from "lucide-react";
+import { Dialog } from "radix-ui";
+import type { KeyboardEvent, ReactElement } from "react";
+import { type Answer, type Approval, api } from "../api";
+import { refreshApprovals } from "../app/store";
+import { Diffs } from "../code/Diff";
+import { useAction } from "../kit/async";
+import { Button, IconButton } from "../kit/Button";
+import { Failed } from "../kit/Callout";
+import { hasCommandKey, isComposing, shortcut } from "../kit/keys";
+import { focusDialog } from "../kit/Modal";
+import { Literal, Visible } from "../kit/Visible";
+import { AlwaysAllow } from "./AlwaysAllow";
+import { CommandSubject } from "./CommandSubject";
+import { useArmed } from "./guard";
+
+type Props = { approval: Approval; draft: Answer; onDraft: (draft: Answer) => void };
+
+export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => void }) {
+  const { approval, draft, onDraft } = props;
+  const { id, chatId, subject } = approval;
+  const action = useAction();
+  const ready = useArmed() && !action.busy;
+  const answer = (given: Answer) => ready && action.run(() => api.answer(id, given).then(refreshApprovals));
+  const allow = (remember?: Answer["remember"]) => answer({ ...draft, feedback: undefined, allow: true, remember });
+  const deny = () => answer({ allow: false, feedback: draft.feedback });
+  const isPressed = (event: globalThis.KeyboardEvent, key: string) =>
+    event.key === key && !event.repeat && !isComposing(event);
+
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (!isPressed(event.nativeEvent, "Enter") || !hasCommandKey(event.nativeEvent)) return;
+    event.preventDefault();
+    // Whoever has written what to do instead does not mean to approve.
+    if (draft.feedback?.trim()) deny();
+    else allow();
+  };
+
+  return (
+    <Dialog.Root open>
+      <Dialog.Portal>
+        <Dialog.Overlay className="veil">
+          <Dialog.Content
+            role="alertdialog"
+            className={subject.type === "edit" ? "dialog wide" : "dialog"}
+            onOpenAutoFocus={focusDialog}
+            onEscapeKeyDown={(event) => isPressed(event, "Escape") && deny()}
+            onKeyDown={onKeyDown}
+          >
+            <div>
+              <div className="row">
+                <Dialog.Title className="grow">{titleOf(approval)}</Dialog.Title>
+                {chatId && (
+                  <IconButton
+                    icon={Square}
+                    label={t("Stop the turn")}
+                    disabled={!ready}
+                    onClick={() => action.run(() => api.stop(chatId))}
+                  />
+                )}
+                <IconButton
+                  icon={Minimize2}
+                  label={t("Fold away to read the chat")}
+                  disabled={!ready}
+                  onClick={onFold}
+                />
+              </div>
+              <Dialog.Description className="dim wrap scrolls approval-description">
+                <Visible text={(subject.type === "command" && subject.description) || approval.reason} />
+              </Dialog.Description>
+            </div>
+            <div className="stack scrolls">
+              <Subject {...props} />
+            </div>
+            {chatId && (
+              <input
+                className="input"
+                aria-label={t("What to do instead")}
+                placeholder={t("Or say what to do instead…")}
+                readOnly={!ready}
+                value={draft.feedback ?? ""}
+                onChange={(event) => onDraft({ ...draft, feedback: event.target.value })}
+                onKeyDown={(event) =>
+                  isPressed(event.nativeEvent, "Enter") &&
+                  !hasCommandKey(event.nativeEvent) &&
+                  draft.feedback?.trim() &&
+                  deny()
+                }
+              />
+            )}
+            <Failed failure={action.failure} />
+            <div className="row actions">
+              <Button keys="Esc" disabled={!ready} onClick={deny}>
+                {t("Deny")}
+              </Button>
+              <span className="grow" />
+              <AlwaysAllow approval={approval} access={draft.access} disabled={!ready} onChoose={allow} />
+              <Button
+                className="primary"
+                keys={draft.feedback?.trim() ? undefined : shortcut("Enter")}
+                disabled={!ready}
+                onClick={() => allow()}
+              >
+                {subject.type === "edit" ? t("Apply") : t("Run once")}
+              </Button>
+            </div>
+          </Dialog.Content>
+        </Dialog.Overlay>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}
+
+export function titleOf({ subject, tool }: Approval): string {
+  switch (subject.type) {
+    case "command":
+      return t("Run this command?");
+    case "edit":
+      return t("Apply these edits to {{count}} files?", { count: subject.diffs.length });
+    case "read":
+      return t("Let the model read these {{count}} files?", { count: subject.paths.length });
+    case "call":
+      return t("Run {{tool}}?", { tool });
+  }
+}
+
+function Subject({ approval: { subject, reason }, draft, onDraft }: Props): ReactElement {
+  const literal = (text: string) => (
+    <div className="card">
+      <pre className="card-head">
+        <Literal text={text} />
+      </pre>
+    </div>
+  );
+  switch (subject.type) {
+    case "command":
+      return <CommandSubject command={subject} reason={reason} draft={draft} onDraft={onDraft} />;
+    case "edit":
+      return <Diffs diffs={subject.diffs} />;
+    case "read":
+      return literal(subject.paths.join("\n"));
+    case "call":
+      return literal(JSON.stringify(subject.arguments, null, 2));
+  }
+}

@@ -1,0 +1,98 @@
+import { t } from "i18next";
+import { Check, Folder, Info, Shield, ShieldOff, Undo2 } from "lucide-react";
+import type { Answer, CommandApproval } from "../api";
+import { useApp } from "../app/store";
+import { Checkbox } from "../kit/Field";
+import { withTilde } from "../kit/format";
+import { Choice } from "../kit/Menu";
+import { Literal, Visible } from "../kit/Visible";
+import { describeAccess } from "./wording";
+
+const NOTE_CLASSES = { allowed: "row good", asks: "dim", risky: "warning" };
+const MAX_NAMED_PATHS = 6;
+
+type Props = { command: CommandApproval; reason: string; draft: Answer; onDraft: (draft: Answer) => void };
+
+export function CommandSubject({ command, reason, draft, onDraft }: Props) {
+  const home = useApp((app) => app.state?.userHome);
+  const access = draft.access ?? command.access;
+  const unexplained = command.description && command.parts.every((part) => part.standing === "allowed");
+  return (
+    <>
+      <div className="card">
+        <pre className="approval-command">
+          <Literal text={command.command} />
+        </pre>
+        {command.parts.map(({ text, standing, note }, at) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: the same part can occur twice
+          <div key={at} className="row card-row">
+            <Literal className="grow wrap" text={text} />
+            <span className={`wrap approval-note ${NOTE_CLASSES[standing]}`}>
+              {standing === "allowed" && <Check />}
+              <Visible text={note} />
+            </span>
+          </div>
+        ))}
+      </div>
+      <div>
+        {unexplained && (
+          <div className="row line">
+            <Info />
+            {reason}
+          </div>
+        )}
+        <div className="row line">
+          <Folder />
+          <span className="wrap">
+            <Visible text={describeRun(command, withTilde(command.cwd, home))} />
+          </span>
+        </div>
+        <div className="row line">
+          {access === "full" ? <ShieldOff /> : <Shield />}
+          <span className={access === "full" ? "warning" : undefined}>{describeAccess(access).hint}</span>
+          <span className="grow" />
+          {command.accessChoices.length > 1 && (
+            <Choice
+              name={t("Access")}
+              value={access}
+              values={command.accessChoices}
+              describe={describeAccess}
+              onChange={(to) => onDraft({ ...draft, access: to })}
+            />
+          )}
+        </div>
+        <div className="row line">
+          <Undo2 />
+          <span className="wrap">{describeCover(command.notCovered, access === "full")}</span>
+        </div>
+        {command.offersReadOnlySwitch && (
+          <div className="line">
+            <Checkbox
+              checked={draft.allowReadOnlyCommands ?? false}
+              onChange={(event) => onDraft({ ...draft, allowReadOnlyCommands: event.target.checked })}
+            >
+              {t("From now on, run sandboxed commands that only read without asking")}
+            </Checkbox>
+          </div>
+        )}
+      </div>
+    </>
+  );
+}
+
+function describeRun({ timeoutSeconds: seconds, background }: CommandApproval, folder: string): string {
+  if (seconds !== null) return t("In {{folder}}, stopped after {{seconds}} s", { folder, seconds });
+  if (background) return t("In {{folder}}, as a background job", { folder });
+  return t("In {{folder}}, becomes a job after 30 s", { folder });
+}
+
+function describeCover(notCovered: string[], unconfined: boolean): string {
+  const more = notCovered.length - MAX_NAMED_PATHS;
+  const places = [
+    ...notCovered.slice(0, MAX_NAMED_PATHS),
+    ...(more > 0 ? [t("{{count}} more", { count: more })] : []),
+    ...(unconfined ? [t("anything outside this folder")] : []),
+  ];
+  if (places.length === 0) return t("File changes can be undone");
+  return t("File changes can be undone, except in {{places, list}}", { places });
+}

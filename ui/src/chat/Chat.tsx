@@ -1,0 +1,57 @@
+import "./chat.css";
+import { t } from "i18next";
+import { PanelRight, Shield, ShieldOff } from "lucide-react";
+import type { AppState, WorkspaceInfo } from "../api";
+import { openPanel, refreshApp, useApp } from "../app/store";
+import { Approvals } from "../approval/Approvals";
+import { Composer } from "../composer/Composer";
+import { Button, IconButton } from "../kit/Button";
+import { Callout } from "../kit/Callout";
+import { report } from "../kit/toast";
+import { useChat, useMode } from "./store";
+import { Transcript } from "./Transcript";
+
+export function Chat({ state, workspace }: { state: AppState; workspace: WorkspaceInfo }) {
+  const id = useChat((chat) => chat.id);
+  const title = useApp((app) => app.chats.find((chat) => chat.id === id)?.title);
+  const hasPanel = useApp((app) => app.panel !== null);
+  return (
+    <main className="chat">
+      <header className="row bar">
+        <b className="grow clip">{title ?? t("New chat")}</b>
+        <Sandbox available={state.sandbox} />
+        {!hasPanel && (
+          <IconButton icon={PanelRight} label={t("Open the panel")} onClick={() => openPanel("commands")} />
+        )}
+      </header>
+      {id === null ? (
+        <div className="empty stack">
+          <h2 className="greeting">{t("What should change in {{name}}?", workspace)}</h2>
+          <p>{t("You approve what matters, and you can undo what the agent changes.")}</p>
+        </div>
+      ) : (
+        <Transcript key={id} />
+      )}
+      <div className="column stack chat-foot">
+        {state.problem && (
+          <Callout failed text={state.problem.message}>
+            <Button onClick={() => report(refreshApp())}>{t("Check again")}</Button>
+          </Callout>
+        )}
+        <Approvals />
+        <Composer model={state.model} />
+      </div>
+    </main>
+  );
+}
+
+function Sandbox({ available }: { available: boolean }) {
+  const on = useMode() !== "full" && available;
+  const hint = available ? undefined : t("This machine has no sandbox, so commands ask even in Auto mode.");
+  return (
+    <span className={on ? "row dim sandbox" : "row warning sandbox"} title={hint}>
+      {on ? <Shield /> : <ShieldOff />}
+      {on ? t("Sandbox on") : available ? t("Sandbox off") : t("No sandbox")}
+    </span>
+  );
+}

@@ -1,0 +1,66 @@
+import { t } from "i18next";
+import { type ReactElement, useCallback, useEffect, useState } from "react";
+import { Virtualizer } from "virtua";
+import { useInterval } from "../kit/async";
+import { Callout } from "../kit/Callout";
+import { useFollow } from "../kit/follow";
+import { Spinner } from "../kit/Spinner";
+import { ReadGroup, readFiles } from "./rows/ReadGroup";
+import { RowView } from "./rows/RowView";
+import { useChat } from "./store";
+import type { Retry, Row } from "./transcript";
+
+export function Transcript() {
+  const { rows, running, retry, turn } = useChat((chat) => chat.view);
+  const { scroller, content, following } = useFollow();
+  useEffect(() => {
+    if (turn > 0) following.current = true;
+  }, [turn, following]);
+  const last = rows.at(-1);
+  const showsActivity =
+    (last?.kind === "call" && last.result === null) || (last?.kind === "reasoning" && last.ms === null);
+  return (
+    <div className="transcript grow scrolls" ref={scroller} role="log" aria-label={t("Transcript")} aria-busy={running}>
+      <div className="column" ref={content}>
+        <Virtualizer scrollRef={scroller} bufferSize={1200} startMargin={14}>
+          {items(rows)}
+        </Virtualizer>
+        {retry && <Countdown retry={retry} />}
+        {running && !retry && !showsActivity && (
+          <div className="row line">
+            <Spinner />
+            {t("Working")}
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}
+
+/** Neighbouring reads fold into one line. Rows are only added and dropped at the end, so a row's index is its key. */
+function items(rows: Row[]): ReactElement[] {
+  const lastEnd = rows.findLastIndex((row) => row.kind === "end" || row.kind === "user");
+  const shown: ReactElement[] = [];
+  for (let at = 0, row = rows[0]; row; row = rows[++at]) {
+    const key = at;
+    const files = [...readFiles(row)];
+    while (files.length > 0 && readFiles(rows[at + 1]).length > 0) files.push(...readFiles(rows[++at]));
+    shown.push(
+      files.length > 0 ? <ReadGroup key={key} files={files} /> : <RowView key={key} row={row} latest={at >= lastEnd} />,
+    );
+  }
+  return shown;
+}
+
+export function Countdown({ retry: { until, message, attempt, maxAttempts } }: { retry: Retry }) {
+  const [, redraw] = useState(0);
+  useInterval(
+    useCallback(() => redraw(Date.now()), []),
+    250,
+  );
+  const seconds = Math.ceil((until - Date.now()) / 1000);
+  const when = seconds > 0 ? t("Trying again in {{seconds}} s", { seconds }) : t("Trying again");
+  return (
+    <Callout text={`${message}\n${t("{{when}} ({{attempt}} of {{maxAttempts}})", { when, attempt, maxAttempts })}`} />
+  );
+}

@@ -1,0 +1,36 @@
+import { t } from "i18next";
+import { api, type Failure } from "../../api";
+import { useAction, useLoad } from "../../kit/async";
+import { Button } from "../../kit/Button";
+import { Failed } from "../../kit/Callout";
+import { Literal } from "../../kit/Visible";
+
+/** What the model was told about a call that failed. */
+export function CallFailure({ failure }: { failure: Failure | null | undefined }) {
+  if (!failure) return null;
+  return (
+    <div className="call-failure">
+      <p className="wrap scrolls">{failure.message}</p>
+      {failure.code === "outside_workspace" && failure.folder && <FolderOffer folder={failure.folder} />}
+    </div>
+  );
+}
+
+function FolderOffer({ folder }: { folder: string }) {
+  const known = useLoad(api.directories, []);
+  const add = useAction();
+  if (known.value?.includes(folder)) return <p className="good">{t("The model can now read this folder.")}</p>;
+  return (
+    <>
+      <Button
+        disabled={add.busy}
+        title={folder}
+        onClick={() => add.run(() => api.addDirectory(folder).then(known.reload))}
+      >
+        {t("Let the model read")}
+        <Literal className="clip" text={folder} />
+      </Button>
+      <Failed failure={add.failure} />
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+import { t } from "i18next";
+import { Check, Terminal, X } from "lucide-react";
+import { type Access, api } from "../../api";
+import { openPanel } from "../../app/store";
+import { describeAccess } from "../../approval/wording";
+import { describeEnding } from "../../commands/ending";
+import { Output } from "../../commands/Output";
+import { Button } from "../../kit/Button";
+import { dotted, duration } from "../../kit/format";
+import { Spinner } from "../../kit/Spinner";
+import { report } from "../../kit/toast";
+import { Literal } from "../../kit/Visible";
+import { useChat } from "../store";
+import type { Call } from "../transcript";
+import { CallFailure } from "./CallFailure";
+import { argument, describeState } from "./calls";
+
+export function CommandCard({ call }: { call: Call }) {
+  const { result } = call;
+  const run = result?.display?.type === "command" ? result.display : null;
+  const passed = run?.ending.type === "exited" && run.ending.code === 0;
+  const output = run?.output ?? call.output;
+  const status = dotted(
+    run ? !passed && describeEnding(run.ending) : describeState(call),
+    !!result?.changedFiles && t("changed {{count}} files", { count: result.changedFiles }),
+    result && run && duration(result.durationMs),
+  );
+  return (
+    <div className="card command">
+      <div className="row card-head">
+        <Terminal />
+        <Literal className="grow wrap scrolls" text={run?.command ?? argument(call, "command") ?? ""} />
+        <span className="dim fixed">{status}</span>
+        {run?.jobId && <Button onClick={() => openPanel("commands")}>{t("Show job")}</Button>}
+        {result === null && call.state !== "waiting" && <Spinner />}
+        {passed ? <Check className="good" /> : call.state === "error" && <X className="bad" />}
+      </div>
+      {output.trim() !== "" && <Output text={output} />}
+      <CallFailure failure={result?.error} />
+      {run?.moreAccess && <MoreAccess callId={call.id} access={run.moreAccess} />}
+    </div>
+  );
+}
+
+function MoreAccess({ callId, access }: { callId: string; access: Access }) {
+  const chatId = useChat((chat) => chat.id);
+  const running = useChat((chat) => chat.view.running);
+  return (
+    <div className="row card-row">
+      <span className="grow dim">
+        {t("The sandbox may have caused this. Next level: {{hint}}", describeAccess(access))}
+      </span>
+      <Button disabled={running} onClick={() => chatId && report(api.rerun(chatId, callId, access))}>
+        {t("Run with more access")}
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,90 @@
+import { t } from "i18next";
+import { Braces, FileText, FolderOpen, type LucideIcon, Pencil, Search, Terminal, Wrench } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Display } from "../../api";
+import { CodeBlock } from "../../code/CodeBlock";
+import { Counts, Diffs } from "../../code/Diff";
+import { describeEnding } from "../../commands/ending";
+import { Output } from "../../commands/Output";
+import { amount, dotted } from "../../kit/format";
+import { Spinner } from "../../kit/Spinner";
+import { Literal } from "../../kit/Visible";
+import type { Call } from "../transcript";
+import { CallFailure } from "./CallFailure";
+import { argument, describeState } from "./calls";
+import { Line } from "./Line";
+
+/** `subject` names the argument to show. */
+type Look = { icon: LucideIcon; plain: string; done: string; subject: string };
+
+function lookOf(name: string): Look {
+  switch (name) {
+    case "read_file":
+    case "read_many_files":
+      return { icon: FileText, plain: t("Read"), done: t("Read"), subject: "path" };
+    case "write_file":
+      return { icon: Pencil, plain: t("Write"), done: t("Wrote"), subject: "path" };
+    case "replace_in_file":
+    case "apply_patch":
+      return { icon: Pencil, plain: t("Edit"), done: t("Edited"), subject: "path" };
+    case "list_files":
+      return { icon: FolderOpen, plain: t("List"), done: t("Listed"), subject: "path" };
+    case "search_files":
+      return { icon: Search, plain: t("Search"), done: t("Searched"), subject: "pattern" };
+    case "list_code_definition_names":
+      return { icon: Braces, plain: t("Outline"), done: t("Outlined"), subject: "path" };
+    case "manage_job":
+      return { icon: Terminal, plain: t("Job"), done: t("Job"), subject: "action" };
+    default:
+      return { icon: Wrench, plain: name, done: name, subject: "path" };
+  }
+}
+
+export function ToolRow({ call }: { call: Call }) {
+  const { icon: Icon, plain, done, subject } = lookOf(call.name);
+  const display = call.result?.display ?? null;
+  const diffs = display?.type === "edited" ? display.diffs : [];
+  const target = diffs.map((diff) => diff.path).join(", ") || argument(call, subject);
+  const arrived = call.state === "arriving" && t("{{size}} characters", { size: amount(call.draft.length) });
+  const note = dotted(arrived, display && summary(display), describeState(call));
+  const busy = call.result === null && call.state !== "waiting";
+  return (
+    <>
+      <Line icon={busy ? <Spinner /> : <Icon />} details={details(call, display)}>
+        <span className="fixed">{call.state === "success" ? done : plain}</span>
+        {target && <Literal className="clip" text={target} />}
+        <Counts diffs={diffs} />
+        {note && <span className="fixed">· {note}</span>}
+      </Line>
+      <CallFailure failure={call.result?.error} />
+    </>
+  );
+}
+
+function summary(display: Display): string | null {
+  const inFiles = (what: string, count: number) =>
+    count > 0 ? t("{{what}} in {{count}} files", { what, count }) : what;
+  switch (display.type) {
+    case "listed":
+      return t("{{count}} entries", { count: display.entries });
+    case "searched":
+      return inFiles(t("{{count}} matches", { count: display.matches }), display.files);
+    case "definitions":
+      return inFiles(t("{{count}} definitions", { count: display.definitions }), display.files);
+    case "command":
+      return describeEnding(display.ending);
+    case "read":
+    case "edited":
+      return null;
+  }
+}
+
+function details(call: Call, display: Display | null): ReactNode {
+  if (display?.type === "edited") return <Diffs diffs={display.diffs} />;
+  if (display?.type === "command") return <Output text={`$ ${display.command}\n${display.output}`} />;
+  return call.state !== "arriving" && <Arguments value={call.arguments} />;
+}
+
+function Arguments({ value }: { value: unknown }) {
+  return <CodeBlock code={JSON.stringify(value, null, 2)} language="json" />;
+}

@@ -1,0 +1,47 @@
+import { t } from "i18next";
+import type { Finish } from "../../api";
+import { useAction } from "../../kit/async";
+import { Button } from "../../kit/Button";
+import { Failed } from "../../kit/Callout";
+import { dotted } from "../../kit/format";
+import { defaultMode, send, useMode } from "../store";
+import type { RowOf } from "../transcript";
+import { describeCost, describeTokens } from "../usage";
+
+export function TurnEnd({ row: { reason, usage }, latest }: { row: RowOf<"end">; latest: boolean }) {
+  const planned = useMode() === "plan" && reason === "done";
+  const next = useAction();
+  const startWork = () => send(t("Carry out the plan."), defaultMode() === "plan" ? "ask" : defaultMode());
+  return (
+    <div className="stack turn-end">
+      <div className="row">
+        <span className="dim">{describeFinish(reason)}</span>
+        {latest && reason !== "done" && (
+          <Button disabled={next.busy} onClick={() => next.run(() => send(t("Continue.")))}>
+            {reason === "failed" ? t("Try again") : t("Continue")}
+          </Button>
+        )}
+        {latest && planned && (
+          <Button className="primary" disabled={next.busy} onClick={() => next.run(startWork)}>
+            {t("Start the work")}
+          </Button>
+        )}
+        <span className="grow dim small turn-usage">
+          {usage.replies > 0 && dotted(describeTokens(usage), describeCost(usage))}
+        </span>
+      </div>
+      <Failed failure={next.failure} />
+    </div>
+  );
+}
+
+function describeFinish(reason: Finish): string | null {
+  return {
+    done: null,
+    stopped: t("Stopped."),
+    stepLimit: t("Paused at the step limit."),
+    costLimit: t("Paused at the spending limit."),
+    failed: t("The turn failed."),
+    interrupted: t("Belay quit during this turn."),
+  }[reason];
+}

@@ -1,0 +1,133 @@
+import "./code.css";
+import { t } from "i18next";
+import { MessageSquarePlus } from "lucide-react";
+import { memo, type ReactElement, type ReactNode } from "react";
+import { Virtualizer } from "virtua";
+import type { DiffLine, FileDiff, Hunk } from "../api";
+import { IconButton } from "../kit/Button";
+import { Literal, Visible } from "../kit/Visible";
+import { languageOf, markTokens, useTokens } from "./tokens";
+
+/** Lines are drawn and coloured in pieces of this many, and only near the view. */
+const PIECE_LINES = 50;
+const SIGNS = { context: " ", added: "+", removed: "−" };
+
+export type NumberedLine = DiffLine & { number: number };
+type Extras = { hunkActions?: (hunk: Hunk) => ReactNode; onComment?: (line: NumberedLine) => void };
+
+export function Diffs({ diffs }: { diffs: FileDiff[] }) {
+  return (
+    <div className="card diffs">
+      <Virtualizer>
+        {diffs.flatMap((diff) => [
+          <div key={diff.path} className="row diff-file">
+            <FileTitle diff={diff} />
+          </div>,
+          ...diffPieces(diff),
+        ])}
+      </Virtualizer>
+    </div>
+  );
+}
+
+export function FileTitle({ diff, children }: { diff: FileDiff; children?: ReactNode }) {
+  const kind = { created: t("new"), deleted: t("deleted"), modified: null }[diff.kind];
+  return (
+    <>
+      <Literal className="wrap" text={diff.path} />
+      {[kind, diff.encoding, diff.crlf && "CRLF"].map(
+        (tag) =>
+          tag && (
+            <span key={tag} className="tag">
+              {tag}
+            </span>
+          ),
+      )}
+      {children}
+      <span className="grow" />
+      <Counts diffs={[diff]} />
+    </>
+  );
+}
+
+export function Counts({ diffs }: { diffs: { added: number; removed: number }[] }) {
+  const added = diffs.reduce((sum, diff) => sum + diff.added, 0);
+  const removed = diffs.reduce((sum, diff) => sum + diff.removed, 0);
+  return (
+    <>
+      {added > 0 && <span className="mono good fixed">+{added}</span>}
+      {removed > 0 && <span className="mono bad fixed">−{removed}</span>}
+    </>
+  );
+}
+
+/** A file's hunks, as the items of a virtual list. */
+export function diffPieces(diff: FileDiff, { hunkActions, onComment }: Extras = {}): ReactElement[] {
+  const pieces = diff.hunks.flatMap((hunk) => {
+    const key = `${diff.path}:${hunk.id}`;
+    const items = [
+      <div key={key} className="row diff-hunk">
+        <span className="mono dim grow">{t("line {{number}}", { number: hunk.newStart })}</span>
+        {hunkActions?.(hunk)}
+      </div>,
+    ];
+    for (let from = 0; from < hunk.lines.length; from += PIECE_LINES) {
+      items.push(<Lines key={`${key}:${from}`} path={diff.path} hunk={hunk} from={from} onComment={onComment} />);
+    }
+    return items;
+  });
+  const note =
+    (diff.binary && t("This file is not text.")) ||
+    (diff.omittedLines > 0 && t("{{count}} more lines are not shown.", { count: diff.omittedLines }));
+  return note
+    ? [
+        ...pieces,
+        <p key={`${diff.path}:note`} className="diff-hunk dim">
+          {note}
+        </p>,
+      ]
+    : pieces;
+}
+
+const Lines = memo(function Lines({
+  path,
+  hunk,
+  from,
+  onComment,
+}: { path: string; hunk: Hunk; from: number } & Extras) {
+  const lines = numbered(hunk, from);
+  const tokens = useTokens(
+    lines.map((line) => line.text),
+    languageOf(path),
+  );
+  return lines.map((line, at) => (
+    <div key={`${line.kind}${line.number}`} className={`mono diff-line ${line.kind}`}>
+      <span className="diff-number">
+        {line.kind !== "removed" && line.number}
+        {onComment && (
+          <IconButton icon={MessageSquarePlus} label={t("Comment on this line")} onClick={() => onComment(line)} />
+        )}
+      </span>
+      <span className="diff-sign">{SIGNS[line.kind]}</span>
+      <span className="wrap">
+        {markTokens(tokens[at] ?? [], line.marks).map(({ content, color, start, marked }) => (
+          <span key={start} className={marked ? "changed-word" : undefined} style={{ color }}>
+            <Visible text={content} />
+          </span>
+        ))}
+      </span>
+    </div>
+  ));
+});
+
+/** A removed line has its old number, any other its new one. */
+function numbered(hunk: Hunk, from: number): NumberedLine[] {
+  let [before, after] = [hunk.oldStart - 1, hunk.newStart - 1];
+  const lines: NumberedLine[] = [];
+  hunk.lines.slice(0, from + PIECE_LINES).forEach((line, at) => {
+    if (line.kind !== "added") before += 1;
+    if (line.kind !== "removed") after += 1;
+    if (at >= from) lines.push({ ...line, number: line.kind === "removed" ? before : after });
+  });
+  return lines;
+}

@@ -1,0 +1,22 @@
+import { t } from "i18next";
+import { Component, type ReactNode } from "react";
+import { Button } from "./Button";
+import { Callout } from "./Callout";
+
+/** Keeps a part that can't be drawn from blanking the rest of the window. */
+export class Boundary extends Component<{ children: ReactNode }, { cause?: string }> {
+  state: { cause?: string } = {};
+
+  static getDerivedStateFromError(error: unknown) {
+    return { cause: String(error) };
+  }
+
+  render() {
+    if (this.state.cause === undefined) return this.props.children;
+    return (
+      <Callout failed text={t("This could not be shown ({{cause}}). Your chats and files are safe.", this.state)}>
+        <Button onClick={() => location.reload()}>{t("Reload")}</Button>
+      </Callout>
+    );
+  }
+}

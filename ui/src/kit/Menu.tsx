@@ -1,0 +1,57 @@
+import { Check, ChevronDown } from "lucide-react";
+import { DropdownMenu } from "radix-ui";
+import type { ReactNode } from "react";
+import { Button } from "./Button";
+
+export function Menu({ trigger, children }: { trigger: ReactNode; children: ReactNode }) {
+  return (
+    <DropdownMenu.Root>
+      <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content className="menu" align="start" sideOffset={4} collisionPadding={8}>
+          {children}
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}
+
+export type Option = { label: string; hint?: string };
+
+export function MenuItem({ label, hint, checked, onSelect }: Option & { checked?: boolean; onSelect: () => void }) {
+  return (
+    <DropdownMenu.Item className="row item" aria-label={label} onSelect={onSelect}>
+      <div className="grow">
+        <div className="clip">{label}</div>
+        {hint && <div className="dim small wrap">{hint}</div>}
+      </div>
+      {checked && <Check />}
+    </DropdownMenu.Item>
+  );
+}
+
+type ChoiceProps<V> = {
+  name: string;
+  value: V;
+  values: readonly V[];
+  describe: (value: V) => Option;
+  onChange: (value: V) => void;
+};
+
+/** A button that shows the chosen value, and opens the others. */
+export function Choice<V extends string>({ name, value, values, describe, onChange }: ChoiceProps<V>) {
+  const { label } = describe(value);
+  const trigger = (
+    <Button aria-label={`${name}: ${label}`}>
+      {label}
+      <ChevronDown />
+    </Button>
+  );
+  return (
+    <Menu trigger={trigger}>
+      {values.map((each) => (
+        <MenuItem key={each} {...describe(each)} checked={each === value} onSelect={() => onChange(each)} />
+      ))}
+    </Menu>
+  );
+}

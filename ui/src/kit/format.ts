@@ -1,0 +1,26 @@
+import { t } from "i18next";
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+
+export function amount(count: number): string {
+  return compact.format(count);
+}
+
+export function dollars(usd: number): string {
+  return usd > 0 && usd < 0.005 ? "<$0.01" : `$${usd.toFixed(2)}`;
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return t("{{seconds}} s", { seconds: seconds < 10 ? Math.ceil(ms / 100) / 10 : seconds });
+  return t("{{minutes}} min {{seconds}} s", { minutes: Math.floor(seconds / 60), seconds: seconds % 60 });
+}
+
+export function withTilde(path: string, home: string | null | undefined): string {
+  return home && (path === home || path.startsWith(`${home}/`)) ? `~${path.slice(home.length)}` : path;
+}
+
+/** Joins the parts that are there. */
+export function dotted(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}

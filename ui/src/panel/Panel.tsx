@@ -1,0 +1,34 @@
+import { t } from "i18next";
+import { X } from "lucide-react";
+import { Tabs } from "radix-ui";
+import { openPanel, type PanelTab, useApp } from "../app/store";
+import { Commands } from "../commands/Commands";
+import { Boundary } from "../kit/Boundary";
+import { IconButton } from "../kit/Button";
+
+export function Panel() {
+  const shown = useApp((app) => app.panel);
+  if (shown === null) return null;
+  const tabs = [{ id: "commands", title: t("Commands"), body: <Commands /> }];
+  return (
+    <Tabs.Root asChild value={shown} onValueChange={(tab) => openPanel(tab as PanelTab)}>
+      <aside className="panel">
+        <header className="row bar">
+          <Tabs.List className="row grow">
+            {tabs.map(({ id, title }) => (
+              <Tabs.Trigger key={id} value={id} className="tab">
+                {title}
+              </Tabs.Trigger>
+            ))}
+          </Tabs.List>
+          <IconButton icon={X} label={t("Close the panel")} onClick={() => openPanel(null)} />
+        </header>
+        {tabs.map(({ id, body }) => (
+          <Tabs.Content key={id} value={id} className="panel-body">
+            <Boundary>{body}</Boundary>
+          </Tabs.Content>
+        ))}
+      </aside>
+    </Tabs.Root>
+  );
+}
