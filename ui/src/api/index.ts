@@ -23,6 +23,22 @@ export const api = {
   approvals: () => invoke<T.Approval[]>("approval_list"),
   answer: (id: string, answer: T.Answer) => invoke<void>("approval_answer", { id, answer }),
 
+  changes: (chatId: string, span: T.Span) => invoke<T.Changes>("changes_list", { chatId, span }),
+  review: (chatId: string, span: T.Span, path: string) =>
+    invoke<T.FileReview>("changes_review", { chatId, span, path }),
+  keep: (chatId: string, span: T.Span, path?: string, hunk?: string) =>
+    invoke<void>("changes_keep", { chatId, span, path, hunk }),
+  revert: (chatId: string, span: T.Span, path?: string, hunk?: string) =>
+    invoke<T.UndoOutcome>("changes_revert", { chatId, span, path, hunk }),
+  previewUndo: (chatId: string, span: T.Span, choices: T.Choices) =>
+    invoke<T.UndoPreview>("undo_preview", { chatId, span, choices }),
+  undo: (chatId: string, span: T.Span, choices: T.Choices) =>
+    invoke<T.UndoOutcome>("undo_apply", { chatId, span, choices }),
+  redo: (chatId: string) => invoke<T.UndoOutcome>("undo_redo", { chatId }),
+  rewind: (chatId: string, turn: number, files: T.Choices | null) =>
+    invoke<T.UndoOutcome>("chat_rewind", { chatId, turn, files }),
+  journalStatus: () => invoke<T.JournalStatus>("journal_status"),
+
   jobs: () => invoke<T.JobInfo[]>("job_list"),
   readJob: (id: string) => invoke<T.JobOutput>("job_read", { id }),
   stopJob: (id: string) => invoke<void>("job_stop", { id }),

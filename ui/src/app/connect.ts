@@ -1,4 +1,5 @@
 import { api, type ChatEvent, type Envelope } from "../api";
+import { refreshChanges, useChanges } from "../changes/store";
 import { openChat, receive, rememberedChat, useChat } from "../chat/store";
 import { report } from "../kit/toast";
 import { refreshApp, refreshApprovals, refreshChats, useApp } from "./store";
@@ -30,6 +31,7 @@ async function catchUp() {
   const updatedAt = () => useApp.getState().chats.find((chat) => chat.id === useChat.getState().id)?.updatedAt;
   const before = updatedAt();
   await refresh();
+  refreshChanges();
   if (updatedAt() !== before) await openChat(useChat.getState().id);
 }
 
@@ -39,4 +41,10 @@ function onBatch(batch: Envelope[]) {
   if (has("approval", "approvalClosed")) report(refreshApprovals());
   if (has("user", "finished", "approval", "approvalClosed")) report(refreshChats());
   if (has("finished", "approvalClosed")) report(refreshApp());
+  for (const { chatId, event } of batch) {
+    // The next turn ends the offer to redo.
+    if (event.type === "finished" && chatId === useChanges.getState().done?.chatId) useChanges.setState({ done: null });
+  }
+  const changedFiles = batch.some(({ event }) => event.type === "toolResult" && event.changedFiles > 0);
+  if (changedFiles || has("user", "finished", "rewound")) refreshChanges();
 }

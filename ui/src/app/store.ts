@@ -5,7 +5,7 @@ import { type Approval, type AppState, api, type ChatSummary, type Preferences }
 import { inOrder } from "../kit/async";
 
 export type SettingsTab = "providers" | "permissions" | "directories" | "limits" | "appearance";
-export type PanelTab = "commands";
+export type PanelTab = "changes" | "commands";
 
 type Store = {
   /** Null until it is loaded. */

@@ -4,6 +4,9 @@ import { PanelRight, Shield, ShieldOff } from "lucide-react";
 import type { AppState, WorkspaceInfo } from "../api";
 import { openPanel, refreshApp, useApp } from "../app/store";
 import { Approvals } from "../approval/Approvals";
+import { FirstLook } from "../changes/Journal";
+import { Outcome } from "../changes/Outcome";
+import { UndoDialog } from "../changes/UndoDialog";
 import { Composer } from "../composer/Composer";
 import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
@@ -19,10 +22,9 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
     <main className="chat">
       <header className="row bar">
         <b className="grow clip">{title ?? t("New chat")}</b>
+        <FirstLook key={workspace.path} />
         <Sandbox available={state.sandbox} />
-        {!hasPanel && (
-          <IconButton icon={PanelRight} label={t("Open the panel")} onClick={() => openPanel("commands")} />
-        )}
+        {!hasPanel && <IconButton icon={PanelRight} label={t("Open the panel")} onClick={() => openPanel("changes")} />}
       </header>
       {id === null ? (
         <div className="empty stack">
@@ -38,6 +40,8 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
             <Button onClick={() => report(refreshApp())}>{t("Check again")}</Button>
           </Callout>
         )}
+        <Outcome />
+        <UndoDialog />
         <Approvals />
         <Composer model={state.model} />
       </div>

@@ -13,7 +13,7 @@ const PIECE_LINES = 50;
 const SIGNS = { context: " ", added: "+", removed: "−" };
 
 export type NumberedLine = DiffLine & { number: number };
-type Extras = { hunkActions?: (hunk: Hunk) => ReactNode; onComment?: (line: NumberedLine) => void };
+export type Extras = { hunkActions?: (hunk: Hunk) => ReactNode; onComment?: (line: NumberedLine) => void };
 
 export function Diffs({ diffs }: { diffs: FileDiff[] }) {
   return (
@@ -30,7 +30,7 @@ export function Diffs({ diffs }: { diffs: FileDiff[] }) {
   );
 }
 
-export function FileTitle({ diff, children }: { diff: FileDiff; children?: ReactNode }) {
+function FileTitle({ diff }: { diff: FileDiff }) {
   const kind = { created: t("new"), deleted: t("deleted"), modified: null }[diff.kind];
   return (
     <>
@@ -43,7 +43,6 @@ export function FileTitle({ diff, children }: { diff: FileDiff; children?: React
             </span>
           ),
       )}
-      {children}
       <span className="grow" />
       <Counts diffs={[diff]} />
     </>

@@ -24,3 +24,7 @@ export function withTilde(path: string, home: string | null | undefined): string
 export function dotted(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join(" · ");
 }
+
+export function megabytes(bytes: number): string {
+  return t("{{size, number}} MB", { size: Math.ceil(bytes / 100_000) / 10 });
+}

@@ -2,14 +2,26 @@ import { t } from "i18next";
 import { X } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { openPanel, type PanelTab, useApp } from "../app/store";
+import { Changes, useShownChanges } from "../changes/Changes";
 import { Commands } from "../commands/Commands";
 import { Boundary } from "../kit/Boundary";
 import { IconButton } from "../kit/Button";
 
 export function Panel() {
   const shown = useApp((app) => app.panel);
-  if (shown === null) return null;
-  const tabs = [{ id: "commands", title: t("Commands"), body: <Commands /> }];
+  return shown && <OpenPanel shown={shown} />;
+}
+
+function OpenPanel({ shown }: { shown: PanelTab }) {
+  const changes = useShownChanges();
+  const tabs = [
+    {
+      id: "changes",
+      title: `${t("Changes")} ${changes.changes?.files.length || ""}`,
+      body: <Changes shown={changes} />,
+    },
+    { id: "commands", title: t("Commands"), body: <Commands /> },
+  ];
   return (
     <Tabs.Root asChild value={shown} onValueChange={(tab) => openPanel(tab as PanelTab)}>
       <aside className="panel">

@@ -1,6 +1,7 @@
 import { t } from "i18next";
 import type { Preferences } from "../api";
 import { changePreferences } from "../app/store";
+import { SpaceUsed } from "../changes/Journal";
 import { report } from "../kit/toast";
 import { Setting } from "./Setting";
 
@@ -42,6 +43,7 @@ export function Limits({ preferences }: { preferences: Preferences }) {
         t("A command's changes to a larger file can't be undone."),
       )}
       {limit("undoBudgetMb", t("Space for undo (MB)"), t("Beyond it, the oldest changes are forgotten."))}
+      <SpaceUsed />
     </>
   );
 }

@@ -1,5 +1,6 @@
 import { t } from "i18next";
 import type { Finish } from "../../api";
+import { TurnCard } from "../../changes/TurnCard";
 import { useAction } from "../../kit/async";
 import { Button } from "../../kit/Button";
 import { Failed } from "../../kit/Callout";
@@ -8,12 +9,13 @@ import { defaultMode, send, useMode } from "../store";
 import type { RowOf } from "../transcript";
 import { describeCost, describeTokens } from "../usage";
 
-export function TurnEnd({ row: { reason, usage }, latest }: { row: RowOf<"end">; latest: boolean }) {
+export function TurnEnd({ row: { turn, reason, usage }, latest }: { row: RowOf<"end">; latest: boolean }) {
   const planned = useMode() === "plan" && reason === "done";
   const next = useAction();
   const startWork = () => send(t("Carry out the plan."), defaultMode() === "plan" ? "ask" : defaultMode());
   return (
     <div className="stack turn-end">
+      <TurnCard turn={turn} />
       <div className="row">
         <span className="dim">{describeFinish(reason)}</span>
         {latest && reason !== "done" && (

@@ -1,5 +1,26 @@
+import { t } from "i18next";
+import { History, Pencil } from "lucide-react";
+import { askToUndo } from "../../changes/store";
+import { IconButton } from "../../kit/Button";
+import { useChat } from "../store";
 import type { RowOf } from "../transcript";
 
-export function UserMessage({ row }: { row: RowOf<"user"> }) {
-  return <div className="user-message wrap">{row.text}</div>;
+export function UserMessage({ row: { text, turn } }: { row: RowOf<"user"> }) {
+  const chatId = useChat((chat) => chat.id);
+  const running = useChat((chat) => chat.view.running);
+  const ask = (type: "edit" | "rewind") => chatId && askToUndo({ type, chatId, turn, text });
+  return (
+    <div className="user-message">
+      <div className="grow wrap scrolls">{text}</div>
+      <div className="message-actions">
+        <IconButton icon={Pencil} label={t("Edit this message")} disabled={running} onClick={() => ask("edit")} />
+        <IconButton
+          icon={History}
+          label={t("Go back to before this message")}
+          disabled={running}
+          onClick={() => ask("rewind")}
+        />
+      </div>
+    </div>
+  );
 }

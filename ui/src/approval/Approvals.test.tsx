@@ -1,0 +1,106 @@
+import { act, fireEvent, render, screen } from "@testing-library/react";
+import { expect, test, vi } from "vitest";
+import { useApp } from "../app/store";
+import { useChat } from "../chat/store";
+import { backend } from "../test/backend";
+import { Approvals } from "./Approvals";
+import { GUARD_MS, TYPING_PAUSE_MS } from "./guard";
+
+function setUp() {
+  vi.useFakeTimers();
+  const calls = backend({ approval_answer: () => null, approval_list: () => [] });
+  useChat.setState({ id: "c" });
+  render(
+    <>
+      <textarea aria-label="Message" />
+      <Approvals />
+    </>,
+  );
+  return () => calls("approval_answer").map((args) => args.answer);
+}
+
+function ask(command = "make", chatId = "c") {
+  const subject = {
+    type: "command",
+    command,
+    cwd: "/w",
+    timeoutSeconds: null,
+    parts: [],
+    access: "default",
+    accessChoices: ["default"],
+    notCovered: [],
+  };
+  act(() => useApp.setState({ approvals: [{ id: "a", chatId, reason: "No rule.", proposedRules: [], subject }] }));
+}
+
+const wait = (ms) => act(() => vi.advanceTimersByTime(ms));
+const press = (key, more) => fireEvent.keyDown(document.activeElement, { key, ...more });
+const dialog = () => screen.queryByRole("alertdialog");
+
+test.each([
+  ["ls \u202Etxt.sh", "ls U+202Etxt.sh"],
+  ["echo a\rb\x1b[2K", "echo aU+000DbU+001B[2K"],
+  ["a\u200Bb\u00A0c\u{E0041}", "aU+200BbU+00A0cU+E0041"],
+  ["echo 中文 $& {{x}}\n\tls", "echo 中文 $& {{x}}\n\tls"],
+])("the command %j shows as %j", (command, shown) => {
+  setUp();
+  ask(command);
+  expect(dialog().querySelector("pre").textContent).toBe(shown);
+});
+
+test("keys answer nothing for as long as they keep coming", () => {
+  const answers = setUp();
+  ask();
+  for (const key of ["Enter", " ", "Escape", "Enter", "Enter"]) {
+    press(key, { ctrlKey: true });
+    fireEvent.click(screen.getByRole("button", { name: "Run once" }));
+    wait(GUARD_MS - 1);
+  }
+  expect(answers()).toEqual([]);
+  wait(1);
+  press("Enter", { ctrlKey: true });
+  expect(answers()).toEqual([{ allow: true }]);
+});
+
+test("a bare Enter, a held key and an IME's keys answer nothing", () => {
+  const answers = setUp();
+  ask();
+  wait(GUARD_MS);
+  expect(document.activeElement).toBe(dialog());
+  press("Enter");
+  press("Enter", { ctrlKey: true, repeat: true });
+  press("Escape", { keyCode: 229 });
+  expect(answers()).toEqual([]);
+  press("Escape");
+  expect(answers()).toEqual([{ allow: false }]);
+});
+
+test("the dialog waits for a pause in the user's typing", () => {
+  setUp();
+  fireEvent.input(screen.getByLabelText("Message"));
+  ask();
+  expect(dialog()).toBeNull();
+  wait(TYPING_PAUSE_MS);
+  expect(dialog()).not.toBeNull();
+});
+
+test.each([{}, { ctrlKey: true }])("a reason survives folding, and Enter with %j then denies", (more) => {
+  const answers = setUp();
+  ask();
+  wait(GUARD_MS);
+  fireEvent.change(screen.getByLabelText("What to do instead"), { target: { value: "use ninja" } });
+  fireEvent.click(screen.getByRole("button", { name: "Fold away to read the chat" }));
+  expect(dialog()).toBeNull();
+  fireEvent.click(screen.getByRole("button", { name: "Answer" }));
+  wait(GUARD_MS);
+  fireEvent.keyDown(screen.getByLabelText("What to do instead"), { key: "Enter", ...more });
+  expect(answers()).toEqual([{ allow: false, feedback: "use ninja" }]);
+});
+
+test("another chat's approval opens only once that chat is in view", () => {
+  setUp();
+  ask("make", "other");
+  expect(dialog()).toBeNull();
+  act(() => useChat.setState({ id: "other" }));
+  expect(dialog()).not.toBeNull();
+});

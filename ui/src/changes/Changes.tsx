@@ -1,0 +1,87 @@
+import "./changes.css";
+import { t } from "i18next";
+import { Redo2 } from "lucide-react";
+import { api, type Span } from "../api";
+import { useChat } from "../chat/store";
+import { useAction, useLoad } from "../kit/async";
+import { Button, IconButton } from "../kit/Button";
+import { Failed } from "../kit/Callout";
+import { Choice } from "../kit/Menu";
+import { FileList, type Verdicts } from "./FileList";
+import { redo, refreshChanges, review, settle, useChanges } from "./store";
+
+const WHOLE_CHAT: Span = { type: "chat" };
+
+/** The changes that the panel shows. Its tab needs them too, for the count. */
+export function useShownChanges() {
+  const chatId = useChat((chat) => chat.id);
+  const turns = useChat((chat) => chat.view.turn);
+  const revision = useChanges((changes) => changes.revision);
+  const shown = useChanges((changes) => changes.shown);
+  // A rewind can take away the turn that was chosen.
+  const span = shown?.chatId === chatId && !("turn" in shown.span && shown.span.turn > turns) ? shown.span : WHOLE_CHAT;
+  const key = JSON.stringify([chatId, span]);
+  const load = async () => ({ key, changes: chatId === null ? null : await api.changes(chatId, span) });
+  const { value, failure } = useLoad(load, [key, revision]);
+  return { chatId, span, key, failure, changes: value?.key === key ? value.changes : undefined };
+}
+
+export function Changes({
+  shown: { chatId, span, key, changes, failure },
+}: {
+  shown: ReturnType<typeof useShownChanges>;
+}) {
+  const running = useChat((chat) => chat.view.running);
+  const action = useAction();
+  const nothing = <p className="empty">{t("Nothing to review. The agent's changes show here, and yours never do.")}</p>;
+  if (chatId === null) return nothing;
+
+  const files = changes?.files ?? [];
+  const verdicts: Verdicts = {
+    canKeep: !action.busy,
+    canRevert: !action.busy && !running,
+    keep: (path, hunk) => action.run(() => api.keep(chatId, span, path, hunk).finally(refreshChanges)),
+    revert: (path, hunk) => action.run(() => settle(chatId, "undo", api.revert(chatId, span, path, hunk))),
+  };
+  const pending = files.some((file) => !file.kept);
+  const labels = {
+    chat: t("Whole chat"),
+    lastTurn: t("Last turn"),
+    turn: t("Turn {{turn}}", span),
+    since: t("Since turn {{turn}}", span),
+  };
+  return (
+    <>
+      <div className="row changes-tools">
+        <Choice<Span["type"]>
+          name={t("Show")}
+          value={span.type}
+          values={["lastTurn", "chat"]}
+          describe={(type) => ({ label: labels[type] })}
+          onChange={(type) => review(chatId, type === "lastTurn" ? { type } : WHOLE_CHAT)}
+        />
+        <span className="grow" />
+        {changes?.canRedo && (
+          <IconButton
+            icon={Redo2}
+            label={t("Redo the last undo")}
+            disabled={!verdicts.canRevert}
+            onClick={() => action.run(() => redo(chatId))}
+          />
+        )}
+        <Button disabled={!pending || !verdicts.canRevert} onClick={() => verdicts.revert()}>
+          {t("Revert all")}
+        </Button>
+        <Button disabled={!pending || !verdicts.canKeep} onClick={() => verdicts.keep()}>
+          {t("Keep all")}
+        </Button>
+      </div>
+      <Failed failure={failure ?? action.failure} />
+      {files.length > 0 ? (
+        <FileList key={key} chatId={chatId} span={span} files={files} verdicts={verdicts} />
+      ) : (
+        changes && nothing
+      )}
+    </>
+  );
+}

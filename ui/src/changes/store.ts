@@ -1,0 +1,45 @@
+import { create } from "zustand";
+import { api, type Span, type UndoOutcome } from "../api";
+import { openPanel } from "../app/store";
+
+export type UndoRequest = { chatId: string } & (
+  | { type: "undo"; span: Span; only?: string }
+  | { type: "rewind" | "edit"; turn: number; text: string }
+);
+
+/** What was last taken back or brought back, and how that went. */
+export type Done = { chatId: string; action: "undo" | "rewind" | "redo"; outcome: UndoOutcome };
+
+type Store = {
+  /** Rises whenever the journal may have a different answer. */
+  revision: number;
+  /** The turns that the panel shows, if the user chose them in this chat. */
+  shown: { chatId: string; span: Span } | null;
+  request: UndoRequest | null;
+  done: Done | null;
+};
+
+export const useChanges = create<Store>(() => ({ revision: 0, shown: null, request: null, done: null }));
+
+export function refreshChanges() {
+  useChanges.setState(({ revision }) => ({ revision: revision + 1 }));
+}
+
+export function review(chatId: string, span: Span) {
+  useChanges.setState({ shown: { chatId, span } });
+  openPanel("changes");
+}
+
+export function askToUndo(request: UndoRequest | null) {
+  useChanges.setState({ request });
+}
+
+/** Shows how `work` went. Even one that failed may have changed files. */
+export async function settle(chatId: string, action: Done["action"], work: Promise<UndoOutcome>) {
+  const outcome = await work.finally(refreshChanges);
+  useChanges.setState({ done: { chatId, action, outcome } });
+}
+
+export function redo(chatId: string) {
+  return settle(chatId, "redo", api.redo(chatId));
+}

@@ -1,0 +1,14 @@
+import "../locales";
+import { clearMocks } from "@tauri-apps/api/mocks";
+import { cleanup } from "@testing-library/react";
+import { afterEach, vi } from "vitest";
+import { useApp } from "../app/store";
+import { useChat } from "../chat/store";
+
+afterEach(() => {
+  cleanup();
+  clearMocks();
+  vi.useRealTimers();
+  useApp.setState(useApp.getInitialState());
+  useChat.setState(useChat.getInitialState());
+});
