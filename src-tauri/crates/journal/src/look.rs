@@ -75,6 +75,7 @@ impl Session<'_> {
         Ok(wanted)
     }
 
+    /// `nodes` are sorted by path.
     fn absorb(&mut self, nodes: &[(PathBuf, Node)], gone: Vec<PathBuf>) -> Result<Vec<Change>> {
         let copied = self.copy(self.wanted(nodes)?)?;
         let snapshot = &self.memory.snapshot;
@@ -91,8 +92,9 @@ impl Session<'_> {
         let in_view = |path: &Path| {
             !path.ancestors().skip(1).any(|above| closing.contains(above) || is_closed(snapshot.get(above)))
         };
+        let node = |path| nodes.binary_search_by_key(&path, |(path, _)| path).ok().map(|at| &nodes[at].1);
         let changes = updates.iter().filter(|(path, _)| in_view(path));
-        let changes = changes.filter_map(|(path, now)| difference(path, snapshot.get(path), now.as_ref())).collect();
+        let changes = changes.filter_map(|(path, now)| difference(path, snapshot.get(path), now.as_ref(), node(path))).collect();
 
         self.memory.generation = Some(self.store().update_snapshot(&updates)?);
         for (path, now) in updates {
@@ -189,12 +191,11 @@ fn known(node: &Node, old: Option<&Known>, copied: Option<&Copied>) -> Known {
 }
 
 /// None where only the journal's view of the path has changed.
-fn difference(path: &Path, old: Option<&Known>, now: Option<&Known>) -> Option<Change> {
+fn difference(path: &Path, old: Option<&Known>, now: Option<&Known>, node: Option<&Node>) -> Option<Change> {
     let [before, after] = [old, now].map(|known| known.map_or(State::Absent, |known| known.state.clone()));
-    let same_file = old.zip(now).is_some_and(|(old, now)| old.stat.is_some() && old.stat == now.stat);
     let is_none = match (&before, &after) {
         (State::Absent | State::Folder { .. }, State::Closed) | (State::Closed, State::Folder { .. }) => true,
-        (State::Uncopied { .. }, _) if same_file => true,
+        (State::Uncopied { stat }, _) => matches!(node, Some(Node::File { stat: now, .. }) if now == stat),
         _ => before == after,
     };
     (!is_none).then(|| Change::new(path.into(), before, after))
