@@ -62,7 +62,7 @@ fn list_chats(workspace: &Workspace, json: bool) -> Result<u8> {
             line(serde_json::json!(chat));
         } else {
             let time = jiff::Timestamp::from_millisecond(chat.updated_at as i64).unwrap_or_default();
-            let time = time.to_zoned(jiff::tz::TimeZone::system()).strftime("%F %R");
+            let time = time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R");
             line(format_args!("{}  {time}  {}", chat.id, visible(&chat.title)));
         }
     }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use belay_agent::policy::Mode;
 use belay_agent::{Approval, Chats, Events, Site};
 use belay_base::{Error, ErrorCode, Result};
-use belay_llm::Provider;
 use belay_tools::blocking;
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -102,7 +101,7 @@ impl Engine {
             let site = match sites.get(&root) {
                 Some(site) => site.clone(),
                 None => {
-                    let secrets = [vec!["BELAY_API_KEY"], Provider::secret_variables()].concat();
+                    let secrets = [vec!["BELAY_API_KEY"], belay_llm::secret_variables()].concat();
                     let site = Arc::new(Site::open(&root, &engine.0.home, &secrets)?);
                     sites.insert(root, site.clone());
                     site

@@ -18,7 +18,7 @@ pub(crate) fn system(files: &FileSystemService) -> String {
         files.root().display(),
         std::env::consts::OS,
         if cfg!(windows) { "PowerShell" } else { "bash" },
-        jiff::Zoned::now().date(),
+        jiff::ZonedDateTime::now().date(),
     )
 }
 

@@ -157,7 +157,7 @@ fn events(step: &Step, number: usize) -> String {
 }
 
 fn fault(messages: &[Value]) -> Option<&'static str> {
-    let mut open = Vec::new();
+    let mut open: Vec<&Value> = Vec::new();
     for message in messages {
         if message["role"] == "tool" {
             let Some(at) = open.iter().position(|id| **id == message["tool_call_id"]) else {
