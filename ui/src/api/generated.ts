@@ -1,46 +1,449 @@
 // Generated from the engine's types by `UPDATE_TYPES=1 cargo test --workspace --test engine types`.
-type Json = number | string | boolean | Array<Json> | { [key in string]: Json } | null;
-export type Access = "readOnly"|"default"|"network"|"full";
-export type Provider = "anthropic"|"openai"|"openai-compatible"|"openrouter"|"deepseek"|"gemini"|"vertex"|"bedrock"|"ollama"|"lmstudio";
-export type Account = { provider: Provider, baseUrl?: string, headers?: {[key in string]: string}, extraBody?: {[key in string]: Json}, reasoningEffort?: string, temperature?: number, maxOutputTokens?: number, contextWindow?: number, toolsInPrompt?: boolean, idleTimeoutSeconds?: number, region?: string, project?: string, profile?: string, credentialsFile?: string, apiVersion?: string };
-export type KeySource = "keyring"|"environment"|"session"|"none";
-export type AccountInfo = { name: string, account: Account, key: KeySource };
-export type ProviderInfo = { id: Provider, name: string, defaultBaseUrl: string|null, needsKey: boolean, keyVariable: string|null };
-export type ModelInfo = { id: string, name: string, contextWindow: number|null, price: {input: number, output: number}|null };
-export type ModelChoice = { account: string, model: string };
-export type Scope = "chat"|"workspace"|"everywhere";
-export type Mode = "plan"|"ask"|"edit"|"auto"|"full";
-export type Theme = "system"|"light"|"dark";
-export type Answer = { allow: boolean, feedback?: string, access?: Access, remember?: Scope, allowReadOnlyCommands?: boolean };
-export type Rule = string | { command: string, access?: Access, exact?: boolean } | { edit: string } | { read: string } | { tool: string } | { host: string };
-export type SavedRule = { scope: Scope, list: "allow"|"ask"|"deny", rule: Rule };
-export type CommandApproval = { command: string, description: string|null, cwd: string, timeoutSeconds: number|null, background: boolean, parts: {text: string, standing: "allowed"|"asks"|"risky", note: string}[], access: Access, accessChoices: Access[], offersReadOnlySwitch: boolean, notCovered: string[] };
-export type Approval = { id: string, chatId: string|null, workspace: string, tool: string, reason: string, proposedRules: Rule[], subject: {type: "command"} & CommandApproval | {type: "edit", diffs: FileDiff[]} | {type: "read", paths: string[]} | {type: "call", arguments: Json} };
-export type ChangeKind = "created"|"modified"|"deleted";
-export type DiffLine = { kind: "context"|"added"|"removed", text: string, marks: [number, number][] };
-export type Hunk = { id: string, oldStart: number, newStart: number, lines: DiffLine[] };
-export type FileDiff = { path: string, kind: ChangeKind, encoding: string|null, crlf: boolean, binary: boolean, added: number, removed: number, hunks: Hunk[], omittedLines: number };
-export type ErrorCode = "outside_workspace"|"denied"|"blocked_command"|"internal"|"bad_key"|"no_model"|"model_not_found"|"quota_spent"|"network"|"provider"|"overloaded"|"rate_limited"|"context_overflow"|"conflict";
-export type Failure = { code: ErrorCode, message: string, folder?: string };
-export type WorkspaceInfo = { path: string, name: string, branch: string|null };
-export type AppState = { workspace: WorkspaceInfo|null, recent: WorkspaceInfo[], userHome: string|null, sandbox: boolean, model: ModelChoice|null, defaultMode: Mode, problem: Failure|null };
-export type ChatSummary = { id: string, title: string, workspace: string, updatedAt: number, status: "idle"|"running"|"waiting" };
-export type Preferences = { theme: Theme, defaultMode: Mode, maxSteps: number, allowReadOnlyCommands: boolean, spendingLimitUsd: number|null, fallbackModel: ModelChoice|null, undoFileLimitMb: number, undoBudgetMb: number };
-export type Ending = {type: "exited", code: number}|{type: "timedOut", seconds: number}|{type: "stopped"}|{type: "running"};
-export type JobInfo = { id: string, chatId: string|null, command: string, startedAt: number, ending: Ending };
-export type JobOutput = { job: JobInfo, output: string };
-export type FileRead = { path: string, lines: [number, number]|null, format: string|null };
-export type Display = {type: "read", files: FileRead[]}|{type: "listed", entries: number}|{type: "searched", matches: number, files: number}|{type: "definitions", definitions: number, files: number}|{type: "edited", diffs: FileDiff[]}|{type: "command", command: string, output: string, ending: Ending, jobId: string|null, access: Access, moreAccess: Access|null};
-export type CallState = "validating"|"waiting"|"scheduled"|"executing"|"success"|"error"|"cancelled";
-export type Finish = "done"|"stopped"|"stepLimit"|"costLimit"|"failed"|"interrupted";
-export type ChatEvent = {type: "chat", id: string}|{type: "user", text: string, turn: number}|{type: "mode", mode: Mode}|{type: "step"}|{type: "text", text: string}|{type: "reasoning", text: string}|{type: "toolCallDelta", id: string, name: string, text: string}|{type: "retry", attempt: number, maxAttempts: number, waitMs: number, message: string}|{type: "toolCall", id: string, name: string, arguments: Json}|{type: "usage", inputTokens: number, outputTokens: number, cachedTokens: number, costUsd: number|null, contextWindow: number|null, reasoningMs: number}|{type: "toolState", id: string, state: CallState}|{type: "toolOutput", id: string, text: string}|{type: "toolResult", id: string, isError: boolean, state: CallState, durationMs: number, changedFiles: number, display: Display|null, error: Failure|null}|{type: "approval", approval: Approval}|{type: "approvalClosed", id: string}|{type: "notice", text: string}|{type: "rewound"}|{type: "error", code: ErrorCode, message: string}|{type: "finished", reason: Finish};
-export type Envelope = { chatId: string|null, seq: number, event: ChatEvent };
-export type Transcript = { seq: number, events: ChatEvent[] };
-export type Span = {type: "chat"}|{type: "lastTurn"}|{type: "turn", turn: number}|{type: "since", turn: number};
-export type ChangedFile = { path: string, kind: ChangeKind, entry: "file"|"folder"|"link", added: number, removed: number, modes: [number, number]|null, commands: string[], movedHead: string|null, undoable: "yes"|"ifChosen"|"conflict"|"notCovered", uncertain: boolean, kept: boolean };
-export type Changes = { files: ChangedFile[], canRedo: boolean };
-export type Choices = { leave: string[], include: string[], overwrite: string[] };
-export type FileReview = { diff: FileDiff, keptHunks: string[], conflict: FileDiff|null, imageBefore: string|null, imageAfter: string|null };
-export type UndoPreview = { files: ChangedFile[], notCovered: string[] };
-export type UndoOutcome = { restored: string[], conflicts: string[], notCovered: string[], failures: Failure[] };
-export type JournalStatus = { ready: boolean, copiedFiles: number, filesToCopy: number, usedBytes: number, budgetBytes: number };
+
+/**
+ * What a command may reach, from least to most.
+ */
+export type Access = "readOnly" | "default" | "network" | "full";
+
+export type Account = { provider: Provider, baseUrl?: string, headers?: { [key in string]: string }, 
+/**
+ * Merged into each request's body. A null removes a field.
+ */
+extraBody?: { [key in string]: JsonValue }, 
+/**
+ * `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`. Each model takes a subset.
+ */
+reasoningEffort?: string, temperature?: number, maxOutputTokens?: number, contextWindow?: number, 
+/**
+ * For a model without native tool calls: describe the tools in the prompt, and read calls from its text.
+ */
+toolsInPrompt?: boolean, 
+/**
+ * How long the server may stay silent before the attempt fails.
+ */
+idleTimeoutSeconds?: number, 
+/**
+ * Bedrock's region, or Vertex's location.
+ */
+region?: string, 
+/**
+ * Vertex's Google Cloud project.
+ */
+project?: string, 
+/**
+ * Bedrock's AWS profile.
+ */
+profile?: string, 
+/**
+ * Google's JSON credentials for Vertex, or an AWS credentials file for Bedrock.
+ */
+credentialsFile?: string, 
+/**
+ * The version of Anthropic's API, on Vertex too.
+ */
+apiVersion?: string, };
+
+export type AccountInfo = { name: string, account: Account, key: KeySource, };
+
+export type Answer = { allow: boolean, 
+/**
+ * With a denial: what to do instead.
+ */
+feedback?: string, 
+/**
+ * One of the command's `accessChoices`, instead of the proposed level.
+ */
+access?: Access, 
+/**
+ * Saves the proposed rules, with the granted access.
+ */
+remember?: Scope, 
+/**
+ * Switches on `allowReadOnlyCommands`.
+ */
+allowReadOnlyCommands?: boolean, };
+
+/**
+ * What a window needs to draw itself.
+ */
+export type AppState = { workspace: WorkspaceInfo | null, 
+/**
+ * Newest first, without folders that are gone.
+ */
+recent: Array<WorkspaceInfo>, userHome: string | null, 
+/**
+ * Commands can be sandboxed on this machine.
+ */
+sandbox: boolean, model: ModelChoice | null, defaultMode: Mode, 
+/**
+ * A mistake in the settings. No turn starts until it is corrected.
+ */
+problem: Failure | null, };
+
+export type Approval = { id: string, 
+/**
+ * None for a command that the user ran outside any chat.
+ */
+chatId: string | null, workspace: string, tool: string, 
+/**
+ * Why this asks.
+ */
+reason: string, subject: Subject, 
+/**
+ * What an answer with `remember` saves. Empty if no rule could allow this.
+ */
+proposedRules: Array<Rule>, };
+
+export type CallState = "validating" | "waiting" | "scheduled" | "executing" | "success" | "error" | "cancelled";
+
+export type ChangeKind = "created" | "modified" | "deleted";
+
+export type ChangedFile = { path: string, kind: ChangeKind, entry: EntryKind, 
+/**
+ * Lines. Both are 0 for a binary file, and past the first 500 files of a list.
+ */
+added: number, removed: number, 
+/**
+ * The mode before and after, if it changed.
+ */
+modes: [number, number] | null, 
+/**
+ * The commands that changed it. Empty if only file tools did.
+ */
+commands: Array<string>, 
+/**
+ * The one among them that also moved git's HEAD. Undo puts back files, not HEAD.
+ */
+movedHead: string | null, undoable: Undoable, 
+/**
+ * Some change to it came while a job or a second command ran, and is undone only if chosen.
+ */
+uncertain: boolean, 
+/**
+ * The user has kept all of it.
+ */
+kept: boolean, };
+
+export type Changes = { files: Array<ChangedFile>, 
+/**
+ * An undo, a revert or a rewind can be taken back.
+ */
+canRedo: boolean, };
+
+export type ChatEvent = { "type": "chat", id: string, } | { "type": "user", text: string, turn: number, } | { "type": "mode", mode: Mode, } | { "type": "step", } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "toolCallDelta", id: string, name: string, text: string, } | { "type": "retry", attempt: number, maxAttempts: number, waitMs: number, message: string, } | { "type": "toolCall", id: string, name: string, arguments: JsonValue, } | { "type": "usage", inputTokens: number, outputTokens: number, cachedTokens: number, 
+/**
+ * Null where the model has no known price.
+ */
+costUsd: number | null, contextWindow: number | null, reasoningMs: number, } | { "type": "toolState", id: string, state: CallState, } | { "type": "toolOutput", id: string, text: string, } | { "type": "toolResult", id: string, isError: boolean, state: CallState, durationMs: number, 
+/**
+ * How many files the journal saw this call change.
+ */
+changedFiles: number, display: Display | null, error: Failure | null, } | { "type": "approval", approval: Approval, } | { "type": "approvalClosed", id: string, } | { "type": "notice", text: string, } | { "type": "rewound", } | { "type": "error", code: ErrorCode, message: string, } | { "type": "finished", reason: Finish, };
+
+export type ChatStatus = "idle" | "running" | "waiting";
+
+export type ChatSummary = { id: string, title: string, workspace: string, 
+/**
+ * Milliseconds since the Unix epoch.
+ */
+updatedAt: number, 
+/**
+ * In this process.
+ */
+status: ChatStatus, };
+
+/**
+ * What the user decided about single paths, after the preview.
+ */
+export type Choices = { 
+/**
+ * These stay as they are.
+ */
+leave: Array<string>, 
+/**
+ * The uncertain changes to these are undone too.
+ */
+include: Array<string>, 
+/**
+ * These get their old content in spite of a conflict. What they hold is saved first, for redo.
+ */
+overwrite: Array<string>, };
+
+export type CommandApproval = { command: string, description: string | null, cwd: string, 
+/**
+ * Ends the command. Without it, a command that runs for 30 s becomes a job.
+ */
+timeoutSeconds: number | null, background: boolean, parts: Array<PartVerdict>, 
+/**
+ * The proposed level.
+ */
+access: Access, 
+/**
+ * The levels that the user can choose from. Just `full` where there is no sandbox.
+ */
+accessChoices: Array<Access>, offersReadOnlySwitch: boolean, 
+/**
+ * Paths in the workspace whose changes could not be undone.
+ */
+notCovered: Array<string>, };
+
+export type CommandOutput = { 
+/**
+ * Standard output.
+ */
+output: string, 
+/**
+ * Standard error, if there was any.
+ */
+error?: string, exitCode: number, };
+
+export type CommandRun = { command: string, 
+/**
+ * The end of the output, with its colours.
+ */
+output: string, ending: Ending, 
+/**
+ * The job that the command became, or that holds what it left running.
+ */
+jobId: string | null, access: Access, 
+/**
+ * The level that would probably have worked, if the failure looks like the sandbox's doing.
+ */
+moreAccess: Access | null, };
+
+export type DiffLine = { kind: LineKind, 
+/**
+ * Without its line end.
+ */
+text: string, 
+/**
+ * The changed words, as `[start, end)` in UTF-16 units.
+ */
+marks: Array<[number, number]>, };
+
+/**
+ * A tool's result as the window shows it.
+ */
+export type Display = { "type": "read", files: Array<FileRead>, } | { "type": "listed", entries: number, } | { "type": "searched", matches: number, files: number, } | { "type": "definitions", definitions: number, files: number, } | { "type": "edited", diffs: Array<FileDiff>, } | { "type": "command" } & CommandRun;
+
+/**
+ * Why the wait for a command ended.
+ */
+export type Ending = { "type": "exited", code: number, } | { "type": "timedOut", seconds: number, } | { "type": "stopped" } | { "type": "running" };
+
+export type EntryKind = "file" | "folder" | "link";
+
+export type Envelope = { 
+/**
+ * None for the approval of a command that the user ran outside any chat.
+ */
+chatId: string | null, 
+/**
+ * Rises with each event of this process. A transcript holds all of its chat's events up to its own `seq`.
+ */
+seq: number, event: ChatEvent, };
+
+export type ErrorCode = "file_not_found" | "permission_denied" | "outside_workspace" | "file_too_large" | "encoding_error" | "wrong_file_type" | "unreadable_file" | "ignored_path" | "stale_file" | "unread_file" | "no_match" | "ambiguous_match" | "disk_full" | "io" | "blocked_command" | "denied" | "timeout" | "cancelled" | "invalid_arguments" | "not_found" | "limit_reached" | "conflict" | "chat_busy" | "no_workspace" | "no_model" | "invalid_settings" | "storage" | "bad_key" | "quota_spent" | "rate_limited" | "overloaded" | "context_overflow" | "model_not_found" | "network" | "provider" | "internal";
+
+/**
+ * A failure. Programs branch on `code`; `message` names the cause and the next step.
+ */
+export type Failure = { code: ErrorCode, message: string, 
+/**
+ * With `outside_workspace`: the folder that the user could add to `additionalDirectories`.
+ */
+folder?: string, };
+
+export type FileDiff = { 
+/**
+ * Relative to the workspace, with `/` between its parts.
+ */
+path: string, kind: ChangeKind, 
+/**
+ * The file's encoding, unless it is plain UTF-8.
+ */
+encoding: string | null, crlf: boolean, 
+/**
+ * The content is not text, so there are no hunks.
+ */
+binary: boolean, added: number, removed: number, hunks: Array<Hunk>, 
+/**
+ * Lines left out of `hunks` because the diff is too long to show.
+ */
+omittedLines: number, };
+
+export type FileEntry = { name: string, 
+/**
+ * Absolute.
+ */
+path: string, isDirectory: boolean, size: number, 
+/**
+ * Milliseconds since the Unix epoch.
+ */
+modifiedTime: number, };
+
+export type FileRead = { path: string, 
+/**
+ * The first and last line shown, if that was not the whole file.
+ */
+lines: [number, number] | null, 
+/**
+ * What the file is, unless it is UTF-8 text: `GBK`, `PDF`, `PNG 640×480`.
+ */
+format: string | null, };
+
+export type FileReview = { 
+/**
+ * A link's diff is of its target.
+ */
+diff: FileDiff, keptHunks: Array<string>, 
+/**
+ * With a conflict: from the file as it is now to what overwriting would make of it.
+ */
+conflict: FileDiff | null, 
+/**
+ * `data:` URLs.
+ */
+imageBefore: string | null, imageAfter: string | null, };
+
+/**
+ * Why a turn ended.
+ */
+export type Finish = "done" | "stopped" | "stepLimit" | "costLimit" | "failed" | "interrupted";
+
+export type Hunk = { 
+/**
+ * Made from the hunk's lines, so it stays the same while other hunks come and go.
+ */
+id: string, 
+/**
+ * The number of the hunk's first line before the change, from 1.
+ */
+oldStart: number, newStart: number, lines: Array<DiffLine>, };
+
+export type JobInfo = { id: string, chatId: string | null, command: string, startedAt: number, ending: Ending, };
+
+export type JobOutput = { job: JobInfo, 
+/**
+ * The end of the output, with its colours.
+ */
+output: string, };
+
+export type JournalStatus = { 
+/**
+ * The first look is over, so commands need not wait for it.
+ */
+ready: boolean, 
+/**
+ * How far the first look is.
+ */
+copiedFiles: number, filesToCopy: number, usedBytes: number, budgetBytes: number, };
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type KeySource = "keyring" | "environment" | "session" | "none";
+
+export type LineKind = "context" | "added" | "removed";
+
+export type Mode = "plan" | "ask" | "edit" | "auto" | "full";
+
+export type ModelChoice = { 
+/**
+ * A name under `providers` in the settings, or a provider's id.
+ */
+account: string, model: string, };
+
+/**
+ * A field is None where neither the provider nor the catalogue says.
+ */
+export type ModelInfo = { id: string, name: string, contextWindow: number | null, maxOutputTokens: number | null, images: boolean | null, tools: boolean | null, reasoning: boolean | null, price: Price | null, };
+
+/**
+ * One simple command of a command line, as the dialog lists it.
+ */
+export type PartVerdict = { text: string, standing: Standing, 
+/**
+ * A few words: `deletes files`, `no rule · writes gen.log`, `your rule: pytest`.
+ */
+note: string, };
+
+export type Preferences = { theme: Theme, 
+/**
+ * The mode of a new chat.
+ */
+defaultMode: Mode, 
+/**
+ * Model replies in one turn.
+ */
+maxSteps: number, allowReadOnlyCommands: boolean, 
+/**
+ * A turn pauses once it has cost this much.
+ */
+spendingLimitUsd: number | null, fallbackModel: ModelChoice | null, undoFileLimitMb: number, undoBudgetMb: number, };
+
+/**
+ * US dollars for a million tokens.
+ */
+export type Price = { input: number, output: number, cacheRead: number | null, cacheWrite: number | null, };
+
+export type Provider = "anthropic" | "openai" | "openai-compatible" | "openrouter" | "deepseek" | "gemini" | "vertex" | "bedrock" | "ollama" | "lmstudio";
+
+export type ProviderInfo = { id: Provider, name: string, 
+/**
+ * None where the user names the server, or the region does.
+ */
+defaultBaseUrl: string | null, needsKey: boolean, keyVariable: string | null, };
+
+/**
+ * A rule as users write it in their settings.
+ */
+export type Rule = string | { command: string, access?: Access, 
+/**
+ * Matches this command only, with no further words.
+ */
+exact?: boolean, } | { edit: string, } | { read: string, } | { tool: string, } | { host: string, };
+
+export type RuleList = "allow" | "ask" | "deny";
+
+export type SavedRule = { scope: Scope, list: RuleList, rule: Rule, };
+
+/**
+ * Where a rule holds.
+ */
+export type Scope = "chat" | "workspace" | "everywhere";
+
+/**
+ * Some turns of a chat. Turns count from 1.
+ */
+export type Span = { "type": "chat" } | { "type": "lastTurn" } | { "type": "turn", "turn": number } | { "type": "since", "turn": number };
+
+export type Standing = "allowed" | "asks" | "risky";
+
+export type Subject = { "type": "command" } & CommandApproval | { "type": "edit", diffs: Array<FileDiff>, } | { "type": "read", paths: Array<string>, } | { "type": "call", arguments: JsonValue, };
+
+export type Theme = "system" | "light" | "dark";
+
+/**
+ * A chat so far. Live events with a higher `seq` continue it.
+ */
+export type Transcript = { seq: number, events: Array<ChatEvent>, };
+
+export type UndoOutcome = { restored: Array<string>, 
+/**
+ * These were left untouched, as were the next two kinds.
+ */
+conflicts: Array<string>, notCovered: Array<string>, failures: Array<Failure>, };
+
+export type UndoPreview = { 
+/**
+ * The changes that would be taken back.
+ */
+files: Array<ChangedFile>, 
+/**
+ * Paths that the journal does not cover, if a command ran that could have changed them.
+ */
+notCovered: Array<string>, };
+
+export type Undoable = "yes" | "ifChosen" | "conflict" | "notCovered";
+
+export type WorkspaceInfo = { path: string, name: string, branch: string | null, };
