@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 use similar::{Algorithm, ChangeTag, DiffOp, DiffTag, TextDiff, capture_diff_slices_deadline, group_diff_ops};
 use ts_rs::TS;
 
-use crate::split_lines;
-use crate::text::Format;
+use crate::text::{Format, lines_in};
 
 const CONTEXT_LINES: usize = 3;
 const MAX_SHOWN_LINES: usize = 50_000;
@@ -106,7 +105,11 @@ impl<'a> LineDiff<'a> {
         let [old, new] = [before, after].map(|version| {
             let bytes = version.unwrap_or_default();
             let format = encoding.map(|told| Format::told(bytes, told)).or_else(|| Format::of(bytes, None));
-            Side { exists: version.is_some(), format, lines: format.map(|_| split_lines(bytes)).unwrap_or_default() }
+            Side {
+                exists: version.is_some(),
+                format,
+                lines: format.map(|it| lines_in(bytes, it.encoding)).unwrap_or_default(),
+            }
         });
         let mut diff = Self { old, new, groups: Vec::new() };
         if !diff.is_binary() {

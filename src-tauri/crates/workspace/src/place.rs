@@ -37,6 +37,9 @@ impl FileSystemService {
 
     /// A place that the model may write.
     pub fn writable(&self, path: &str) -> Result<Place> {
+        if path.ends_with('/') && self.place(path).is_ok() {
+            return Err(Error::io(path, &io::ErrorKind::IsADirectory.into()));
+        }
         // Adding the folder would not let the model write there, so it is not offered.
         self.unhidden(self.place(path).map_err(|error| Error::new(error.code, error.message))?)
     }

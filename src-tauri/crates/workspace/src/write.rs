@@ -22,15 +22,11 @@ pub struct FileChange {
     pub after: Option<Vec<u8>>,
     /// The mode of a file that is deleted, or that is created by a move.
     pub mode: Option<u32>,
+    /// The file whose owner and attributes this one gets.
+    pub moved_from: Option<PathBuf>,
     /// The encoding in which the text was edited.
     pub encoding: &'static str,
     pub diff: FileDiff,
-}
-
-impl FileChange {
-    pub fn is_move_target(&self) -> bool {
-        self.before.is_none() && self.mode.is_some()
-    }
 }
 
 impl FileSystemService {
@@ -40,8 +36,8 @@ impl FileSystemService {
             self.expect(&change.path, change.before.as_deref())?;
         }
         for (done, change) in changes.iter().enumerate() {
-            let FileChange { path, before, after, mode, .. } = change;
-            if let Err(error) = self.swap(path, before.as_deref(), after.as_deref(), *mode) {
+            let FileChange { path, before, after, mode, moved_from, .. } = change;
+            if let Err(error) = self.put(path, before.as_deref(), after.as_deref(), *mode, moved_from.as_deref()) {
                 for FileChange { path, before, after, mode, .. } in changes[..done].iter().rev() {
                     // If this fails too, the journal has the copy.
                     let _ = self.swap(path, after.as_deref(), before.as_deref(), *mode);
@@ -54,13 +50,28 @@ impl FileSystemService {
 
     /// Makes the file at `path` go from `old` to `new`. Without a `mode`, it keeps its own.
     pub fn swap(&self, path: &Path, old: Option<&[u8]>, new: Option<&[u8]>, mode: Option<u32>) -> Result<()> {
+        self.put(path, old, new, mode, None)
+    }
+
+    fn put(
+        &self,
+        path: &Path,
+        old: Option<&[u8]>,
+        new: Option<&[u8]>,
+        mode: Option<u32>,
+        moved_from: Option<&Path>,
+    ) -> Result<()> {
         let failed = |error| Error::io(slashed(path), &error);
         let (folder, name) = self.parent(path, new.is_some()).map_err(failed)?;
         let Some(new) = new else {
             self.expect(path, old)?;
             return folder.remove_file(name).map(|()| sync(&folder)).map_err(failed);
         };
-        let staged = stage(&folder, name, old.is_some(), new, mode).map_err(failed)?;
+        let forerunner = old.map(|_| path).or(moved_from).and_then(|path| {
+            let (folder, name) = self.parent(path, false).ok()?;
+            Some(File::from_std(open_regular(&folder, name).ok()?.0))
+        });
+        let staged = stage(&folder, forerunner, old.is_some(), new, mode).map_err(failed)?;
         // Staging waits for the disk, so this look comes after it.
         self.expect(path, old)?;
         match staged {
@@ -108,25 +119,28 @@ pub(crate) fn stale(name: &str) -> Error {
 /// A whole new file, ready to take the name. None if that would lose a hard link, the owner or an attribute.
 fn stage<'a>(
     folder: &'a Dir,
-    name: &Path,
+    forerunner: Option<File>,
     exists: bool,
     bytes: &[u8],
-    mode: Option<u32>,
+    mut mode: Option<u32>,
 ) -> io::Result<Option<TempFile<'a>>> {
-    let old = exists.then(|| open_regular(folder, name)).and_then(Result::ok).map(|(file, _)| File::from_std(file));
     let mut staged = match TempFile::new(folder) {
         Err(error) if exists && error.kind() == io::ErrorKind::PermissionDenied => return Ok(None),
         staged => staged?,
     };
-    if let Some(old) = old {
-        let metadata = old.metadata()?;
-        if metadata.nlink() > 1 || platform::take_over(staged.as_file(), &old).is_err() {
+    if let Some(forerunner) = forerunner {
+        let metadata = forerunner.metadata()?;
+        let taken_over = platform::take_over(staged.as_file(), &forerunner).is_ok();
+        if exists && (metadata.nlink() > 1 || !taken_over) {
             return Ok(None);
         }
-        staged.as_file().set_permissions(metadata.permissions())?;
+        mode = mode.or(Some(platform::mode(&metadata)));
     }
+    // Before, so that a private text is never open to others. After, since a write clears the set-user-id bit.
+    let set_mode = |file: &File| mode.map_or(Ok(()), |mode| platform::set_mode(file, mode));
+    set_mode(staged.as_file())?;
     staged.write_all(bytes)?;
-    mode.map_or(Ok(()), |mode| platform::set_mode(staged.as_file(), mode))?;
+    set_mode(staged.as_file())?;
     staged.as_file().sync_all()?;
     Ok(Some(staged))
 }

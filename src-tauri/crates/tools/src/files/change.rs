@@ -35,7 +35,7 @@ pub fn edit(mut changes: Vec<FileChange>, context: &Context) -> Prepared {
 fn seen_after(change: &FileChange, context: &Context) -> Option<Seen> {
     let path = change.diff.path.clone();
     let extent = match change.before.as_deref() {
-        None if change.is_move_target() => Extent::SOME,
+        None if change.moved_from.is_some() => Extent::SOME,
         None | Some([]) => Extent::whole(),
         Some(before) => {
             match context.ledger.get(&path).filter(|seen| seen.hash == Some(content_hash(before)))?.extent {

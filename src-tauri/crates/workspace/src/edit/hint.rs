@@ -43,13 +43,13 @@ pub(super) fn line_number(text: &str, offset: usize) -> usize {
     memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1
 }
 
-/// The first line from `from` on that is `wanted`, or else the first that starts with it.
+/// The first line that is `wanted`, or else that starts with it. Lines before `from` come last.
 pub(super) fn line_after(text: &str, from: usize, wanted: &str) -> Option<Range<usize>> {
     let mut end = 0;
     let lines = text.split_inclusive('\n').map(|line| {
         end += line.len();
         (line.trim(), end - line.len()..end)
     });
-    let starting: Vec<_> = lines.filter(|(line, range)| range.end > from && line.starts_with(wanted.trim())).collect();
-    starting.iter().find(|(line, _)| *line == wanted.trim()).or(starting.first()).map(|(_, range)| range.clone())
+    let starting = lines.filter(|(line, _)| line.starts_with(wanted.trim()));
+    starting.min_by_key(|(line, range)| (*line != wanted.trim(), range.end <= from)).map(|(_, range)| range)
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::matching::occurrences;
 
 /// Pairs that are one token when they touch, and two when they don't.
-const OPERATORS: [&str; 22] = [
+const OPERATORS: [&str; 28] = [
     "==", "!=", "<=", ">=", "++", "--", "&&", "||", "<<", ">>", "->", "=>", "+=", "-=", "*=", "/=", ":=", "::", "//",
-    "/*", "**", "..",
+    "/*", "**", "..", "*/", "|=", "&=", "^=", "%=", "??",
 ];
 /// More than this many matches are never told apart.
 const MAX_MATCHES: usize = 1_000;

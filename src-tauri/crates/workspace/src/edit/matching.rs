@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use belay_base::{Error, ErrorCode, Result};
 
-use super::{hint, loose, reindent};
+use super::{MAX_EDIT_BYTES, hint, loose, reindent};
 use crate::text::Splice;
 
 const NAMED_LINES: usize = 10;
+const MAX_REPLACEMENTS: usize = 100_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Edit {
@@ -20,7 +21,7 @@ pub struct Edit {
 /// A patch's hunk covers whole lines, and comes after the one before it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Placement {
-    /// Lines that come before it, such as its function's first. It goes to the first match after them.
+    /// Lines that come before it, such as its function's first. It goes to the first exact match after them.
     pub after: Vec<String>,
     pub at_end: bool,
 }
@@ -48,9 +49,17 @@ impl Edit {
             return Err(Error::new(ErrorCode::InvalidArguments, message));
         }
         let exact: Vec<_> = match self.all {
-            true => text.match_indices(&self.old).map(|(at, _)| at..at + self.old.len()).collect(),
+            true => text
+                .match_indices(&self.old)
+                .map(|(at, _)| at..at + self.old.len())
+                .take(MAX_REPLACEMENTS + 1)
+                .collect(),
             false => occurrences(text, &self.old).take(NAMED_LINES + 1).collect(),
         };
+        if self.all && (exact.len() > MAX_REPLACEMENTS || exact.len() as u64 * self.new.len() as u64 > MAX_EDIT_BYTES) {
+            let message = "would take over 100,000 replacements or 50 MB of new text. Use a command for this";
+            return Err(Error::new(ErrorCode::LimitReached, message));
+        }
         if exact.len() == 1 || (self.all && !exact.is_empty()) {
             return Ok(exact.into_iter().map(|range| Splice { range, text: self.new.clone() }).collect());
         }
@@ -64,7 +73,6 @@ impl Edit {
         let mut from = 0..cursor.min(text.len());
         for line in &placement.after {
             from = hint::line_after(&ended, if from.start == 0 { from.end } else { from.start }, line)
-                .or_else(|| hint::line_after(&ended, 0, line))
                 .ok_or_else(|| hint::no_match(text, line))?;
         }
         let splice = if self.old.is_empty() {
@@ -74,7 +82,10 @@ impl Edit {
             let start = if placement.after.is_empty() { from.end } else { from.start };
             let choose = |found| placement.choose(&ended, found, start);
             let at_line_start = |range: &Range<usize>| range.start == 0 || ended.as_bytes()[range.start - 1] == b'\n';
-            let exact = choose(occurrences(&ended, &self.old).filter(at_line_start).collect());
+            let mut exact = choose(occurrences(&ended, &self.old).filter(at_line_start).collect());
+            if !placement.after.is_empty() {
+                exact.truncate(1);
+            }
             if exact.is_empty() && !exact_only {
                 let found = choose(loose::matches(&ended, &self.old, true));
                 reindent::fit(&ended, self.only(text, found)?, &self.old, &self.new)
@@ -96,7 +107,11 @@ impl Edit {
                     .map(|range| hint::line_number(text, range.start).to_string())
                     .collect();
                 lines.extend((several.len() > NAMED_LINES).then(|| "more".into()));
-                let advice = if self.hunk.is_some() { "name its function after `@@`" } else { "set `replace_all`" };
+                let advice = match self.hunk {
+                    Some(_) => "name its function after `@@`",
+                    None if text.contains(&self.old) => "set `replace_all`",
+                    None => "quote its whitespace exactly",
+                };
                 let message = format!(
                     "has that text more than once, at lines {}. Quote more of the lines around it, or {advice}",
                     lines.join(", ")
@@ -116,7 +131,7 @@ impl Placement {
         if !self.after.is_empty() || found.iter().any(|range| range.start >= from) {
             found.retain(|range| range.start >= from);
         }
-        found.truncate(if self.after.is_empty() { NAMED_LINES + 1 } else { 1 });
+
         found
     }
 }
@@ -137,13 +152,15 @@ fn within(text: &str, Splice { range, text: mut new }: Splice) -> Splice {
     if range.end <= text.len() {
         return Splice { range, text: new };
     }
-    let start = match (range.start > text.len(), new.pop()) {
+    let is_deletion = new.is_empty();
+    new.truncate(new.strip_suffix('\n').unwrap_or(&new).len());
+    let start = match (range.start > text.len(), is_deletion) {
         (true, _) => {
             new.insert(0, '\n');
             text.len()
         }
-        (false, None) => range.start.saturating_sub(1),
-        (false, Some(_)) => range.start,
+        (false, true) => range.start.saturating_sub(1),
+        (false, false) => range.start,
     };
     Splice { range: start..text.len(), text: new }
 }

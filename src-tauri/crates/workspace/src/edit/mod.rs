@@ -1,5 +1,6 @@
 //! Planning edits. Nothing here writes: a [`Draft`] ends as a [`FileChange`].
 
+mod carry;
 mod hint;
 mod loose;
 mod matching;
@@ -81,13 +82,13 @@ impl Draft {
 
     /// Replaces the whole text. A file that has text keeps its line ends, and its final newline or the lack of one.
     pub fn overwrite(&mut self, content: &str) -> Result<()> {
-        let old = &self.document()?.text;
+        let Document { text: old, bytes, .. } = self.document()?;
         let mut text = content.to_owned();
-        if !old.is_empty() {
+        if !bytes.is_empty() {
             text = content.strip_prefix('\u{FEFF}').unwrap_or(content).replace("\r\n", "\n");
             match (old.ends_with('\n'), text.ends_with('\n')) {
                 (true, false) if !text.is_empty() => text.push('\n'),
-                (false, true) => drop(text.pop()),
+                (false, true) if !old.is_empty() => drop(text.pop()),
                 _ => {}
             }
         }
@@ -144,7 +145,8 @@ impl Draft {
         let after = self.document.as_ref().map(|document| document.bytes.clone()).or_else(|| self.before.clone());
         target.document =
             self.document.as_ref().map(|document| Document::new(Vec::new(), document.format.bare(), true));
-        Ok([target.change(after, self.mode), self.delete()?])
+        let moved_from = Some(self.place.path.clone());
+        Ok([FileChange { moved_from, ..target.change(after, self.mode) }, self.delete()?])
     }
 
     fn change(self, after: Option<Vec<u8>>, mode: Option<u32>) -> FileChange {
@@ -154,7 +156,8 @@ impl Draft {
         let diff =
             LineDiff::in_encoding(self.before.as_deref(), after.as_deref(), told).show(&self.place.name(), |_| true);
         let encoding = encoding.unwrap_or(encoding_rs::UTF_8).name();
-        FileChange { path: self.place.path, alias: self.place.alias, before: self.before, after, mode, encoding, diff }
+        let Place { path, alias, .. } = self.place;
+        FileChange { path, alias, before: self.before, after, mode, moved_from: None, encoding, diff }
     }
 
     fn splice(&mut self, splices: &[Splice]) -> Result<()> {

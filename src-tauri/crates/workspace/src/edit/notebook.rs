@@ -41,9 +41,7 @@ pub(super) fn edit(text: &str, edit: &Edit, exact_only: bool) -> Option<Result<V
 /// The cell's new source, laid out as the old one was. Lines that stay keep their escapes.
 fn rewrite(text: &str, raw: &RawValue, mut source: String, splices: Vec<Splice>) -> Splice {
     splices.into_iter().rev().for_each(|splice| source.replace_range(splice.range, &splice.text));
-    let json = raw.get();
-    let start = json.as_ptr() as usize - text.as_ptr() as usize;
-    let range = start..start + json.len();
+    let (json, range) = (raw.get(), span(text, raw));
     let Ok(old_lines) = serde_json::from_str::<Vec<&RawValue>>(json) else {
         return Splice { range, text: Value::from(source).to_string() };
     };
@@ -53,5 +51,15 @@ fn rewrite(text: &str, raw: &RawValue, mut source: String, splices: Vec<Splice>)
     let inner = json.trim_start_matches('[').trim_end_matches(']');
     let lead = inner.strip_suffix(inner.trim_start()).unwrap_or_default();
     let trail = inner.strip_prefix(inner.trim_end()).unwrap_or_default();
-    Splice { range, text: format!("[{lead}{}{trail}]", lines.join(&format!(",{lead}"))) }
+    let separator = match old_lines.as_slice() {
+        [first, second, ..] => text.get(span(text, first).end..span(text, second).start).unwrap_or(",").into(),
+        _ => format!(",{lead}"),
+    };
+    Splice { range, text: format!("[{lead}{}{trail}]", lines.join(&separator)) }
+}
+
+/// Where `raw`, which borrows from `text`, lies in it.
+fn span(text: &str, raw: &RawValue) -> std::ops::Range<usize> {
+    let start = raw.get().as_ptr() as usize - text.as_ptr() as usize;
+    start..start + raw.get().len()
 }

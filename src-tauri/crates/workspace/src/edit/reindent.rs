@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::carry;
 use crate::text::Splice;
 
 const TAB_WIDTH: isize = 4;
@@ -19,23 +20,40 @@ pub(super) fn fit(text: &str, found: Range<usize>, old: &str, new: &str) -> Spli
     let mut range = if starts_line { line_start } else { found.start }..found.end + rest_of_line.len();
 
     let real: Vec<_> = text.get(range.clone()).unwrap_or_default().split('\n').collect();
-    let body = merge(&old.lines, &new.lines, &real, starts_line);
     let (mut ahead, mut behind) = (new.ahead - old.ahead, new.behind - old.behind);
+    let mut body = merge(&old.lines, &new.lines, &real, starts_line, ahead > 0);
+    let ends_line = after.len() == rest_of_line.len() || after.split_at(rest_of_line.len()).1.starts_with('\n');
+    if !ends_line && let Some(last) = old.lines.last() {
+        // The file's own gap after the match stays.
+        body.truncate(body.strip_suffix(carry::trail(last)).unwrap_or(&body).len());
+    }
     if new.lines.is_empty() {
         (ahead, behind) = (0, ahead + behind);
     }
+    // The file may lack a blank line that the edit removes. The break between two lines must not go in its place.
+    let keeps_break = new.behind > 0 && !(new.lines.is_empty() && starts_line);
     while behind < 0
-        && let Some(rest) = text.split_at(range.end).1.trim_start_matches([' ', '\t']).strip_prefix('\n')
+        && let Some(rest) = after_break(text.split_at(range.end).1)
+        && (!keeps_break || after_break(rest).is_some())
     {
         (range.end, behind) = (text.len() - rest.len(), behind + 1);
     }
     while ahead < 0
-        && let Some(rest) = text.split_at(range.start).0.trim_end_matches([' ', '\t']).strip_suffix('\n')
+        && let Some(rest) = before_break(text.split_at(range.start).0)
+        && (new.ahead == 0 || before_break(rest).is_some())
     {
         (range.start, ahead) = (rest.len(), ahead + 1);
     }
     let breaks = |count: isize| "\n".repeat(count.max(0).unsigned_abs());
     Splice { range, text: format!("{}{body}{}", breaks(ahead), breaks(behind)) }
+}
+
+fn after_break(text: &str) -> Option<&str> {
+    text.trim_start_matches([' ', '\t']).strip_prefix('\n')
+}
+
+fn before_break(text: &str) -> Option<&str> {
+    text.trim_end_matches([' ', '\t']).strip_suffix('\n')
 }
 
 /// A text's lines from the first to the last that is not blank, and how many line breaks lie around them.
@@ -57,7 +75,8 @@ impl<'a> Block<'a> {
     }
 }
 
-fn merge(old: &[&str], new: &[&str], real: &[&str], starts_line: bool) -> String {
+/// With `after_break`, the edit puts a line break before the first new line.
+fn merge(old: &[&str], new: &[&str], real: &[&str], starts_line: bool, after_break: bool) -> String {
     let owned = pair(old, real);
     let own_line = |at: usize| owned[at].last().copied().unwrap_or_default();
     // A first line that is quoted without its indentation says nothing about the others'.
@@ -80,10 +99,14 @@ fn merge(old: &[&str], new: &[&str], real: &[&str], starts_line: bool) -> String
             let near = op.old_range().start + nth.min(replaced.len().saturating_sub(1));
             let lead = match new[at] {
                 line if blank(line) => String::new(),
-                line if at == 0 && (!starts_line || indent(line) == indent(old[0])) => indent(own_line(0)).into(),
+                line if at == 0 && ((!starts_line && !after_break) || indent(line) == indent(old[0])) => {
+                    indent(own_line(0)).into()
+                }
                 line => indenter.indent(width(line), near),
             };
-            lines.push(lead + new[at].trim_start());
+            let (quoted, own) =
+                if replaced.len() == op.new_range().len() { (old[near], own_line(near)) } else { ("", "") };
+            lines.push(lead + &carry::line(quoted, new[at], own));
         }
     }
     lines.join("\n")

@@ -72,7 +72,7 @@ impl Finder for Outline {
     type Item = Definitions;
 
     fn wants(&self, within: &Path, entry: &Entry) -> bool {
-        entry.kind.is_file() && grammar_of(within).is_some()
+        !entry.kind.is_dir() && grammar_of(within).is_some()
     }
 
     fn take(&self, entry: &Entry, skipped: &Skipped) -> Option<Definitions> {

@@ -107,7 +107,7 @@ impl Finder for Glob<'_> {
     type Item = Place;
 
     fn wants(&self, within: &Path, entry: &Entry) -> bool {
-        entry.kind.is_file() && self.pattern.matches(within)
+        !entry.kind.is_dir() && self.pattern.matches(within)
     }
 
     fn take(&self, entry: &Entry, _: &Skipped) -> Option<Place> {

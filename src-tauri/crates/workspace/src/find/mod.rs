@@ -5,6 +5,7 @@ mod list;
 mod search;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -47,6 +48,9 @@ pub struct Skipped {
     pub ignored: AtomicUsize,
     pub secret: AtomicUsize,
     pub binary: AtomicUsize,
+    pub links: AtomicUsize,
+    /// Pipes, sockets and devices.
+    pub special: AtomicUsize,
     pub unreadable: AtomicUsize,
     /// The walk was cut short after a minute.
     pub out_of_time: AtomicBool,
@@ -82,29 +86,25 @@ struct Finding<'a, F: Finder> {
 
 impl FileSystemService {
     fn find<F: Finder>(&self, query: Query, finder: &F) -> Result<Found<F::Item>> {
-        self.find_until(query, finder, Instant::now() + WALK_LIMIT)
+        let found = self.find_until(query, finder, Instant::now() + WALK_LIMIT);
+        let found = found.map_err(|error| self.failure(query.place, &error))?;
+        if (query.is_stopped)() { Err(Error::cancelled()) } else { Ok(found) }
     }
 
-    fn find_until<F: Finder>(&self, query: Query, finder: &F, deadline: Instant) -> Result<Found<F::Item>> {
+    fn find_until<F: Finder>(&self, query: Query, finder: &F, deadline: Instant) -> io::Result<Found<F::Item>> {
         let (place, settings) = (query.place, self.settings());
         let (kept, total, skipped) = Default::default();
         let finding = Finding { finder, query, settings: &settings, deadline, kept, total, skipped };
         let walk = Walk { base: &place.base, home: &self.home, visitor: &finding };
-        let run = || {
-            let base = place.handle()?;
-            let kind = base.metadata(place.relative())?.file_type();
-            match place.path.parent().zip(place.path.file_name()).filter(|_| !kind.is_dir()) {
-                Some((parent, name)) => {
-                    walk.run_entry(&base.open_dir(Path::new(".").join(parent))?, parent, name, kind, &Rules::default());
-                }
-                None => walk.run(&base.open_dir(place.relative())?, &place.path),
+        let base = place.handle()?;
+        let kind = base.metadata(place.relative())?.file_type();
+        match place.path.parent().zip(place.path.file_name()).filter(|_| !kind.is_dir()) {
+            Some((parent, name)) => {
+                walk.run_entry(&base.open_dir(Path::new(".").join(parent))?, parent, name, kind, &Rules::default());
             }
-            Ok(())
-        };
-        run().map_err(|error| self.failure(place, &error))?;
-        if (query.is_stopped)() {
-            return Err(Error::cancelled());
+            None => walk.run(&base.open_dir(place.relative())?, &place.path),
         }
+
         let named = finding.kept.into_inner().into_iter().map(|(path, item)| (slashed(&place.shown(&path)), item));
         Ok(Found { files: named.collect(), total_files: finding.total.into_inner(), skipped: finding.skipped })
     }
@@ -132,7 +132,11 @@ impl<F: Finder> Visitor for Finding<'_, F> {
             return false;
         }
         let guarded = || is_secret(entry.path) || self.settings.guarded.iter().any(|glob| glob.covers(entry.path));
-        if wanted && !named && self.finder.shows_contents() && guarded() {
+        let opens = wanted && self.finder.shows_contents();
+        if opens && !entry.kind.is_file() {
+            let count = if entry.kind.is_symlink() { &self.skipped.links } else { &self.skipped.special };
+            count.fetch_add(1, Relaxed);
+        } else if opens && !named && guarded() {
             self.skipped.secret.fetch_add(1, Relaxed);
         } else if let Some(item) = wanted.then(|| self.finder.take(entry, &self.skipped)).flatten() {
             self.total.fetch_add(1, Relaxed);
@@ -158,7 +162,9 @@ impl Skipped {
             (&self.ignored, ignored.as_str()),
             (&self.secret, "secret (read one by its name)"),
             (&self.binary, "binary"),
-            (&self.unreadable, "not readable, or no regular file"),
+            (&self.links, "linked (name a link to follow it)"),
+            (&self.special, "pipe, socket or device"),
+            (&self.unreadable, "not readable or too large"),
         ];
         let counts = counts.iter().map(|(count, what)| (count.load(Relaxed), what)).filter(|(count, _)| *count > 0);
         let mut parts: Vec<_> = counts.map(|(count, what)| format!("{count} {what}")).collect();

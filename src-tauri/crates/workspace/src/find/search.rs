@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
 
 use belay_base::text::{head, tail};
 use belay_base::{Error, ErrorCode, Result};
@@ -12,14 +13,16 @@ use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, sinks};
 
-use super::{Finder, Found, Query, Skipped};
+use super::{Finder, Found, Query, Skipped, WALK_LIMIT};
 use crate::place::open_regular;
 use crate::text::Format;
 use crate::walk::Entry;
-use crate::{FileSystemService, PathPattern};
+use crate::{FileSystemService, PathPattern, is_text};
 
 /// A file up to this size is searched in one piece. A larger one is streamed, in the encoding of this much of it.
 const WHOLE_BYTES: u64 = 4 * 1024 * 1024;
+/// A binary file is given up after this much.
+const PROBE_BYTES: u64 = 64 * 1024;
 const MAX_LINE_BUFFER_BYTES: usize = 64 * 1024 * 1024;
 const MAX_HITS_IN_FILE: usize = 200;
 /// How much of a long line is shown before and after the start of its match.
@@ -36,6 +39,7 @@ struct Search<'a> {
     glob: Option<(PathPattern, bool)>,
     default_encoding: Option<&'static Encoding>,
     is_stopped: &'a (dyn Fn() -> bool + Sync),
+    deadline: Instant,
     matches: AtomicUsize,
 }
 
@@ -52,6 +56,9 @@ impl FileSystemService {
         let matcher =
             RegexMatcherBuilder::new().multi_line(true).crlf(true).line_terminator(Some(b'\n')).build(pattern);
         let matcher = matcher.map_err(|error| {
+            let error = error.to_string();
+            // The cause comes after the whole pattern.
+            let error = tail(&error, 1_000);
             let message =
                 format!("That is no valid regex for one line: {error}\nEscape what is meant literally, like `\\(`.");
             Error::new(ErrorCode::InvalidArguments, message)
@@ -65,6 +72,7 @@ impl FileSystemService {
             glob: glob.transpose()?,
             default_encoding: self.settings().default_encoding,
             is_stopped: query.is_stopped,
+            deadline: Instant::now() + WALK_LIMIT,
             matches: AtomicUsize::new(0),
         };
         Ok((self.find(query, &search)?, search.matches.into_inner()))
@@ -77,13 +85,17 @@ impl Finder for Search<'_> {
     fn wants(&self, within: &Path, entry: &Entry) -> bool {
         let chosen =
             |(glob, wanted): &(PathPattern, bool)| (glob.covers(within) || glob.matches(entry.path)) == *wanted;
-        !entry.kind.is_dir() && !entry.kind.is_symlink() && self.glob.as_ref().is_none_or(chosen)
+        !entry.kind.is_dir() && self.glob.as_ref().is_none_or(chosen)
     }
 
     fn take(&self, entry: &Entry, skipped: &Skipped) -> Option<Vec<Hit>> {
         let counter = match TOOLS.with_borrow_mut(|(searcher, buffer)| self.search(entry, searcher, buffer)) {
             Ok(Some(hits)) => return Some(hits).filter(|hits| !hits.is_empty()),
             Ok(None) => &skipped.binary,
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+                skipped.out_of_time.store(true, Relaxed);
+                return None;
+            }
             Err(_) => &skipped.unreadable,
         };
         counter.fetch_add(1, Relaxed);
@@ -96,7 +108,11 @@ impl Search<'_> {
     fn search(&self, entry: &Entry, searcher: &mut Searcher, buffer: &mut Vec<u8>) -> io::Result<Option<Vec<Hit>>> {
         let (file, size) = open_regular(entry.folder, entry.name.as_ref())?;
         buffer.clear();
-        (&file).take(size.min(WHOLE_BYTES)).read_to_end(buffer)?;
+        (&file).take(size.min(PROBE_BYTES)).read_to_end(buffer)?;
+        if !is_text(buffer) {
+            return Ok(None);
+        }
+        (&file).take(size.min(WHOLE_BYTES).saturating_sub(PROBE_BYTES)).read_to_end(buffer)?;
         let Some(format) = Format::of(buffer, self.default_encoding) else { return Ok(None) };
         let mut hits = Vec::new();
         let sink = sinks::Bytes(|line, bytes| {
@@ -109,7 +125,8 @@ impl Search<'_> {
         if format.encoding == UTF_8 && size <= WHOLE_BYTES {
             searcher.search_slice(&self.matcher, &buffer[format.bom..], sink)?;
         } else {
-            searcher.search_reader(&self.matcher, format.decoding(buffer.as_slice().chain(file))?, sink)?;
+            let rest = Stoppable { file, search: self };
+            searcher.search_reader(&self.matcher, format.decoding(buffer.as_slice().chain(rest))?, sink)?;
         }
         Ok(Some(hits))
     }
@@ -121,5 +138,20 @@ impl Search<'_> {
         let (kept_before, kept_after) = (tail(&before, SHOWN_AROUND.0), head(after, SHOWN_AROUND.1));
         let dots = |kept: &str, all: &str| if kept.len() < all.len() { "…" } else { "" };
         [dots(kept_before, &before), kept_before, kept_after, dots(kept_after, after)].concat()
+    }
+}
+
+/// A huge file with no match would otherwise outlast Stop and the deadline.
+struct Stoppable<'a> {
+    file: std::fs::File,
+    search: &'a Search<'a>,
+}
+
+impl Read for Stoppable<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if (self.search.is_stopped)() || Instant::now() > self.search.deadline {
+            return Err(io::ErrorKind::TimedOut.into());
+        }
+        self.file.read(buffer)
     }
 }

@@ -2,8 +2,6 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use belay_base::text::head;
-
 /// Lines after the first are cut here, so that one of them can't crowd out the rest.
 const MAX_LINE_BYTES: usize = 2_000;
 
@@ -11,7 +9,7 @@ const MAX_LINE_BYTES: usize = 2_000;
 pub struct Range {
     /// From 1.
     pub first_line: u64,
-    /// Where to start in the first line, in characters from 1.
+    /// Where to start in the first line, in bytes of its UTF-8 form, from 1.
     pub column: u64,
     pub max_lines: u64,
     pub max_bytes: usize,
@@ -39,17 +37,17 @@ impl Range {
             let room = if nth == 0 { self.max_bytes } else { MAX_LINE_BYTES };
             let Some(line) = source.next(column - 1, room + 4)? else { break };
             excerpt.total_lines += 1;
-            let line = String::from_utf8_lossy(&line);
-            let line = line.strip_suffix('\r').unwrap_or(&line);
-            let shown = head(line, room);
+            let line = line.strip_suffix(b"\r").unwrap_or(&line);
+            let taken = fitting(line, room);
+            let shown = String::from_utf8_lossy(&line[..taken]);
             if nth > 0 && excerpt.text.len() + shown.len() > self.max_bytes {
                 break;
             }
             excerpt.last_line = excerpt.total_lines;
             excerpt.text += &format!("{}\t{shown}", excerpt.last_line);
-            if shown.len() < line.len() {
+            if taken < line.len() {
                 excerpt.text.push('…');
-                excerpt.cut_lines.push((excerpt.last_line, column + shown.chars().count() as u64));
+                excerpt.cut_lines.push((excerpt.last_line, column + taken as u64));
             }
             excerpt.text.push('\n');
             column = 1;
@@ -57,6 +55,19 @@ impl Range {
         excerpt.total_lines += source.skip(u64::MAX)?;
         Ok(excerpt)
     }
+}
+
+/// How many bytes of `line` fit in `room` as text, where a stray one takes the room of a U+FFFD.
+fn fitting(line: &[u8], mut room: usize) -> usize {
+    let mut taken = 0;
+    for chunk in line.utf8_chunks() {
+        let needed = chunk.valid().len() + if chunk.invalid().is_empty() { 0 } else { '\u{FFFD}'.len_utf8() };
+        if needed > room {
+            return taken + chunk.valid().floor_char_boundary(room);
+        }
+        (room, taken) = (room - needed, taken + chunk.valid().len() + chunk.invalid().len());
+    }
+    taken
 }
 
 struct Lines<R> {
@@ -90,23 +101,18 @@ impl<R: Read> Lines<R> {
         Ok(passed)
     }
 
-    /// Up to `room` bytes of the next line, after its first `skipped` characters.
-    fn next(&mut self, skipped: u64, room: usize) -> io::Result<Option<Vec<u8>>> {
-        let (mut line, mut started) = (None, 0);
+    /// Up to `room` bytes of the next line, after its first `skipped` bytes.
+    fn next(&mut self, mut skipped: u64, room: usize) -> io::Result<Option<Vec<u8>>> {
+        let mut line = None;
         loop {
             let chunk = self.source.fill_buf()?;
             if chunk.is_empty() {
                 return Ok(line);
             }
             let (kept, end) = (line.get_or_insert_with(Vec::new), memchr::memchr(self.end, chunk));
-            let mut part = &chunk[..end.unwrap_or(chunk.len())];
-            if skipped > 0 && started <= skipped {
-                let reaches_column = |byte: &u8| {
-                    started += u64::from(byte & 0xC0 != 0x80);
-                    started > skipped
-                };
-                part = &part[part.iter().position(reaches_column).unwrap_or(part.len())..];
-            }
+            let part = &chunk[..end.unwrap_or(chunk.len())];
+            let (passed, part) = part.split_at(skipped.min(part.len() as u64) as usize);
+            skipped -= passed.len() as u64;
             kept.extend_from_slice(&part[..part.len().min(room - kept.len())]);
             let length = end.map_or(chunk.len(), |at| at + 1);
             self.source.consume(length);

@@ -1,9 +1,10 @@
 //! Reading a file for the model. Its content, not its name, says what it is.
 
-mod document;
+mod docx;
 mod image;
 mod lines;
 pub(crate) mod notebook;
+mod pdf;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek};
@@ -97,9 +98,9 @@ impl FileSystemService {
     ) -> Result<Option<(&'static str, String)>> {
         let whole = || self.bytes(place, MAX_EDIT_BYTES);
         let extracted = match format {
-            _ if infer::archive::is_pdf(head) => document::pdf(whole()?).map(|text| Some(("PDF", text))),
+            _ if infer::archive::is_pdf(head) => pdf::text(whole()?).map(|text| Some(("PDF", text))),
             None if infer::archive::is_zip(head) && size <= MAX_EDIT_BYTES => {
-                document::docx(&whole()?).map(|text| Some(("Word document", text?)))
+                docx::text(&whole()?).map(|text| Some(("Word document", text?)))
             }
             Some(format) if size <= MAX_EDIT_BYTES && notebook::may_start_one(&format.decode(head)) => {
                 let text = format.decode(&whole()?).into_owned();

@@ -64,7 +64,10 @@ impl Document {
                 ));
             }
             let start = self.advance(kept, self.raw_offset(piece.range.start));
-            let text = piece.text.replace('\n', self.line_end_near(piece.range.start));
+            let text = match piece.text.contains('\n') {
+                true => piece.text.replace('\n', self.line_end_near(piece.range.start)),
+                false => piece.text,
+            };
             bytes.extend_from_slice(&self.bytes[kept.byte..start.byte]);
             bytes.extend(self.format.encode(&text).map_err(|c| self.unwritable(c))?);
             raw.extend([cut(&self.raw, kept.raw..start.raw), &text]);

@@ -12,6 +12,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 const BINARY_PROBE_BYTES: usize = 8_000;
 /// How much is judged, from the first byte that is not ASCII.
 const SAMPLE_BYTES: usize = 256 * 1024;
+/// And how much before it: chardetng weighs a letter by its neighbours.
+const LEAD_BYTES: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Format {
@@ -25,10 +27,10 @@ impl Format {
 
     /// None for a binary file.
     pub fn of(bytes: &[u8], default: Option<&'static Encoding>) -> Option<Self> {
-        if let Some((encoding, bom)) = Encoding::for_bom(bytes) {
-            return Some(Self { encoding, bom });
-        }
-        (!is_binary(bytes)).then(|| Self::judge(&bytes[Encoding::ascii_valid_up_to(bytes)..], default))
+        (!is_binary(bytes)).then(|| match Encoding::for_bom(bytes) {
+            Some((encoding, bom)) => Self { encoding, bom },
+            None => Self::judge(&bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(LEAD_BYTES)..], default),
+        })
     }
 
     /// Gives the same as [`Self::of`] for the whole file, in constant memory. `file` is at its start.
@@ -37,28 +39,32 @@ impl Format {
         if Encoding::for_bom(head).is_some() || is_binary(head) {
             return Ok(Self::of(head, default));
         }
+        let mut sample = Vec::new();
         loop {
             let chunk = file.fill_buf()?;
             let (ascii, length) = (Encoding::ascii_valid_up_to(chunk), chunk.len());
+            sample.extend_from_slice(&chunk[ascii.saturating_sub(LEAD_BYTES)..ascii]);
+            sample.drain(..sample.len().saturating_sub(LEAD_BYTES));
             file.consume(ascii);
             if ascii < length || length == 0 {
-                let mut sample = Vec::new();
                 file.take(SAMPLE_BYTES as u64).read_to_end(&mut sample)?;
                 return Ok(Some(Self::judge(&sample, default)));
             }
         }
     }
 
-    /// A file that is said to be in `encoding`.
+    /// A file that is said to be in `encoding`. Since `utf-16` names no byte order, a BOM decides that.
     pub fn told(bytes: &[u8], encoding: &'static Encoding) -> Self {
-        Self { encoding, bom: Encoding::for_bom(bytes).filter(|(own, _)| *own == encoding).map_or(0, |(_, bom)| bom) }
+        let agrees = |own| own == encoding || [own, encoding].iter().all(|it| [UTF_16LE, UTF_16BE].contains(it));
+        let (encoding, bom) = Encoding::for_bom(bytes).filter(|(own, _)| agrees(*own)).unwrap_or((encoding, 0));
+        Self { encoding, bom }
     }
 
-    fn judge(from_first_non_ascii: &[u8], default: Option<&'static Encoding>) -> Self {
-        let sample = &from_first_non_ascii[..from_first_non_ascii.len().min(SAMPLE_BYTES)];
+    fn judge(rest: &[u8], default: Option<&'static Encoding>) -> Self {
+        let sample = &rest[..rest.len().min(SAMPLE_BYTES)];
         let default = default.filter(|default| default.is_ascii_compatible());
         let encoding = match default {
-            Some(default) if sample.is_empty() => default,
+            Some(default) if sample.is_ascii() => default,
             _ if is_mostly_utf8(sample) => UTF_8,
             Some(default) if fits(sample, default) => default,
             _ => {
@@ -125,16 +131,18 @@ pub(crate) fn encoding_named(label: &str) -> Result<&'static Encoding> {
 }
 
 pub(super) fn is_binary(bytes: &[u8]) -> bool {
-    Encoding::for_bom(bytes).is_none() && memchr::memchr(0, &bytes[..bytes.len().min(BINARY_PROBE_BYTES)]).is_some()
+    // UTF-32, which encoding_rs does not have, starts like UTF-16.
+    let has_bom = Encoding::for_bom(bytes).is_some() && !bytes.starts_with(b"\xFF\xFE\0\0");
+    !has_bom && memchr::memchr(0, &bytes[..bytes.len().min(BINARY_PROBE_BYTES)]).is_some()
 }
 
-/// Valid, or with more whole multi-byte characters than stray bytes.
+/// Valid, or with more continuation bytes in whole characters than stray runs.
 fn is_mostly_utf8(sample: &[u8]) -> bool {
     if Encoding::utf8_valid_up_to(sample) == sample.len() {
         return true;
     }
     let count = |(whole, stray): (usize, usize), chunk: std::str::Utf8Chunk| {
-        (whole + chunk.valid().chars().filter(|c| !c.is_ascii()).count(), stray + chunk.invalid().len().min(1))
+        (whole + chunk.valid().len() - chunk.valid().chars().count(), stray + chunk.invalid().len().min(1))
     };
     let (whole, stray) = sample.utf8_chunks().fold((0, 0), count);
     whole > stray

@@ -3,6 +3,8 @@
 mod document;
 mod format;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
 pub(crate) use document::{Document, Splice};
 pub(crate) use format::{Format, encoding_named};
 
@@ -17,9 +19,13 @@ pub fn is_text(bytes: &[u8]) -> bool {
 
 /// The lines of a text in any encoding, each with its end.
 pub fn split_lines(bytes: &[u8]) -> Vec<&[u8]> {
-    let (line_feed, carriage_return): (&[u8], &[u8]) = match bytes {
-        [0xFF, 0xFE, ..] => (b"\n\0", b"\r\0"),
-        [0xFE, 0xFF, ..] => (b"\0\n", b"\0\r"),
+    lines_in(bytes, Encoding::for_bom(bytes).map_or(UTF_8, |(encoding, _)| encoding))
+}
+
+pub(crate) fn lines_in<'a>(bytes: &'a [u8], encoding: &'static Encoding) -> Vec<&'a [u8]> {
+    let (line_feed, carriage_return): (&[u8], &[u8]) = match encoding {
+        _ if encoding == UTF_16LE => (b"\n\0", b"\r\0"),
+        _ if encoding == UTF_16BE => (b"\0\n", b"\0\r"),
         _ => (b"\n", b"\r"),
     };
     let ends = |end: &[u8]| -> Vec<usize> {

@@ -1,1 +1,9 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod formats;
+mod matching;
+mod mutations;
+mod properties;
+mod scratch;
+#[cfg(target_os = "linux")]
+mod writing;

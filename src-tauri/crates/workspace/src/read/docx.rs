@@ -1,33 +1,13 @@
-//! The text of PDFs and Word documents.
+//! The text of a Word document.
 
 use std::io::{Cursor, Read};
-use std::sync::mpsc;
-use std::time::Duration;
 
 use quick_xml::events::Event;
 
-const PDF_LIMIT: Duration = Duration::from_secs(60);
-/// The parser recurses as deeply as a file nests.
-const PDF_STACK_BYTES: usize = 64 * 1024 * 1024;
 const MAX_XML_BYTES: u64 = 100 * 1024 * 1024;
 
-/// The parser panics on many a file, so it gets a thread of its own.
-pub(super) fn pdf(bytes: Vec<u8>) -> Result<String, String> {
-    let (sender, extracted) = mpsc::channel();
-    let parse = move || drop(sender.send(pdf_extract::extract_text_from_mem_by_pages(&bytes)));
-    std::thread::Builder::new().stack_size(PDF_STACK_BYTES).spawn(parse).map_err(|error| error.to_string())?;
-    let pages = match extracted.recv_timeout(PDF_LIMIT) {
-        Ok(pages) => pages.map_err(|error| format!("the PDF is damaged or encrypted ({error})"))?,
-        Err(_) => return Err("the PDF uses something that Belay's reader does not understand".into()),
-    };
-    if pages.iter().all(|page| page.trim().is_empty()) {
-        return Err("the PDF holds no text, as with a scan".into());
-    }
-    Ok(pages.iter().enumerate().map(|(at, page)| format!("[page {}]\n{}\n", at + 1, page.trim())).collect())
-}
-
 /// None for an archive of another kind.
-pub(super) fn docx(bytes: &[u8]) -> Result<Option<String>, String> {
+pub(super) fn text(bytes: &[u8]) -> Result<Option<String>, String> {
     let damaged = |error: &dyn std::fmt::Display| format!("the document is damaged ({error})");
     let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return Ok(None) };
     let Ok(body) = archive.by_name("word/document.xml") else { return Ok(None) };

@@ -1,0 +1,41 @@
+//! Within a changed line that matched loosely, what the edit leaves alone keeps the file's spacing and typography.
+
+/// `real` is the file's form of `old`. Gives `new` without its indentation.
+pub(super) fn line(old: &str, new: &str, real: &str) -> String {
+    let [old_units, new_units, real_units] = [old, new, real].map(units);
+    let start = old_units.iter().zip(&new_units).take_while(|(old, new)| old == new).count();
+    // Lines that start differently may have nothing to do with each other, and a curly quote must not land in code.
+    if start == 0 || old_units.len() != real_units.len() {
+        return new.trim_start().into();
+    }
+    let rests = old_units[start..].iter().rev().zip(new_units[start..].iter().rev());
+    let end = rests.take_while(|(old, new)| old == new).count();
+    let mut changed = new_units[start..new_units.len() - end].to_vec();
+    // A word that takes the place of another takes its gap too.
+    if let (Some(first), Some(quoted), Some(own)) =
+        (changed.first().copied(), old_units.get(start), real_units.get(start))
+        && [first, quoted].iter().all(|unit| unit.ends_with(char::is_alphanumeric))
+        && gap(first) == gap(quoted)
+    {
+        changed.splice(..1, [gap(own), first.trim_start()]);
+    }
+    let mut text = real_units[..start].concat() + &changed.concat();
+    if let Some((first, rest)) = real_units[real_units.len() - end..].split_first() {
+        // This gap borders on new text, which may need it.
+        text.extend([gap(new_units[new_units.len() - end]), first.trim_start(), &rest.concat()]);
+    }
+    text + trail(if trail(old) == trail(new) { real } else { new })
+}
+
+/// Each visible character, with the whitespace before it.
+fn units(line: &str) -> Vec<&str> {
+    line.trim().split_inclusive(|c: char| !c.is_whitespace()).collect()
+}
+
+fn gap(unit: &str) -> &str {
+    unit.trim_end_matches(|c: char| !c.is_whitespace())
+}
+
+pub(super) fn trail(line: &str) -> &str {
+    line.strip_prefix(line.trim_end()).unwrap_or_default()
+}
