@@ -44,7 +44,8 @@ fn seen_after(change: &FileChange, context: &Context) -> Option<Seen> {
             }
         }
     };
-    let encoding = (!change.diff.binary).then(|| change.encoding.into());
+    let was_extracted = context.ledger.get(&path).is_some_and(|seen| seen.encoding.is_none()) && !extent.is_whole();
+    let encoding = (!change.diff.binary && !was_extracted).then(|| change.encoding.into());
     Some(Seen { path, hash: change.after.as_deref().map(content_hash), extent, encoding })
 }
 
@@ -63,6 +64,8 @@ pub(super) struct Checked {
     pub draft: Draft,
     name: String,
     extent: Extent,
+    /// Not so for a notebook, whose cells are only a part of the file.
+    read_as_text: bool,
 }
 
 impl Checked {
@@ -71,6 +74,7 @@ impl Checked {
         let name = place.name();
         let seen = context.ledger.get(&name).filter(|_| place.exists());
         let draft = context.files.draft(place, seen.as_ref().and_then(|seen| seen.encoding.as_deref()))?;
+        let read_as_text = seen.as_ref().is_some_and(|seen| seen.encoding.is_some());
         let extent = match (draft.before(), seen) {
             (None, _) | (Some([]), None) => Extent::whole(),
             (Some(_), None) => {
@@ -80,7 +84,7 @@ impl Checked {
             (Some(bytes), Some(seen)) if seen.hash == Some(content_hash(bytes)) => seen.extent,
             (Some(_), Some(_)) => return Err(draft.stale()),
         };
-        Ok(Self { draft, name, extent })
+        Ok(Self { draft, name, extent, read_as_text })
     }
 
     pub fn existing(place: Place, context: &Context) -> Result<Self> {
@@ -106,10 +110,12 @@ impl Checked {
 
     pub fn overwrite(&mut self, content: &str) -> Result<()> {
         self.not_rewritten()?;
+        // A binary file's refusal comes first, since no further read would help.
+        self.draft.overwrite(content)?;
         if !self.extent.is_whole() {
             let (line, column) = self.extent.first_gap();
             let column = if column > 1 { format!(", column={column}") } else { String::new() };
-            let raw = if self.name.ends_with(".ipynb") { ", encoding=utf-8" } else { "" };
+            let raw = if self.read_as_text { "" } else { ", encoding=utf-8" };
             let message = format!(
                 "{} was read only in part, and writing it whole could lose the rest. \
                  Read it on (offset={line}{column}{raw}), or use replace_in_file.",
@@ -117,7 +123,7 @@ impl Checked {
             );
             return Err(Error::new(ErrorCode::UnreadFile, message));
         }
-        self.draft.overwrite(content)
+        Ok(())
     }
 
     /// The user may have saved the file while the command that rewrote it ran.

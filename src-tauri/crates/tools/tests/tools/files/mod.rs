@@ -1,1 +1,6 @@
-//! The file tools.
+mod desk;
+mod editing;
+mod finding;
+mod ledger;
+mod patching;
+mod reading;
