@@ -122,7 +122,10 @@ impl Search<'_> {
             }
             Ok(!(self.is_stopped)())
         });
-        if format.encoding == UTF_8 && size <= WHOLE_BYTES {
+        if size <= WHOLE_BYTES && !buffer.contains(&b'\n') && buffer.contains(&b'\r') {
+            let text = format.decode(buffer).replace('\r', "\n");
+            searcher.search_slice(&self.matcher, text.as_bytes(), sink)?;
+        } else if format.encoding == UTF_8 && size <= WHOLE_BYTES {
             searcher.search_slice(&self.matcher, &buffer[format.bom..], sink)?;
         } else {
             let rest = Stoppable { file, search: self };

@@ -1,6 +1,6 @@
 //! A bounded run of numbered lines out of a stream of any length, in constant memory.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 
 /// Lines after the first are cut here, so that one of them can't crowd out the rest.
 const MAX_LINE_BYTES: usize = 2_000;
@@ -71,16 +71,18 @@ fn fitting(line: &[u8], mut room: usize) -> usize {
 }
 
 struct Lines<R> {
-    source: BufReader<R>,
+    source: BufReader<Chain<Cursor<Vec<u8>>, R>>,
     /// `\r` in a file that has no other line end.
     end: u8,
 }
 
 impl<R: Read> Lines<R> {
-    fn new(source: R) -> io::Result<Self> {
-        let mut source = BufReader::with_capacity(super::BUFFER_BYTES, source);
-        let start = source.fill_buf()?;
+    fn new(mut source: R) -> io::Result<Self> {
+        // A decoder's first read may give a few bytes only.
+        let mut start = Vec::new();
+        source.by_ref().take(super::BUFFER_BYTES as u64).read_to_end(&mut start)?;
         let returns_only = !start.contains(&b'\n') && start.split_last().is_some_and(|(_, rest)| rest.contains(&b'\r'));
+        let source = BufReader::with_capacity(super::BUFFER_BYTES, Cursor::new(start).chain(source));
         Ok(Self { source, end: if returns_only { b'\r' } else { b'\n' } })
     }
 

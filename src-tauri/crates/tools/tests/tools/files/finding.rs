@@ -38,10 +38,15 @@ fn dotfiles_are_in_and_what_git_ignores_is_out() {
 
 #[test]
 fn search_finds_text_in_any_encoding() {
-    let desk = Desk::new(&[("a.md", "x\r\n总金额\r\n"), ("binary", "总金额\0"), (".env", "总金额")]);
+    let desk = Desk::new(&[
+        ("a.md", "x\r\n总金额\r\n"),
+        ("b.txt", "x\r总金额\ry"),
+        ("binary", "总金额\0"),
+        (".env", "总金额"),
+    ]);
     desk.put("gbk.c", GBK);
     desk.put("wide.txt", b"\xFF\xFE\x3B\x60\xD1\x91\x9D\x98");
-    let hits = "a.md\n2\t总金额\ngbk.c\n1\t// 计算订单的总金额\nwide.txt\n1\t总金额";
+    let hits = "a.md\n2\t总金额\nb.txt\n2\t总金额\ngbk.c\n1\t// 计算订单的总金额\nwide.txt\n1\t总金额";
     let skipped = "[Skipped paths: 1 secret (read one by its name); 1 binary.]";
     assert_eq!(desk.said("search_files", json!({ "pattern": "总金额$" })), format!("{hits}\n{skipped}"));
     assert_eq!(desk.said("search_files", json!({ "pattern": "总", "glob": "*.md" })), "a.md\n2\t总金额");
