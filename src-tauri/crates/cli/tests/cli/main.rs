@@ -7,3 +7,5 @@ mod files;
 mod model;
 mod place;
 mod run;
+#[cfg(target_os = "linux")]
+mod shell;

@@ -3,6 +3,8 @@
 mod bench;
 mod gate;
 mod model;
+#[cfg(target_os = "linux")]
+mod ordinary_jobs;
 mod reads;
 mod settings;
 mod turns;

@@ -39,7 +39,10 @@ impl Layout {
         }
         let mut layout = Self { paths: BTreeMap::new(), pinned: Vec::new(), network: access >= Access::Network };
         layout.set(Reach::Read, files.repository_root().map(Into::into));
-        let own = sandbox.writable.lock().iter().cloned().chain([root.into()]).collect::<Vec<_>>();
+        let mut own = sandbox.writable.lock().clone();
+        // A build folder may not exist yet, and the build could not make it. If this fails, the command says so.
+        own.iter().filter(|_| access != Access::ReadOnly).for_each(|folder| drop(std::fs::create_dir(folder)));
+        own.push(root.into());
         layout.set(if access == Access::ReadOnly { Reach::Read } else { Reach::Write }, own);
         if layout.network {
             layout.set(Reach::Write, places::caches(variables));

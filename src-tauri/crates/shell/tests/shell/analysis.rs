@@ -52,10 +52,11 @@ fn whatever_bash_runs_is_a_part_or_the_line_is_in_doubt() {
     use proptest::strategy::ValueTree;
     let mut runner = proptest::test_runner::TestRunner::new(seeded(0));
     let count = std::env::var("SCANNER_LINES").map_or(20_000, |count| count.parse().unwrap());
-    let lines = (0..count).map(|_| joined(SYNTAX, 9).new_tree(&mut runner).unwrap().current());
+    let strategy = joined(SYNTAX, 9);
+    let lines = (0..count).map(|_| strategy.new_tree(&mut runner).unwrap().current());
     let hides_nothing = |analysis: Analysis| {
         analysis.unclear.is_none()
-            && analysis.parts.iter().all(|part| part.doubt.is_none() && part.words.first().is_none_or(|name| name != "mark"))
+            && analysis.parts.iter().all(|part| part.doubt.is_none() && part.words.iter().find(|word| !word.contains('=')).is_none_or(|name| name != "mark"))
     };
     let cleared: Vec<_> = lines.filter(|line| line.contains("mark") && analyse(line).is_ok_and(hides_nothing)).collect();
     assert!(cleared.len() > 300, "only {} lines were put to bash", cleared.len());

@@ -43,7 +43,7 @@ impl Desk {
     fn new(access: Access) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let [root, home] = ["work", "home"].map(|name| folder.path().join(name));
-        [&root, &home].map(fs::create_dir).map(Result::unwrap);
+        [&root, &home].iter().try_for_each(fs::create_dir).unwrap();
         let files = Arc::new(FileSystemService::open(&root, &home).unwrap());
         let shell = Arc::new(Shell::new(files.root(), &home, &[]));
         let context = Context { chat_id: "chat".into(), files, shell, ledger: Arc::default(), max_result_bytes: usize::MAX };
