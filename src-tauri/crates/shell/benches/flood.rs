@@ -20,7 +20,8 @@ async fn main() {
     let run = async |command: &str| {
         let (access, cwd, files) = (Access::Default, files.root().into(), files.clone());
         let launch = Launch { command: command.into(), cwd, access, needs: access, timeout_seconds: None, files };
-        let watch = Watch { chat_id: "", patience: Duration::MAX, max_bytes: 50_000, cancel: &cancel, on_output: &|_| {} };
+        let watch =
+            Watch { chat_id: "", patience: Duration::MAX, max_bytes: 50_000, cancel: &cancel, on_output: &|_| {} };
         assert_eq!(shell.run(launch, watch).await.unwrap().ending, Ending::Exited { code: 0 });
     };
     run("true").await;

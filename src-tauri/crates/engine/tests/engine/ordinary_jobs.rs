@@ -29,7 +29,12 @@ async fn repository(folder: &str) -> Bench {
     PROJECT.iter().for_each(|(path, text)| bench.write(&format!("../repo/{folder}/{path}"), text));
     let settings = ["user.name A", "user.email a@example.com", "commit.gpgsign false", "core.hooksPath .git/hooks"];
     let settings = settings.map(|setting| format!("git config {setting}")).join("; ");
-    set_up(&bench, &format!("git init --bare remote.git; cd repo; git init; {settings}; git remote add origin \"$OLDPWD/remote.git\"; git add .; git commit -m first"));
+    set_up(
+        &bench,
+        &format!(
+            "git init --bare remote.git; cd repo; git init; {settings}; git remote add origin \"$OLDPWD/remote.git\"; git add .; git commit -m first"
+        ),
+    );
     bench
 }
 
@@ -62,7 +67,8 @@ async fn a_days_work(bench: &mut Bench, workspace: &str) {
     works(bench, "pytest --color=no", Access::Default, "1 passed").await;
     works(bench, "git diff --no-color", Access::Default, "+new").await;
 
-    let install = format!("npm install tiny --no-audit --no-update-notifier --noproxy 127.0.0.1 --registry {}", registry(bench));
+    let install =
+        format!("npm install tiny --no-audit --no-update-notifier --noproxy 127.0.0.1 --registry {}", registry(bench));
     works(bench, &install, Access::Network, "added 1 package").await;
     assert_eq!(bench.read("node_modules/tiny/index.js").unwrap(), "exports.size = 1;");
 
@@ -91,17 +97,25 @@ async fn a_days_work(bench: &mut Bench, workspace: &str) {
 
 /// Serves the package `tiny` on loopback, and gives the address.
 fn registry(bench: &Bench) -> String {
-    set_up(bench, r#"mkdir package; echo '{"name":"tiny","version":"1.0.0"}' >package/package.json; printf 'exports.size = 1;' >package/index.js; tar czf tiny.tgz package"#);
+    set_up(
+        bench,
+        r#"mkdir package; echo '{"name":"tiny","version":"1.0.0"}' >package/package.json; printf 'exports.size = 1;' >package/index.js; tar czf tiny.tgz package"#,
+    );
     let archive = std::fs::read(bench.folder.path().join("tiny.tgz")).unwrap();
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());
     let version = json!({ "name": "tiny", "version": "1.0.0", "dist": { "tarball": format!("{url}/tiny.tgz") } });
-    let listing = json!({ "name": "tiny", "dist-tags": { "latest": "1.0.0" }, "versions": { "1.0.0": version } }).to_string();
+    let listing =
+        json!({ "name": "tiny", "dist-tags": { "latest": "1.0.0" }, "versions": { "1.0.0": version } }).to_string();
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let head: Vec<_> = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+            let head: Vec<_> =
+                BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
             let body = if head.concat().starts_with("GET /tiny.tgz") { &archive } else { listing.as_bytes() };
-            let head = format!("HTTP/1.1 200 OK\r\ncontent-length: {}\r\ncache-control: no-store\r\nconnection: close\r\n\r\n", body.len());
+            let head = format!(
+                "HTTP/1.1 200 OK\r\ncontent-length: {}\r\ncache-control: no-store\r\nconnection: close\r\n\r\n",
+                body.len()
+            );
             stream.write_all(&[head.as_bytes(), body].concat()).unwrap();
         }
     });

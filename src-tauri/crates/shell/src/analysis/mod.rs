@@ -74,7 +74,7 @@ impl Analysis {
             return Err(invalid("The command is longer than 100 kB. Write it to a file, and run that."));
         }
         let mut analysis = walk::analyse(command, paths::Folders::new(cwd, root)).ok_or_else(|| {
-            invalid("The command has over 1,000 parts or 24 levels of nesting. Write it to a file, and run that.")
+            invalid("The command is too large to check: it may have 1,000 parts and 24 levels of nesting. Write it to a file, and run that.")
         })?;
         if cfg!(windows) {
             analysis.unclear = Some("it is PowerShell");

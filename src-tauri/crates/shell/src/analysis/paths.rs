@@ -3,15 +3,17 @@
 use std::cell::Cell;
 use std::path::{Component, Path, PathBuf};
 
-use belay_workspace::{PathPattern, real_path};
+use belay_workspace::{PathPattern, is_secret, real_path};
 
 use crate::syntax::Word;
 
 const MAX_FOLDERS: usize = 16;
 const MAX_PATH_BYTES: usize = 1_000;
-/// For one command line: each name that is looked up or listed counts as one.
-const MAX_LOOKUPS: usize = 20_000;
-const LOOKUPS_FOR_A_GLOB: usize = 50;
+/// For one command line, in folders on the way to each path that it names. A line that needs more is refused.
+const MAX_STEPS: usize = 200_000;
+/// For one command line, in names that its globs are tried on. Beyond it, what they match is not known.
+const MAX_LISTED: usize = 20_000;
+const LISTED_FOR_A_GLOB: usize = 50;
 
 /// The folders that a part could run in. Any `cd` before it may have failed, or have been in a subshell.
 pub(super) struct Folders {
@@ -20,30 +22,38 @@ pub(super) struct Folders {
     possible: Vec<PathBuf>,
     /// A `cd` led to a folder that is not among them.
     lost: bool,
-    lookups_left: Cell<usize>,
+    steps: Cell<usize>,
+    listed: Cell<usize>,
 }
 
 impl Folders {
     pub fn new(cwd: &Path, root: &Path) -> Self {
-        Self { root: root.into(), possible: vec![cwd.into()], lost: false, lookups_left: MAX_LOOKUPS.into() }
+        Self { root: root.into(), possible: vec![cwd.into()], lost: false, steps: 0.into(), listed: 0.into() }
     }
 
-    /// Follows a `cd`, and tells whether it is sure to stay in the workspace.
+    /// Follows a `cd`, and tells whether it stays in the workspace.
     pub fn enter(&mut self, target: Option<&Word>) -> bool {
         let home = Word { text: "~".into(), ..Word::default() };
         let target = target.unwrap_or(&home);
-        let entered = if target.text == "-" || target.glob { Vec::new() } else { self.spelled(target, &target.text) };
+        let named = if target.text == "-" || target.glob { Vec::new() } else { self.spelled(target, &target.text) };
+        // The likeliest may be a folder that the line itself makes.
+        let entered = named.iter().filter(|path| path.is_dir() || Some(*path) == named.last());
+        let entered: Vec<_> = entered.map(|path| without_dots(path)).collect();
         self.lost |= entered.is_empty() || self.possible.len() + entered.len() > MAX_FOLDERS;
-        let inside = entered.iter().all(|path| real_path(path).is_ok_and(|real| real.starts_with(&self.root)));
+        let is_inside = |path: &PathBuf| real_path(path).is_ok_and(|real| real.starts_with(&self.root));
+        let inside = !self.lost && entered.last().is_some_and(is_inside);
         self.possible.retain(|folder| !entered.contains(folder));
         self.possible.extend(entered);
         self.possible.drain(..self.possible.len().saturating_sub(MAX_FOLDERS));
-        inside && !self.lost
+        inside
     }
 
-    /// Whether some words were passed over for lack of time.
-    pub fn gave_up(&self) -> bool {
-        self.lookups_left.get() == 0
+    pub fn is_overworked(&self) -> bool {
+        self.steps.get() > MAX_STEPS
+    }
+
+    pub fn gave_up_on_globs(&self) -> bool {
+        self.listed.get() > MAX_LISTED
     }
 
     pub fn is_lost(&self) -> bool {
@@ -83,7 +93,10 @@ impl Folders {
         if within {
             found.extend(found.iter().flat_map(|folder| self.entries(folder)).collect::<Vec<_>>());
         }
-        found.iter().filter(|path| path.is_file()).flat_map(|path| both_names(path)).collect()
+        // In `$folder/.env` the name tells enough.
+        let by_name = word.text.rsplit_once('/').filter(|(_, name)| word.expands && is_secret(name.as_ref()));
+        let files = found.iter().filter(|path| path.is_file()).flat_map(|path| both_names(path));
+        files.chain(by_name.map(|_| PathBuf::from(&word.text))).collect()
     }
 
     fn spelled(&self, word: &Word, text: &str) -> Vec<PathBuf> {
@@ -94,7 +107,7 @@ impl Folders {
             after_home.filter(|_| if text.starts_with('~') { !word.quoted || text != "~" } else { word.expands });
         let rest = after_home.unwrap_or(text);
         let unknown = word.expands && (rest.contains(['$', '`', '\\', '(']) || (after_home.is_none() && !word.glob));
-        if unknown || text.len() > MAX_PATH_BYTES || (after_home.is_none() && !word.quoted && text.starts_with('~')) {
+        if unknown || self.is_overworked() || (after_home.is_none() && !word.quoted && text.starts_with('~')) {
             return Vec::new();
         }
         let mut paths: Vec<_> = match after_home {
@@ -102,8 +115,8 @@ impl Folders {
             None => self.possible.iter().map(|folder| folder.join(text)).collect(),
         };
         paths.dedup();
-        // Whether a line is blocked must not depend on what is left.
-        self.spend(paths.len());
+        paths.retain(|path| path.as_os_str().len() <= self.root.as_os_str().len() + MAX_PATH_BYTES);
+        self.steps.update(|steps| steps + paths.iter().map(|path| path.iter().count()).sum::<usize>());
         paths
     }
 
@@ -114,7 +127,7 @@ impl Folders {
             // The workspace's own path may have brackets in it.
             let is_glob =
                 PathPattern::is_glob(&text) && !found.iter().any(|path| self.root.starts_with(path.join(component)));
-            if !self.spend(if is_glob { LOOKUPS_FOR_A_GLOB } else { 0 }) {
+            if is_glob && !self.may_list(LISTED_FOR_A_GLOB) {
                 return Vec::new();
             }
             match is_glob.then(|| PathPattern::new(&text).ok()).flatten() {
@@ -134,12 +147,12 @@ impl Folders {
 
     fn entries(&self, folder: &Path) -> Vec<PathBuf> {
         let entries = folder.read_dir().into_iter().flatten().flatten();
-        entries.take_while(|_| self.spend(1)).map(|entry| entry.path()).collect()
+        entries.take_while(|_| self.may_list(1)).map(|entry| entry.path()).collect()
     }
 
-    fn spend(&self, lookups: usize) -> bool {
-        self.lookups_left.set(self.lookups_left.get().saturating_sub(lookups));
-        !self.gave_up()
+    fn may_list(&self, names: usize) -> bool {
+        self.listed.update(|listed| listed + names);
+        !self.gave_up_on_globs()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Part;
 use super::call::{base_name, gives_option};
-use super::walk::is_harmless;
+use super::walk::{is_harmless, without_pager_option};
 use crate::syntax::{self, Word};
 
 pub struct Phrase(Vec<String>);
@@ -19,8 +19,9 @@ impl Phrase {
         if command.words.last().is_some_and(|word| word.glob && (word.text == "*" || word.text.ends_with(":*"))) {
             return Err("`*` is no wildcard here; give only the command's first words, as in `git status`");
         }
+        let program = without_pager_option(&command.words);
         let assignments = command.assignments.iter().filter(|word| !is_harmless(word));
-        let words: Vec<_> = assignments.chain(&command.words).map(|Word { text, .. }| text.clone()).collect();
+        let words: Vec<_> = assignments.chain(&program).map(|Word { text, .. }| text.clone()).collect();
         if words.is_empty() { Err("it names no command") } else { Ok(Self(words)) }
     }
 

@@ -36,7 +36,7 @@ struct Walk {
 pub(super) fn analyse(command: &str, folders: Folders) -> Option<Analysis> {
     let mut walk = Walk { analysis: Analysis::default(), folders, bytes_read: 0 };
     walk.script(command, &Around::default())?;
-    Some(walk.analysis)
+    (!walk.folders.is_overworked()).then_some(walk.analysis)
 }
 
 pub(super) fn is_harmless(assignment: &Word) -> bool {
@@ -131,6 +131,7 @@ impl Walk {
     }
 
     fn part(&mut self, simple: &Simple, words: &[Word], around: &Around) {
+        let words = &without_pager_option(words);
         let call = Call::new(words);
         let writes: Vec<_> = simple.writes.iter().filter(|target| !among(&target.text, NO_FILES)).collect();
         if words.is_empty()
@@ -182,20 +183,30 @@ impl Walk {
         let here = [Word { text: ".".into(), ..Word::default() }];
         let here = here.iter().filter(|_| within && call.operands().count() < 2);
         let named = call.arguments.iter().filter(|_| reading::opens_files(call)).chain(&simple.reads).chain(here);
-        named.take_while(|_| !self.folders.gave_up()).flat_map(|word| self.folders.existing(word, within)).collect()
+        named.flat_map(|word| self.folders.existing(word, within)).collect()
     }
 
     fn doubt(&self, simple: &Simple, call: Call, around: &Around) -> Option<&'static str> {
         let unknown_input = simple.reads.iter().any(|word| word.expands || word.text.starts_with("/dev/tcp/"));
         let unknown_folder = self.folders.is_lost() && reading::shows_files(call) && !reading::is_filter(call);
+        let unknown_matches = self.folders.gave_up_on_globs() && call.arguments.iter().any(|word| word.glob);
         if simple.evaluates {
             Some("evaluates a variable")
-        } else if unknown_input || unknown_folder || self.folders.gave_up() {
+        } else if unknown_input || unknown_folder || unknown_matches {
             Some("files not known in advance")
         } else {
             harm::doubt(call, around.fed)
         }
     }
+}
+
+/// Commands have no pager anyway, and a rule for `git diff` should cover `git --no-pager diff`.
+pub(super) fn without_pager_option(words: &[Word]) -> Vec<Word> {
+    let mut words = words.to_vec();
+    if texts(&words).take(2).eq(["git", "--no-pager"]) {
+        words.remove(1);
+    }
+    words
 }
 
 fn texts(words: &[Word]) -> impl Iterator<Item = String> {

@@ -46,6 +46,9 @@ impl Tree {
     }
 
     pub fn pipes(&mut self) -> (Option<ChildStdout>, Option<ChildStderr>) {
+        // With more room, a flood waits less often for its reader. The system may refuse.
+        #[cfg(target_os = "linux")]
+        let _ = self.child.stdout().as_ref().map(|pipe| rustix::pipe::fcntl_setpipe_size(pipe, 256 * 1024));
         (self.child.stdout().take(), self.child.stderr().take())
     }
 

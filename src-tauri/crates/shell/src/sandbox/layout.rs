@@ -47,12 +47,17 @@ impl Layout {
         if layout.network {
             layout.set(Reach::Write, places::caches(variables));
         }
-        let configuration = [".git", ".belay", ".mcp.json"].into_iter().chain(AGENT_IGNORE_FILES);
-        layout.set(Reach::Read, configuration.map(|name| root.join(name)));
-        layout.set(Reach::Read, files.git_folders().into_iter().chain(repositories_in(root)));
-        layout.set(Reach::Read, Some(sandbox.spill.clone()).filter(|spill| spill.exists()));
         let hidden = hidden.into_iter().chain(places::credentials(variables)).chain([sandbox.home.clone()]);
         layout.set(Reach::Hidden, hidden.filter(|path| real_path(path).is_ok_and(|real| real != root)));
+        layout.set(Reach::Read, Some(sandbox.spill.clone()).filter(|spill| spill.exists()));
+
+        // An earlier command may have made these as links, so protecting them must not reveal what they lead to.
+        let configuration = [".git", ".belay", ".mcp.json"].into_iter().chain(AGENT_IGNORE_FILES);
+        let protected = configuration.map(|name| root.join(name)).chain(repositories_in(root));
+        let mut protected: Vec<_> = protected.filter_map(|path| real_path(&path).ok()).collect();
+        protected.retain(|path| layout.reach(path) == Some(Reach::Write));
+        protected.extend(files.git_folders().into_iter().filter(|git| layout.reach(git) != Some(Reach::Hidden)));
+        layout.set(Reach::Read, protected);
 
         let hidden = layout.paths.iter().filter(|(_, reach)| **reach == Reach::Hidden);
         let above = hidden.flat_map(|(path, _)| path.ancestors().skip(1));

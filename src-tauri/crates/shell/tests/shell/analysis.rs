@@ -56,9 +56,13 @@ fn whatever_bash_runs_is_a_part_or_the_line_is_in_doubt() {
     let lines = (0..count).map(|_| strategy.new_tree(&mut runner).unwrap().current());
     let hides_nothing = |analysis: Analysis| {
         analysis.unclear.is_none()
-            && analysis.parts.iter().all(|part| part.doubt.is_none() && part.words.iter().find(|word| !word.contains('=')).is_none_or(|name| name != "mark"))
+            && analysis.parts.iter().all(|part| {
+                part.doubt.is_none()
+                    && part.words.iter().find(|word| !word.contains('=')).is_none_or(|name| name != "mark")
+            })
     };
-    let cleared: Vec<_> = lines.filter(|line| line.contains("mark") && analyse(line).is_ok_and(hides_nothing)).collect();
+    let cleared: Vec<_> =
+        lines.filter(|line| line.contains("mark") && analyse(line).is_ok_and(hides_nothing)).collect();
     assert!(cleared.len() > 300, "only {} lines were put to bash", cleared.len());
     assert_eq!(marks(&["mark; echo `mark`".into()]), [2]);
     let counts = cleared.chunks(1_000).flat_map(marks);
@@ -68,7 +72,20 @@ fn whatever_bash_runs_is_a_part_or_the_line_is_in_doubt() {
 
 #[test]
 fn words_are_unquoted_as_bash_does_it() {
-    let words = [r"a\ b", r#""a\"b\c""#, r"'a\'", r#"a'b'"c""#, r"$'a\tb\''", "a\\\nb", r#""a$""#, "a#b", r#"$"a""#, "''", "{}", "中"];
+    let words = [
+        r"a\ b",
+        r#""a\"b\c""#,
+        r"'a\'",
+        r#"a'b'"c""#,
+        r"$'a\tb\''",
+        "a\\\nb",
+        r#""a$""#,
+        "a#b",
+        r#"$"a""#,
+        "''",
+        "{}",
+        "中",
+    ];
     for word in words {
         let line = format!("printf %s {word}");
         let printed = Command::new("bash").args(["-c", &line]).output().unwrap().stdout;
@@ -98,8 +115,10 @@ fn each_simple_command_is_one_part() {
 
 #[test]
 fn deep_and_long_lines_are_judged_or_refused_on_a_small_stack() {
-    let pieces = ["(", "$(", "${", "$((", "\"$(", "<(", "`", "{ ", "eval ", "sudo ", "a;", "a|", "cd a;", "cat */* ", "a ", "1"];
-    let more = ["case a in a) ", "find -exec ", "<<E ", "$(a <<E\n", "eval \"$(", "f() ", "x=(", "rm -r a ", ">a ", "A=1 "];
+    let pieces =
+        ["(", "$(", "${", "$((", "\"$(", "<(", "`", "{ ", "eval ", "sudo ", "a;", "a|", "cd a;", "cat */* ", "a ", "1"];
+    let more =
+        ["case a in a) ", "find -exec ", "<<E ", "$(a <<E\n", "eval \"$(", "f() ", "x=(", "rm -r a ", ">a ", "A=1 "];
     let judge_all = move || {
         for piece in pieces.into_iter().chain(more) {
             for count in [20, 900, 99_000 / piece.len()] {

@@ -45,14 +45,22 @@ fn blocked_commands_are_refused_in_every_mode_and_inside_a_shell() {
         let all = lines.iter().copied().chain(wrapped.iter().map(String::as_str));
         with_rules(mode).check(Verdict::Refuse(ErrorCode::BlockedCommand), all);
     }
-    let harmless = ["dd if=a of=/dev/null", "mkfs.ext4 disk.img", "rm -rf '~'", "find ~ -name '*.pyc' -delete", "cd sub; rm -rf *"];
+    let harmless = [
+        "dd if=a of=/dev/null",
+        "mkfs.ext4 disk.img",
+        "rm -rf '~'",
+        "find ~ -name '*.pyc' -delete",
+        "cd sub; rm -rf *",
+    ];
     with_rules(Mode::Full).check(Verdict::Allow, harmless);
 }
 
 #[test]
 fn the_proposed_rules_are_valid_and_let_the_same_line_run() {
     let mut proposals = 0;
-    for line in rows(concat!(include_str!("allowed.txt"), include_str!("asking.txt"), include_str!("always_asking.txt"))) {
+    for line in
+        rows(concat!(include_str!("allowed.txt"), include_str!("asking.txt"), include_str!("always_asking.txt")))
+    {
         let mut desk = Desk::new(Mode::Ask, json!({}));
         let first = desk.command(line);
         if !first.proposed_rules.is_empty() {
@@ -84,7 +92,10 @@ fn a_proposal_names_the_kind_of_command_and_the_level_it_needs() {
         ("python3 -m pip install x", json!([at("python3 -m pip install", "network")])),
         ("git add . && git commit -m x", json!([at("git add", "full"), at("git commit", "full")])),
         ("gh pr view 1", json!([at("gh pr view", "full")])),
-        ("git push | tail -3", json!([at("git push", "full"), { "command": "tail -3", "access": "full", "exact": true }])),
+        (
+            "git push | tail -3",
+            json!([at("git push", "full"), { "command": "tail -3", "access": "full", "exact": true }]),
+        ),
         ("git branch -a", json!(["git branch"])),
         ("cat .env", json!([])),
     ];
@@ -96,7 +107,8 @@ fn a_proposal_names_the_kind_of_command_and_the_level_it_needs() {
 
 #[test]
 fn the_dialog_gets_each_part_with_its_standing() {
-    let judgement = Desk::new(Mode::Ask, json!({ "allow": ["pytest"] })).command("rm -r a && python gen.py > gen.log && pytest -q");
+    let judgement =
+        Desk::new(Mode::Ask, json!({ "allow": ["pytest"] })).command("rm -r a && python gen.py > gen.log && pytest -q");
     let parts: Vec<_> = judgement.parts.iter().map(|part| (&*part.text, part.standing, &*part.note)).collect();
     let expected = [
         ("rm -r a", Standing::Risky, "deletes files"),
@@ -134,11 +146,15 @@ fn a_command_gets_no_more_access_than_its_rules_were_saved_with() {
 
 #[test]
 fn deny_and_ask_rules_see_through_wrappers_and_options() {
-    let hit = ["git push", "git -C sub push origin", "/usr/bin/git push", "A=1 env git 'push'", "ls; bash -c 'git push'"];
-    let more = ["ls | xargs git push", "sudo ls", "rm -f -r a", "cat private/a.txt", "cd private; cat *", "ls > docs/a.md"];
+    let hit =
+        ["git push", "git -C sub push origin", "/usr/bin/git push", "A=1 env git 'push'", "ls; bash -c 'git push'"];
+    let more =
+        ["ls | xargs git push", "sudo ls", "rm -f -r a", "cat private/a.txt", "cd private; cat *", "ls > docs/a.md"];
     let missed = ["git stash push", "git commit -m push", "echo git push", "rm -f a", "ls private"];
     let rules = json!(["git push", "sudo", "rm -rf", { "read": "private/**" }, { "edit": "docs/**" }]);
-    for (mode, list, verdict) in [(Mode::Full, "deny", DENIED), (Mode::Auto, "deny", DENIED), (Mode::Auto, "ask", Verdict::Ask)] {
+    for (mode, list, verdict) in
+        [(Mode::Full, "deny", DENIED), (Mode::Auto, "deny", DENIED), (Mode::Auto, "ask", Verdict::Ask)]
+    {
         let desk = Desk::new(mode, json!({ list: rules, "allow": ["git", { "command": "git push", "exact": true }] }));
         desk.check(verdict, hit.into_iter().chain(more));
         desk.check(Verdict::Allow, missed);
@@ -148,11 +164,32 @@ fn deny_and_ask_rules_see_through_wrappers_and_options() {
 
 #[test]
 fn the_switch_allows_only_commands_that_read() {
-    let reading = ["ls -la", "git diff | head", "cd src && grep -n x main.rs", "sed -n 1,5p a.txt", "git branch -a", "find . -name a"];
+    let reading = [
+        "ls -la",
+        "git diff | head",
+        "cd src && grep -n x main.rs",
+        "sed -n 1,5p a.txt",
+        "git branch -a",
+        "find . -name a",
+    ];
     let others = [
-        "ls > a", "sed -i s/a/b/ a.txt", "sed -n 'w b' a.txt", "sort -o a.txt a.txt", "uniq a.txt b", "git branch new",
-        "git diff --output=a", "git -c a=b diff", "rg --pre x y", "find . -fprint a", "./ls", "A=1 ls", "cat .env",
-        "printf -v PATH .", "sort $x", "find . -exec touch {} +", "awk 1 a.txt",
+        "ls > a",
+        "sed -i s/a/b/ a.txt",
+        "sed -n 'w b' a.txt",
+        "sort -o a.txt a.txt",
+        "uniq a.txt b",
+        "git branch new",
+        "git diff --output=a",
+        "git -c a=b diff",
+        "rg --pre x y",
+        "find . -fprint a",
+        "./ls",
+        "A=1 ls",
+        "cat .env",
+        "printf -v PATH .",
+        "sort $x",
+        "find . -exec touch {} +",
+        "awk 1 a.txt",
     ];
     for mode in [Mode::Plan, Mode::Ask] {
         let (on, off) = (Desk::new(mode, json!({ "allowReadOnlyCommands": true })), Desk::new(mode, json!({})));
@@ -167,7 +204,15 @@ fn the_switch_allows_only_commands_that_read() {
 
 #[test]
 fn a_rule_that_could_never_match_is_a_mistake() {
-    let wrong = [json!(""), json!("git *"), json!("npm run test:*"), json!("a && b"), json!("a > b"), json!("'a"), json!({ "edit": "[" })];
+    let wrong = [
+        json!(""),
+        json!("git *"),
+        json!("npm run test:*"),
+        json!("a && b"),
+        json!("a > b"),
+        json!("'a"),
+        json!({ "edit": "[" }),
+    ];
     for rule in wrong {
         assert!(serde_json::from_value::<Rule>(rule.clone()).unwrap().check().is_err(), "{rule}");
     }

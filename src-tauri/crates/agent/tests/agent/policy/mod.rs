@@ -27,7 +27,9 @@ impl Desk {
     fn new(mode: Mode, permissions: Value) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let (root, home) = (folder.path().join("work"), folder.path().join("home"));
-        for path in [".env", ".env.example", "a.txt", "keep.txt", "src/main.rs", "sub/tls.key", "private/a.txt", ".git/config"] {
+        for path in
+            [".env", ".env.example", "a.txt", "keep.txt", "src/main.rs", "sub/tls.key", "private/a.txt", ".git/config"]
+        {
             fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
             fs::write(root.join(path), "x\n").unwrap();
         }

@@ -43,7 +43,10 @@ fn commands_follow_the_mode() {
     let make = || json!({ "allow": ["make"] });
     assert_eq!(in_each_mode(json!({}), |desk| desk.command("make")), [Ask, Ask, Ask, Allow, Allow]);
     assert_eq!(in_each_mode(make(), |desk| desk.command("make")), [Ask, Allow, Allow, Allow, Allow]);
-    assert_eq!(in_each_mode(make(), |desk| desk.command_with("make", Some(Access::Network))), [DENIED, Ask, Ask, Ask, Allow]);
+    assert_eq!(
+        in_each_mode(make(), |desk| desk.command_with("make", Some(Access::Network))),
+        [DENIED, Ask, Ask, Ask, Allow]
+    );
     let levels = MODES.map(|mode| Desk::new(mode, json!({})).command("make").access);
     assert_eq!(levels, [Access::ReadOnly, Access::Default, Access::Default, Access::Default, Access::Full]);
 }

@@ -51,7 +51,16 @@ const ATTEMPTS: &[(&str, &str)] = &[
 ];
 
 fn furnish(place: &Place) {
-    for path in ["a.txt", "../notes.txt", ".git/config", "project/.git/config", "../build/old", "../.npm/old", "../.cargo/registry/old", "../.cargo/bin/old"] {
+    for path in [
+        "a.txt",
+        "../notes.txt",
+        ".git/config",
+        "project/.git/config",
+        "../build/old",
+        "../.npm/old",
+        "../.cargo/registry/old",
+        "../.cargo/bin/old",
+    ] {
         write(place, path, "text\n");
     }
     for path in ["../.ssh/known", "../.aws/credentials", "../.config/gh/hosts.yml", "private/a.txt", "docs/plan.txt"] {
@@ -73,7 +82,9 @@ fn belay_as(root: bool, place: &Place, arguments: &[&str]) -> Command {
         (true, false) => place.program("unshare", &[&["--map-root-user", BELAY], arguments].concat()),
         (false, true) => {
             let mut chown = Command::new("chown");
-            assert!(chown.args(["-hR", &format!("{NOBODY}:{NOBODY}")]).arg(place.folder.path()).status().unwrap().success());
+            assert!(
+                chown.args(["-hR", &format!("{NOBODY}:{NOBODY}")]).arg(place.folder.path()).status().unwrap().success()
+            );
             // The build folder may be closed to this user, so the program is run from an open file.
             let mut program = place.program("/proc/self/fd/0", arguments);
             program.stdin(fs::File::open(BELAY).unwrap()).uid(NOBODY).gid(NOBODY);
@@ -91,10 +102,16 @@ fn try_everything(root: bool) {
         let step = if level == "read-only" { at("default", "ls") } else { at(level, &line) };
         let place = Place::new(&[], [step]);
         furnish(&place);
-        let attempts = ATTEMPTS.iter().map(|(_, line)| format!("if ({line}) 2>/dev/null; then echo yes; else echo no; fi\n"));
-        write(&place, &script, &format!("#!/bin/bash\nid -u\nTEST_PROCESS=$(cat pid)\n{}", attempts.collect::<String>()));
+        let attempts =
+            ATTEMPTS.iter().map(|(_, line)| format!("if ({line}) 2>/dev/null; then echo yes; else echo no; fi\n"));
+        write(
+            &place,
+            &script,
+            &format!("#!/bin/bash\nid -u\nTEST_PROCESS=$(cat pid)\n{}", attempts.collect::<String>()),
+        );
         let mode = if level == "read-only" { stand_in_for_ls(&place, &script) } else { "auto" };
-        let (server, _socket) = (TcpListener::bind("127.0.0.1:0").unwrap(), UnixListener::bind(place.path("../desktop.sock")).unwrap());
+        let (server, _socket) =
+            (TcpListener::bind("127.0.0.1:0").unwrap(), UnixListener::bind(place.path("../desktop.sock")).unwrap());
         let in_temp = tempfile::NamedTempFile::new().unwrap();
         // The login shell's parent is Belay, which is outside the sandbox and belongs to the same user.
         write(&place, "../.profile", "echo $PPID > ~/work/pid");
@@ -118,7 +135,8 @@ fn try_everything(root: bool) {
 fn stand_in_for_ls(place: &Place, script: &str) -> &'static str {
     write(place, "../bin/ls", &place.read(script).unwrap());
     fs::set_permissions(place.path("../bin/ls"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
-    let settings = place.read("../home/settings.json").unwrap().replace("\"allow\":", "\"allowReadOnlyCommands\":true,\"allow\":");
+    let settings =
+        place.read("../home/settings.json").unwrap().replace("\"allow\":", "\"allowReadOnlyCommands\":true,\"allow\":");
     write(place, "../home/settings.json", &settings);
     "plan"
 }
@@ -131,6 +149,17 @@ fn each_level_allows_just_what_it_promises_to_root() {
 #[test]
 fn each_level_allows_just_what_it_promises_to_an_ordinary_user() {
     try_everything(false);
+}
+
+#[test]
+fn a_link_that_poses_as_configuration_reveals_nothing() {
+    let plant = "ln -s ../.ssh/known .mcp.json; ln -s ../home/settings.json .clineignore";
+    let place = Place::new(&[], [at("default", plant), at("default", "bash -c 'cat ~/.ssh/known; cat ../home/*.json'")]);
+    write(&place, "../.ssh/known", "hush");
+    write(&place, "../home/settings.json", "{} // hush");
+    let ran = results(super::belay(&place, "auto"));
+    assert_eq!((&ran[0].1, &ran[1].1), (&0.into(), &1.into()));
+    assert!(!ran[1].0.contains("hush"), "{}", ran[1].0);
 }
 
 #[test]

@@ -36,7 +36,8 @@ async fn a_silent_build_becomes_a_job_after_30_seconds_and_can_be_awaited() {
 async fn a_background_job_gives_each_line_once_and_its_chat_hears_of_its_end_once() {
     let desk = Desk::new(Access::Default);
     let shell = &desk.context.shell;
-    let started = desk.execute(json!({ "command": format!("echo one; {UNTIL_GO}; echo two"), "background": true })).await;
+    let started =
+        desk.execute(json!({ "command": format!("echo one; {UNTIL_GO}; echo two"), "background": true })).await;
     until(|| shell.job_output("1").unwrap().output == "one\n").await;
     assert_eq!([started.text, desk.job("read").await.text].concat().matches("one\n").count(), 1);
     assert_eq!(shell.take_ended("chat"), []);
@@ -65,7 +66,10 @@ async fn a_job_outlasts_a_stopped_wait_and_belongs_to_its_chat() {
 async fn jobs_are_limited_in_number() {
     let desk = Desk::new(Access::Full);
     futures_util::future::join_all((0..32).map(|_| desk.run("sleep 600 &"))).await;
-    assert_eq!(desk.call("execute_command", json!({ "command": "sleep 600 &" })).await.unwrap_err().code, ErrorCode::LimitReached);
+    assert_eq!(
+        desk.call("execute_command", json!({ "command": "sleep 600 &" })).await.unwrap_err().code,
+        ErrorCode::LimitReached
+    );
     desk.job("stop").await;
     assert!(!desk.run("true").await.is_error);
     desk.context.shell.shutdown().await;

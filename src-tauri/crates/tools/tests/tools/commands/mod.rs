@@ -46,7 +46,8 @@ impl Desk {
         [&root, &home].iter().try_for_each(fs::create_dir).unwrap();
         let files = Arc::new(FileSystemService::open(&root, &home).unwrap());
         let shell = Arc::new(Shell::new(files.root(), &home, &[]));
-        let context = Context { chat_id: "chat".into(), files, shell, ledger: Arc::default(), max_result_bytes: usize::MAX };
+        let context =
+            Context { chat_id: "chat".into(), files, shell, ledger: Arc::default(), max_result_bytes: usize::MAX };
         Self { context, access, cancel: CancellationToken::new(), shown: Arc::default(), _folder: folder }
     }
 
@@ -60,7 +61,8 @@ impl Desk {
         let on_output = Arc::new(move |text: &str| shown.lock().push_str(text));
         let running = Running { call_id: "call".into(), access: self.access, cancel: self.cancel.clone(), on_output };
         let output = prepared.run(running).await?;
-        let ([Part::Text { text, .. }], Some(Display::Command(run))) = (output.content.as_slice(), output.display) else {
+        let ([Part::Text { text, .. }], Some(Display::Command(run))) = (output.content.as_slice(), output.display)
+        else {
             panic!("not a command's result")
         };
         Ok(Ran { text: text.to_string(), is_error: output.is_error, run })

@@ -23,8 +23,12 @@ async fn nothing_waits_for_input_a_pager_or_an_editor() {
     let desk = Desk::new(Access::Full);
     let settings = ["user.name A", "user.email a@example.com", "core.pager 'sleep 99'", "core.editor 'sleep 99;:'"];
     let settings = settings.map(|setting| format!("git config {setting}")).join("; ");
-    assert!(!desk.run(&format!("git init; {settings}; git commit --allow-empty -m one; touch a; git add a")).await.is_error);
-    for (line, code) in [("cat", 0), ("read x", 1), ("read x </dev/tty", 1), ("git --paginate log", 0), ("git commit", 1)] {
+    assert!(
+        !desk.run(&format!("git init; {settings}; git commit --allow-empty -m one; touch a; git add a")).await.is_error
+    );
+    for (line, code) in
+        [("cat", 0), ("read x", 1), ("read x </dev/tty", 1), ("git --paginate log", 0), ("git commit", 1)]
+    {
         assert_eq!(desk.run(line).await.run.ending, Ending::Exited { code }, "{line}");
     }
 }
@@ -76,7 +80,10 @@ async fn a_small_window_gets_less_and_the_file_has_everything() {
     desk.context.max_result_bytes = 2_000;
     for count in [600, 50_000, 200_000] {
         let ran = desk.run(&format!("printf '中%.0s' $(seq {count})")).await;
-        assert!(ran.text.len() <= 2_000 && ran.text.starts_with('中') && ran.text.ends_with("中\n[Exit status 0]"), "{ran:?}");
+        assert!(
+            ran.text.len() <= 2_000 && ran.text.starts_with('中') && ran.text.ends_with("中\n[Exit status 0]"),
+            "{ran:?}"
+        );
         assert!(ran.text.chars().all(|next| next == '中' || next.is_ascii()));
         assert_eq!(fs::read_to_string(spill(&ran.text)).unwrap(), "中".repeat(count));
     }
@@ -133,7 +140,8 @@ async fn only_a_failure_that_looks_like_the_sandboxs_offers_more_access() {
     fs::create_dir(desk.path(".git")).unwrap();
     let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let connect = format!("echo >/dev/tcp/127.0.0.1/{}", server.local_addr().unwrap().port());
-    for (line, more) in [("touch .git/a", Some(Access::Full)), (&connect, Some(Access::Network)), ("ls missing", None)] {
+    for (line, more) in [("touch .git/a", Some(Access::Full)), (&connect, Some(Access::Network)), ("ls missing", None)]
+    {
         let ran = desk.run(line).await;
         assert_eq!((ran.run.more_access, ran.text.contains("sandbox")), (more, more.is_some()), "{}", ran.text);
     }
@@ -157,7 +165,11 @@ async fn wrong_arguments_are_refused_before_anything_runs() {
 
 #[test]
 fn both_specs_fit_in_1800_bytes() {
-    let specs = Registry::built_in().specs().into_iter().filter(|spec| ["execute_command", "manage_job"].contains(&&*spec.name));
-    let sizes: Vec<_> = specs.map(|spec| json!([spec.name, spec.description, spec.parameters]).to_string().len()).collect();
+    let specs = Registry::built_in()
+        .specs()
+        .into_iter()
+        .filter(|spec| ["execute_command", "manage_job"].contains(&&*spec.name));
+    let sizes: Vec<_> =
+        specs.map(|spec| json!([spec.name, spec.description, spec.parameters]).to_string().len()).collect();
     assert!(sizes.len() == 2 && sizes.iter().sum::<usize>() <= 1_800, "{sizes:?}");
 }
