@@ -84,11 +84,12 @@ impl<'a> Case<'a> {
         let mut rulings: Vec<_> =
             analysis.parts.iter().map(|part| self.ruling(part, for_line, access, switch)).collect();
         // Inert parts go along with a part that was granted more access, but can't claim it by themselves.
-        let is_granted = |part: &Part| !part.inert || self.granting(access).any(|rule| rule.occurs_in(part));
+        let is_granted = |part: &Part| self.granting(access).any(|rule| rule.occurs_in(part));
+        let passes = rulings.iter().all(|ruling| ruling.standing == Standing::Allowed);
         let doubt = match analysis.unclear {
             _ if for_line.is_some() => None,
             Some(why) => Some(format!("can't be checked: {why}")),
-            None if access > Access::Default && !analysis.parts.iter().any(is_granted) => {
+            None if passes && access > Access::Default && !analysis.parts.iter().any(is_granted) => {
                 Some(format!("wants {access} access"))
             }
             None => None,

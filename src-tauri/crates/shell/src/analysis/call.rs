@@ -85,11 +85,7 @@ pub(super) fn gives_option(text: &str, option: &str) -> bool {
         (Some(given), Some(wanted)) => {
             !given.is_empty() && wanted.starts_with(given.split('=').next().unwrap_or(given))
         }
-        (None, None) => match (text.strip_prefix('-'), option.strip_prefix('-')) {
-            (Some(given), Some(wanted)) if wanted.len() == 1 => given.contains(wanted),
-            (Some(given), Some(wanted)) => wanted.chars().all(|letter| given.contains(letter)),
-            _ => false,
-        },
+        (None, None) => text.starts_with('-') && option.strip_prefix('-').is_some_and(|letter| text.contains(letter)),
         _ => false,
     }
 }

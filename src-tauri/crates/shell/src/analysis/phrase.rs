@@ -52,9 +52,11 @@ impl Phrase {
             }
             may_be_value = is_option && !word.contains('=');
         }
+        let has = |option: &str| given.iter().any(|word| word == option || gives_option(word, option));
+        let has_letters = |option: &str| option.chars().skip(1).all(|letter| has(&format!("-{letter}")));
         base_name(program) == base_name(name)
             && operands.peek().is_none()
-            && options.iter().all(|option| given.iter().any(|word| word == *option || gives_option(word, option)))
+            && options.iter().all(|option| has(option) || (!option.starts_with("--") && has_letters(option)))
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::result::{PATIENCE, output, watch};
 use crate::tool::{parse, spec};
-use crate::{Context, Effect, Prepared, Tool};
+use crate::{Context, Display, Effect, Prepared, Tool};
 
 pub(super) struct ManageJob;
 
@@ -47,6 +47,10 @@ impl Tool for ManageJob {
             let patience = if action == Action::Wait { PATIENCE } else { Duration::ZERO };
             let mut output = output(context.shell.watch_job(&id, watch(&context, &running, patience)).await?);
             output.is_error &= action != Action::Stop;
+            if let Some(Display::Command(run)) = &mut output.display {
+                // The window's offer would repeat this call, not the job's command.
+                run.more_access = None;
+            }
             Ok(output)
         }))
     }
