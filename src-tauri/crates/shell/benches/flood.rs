@@ -41,7 +41,7 @@ async fn main() {
         times.sort();
         times[ROUNDS / 2]
     });
-    println!("medians of {ROUNDS}: bare {bare:.0?}, Belay {belay:.0?}, ratio {:.2}", belay.div_duration_f64(bare));
+    println!("medians of {ROUNDS}: bare {bare:.2?}, Belay {belay:.2?}, ratio {:.2}", belay.div_duration_f64(bare));
     println!("peak memory grew by {:.1} MB; a sandboxed `true` takes {empty:.0?}", peak_megabytes() - peak_before);
 }
 

@@ -1,10 +1,10 @@
-# Input: the command's process id, then a line once it has ended. If the input closes before that, Belay is gone.
+# Input: the command's process id, then a line once it has ended. If the input closes before that, the sender is gone.
 read -r leader || exit
 read -r _ && exit
 kill -s KILL -- "-$leader"
 # On Linux, also those that left the group. Twice, since one may have forked meanwhile.
 for _ in 1 2; do
-    for file in $(grep -lzxF -e "$1" /proc/[0-9]*/environ); do
+    for file in $(grep -lzxF -e "$MARK" /proc/[0-9]*/environ); do
         file=${file#/proc/}
         kill -s KILL "${file%/environ}"
     done

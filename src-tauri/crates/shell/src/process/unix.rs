@@ -30,14 +30,15 @@ impl Tree {
         let (id, (keepers_end, lifeline)) = (belay_base::new_id(), io::pipe()?);
         let mark = format!("{MARK}={id}");
         let mut keeper = Command::new("/bin/sh");
-        keeper.args(["-c", KEEPER, "belay-keeper", &mark]).env_clear().current_dir("/");
+        // Nothing in its command line names Belay, so killing Belay by name spares it.
+        keeper.args(["-c", KEEPER, "keeper"]).env_clear().env("MARK", &mark).current_dir("/");
         keeper.env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin");
         keeper.stdin(keepers_end).stdout(Stdio::null()).stderr(Stdio::null());
         CommandWrap::from(keeper).wrap(ProcessSession).spawn()?;
 
         let mut command = Command::new("/bin/sh");
         command.arg("-c").arg(if program.one_pipe { format!("{START} 2>&1") } else { START.into() });
-        command.arg("belay").args(program.words).current_dir(program.cwd);
+        command.arg("sh").args(program.words).current_dir(program.cwd);
         command.env_clear().envs(program.variables).env(MARK, id);
         command.stdin(lifeline.try_clone()?).stdout(Stdio::piped()).stderr(Stdio::piped());
         let child = CommandWrap::from(command).wrap(ProcessSession).spawn()?;

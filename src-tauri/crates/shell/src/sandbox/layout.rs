@@ -59,7 +59,7 @@ impl Layout {
         protected.extend(files.git_folders().into_iter().filter(|git| layout.reach(git) != Some(Reach::Hidden)));
         layout.set(Reach::Read, protected);
 
-        let hidden = layout.paths.iter().filter(|(_, reach)| **reach == Reach::Hidden);
+        let hidden = layout.paths.iter().filter(|(path, reach)| **reach == Reach::Hidden && path.exists());
         let above = hidden.flat_map(|(path, _)| path.ancestors().skip(1));
         let movable =
             above.filter(|folder| !layout.paths.contains_key(*folder) && layout.reach(folder) == Some(Reach::Write));

@@ -55,6 +55,9 @@ fn advice(report: &Report) -> String {
         None if failed && report.access == Access::ReadOnly => {
             "[In plan mode, commands can't write or use the network.]".into()
         }
+        None if report.access < Access::Full && report.text.contains(": unsupported file type") => {
+            "[The user hides some tracked files, which git sees as changed or deleted. Name the paths you want.]".into()
+        }
         None => String::new(),
     }
 }

@@ -154,12 +154,33 @@ fn each_level_allows_just_what_it_promises_to_an_ordinary_user() {
 #[test]
 fn a_link_that_poses_as_configuration_reveals_nothing() {
     let plant = "ln -s ../.ssh/known .mcp.json; ln -s ../home/settings.json .clineignore";
-    let place = Place::new(&[], [at("default", plant), at("default", "bash -c 'cat ~/.ssh/known; cat ../home/*.json'")]);
+    let place =
+        Place::new(&[], [at("default", plant), at("default", "bash -c 'cat ~/.ssh/known; cat ../home/*.json'")]);
     write(&place, "../.ssh/known", "hush");
     write(&place, "../home/settings.json", "{} // hush");
     let ran = results(super::belay(&place, "auto"));
     assert_eq!((&ran[0].1, &ran[1].1), (&0.into(), &1.into()));
     assert!(!ran[1].0.contains("hush"), "{}", ran[1].0);
+}
+
+#[test]
+fn in_a_workspace_that_is_the_users_home_keys_and_belays_data_stay_hidden() {
+    let attempts = ["touch new", "grep -q hush .ssh/known", "ls home/chats.db", "mv home moved", "mv .config moved"];
+    let place = Place::new(&[], attempts.map(|line| at("default", line)));
+    [".ssh/known", ".config/gh/hosts.yml"].iter().for_each(|path| write(&place, &format!("../{path}"), "hush"));
+    let mut program = super::belay(&place, "auto");
+    program.current_dir(place.folder.path());
+    let succeeded: Vec<_> = results(program).into_iter().map(|(_, status)| status == 0).collect();
+    assert_eq!(succeeded, [true, false, false, false, false]);
+}
+
+#[test]
+fn the_model_is_told_why_git_stumbles_over_a_hidden_file() {
+    let place = Place::new(&[("a.txt", "hush"), (".belayignore", "a.txt")], [at("default", "git diff")]);
+    assert!(place.program("sh", &["-c", "git init && git add a.txt"]).output().unwrap().status.success());
+    results(super::belay(&place, "auto"));
+    let told = place.model.said("tool").concat();
+    assert!(told.contains("hides some tracked files") && !told.contains("hush"), "{told}");
 }
 
 #[test]
