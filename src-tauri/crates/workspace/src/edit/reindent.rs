@@ -81,7 +81,7 @@ fn merge(old: &[&str], new: &[&str], real: &[&str], starts_line: bool, after_bre
     let own_line = |at: usize| owned[at].last().copied().unwrap_or_default();
     // A first line that is quoted without its indentation says nothing about the others'.
     let bare_first = !starts_line || old.first().is_some_and(|first| indent(first).is_empty());
-    let anchors = (0..old.len()).filter(|at| !blank(old[*at]) && !(*at == 0 && bare_first && old.len() > 1));
+    let anchors = (usize::from(bare_first && old.len() > 1)..old.len()).filter(|at| !blank(old[*at]));
     let anchors: Vec<_> = anchors.map(|at| (at, width(old[at]), indent(own_line(at)))).collect();
     let indenter = Indenter::new(anchors, old.iter().chain(new));
 

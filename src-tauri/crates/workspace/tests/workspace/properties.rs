@@ -35,8 +35,10 @@ fn word(rng: &mut Rng, letters: &str) -> String {
     (0..rng.usize(..6)).map(|_| *rng.choice(&letters).unwrap()).collect()
 }
 
-/// Lines of `NOISE<n:WORD>NOISE`, each as its bytes before the word, the word, its bytes after, and its end.
-fn lines(rng: &mut Rng, (label, _, letters, odd): Coding) -> Vec<(Vec<u8>, String, Vec<u8>, &'static str)> {
+/// `NOISE<n:WORD>NOISE`, as its bytes before the word, the word, its bytes after, and its end.
+type Line = (Vec<u8>, String, Vec<u8>, &'static str);
+
+fn lines(rng: &mut Rng, (label, _, letters, odd): Coding) -> Vec<Line> {
     let ends = rng.choice([&["\n"][..], &["\r\n"], &["\r"], &["\n", "\r\n"]]).unwrap();
     let noise = |rng: &mut Rng| {
         let odd = rng.choice(odd).filter(|_| rng.u8(..3) == 0).copied().unwrap_or_default();
@@ -56,8 +58,8 @@ fn bytes_outside_an_edit_never_change() {
         let rng = &mut Rng::with_seed(seed);
         let coding @ (label, bom, letters, _) = rng.choice(CODINGS).unwrap();
         let (mut lines, ended) = (lines(rng, coding), rng.bool());
-        let file = |lines: &[(Vec<u8>, String, Vec<u8>, &str)]| {
-            let line = |(n, (before, word, after, end)): (usize, &(Vec<u8>, String, Vec<u8>, &str))| {
+        let file = |lines: &[Line]| {
+            let line = |(n, (before, word, after, end)): (usize, &Line)| {
                 let last_end = encode(label, if ended || n < 7 { end } else { "" });
                 [before.clone(), encode(label, &word.replace('\n', end)), after.clone(), last_end].concat()
             };

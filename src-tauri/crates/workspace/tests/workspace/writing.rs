@@ -32,7 +32,8 @@ fn is_root() -> bool {
     let is_root = rustix::process::geteuid().is_root();
     if !is_root {
         // Written past the harness, which hides what a passing test prints.
-        writeln!(std::io::stderr(), "SKIPPED: {} needs root", std::thread::current().name().unwrap()).unwrap();
+        let note = format!("SKIPPED: {} needs root\n", std::thread::current().name().unwrap());
+        std::io::stderr().write_all(note.as_bytes()).unwrap();
     }
     is_root
 }
