@@ -26,6 +26,16 @@ pub async fn chat_send(engine: Engine<'_>, chat_id: Option<String>, text: String
 }
 
 #[tauri::command]
+pub async fn chat_enqueue(engine: Engine<'_>, chat_id: String, text: String, steers: bool) -> Result<()> {
+    engine.chat(&chat_id)?.enqueue(&text, steers).await
+}
+
+#[tauri::command]
+pub async fn chat_dequeue(engine: Engine<'_>, chat_id: String, id: String) -> Result<()> {
+    engine.chat(&chat_id)?.dequeue(&id)
+}
+
+#[tauri::command]
 pub async fn chat_stop(engine: Engine<'_>, chat_id: String) -> Result<()> {
     engine.chat(&chat_id).map(|chat| chat.stop())
 }

@@ -33,6 +33,8 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync {
         chats::chat_list,
         chats::chat_open,
         chats::chat_send,
+        chats::chat_enqueue,
+        chats::chat_dequeue,
         chats::chat_stop,
         chats::chat_set_mode,
         chats::chat_rerun,

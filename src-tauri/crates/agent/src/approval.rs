@@ -36,6 +36,12 @@ pub enum Subject {
     Read {
         paths: Vec<String>,
     },
+    /// The model's question. The answer's `feedback` is the reply, be it an option or not.
+    #[non_exhaustive]
+    Question {
+        question: String,
+        options: Vec<String>,
+    },
     /// A call that asks only because a rule names its tool.
     #[non_exhaustive]
     Call {
@@ -69,7 +75,7 @@ pub struct CommandApproval {
 #[non_exhaustive]
 pub struct Answer {
     pub allow: bool,
-    /// With a denial: what to do instead.
+    /// With a denial: what to do instead. To a question: the reply.
     pub feedback: Option<String>,
     /// One of the command's `accessChoices`, instead of the proposed level.
     pub access: Option<Access>,
@@ -98,6 +104,11 @@ impl Answer {
 
     pub fn deny(feedback: Option<String>) -> Self {
         Self { feedback, ..Self::default() }
+    }
+
+    /// To a question.
+    pub fn reply(text: impl Into<String>) -> Self {
+        Self { feedback: Some(text.into()), ..Self::allow() }
     }
 
     /// A denial because there is nobody to ask.

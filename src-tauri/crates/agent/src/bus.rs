@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use crate::log::EntryId;
-use crate::{Answer, Approval, ChatStatus, Envelope, Event};
+use crate::{Answer, Approval, ChatStatus, Envelope, Event, Store};
 
 /// A subscriber that falls this many events behind is cut off.
 const MAX_BACKLOG: usize = 250_000;
@@ -103,6 +103,13 @@ impl Bus {
         }
     }
 
+    /// Read and sent in one step, so that the last event has the last state.
+    pub(crate) fn show_queue(&self, store: &Store, chat_id: &str) -> Result<()> {
+        let mut state = self.0.lock();
+        state.send(Some(chat_id), Event::Queue { messages: store.queue(chat_id)? });
+        Ok(())
+    }
+
     pub(crate) fn hold(&self, chat_id: &str, head: Option<EntryId>) {
         self.0.lock().held.insert(chat_id.into(), Held { head, unlogged: Vec::new() });
     }
@@ -185,9 +192,9 @@ impl Held {
     /// Drops what the logged `event` replaces.
     fn forget(&mut self, event: &Event) {
         match event {
-            Event::Step {} => self.unlogged.clear(),
+            Event::Step {} | Event::Compacted { .. } => self.unlogged.clear(),
             Event::ToolResult { id: ended, .. } => self.unlogged.retain(
-                |kept| !matches!(kept, Event::ToolState { id, .. } | Event::ToolOutput { id, .. } if id == ended),
+                |kept| !matches!(kept, Event::ToolState { id, .. } | Event::ToolOutput { id, .. } | Event::Task { id, .. } if id == ended),
             ),
             _ => {}
         }

@@ -12,26 +12,24 @@ use belay_shell::Access;
 use belay_tools::{Context, Display, Effect, Prepared, Registry, Running, blocking};
 use futures_util::{FutureExt, StreamExt, stream};
 use parking_lot::Mutex;
-use tokio_util::sync::CancellationToken;
 
+use crate::chat_tools::{self, Chat, NEW_TASK};
+use crate::errand::Errand;
 use crate::gate::{Decision, Gate};
 use crate::log::{CallResult, Entry, Writer};
-use crate::policy::Rule;
-use crate::{Bus, CallState, Event, Site, Store};
+use crate::touched::Touched;
+use crate::{CallState, Event};
 
-const PARALLEL_READS: usize = 8;
+const SIDE_BY_SIDE: usize = 8;
 
 pub(crate) struct Calls {
-    pub site: Arc<Site>,
-    pub cancel: CancellationToken,
+    pub tools: Registry,
     /// A call that the user asked for themselves, and its level.
     pub approved: Option<(String, Access)>,
-    tools: Arc<Registry>,
-    store: Arc<Store>,
-    bus: Arc<Bus>,
+    pub condense: Arc<Mutex<Option<String>>>,
+    pub touched: Mutex<Touched>,
+    errand: Errand,
     context: Context,
-    turn_id: String,
-    allow: Vec<Rule>,
     /// The user denied a call of the current reply.
     denied: AtomicBool,
 }
@@ -39,39 +37,41 @@ pub(crate) struct Calls {
 type Log<'a> = Mutex<&'a mut Writer>;
 
 impl Calls {
-    pub fn new(
-        log: &Writer,
-        site: Arc<Site>,
-        tools: Arc<Registry>,
-        turn_id: String,
-        allow: Vec<Rule>,
-        cancel: CancellationToken,
-    ) -> Self {
+    pub fn new(log: &Writer, errand: &Errand) -> Self {
         let context = Context {
             chat_id: log.chat_id.clone(),
-            files: site.files.clone(),
-            shell: site.shell.clone(),
+            files: errand.site.files.clone(),
+            shell: errand.site.shell.clone(),
             ledger: log.history.ledger.clone(),
-            max_result_bytes: usize::MAX,
+            max_result_bytes: 0,
         };
-        let (store, bus) = (log.store.clone(), log.bus.clone());
-        Self { site, cancel, approved: None, tools, store, bus, context, turn_id, allow, denied: false.into() }
+        let chat = Chat { errand: errand.clone(), condense: Arc::default() };
+        let tools = errand.built_in.with(chat_tools::tools(&chat, log.chat_id != errand.chat_id));
+        let Chat { errand, condense } = chat;
+        Self { tools, approved: None, condense, touched: Mutex::default(), errand, context, denied: false.into() }
     }
 
-    /// Answers the last reply's calls. Neighbours that only read run side by side; any other call waits for all before it.
-    pub async fn run_open(&mut self, log: &mut Writer) -> Result<()> {
+    /// Answers the last reply's calls. Neighbouring reads run side by side, as do sub-tasks; any other call waits
+    /// for all before it. True if one declared the work complete, and none failed.
+    pub async fn run_open(&mut self, log: &mut Writer, max_result_bytes: usize) -> Result<bool> {
+        self.context.max_result_bytes = max_result_bytes;
         let calls: Vec<_> = log.history.open_calls.iter().map(|open| open.call.clone()).collect();
-        let groups: Vec<_> = calls.chunk_by(|one, next| self.only_reads(one) && self.only_reads(next)).collect();
-        let log = Mutex::new(log);
+        let are_alike = |one: &Call, next: &Call| {
+            (self.only_reads(one) && self.only_reads(next)) || (one.name == NEW_TASK && next.name == NEW_TASK)
+        };
+        let groups: Vec<_> = calls.chunk_by(are_alike).collect();
+        let (log, mut completed, mut failed) = (Mutex::new(log), false, false);
         for group in groups {
             let answers: Vec<_> = group.iter().map(|call| self.answer(call, &log)).collect();
-            let mut results = stream::iter(answers).buffered(PARALLEL_READS);
+            let mut results = stream::iter(answers).buffered(SIDE_BY_SIDE);
             while let Some(result) = results.next().await {
-                log.lock().append(Entry::Result(Box::new(result)))?;
+                completed |= matches!(result.display, Some(Display::Completed { .. }));
+                failed |= result.result.is_error;
+                log.lock().append(Entry::Result(Box::new(result.clipped(max_result_bytes))))?;
             }
         }
         (self.approved, self.denied) = (None, false.into());
-        if self.cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+        if self.errand.cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(completed && !failed) }
     }
 
     async fn answer(&self, call: &Call, log: &Log<'_>) -> CallResult {
@@ -90,7 +90,7 @@ impl Calls {
         let not_run = |why: &str| Error::new(ErrorCode::Cancelled, format!("Not run: {why}. It changed nothing."));
         let stopped = || not_run("the user stopped the turn first");
         let only_reads = self.only_reads(call);
-        if self.cancel.is_cancelled() {
+        if self.errand.cancel.is_cancelled() {
             return Err(stopped());
         }
         let tool = self.tools.get(&call.name)?;
@@ -99,7 +99,7 @@ impl Calls {
         }
         self.set_state(call, CallState::Validating);
         let prepared = tool.prepare(call.arguments.clone(), &self.context);
-        let prepared = self.cancel.run_until_cancelled(prepared).await.ok_or_else(stopped)??;
+        let prepared = self.errand.cancel.run_until_cancelled(prepared).await.ok_or_else(stopped)??;
 
         let on_wait = || self.set_state(call, CallState::Waiting);
         let decision = self.gate(call)?.decide(&call.name, &call.arguments, &prepared.effect, on_wait).await;
@@ -121,22 +121,23 @@ impl Calls {
 
     /// Mode and rules are read for each call, since the user can change them in mid-turn.
     fn gate(&self, call: &Call) -> Result<Gate<'_>> {
-        let chat_id = &self.context.chat_id;
+        let chat_id = &self.errand.chat_id;
         Ok(Gate {
-            site: &self.site,
-            bus: &self.bus,
+            site: &self.errand.site,
+            bus: &self.errand.bus,
             chat_id: Some(chat_id),
-            mode: self.store.mode(chat_id)?,
-            allow: [self.store.rules(chat_id)?, self.allow.clone()].concat(),
+            mode: self.errand.store.mode(chat_id)?,
+            allow: [self.errand.store.rules(chat_id)?, self.errand.options.allow.clone()].concat(),
             approved: self.approved.as_ref().filter(|(id, _)| *id == call.id).map(|(_, access)| *access),
-            cancel: &self.cancel,
+            cancel: &self.errand.cancel,
         })
     }
 
     async fn execute(&self, call: &Call, prepared: Prepared, access: Access) -> Result<CallResult> {
         self.set_state(call, CallState::Scheduled);
-        let author = Author::call(&self.context.chat_id, &self.turn_id, &call.id);
-        let recording = self.site.record(author, &prepared.effect, &self.cancel).await?;
+        self.touched.lock().add(&self.context.files, &call.arguments, &prepared.effect);
+        let author = Author::call(&self.errand.chat_id, &self.errand.turn_id, &call.id);
+        let recording = self.errand.site.record(author, &prepared.effect, &self.errand.cancel).await?;
         let (files, ledger) = (self.context.files.clone(), self.context.ledger.clone());
         let fresh = match prepared.effect {
             Effect::Command(_) => Some(blocking(move || Ok((ledger.fresh(&files), ledger, files))).await?),
@@ -152,22 +153,22 @@ impl Calls {
             Ok(Some(Display::Command(run))) => run.job_id.clone(),
             _ => None,
         };
-        let changed_files = self.site.settle(recording, job).await;
+        let changed_files = self.errand.site.settle(recording, job).await;
         let mut output = output?;
         if let Some((fresh, ledger, files)) = fresh {
             output.seen.extend(blocking(move || Ok(ledger.changed_since(&files, fresh))).await?);
         }
         let result = CallResult::of(call, output);
         let state =
-            if result.result.is_error && self.cancel.is_cancelled() { CallState::Cancelled } else { result.state };
+            if result.result.is_error && self.errand.cancel.is_cancelled() { CallState::Cancelled } else { result.state };
         Ok(CallResult { state, duration_ms, changed_files, ..result })
     }
 
     fn running(&self, call: &Call, access: Access) -> Running {
-        let (bus, chat_id, id) = (self.bus.clone(), self.context.chat_id.clone(), call.id.clone());
+        let (bus, chat_id, id) = (self.errand.bus.clone(), self.context.chat_id.clone(), call.id.clone());
         let on_output =
             move |text: &str| bus.emit(Some(&chat_id), Event::ToolOutput { id: id.clone(), text: text.into() });
-        Running { call_id: call.id.clone(), access, cancel: self.cancel.clone(), on_output: Arc::new(on_output) }
+        Running { call_id: call.id.clone(), access, cancel: self.errand.cancel.clone(), on_output: Arc::new(on_output) }
     }
 
     fn only_reads(&self, call: &Call) -> bool {
@@ -175,6 +176,6 @@ impl Calls {
     }
 
     fn set_state(&self, call: &Call, state: CallState) {
-        self.bus.emit(Some(&self.context.chat_id), Event::ToolState { id: call.id.clone(), state });
+        self.errand.bus.emit(Some(&self.context.chat_id), Event::ToolState { id: call.id.clone(), state });
     }
 }

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use belay_base::Result;
+use belay_base::{Result, new_id};
 use belay_tools::Registry;
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -10,10 +10,11 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
+use crate::errand::Errand;
 use crate::log::{Writer, branch};
 use crate::policy::Mode;
 use crate::turn::Turn;
-use crate::{Bus, Event, Idle, Opening, Site, Store, TurnOptions, Turns};
+use crate::{Bus, Event, Finish, Idle, Opening, Site, Store, TurnOptions, Turns};
 
 /// All chats of a home, and the turns that this process runs in them.
 pub struct Chats {
@@ -68,13 +69,26 @@ impl Chats {
     /// Logs the opening and lets the turn run on the Tokio runtime.
     pub fn start(&self, chat_id: &str, site: Arc<Site>, opening: Opening, options: TurnOptions) -> Result<()> {
         let log = Writer::take(&self.store, &self.bus, chat_id)?;
-        let cancel = CancellationToken::new();
+        let (store, bus, built_in) = (self.store.clone(), self.bus.clone(), self.tools.clone());
+        let (cancel, budget) = (CancellationToken::new(), Arc::default());
+        let errand = Errand { chat_id: chat_id.into(), turn_id: new_id(), site, store, bus, built_in, options, cancel, budget };
         // Held from before the first event, so that a Stop which answers that event finds the turn.
         let mut turns = self.turns.lock();
-        let turn = Turn::open(log, site, self.tools.clone(), opening, options, cancel.clone())?;
+        let Some(turn) = Turn::open(log, errand.clone(), opening)? else { return Ok(()) };
         turns.retain(|_, (_, task)| !task.is_finished());
-        turns.insert(chat_id.into(), (cancel, tokio::spawn(turn.run())));
+        turns.insert(chat_id.into(), (errand.cancel.clone(), tokio::spawn(run_with_queue(turn, errand))));
         Ok(())
+    }
+
+    /// Keeps a message for the running turn's next step if it `steers`, and else for a turn after it.
+    pub fn enqueue(&self, chat_id: &str, text: &str, steers: bool) -> Result<()> {
+        self.store.enqueue(chat_id, text, steers)?;
+        self.bus.show_queue(&self.store, chat_id)
+    }
+
+    pub fn dequeue(&self, chat_id: &str, id: &str) -> Result<()> {
+        self.store.dequeue(chat_id, id)?;
+        self.bus.show_queue(&self.store, chat_id)
     }
 
     pub fn stop(&self, chat_id: &str) {
@@ -113,6 +127,8 @@ impl Chats {
         let mut events = vec![Event::Mode { mode: self.store.mode(chat_id)? }];
         events.extend(branch(self.store.rows(chat_id)?, held.head).iter().flat_map(|row| row.entry.events()));
         events.extend(held.unlogged);
+        let messages = self.store.queue(chat_id)?;
+        events.extend((!messages.is_empty()).then_some(Event::Queue { messages }));
         Ok(Transcript { seq, events })
     }
 
@@ -123,5 +139,23 @@ impl Chats {
 
     pub fn turns(&self, chat_id: &str) -> Result<Turns> {
         Turns::load(&self.store, chat_id)
+    }
+}
+
+/// After a turn that did not end well, the queue waits for the user.
+async fn run_with_queue(mut turn: Turn, errand: Errand) {
+    let next = || {
+        let (mut errand, store) = (errand.anew(), &errand.store);
+        if errand.cancel.is_cancelled() || store.queue(&errand.chat_id)?.is_empty() {
+            return Ok(None);
+        }
+        errand.options.mode = store.mode(&errand.chat_id)?;
+        Turn::open(Writer::take(store, &errand.bus, &errand.chat_id)?, errand, Opening::Queued)
+    };
+    // If the next can't start, its message stays in the queue.
+    while turn.run().await == Finish::Done
+        && let Ok(Some(queued)) = next()
+    {
+        turn = queued;
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::Approval;
+use crate::{Approval, ContextUse, Queued};
 use crate::policy::Mode;
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -31,6 +31,24 @@ pub enum Event {
     /// The user's request. Turns count from 1.
     #[non_exhaustive]
     User { text: String, turn: u32 },
+    /// What the user said to steer the turn, as the model gets it.
+    #[non_exhaustive]
+    Steered { text: String },
+    /// The messages that wait now. A transcript ends with this if there are any.
+    #[non_exhaustive]
+    Queue { messages: Vec<Queued> },
+    /// The model has this instruction file. It comes again when the file changes, and after a summary.
+    #[non_exhaustive]
+    Instructions { path: String },
+    /// A summary is being written. Live only.
+    #[non_exhaustive]
+    Compacting {},
+    /// The model's history was shortened: by a `summary`, or without one by setting old tool output aside.
+    #[non_exhaustive]
+    Compacted { summary: Option<String>, by_model: bool, cost_usd: Option<f64> },
+    /// The call `id` runs a sub-task in the chat `chatId`. Live only: its result names the chat too.
+    #[non_exhaustive]
+    Task { id: String, chat_id: String },
     #[non_exhaustive]
     Mode { mode: Mode },
     /// The model is asked for a reply.
@@ -58,6 +76,8 @@ pub enum Event {
         /// Null where the model has no known price.
         cost_usd: Option<f64>,
         context_window: Option<u64>,
+        /// What filled the request.
+        context: ContextUse,
         reasoning_ms: u64,
     },
     #[non_exhaustive]
@@ -116,6 +136,8 @@ pub enum Finish {
     Stopped,
     StepLimit,
     CostLimit,
+    /// The model kept repeating itself.
+    Loop,
     Failed,
     /// Belay was killed, or the machine went down.
     Interrupted,

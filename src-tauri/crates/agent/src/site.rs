@@ -1,6 +1,6 @@
 //! A workspace as the gate sees it: its files, its shell, and the journal that records both.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
 use belay_base::{Error, Result};
@@ -22,6 +22,7 @@ pub struct Site {
     pub shell: Arc<Shell>,
     pub journal: Arc<Journal>,
     pub permissions: RwLock<Permissions>,
+    pub(crate) home: PathBuf,
     first_look: Once,
     /// Each finishes a recording once its job has ended.
     followers: Mutex<JoinSet<()>>,
@@ -36,9 +37,15 @@ impl Site {
             journal: Arc::new(Journal::open(home, files.clone(), Limits::default())?),
             files,
             permissions: RwLock::default(),
+            home: home.into(),
             first_look: Once::new(),
             followers: Mutex::default(),
         })
+    }
+
+    /// Holds what is too long for a message, where the model can read it.
+    pub fn spill_folder(&self) -> PathBuf {
+        belay_shell::spill_folder(&self.home, self.files.root())
     }
 
     /// Lets the journal copy the workspace in the background, so that the first command need not wait for it.

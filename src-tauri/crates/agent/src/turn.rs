@@ -1,88 +1,47 @@
 //! The agent loop.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
-
-use belay_base::{Error, ErrorCode, Result, new_id};
-use belay_llm::{Block, Call, Client, Message, Progress, Reply, Request, Stop};
-use belay_shell::Access;
-use belay_tools::{Registry, blocking};
-use tokio_util::sync::CancellationToken;
+use belay_base::{Error, ErrorCode, Result, text};
+use belay_llm::{Block, Progress, Reply, Request, Stop};
 
 use crate::calls::Calls;
+use crate::errand::Errand;
 use crate::log::{Entry, Writer};
-use crate::policy::{Mode, Rule};
-use crate::{Event, Finish, Site, prompt};
+use crate::loops::{Loops, STUCK_BYTES, Verdict};
+use crate::stream::{Stream, text_of};
+use crate::{Event, Finish, prompt};
 
 /// Replies in a row that the output limit may cut before they make a whole call.
 const MAX_CUT_REPLIES: u32 = 3;
-
-pub enum Opening {
-    Message(String),
-    /// The user runs an earlier command again, with more access.
-    Rerun {
-        call_id: String,
-        access: Access,
-    },
-}
-
-pub struct TurnOptions {
-    pub model: Client,
-    /// Takes over for the rest of the turn when `model` stays overloaded.
-    pub fallback: Option<Client>,
-    pub mode: Mode,
-    /// Rules for this turn alone.
-    pub allow: Vec<Rule>,
-    pub max_steps: u32,
-    pub retries: u32,
-    pub spending_limit_usd: Option<f64>,
-}
+/// How often one request is made smaller after the provider found it too large.
+const MAX_OVERFLOWS: u32 = 6;
 
 pub(crate) struct Turn {
-    log: Writer,
-    options: TurnOptions,
-    calls: Calls,
-    steps: u32,
-    spent_usd: f64,
+    pub log: Writer,
+    pub errand: Errand,
+    pub calls: Calls,
+    /// The turn is a `/compact`.
+    pub only_compacts: bool,
+    loops: Loops,
     /// Replies in a row that were empty or cut, and made no call.
     stalls: u32,
 }
 
+enum Ending {
+    Reply { stop: Stop, has_calls: bool, has_text: bool },
+    /// The reply was broken off, because it said one thing over and over.
+    Stuck,
+}
+
 impl Turn {
-    /// Logs the opening, so that the user's words are safe before anything else is tried.
-    pub fn open(
-        mut log: Writer,
-        site: Arc<Site>,
-        tools: Arc<Registry>,
-        opening: Opening,
-        options: TurnOptions,
-        cancel: CancellationToken,
-    ) -> Result<Self> {
-        let (text, rerun) = match opening {
-            Opening::Message(text) => (text, None),
-            Opening::Rerun { call_id, access } => {
-                let (call, certain) = rerun(&log.history.messages, &call_id, access)?;
-                (format!("Run that command again with {access} access."), Some((call, certain.then_some(access))))
-            }
-        };
-        log.store.set_mode(&log.chat_id, options.mode)?;
-        log.emit(Event::Chat { id: log.chat_id.clone() });
-        log.emit(Event::Mode { mode: options.mode });
-        let specs = tools.specs();
-        if log.history.tools != specs {
-            log.append(Entry::Setup { system: prompt::system(&site.files), tools: specs })?;
-        }
-        let turn_id = new_id();
-        log.append(Entry::User { text, turn: log.history.turns + 1, turn_id: turn_id.clone() })?;
-        let mut calls = Calls::new(&log, site, tools, turn_id, options.allow.clone(), cancel);
-        if let Some((call, approved)) = rerun {
-            calls.approved = approved.map(|access| (call.id.clone(), access));
-            log.append(unfinished(Block::Call(call)))?;
-        }
-        Ok(Self { log, options, calls, steps: 0, spent_usd: 0.0, stalls: 0 })
+    pub fn new(log: Writer, errand: Errand) -> Self {
+        Self { calls: Calls::new(&log, &errand), log, errand, only_compacts: false, loops: Loops::default(), stalls: 0 }
     }
 
-    pub async fn run(mut self) {
+    pub fn is_sub_task(&self) -> bool {
+        self.log.chat_id != self.errand.chat_id
+    }
+
+    pub async fn run(mut self) -> Finish {
         let outcome = match self.take_steps().await {
             Err(error) if error.code == ErrorCode::Cancelled => Ok(Finish::Stopped),
             outcome => outcome,
@@ -90,183 +49,140 @@ impl Turn {
         let failure = outcome.as_ref().err().map(|error| error.code);
         let chat = self.log.chat_id.clone();
         let reason = self.log.finish(outcome);
-        tracing::info!(chat, steps = self.steps, ?reason, ?failure, "turn finished");
+        tracing::info!(chat, ?reason, ?failure, "turn finished");
+        reason
     }
 
     async fn take_steps(&mut self) -> Result<Finish> {
-        self.calls.run_open(&mut self.log).await?;
+        self.learn_window().await?;
+        self.run_calls().await?;
+        self.check_set_up().await?;
+        if self.only_compacts {
+            return self.make_room().await.map(|_| Finish::Done);
+        }
         loop {
-            self.tell_news().await?;
             let ending = self.ask_model().await?;
-            self.calls.run_open(&mut self.log).await?;
-            if !self.goes_on(ending)? {
-                return Ok(Finish::Done);
+            let completed = self.run_calls().await?;
+            let finish = if completed { Some(Finish::Done) } else { self.finish_after(ending)? };
+            if self.take_steering()? {
+                self.loops = Loops::default();
+            } else if let Some(finish) = finish {
+                return Ok(finish);
             }
-            if let Some(limit) = self.limit_reached() {
+            if let Some(limit) = self.errand.limit_reached() {
                 return Ok(limit);
             }
         }
     }
 
-    /// What changed around the model arrives as messages, so that each request extends the last.
-    async fn tell_news(&mut self) -> Result<()> {
-        let site = self.calls.site.clone();
-        let mode = prompt::mode_change(self.log.history.mode, self.log.store.mode(&self.log.chat_id)?);
-        let jobs = site.shell.take_ended(&self.log.chat_id);
-        let ledger = self.log.history.ledger.clone();
-        let stale = blocking(move || Ok(ledger.newly_stale(&site.files))).await?;
-        let mut news = mode.into_iter().chain(jobs.iter().map(prompt::job_ended)).chain(prompt::stale_files(&stale));
-        news.try_for_each(|note| self.log.append(note))
+    /// True if one of them declared the work complete.
+    async fn run_calls(&mut self) -> Result<bool> {
+        let result_bytes = self.result_bytes();
+        self.calls.run_open(&mut self.log, result_bytes).await
     }
 
-    async fn ask_model(&mut self) -> Result<ReplyEnding> {
-        self.log.emit(Event::Step {});
-        let (reply, stream) = loop {
-            let mut stream = Stream::default();
-            let reply = self.stream_reply(&mut stream).await;
-            for text in stream.notices.drain(..) {
-                self.log.append(Entry::Notice { text })?;
+    async fn learn_window(&self) -> Result<()> {
+        self.errand.cancel.run_until_cancelled(self.errand.options.model.prepare()).await.ok_or_else(Error::cancelled)
+    }
+
+    async fn ask_model(&mut self) -> Result<Ending> {
+        let mut overflows = 0;
+        loop {
+            self.tell_news().await?;
+            if self.make_room().await? {
+                self.tell_news().await?;
             }
-            match reply {
-                Ok(reply) => break (reply, stream),
-                Err(error) if error.code == ErrorCode::Cancelled && !stream.text.trim().is_empty() => {
-                    self.log.append(unfinished(Block::Text { text: stream.text, opaque: None }))?;
-                    return Err(error);
+            match self.attempt().await {
+                Ok(ending) => return Ok(ending),
+                Err(error) if error.code == ErrorCode::ContextOverflow && overflows < MAX_OVERFLOWS => {
+                    overflows += 1;
+                    self.learn_of_overflow(error)?;
                 }
                 Err(error) => self.fall_back(error)?,
             }
+            self.check_set_up().await?;
+        }
+    }
+
+    async fn attempt(&mut self) -> Result<Ending> {
+        self.log.emit(Event::Step {});
+        let mut stream = Stream::default();
+        let reply = self.stream_reply(&mut stream).await;
+        stream.notices.drain(..).try_for_each(|text| self.log.append(Entry::Notice { text }))?;
+        let Some(reply) = reply.transpose()? else {
+            // What a stuck reply repeated would only lead the model to do it again.
+            let kept = if stream.is_stuck { stream.text.len().saturating_sub(STUCK_BYTES * 9 / 10) } else { usize::MAX };
+            self.log.append(Entry::unfinished(Block::Text { text: text::head(&stream.text, kept).into(), opaque: None }))?;
+            self.errand.budget.spend(1, None);
+            return if self.errand.cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(Ending::Stuck) };
         };
-        self.steps += 1;
-        self.spent_usd += reply.usage.cost_usd.unwrap_or(0.0);
-        let ending = ReplyEnding::of(&reply);
-        let (reasoning_ms, context_window) = (stream.reasoning.as_millis() as u64, self.options.model.context_window());
-        self.log.append(Entry::Reply { reply, reasoning_ms, context_window })?;
+        self.errand.budget.spend(1, reply.usage.cost_usd);
+        let (has_calls, has_text) = (reply.calls().next().is_some(), !text_of(&reply).trim().is_empty());
+        let ending = Ending::Reply { stop: reply.stop, has_calls, has_text };
+        let (reasoning_ms, context) = (stream.reasoning_time.as_millis() as u64, self.log.history.usage());
+        let is_first = !self.log.history.has_replies;
+        self.log.append(Entry::Reply { reply, reasoning_ms, context_window: Some(self.window()), context })?;
+        // A local server may have loaded the model only now.
+        if is_first && has_calls && self.errand.options.model.context_window().is_none() {
+            self.errand.cancel.run_until_cancelled(self.errand.options.model.prepare()).await;
+        }
         Ok(ending)
     }
 
-    async fn stream_reply(&self, stream: &mut Stream) -> Result<Reply> {
-        let history = &self.log.history;
-        let request = Request {
-            system: &history.system,
-            tools: &history.tools,
-            messages: &history.messages,
-            chat_id: &self.log.chat_id,
-        };
+    /// None if the user stopped it, or it got stuck.
+    async fn stream_reply(&self, stream: &mut Stream) -> Option<Result<Reply>> {
+        let (history, broken_off) = (&self.log.history, self.errand.cancel.child_token());
+        let (system, tools) = (&history.setup.system, &history.setup.tools);
+        let request = Request { system, tools, messages: &history.messages, chat_id: &self.log.chat_id };
         let mut on = |progress: Progress| {
-            if let Some(event) = stream.follow(progress) {
-                self.log.emit(event);
+            stream.follow(progress).into_iter().for_each(|event| self.log.emit(event));
+            if stream.is_stuck {
+                broken_off.cancel();
             }
         };
-        let reply = self.options.model.reply(request, self.options.retries, &mut on);
-        self.calls.cancel.run_until_cancelled(reply).await.unwrap_or_else(|| Err(Error::cancelled()))
+        let options = &self.errand.options;
+        let reply = broken_off.run_until_cancelled(options.model.reply(request, options.retries, &mut on)).await;
+        reply.filter(|_| !stream.is_stuck)
     }
 
     fn fall_back(&mut self, error: Error) -> Result<()> {
-        let overloaded = matches!(error.code, ErrorCode::Overloaded | ErrorCode::RateLimited);
-        let Some(fallback) = self.options.fallback.take_if(|_| overloaded) else { return Err(error) };
-        let (old, new) = (self.options.model.origin().model, fallback.origin().model);
-        self.options.model = fallback;
+        let (options, overloaded) = (&mut self.errand.options, matches!(error.code, ErrorCode::Overloaded | ErrorCode::RateLimited));
+        let Some(fallback) = options.fallback.take_if(|_| overloaded) else { return Err(error) };
+        let (old, new) = (options.model.origin().model, fallback.origin().model);
+        options.model = fallback;
         self.log.emit(Event::Retry { attempt: 1, max_attempts: 1, wait_ms: 0, message: error.message });
-        self.log
-            .append(Entry::Notice { text: format!("{old} stayed overloaded, so {new} takes over for this turn.") })?;
-        self.log.emit(Event::Step {});
-        Ok(())
+        self.log.append(Entry::Notice { text: format!("{old} stayed overloaded, so {new} takes over for this turn.") })
     }
 
-    /// Whether the model should be asked again, with a word on why if that is not plain from its calls' results.
-    fn goes_on(&mut self, ending: ReplyEnding) -> Result<bool> {
-        self.stalls = if ending.has_calls { 0 } else { self.stalls + 1 };
+    /// None if the model should be asked again. It gets a word on why, if its calls' results don't make that plain.
+    fn finish_after(&mut self, ending: Ending) -> Result<Option<Finish>> {
+        let (verdict, reply) = match ending {
+            Ending::Stuck => (self.loops.after_stuck_text(), None),
+            Ending::Reply { stop, has_calls, has_text } => (self.loops.after_step(&self.log.history.messages), Some((stop, has_calls, has_text))),
+        };
         let notice = |text: &str| Entry::Notice { text: text.into() };
-        let (entry, goes_on) = match ending.stop {
+        match verdict {
+            Verdict::Fine => {}
+            Verdict::Pause => return Ok(Some(Finish::Loop)),
+            Verdict::Warn => {
+                self.log.append(prompt::note(prompt::REPEATING))?;
+                self.log.append(notice("The model is repeating itself, and was told to try something else."))?;
+            }
+        }
+        let Some((stop, has_calls, has_text)) = reply else { return Ok(None) };
+        self.stalls = if has_calls || (has_text && stop == Stop::Complete) { 0 } else { self.stalls + 1 };
+        let (entry, goes_on) = match stop {
             Stop::Length if self.stalls > MAX_CUT_REPLIES => {
-                let message =
-                    "The model keeps hitting its output limit. Raise `maxOutputTokens`, or ask for less at once.";
+                let message = "The model keeps hitting its output limit. Raise `maxOutputTokens`, or ask for less at once.";
                 return Err(Error::new(ErrorCode::LimitReached, message));
             }
             Stop::Length => (prompt::note(prompt::CUT_OFF), true),
             Stop::Refused => (notice("The provider's content filter ended this reply. Try other words."), false),
-            Stop::Complete if ending.has_calls || ending.has_text => return Ok(ending.has_calls),
+            Stop::Complete if has_calls || has_text => return Ok((!has_calls).then_some(Finish::Done)),
             Stop::Complete if self.stalls == 1 => (prompt::note(prompt::EMPTY), true),
             Stop::Complete => (notice("The model's reply was empty again. Ask once more, or switch the model."), false),
         };
         self.log.append(entry)?;
-        Ok(goes_on)
+        Ok((!goes_on).then_some(Finish::Done))
     }
-
-    fn limit_reached(&self) -> Option<Finish> {
-        if self.steps >= self.options.max_steps {
-            return Some(Finish::StepLimit);
-        }
-        self.options.spending_limit_usd.filter(|limit| self.spent_usd >= *limit).map(|_| Finish::CostLimit)
-    }
-}
-
-#[derive(Clone, Copy)]
-struct ReplyEnding {
-    stop: Stop,
-    has_calls: bool,
-    has_text: bool,
-}
-
-impl ReplyEnding {
-    fn of(reply: &Reply) -> Self {
-        let has_text =
-            reply.blocks.iter().any(|block| matches!(block, Block::Text { text, .. } if !text.trim().is_empty()));
-        Self { stop: reply.stop, has_calls: reply.calls().next().is_some(), has_text }
-    }
-}
-
-/// What has arrived of one reply.
-#[derive(Default)]
-struct Stream {
-    text: String,
-    notices: Vec<String>,
-    reasoning_since: Option<Instant>,
-    reasoning: Duration,
-}
-
-impl Stream {
-    fn follow(&mut self, progress: Progress) -> Option<Event> {
-        Some(match progress {
-            Progress::Text(text) => {
-                self.text.push_str(text);
-                Event::Text { text: text.into() }
-            }
-            Progress::Reasoning(text) => {
-                self.reasoning = self.reasoning_since.get_or_insert_with(Instant::now).elapsed();
-                Event::Reasoning { text: text.into() }
-            }
-            Progress::CallDelta { id, name, text } => {
-                Event::ToolCallDelta { id: id.into(), name: name.into(), text: text.into() }
-            }
-            Progress::Retry { attempt, max_attempts, wait, message } => {
-                *self = Self { notices: std::mem::take(&mut self.notices), ..Self::default() };
-                Event::Retry { attempt, max_attempts, wait_ms: wait.as_millis() as u64, message }
-            }
-            Progress::Notice(text) => {
-                self.notices.push(text);
-                return None;
-            }
-        })
-    }
-}
-
-/// A reply that no model finished.
-fn unfinished(block: Block) -> Entry {
-    Entry::Reply { reply: Reply { blocks: vec![block], ..Reply::default() }, reasoning_ms: 0, context_window: None }
-}
-
-/// A copy of an earlier command's call, asking for `access`, and whether it is surely the one that the user meant:
-/// some providers use an id more than once.
-fn rerun(messages: &[Message], call_id: &str, access: Access) -> Result<(Call, bool)> {
-    let replies =
-        messages.iter().filter_map(|message| if let Message::Assistant(reply) = message { Some(reply) } else { None });
-    let found: Vec<_> =
-        replies.flat_map(Reply::calls).filter(|call| call.id == call_id && call.name == "execute_command").collect();
-    let mut arguments = found.last().and_then(|call| call.arguments.as_object()).cloned().ok_or_else(|| {
-        Error::new(ErrorCode::NotFound, "That command is no longer in this chat. Ask for it in a message instead.")
-    })?;
-    arguments.insert("access".into(), access.to_string().into());
-    let call = Call { id: new_id(), name: "execute_command".into(), arguments: arguments.into(), opaque: None };
-    Ok((call, found.len() == 1))
 }

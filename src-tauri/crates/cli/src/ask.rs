@@ -38,6 +38,10 @@ fn describe(approval: &Approval) -> String {
         Subject::Edit { diffs, .. } => {
             format!("Apply this edit?\n{}", diffs.iter().map(diff).collect::<String>().trim_end())
         }
+        Subject::Question { question, options, .. } => {
+            let numbered = options.iter().enumerate().map(|(at, option)| format!("\n  {}. {option}", at + 1));
+            return [question.clone()].into_iter().chain(numbered).collect();
+        }
         Subject::Read { paths, .. } => format!("Let the model read {}?", paths.join(", ")),
         other => format!("Let the model call {}?\n  {}", approval.tool, serde_json::json!(other)),
     };
@@ -45,6 +49,12 @@ fn describe(approval: &Approval) -> String {
 }
 
 fn ask(approval: &Approval) -> Answer {
+    if let Subject::Question { options, .. } = &approval.subject {
+        eprint!("Your answer: ");
+        let typed = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+        let chosen = typed.trim().parse::<usize>().ok().and_then(|number| options.get(number.checked_sub(1)?));
+        return Answer::reply(chosen.cloned().unwrap_or(typed));
+    }
     let rules: Vec<_> = approval.proposed_rules.iter().map(ToString::to_string).collect();
     let always = if rules.is_empty() { String::new() } else { format!(" [a]llow {} in this chat,", rules.join(", ")) };
     eprint!("[y]es,{} [n]o, or say what to do instead: ", visible(&always));

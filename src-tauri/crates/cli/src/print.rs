@@ -3,7 +3,7 @@
 use std::fmt::Display as Printable;
 use std::io::Write;
 
-use belay_engine::{Display, Ending, Event, FileDiff, Finish, LineKind};
+use belay_engine::{Display, Ending, Event, FileDiff, Finish, LineKind, Todo, TodoStatus};
 
 /// Prints a line. False if nobody reads the output any more.
 pub fn line(text: impl Printable) -> bool {
@@ -60,6 +60,9 @@ impl Printer {
             let mut out = std::io::stdout();
             return write!(out, "{}", visible(text)).and_then(|()| out.flush()).is_ok();
         }
+        if let Event::ToolResult { display: Some(Display::Completed { result, .. }), .. } = event {
+            return line(visible(result.trim_end()));
+        }
         let remark = remark(event);
         let ends_line = remark.is_some() || matches!(event, Event::Usage { .. } | Event::Finished { .. });
         let heard = !(ends_line && std::mem::take(&mut self.in_line)) || line("");
@@ -86,11 +89,17 @@ fn remark(event: &Event) -> Option<String> {
         Event::Retry { attempt, max_attempts, wait_ms, message, .. } => {
             format!("{message} Trying again in {} s ({attempt} of {max_attempts}).", wait_ms.div_ceil(1000))
         }
+        Event::ToolResult { display: Some(Display::Todos { todos, .. }), .. } => {
+            let mark = |todo: &Todo| if todo.status == TodoStatus::Completed { 'x' } else { ' ' };
+            todos.iter().map(|todo| format!("  [{}] {}", mark(todo), todo.content)).collect::<Vec<_>>().join("\n")
+        }
+        Event::Compacted { summary: Some(_), .. } => "Older history was summarised to save room.".into(),
         Event::Notice { text, .. } => text.clone(),
         Event::Error { message, .. } => format!("belay: {message}"),
         Event::Finished { reason, .. } => match reason {
             Finish::StepLimit => "Paused at the step limit. Go on with: belay run --continue continue".into(),
             Finish::CostLimit => "Paused at the spending limit. Go on with: belay run --continue continue".into(),
+            Finish::Loop => "Paused: the model keeps repeating itself. Say what to try with --continue.".into(),
             Finish::Stopped => "Stopped.".into(),
             _ => return None,
         },

@@ -28,7 +28,7 @@ pub async fn run(engine: &Engine, args: Run) -> Result<u8> {
     });
     Ok(match follow(engine, &chat, events, args.json).await? {
         Finish::Done => 0,
-        Finish::StepLimit | Finish::CostLimit => AT_A_LIMIT,
+        Finish::StepLimit | Finish::CostLimit | Finish::Loop => AT_A_LIMIT,
         Finish::Stopped => INTERRUPTED,
         _ => FAILED,
     })
@@ -40,7 +40,9 @@ async fn follow(engine: &Engine, chat: &Chat, mut events: Events, json: bool) ->
     // What comes before `chat` closes a turn that an earlier process left open.
     let mut started = false;
     while let Some(batch) = events.next_batch().await {
-        for event in batch.into_iter().map(|envelope| envelope.event) {
+        // A sub-task's approvals come as this chat's; the rest of it is another chat.
+        let own = batch.into_iter().filter(|envelope| envelope.chat_id.as_deref() == Some(chat.id()));
+        for event in own.map(|envelope| envelope.event) {
             started |= matches!(event, Event::Chat { .. });
             if !started {
                 continue;

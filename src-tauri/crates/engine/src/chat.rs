@@ -56,7 +56,7 @@ impl Workspace {
         let options = self.turn_options(&request).await?;
         let first_line = request.text.trim().lines().next().unwrap_or_default();
         let chats = &self.engine.0.chats;
-        let id = chats.store.create_chat(self.path(), &text::clip(first_line, TITLE_BYTES))?;
+        let id = chats.store.create_chat(self.path(), &text::clip(first_line, TITLE_BYTES), None)?;
         chats.start(&id, self.site.clone(), Opening::Message(request.text), options)?;
         self.engine.chat(&id)
     }
@@ -98,10 +98,25 @@ impl Chat {
         self.start(Opening::Message(request.text.clone()), &request).await
     }
 
+    /// Adds a message while a turn runs. If it `steers`, the model gets it at its next step. Otherwise it opens a turn
+    /// once the running one is done. If no turn runs, the oldest message that waits opens one now.
+    pub async fn enqueue(&self, text: &str, steers: bool) -> Result<()> {
+        Request::new(text).check()?;
+        self.engine.0.chats.enqueue(&self.id, text, steers)?;
+        self.start(Opening::Queued, &self.as_before()?).await.or_else(|error| match error.code {
+            ErrorCode::ChatBusy => Ok(()),
+            _ => Err(error),
+        })
+    }
+
+    /// Takes a message out of the queue.
+    pub fn dequeue(&self, id: &str) -> Result<()> {
+        self.engine.0.chats.dequeue(&self.id, id)
+    }
+
     /// Starts a turn that runs the command of an earlier call again, approved at `access`.
     pub async fn rerun(&self, call_id: &str, access: Access) -> Result<()> {
-        let request = Request { mode: Some(self.engine.0.chats.store.mode(&self.id)?), ..Request::default() };
-        self.start(Opening::Rerun { call_id: call_id.into(), access }, &request).await
+        self.start(Opening::Rerun { call_id: call_id.into(), access }, &self.as_before()?).await
     }
 
     /// Ends the turn that this process runs, if any. A `finished` event follows.
@@ -117,6 +132,10 @@ impl Chat {
     pub async fn transcript(&self) -> Result<Transcript> {
         let chat = self.clone();
         belay_tools::blocking(move || chat.engine.0.chats.transcript(&chat.id)).await
+    }
+
+    fn as_before(&self) -> Result<Request> {
+        Ok(Request { mode: Some(self.engine.0.chats.store.mode(&self.id)?), ..Request::default() })
     }
 
     async fn start(&self, opening: Opening, request: &Request) -> Result<()> {

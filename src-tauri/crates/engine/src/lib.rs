@@ -22,7 +22,7 @@ mod workspace;
 pub use accounts::{AccountInfo, ModelChoice};
 pub use belay_agent::policy::{Mode, PartVerdict, Rule, Standing};
 pub use belay_agent::{
-    Answer, Approval, CallState, ChatStatus, ChatSummary, CommandApproval, Envelope, Event, Events, Finish, Scope,
+    Answer, Approval, CallState, ChatStatus, ChatSummary, CommandApproval, ContextUse, Envelope, Event, Events, Finish, Queued, Scope,
     Subject, Transcript,
 };
 pub use belay_base::{Error, ErrorCode, Result};
@@ -31,7 +31,7 @@ pub use belay_journal::{
 };
 pub use belay_llm::{Account, ModelInfo, Provider, ProviderInfo};
 pub use belay_shell::{Access, Ending, JobInfo, JobOutput};
-pub use belay_tools::{CommandRun, Display, FileRead};
+pub use belay_tools::{CommandRun, Display, FileRead, Todo, TodoStatus};
 pub use belay_workspace::{ChangeKind, DiffLine, FileDiff, FileEntry, Hunk, LineKind};
 pub use changes::{Changes, Span};
 pub use chat::{Chat, Request};

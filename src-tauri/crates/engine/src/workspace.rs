@@ -162,7 +162,7 @@ impl Workspace {
         let root = self.path();
         let local = settings.everywhere().and(self.own_settings()?).and(settings.only_in(root));
         let folders = local.additional_directories.iter();
-        let spill = belay_shell::spill_folder(&self.engine.0.home, root);
+        let spill = self.site.spill_folder();
         let read_globs = |rules: &[Rule]| {
             rules
                 .iter()

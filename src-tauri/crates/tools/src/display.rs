@@ -1,11 +1,12 @@
 use belay_shell::{Access, Ending};
 use belay_workspace::FileDiff;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 /// A tool's result as the window shows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(tag = "type", rename_all = "camelCase")]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[non_exhaustive]
 pub enum Display {
     #[non_exhaustive]
@@ -31,6 +32,28 @@ pub enum Display {
         diffs: Vec<FileDiff>,
     },
     Command(CommandRun),
+    #[non_exhaustive]
+    Todos {
+        todos: Vec<Todo>,
+    },
+    #[non_exhaustive]
+    Answered {
+        question: String,
+        /// None if the user passed over the question, or nobody was there.
+        answer: Option<String>,
+    },
+    /// The final result of a turn, in Markdown.
+    #[non_exhaustive]
+    Completed {
+        result: String,
+    },
+    /// A sub-task, whose own transcript is the chat `chatId`.
+    #[non_exhaustive]
+    Task {
+        chat_id: String,
+        report: String,
+        cost_usd: Option<f64>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -56,4 +79,44 @@ pub struct CommandRun {
     pub access: Access,
     /// The level that would probably have worked, if the failure looks like the sandbox's doing.
     pub more_access: Option<Access>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
+#[non_exhaustive]
+pub struct Todo {
+    #[serde(alias = "text", alias = "description", alias = "step")]
+    pub content: String,
+    #[serde(default)]
+    pub status: TodoStatus,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, TS)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum TodoStatus {
+    #[default]
+    Pending,
+    InProgress,
+    #[serde(alias = "done")]
+    Completed,
+}
+
+// For the tools that live in the agent's crate.
+#[doc(hidden)]
+impl Display {
+    pub fn todos(todos: Vec<Todo>) -> Self {
+        Self::Todos { todos }
+    }
+
+    pub fn answered(question: String, answer: Option<String>) -> Self {
+        Self::Answered { question, answer }
+    }
+
+    pub fn completed(result: String) -> Self {
+        Self::Completed { result }
+    }
+
+    pub fn task(chat_id: String, report: String, cost_usd: Option<f64>) -> Self {
+        Self::Task { chat_id, report, cost_usd }
+    }
 }

@@ -11,7 +11,7 @@ mod registry;
 mod tool;
 
 pub use commands::CommandPlan;
-pub use display::{CommandRun, Display, FileRead};
+pub use display::{CommandRun, Display, FileRead, Todo, TodoStatus};
 pub use files::{Fresh, Ledger, Seen, edit};
 pub use registry::Registry;
 pub use tool::{Context, Effect, Output, Prepared, Running, Tool, blocking, parse, spec};

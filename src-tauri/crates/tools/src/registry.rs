@@ -15,6 +15,11 @@ impl Registry {
         Self { tools: files::tools().into_iter().chain(commands::tools()).map(|tool| (tool.spec(), tool)).collect() }
     }
 
+    /// These tools, followed by `more`.
+    pub fn with(&self, more: Vec<Arc<dyn Tool>>) -> Self {
+        Self { tools: self.tools.iter().cloned().chain(more.into_iter().map(|tool| (tool.spec(), tool))).collect() }
+    }
+
     pub fn specs(&self) -> Vec<ToolSpec> {
         self.tools.iter().map(|(spec, _)| spec.clone()).collect()
     }

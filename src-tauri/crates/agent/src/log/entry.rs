@@ -8,20 +8,38 @@ use serde::{Deserialize, Serialize};
 
 use super::EntryId;
 use crate::policy::Mode;
-use crate::{CallState, Event, Finish};
+use crate::prompt::Variant;
+use crate::{CallState, ContextUse, Event, Finish};
+
+const NOTE_BYTES: usize = 1_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(crate) enum Entry {
-    /// Replayed as stored, so that an update of Belay does not break a chat's cached prefix.
-    Setup {
-        system: String,
-        tools: Vec<ToolSpec>,
-    },
+    Setup(Setup),
     User {
         text: String,
+        /// What a command stands for. If it is empty, the model is told nothing.
+        for_model: Option<String>,
         turn: u32,
         turn_id: String,
+    },
+    /// The user's words in the middle of a turn.
+    Steer {
+        text: String,
+    },
+    /// An instruction file that the system prompt lacks, or has an older version of.
+    Instructions {
+        path: String,
+        hash: String,
+        text: String,
+    },
+    SetAside(SetAside),
+    Compaction(Compaction),
+    /// A provider refused a request as too large, so this model's window is taken to be no more than this.
+    Window {
+        model: String,
+        tokens: u64,
     },
     /// A fact for the model. `mode` is set when the fact is a change of mode.
     Note {
@@ -36,6 +54,7 @@ pub(crate) enum Entry {
         reply: Reply,
         reasoning_ms: u64,
         context_window: Option<u64>,
+        context: ContextUse,
     },
     /// Written before the call runs, so recovery knows which calls may have started.
     Decision {
@@ -59,6 +78,36 @@ pub(crate) enum Entry {
     },
 }
 
+/// Replayed as stored, so that an update of Belay does not break a chat's cached prefix.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Setup {
+    pub variant: Variant,
+    pub system: String,
+    pub tools: Vec<ToolSpec>,
+    /// The path and hash of each instruction file in `system`.
+    pub instructions: Vec<(String, String)>,
+}
+
+/// For the model, `text` takes the place of each large result before an entry.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct SetAside {
+    pub before: EntryId,
+    pub over_tokens: u64,
+    pub text: String,
+}
+
+/// For the model, `text` takes the place of all messages before `kept_from`, or without that of all.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Compaction {
+    pub kept_from: Option<EntryId>,
+    pub text: String,
+    pub summary: String,
+    pub by_model: bool,
+    pub cost_usd: Option<f64>,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct CallResult {
@@ -72,19 +121,34 @@ pub(crate) struct CallResult {
 }
 
 impl Entry {
+    /// A reply that no model finished.
+    pub fn unfinished(block: Block) -> Self {
+        let reply = Reply { blocks: vec![block], ..Reply::default() };
+        Self::Reply { reply, reasoning_ms: 0, context_window: None, context: ContextUse::default() }
+    }
+
     /// Every entry survives a kill. These also wait for the disk, and so survive a power cut along with all before them.
     pub fn is_flushed(&self) -> bool {
         matches!(
             self,
-            Self::User { .. } | Self::Finished { .. } | Self::Decision { allowed: true, only_reads: false, .. }
+            Self::User { .. } | Self::Steer { .. } | Self::Finished { .. } | Self::Decision { allowed: true, only_reads: false, .. }
         )
     }
 
     pub fn events(&self) -> Vec<Event> {
         vec![match self {
-            Self::Setup { .. } | Self::Note { .. } | Self::Decision { .. } | Self::Rewound { .. } => return Vec::new(),
-            Self::Reply { reply, reasoning_ms, context_window } => {
-                return reply_events(reply, *reasoning_ms, *context_window);
+            Self::Note { .. } | Self::Decision { .. } | Self::Window { .. } | Self::Rewound { .. } => return Vec::new(),
+            Self::Setup(setup) => {
+                return setup.instructions.iter().map(|(path, _)| Event::Instructions { path: path.clone() }).collect();
+            }
+            Self::Reply { reply, reasoning_ms, context_window, context } => {
+                return reply_events(reply, *reasoning_ms, *context_window, *context);
+            }
+            Self::Instructions { path, .. } => Event::Instructions { path: path.clone() },
+            Self::Steer { text } => Event::Steered { text: text.clone() },
+            Self::SetAside(_) => Event::Compacted { summary: None, by_model: false, cost_usd: None },
+            Self::Compaction(Compaction { summary, by_model, cost_usd, .. }) => {
+                Event::Compacted { summary: Some(summary.clone()), by_model: *by_model, cost_usd: *cost_usd }
             }
             Self::User { text, turn, .. } => Event::User { text: text.clone(), turn: *turn },
             Self::Notice { text } => Event::Notice { text: text.clone() },
@@ -103,7 +167,7 @@ impl Entry {
     }
 }
 
-fn reply_events(reply: &Reply, reasoning_ms: u64, context_window: Option<u64>) -> Vec<Event> {
+fn reply_events(reply: &Reply, reasoning_ms: u64, context_window: Option<u64>, context: ContextUse) -> Vec<Event> {
     let blocks = reply.blocks.iter().filter_map(|block| match block {
         Block::Text { text, .. } | Block::Reasoning { text, .. } if text.is_empty() => None,
         Block::Text { text, .. } => Some(Event::Text { text: text.clone() }),
@@ -118,6 +182,7 @@ fn reply_events(reply: &Reply, reasoning_ms: u64, context_window: Option<u64>) -
         cached_tokens: reply.usage.cache_read_tokens,
         cost_usd: reply.usage.cost_usd,
         context_window,
+        context,
         reasoning_ms,
     });
     [Event::Step {}].into_iter().chain(blocks).chain(usage).collect()
@@ -135,6 +200,18 @@ impl CallResult {
             error: None,
             seen,
         }
+    }
+
+    /// Tools keep to their room by themselves, but for a note. This holds errors and reports to it too.
+    pub fn clipped(mut self, room: usize) -> Self {
+        for part in &mut self.result.content {
+            if let Part::Text { text } = part
+                && text.len() > room.saturating_add(NOTE_BYTES)
+            {
+                *text = format!("{}\n[The rest does not fit in your context.]", belay_base::text::head(text, room));
+            }
+        }
+        self
     }
 
     pub fn failed(call: &Call, state: CallState, error: Error) -> Self {

@@ -1,11 +1,18 @@
 //! A branch of the log, as the model sees it.
 
-use belay_llm::{Call, Message, Part, ToolSpec};
-use belay_tools::Ledger;
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Entry, EntryId, Row};
+use belay_llm::{Call, Message, Part};
+use belay_tools::{Display, Ledger, Todo};
+
+use super::{Compaction, Entry, EntryId, Row, SetAside, Setup};
+use crate::context::{ContextUse, message_tokens, text_tokens};
 use crate::policy::Mode;
+
+/// How far the estimate is trusted before a provider has counted, and how far a count may correct it.
+const FIRST_SCALE: f64 = 1.15;
+const SCALES: (f64, f64) = (1.0, 4.0);
 
 /// The rows from the first to `head`, leaving out branches that a rewind abandoned.
 pub(crate) fn branch(rows: Vec<Row>, head: Option<EntryId>) -> Vec<Row> {
@@ -23,17 +30,36 @@ pub(crate) fn branch(rows: Vec<Row>, head: Option<EntryId>) -> Vec<Row> {
 
 #[derive(Default)]
 pub(crate) struct History {
-    pub system: String,
-    pub tools: Vec<ToolSpec>,
+    pub setup: Setup,
     pub messages: Vec<Message>,
+    /// One for each message.
+    pub marks: Vec<Mark>,
+    pub estimate: ContextUse,
+    /// Real tokens for each estimated one.
+    pub scale: f64,
+    /// By model: the window that is left to believe in after an overflow.
+    pub windows: HashMap<String, u64>,
+    /// All that the user has asked, also where it is no longer among the messages.
+    pub requests: Vec<(EntryId, String)>,
+    pub todos: Vec<Todo>,
+    pub summary: String,
+    /// The hash of each instruction file, as the model has it.
+    pub instructions: HashMap<String, String>,
     pub ledger: Arc<Ledger>,
     /// The mode that the model was last told of.
     pub mode: Option<Mode>,
     pub turns: u32,
     /// The last turn has no `Finished`.
     pub in_turn: bool,
+    /// The last turn has had a reply.
+    pub has_replies: bool,
     /// The last reply's calls that have no result yet.
     pub open_calls: Vec<OpenCall>,
+}
+
+pub(crate) struct Mark {
+    pub entry: EntryId,
+    pub tokens: u64,
 }
 
 pub(crate) struct OpenCall {
@@ -43,20 +69,40 @@ pub(crate) struct OpenCall {
 }
 
 impl History {
-    pub fn add(&mut self, entry: Entry) {
+    pub fn of(branch: Vec<Row>) -> Self {
+        let mut history = Self { scale: FIRST_SCALE, ..Self::default() };
+        branch.into_iter().for_each(|row| history.add(row.id, row.entry));
+        history
+    }
+
+    pub fn add(&mut self, id: EntryId, entry: Entry) {
         match entry {
-            Entry::Setup { system, tools } => (self.system, self.tools) = (system, tools),
-            Entry::User { text, turn, .. } => {
-                (self.turns, self.in_turn) = (turn, true);
-                self.messages.push(Message::User(vec![Part::text(text)]));
+            Entry::Setup(setup) => {
+                self.estimate.prompt = text_tokens(&setup.system);
+                self.estimate.tools = text_tokens(&serde_json::json!(setup.tools).to_string());
+                self.instructions.extend(setup.instructions.iter().cloned());
+                self.setup = setup;
             }
+            Entry::User { text, for_model, turn, .. } => {
+                (self.turns, self.in_turn, self.has_replies) = (turn, true, false);
+                self.request(id, for_model.unwrap_or(text));
+            }
+            Entry::Steer { text } => self.request(id, text),
             Entry::Note { text, mode } => {
                 self.mode = mode.or(self.mode);
-                self.messages.push(Message::User(vec![Part::text(text)]));
+                self.push(id, said(text));
+            }
+            Entry::Instructions { path, hash, text } => {
+                self.instructions.insert(path, hash);
+                self.push(id, said(text));
             }
             Entry::Reply { reply, .. } => {
+                if reply.usage.input_tokens > 0 {
+                    self.scale = (reply.usage.input_tokens as f64 / self.estimate.total().max(1) as f64).clamp(SCALES.0, SCALES.1);
+                }
+                self.has_replies = true;
                 self.open_calls = reply.calls().map(|call| OpenCall { call: call.clone(), started: false }).collect();
-                self.messages.push(Message::Assistant(reply));
+                self.push(id, Message::Assistant(reply));
             }
             Entry::Decision { call_id, allowed, only_reads, .. } => {
                 for open in self.open_calls.iter_mut().filter(|open| open.call.id == call_id) {
@@ -66,10 +112,54 @@ impl History {
             Entry::Result(call) => {
                 self.open_calls.retain(|open| open.call.id != call.result.call_id);
                 self.ledger.note(&call.seen);
-                self.messages.push(Message::Tool(call.result));
+                if let Some(Display::Todos { todos, .. }) = call.display {
+                    self.todos = todos;
+                }
+                self.push(id, Message::Tool(call.result));
             }
+            Entry::SetAside(SetAside { before, over_tokens, text }) => self.rewrite(|mark, message| match message {
+                Message::Tool(result) if mark.entry < before && mark.tokens > over_tokens => {
+                    Some(Message::Tool(belay_llm::ToolResult { content: vec![Part::text(&text)], ..result }))
+                }
+                other => Some(other),
+            }),
+            Entry::Compaction(Compaction { kept_from, text, summary, .. }) => {
+                (self.summary, self.mode) = (summary, self.mode.filter(|mode| *mode != Mode::Plan));
+                self.instructions.clear();
+                let mut hand_over = Some(said(text));
+                let is_kept = |mark: &Mark| kept_from.is_some_and(|first| mark.entry >= first);
+                self.rewrite(|mark, message| if is_kept(mark) { Some(message) } else { hand_over.take() });
+            }
+            Entry::Window { model, tokens } => drop(self.windows.insert(model, tokens)),
             Entry::Finished { .. } => self.in_turn = false,
             Entry::Notice { .. } | Entry::Error { .. } | Entry::Rewound { .. } => {}
         }
     }
+
+    fn request(&mut self, id: EntryId, text: String) {
+        if !text.is_empty() {
+            self.requests.push((id, text.clone()));
+            self.push(id, said(text));
+        }
+    }
+
+    fn push(&mut self, entry: EntryId, message: Message) {
+        let tokens = message_tokens(&message);
+        *if matches!(message, Message::Tool(_)) { &mut self.estimate.results } else { &mut self.estimate.messages } += tokens;
+        self.marks.push(Mark { entry, tokens });
+        self.messages.push(message);
+    }
+
+    fn rewrite(&mut self, mut change: impl FnMut(&Mark, Message) -> Option<Message>) {
+        let old = std::mem::take(&mut self.marks).into_iter().zip(std::mem::take(&mut self.messages));
+        (self.estimate.messages, self.estimate.results) = (0, 0);
+        for (mark, message) in old {
+            change(&mark, message).into_iter().for_each(|message| self.push(mark.entry, message));
+        }
+        self.ledger.forget_whole();
+    }
+}
+
+fn said(text: String) -> Message {
+    Message::User(vec![Part::text(text)])
 }

@@ -2,11 +2,13 @@
 
 mod entry;
 mod history;
+mod queue;
 mod store;
 mod writer;
 
-pub(crate) use entry::{CallResult, Entry};
+pub(crate) use entry::{CallResult, Compaction, Entry, SetAside, Setup};
 pub(crate) use history::{History, branch};
+pub use queue::Queued;
 pub use store::Store;
 pub(crate) use store::{EntryId, Row};
 pub(crate) use writer::Writer;

@@ -34,20 +34,20 @@ impl Store {
         Ok(Self { connection: Mutex::new(connection), locks: home.join("locks") })
     }
 
-    pub fn create_chat(&self, workspace: &Path, title: &str) -> Result<String> {
+    pub fn create_chat(&self, workspace: &Path, title: &str, parent: Option<&str>) -> Result<String> {
         let id = belay_base::new_id();
         self.execute(
-            "INSERT INTO chats (id, workspace, title, mode) VALUES (?, ?, ?, ?)",
-            params![id, workspace.to_string_lossy(), title, to_json(&Mode::default())?],
+            "INSERT INTO chats (id, workspace, title, parent, mode) VALUES (?, ?, ?, ?, ?)",
+            params![id, workspace.to_string_lossy(), title, parent, to_json(&Mode::default())?],
         )?;
         Ok(id)
     }
 
-    /// Newest first. A chat whose first entry was never written is left out.
+    /// Newest first. Sub-tasks are left out, and so is a chat whose first entry was never written.
     pub(crate) fn chats(&self, workspace: &Path) -> Result<Vec<ChatSummary>> {
         let sql = "SELECT chats.id, title, workspace, at FROM chats
                    JOIN entries ON entries.id = (SELECT max(id) FROM entries WHERE chat_id = chats.id)
-                   WHERE workspace = ? ORDER BY entries.id DESC";
+                   WHERE workspace = ? AND chats.parent IS NULL ORDER BY entries.id DESC";
         self.query(sql, [workspace.to_string_lossy()], |row| {
             Ok(ChatSummary {
                 id: row.get(0)?,
@@ -128,11 +128,11 @@ impl Store {
         })
     }
 
-    fn execute(&self, sql: &str, params: impl Params) -> Result<()> {
+    pub(super) fn execute(&self, sql: &str, params: impl Params) -> Result<()> {
         self.connection.lock().execute(sql, params).map(drop).map_err(failure)
     }
 
-    fn query<T>(
+    pub(super) fn query<T>(
         &self,
         sql: &str,
         params: impl Params,

@@ -37,12 +37,17 @@ impl Writer {
         let id = self.store.append(&self.chat_id, self.head, &entry)?;
         self.head = Some(id);
         self.bus.logged(&self.chat_id, id, entry.events());
-        self.history.add(entry);
+        self.history.add(id, entry);
         Ok(())
     }
 
     pub fn emit(&self, event: Event) {
         self.bus.emit(Some(&self.chat_id), event);
+    }
+
+    pub fn dequeue(&self, id: &str) -> Result<()> {
+        self.store.dequeue(&self.chat_id, id)?;
+        self.bus.show_queue(&self.store, &self.chat_id)
     }
 
     /// Continues the chat from `parent`. `with_files` is set for a jump that a redo can take back.
@@ -93,9 +98,7 @@ impl Writer {
 fn load(store: &Store, chat_id: &str) -> Result<(Option<EntryId>, History)> {
     let rows = store.rows(chat_id)?;
     let head = rows.last().map(|row| row.id);
-    let mut history = History::default();
-    branch(rows, head).into_iter().for_each(|row| history.add(row.entry));
-    Ok((head, history))
+    Ok((head, History::of(branch(rows, head))))
 }
 
 impl Drop for Writer {

@@ -1,26 +1,22 @@
 //! What Belay itself says to the model.
 
+mod instructions;
+mod system;
+
 use belay_shell::{Ending, JobInfo};
-use belay_workspace::FileSystemService;
+
+pub(crate) use instructions::Instructions;
+pub(crate) use system::Variant;
 
 use crate::log::Entry;
 use crate::policy::Mode;
 
 pub(crate) const CUT_OFF: &str = include_str!("cut_off.md");
 pub(crate) const EMPTY: &str = include_str!("empty.md");
+pub(crate) const INIT: &str = include_str!("init.md");
+pub(crate) const REPEATING: &str = include_str!("repeating.md");
+pub(crate) const TASK: &str = include_str!("task.md");
 const LISTED_PATHS: usize = 30;
-
-pub(crate) fn system(files: &FileSystemService) -> String {
-    let branch = files.git_branch().map(|branch| format!("\n- Git branch: {branch}")).unwrap_or_default();
-    format!(
-        "{}\n# Environment\n- Workspace: {}{branch}\n- System: {}, with {} as the shell\n- This chat began on {}",
-        include_str!("system.md"),
-        files.root().display(),
-        std::env::consts::OS,
-        if cfg!(windows) { "PowerShell" } else { "bash" },
-        jiff::ZonedDateTime::now().date(),
-    )
-}
 
 /// Only the way into and out of plan mode changes what the model should do.
 pub(crate) fn mode_change(told: Option<Mode>, mode: Mode) -> Option<Entry> {
@@ -59,6 +55,6 @@ pub(crate) fn list(paths: &[String]) -> String {
     listed.join(", ")
 }
 
-fn from_belay(text: &str) -> String {
+pub(crate) fn from_belay(text: &str) -> String {
     format!("[Belay] {}", text.trim())
 }

@@ -1,0 +1,69 @@
+//! A summary of old messages: by the model if it can, else by listing what was done.
+
+use belay_base::text::{clip, head, tail};
+use belay_base::{Error, Result};
+use belay_llm::{Block, Message, Part, Progress, Request};
+
+use super::BYTES_PER_TOKEN;
+use crate::log::History;
+use crate::turn::Turn;
+
+/// A shorter answer says nothing that could be worked from.
+const MIN_SUMMARY_BYTES: usize = 60;
+const SUMMARY_RETRIES: u32 = 1;
+const RESULT_BYTES: usize = 1_500;
+const LISTED_CALLS: usize = 30;
+
+impl Turn {
+    /// None if the model fails or says nothing of use. Also gives the cost.
+    pub(super) async fn ask_for_summary(&self, before: usize, focus: &str) -> Result<(Option<String>, Option<f64>)> {
+        let history = &self.log.history;
+        let room = self.share(100) as usize * BYTES_PER_TOKEN;
+        // The start holds the earlier summary, and the end the work in hand.
+        let transcript = ends(&history.messages.iter().take(before).map(as_text).collect::<String>(), room);
+        let focus = if focus.trim().is_empty() { String::new() } else { format!(" Above all, keep: {}", clip(focus, 1_000)) };
+        let words = (self.summary_bytes() / 8).clamp(50, 1_500);
+        let ask = format!("<transcript>\n{transcript}</transcript>\n\nWrite the notes now, in under {words} words.{focus}");
+        let messages = [Message::User(vec![Part::text(ask)])];
+        let request = Request { system: include_str!("../prompt/summarise.md"), tools: &[], messages: &messages, chat_id: &self.log.chat_id };
+        let (options, mut unheard) = (&self.errand.options, |_: Progress| {});
+        let reply = options.model.reply(request, options.retries.min(SUMMARY_RETRIES), &mut unheard);
+        let Ok(reply) = self.errand.cancel.run_until_cancelled(reply).await.ok_or_else(Error::cancelled)? else {
+            return Ok((None, None));
+        };
+        self.errand.budget.spend(0, reply.usage.cost_usd);
+        let text = crate::stream::text_of(&reply);
+        Ok((Some(text.trim().to_owned()).filter(|text| text.len() >= MIN_SUMMARY_BYTES), reply.usage.cost_usd))
+    }
+}
+
+/// The earlier summary, the last calls, and the model's last words.
+pub(super) fn without_a_model(history: &History, before: usize) -> String {
+    let old = || history.messages.iter().take(before).rev();
+    let replies = || old().filter_map(|message| if let Message::Assistant(reply) = message { Some(reply) } else { None });
+    let calls = replies().flat_map(|reply| reply.calls().collect::<Vec<_>>().into_iter().rev()).take(LISTED_CALLS);
+    let mut calls: Vec<_> = calls.map(|call| format!("- {} {}\n", call.name, clip(&call.arguments.to_string(), 160))).collect();
+    calls.reverse();
+    let said = replies().map(crate::stream::text_of).find(|text| !text.trim().is_empty());
+    let said = said.map(|text| format!("Your last words: {}\n", clip(text.trim(), 1_000)));
+    format!("{}\n\nYour last calls:\n{}{}", history.summary, calls.concat(), said.unwrap_or_default()).trim().into()
+}
+
+fn as_text(message: &Message) -> String {
+    let parts = |parts: &[Part]| -> String { parts.iter().map(|part| if let Part::Text { text } = part { text } else { "[image]" }).collect() };
+    let block = |block: &Block| match block {
+        Block::Text { text, .. } => format!("Agent: {text}\n"),
+        Block::Reasoning { .. } => String::new(),
+        Block::Call(call) => format!("Call: {} {}\n", call.name, ends(&call.arguments.to_string(), RESULT_BYTES)),
+    };
+    match message {
+        Message::User(content) => format!("User: {}\n", parts(content)),
+        Message::Assistant(reply) => reply.blocks.iter().map(block).collect(),
+        Message::Tool(result) => format!("Result: {}\n", ends(&parts(&result.content), RESULT_BYTES)),
+    }
+}
+
+/// `text`, or its first third and last two thirds of `max_bytes`.
+pub(super) fn ends(text: &str, max_bytes: usize) -> String {
+    if text.len() <= max_bytes { text.into() } else { format!("{}\n[…]\n{}", head(text, max_bytes / 3), tail(text, max_bytes / 3 * 2)) }
+}

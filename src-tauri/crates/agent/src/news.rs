@@ -1,0 +1,76 @@
+//! What the model is told of its surroundings. The first word is the system prompt; all later ones are
+//! messages, so that each request extends the last.
+
+use belay_base::Result;
+use belay_tools::blocking;
+
+use crate::log::{Entry, Setup};
+use crate::prompt::{self, Instructions, Variant};
+use crate::turn::Turn;
+
+impl Turn {
+    /// Keeps the stored prompt unless the model needs another, and tells of instructions that have changed.
+    pub(crate) async fn check_set_up(&mut self) -> Result<()> {
+        let (variant, window) = self.variant();
+        let stored = &self.log.history.setup;
+        if stored.variant != variant || stored.tools != variant.tools(self.calls.tools.specs(), window) {
+            return self.set_up().await;
+        }
+        let site = self.errand.site.clone();
+        let standing = blocking(move || Ok(Instructions::standing(&site))).await?;
+        self.tell_instructions(standing)
+    }
+
+    pub(crate) async fn set_up(&mut self) -> Result<()> {
+        let ((variant, window), site, tools) = (self.variant(), self.errand.site.clone(), self.calls.tools.specs());
+        let setup = blocking(move || {
+            let standing = Instructions::standing(&site);
+            let instructions = standing.iter().map(|file| (file.path.clone(), file.hash())).collect();
+            Ok(Setup { variant, system: variant.system(&site.files, &standing, window), tools: variant.tools(tools, window), instructions })
+        });
+        self.calls.touched.lock().forget();
+        self.log.append(Entry::Setup(setup.await?))
+    }
+
+    pub(crate) async fn tell_news(&mut self) -> Result<()> {
+        let (site, ledger) = (self.errand.site.clone(), self.log.history.ledger.clone());
+        let mode = prompt::mode_change(self.log.history.mode, self.log.store.mode(&self.errand.chat_id)?);
+        let jobs = site.shell.take_ended(&self.log.chat_id);
+        let folders = self.calls.touched.lock().take_new();
+        let (stale, nested) = blocking(move || {
+            let nested = folders.iter().filter_map(|folder| Instructions::in_folder(&site.files, folder)).collect();
+            Ok((ledger.newly_stale(&site.files), nested))
+        })
+        .await?;
+        self.tell_instructions(nested)?;
+        let mut news = mode.into_iter().chain(jobs.iter().map(prompt::job_ended)).chain(prompt::stale_files(&stale));
+        news.try_for_each(|note| self.log.append(note))
+    }
+
+    /// Passes on what the user typed to steer this turn. True if there was something.
+    pub(crate) fn take_steering(&mut self) -> Result<bool> {
+        let mut steering = self.log.store.queue(&self.log.chat_id)?;
+        steering.retain(|message| message.steers);
+        for message in &steering {
+            self.log.append(Entry::Steer { text: message.text.clone() })?;
+            self.log.dequeue(&message.id)?;
+        }
+        Ok(!steering.is_empty())
+    }
+
+    fn tell_instructions(&mut self, files: Vec<Instructions>) -> Result<()> {
+        let room = Instructions::room(self.window()) / files.len().max(1);
+        for file in files {
+            let hash = file.hash();
+            if self.log.history.instructions.get(&file.path) != Some(&hash) {
+                let text = prompt::from_belay(&format!("These hold from now on, for their file's folder. {}", file.quoted(room)));
+                self.log.append(Entry::Instructions { path: file.path, hash, text })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn variant(&self) -> (Variant, u64) {
+        (Variant::of(&self.errand.options.model.origin().model, self.window()), self.window())
+    }
+}

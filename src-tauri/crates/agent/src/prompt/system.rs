@@ -1,0 +1,96 @@
+//! The system prompt and the tool list, assembled from named parts for the model at hand.
+
+use belay_base::text::clip;
+use belay_llm::ToolSpec;
+use belay_workspace::{FileSystemService, Listed, Query};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::instructions::Instructions;
+
+const SMALL_WINDOW: u64 = 20_000;
+/// Below this, even the to-do list's description costs too much.
+const TINY_WINDOW: u64 = 8_000;
+const CORE_TOOLS: [&str; 7] =
+    ["read_file", "write_file", "replace_in_file", "list_files", "search_files", "execute_command", "manage_job"];
+const OUTLINE_BYTES: (usize, usize) = (700, 200);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Variant {
+    #[default]
+    Default,
+    /// These models are trained on `apply_patch`.
+    Gpt,
+    Small,
+}
+
+impl Variant {
+    pub fn of(model: &str, window: u64) -> Self {
+        let model = model.to_lowercase();
+        match window {
+            ..SMALL_WINDOW => Self::Small,
+            _ if model.contains("gpt-") || model.contains("codex") => Self::Gpt,
+            _ => Self::Default,
+        }
+    }
+
+    /// The tools that the model is told of. The others still answer a call.
+    pub fn tools(self, mut all: Vec<ToolSpec>, window: u64) -> Vec<ToolSpec> {
+        match self {
+            Self::Default => {}
+            Self::Gpt => all.sort_by_key(|tool| tool.name != "apply_patch"),
+            Self::Small => {
+                all.retain(|tool| CORE_TOOLS.contains(&&*tool.name) || (tool.name == "update_todos" && window >= TINY_WINDOW));
+                all.iter_mut().for_each(shorten);
+            }
+        }
+        all
+    }
+
+    pub fn system(self, files: &FileSystemService, instructions: &[Instructions], window: u64) -> String {
+        let advice = |edits: &str| [include_str!("parts/tools.md"), edits].concat();
+        let full = |advice: String| {
+            let [role, work] = [include_str!("parts/role.md"), include_str!("parts/work.md")];
+            [role, work, &advice, include_str!("parts/answer.md"), include_str!("parts/trust.md")].join("\n")
+        };
+        let (fixed, outline_bytes) = match self {
+            Self::Default => (full(advice(include_str!("parts/edits.md"))), OUTLINE_BYTES.0),
+            Self::Gpt => (full(advice(include_str!("parts/edits_gpt.md"))), OUTLINE_BYTES.0),
+            Self::Small => (include_str!("parts/short.md").into(), OUTLINE_BYTES.1),
+        };
+        let share = Instructions::room(window) / instructions.len().max(1);
+        let instructions = instructions.iter().map(|file| format!("# {}", file.quoted(share)));
+        [fixed, environment(files, outline_bytes)].into_iter().chain(instructions).collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn shorten(tool: &mut ToolSpec) {
+    tool.description = tool.description.split_inclusive(". ").next().unwrap_or_default().trim().into();
+    let properties = tool.parameters.get_mut("properties").and_then(Value::as_object_mut);
+    for property in properties.into_iter().flat_map(|all| all.values_mut()).filter_map(Value::as_object_mut) {
+        property.retain(|key, _| !matches!(key.as_str(), "description" | "minimum"));
+    }
+}
+
+fn environment(files: &FileSystemService, outline_bytes: usize) -> String {
+    let branch = files.git_branch().map(|branch| format!("\n- Git branch: {branch}")).unwrap_or_default();
+    format!(
+        "# Environment\n- Workspace: {}{branch}\n- System: {}, with {} as the shell\n- Date: {}\n- Contents: {}\n",
+        files.root().display(),
+        std::env::consts::OS,
+        if cfg!(windows) { "PowerShell" } else { "bash" },
+        jiff::ZonedDateTime::now().date(),
+        outline(files, outline_bytes).filter(|outline| !outline.is_empty()).unwrap_or("none".into()),
+    )
+}
+
+/// The top level, and then as much of the second as fits.
+fn outline(files: &FileSystemService, max_bytes: usize) -> Option<String> {
+    let place = files.readable(".").ok()?;
+    let query = Query { place: &place, include_ignored: false, max_files: 2_000, is_stopped: &|| false };
+    let mut entries = files.list_for_model(query, None, 2).ok()?.files;
+    entries.sort_by_key(|(path, kind)| (path.matches('/').count(), *kind != Listed::Folder));
+    let name = |(path, kind): &(String, Listed)| path.escape_debug().to_string() + if *kind == Listed::Folder { "/" } else { "" };
+    Some(clip(&entries.iter().map(name).collect::<Vec<_>>().join(", "), max_bytes).into())
+}
