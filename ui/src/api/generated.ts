@@ -47,7 +47,7 @@ export type AccountInfo = { name: string, account: Account, key: KeySource, };
 
 export type Answer = { allow: boolean, 
 /**
- * With a denial: what to do instead.
+ * With a denial: what to do instead. To a question: the reply.
  */
 feedback?: string, 
 /**
@@ -130,11 +130,15 @@ export type Changes = { files: Array<ChangedFile>,
  */
 canRedo: boolean, };
 
-export type ChatEvent = { "type": "chat", id: string, } | { "type": "user", text: string, turn: number, } | { "type": "mode", mode: Mode, } | { "type": "step", } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "toolCallDelta", id: string, name: string, text: string, } | { "type": "retry", attempt: number, maxAttempts: number, waitMs: number, message: string, } | { "type": "toolCall", id: string, name: string, arguments: JsonValue, } | { "type": "usage", inputTokens: number, outputTokens: number, cachedTokens: number, 
+export type ChatEvent = { "type": "chat", id: string, } | { "type": "user", text: string, turn: number, } | { "type": "steered", text: string, } | { "type": "queue", messages: Array<Queued>, } | { "type": "instructions", path: string, } | { "type": "compacting", } | { "type": "compacted", summary: string | null, byModel: boolean, costUsd: number | null, } | { "type": "task", id: string, chatId: string, } | { "type": "mode", mode: Mode, } | { "type": "step", } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "toolCallDelta", id: string, name: string, text: string, } | { "type": "retry", attempt: number, maxAttempts: number, waitMs: number, message: string, } | { "type": "toolCall", id: string, name: string, arguments: JsonValue, } | { "type": "usage", inputTokens: number, outputTokens: number, cachedTokens: number, 
 /**
  * Null where the model has no known price.
  */
-costUsd: number | null, contextWindow: number | null, reasoningMs: number, } | { "type": "toolState", id: string, state: CallState, } | { "type": "toolOutput", id: string, text: string, } | { "type": "toolResult", id: string, isError: boolean, state: CallState, durationMs: number, 
+costUsd: number | null, contextWindow: number | null, 
+/**
+ * What filled the request.
+ */
+context: ContextUse, reasoningMs: number, } | { "type": "toolState", id: string, state: CallState, } | { "type": "toolOutput", id: string, text: string, } | { "type": "toolResult", id: string, isError: boolean, state: CallState, durationMs: number, 
 /**
  * How many files the journal saw this call change.
  */
@@ -211,6 +215,23 @@ jobId: string | null, access: Access,
  */
 moreAccess: Access | null, };
 
+/**
+ * What fills a request, in estimated tokens.
+ */
+export type ContextUse = { 
+/**
+ * The system prompt, with the user's instructions.
+ */
+prompt: number, tools: number, 
+/**
+ * What the user and the model said.
+ */
+messages: number, 
+/**
+ * What tools gave back.
+ */
+results: number, };
+
 export type DiffLine = { kind: LineKind, 
 /**
  * Without its line end.
@@ -224,7 +245,11 @@ marks: Array<[number, number]>, };
 /**
  * A tool's result as the window shows it.
  */
-export type Display = { "type": "read", files: Array<FileRead>, } | { "type": "listed", entries: number, } | { "type": "searched", matches: number, files: number, } | { "type": "definitions", definitions: number, files: number, } | { "type": "edited", diffs: Array<FileDiff>, } | { "type": "command" } & CommandRun;
+export type Display = { "type": "read", files: Array<FileRead>, } | { "type": "listed", entries: number, } | { "type": "searched", matches: number, files: number, } | { "type": "definitions", definitions: number, files: number, } | { "type": "edited", diffs: Array<FileDiff>, } | { "type": "command" } & CommandRun | { "type": "todos", todos: Array<Todo>, } | { "type": "answered", question: string, 
+/**
+ * None if the user passed over the question, or nobody was there.
+ */
+answer: string | null, } | { "type": "completed", result: string, } | { "type": "task", chatId: string, report: string, costUsd: number | null, };
 
 /**
  * Why the wait for a command ended.
@@ -309,7 +334,7 @@ imageBefore: string | null, imageAfter: string | null, };
 /**
  * Why a turn ended.
  */
-export type Finish = "done" | "stopped" | "stepLimit" | "costLimit" | "failed" | "interrupted";
+export type Finish = "done" | "stopped" | "stepLimit" | "costLimit" | "loop" | "failed" | "interrupted";
 
 export type Hunk = { 
 /**
@@ -394,6 +419,12 @@ export type ProviderInfo = { id: Provider, name: string,
  */
 defaultBaseUrl: string | null, needsKey: boolean, keyVariable: string | null, };
 
+export type Queued = { id: string, text: string, 
+/**
+ * It reaches the model at the running turn's next step. Otherwise it opens a turn once that one is done.
+ */
+steers: boolean, };
+
 /**
  * A rule as users write it in their settings.
  */
@@ -419,9 +450,13 @@ export type Span = { "type": "chat" } | { "type": "lastTurn" } | { "type": "turn
 
 export type Standing = "allowed" | "asks" | "risky";
 
-export type Subject = { "type": "command" } & CommandApproval | { "type": "edit", diffs: Array<FileDiff>, } | { "type": "read", paths: Array<string>, } | { "type": "call", arguments: JsonValue, };
+export type Subject = { "type": "command" } & CommandApproval | { "type": "edit", diffs: Array<FileDiff>, } | { "type": "read", paths: Array<string>, } | { "type": "question", question: string, options: Array<string>, } | { "type": "call", arguments: JsonValue, };
 
 export type Theme = "system" | "light" | "dark";
+
+export type Todo = { content: string, status: TodoStatus, };
+
+export type TodoStatus = "pending" | "in_progress" | "completed";
 
 /**
  * A chat so far. Live events with a higher `seq` continue it.

@@ -159,8 +159,11 @@ impl Calls {
             output.seen.extend(blocking(move || Ok(ledger.changed_since(&files, fresh))).await?);
         }
         let result = CallResult::of(call, output);
-        let state =
-            if result.result.is_error && self.errand.cancel.is_cancelled() { CallState::Cancelled } else { result.state };
+        let state = if result.result.is_error && self.errand.cancel.is_cancelled() {
+            CallState::Cancelled
+        } else {
+            result.state
+        };
         Ok(CallResult { state, duration_ms, changed_files, ..result })
     }
 

@@ -71,7 +71,8 @@ impl Chats {
         let log = Writer::take(&self.store, &self.bus, chat_id)?;
         let (store, bus, built_in) = (self.store.clone(), self.bus.clone(), self.tools.clone());
         let (cancel, budget) = (CancellationToken::new(), Arc::default());
-        let errand = Errand { chat_id: chat_id.into(), turn_id: new_id(), site, store, bus, built_in, options, cancel, budget };
+        let errand =
+            Errand { chat_id: chat_id.into(), turn_id: new_id(), site, store, bus, built_in, options, cancel, budget };
         // Held from before the first event, so that a Stop which answers that event finds the turn.
         let mut turns = self.turns.lock();
         let Some(turn) = Turn::open(log, errand.clone(), opening)? else { return Ok(()) };

@@ -32,7 +32,10 @@ impl Loops {
         let Some(digest) = digest(messages) else { return Verdict::Fine };
         self.steps.push_front(digest);
         self.steps.truncate(MAX_CYCLE * PAUSE_AT);
-        let rounds = |cycle: usize| 1 + self.steps.iter().zip(self.steps.iter().skip(cycle)).take_while(|(one, other)| one == other).count() / cycle;
+        let rounds = |cycle: usize| {
+            1 + self.steps.iter().zip(self.steps.iter().skip(cycle)).take_while(|(one, other)| one == other).count()
+                / cycle
+        };
         let rounds = (1..=MAX_CYCLE).map(rounds).max().unwrap_or(1);
         match (rounds, std::mem::replace(&mut self.warned_of_calls, rounds >= WARN_AT)) {
             (PAUSE_AT.., _) => Verdict::Pause,
@@ -56,7 +59,10 @@ fn digest(messages: &[Message]) -> Option<u64> {
         if !(call.name == "manage_job" && call.arguments["action"] == "wait" && !result.is_error) {
             let hasher = hasher.get_or_insert_with(DefaultHasher::new);
             (&call.name, call.arguments.to_string()).hash(hasher);
-            result.content.iter().for_each(|(Part::Text { text: content } | Part::Image { data: content, .. })| content.hash(hasher));
+            result
+                .content
+                .iter()
+                .for_each(|(Part::Text { text: content } | Part::Image { data: content, .. })| content.hash(hasher));
         }
     }
     hasher.map(|hasher| hasher.finish())

@@ -26,7 +26,12 @@ impl Turn {
         let setup = blocking(move || {
             let standing = Instructions::standing(&site);
             let instructions = standing.iter().map(|file| (file.path.clone(), file.hash())).collect();
-            Ok(Setup { variant, system: variant.system(&site.files, &standing, window), tools: variant.tools(tools, window), instructions })
+            Ok(Setup {
+                variant,
+                system: variant.system(&site.files, &standing, window),
+                tools: variant.tools(tools, window),
+                instructions,
+            })
         });
         self.calls.touched.lock().forget();
         self.log.append(Entry::Setup(setup.await?))
@@ -63,7 +68,10 @@ impl Turn {
         for file in files {
             let hash = file.hash();
             if self.log.history.instructions.get(&file.path) != Some(&hash) {
-                let text = prompt::from_belay(&format!("These hold from now on, for their file's folder. {}", file.quoted(room)));
+                let text = prompt::from_belay(&format!(
+                    "These hold from now on, for their file's folder. {}",
+                    file.quoted(room)
+                ));
                 self.log.append(Entry::Instructions { path: file.path, hash, text })?;
             }
         }

@@ -54,7 +54,12 @@ impl Turn {
         self.log.store.set_mode(&self.log.chat_id, mode)?;
         self.log.emit(Event::Chat { id: self.log.chat_id.clone() });
         self.log.emit(Event::Mode { mode });
-        self.log.append(Entry::User { text, for_model, turn: self.log.history.turns + 1, turn_id: self.errand.turn_id.clone() })
+        self.log.append(Entry::User {
+            text,
+            for_model,
+            turn: self.log.history.turns + 1,
+            turn_id: self.errand.turn_id.clone(),
+        })
     }
 }
 

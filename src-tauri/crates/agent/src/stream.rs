@@ -30,7 +30,9 @@ impl Stream {
                 self.reasoning_time = self.reasoning_since.get_or_insert_with(Instant::now).elapsed();
                 Event::Reasoning { text: text.into() }
             }
-            Progress::CallDelta { id, name, text } => Event::ToolCallDelta { id: id.into(), name: name.into(), text: text.into() },
+            Progress::CallDelta { id, name, text } => {
+                Event::ToolCallDelta { id: id.into(), name: name.into(), text: text.into() }
+            }
             Progress::Retry { attempt, max_attempts, wait, message } => {
                 *self = Self { notices: std::mem::take(&mut self.notices), ..Self::default() };
                 Event::Retry { attempt, max_attempts, wait_ms: wait.as_millis() as u64, message }
@@ -52,5 +54,9 @@ fn gets_stuck(so_far: &mut String, more: &str) -> bool {
 }
 
 pub(crate) fn text_of(reply: &Reply) -> String {
-    reply.blocks.iter().filter_map(|block| if let Block::Text { text, .. } = block { Some(text.as_str()) } else { None }).collect()
+    reply
+        .blocks
+        .iter()
+        .filter_map(|block| if let Block::Text { text, .. } = block { Some(text.as_str()) } else { None })
+        .collect()
 }

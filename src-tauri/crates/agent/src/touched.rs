@@ -22,7 +22,10 @@ impl Touched {
             Effect::Edit(changes) => changes.iter().filter_map(|change| change.path.parent()).collect(),
             Effect::Command(plan) => vec![&plan.cwd],
         };
-        let folders = folders.into_iter().chain(named.as_deref()).map(|folder| folder.strip_prefix(files.root()).unwrap_or(folder));
+        let folders = folders
+            .into_iter()
+            .chain(named.as_deref())
+            .map(|folder| folder.strip_prefix(files.root()).unwrap_or(folder));
         for folder in folders.filter(|folder| folder.is_relative()).flat_map(Path::ancestors) {
             if folder != Path::new("") && self.known.insert(folder.into()) {
                 self.new.push(folder.into());

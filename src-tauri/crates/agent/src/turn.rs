@@ -27,7 +27,11 @@ pub(crate) struct Turn {
 }
 
 enum Ending {
-    Reply { stop: Stop, has_calls: bool, has_text: bool },
+    Reply {
+        stop: Stop,
+        has_calls: bool,
+        has_text: bool,
+    },
     /// The reply was broken off, because it said one thing over and over.
     Stuck,
 }
@@ -111,8 +115,10 @@ impl Turn {
         stream.notices.drain(..).try_for_each(|text| self.log.append(Entry::Notice { text }))?;
         let Some(reply) = reply.transpose()? else {
             // What a stuck reply repeated would only lead the model to do it again.
-            let kept = if stream.is_stuck { stream.text.len().saturating_sub(STUCK_BYTES * 9 / 10) } else { usize::MAX };
-            self.log.append(Entry::unfinished(Block::Text { text: text::head(&stream.text, kept).into(), opaque: None }))?;
+            let kept =
+                if stream.is_stuck { stream.text.len().saturating_sub(STUCK_BYTES * 9 / 10) } else { usize::MAX };
+            self.log
+                .append(Entry::unfinished(Block::Text { text: text::head(&stream.text, kept).into(), opaque: None }))?;
             self.errand.budget.spend(1, None);
             return if self.errand.cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(Ending::Stuck) };
         };
@@ -146,7 +152,8 @@ impl Turn {
     }
 
     fn fall_back(&mut self, error: Error) -> Result<()> {
-        let (options, overloaded) = (&mut self.errand.options, matches!(error.code, ErrorCode::Overloaded | ErrorCode::RateLimited));
+        let (options, overloaded) =
+            (&mut self.errand.options, matches!(error.code, ErrorCode::Overloaded | ErrorCode::RateLimited));
         let Some(fallback) = options.fallback.take_if(|_| overloaded) else { return Err(error) };
         let (old, new) = (options.model.origin().model, fallback.origin().model);
         options.model = fallback;
@@ -158,7 +165,9 @@ impl Turn {
     fn finish_after(&mut self, ending: Ending) -> Result<Option<Finish>> {
         let (verdict, reply) = match ending {
             Ending::Stuck => (self.loops.after_stuck_text(), None),
-            Ending::Reply { stop, has_calls, has_text } => (self.loops.after_step(&self.log.history.messages), Some((stop, has_calls, has_text))),
+            Ending::Reply { stop, has_calls, has_text } => {
+                (self.loops.after_step(&self.log.history.messages), Some((stop, has_calls, has_text)))
+            }
         };
         let notice = |text: &str| Entry::Notice { text: text.into() };
         match verdict {
@@ -173,7 +182,8 @@ impl Turn {
         self.stalls = if has_calls || (has_text && stop == Stop::Complete) { 0 } else { self.stalls + 1 };
         let (entry, goes_on) = match stop {
             Stop::Length if self.stalls > MAX_CUT_REPLIES => {
-                let message = "The model keeps hitting its output limit. Raise `maxOutputTokens`, or ask for less at once.";
+                let message =
+                    "The model keeps hitting its output limit. Raise `maxOutputTokens`, or ask for less at once.";
                 return Err(Error::new(ErrorCode::LimitReached, message));
             }
             Stop::Length => (prompt::note(prompt::CUT_OFF), true),

@@ -22,8 +22,8 @@ mod workspace;
 pub use accounts::{AccountInfo, ModelChoice};
 pub use belay_agent::policy::{Mode, PartVerdict, Rule, Standing};
 pub use belay_agent::{
-    Answer, Approval, CallState, ChatStatus, ChatSummary, CommandApproval, ContextUse, Envelope, Event, Events, Finish, Queued, Scope,
-    Subject, Transcript,
+    Answer, Approval, CallState, ChatStatus, ChatSummary, CommandApproval, ContextUse, Envelope, Event, Events, Finish,
+    Queued, Scope, Subject, Transcript,
 };
 pub use belay_base::{Error, ErrorCode, Result};
 pub use belay_journal::{

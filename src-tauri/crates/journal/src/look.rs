@@ -94,7 +94,8 @@ impl Session<'_> {
         };
         let node = |path| nodes.binary_search_by_key(&path, |(path, _)| path).ok().map(|at| &nodes[at].1);
         let changes = updates.iter().filter(|(path, _)| in_view(path));
-        let changes = changes.filter_map(|(path, now)| difference(path, snapshot.get(path), now.as_ref(), node(path))).collect();
+        let changes =
+            changes.filter_map(|(path, now)| difference(path, snapshot.get(path), now.as_ref(), node(path))).collect();
 
         self.memory.generation = Some(self.store().update_snapshot(&updates)?);
         for (path, now) in updates {

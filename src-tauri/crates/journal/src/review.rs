@@ -86,7 +86,8 @@ impl Journal {
     /// Sorted. Quicker than [`Self::changes`], since it looks at no file.
     pub fn changed_paths(&self, selection: &Selection) -> Result<Vec<String>> {
         let changes = self.session(&self.lock()?)?.store().steps_in(selection)?.into_iter().map(|step| step.change);
-        let files = changes.filter(|change| !change.uncertain && !change.before.is_folder() && !change.after.is_folder());
+        let files =
+            changes.filter(|change| !change.uncertain && !change.before.is_folder() && !change.after.is_folder());
         let names: std::collections::BTreeSet<_> = files.map(|change| belay_workspace::slashed(&change.path)).collect();
         Ok(names.into_iter().collect())
     }

@@ -33,7 +33,8 @@ pub(crate) fn tools(chat: &Chat, for_sub_task: bool) -> Vec<Arc<dyn Tool>> {
     fn tool<C: ChatCall>(chat: &Chat) -> Arc<dyn Tool> {
         Arc::new(ChatTool::<C>(chat.clone(), PhantomData))
     }
-    let mut tools = vec![tool::<talk::UpdateTodos>(chat), tool::<talk::AttemptCompletion>(chat), tool::<talk::Condense>(chat)];
+    let mut tools =
+        vec![tool::<talk::UpdateTodos>(chat), tool::<talk::AttemptCompletion>(chat), tool::<talk::Condense>(chat)];
     if !for_sub_task {
         tools.extend([tool::<talk::AskQuestion>(chat), tool::<task::NewTask>(chat), tool::<memory::SaveMemory>(chat)]);
     }
@@ -64,7 +65,10 @@ impl<C: ChatCall> Tool for ChatTool<C> {
 
 fn not_blank(name: &str, text: &str) -> Result<()> {
     if text.trim().is_empty() {
-        return Err(Error::new(ErrorCode::InvalidArguments, format!("`{name}` is empty. Fill it in and repeat the call.")));
+        return Err(Error::new(
+            ErrorCode::InvalidArguments,
+            format!("`{name}` is empty. Fill it in and repeat the call."),
+        ));
     }
     Ok(())
 }

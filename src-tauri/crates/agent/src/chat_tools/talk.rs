@@ -40,7 +40,10 @@ impl ChatCall for AskQuestion {
         Ok(Prepared::new(Effect::Nothing, |running| async move {
             let answer = errand.bus.ask(asking, &running.cancel).await?.feedback.filter(|text| !text.trim().is_empty());
             let text = answer.as_ref().map_or_else(
-                || "There is no answer. Go on with your best judgement and say what you assumed, or end your turn.".into(),
+                || {
+                    "There is no answer. Go on with your best judgement and say what you assumed, or end your turn."
+                        .into()
+                },
                 |answer| format!("The user answered: {}", answer.trim()),
             );
             Ok(Output::new(text, Display::answered(question, answer)))

@@ -42,7 +42,9 @@ async fn run(errand: Errand, prompt: String, running: Running) -> Result<Output>
     let text = match finish {
         Finish::Done => report.clone(),
         Finish::Failed => format!("The sub-task failed: {failure}\nIts last words: {report}"),
-        other => format!("The sub-task ended early ({other:?}), and may have left work half done.\nIts last words: {report}"),
+        other => {
+            format!("The sub-task ended early ({other:?}), and may have left work half done.\nIts last words: {report}")
+        }
     };
     Ok(Output { is_error: finish != Finish::Done, ..Output::new(text, Display::task(chat_id, report, cost_usd)) })
 }
@@ -61,7 +63,9 @@ impl Account {
             let (said, cost) = match row.entry {
                 Entry::Reply { reply, .. } => (text_of(&reply), reply.usage.cost_usd),
                 Entry::Compaction(compaction) => (String::new(), compaction.cost_usd),
-                Entry::Result(call) if let Some(Display::Completed { result, .. }) = &call.display => (result.clone(), None),
+                Entry::Result(ref call) if let Some(Display::Completed { result, .. }) = &call.display => {
+                    (result.clone(), None)
+                }
                 Entry::Error { error } => {
                     account.failure = error.message;
                     continue;

@@ -25,7 +25,10 @@ impl Turn {
     pub(super) async fn hand_over(&self, kept_from: usize, summary: &str) -> Result<(String, String)> {
         let history = &self.log.history;
         let summary = ends(summary, self.summary_bytes());
-        let mut text = format!("Earlier messages were replaced by this, to save room.\n\n# The user's requests\n{}", self.requests(kept_from)?);
+        let mut text = format!(
+            "Earlier messages were replaced by this, to save room.\n\n# The user's requests\n{}",
+            self.requests(kept_from)?
+        );
         text += &format!("\n# Notes on the work so far\n{summary}\n");
         if !history.todos.is_empty() {
             let items = history.todos.iter().map(|todo| format!("- [{:?}] {}\n", todo.status, todo.content));
@@ -43,7 +46,9 @@ impl Turn {
         let first_kept = history.marks.get(kept_from).map(|mark| mark.entry);
         let old = history.requests.iter().filter(|(entry, _)| first_kept.is_none_or(|kept| *entry < kept));
         let mut requests: Vec<_> = old.map(|(_, text)| text.as_str()).collect();
-        let quote = |requests: &[&str], each| requests.iter().map(|text| format!("<request>\n{}\n</request>\n", ends(text, each))).collect::<String>();
+        let quote = |requests: &[&str], each| {
+            requests.iter().map(|text| format!("<request>\n{}\n</request>\n", ends(text, each))).collect::<String>()
+        };
         let (whole, room) = (quote(&requests, usize::MAX), self.bytes(FOR_REQUESTS));
         if whole.len() <= room {
             return Ok(whole);
@@ -51,16 +56,23 @@ impl Turn {
         let file = self.errand.site.spill_folder().join(format!("requests-{}.txt", self.log.chat_id));
         let saved = file.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&file, whole));
         saved.map_err(|error| Error::io(file.display(), &error))?;
-        while requests.len() > 2 && requests.iter().map(|text| text.len().min(MIN_REQUEST_BYTES) + 20).sum::<usize>() > room {
+        while requests.len() > 2
+            && requests.iter().map(|text| text.len().min(MIN_REQUEST_BYTES) + 20).sum::<usize>() > room
+        {
             requests.remove(1);
         }
-        Ok(format!("{}Some of this is left out. `read_file` gives all of it: {}\n", quote(&requests, fair_share(&requests, room)), file.display()))
+        Ok(format!(
+            "{}Some of this is left out. `read_file` gives all of it: {}\n",
+            quote(&requests, fair_share(&requests, room)),
+            file.display()
+        ))
     }
 
     async fn changed_files(&self) -> Result<Vec<String>> {
         let (errand, store) = (self.errand.clone(), self.log.store.clone());
         blocking(move || {
-            let selection = Selection { turn_ids: Turns::load(&store, &errand.chat_id)?.all(), chat_id: errand.chat_id };
+            let selection =
+                Selection { turn_ids: Turns::load(&store, &errand.chat_id)?.all(), chat_id: errand.chat_id };
             errand.site.journal.changed_paths(&selection)
         })
         .await

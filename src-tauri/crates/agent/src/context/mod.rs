@@ -49,15 +49,24 @@ impl Turn {
         if asked.is_none() && history.message_tokens() <= self.share(100) {
             return Ok(false);
         }
-        let kept_from = self.kept_from();
-        let is_large = |(message, tokens): (&Message, u64)| matches!(message, Message::Tool(_)) && tokens > SET_ASIDE_OVER_TOKENS;
-        let old = history.messages.iter().zip(&history.marks).take(kept_from).map(|(message, mark)| (message, mark.tokens));
+        let kept_from = self.kept_from(if asked.is_some() { 0 } else { KEPT_AS_IT_IS });
+        if kept_from == 0 {
+            return Ok(false);
+        }
+        let is_large =
+            |(message, tokens): (&Message, u64)| matches!(message, Message::Tool(_)) && tokens > SET_ASIDE_OVER_TOKENS;
+        let old =
+            history.messages.iter().zip(&history.marks).take(kept_from).map(|(message, mark)| (message, mark.tokens));
         let freed: u64 = old.filter(|old| is_large(*old)).map(|(_, tokens)| tokens - SET_ASIDE_OVER_TOKENS / 4).sum();
         let is_enough = history.message_tokens() - freed <= self.share(ENOUGH_AFTER_SETTING_ASIDE);
         match history.marks.get(kept_from).filter(|_| is_enough && asked.is_none()) {
             Some(first_kept) => {
                 let text = "[Set aside to save room. Repeat the call if you need it.]".into();
-                self.log.append(Entry::SetAside(SetAside { before: first_kept.entry, over_tokens: SET_ASIDE_OVER_TOKENS, text }))?;
+                self.log.append(Entry::SetAside(SetAside {
+                    before: first_kept.entry,
+                    over_tokens: SET_ASIDE_OVER_TOKENS,
+                    text,
+                }))?;
             }
             None => self.summarise(kept_from, asked.as_deref().unwrap_or_default()).await?,
         }
@@ -68,9 +77,13 @@ impl Turn {
     pub(crate) fn learn_of_overflow(&mut self, error: Error) -> Result<()> {
         let model = &self.errand.options.model;
         let sent = self.log.history.usage().total();
-        let tokens = self.window().min((sent + self.reply_room()) / 10 * 9).min(sent / 10 * 12);
+        // A window that the provider has just named explains the refusal. Otherwise only what was sent is known.
+        let tokens = if sent + self.reply_room() > self.window() { self.window() } else { sent / 10 * 9 };
         if tokens <= self.log.history.usage().fixed() {
-            let message = format!("{} Even an empty chat is too large for it. Load the model with a larger context.", error.message);
+            let message = format!(
+                "{} Even an empty chat is too large for it. Load the model with a larger context.",
+                error.message
+            );
             return Err(Error::new(ErrorCode::ContextOverflow, message));
         }
         let entry = Entry::Window { model: model.origin().model, tokens };
@@ -90,14 +103,16 @@ impl Turn {
         self.set_up().await
     }
 
-    /// Where the messages start that stay as they are. A call is never parted from its result.
-    fn kept_from(&self) -> usize {
+    /// Where the messages start that stay as they are: the last step, and more up to a share.
+    /// A call is never parted from its result.
+    fn kept_from(&self, percent: u64) -> usize {
         let History { messages, marks, .. } = &self.log.history;
         let (mut from, mut tokens) = (messages.len(), 0);
         for (at, (message, mark)) in messages.iter().zip(marks).enumerate().skip(1).rev() {
             tokens += mark.tokens;
-            let has_a_step = messages.get(from..).is_some_and(|kept| kept.iter().any(|kept| matches!(kept, Message::Assistant(_))));
-            if tokens > self.share(if has_a_step { KEPT_AS_IT_IS } else { KEPT_FOR_THE_LAST_STEP }) {
+            let has_a_step =
+                messages.get(from..).is_some_and(|kept| kept.iter().any(|kept| matches!(kept, Message::Assistant(_))));
+            if tokens > self.share(if has_a_step { percent } else { KEPT_FOR_THE_LAST_STEP }) {
                 break;
             }
             if !matches!(message, Message::Tool(_)) {

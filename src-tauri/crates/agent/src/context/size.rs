@@ -38,7 +38,8 @@ impl ContextUse {
 impl History {
     pub(crate) fn usage(&self) -> ContextUse {
         let ContextUse { prompt, tools, messages, results } = self.estimate;
-        let [prompt, tools, messages, results] = [prompt, tools, messages, results].map(|tokens| (tokens as f64 * self.scale) as u64);
+        let [prompt, tools, messages, results] =
+            [prompt, tools, messages, results].map(|tokens| (tokens as f64 * self.scale) as u64);
         ContextUse { prompt, tools, messages, results }
     }
 

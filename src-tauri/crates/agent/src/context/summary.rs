@@ -21,11 +21,18 @@ impl Turn {
         let room = self.share(100) as usize * BYTES_PER_TOKEN;
         // The start holds the earlier summary, and the end the work in hand.
         let transcript = ends(&history.messages.iter().take(before).map(as_text).collect::<String>(), room);
-        let focus = if focus.trim().is_empty() { String::new() } else { format!(" Above all, keep: {}", clip(focus, 1_000)) };
+        let focus =
+            if focus.trim().is_empty() { String::new() } else { format!(" Above all, keep: {}", clip(focus, 1_000)) };
         let words = (self.summary_bytes() / 8).clamp(50, 1_500);
-        let ask = format!("<transcript>\n{transcript}</transcript>\n\nWrite the notes now, in under {words} words.{focus}");
+        let ask =
+            format!("<transcript>\n{transcript}</transcript>\n\nWrite the notes now, in under {words} words.{focus}");
         let messages = [Message::User(vec![Part::text(ask)])];
-        let request = Request { system: include_str!("../prompt/summarise.md"), tools: &[], messages: &messages, chat_id: &self.log.chat_id };
+        let request = Request {
+            system: include_str!("../prompt/summarise.md"),
+            tools: &[],
+            messages: &messages,
+            chat_id: &self.log.chat_id,
+        };
         let (options, mut unheard) = (&self.errand.options, |_: Progress| {});
         let reply = options.model.reply(request, options.retries.min(SUMMARY_RETRIES), &mut unheard);
         let Ok(reply) = self.errand.cancel.run_until_cancelled(reply).await.ok_or_else(Error::cancelled)? else {
@@ -40,9 +47,11 @@ impl Turn {
 /// The earlier summary, the last calls, and the model's last words.
 pub(super) fn without_a_model(history: &History, before: usize) -> String {
     let old = || history.messages.iter().take(before).rev();
-    let replies = || old().filter_map(|message| if let Message::Assistant(reply) = message { Some(reply) } else { None });
+    let replies =
+        || old().filter_map(|message| if let Message::Assistant(reply) = message { Some(reply) } else { None });
     let calls = replies().flat_map(|reply| reply.calls().collect::<Vec<_>>().into_iter().rev()).take(LISTED_CALLS);
-    let mut calls: Vec<_> = calls.map(|call| format!("- {} {}\n", call.name, clip(&call.arguments.to_string(), 160))).collect();
+    let mut calls: Vec<_> =
+        calls.map(|call| format!("- {} {}\n", call.name, clip(&call.arguments.to_string(), 160))).collect();
     calls.reverse();
     let said = replies().map(crate::stream::text_of).find(|text| !text.trim().is_empty());
     let said = said.map(|text| format!("Your last words: {}\n", clip(text.trim(), 1_000)));
@@ -50,7 +59,9 @@ pub(super) fn without_a_model(history: &History, before: usize) -> String {
 }
 
 fn as_text(message: &Message) -> String {
-    let parts = |parts: &[Part]| -> String { parts.iter().map(|part| if let Part::Text { text } = part { text } else { "[image]" }).collect() };
+    let parts = |parts: &[Part]| -> String {
+        parts.iter().map(|part| if let Part::Text { text } = part { text } else { "[image]" }).collect()
+    };
     let block = |block: &Block| match block {
         Block::Text { text, .. } => format!("Agent: {text}\n"),
         Block::Reasoning { .. } => String::new(),
@@ -65,5 +76,9 @@ fn as_text(message: &Message) -> String {
 
 /// `text`, or its first third and last two thirds of `max_bytes`.
 pub(super) fn ends(text: &str, max_bytes: usize) -> String {
-    if text.len() <= max_bytes { text.into() } else { format!("{}\n[…]\n{}", head(text, max_bytes / 3), tail(text, max_bytes / 3 * 2)) }
+    if text.len() <= max_bytes {
+        text.into()
+    } else {
+        format!("{}\n[…]\n{}", head(text, max_bytes / 3), tail(text, max_bytes / 3 * 2))
+    }
 }

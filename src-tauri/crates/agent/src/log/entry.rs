@@ -131,13 +131,18 @@ impl Entry {
     pub fn is_flushed(&self) -> bool {
         matches!(
             self,
-            Self::User { .. } | Self::Steer { .. } | Self::Finished { .. } | Self::Decision { allowed: true, only_reads: false, .. }
+            Self::User { .. }
+                | Self::Steer { .. }
+                | Self::Finished { .. }
+                | Self::Decision { allowed: true, only_reads: false, .. }
         )
     }
 
     pub fn events(&self) -> Vec<Event> {
         vec![match self {
-            Self::Note { .. } | Self::Decision { .. } | Self::Window { .. } | Self::Rewound { .. } => return Vec::new(),
+            Self::Note { .. } | Self::Decision { .. } | Self::Window { .. } | Self::Rewound { .. } => {
+                return Vec::new();
+            }
             Self::Setup(setup) => {
                 return setup.instructions.iter().map(|(path, _)| Event::Instructions { path: path.clone() }).collect();
             }

@@ -98,7 +98,8 @@ impl History {
             }
             Entry::Reply { reply, .. } => {
                 if reply.usage.input_tokens > 0 {
-                    self.scale = (reply.usage.input_tokens as f64 / self.estimate.total().max(1) as f64).clamp(SCALES.0, SCALES.1);
+                    self.scale = (reply.usage.input_tokens as f64 / self.estimate.total().max(1) as f64)
+                        .clamp(SCALES.0, SCALES.1);
                 }
                 self.has_replies = true;
                 self.open_calls = reply.calls().map(|call| OpenCall { call: call.clone(), started: false }).collect();
@@ -145,7 +146,8 @@ impl History {
 
     fn push(&mut self, entry: EntryId, message: Message) {
         let tokens = message_tokens(&message);
-        *if matches!(message, Message::Tool(_)) { &mut self.estimate.results } else { &mut self.estimate.messages } += tokens;
+        *if matches!(message, Message::Tool(_)) { &mut self.estimate.results } else { &mut self.estimate.messages } +=
+            tokens;
         self.marks.push(Mark { entry, tokens });
         self.messages.push(message);
     }

@@ -35,11 +35,22 @@ impl Instructions {
             let place = files.readable(path).ok().filter(|place| !place.names().iter().any(|name| is_secret(name)))?;
             files.text_at(&place).ok()
         };
-        let present = NAMES.iter().map(|name| slashed(&folder.join(name))).filter(|path| files.root().join(path).exists());
+        let present =
+            NAMES.iter().map(|name| slashed(&folder.join(name))).filter(|path| files.root().join(path).exists());
         present.into_iter().find_map(|path| {
             // Cline's rules may be a folder of files.
-            let parts = || Some(files.list(&path, Some("*.md")).ok()?.iter().filter_map(|file| read(&file.path)).collect::<Vec<_>>());
-            let text = read(&path).or_else(|| parts().filter(|parts| !parts.is_empty()).map(|parts| parts.join("\n\n")))?;
+            let parts = || {
+                Some(
+                    files
+                        .list(&path, Some("*.md"))
+                        .ok()?
+                        .iter()
+                        .filter_map(|file| read(&file.path))
+                        .collect::<Vec<_>>(),
+                )
+            };
+            let text =
+                read(&path).or_else(|| parts().filter(|parts| !parts.is_empty()).map(|parts| parts.join("\n\n")))?;
             Some(Self { path, text })
         })
     }
@@ -47,7 +58,8 @@ impl Instructions {
     /// A repository's link must not lead out of it, or to a secret: the file is sent unasked.
     fn outside(folder: &Path, within: Option<&Path>) -> Option<Self> {
         NAMES.iter().map(|name| folder.join(name)).find_map(|path| {
-            let real = belay_workspace::real_path(&path).ok().filter(|real| within.is_none_or(|top| real.starts_with(top)))?;
+            let real =
+                belay_workspace::real_path(&path).ok().filter(|real| within.is_none_or(|top| real.starts_with(top)))?;
             real.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_FILE_BYTES && !is_secret(&real))?;
             Some(Self { path: path.display().to_string(), text: decode(&std::fs::read(real).ok()?).into() })
         })

@@ -41,7 +41,9 @@ impl Variant {
             Self::Default => {}
             Self::Gpt => all.sort_by_key(|tool| tool.name != "apply_patch"),
             Self::Small => {
-                all.retain(|tool| CORE_TOOLS.contains(&&*tool.name) || (tool.name == "update_todos" && window >= TINY_WINDOW));
+                all.retain(|tool| {
+                    CORE_TOOLS.contains(&&*tool.name) || (tool.name == "update_todos" && window >= TINY_WINDOW)
+                });
                 all.iter_mut().for_each(shorten);
             }
         }
@@ -91,6 +93,8 @@ fn outline(files: &FileSystemService, max_bytes: usize) -> Option<String> {
     let query = Query { place: &place, include_ignored: false, max_files: 2_000, is_stopped: &|| false };
     let mut entries = files.list_for_model(query, None, 2).ok()?.files;
     entries.sort_by_key(|(path, kind)| (path.matches('/').count(), *kind != Listed::Folder));
-    let name = |(path, kind): &(String, Listed)| path.escape_debug().to_string() + if *kind == Listed::Folder { "/" } else { "" };
+    let name = |(path, kind): &(String, Listed)| {
+        path.escape_debug().to_string() + if *kind == Listed::Folder { "/" } else { "" }
+    };
     Some(clip(&entries.iter().map(name).collect::<Vec<_>>().join(", "), max_bytes).into())
 }

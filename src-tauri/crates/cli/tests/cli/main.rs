@@ -9,3 +9,4 @@ mod place;
 mod run;
 #[cfg(target_os = "linux")]
 mod shell;
+mod undo;

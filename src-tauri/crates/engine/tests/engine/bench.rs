@@ -60,6 +60,13 @@ impl Bench {
         self.chat = self.chat.as_ref().map(|chat| self.engine.chat(chat.id()).unwrap());
     }
 
+    /// Restarts with other options.
+    pub async fn with(mut self, change: impl FnOnce(&mut Options)) -> Self {
+        change(&mut self.options);
+        self.restart().await;
+        self
+    }
+
     pub fn chat(&self) -> &Chat {
         self.chat.as_ref().unwrap()
     }
@@ -120,7 +127,10 @@ impl Bench {
             }
             let batch = tokio::time::timeout(Duration::from_secs(90), self.events.next_batch()).await;
             let batch = batch.unwrap_or_else(|_| panic!("nothing came after {:#?}", self.seen)).unwrap();
-            self.unseen.extend(batch.into_iter().map(|envelope| envelope.event));
+            let own = self.chat.as_ref().map(Chat::id);
+            let is_other = |id: Option<&str>| id.zip(own).is_some_and(|(id, own)| id != own);
+            let batch = batch.into_iter().filter(|envelope| !is_other(envelope.chat_id.as_deref()));
+            self.unseen.extend(batch.map(|envelope| envelope.event));
         }
     }
 

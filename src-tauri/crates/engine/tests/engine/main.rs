@@ -1,11 +1,17 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod bench;
+mod context;
 mod gate;
+mod loops;
 mod model;
 #[cfg(target_os = "linux")]
 mod ordinary_jobs;
+mod prompt;
 mod reads;
 mod settings;
+mod talk;
+mod tasks;
 mod turns;
 mod types;
+mod undo;

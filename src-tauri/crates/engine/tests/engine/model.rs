@@ -15,6 +15,7 @@ pub struct Step {
     pub calls: Vec<(String, String)>,
     pub ending: Ending,
     pub cost: Option<f64>,
+    pub input_tokens: Option<usize>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -68,13 +69,27 @@ pub struct Model {
     pub url: String,
     script: Arc<Mutex<VecDeque<Step>>>,
     requests: Arc<Mutex<Vec<Value>>>,
+    pub manner: Arc<Mutex<Manner>>,
+}
+
+#[derive(Default)]
+pub struct Manner {
+    /// Counts three bytes as a token, and refuses a request with more tokens than this.
+    pub window: Option<usize>,
+    /// The refusal does not say what the window is.
+    pub hides_window: bool,
+    pub refused: usize,
+    /// The answer to a request without tools.
+    pub summary: Option<Step>,
+    /// Scripts for the chats whose first message holds these words.
+    pub side_scripts: Vec<(&'static str, VecDeque<Step>)>,
 }
 
 impl Model {
     pub fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
-        let model = Self { url, script: Arc::default(), requests: Arc::default() };
+        let model = Self { url, script: Arc::default(), requests: Arc::default(), manner: Arc::default() };
         let server = model.clone();
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -101,6 +116,22 @@ impl Model {
         messages.map(|message| message["content"].as_str().map_or(message["content"].to_string(), Into::into)).collect()
     }
 
+    fn answer(&self, request: &Value, tokens: usize) -> Step {
+        let mut manner = self.manner.lock().unwrap();
+        if let Some(window) = manner.window.filter(|window| tokens > *window) {
+            manner.refused += 1;
+            let named = format!("This model's maximum context length is {window} tokens.");
+            return fail(400, if manner.hides_window { "The input exceeds the context window." } else { &named });
+        }
+        let (first, summary) = (request["messages"][1].to_string(), manner.summary.clone());
+        let step = match manner.side_scripts.iter_mut().find(|(words, _)| first.contains(words)) {
+            _ if request["tools"].is_null() && summary.is_some() => summary,
+            Some((_, script)) => script.pop_front(),
+            None => self.script.lock().unwrap().pop_front(),
+        };
+        Step { input_tokens: manner.window.map(|_| tokens), ..step.unwrap_or(say("Done.")) }
+    }
+
     fn serve(&self, mut stream: TcpStream) -> std::io::Result<()> {
         let mut reader = BufReader::new(stream.try_clone()?);
         let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
@@ -110,9 +141,10 @@ impl Model {
         let (step, number) = if head.first().is_some_and(|line| line.starts_with("POST /v1/chat/completions")) {
             let request: Value = serde_json::from_slice(&body)?;
             let refusal = fault(request["messages"].as_array().unwrap()).map(|fault| fail(400, fault));
+            let step = refusal.unwrap_or_else(|| self.answer(&request, body.len() / 3));
             let mut requests = self.requests.lock().unwrap();
             requests.push(request);
-            (refusal.or_else(|| self.script.lock().unwrap().pop_front()).unwrap_or(say("Done.")), requests.len())
+            (step, requests.len())
         } else {
             (fail(404, "no such path"), 0)
         };
@@ -147,7 +179,8 @@ fn events(step: &Step, number: usize) -> String {
         Ending::Length => Some("length"),
         Ending::Cut | Ending::Hang => None,
     };
-    let usage = json!({ "prompt_tokens": 100, "completion_tokens": 10, "cost": step.cost });
+    let usage =
+        json!({ "prompt_tokens": step.input_tokens.unwrap_or(100), "completion_tokens": 10, "cost": step.cost });
     chunks
         .extend(reason.map(
             |reason| json!({ "choices": [{ "index": 0, "delta": {}, "finish_reason": reason }], "usage": usage }),

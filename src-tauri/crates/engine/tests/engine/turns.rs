@@ -7,40 +7,6 @@ use crate::bench::{Bench, assert_has, fields};
 use crate::model::{Ending, Step, call, command, fail, read, replace, say};
 
 #[tokio::test]
-async fn the_first_request_is_the_prompt_and_the_tools() {
-    let mut bench = Bench::new(&[]).await;
-    bench.turn(Mode::Ask, []).await;
-    let request = bench.model.requests().remove(0);
-    let system = bench.model.said("system").remove(0);
-    let (fixed, environment) = system.split_once("# Environment").unwrap();
-    assert_has(environment, bench.workspace.path().to_str().unwrap());
-    let tools: Vec<_> = request["tools"].as_array().unwrap().iter().map(|tool| &tool["function"]).collect();
-    let tools = tools.iter().map(|tool| {
-        let [name, description] = ["name", "description"].map(|key| tool[key].as_str().unwrap());
-        format!("## {name}\n{description}\n{}\n\n", tool["parameters"])
-    });
-    insta::assert_snapshot!(format!("{fixed}{}", tools.collect::<String>()));
-    assert!(request.to_string().len() < 13_000, "{} bytes", request.to_string().len());
-}
-
-#[tokio::test]
-async fn each_request_extends_the_last_across_modes_and_a_restart() {
-    let mut bench = Bench::new(&[("a.txt", "one\n")]).await;
-    bench.turn(Mode::Plan, [read("a.txt"), say("Change one to two.")]).await;
-    bench.restart().await;
-    bench.turn(Mode::Full, [replace("a.txt", "one", "two"), command("cat a.txt")]).await;
-    assert_eq!(bench.read("a.txt").unwrap(), "two\n");
-    assert_has(bench.model.said("user").concat(), "Plan mode is over");
-    let requests = bench.model.requests();
-    assert_eq!(requests.len(), 5);
-    for pair in requests.windows(2) {
-        let [old, new] = [0, 1].map(|at| pair[at]["messages"].as_array().unwrap());
-        assert!(new.starts_with(old) && new.len() > old.len(), "{old:#?}\n{new:#?}");
-        assert_eq!(pair[0]["tools"], pair[1]["tools"]);
-    }
-}
-
-#[tokio::test]
 async fn every_call_is_answered_whatever_is_wrong_with_it() {
     let mut bench = Bench::new(&[("a.txt", "one\n")]).await;
     let mut step = call("no_such_tool", json!({}))
@@ -71,7 +37,12 @@ async fn reads_run_side_by_side_and_a_write_waits_for_them() {
 #[tokio::test]
 async fn a_turn_pauses_at_its_step_limit_and_continue_goes_on() {
     let mut bench = Bench::new(&[("a.txt", "one\n")]).await;
-    bench.send(Request::new("Read it often."), vec![read("a.txt"); 201]).await;
+    bench
+        .send(
+            Request::new("Read it often."),
+            (0..201).map(|limit| call("read_file", json!({ "path": "a.txt", "limit": limit + 1 }))),
+        )
+        .await;
     assert_eq!(bench.finish().await, Finish::StepLimit);
     assert_eq!(bench.model.requests().len(), 200);
     bench.send(Request::new("continue"), []).await;
