@@ -44,11 +44,11 @@ impl Turn {
         let folders = self.calls.touched.lock().take_new();
         let (stale, nested) = blocking(move || {
             let nested = folders.iter().filter_map(|folder| Instructions::in_folder(&site.files, folder)).collect();
-            Ok((ledger.newly_stale(&site.files), nested))
+            Ok((prompt::stale_files(&ledger.newly_stale(&site.files), &ledger), nested))
         })
         .await?;
         self.tell_instructions(nested)?;
-        let mut news = mode.into_iter().chain(jobs.iter().map(prompt::job_ended)).chain(prompt::stale_files(&stale));
+        let mut news = mode.into_iter().chain(jobs.iter().map(prompt::job_ended)).chain(stale);
         news.try_for_each(|note| self.log.append(note))
     }
 

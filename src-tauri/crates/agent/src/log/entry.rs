@@ -46,6 +46,11 @@ pub(crate) enum Entry {
         text: String,
         mode: Option<Mode>,
     },
+    /// Files have changed since the model read them. Each has its new hash, unless it is gone.
+    Stale {
+        text: String,
+        files: Vec<(String, Option<String>)>,
+    },
     /// A fact for the user.
     Notice {
         text: String,
@@ -140,7 +145,11 @@ impl Entry {
 
     pub fn events(&self) -> Vec<Event> {
         vec![match self {
-            Self::Note { .. } | Self::Decision { .. } | Self::Window { .. } | Self::Rewound { .. } => {
+            Self::Note { .. }
+            | Self::Stale { .. }
+            | Self::Decision { .. }
+            | Self::Window { .. }
+            | Self::Rewound { .. } => {
                 return Vec::new();
             }
             Self::Setup(setup) => {

@@ -92,6 +92,10 @@ impl History {
                 self.mode = mode.or(self.mode);
                 self.push(id, said(text));
             }
+            Entry::Stale { text, files } => {
+                self.ledger.note_heard(files);
+                self.push(id, said(text));
+            }
             Entry::Instructions { path, hash, text } => {
                 self.instructions.insert(path, hash);
                 self.push(id, said(text));

@@ -4,6 +4,7 @@ mod instructions;
 mod system;
 
 use belay_shell::{Ending, JobInfo};
+use belay_tools::Ledger;
 
 pub(crate) use instructions::Instructions;
 pub(crate) use system::Variant;
@@ -32,9 +33,9 @@ pub(crate) fn note(text: &str) -> Entry {
     Entry::Note { text: from_belay(text), mode: None }
 }
 
-pub(crate) fn stale_files(paths: &[String]) -> Option<Entry> {
+pub(crate) fn stale_files(paths: &[String], ledger: &Ledger) -> Option<Entry> {
     let text = format!("These files changed after you read them. Read them again before editing: {}", list(paths));
-    (!paths.is_empty()).then(|| note(&text))
+    (!paths.is_empty()).then(|| Entry::Stale { text: from_belay(&text), files: ledger.heard(paths) })
 }
 
 pub(crate) fn job_ended(job: &JobInfo) -> Entry {

@@ -15,6 +15,7 @@ async fn a_change_made_while_belay_was_closed_is_told_and_kept() {
     bench.turn(Mode::Full, [replace("a.txt", "one", "two"), replace("b.txt", "one", "two")]).await;
     assert_eq!(bench.codes(), json!([null, null, "stale_file", null]));
     assert_eq!([bench.read("a.txt").unwrap(), bench.read("b.txt").unwrap()], ["one\nmine\n", "two\n"]);
+    bench.turn(Mode::Full, []).await;
     let told = bench.model.said("user").concat();
     assert_eq!((told.matches("a.txt").count(), told.matches("b.txt").count()), (1, 0));
 }

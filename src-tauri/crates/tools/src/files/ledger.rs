@@ -67,6 +67,18 @@ impl Ledger {
         self.all().into_iter().filter(is_news).map(|seen| seen.path).collect()
     }
 
+    /// What the model now knows of these files' changes, to be logged.
+    pub fn heard(&self, paths: &[String]) -> Vec<(String, Option<String>)> {
+        let files = self.files.lock();
+        paths.iter().filter_map(|path| Some((path.clone(), files.get(path)?.heard.clone()))).collect()
+    }
+
+    pub fn note_heard(&self, heard: Vec<(String, Option<String>)>) {
+        for (path, hash) in heard {
+            self.files.lock().entry(path).and_modify(|known| known.heard = hash);
+        }
+    }
+
     /// For when the files' text has left the model's window: edits still apply, an overwrite needs a new read.
     pub fn forget_whole(&self) {
         for known in self.files.lock().values_mut().filter(|known| known.seen.extent != Extent::Rewritten) {
