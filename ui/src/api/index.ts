@@ -17,6 +17,8 @@ export const api = {
   openChat: (chatId: string) => invoke<T.Transcript>("chat_open", { chatId }),
   send: (chatId: string | null, text: string, mode: T.Mode) =>
     invoke<{ chatId: string }>("chat_send", { chatId, text, mode }),
+  enqueue: (chatId: string, text: string, steers: boolean) => invoke<void>("chat_enqueue", { chatId, text, steers }),
+  dequeue: (chatId: string, id: string) => invoke<void>("chat_dequeue", { chatId, id }),
   stop: (chatId: string) => invoke<void>("chat_stop", { chatId }),
   setMode: (chatId: string, mode: T.Mode) => invoke<void>("chat_set_mode", { chatId, mode }),
   rerun: (chatId: string, callId: string, access: T.Access) => invoke<void>("chat_rerun", { chatId, callId, access }),

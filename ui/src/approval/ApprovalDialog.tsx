@@ -117,6 +117,8 @@ export function titleOf({ subject, tool }: Approval): string {
       return t("Run this command?");
     case "edit":
       return t("Apply these edits to {{count}} files?", { count: subject.diffs.length });
+    case "question":
+      return subject.question;
     case "read":
       return t("Let the model read these {{count}} files?", { count: subject.paths.length });
     case "call":
@@ -137,6 +139,8 @@ function Subject({ approval: { subject, reason }, draft, onDraft }: Props): Reac
       return <CommandSubject command={subject} reason={reason} draft={draft} onDraft={onDraft} />;
     case "edit":
       return <Diffs diffs={subject.diffs} />;
+    case "question":
+      return literal(subject.options.join("\n"));
     case "read":
       return literal(subject.paths.join("\n"));
     case "call":

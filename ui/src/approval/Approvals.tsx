@@ -3,6 +3,7 @@ import { t } from "i18next";
 import { useState } from "react";
 import type { Answer, Approval } from "../api";
 import { useApp } from "../app/store";
+import { Question } from "../chat/Question";
 import { useChat } from "../chat/store";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
@@ -14,6 +15,8 @@ export function Approvals() {
   const chatId = useChat((chat) => chat.id);
   const approval = useApp((app) => app.approvals.find((open) => open.chatId === null || open.chatId === chatId));
   const typing = useTyping();
+  if (approval?.subject.type === "question")
+    return <Question key={approval.id} id={approval.id} {...approval.subject} />;
   return approval && <Pending key={approval.id} approval={approval} typing={typing} />;
 }
 

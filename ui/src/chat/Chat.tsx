@@ -8,9 +8,11 @@ import { FirstLook } from "../changes/Journal";
 import { Outcome } from "../changes/Outcome";
 import { UndoDialog } from "../changes/UndoDialog";
 import { Composer } from "../composer/Composer";
+import { Queue } from "../composer/Queue";
 import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { report } from "../kit/toast";
+import { Checklist } from "./Checklist";
 import { useChat, useMode } from "./store";
 import { Transcript } from "./Transcript";
 
@@ -42,7 +44,9 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
         )}
         <Outcome />
         <UndoDialog />
+        <Checklist />
         <Approvals />
+        <Queue />
         <Composer model={state.model} />
       </div>
     </main>

@@ -11,7 +11,7 @@ import { useChat } from "./store";
 import type { Retry, Row } from "./transcript";
 
 export function Transcript() {
-  const { rows, running, retry, turn } = useChat((chat) => chat.view);
+  const { rows, running, retry, turn, compacting } = useChat((chat) => chat.view);
   const { scroller, content, following } = useFollow();
   useEffect(() => {
     if (turn > 0) following.current = true;
@@ -29,7 +29,7 @@ export function Transcript() {
         {running && !retry && !showsActivity && (
           <div className="row line">
             <Spinner />
-            {t("Working")}
+            {compacting ? t("Summarising older history") : t("Working")}
           </div>
         )}
       </div>
@@ -38,7 +38,7 @@ export function Transcript() {
 }
 
 /** Neighbouring reads fold into one line. Rows are only added and dropped at the end, so a row's index is its key. */
-function items(rows: Row[]): ReactElement[] {
+export function items(rows: Row[]): ReactElement[] {
   const lastEnd = rows.findLastIndex((row) => row.kind === "end" || row.kind === "user");
   const shown: ReactElement[] = [];
   for (let at = 0, row = rows[0]; row; row = rows[++at]) {

@@ -4,6 +4,7 @@ import { create } from "zustand";
 import { api, type Envelope, type Mode } from "../api";
 import { useApp } from "../app/store";
 import { report } from "../kit/toast";
+import { receiveForTasks } from "./tasks";
 import { EMPTY, reduce, type View } from "./transcript";
 
 const REMEMBERED = "chat";
@@ -45,6 +46,7 @@ export function rememberedChat(): string | null {
 }
 
 export function receive(batch: Envelope[]) {
+  receiveForTasks(batch);
   const { id, view, seq } = useChat.getState();
   const fresh = batch.filter((envelope) => id !== null && envelope.chatId === id && envelope.seq > seq);
   const last = fresh.at(-1);

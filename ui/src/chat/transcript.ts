@@ -1,7 +1,7 @@
 /** Turns a chat's events into rows. A stored chat and a live one take the same path. */
 
-import type { CallState, ChatEvent, Failure, Finish, Mode } from "../api";
-import { addUsage, NO_USAGE, type Usage } from "./usage";
+import type { CallState, ChatEvent, ContextUse, Failure, Finish, Mode, Queued, Todo } from "../api";
+import { addCost, addUsage, NO_USAGE, type Usage } from "./usage";
 
 type EventOf<Type> = Extract<ChatEvent, { type: Type }>;
 
@@ -16,10 +16,15 @@ export type Call = {
   /** The end of what a command has printed so far. */
   output: string;
   result: EventOf<"toolResult"> | null;
+  /** The chat of the sub-task that it started. */
+  taskId?: string;
 };
 
 export type Row =
   | { kind: "user"; text: string; turn: number }
+  | { kind: "steered"; text: string }
+  | { kind: "instructions"; paths: string[] }
+  | { kind: "compacted"; summary: string | null; byModel: boolean }
   | { kind: "text"; text: string }
   | { kind: "reasoning"; text: string; ms: number | null }
   | Call
@@ -29,6 +34,8 @@ export type Row =
 
 export type RowOf<Kind> = Extract<Row, { kind: Kind }>;
 export type Retry = EventOf<"retry"> & { until: number };
+
+export type Context = { tokens: number; window: number; parts: ContextUse };
 
 export type View = {
   rows: Row[];
@@ -40,8 +47,13 @@ export type View = {
   retry: Retry | null;
   turnUsage: Usage;
   usage: Usage;
-  /** How much of the model's window the last reply filled, from 0 to 1. */
-  contextFill: number | null;
+  /** What the last reply left in the model's window. Null again once that is compacted. */
+  context: Context | null;
+  compacting: boolean;
+  todos: Todo[];
+  queue: Queued[];
+  /** The instruction files that have a row. */
+  instructions: string[];
 };
 
 export const EMPTY: View = {
@@ -53,7 +65,11 @@ export const EMPTY: View = {
   retry: null,
   turnUsage: NO_USAGE,
   usage: NO_USAGE,
-  contextFill: null,
+  context: null,
+  compacting: false,
+  todos: [],
+  queue: [],
+  instructions: [],
 };
 
 const KEPT_OUTPUT = 32_000;
@@ -66,7 +82,10 @@ export function reduce(before: View, events: ChatEvent[], now: number): View {
 }
 
 function apply(view: View, event: ChatEvent, now: number): void {
-  if (event.type !== "mode") view.retry = null;
+  if (event.type !== "mode" && event.type !== "queue") {
+    view.retry = null;
+    view.compacting = event.type === "compacting";
+  }
   switch (event.type) {
     case "mode":
       view.mode = event.mode;
@@ -74,6 +93,23 @@ function apply(view: View, event: ChatEvent, now: number): void {
     case "user":
       view.rows.push({ kind: "user", text: event.text, turn: event.turn });
       Object.assign(view, { running: true, turn: event.turn, turnUsage: NO_USAGE, replyStart: view.rows.length });
+      break;
+    case "steered":
+      view.rows.push({ kind: "steered", text: event.text });
+      break;
+    case "queue":
+      view.queue = event.messages;
+      break;
+    case "instructions":
+      addInstructions(view, event.path);
+      break;
+    case "compacted":
+      view.rows.push({ kind: "compacted", summary: event.summary, byModel: event.byModel });
+      Object.assign(view, { context: null, replyStart: view.rows.length });
+      if (event.byModel) spend(view, event.costUsd);
+      break;
+    case "task":
+      changeCall(view, event.id, () => ({ taskId: event.chatId }));
       break;
     case "step":
       dropFromReply(view, isArriving);
@@ -101,6 +137,8 @@ function apply(view: View, event: ChatEvent, now: number): void {
       break;
     case "toolResult":
       changeCall(view, event.id, () => ({ state: event.state, output: "", result: event }));
+      if (event.display?.type === "todos") view.todos = event.display.todos;
+      if (event.display?.type === "task") spend(view, event.display.costUsd);
       break;
     case "usage":
       endReply(view, event);
@@ -116,6 +154,7 @@ function apply(view: View, event: ChatEvent, now: number): void {
       view.rows.push({ kind: "end", turn: view.turn, reason: event.reason, usage: view.turnUsage });
       view.running = false;
       break;
+    case "compacting":
     case "chat":
     case "approval":
     case "approvalClosed":
@@ -124,6 +163,19 @@ function apply(view: View, event: ChatEvent, now: number): void {
     default:
       event satisfies never;
   }
+}
+
+function addInstructions(view: View, path: string) {
+  if (view.instructions.includes(path)) return;
+  view.instructions = [...view.instructions, path];
+  const last = view.rows.at(-1);
+  if (last?.kind === "instructions") view.rows[view.rows.length - 1] = { ...last, paths: [...last.paths, path] };
+  else view.rows.push({ kind: "instructions", paths: [path] });
+}
+
+function spend(view: View, costUsd: number | null) {
+  view.turnUsage = addCost(view.turnUsage, costUsd);
+  view.usage = addCost(view.usage, costUsd);
 }
 
 function appendText(view: View, kind: "text" | "reasoning", text: string) {
@@ -170,7 +222,8 @@ function endReply(view: View, usage: EventOf<"usage">) {
   view.rows.push(...reply.map((row) => (row.kind === "reasoning" ? { ...row, ms: usage.reasoningMs } : row)));
   view.turnUsage = addUsage(view.turnUsage, usage);
   view.usage = addUsage(view.usage, usage);
-  view.contextFill = usage.contextWindow ? (usage.inputTokens + usage.outputTokens) / usage.contextWindow : null;
+  const tokens = usage.inputTokens + usage.outputTokens;
+  view.context = usage.contextWindow ? { tokens, window: usage.contextWindow, parts: usage.context } : null;
 }
 
 function dropFromReply(view: View, unwanted: (row: Row) => boolean) {

@@ -17,13 +17,17 @@ export const NO_USAGE: Usage = {
 
 export function addUsage(sum: Usage, reply: Tokens & { costUsd: number | null }): Usage {
   return {
+    ...addCost(sum, reply.costUsd),
     inputTokens: sum.inputTokens + reply.inputTokens,
     outputTokens: sum.outputTokens + reply.outputTokens,
     cachedTokens: sum.cachedTokens + reply.cachedTokens,
     replies: sum.replies + 1,
-    unpriced: sum.unpriced + (reply.costUsd === null ? 1 : 0),
-    knownUsd: sum.knownUsd + (reply.costUsd ?? 0),
   };
+}
+
+/** Summaries and sub-tasks add their cost, but no tokens. */
+export function addCost(sum: Usage, costUsd: number | null): Usage {
+  return { ...sum, unpriced: sum.unpriced + (costUsd === null ? 1 : 0), knownUsd: sum.knownUsd + (costUsd ?? 0) };
 }
 
 export function describeCost({ unpriced, knownUsd }: Usage): string {

@@ -12,6 +12,7 @@ import { isComposing } from "../kit/keys";
 import { Choice } from "../kit/Menu";
 import { report } from "../kit/toast";
 import { ModelPicker } from "../settings/ModelPicker";
+import { isCommand } from "./commands";
 import { readDraft, setDraft, useDraft } from "./drafts";
 import { Meter } from "./Meter";
 import { describeMode, MODES } from "./modes";
@@ -23,12 +24,13 @@ export function Composer({ model }: { model: ModelChoice | null }) {
   const [text, key] = useDraft();
   const sending = useAction();
   const field = useField(text, key);
-  const canSend = text.trim() !== "" && !running && !sending.busy;
+  const canSend = text.trim() !== "" && !sending.busy;
 
   // The draft goes only once the message is stored, and what was typed meanwhile stays.
-  const submit = () =>
+  const submit = (steers: boolean) =>
     sending.run(async () => {
-      await send(text);
+      // A command opens a turn of its own, so it can't steer one.
+      await (running && chatId ? api.enqueue(chatId, text, steers && !isCommand(text)) : send(text));
       const now = readDraft(key);
       if (now.startsWith(text)) setDraft(key, now.slice(text.length));
     });
@@ -38,7 +40,7 @@ export function Composer({ model }: { model: ModelChoice | null }) {
     if (event.key === "Escape" && running && !event.repeat) stop();
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
-    if (canSend) submit();
+    if (canSend) submit(!event.altKey);
   };
 
   return (
@@ -50,7 +52,13 @@ export function Composer({ model }: { model: ModelChoice | null }) {
           ref={field}
           rows={2}
           aria-label={t("Message")}
-          placeholder={mode === "plan" ? t("Ask for a plan") : t("Ask for a change")}
+          placeholder={
+            running
+              ? t("Steer this turn, or queue a message for after it")
+              : mode === "plan"
+                ? t("Ask for a plan")
+                : t("Ask for a change")
+          }
           value={text}
           onChange={(event) => setDraft(key, event.target.value)}
           onKeyDown={onKeyDown}
@@ -69,14 +77,34 @@ export function Composer({ model }: { model: ModelChoice | null }) {
             onChange={(choice) => report(api.selectModel(choice).then(refreshApp))}
           />
           <span className="grow" />
-          <Meter />
+          {running && text.trim() !== "" ? (
+            <>
+              <Button
+                disabled={!canSend}
+                title={t("Sent when this turn is done (Alt+Enter)")}
+                onClick={() => submit(false)}
+              >
+                {t("Queue")}
+              </Button>
+              <Button
+                className="primary"
+                disabled={!canSend}
+                title={t("The model reads it at its next step (Enter)")}
+                onClick={() => submit(true)}
+              >
+                {t("Steer")}
+              </Button>
+            </>
+          ) : (
+            <Meter />
+          )}
           {running ? (
             <Button onClick={stop}>
               <Square className="stop-sign" />
               {t("Stop")}
             </Button>
           ) : (
-            <Button className="primary" disabled={!canSend} onClick={submit}>
+            <Button className="primary" disabled={!canSend} onClick={() => submit(false)}>
               {t("Send")}
             </Button>
           )}

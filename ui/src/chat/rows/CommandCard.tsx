@@ -1,5 +1,6 @@
 import { t } from "i18next";
 import { Check, Terminal, X } from "lucide-react";
+import { useContext } from "react";
 import { type Access, api } from "../../api";
 import { openPanel } from "../../app/store";
 import { describeAccess } from "../../approval/wording";
@@ -11,12 +12,14 @@ import { Spinner } from "../../kit/Spinner";
 import { report } from "../../kit/toast";
 import { Literal } from "../../kit/Visible";
 import { useChat } from "../store";
+import { InTask } from "../tasks";
 import type { Call } from "../transcript";
 import { CallFailure } from "./CallFailure";
 import { argument, describeState } from "./calls";
 
 export function CommandCard({ call }: { call: Call }) {
   const { result } = call;
+  const inTask = useContext(InTask);
   const run = result?.display?.type === "command" ? result.display : null;
   const passed = run?.ending.type === "exited" && run.ending.code === 0;
   const output = run?.output ?? call.output;
@@ -37,7 +40,7 @@ export function CommandCard({ call }: { call: Call }) {
       </div>
       {output.trim() !== "" && <Output text={output} />}
       <CallFailure failure={result?.error} />
-      {run?.moreAccess && <MoreAccess callId={call.id} access={run.moreAccess} />}
+      {run?.moreAccess && !inTask && <MoreAccess callId={call.id} access={run.moreAccess} />}
     </div>
   );
 }

@@ -1,16 +1,20 @@
 import { t } from "i18next";
-import { Info } from "lucide-react";
-import { memo, type ReactElement } from "react";
+import { BookOpen, CornerDownRight, FoldVertical, Info } from "lucide-react";
+import { memo, type ReactElement, useContext } from "react";
 import { Markdown } from "../../code/Markdown";
 import { Boundary } from "../../kit/Boundary";
 import { duration } from "../../kit/format";
 import { Spinner } from "../../kit/Spinner";
-import type { Row } from "../transcript";
+import { Literal } from "../../kit/Visible";
+import { InTask } from "../tasks";
+import type { Call, Row } from "../transcript";
 import { CommandCard } from "./CommandCard";
 import { ErrorRow } from "./ErrorRow";
 import { Line } from "./Line";
+import { Answered, Completed, Todos } from "./Talk";
+import { TaskRow } from "./TaskRow";
 import { ToolRow } from "./ToolRow";
-import { TurnEnd } from "./TurnEnd";
+import { describeFinish, TurnEnd } from "./TurnEnd";
 import { UserMessage } from "./UserMessage";
 
 /** `latest`: no turn has begun or ended since this row. */
@@ -27,9 +31,32 @@ export const RowView = memo(function RowView(props: Props) {
 });
 
 function Content({ row, latest }: Props): ReactElement {
+  const inTask = useContext(InTask);
   switch (row.kind) {
     case "user":
-      return <UserMessage row={row} />;
+      return inTask ? <p className="dim wrap">{row.text}</p> : <UserMessage row={row} />;
+    case "steered":
+      return (
+        <div className="user-message steering">
+          <CornerDownRight role="img" aria-label={t("Said during the turn")} />
+          <div className="grow wrap scrolls">{row.text}</div>
+        </div>
+      );
+    case "instructions":
+      return (
+        <Line icon={<BookOpen />}>
+          <span className="fixed">{t("Instructions from")}</span>
+          <Literal className="wrap" text={row.paths.join(", ")} />
+        </Line>
+      );
+    case "compacted":
+      if (row.summary === null)
+        return <Line icon={<FoldVertical />}>{t("Set old tool output aside, to make room")}</Line>;
+      return (
+        <Line icon={<FoldVertical />} details={row.summary && <Markdown text={row.summary} />}>
+          {row.byModel ? t("Summarised older history") : t("Trimmed older history, without a summary by the model")}
+        </Line>
+      );
     case "text":
       return <Markdown text={row.text} />;
     case "reasoning": {
@@ -42,7 +69,7 @@ function Content({ row, latest }: Props): ReactElement {
       );
     }
     case "call":
-      return row.name === "execute_command" ? <CommandCard call={row} /> : <ToolRow call={row} />;
+      return <CallRow call={row} />;
     case "notice":
       return (
         <Line icon={<Info />}>
@@ -52,6 +79,16 @@ function Content({ row, latest }: Props): ReactElement {
     case "error":
       return <ErrorRow failure={row.failure} />;
     case "end":
-      return <TurnEnd row={row} latest={latest} />;
+      return inTask ? <p className="dim">{describeFinish(row.reason)}</p> : <TurnEnd row={row} latest={latest} />;
   }
+}
+
+function CallRow({ call }: { call: Call }) {
+  const display = call.result?.display;
+  if (call.name === "execute_command") return <CommandCard call={call} />;
+  if (call.name === "new_task") return <TaskRow call={call} />;
+  if (display?.type === "todos") return <Todos todos={display.todos} />;
+  if (display?.type === "answered") return <Answered question={display.question} answer={display.answer} />;
+  if (display?.type === "completed") return <Completed result={display.result} />;
+  return <ToolRow call={call} />;
 }

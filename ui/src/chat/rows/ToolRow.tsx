@@ -1,5 +1,18 @@
 import { t } from "i18next";
-import { Braces, FileText, FolderOpen, type LucideIcon, Pencil, Search, Terminal, Wrench } from "lucide-react";
+import {
+  Braces,
+  Check,
+  FileText,
+  FolderOpen,
+  FoldVertical,
+  ListChecks,
+  type LucideIcon,
+  MessageCircleQuestion,
+  Pencil,
+  Search,
+  Terminal,
+  Wrench,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import type { Display } from "../../api";
 import { CodeBlock } from "../../code/CodeBlock";
@@ -35,6 +48,16 @@ function lookOf(name: string): Look {
       return { icon: Braces, plain: t("Outline"), done: t("Outlined"), subject: "path" };
     case "manage_job":
       return { icon: Terminal, plain: t("Job"), done: t("Job"), subject: "action" };
+    case "ask_followup_question":
+      return { icon: MessageCircleQuestion, plain: t("Question"), done: t("Question"), subject: "" };
+    case "update_todos":
+      return { icon: ListChecks, plain: t("Checklist"), done: t("Checklist"), subject: "" };
+    case "attempt_completion":
+      return { icon: Check, plain: t("Result"), done: t("Result"), subject: "" };
+    case "save_memory":
+      return { icon: Pencil, plain: t("Remember"), done: t("Remembered in"), subject: "" };
+    case "condense":
+      return { icon: FoldVertical, plain: t("Ask for a summary"), done: t("Asked for a summary"), subject: "focus" };
     default:
       return { icon: Wrench, plain: name, done: name, subject: "path" };
   }
@@ -75,6 +98,10 @@ function summary(display: Display): string | null {
       return describeEnding(display.ending);
     case "read":
     case "edited":
+    case "todos":
+    case "answered":
+    case "completed":
+    case "task":
       return null;
   }
 }

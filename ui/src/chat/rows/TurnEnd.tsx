@@ -37,12 +37,13 @@ export function TurnEnd({ row: { turn, reason, usage }, latest }: { row: RowOf<"
   );
 }
 
-function describeFinish(reason: Finish): string | null {
+export function describeFinish(reason: Finish): string | null {
   return {
     done: null,
     stopped: t("Stopped."),
     stepLimit: t("Paused at the step limit."),
     costLimit: t("Paused at the spending limit."),
+    loop: t("Paused: the model kept repeating itself."),
     failed: t("The turn failed."),
     interrupted: t("Belay quit during this turn."),
   }[reason];
