@@ -4,6 +4,7 @@
 
 mod commands;
 mod events;
+mod instance;
 mod window;
 
 use std::process::ExitCode;
@@ -14,7 +15,13 @@ use tauri::{App, Manager, RunEvent};
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 
 fn main() -> ExitCode {
+    let mut context = tauri::generate_context!();
+    let home = Options::from_env().home;
     let app = tauri::Builder::default()
+        .plugin(instance::plugin(&mut context, home.as_deref()))
+        .plugin(window::memory(home.as_deref()))
+        .plugin(tauri_plugin_clipboard_manager::init())
+        .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .manage(events::Forwarder::default())
@@ -28,7 +35,7 @@ fn main() -> ExitCode {
             }
             Ok(())
         })
-        .build(tauri::generate_context!());
+        .build(context);
     match app {
         Ok(app) => app.run(|app, event| {
             if let (RunEvent::Exit, Some(engine)) = (event, app.try_state::<Engine>()) {

@@ -3,6 +3,7 @@
 mod accounts;
 mod changes;
 mod chats;
+mod clipboard;
 mod files;
 mod settings;
 mod workspace;
@@ -16,6 +17,7 @@ type Engine<'a> = tauri::State<'a, belay_engine::Engine>;
 pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync {
     tauri::generate_handler![
         crate::events::events_subscribe,
+        clipboard::clipboard_image,
         files::fs_read_file,
         files::fs_write_file,
         files::fs_list_files,

@@ -1,0 +1,25 @@
+//! One running window for each home folder.
+
+use std::path::Path;
+
+use tauri::plugin::TauriPlugin;
+use tauri::{AppHandle, Context, Wry};
+
+/// Makes a second start with the same home hand over its arguments and exit. Without a session bus on Linux, both run.
+pub fn plugin(context: &mut Context, home: Option<&Path>) -> TauriPlugin<Wry> {
+    let mut id = context.config().identifier.clone();
+    if let Some(home) = home {
+        let home = std::path::absolute(home).unwrap_or_else(|_| home.into());
+        let spelled_plainly: std::path::PathBuf = home.components().collect();
+        id = format!("{id}.h{:.16}", blake3::hash(spelled_plainly.as_os_str().as_encoded_bytes()).to_hex().as_str());
+    }
+    // Elsewhere the plugin knows instances only by the app's identifier.
+    if !cfg!(target_os = "linux") {
+        context.config_mut().identifier.clone_from(&id);
+    }
+    tauri_plugin_single_instance::Builder::new().dbus_id(id).callback(started_again).build()
+}
+
+fn started_again(app: &AppHandle, _arguments: Vec<String>, _cwd: String) {
+    crate::window::raise(app);
+}
