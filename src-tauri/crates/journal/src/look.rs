@@ -196,6 +196,8 @@ fn difference(path: &Path, old: Option<&Known>, now: Option<&Known>, node: Optio
     let [before, after] = [old, now].map(|known| known.map_or(State::Absent, |known| known.state.clone()));
     let is_none = match (&before, &after) {
         (State::Absent | State::Folder { .. }, State::Closed) | (State::Closed, State::Folder { .. }) => true,
+        // The sandbox puts an empty one there while a command runs.
+        (State::Absent, State::Folder { .. }) | (State::Folder { .. }, State::Absent) => path == Path::new(".belay"),
         (State::Uncopied { stat }, _) => matches!(node, Some(Node::File { stat: now, .. }) if now == stat),
         _ => before == after,
     };
