@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_journal::Author;
+use belay_journal::{Author, Recording};
 use belay_llm::Call;
 use belay_shell::Access;
 use belay_tools::{Context, Display, Effect, Prepared, Registry, Running, blocking};
@@ -137,7 +137,7 @@ impl Calls {
         self.set_state(call, CallState::Scheduled);
         self.touched.lock().add(&self.context.files, &call.arguments, &prepared.effect);
         let author = Author::call(&self.errand.chat_id, &self.errand.turn_id, &call.id);
-        let recording = self.errand.site.record(author, &prepared.effect, &self.errand.cancel).await?;
+        let mut recording = self.errand.site.record(author, &prepared.effect, &self.errand.cancel).await?;
         let (files, ledger) = (self.context.files.clone(), self.context.ledger.clone());
         let fresh = match prepared.effect {
             Effect::Command(_) => Some(blocking(move || Ok((ledger.fresh(&files), ledger, files))).await?),
@@ -146,7 +146,15 @@ impl Calls {
 
         self.set_state(call, CallState::Executing);
         let started = Instant::now();
-        let output = prepared.run(self.running(call, access)).await;
+        let output = match self.errand.cancel.is_cancelled() {
+            true => {
+                Err(Error::new(ErrorCode::Cancelled, "Not run: the user stopped the turn first. It changed nothing."))
+            }
+            false => prepared.run(self.running(call, access)).await,
+        };
+        if output.as_ref().is_err_and(|error| matches!(error.code, ErrorCode::StaleFile | ErrorCode::Cancelled)) {
+            recording.iter_mut().for_each(Recording::refused);
+        }
         let duration_ms = started.elapsed().as_millis() as u64;
 
         let job = match output.as_ref().map(|output| &output.display) {

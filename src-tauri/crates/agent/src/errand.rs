@@ -42,9 +42,8 @@ pub(crate) struct Errand {
 pub(crate) struct Budget(Mutex<(u32, f64)>);
 
 impl Budget {
-    pub fn spend(&self, steps: u32, usd: Option<f64>) {
-        let mut spent = self.0.lock();
-        *spent = (spent.0 + steps, spent.1 + usd.unwrap_or(0.0));
+    pub fn spend(&self, usd: Option<f64>) {
+        self.0.lock().1 += usd.unwrap_or(0.0);
     }
 }
 
@@ -54,11 +53,13 @@ impl Errand {
         Self { turn_id: belay_base::new_id(), budget: Arc::default(), ..self.clone() }
     }
 
-    pub fn limit_reached(&self) -> Option<Finish> {
-        let (steps, usd) = *self.budget.0.lock();
-        if steps >= self.options.max_steps {
+    /// Takes a step from the budget, or names the limit that forbids it.
+    pub fn take_step(&self) -> Option<Finish> {
+        let (steps, usd) = &mut *self.budget.0.lock();
+        if *steps >= self.options.max_steps {
             return Some(Finish::StepLimit);
         }
-        self.options.spending_limit_usd.filter(|limit| usd >= *limit).map(|_| Finish::CostLimit)
+        *steps += 1;
+        self.options.spending_limit_usd.filter(|limit| *usd >= *limit).map(|_| Finish::CostLimit)
     }
 }

@@ -9,6 +9,8 @@ use tokio_util::sync::CancellationToken;
 use crate::policy::{Judgement, Mode, Policy, Rule, Verdict};
 use crate::{Answer, Approval, Bus, CommandApproval, Site, Subject};
 
+pub(crate) const DENIED_WITH_WORDS: &str = "The user denied this, and said: ";
+
 pub(crate) struct Gate<'a> {
     pub site: &'a Site,
     pub bus: &'a Bus,
@@ -54,13 +56,17 @@ impl Gate<'_> {
             }
             (Verdict::Ask, _) => {}
         }
+        let mut subject = self.subject(arguments, effect, &judgement, sandbox);
+        if let Subject::Command(command) = &mut subject {
+            command.not_covered = self.site.not_covered(self.cancel).await?;
+        }
         let approval = Approval {
             id: new_id(),
             chat_id: self.chat_id.map(Into::into),
             workspace: self.site.files.root().display().to_string(),
             tool: tool.into(),
             reason: judgement.reason.clone(),
-            subject: self.subject(arguments, effect, &judgement, sandbox),
+            subject,
             proposed_rules: judgement.proposed_rules.clone(),
         };
         on_wait();
@@ -102,7 +108,7 @@ impl Gate<'_> {
                 vec![Access::Default, Access::Network, Access::Full]
             },
             offers_read_only_switch: judgement.offers_read_only_switch,
-            not_covered: self.site.journal.not_covered(),
+            not_covered: Vec::new(),
         }
     }
 }
@@ -113,7 +119,7 @@ fn denial(answer: &Answer) -> Error {
             "Denied: this needs approval, and nobody is there to give it. Do without it, or say what should be allowed."
                 .into()
         }
-        Some(feedback) => format!("The user denied this, and said: {feedback}"),
+        Some(feedback) => format!("{DENIED_WITH_WORDS}{feedback}"),
         None => "The user denied this. Do not repeat it; ask what they want instead.".into(),
     };
     Error::new(ErrorCode::Denied, message)

@@ -2,7 +2,7 @@
 
 use belay_base::{Error, ErrorCode, Result};
 
-use crate::log::{Entry, EntryId, Writer, branch};
+use crate::log::{Entry, EntryId, Row, Writer, branch};
 use crate::{Store, prompt};
 
 /// A chat's turns, by the ids under which the journal knows them.
@@ -13,27 +13,28 @@ pub struct Turns {
     shown: Vec<(String, Option<EntryId>)>,
     /// If the last thing that happened was a rewind: the head that it left, and whether files went with it.
     rewound_from: Option<(EntryId, bool)>,
+    /// The same, as it was at that head.
+    rewound_before: Option<(EntryId, bool)>,
 }
 
 impl Turns {
     pub(crate) fn load(store: &Store, chat_id: &str) -> Result<Self> {
         store.workspace_of(chat_id)?;
         let rows = store.rows(chat_id)?;
-        let (mut all, mut rewound_from) = (Vec::new(), None);
-        for row in &rows {
-            rewound_from = None;
-            match &row.entry {
-                Entry::User { turn_id, .. } => all.push(turn_id.clone()),
-                Entry::Rewound { from, with_files } => rewound_from = from.map(|from| (from, *with_files)),
-                _ => {}
-            }
-        }
+        let turn_id =
+            |row: &Row| if let Entry::User { turn_id, .. } = &row.entry { Some(turn_id.clone()) } else { None };
+        let all = rows.iter().filter_map(turn_id).collect();
+        let way_back = |row: &Row| {
+            if let Entry::Rewound { from, with_files } = row.entry { Some((from?, with_files)) } else { None }
+        };
+        let rewound_from = rows.last().and_then(way_back);
+        let rewound_before = rewound_from.and_then(|(head, _)| way_back(rows.iter().find(|row| row.id == head)?));
         let head = rows.last().map(|row| row.id);
         let shown = branch(rows, head).into_iter().filter_map(|row| match row.entry {
             Entry::User { turn_id, .. } => Some((turn_id, row.parent)),
             _ => None,
         });
-        Ok(Self { all, shown: shown.collect(), rewound_from })
+        Ok(Self { all, shown: shown.collect(), rewound_from, rewound_before })
     }
 
     /// The number of the last turn; 0 if there is none.
@@ -55,8 +56,9 @@ impl Turns {
         Ok(self.all.iter().skip_while(|id| *id != first).cloned().collect())
     }
 
-    pub fn can_return(&self) -> bool {
-        self.rewound_from.is_some()
+    /// If a rewind can be taken back: whether files went with it.
+    pub fn last_rewind(&self) -> Option<bool> {
+        self.rewound_from.map(|(_, with_files)| with_files)
     }
 
     fn find(&self, turn: u32) -> Result<&(String, Option<EntryId>)> {
@@ -78,13 +80,13 @@ impl Idle {
     /// Makes the chat end just before `turn`.
     pub fn rewind(&mut self, turn: u32, with_files: bool) -> Result<()> {
         let parent = self.turns()?.find(turn)?.1;
-        self.0.jump(parent, Some(with_files))
+        self.0.jump(parent, self.0.head.map(|head| (head, with_files)))
     }
 
-    /// Takes back the last rewind, if nothing has happened since, and tells whether files went with it.
-    pub fn undo_rewind(&mut self) -> Result<Option<bool>> {
-        let rewound = self.turns()?.rewound_from;
-        rewound.map(|(head, with_files)| self.0.jump(Some(head), None).map(|()| with_files)).transpose()
+    /// Takes back the last rewind, if nothing has happened since.
+    pub fn undo_rewind(&mut self) -> Result<()> {
+        let turns = self.turns()?;
+        turns.rewound_from.map_or(Ok(()), |(head, _)| self.0.jump(Some(head), turns.rewound_before))
     }
 
     /// Tells the user and the model what the user `did` to `paths`, such as "took back the changes to".

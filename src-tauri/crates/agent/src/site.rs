@@ -70,11 +70,18 @@ impl Site {
         let (journal, cancel) = (self.journal.clone(), cancel.clone());
         match effect.clone() {
             Effect::Nothing | Effect::Read(_) => Ok(None),
-            Effect::Edit(changes) => blocking(move || journal.begin_edit(author, &changes)).await.map(Some),
+            Effect::Edit(changes) => blocking(move || journal.begin_edit(author, &changes, &cancel)).await.map(Some),
             Effect::Command(plan) => {
                 blocking(move || journal.begin_command(author, &plan.command, &cancel)).await.map(Some)
             }
         }
+    }
+
+    /// Fails only if it is stopped: a fault of the journal's is reported when the call is recorded.
+    pub(crate) async fn not_covered(&self, cancel: &CancellationToken) -> Result<Vec<String>> {
+        let (journal, stop) = (self.journal.clone(), cancel.clone());
+        let looked = cancel.run_until_cancelled(blocking(move || journal.look_for_uncovered(&stop))).await;
+        Ok(looked.ok_or_else(Error::cancelled)?.unwrap_or_default())
     }
 
     /// Records what a call changed, and counts the files. While its `job` runs, the recording goes on.
@@ -95,8 +102,8 @@ impl Site {
 
     pub fn write_for_user(&self, path: &str, content: &str) -> Result<()> {
         let changes = [self.files.plan_write(path, content)?];
-        let recording = self.journal.begin_edit(Author::user(), &changes)?;
-        let written = self.files.apply(&changes);
+        let mut recording = self.journal.begin_edit(Author::user(), &changes, &CancellationToken::new())?;
+        let written = self.files.apply(&changes).inspect_err(|_| recording.refused());
         counted(recording.finish());
         written
     }

@@ -21,6 +21,8 @@ pub(crate) struct Turn {
     pub calls: Calls,
     /// The turn is a `/compact`.
     pub only_compacts: bool,
+    /// By the settings or the server, before any request of this turn.
+    pub declared_window: Option<u64>,
     loops: Loops,
     /// Replies in a row that were empty or cut, and made no call.
     stalls: u32,
@@ -38,7 +40,15 @@ enum Ending {
 
 impl Turn {
     pub fn new(log: Writer, errand: Errand) -> Self {
-        Self { calls: Calls::new(&log, &errand), log, errand, only_compacts: false, loops: Loops::default(), stalls: 0 }
+        Self {
+            calls: Calls::new(&log, &errand),
+            log,
+            errand,
+            only_compacts: false,
+            declared_window: None,
+            loops: Loops::default(),
+            stalls: 0,
+        }
     }
 
     pub fn is_sub_task(&self) -> bool {
@@ -65,6 +75,9 @@ impl Turn {
             return self.make_room().await.map(|_| Finish::Done);
         }
         loop {
+            if let Some(limit) = self.errand.take_step() {
+                return Ok(limit);
+            }
             let ending = self.ask_model().await?;
             let completed = self.run_calls().await?;
             let finish = if completed { Some(Finish::Done) } else { self.finish_after(ending)? };
@@ -72,9 +85,6 @@ impl Turn {
                 self.loops = Loops::default();
             } else if let Some(finish) = finish {
                 return Ok(finish);
-            }
-            if let Some(limit) = self.errand.limit_reached() {
-                return Ok(limit);
             }
         }
     }
@@ -85,8 +95,11 @@ impl Turn {
         self.calls.run_open(&mut self.log, result_bytes).await
     }
 
-    async fn learn_window(&self) -> Result<()> {
-        self.errand.cancel.run_until_cancelled(self.errand.options.model.prepare()).await.ok_or_else(Error::cancelled)
+    async fn learn_window(&mut self) -> Result<()> {
+        let model = &self.errand.options.model;
+        self.errand.cancel.run_until_cancelled(model.prepare()).await.ok_or_else(Error::cancelled)?;
+        self.declared_window = model.context_window();
+        Ok(())
     }
 
     async fn ask_model(&mut self) -> Result<Ending> {
@@ -100,7 +113,7 @@ impl Turn {
                 Ok(ending) => return Ok(ending),
                 Err(error) if error.code == ErrorCode::ContextOverflow && overflows < MAX_OVERFLOWS => {
                     overflows += 1;
-                    self.learn_of_overflow(error)?;
+                    self.learn_of_overflow(error).await?;
                 }
                 Err(error) => self.fall_back(error)?,
             }
@@ -119,10 +132,9 @@ impl Turn {
                 if stream.is_stuck { stream.text.len().saturating_sub(STUCK_BYTES * 9 / 10) } else { usize::MAX };
             self.log
                 .append(Entry::unfinished(Block::Text { text: text::head(&stream.text, kept).into(), opaque: None }))?;
-            self.errand.budget.spend(1, None);
             return if self.errand.cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(Ending::Stuck) };
         };
-        self.errand.budget.spend(1, reply.usage.cost_usd);
+        self.errand.budget.spend(reply.usage.cost_usd);
         let (has_calls, has_text) = (reply.calls().next().is_some(), !text_of(&reply).trim().is_empty());
         let ending = Ending::Reply { stop: reply.stop, has_calls, has_text };
         let (reasoning_ms, context) = (stream.reasoning_time.as_millis() as u64, self.log.history.usage());
@@ -156,6 +168,7 @@ impl Turn {
             (&mut self.errand.options, matches!(error.code, ErrorCode::Overloaded | ErrorCode::RateLimited));
         let Some(fallback) = options.fallback.take_if(|_| overloaded) else { return Err(error) };
         let (old, new) = (options.model.origin().model, fallback.origin().model);
+        self.declared_window = fallback.context_window();
         options.model = fallback;
         self.log.emit(Event::Retry { attempt: 1, max_attempts: 1, wait_ms: 0, message: error.message });
         self.log.append(Entry::Notice { text: format!("{old} stayed overloaded, so {new} takes over for this turn.") })

@@ -39,7 +39,7 @@ impl Workspace {
 impl Chat {
     /// What the agent changed and is not yet undone. The user's own edits are not in it.
     pub async fn changes(&self, span: Span) -> Result<Changes> {
-        let can_return = self.engine.0.chats.turns(&self.id)?.can_return();
+        let can_return = self.engine.0.chats.turns(&self.id)?.last_rewind().is_some();
         self.look(span, move |journal, selection| {
             Ok(Changes {
                 files: journal.changes(selection)?,
@@ -95,8 +95,9 @@ impl Chat {
     /// Takes back the last undo, revert or rewind.
     pub async fn redo(&self, choices: Choices) -> Result<UndoOutcome> {
         self.act(move |journal, chat, id| {
-            if let Some(with_files) = chat.undo_rewind()? {
-                return if with_files { journal.redo(id, &choices) } else { Ok(UndoOutcome::default()) };
+            if let Some(with_files) = chat.turns()?.last_rewind() {
+                let outcome = with_files.then(|| journal.redo(id, &choices)).transpose()?.unwrap_or_default();
+                return chat.undo_rewind().map(|()| outcome);
             }
             let outcome = journal.redo(id, &choices)?;
             chat.tell("brought back changes to", &outcome.restored).map(|()| outcome)

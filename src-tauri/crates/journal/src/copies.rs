@@ -67,6 +67,13 @@ impl Store {
         Ok(self.number("SELECT used_bytes FROM meta", [])? as u64)
     }
 
+    /// What can't be pruned.
+    pub fn snapshot_bytes(&self) -> Result<u64> {
+        let sql =
+            "SELECT coalesce(sum(length(data)), 0) FROM copies WHERE hash IN (SELECT state ->> 'hash' FROM snapshot)";
+        Ok(self.number(sql, [])? as u64)
+    }
+
     pub fn add_copy(&self, copy: &Copy) -> Result<()> {
         self.execute("INSERT OR IGNORE INTO copies VALUES (?, ?)", params![copy.hash, copy.data])
     }

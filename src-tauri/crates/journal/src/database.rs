@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use belay_base::{Error, ErrorCode, Result};
 use rusqlite::Connection;
 use rusqlite_migration::{M, Migrations};
+use tokio_util::sync::CancellationToken;
 
 /// How long a process waits for another one to finish a write or a migration.
 const BUSY_LIMIT: Duration = Duration::from_secs(30);
@@ -65,8 +66,15 @@ impl Lock {
     }
 
     pub fn wait(path: &Path, limit: Duration) -> Result<Self> {
+        Self::wait_unless(path, limit, &CancellationToken::new())
+    }
+
+    pub fn wait_unless(path: &Path, limit: Duration, cancel: &CancellationToken) -> Result<Self> {
         let started = Instant::now();
         loop {
+            if cancel.is_cancelled() {
+                return Err(Error::cancelled());
+            }
             if let Some(lock) = Self::try_take(path)? {
                 return Ok(lock);
             }

@@ -130,7 +130,7 @@ impl Journal {
     fn copy_and_look(&self, scanner: &mut Scanner, cancel: &CancellationToken) -> Result<()> {
         let generation = self.memory.lock().store.generation()?;
         let scan = scanner.scan(&self.files, &|| cancel.is_cancelled())?;
-        let wanted = self.session(&self.lock()?)?.wanted(&scan.nodes)?;
+        let wanted = self.session(&self.lock_unless(cancel)?)?.wanted(&scan.nodes);
         let (limits, mut left) = (*self.limits.read(), wanted.as_slice());
         self.status.lock().files_to_copy = wanted.len();
         loop {
@@ -147,10 +147,7 @@ impl Journal {
             memory.ready_made.extend(copies.into_iter().map(|(path, copied, _)| (path, copied)));
             self.status.lock().copied_files = wanted.len() - left.len();
         }
-        if cancel.is_cancelled() {
-            return Err(Error::cancelled());
-        }
-        let lock = self.lock()?;
+        let lock = self.lock_unless(cancel)?;
         let mut session = self.session(&lock)?;
         if session.memory.generation == Some(generation) {
             return session.transaction(false, |session| session.take_in(scan));
@@ -173,7 +170,11 @@ impl Journal {
 
     /// Keeps out other threads and processes alike.
     pub(crate) fn lock(&self) -> Result<Lock> {
-        Lock::wait(&self.folder.join("lock"), LOCK_LIMIT)
+        self.lock_unless(&CancellationToken::new())
+    }
+
+    pub(crate) fn lock_unless(&self, cancel: &CancellationToken) -> Result<Lock> {
+        Lock::wait_unless(&self.folder.join("lock"), LOCK_LIMIT, cancel)
     }
 
     /// Whoever writes files holds the lock throughout, so a write that is still open now was cut short.

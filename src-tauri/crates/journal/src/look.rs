@@ -10,7 +10,7 @@ use belay_workspace::tree::{Node, Scan, Scanner};
 use crate::copies::{Copied, Wanted, next_batch, read_batch};
 use crate::database::Lock;
 use crate::journal::Session;
-use crate::state::{Change, Known, State, path_bytes};
+use crate::state::{Change, Inode, Known, State, path_bytes};
 use crate::store::Kind;
 
 /// Ignored files up to this size are covered, for the likes of `.env`.
@@ -61,23 +61,22 @@ impl Session<'_> {
     }
 
     /// The files among `nodes` that should be copied, smallest first.
-    pub fn wanted(&self, nodes: &[(PathBuf, Node)]) -> Result<Vec<Wanted>> {
-        let has_room = self.store().used_bytes()? < self.limits.for_snapshot();
+    pub fn wanted(&self, nodes: &[(PathBuf, Node)]) -> Vec<Wanted> {
         let wanted = nodes.iter().filter_map(|(path, node)| {
             let Node::File { stat, ignored, .. } = node else { return None };
             let limit = self.limits.max_file_bytes.min(if *ignored { MAX_IGNORED_FILE_BYTES } else { u64::MAX });
             let known = self.memory.snapshot.get(path).filter(|known| known.stat == Some(*stat));
-            let lacks_copy = known.is_none_or(|known| known.state.hash().is_none() && has_room);
+            let lacks_copy = known.is_none_or(|known| known.state.hash().is_none());
             (lacks_copy && stat.size <= limit).then(|| Wanted { path: path.clone(), stat: *stat })
         });
         let mut wanted: Vec<_> = wanted.collect();
         wanted.sort_by_key(|file| file.stat.size);
-        Ok(wanted)
+        wanted
     }
 
     /// `nodes` are sorted by path.
     fn absorb(&mut self, nodes: &[(PathBuf, Node)], gone: Vec<PathBuf>) -> Result<Vec<Change>> {
-        let copied = self.copy(self.wanted(nodes)?)?;
+        let copied = self.copy(self.wanted(nodes))?;
         let snapshot = &self.memory.snapshot;
         let now = nodes.iter().map(|(path, node)| (path, known(node, snapshot.get(path), copied.get(path))));
         let differing =
@@ -118,22 +117,15 @@ impl Session<'_> {
             |file: &Wanted| self.memory.snapshot.get(&file.path).is_none_or(|known| known.stat != Some(file.stat));
         let ready_made =
             |file: &Wanted| self.memory.ready_made.get(&file.path).filter(|made| made.stat == Some(file.stat));
-        let needed: u64 =
-            wanted.iter().filter(|file| is_news(file) && ready_made(file).is_none()).map(|file| file.stat.size).sum();
-        // History gives way to changed files, but not to a folder that is too large as a whole.
-        let is_modest = needed > 0 && needed <= self.limits.budget_bytes - self.limits.for_snapshot();
-        if is_modest {
-            self.store().make_room(needed, self.limits.budget_bytes)?;
-        }
         for file in wanted {
             match ready_made(&file) {
                 Some(made) if self.store().has_copy(&made.hash)? => drop(copied.insert(file.path, made.clone())),
                 _ => left.push(file),
             }
         }
-        let budget =
-            if is_modest && left.iter().all(is_news) { self.limits.budget_bytes } else { self.limits.for_snapshot() };
-        let mut left = left.as_slice();
+        let size = |files: &mut dyn Iterator<Item = &Wanted>| files.map(|file| file.stat.size).sum::<u64>();
+        let (all, news) = (size(&mut left.iter()), size(&mut left.iter().filter(|file| is_news(file))));
+        let (budget, mut left) = (self.room_for(all, news, !copied.is_empty())?, left.as_slice());
         while let batch @ [_, ..] = next_batch(&mut left, budget.saturating_sub(self.store().used_bytes()?)) {
             for (path, made, copy) in read_batch(self.files, batch, self.limits.max_file_bytes) {
                 self.store().add_copy(&copy)?;
@@ -143,24 +135,46 @@ impl Session<'_> {
         Ok(copied)
     }
 
+    /// Makes room for files of `all` bytes, of which `news` have just changed, and gives the use to stay under.
+    /// History gives way to them, but not to a folder that is too large as a whole.
+    fn room_for(&self, all: u64, news: u64, has_ready_made: bool) -> Result<u64> {
+        let (store, budget, share) = (self.store(), self.limits.budget_bytes, self.limits.for_snapshot());
+        let used = store.used_bytes()?;
+        if all == 0 || used + all <= share {
+            return Ok(budget);
+        }
+        // Ready-made copies are in no snapshot yet, so pruning would take them first.
+        let pinned = if has_ready_made { used } else { store.snapshot_bytes()? };
+        let allowed = share.saturating_sub(pinned).max(news.min(budget / 8));
+        if !has_ready_made && allowed > 0 {
+            store.make_room(allowed.min(all), budget)?;
+        }
+        Ok(budget.min(store.used_bytes()? + allowed))
+    }
+
     /// Changes are a command's if it alone was running, uncertain if more was, and else the user's.
     /// After a `whole` look, nothing more can be the doing of a command whose process has died.
     fn attribute(&mut self, mut changes: Vec<Change>, whole: bool) -> Result<()> {
         let running: Vec<_> = self.store().open_actions()?.into_iter().filter(|action| !action.kind.writes()).collect();
-        let lost_a_closed_folder = changes.iter().any(|change| change.before == State::Closed);
+        let saved = changes.iter().filter(|change| change.before.hash().is_some() && !running.is_empty());
+        let (hashes, inodes): (HashSet<_>, HashSet<_>) = saved
+            .map(|change| (change.before.hash().map(String::from), change.before.inode().filter(|inode| *inode > 0)))
+            .unzip();
+        let is_from_elsewhere = |Change { before, after, .. }: &Change| {
+            before.inode() != after.inode()
+                && !hashes.contains(&after.hash().map(String::from))
+                && !inodes.contains(&after.inode())
+        };
         for action in &running {
             let mark = self.journal.running_mark(action.id);
             let is_dead = Lock::try_take(&mark)?.is_some();
             let alone = running.len() == 1 && action.kind == Kind::Command && !is_dead;
             for change in &mut changes {
-                // A file that is new here but older than the command may have been moved out of a closed folder,
-                // and would then be the only copy.
-                let is_old = || {
-                    self.files
-                        .stat(&change.path)
-                        .is_some_and(|stat| stat.modified_ns / 1_000_000 + FILE_CLOCK_LAG_MS < action.at)
-                };
-                change.uncertain = !alone || (lost_a_closed_folder && change.before == State::Absent && is_old());
+                // A file that is new here but older than the command was moved in from where the journal has no copy.
+                // Undo could not move it back, only remove it.
+                let is_old =
+                    || self.files.born_ms(&change.path).is_some_and(|born| born + FILE_CLOCK_LAG_MS < action.at);
+                change.uncertain = !alone || (is_from_elsewhere(change) && is_old());
                 change.turn_id.clone_from(&action.turn_id);
                 self.store().add_change(action.id, change)?;
             }
@@ -177,9 +191,10 @@ fn known(node: &Node, old: Option<&Known>, copied: Option<&Copied>) -> Known {
     let state = match node {
         Node::File { stat, mode, .. } => {
             return match (copied, old.filter(|old| old.stat == Some(*stat))) {
-                (Some(Copied { hash, stat }), _) => {
-                    Known { state: State::File { hash: hash.clone(), mode: *mode }, stat: *stat }
-                }
+                (Some(copied), _) => Known {
+                    state: State::File { hash: copied.hash.clone(), mode: *mode, inode: Inode(stat.inode) },
+                    stat: copied.stat,
+                },
                 (None, Some(old)) => Known { state: old.state.with_mode(Some(*mode)), stat: old.stat },
                 (None, None) => Known { state: State::Uncopied { stat: *stat }, stat: Some(*stat) },
             };

@@ -78,11 +78,16 @@ impl Session<'_> {
             let wants_all = follows_contents || chosen(&name);
             let only_shown = !wants_all && uncertain == steps.len();
             steps.retain(|step| wants_all || only_shown || !step.change.uncertain);
-            let runs = joined(&steps);
+            let (now, mut runs) = (self.state(&path), joined(&steps));
+            // A large ignored file has only just been copied.
+            if let Some((_, last @ State::Uncopied { .. })) = runs.last_mut()
+                && self.files.stat(&path).is_some_and(|stat| *last == State::Uncopied { stat })
+            {
+                last.clone_from(&now);
+            }
             let (Some((oldest, _)), Some((_, newest))) = (runs.first().cloned(), runs.last().cloned()) else {
                 continue;
             };
-            let now = self.state(&path);
             let outcome = self.outcome(&now, &runs)?;
             plans.push(Plan {
                 path,
@@ -110,6 +115,18 @@ impl Session<'_> {
 
     pub fn bytes(&self, state: &State) -> Result<Option<Vec<u8>>> {
         Ok(state.hash().map(|hash| self.store().bytes(hash)).transpose()?.flatten())
+    }
+
+    /// The turn whose change `amended` no longer has: undoing that turn gives the same with or without the amendment.
+    pub fn turn_amended(&self, plan: &Plan, amended: &State) -> Result<Option<String>> {
+        let turns = plan.steps.chunk_by(|one, next| one.change.turn_id == next.change.turn_id);
+        for steps in turns.rev() {
+            let undone = self.outcome(&plan.now, &joined(steps))?;
+            if matches!(undone, Outcome::Becomes(_)) && undone == self.outcome(amended, &joined(steps))? {
+                return Ok(steps[0].change.turn_id.clone());
+            }
+        }
+        Ok(plan.steps.last().and_then(|step| step.change.turn_id.clone()))
     }
 
     fn outcome(&self, now: &State, runs: &[(State, State)]) -> Result<Outcome> {
@@ -148,8 +165,8 @@ impl Session<'_> {
         let (Some(base), Some(ours), Some(theirs)) = (self.bytes(after)?, self.bytes(now)?, self.bytes(before)?) else {
             return Ok(Outcome::Conflict);
         };
-        let Some((merged, mode)) = merge(&base, &ours, &theirs).zip(mode) else { return Ok(Outcome::Conflict) };
-        Ok(Outcome::Becomes(State::File { hash: self.store().add_bytes(&merged)?, mode }))
+        let Some(merged) = merge(&base, &ours, &theirs) else { return Ok(Outcome::Conflict) };
+        Ok(Outcome::Becomes(before.with_hash(self.store().add_bytes(&merged)?).with_mode(mode)))
     }
 }
 

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 use crate::Journal;
 use crate::database::Lock;
 use crate::journal::Session;
-use crate::state::{Change, State};
+use crate::state::{Change, Inode, State};
 use crate::store::Kind;
 
 /// A new file's real mode follows the umask, and undo has no use for it.
@@ -31,6 +31,7 @@ pub struct Recording {
     journal: Arc<Journal>,
     action: i64,
     is_edit: bool,
+    was_refused: bool,
     /// An edit holds the journal's lock. A command holds a mark that shows it to be alive.
     lock: Option<Lock>,
 }
@@ -54,8 +55,13 @@ impl Kind {
 
 impl Journal {
     /// Once this returns, both versions of each file are on disk.
-    pub fn begin_edit(self: &Arc<Self>, author: Author, edits: &[FileChange]) -> Result<Recording> {
-        let lock = self.lock()?;
+    pub fn begin_edit(
+        self: &Arc<Self>,
+        author: Author,
+        edits: &[FileChange],
+        cancel: &CancellationToken,
+    ) -> Result<Recording> {
+        let lock = self.lock_unless(cancel)?;
         let action = self.session(&lock)?.transaction(true, |session| {
             session.look_at(edits.iter().map(|edit| &edit.path))?;
             let size = edits.iter().flat_map(|edit| &edit.after).map(|bytes| bytes.len() as u64).sum();
@@ -66,7 +72,7 @@ impl Journal {
             }
             Ok(action)
         })?;
-        Ok(Recording { journal: self.clone(), action, is_edit: true, lock: Some(lock) })
+        Ok(Recording { journal: self.clone(), action, is_edit: true, was_refused: false, lock: Some(lock) })
     }
 
     /// Once this returns, there is a copy on disk of every file that is covered.
@@ -77,21 +83,32 @@ impl Journal {
         cancel: &CancellationToken,
     ) -> Result<Recording> {
         self.first_look(cancel)?;
-        self.after_look(true, |session| {
+        self.after_look(true, cancel, |session| {
             let action =
                 session.store().open_action(Kind::Command, &author, Some(command), self.files.git_position())?;
             let lock = Lock::try_take(&self.running_mark(action))?;
-            Ok(Recording { journal: self.clone(), action, is_edit: false, lock })
+            Ok(Recording { journal: self.clone(), action, is_edit: false, was_refused: false, lock })
         })
+    }
+
+    /// The paths whose changes could not be undone, as of now. Folders end in `/`.
+    pub fn look_for_uncovered(&self, cancel: &CancellationToken) -> Result<Vec<String>> {
+        self.first_look(cancel)?;
+        self.after_look(false, cancel, |_| Ok(())).map(|()| self.not_covered())
     }
 
     pub(crate) fn running_mark(&self, action: i64) -> PathBuf {
         self.folder.join(format!("running-{action}"))
     }
 
-    pub(crate) fn after_look<T>(&self, flushed: bool, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
-        let mut scanner = self.scanner(&CancellationToken::new())?;
-        let lock = self.lock()?;
+    pub(crate) fn after_look<T>(
+        &self,
+        flushed: bool,
+        cancel: &CancellationToken,
+        work: impl FnOnce(&mut Session) -> Result<T>,
+    ) -> Result<T> {
+        let mut scanner = self.scanner(cancel)?;
+        let lock = self.lock_unless(cancel)?;
         let worked = self.session(&lock)?.transaction(flushed, |session| {
             session.look(&mut scanner)?;
             work(session)
@@ -106,11 +123,16 @@ impl Recording {
         self.after_command(|session| session.store().become_job(self.action))
     }
 
+    /// The edit wrote nothing, so whatever its files now hold is someone else's doing.
+    pub fn refused(&mut self) {
+        self.was_refused = true;
+    }
+
     /// Counts the files that were changed.
     pub fn finish(mut self) -> Result<usize> {
         if let Some(lock) = self.lock.as_ref().filter(|_| self.is_edit) {
             return self.journal.resume(lock)?.transaction(false, |session| {
-                session.close_write(self.action)?;
+                session.close_write(self.action, |_| self.was_refused)?;
                 session.count_files(self.action)
             });
         }
@@ -121,7 +143,7 @@ impl Recording {
     }
 
     fn after_command(&self, mark: impl FnOnce(&Session) -> Result<()>) -> Result<usize> {
-        self.journal.after_look(false, |session| {
+        self.journal.after_look(false, &CancellationToken::new(), |session| {
             session.store().note_head(self.action, session.files.git_position())?;
             mark(session)?;
             session.count_files(self.action)
@@ -138,12 +160,12 @@ impl Session<'_> {
         let folder = |path: &Path| Change::new(path.into(), State::Absent, State::Folder { mode: NEW_FOLDER_MODE });
         let mut changes: Vec<_> = missing.into_iter().map(folder).collect();
         for edit in edits {
-            let mode = match self.files.node(&edit.path) {
-                Some(Node::File { mode, .. }) => mode,
-                _ => edit.mode.unwrap_or(NEW_FILE_MODE),
+            let (mode, inode) = match self.files.node(&edit.path) {
+                Some(Node::File { mode, stat, .. }) => (mode, Inode(stat.inode)),
+                _ => (edit.mode.unwrap_or(NEW_FILE_MODE), Inode::default()),
             };
             let state = |bytes: &Option<Vec<u8>>| match bytes {
-                Some(bytes) => self.store().add_bytes(bytes).map(|hash| State::File { hash, mode }),
+                Some(bytes) => self.store().add_bytes(bytes).map(|hash| State::File { hash, mode, inode }),
                 None => Ok(State::Absent),
             };
             changes.push(Change::new(edit.path.clone(), state(&edit.before)?, state(&edit.after)?));

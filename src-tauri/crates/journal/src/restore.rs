@@ -10,7 +10,7 @@ use belay_workspace::{content_hash, slashed};
 
 use crate::Author;
 use crate::journal::Session;
-use crate::state::{Change, State, path_bytes, path_from};
+use crate::state::{Change, Inode, State, path_bytes, path_from};
 use crate::store::{Kind, Step};
 
 /// Belay never writes a larger file, whatever the limit for copies is.
@@ -28,7 +28,7 @@ impl Session<'_> {
             changes.iter().try_for_each(|change| session.store().add_change(action, change)).map(|()| action)
         })?;
         let failures = self.perform(changes);
-        self.transaction(true, |session| session.close_write(action))?;
+        self.transaction(true, |session| session.close_write(action, |path| has(&failures, path)))?;
         Ok(failures)
     }
 
@@ -46,18 +46,22 @@ impl Session<'_> {
                 _ => self.perform(&changes),
             };
             tracing::warn!(kind = ?action.kind, left = failures.len(), "settled a write that was cut short");
-            self.transaction(true, |session| session.close_write(action.id))?;
+            self.transaction(true, |session| {
+                session.close_write(action.id, |path| action.kind != Kind::Edit && has(&failures, path))
+            })?;
         }
         Ok(())
     }
 
-    /// Keeps those of an action's planned changes that were really made.
-    pub fn close_write(&mut self, action: i64) -> Result<()> {
+    /// Keeps those of an action's planned changes that were really made. None was, at a path that `failed`.
+    pub fn close_write(&mut self, action: i64, failed: impl Fn(&Path) -> bool) -> Result<()> {
         let steps = self.store().steps_of(action)?;
         let unmade: HashSet<_> =
             steps.iter().filter(|step| self.is_untouched(&step.change)).map(|step| step.id).collect();
         for Step { id, change, .. } in &steps {
-            if unmade.contains(id) && (change.before != change.after || change.takes_back.is_empty()) {
+            if failed(&change.path)
+                || (unmade.contains(id) && (change.before != change.after || change.takes_back.is_empty()))
+            {
                 self.store().remove_change(*id)?;
             } else {
                 change.takes_back.iter().try_for_each(|id| self.store().mark_taken_back(*id))?;
@@ -72,9 +76,8 @@ impl Session<'_> {
         changes.sort_by_key(|change| &change.path);
         let mut failures: Vec<(String, Error)> = Vec::new();
         let mut attempt = |change: &Change, step: fn(&Self, &Change) -> Result<()>| {
-            let name = slashed(&change.path);
-            if !failures.iter().any(|(failed, _)| *failed == name) {
-                failures.extend(step(self, change).err().map(|error| (name, error)));
+            if !has(&failures, &change.path) {
+                failures.extend(step(self, change).err().map(|error| (slashed(&change.path), error)));
             }
         };
         changes.iter().rev().for_each(|change| attempt(change, Self::clear));
@@ -110,14 +113,14 @@ impl Session<'_> {
             _ if !is_cleared && !now.has_content_of(before) && !self.is_torn(change) => Err(changed_meanwhile(path)),
             State::Folder { .. } => self.files.put_folder(path),
             State::Link { target } => self.files.put_link(path, &path_from(target.clone())),
-            State::File { hash, mode } => {
+            State::File { hash, mode, inode } => {
                 let missing = || Error::new(ErrorCode::Storage, format!("The copy of {} is damaged.", slashed(path)));
-                self.files.swap(
-                    path,
-                    bytes.as_deref(),
-                    Some(&self.store().bytes(hash)?.ok_or_else(missing)?),
-                    Some(*mode),
-                )?;
+                let wanted = self.store().bytes(hash)?.ok_or_else(missing)?;
+                // If another file has taken the name, its hard links have nothing to do with this change.
+                if now.inode() != Some(inode.0) {
+                    return self.files.swap_this_name(path, bytes.as_deref(), &wanted, *mode);
+                }
+                self.files.swap(path, bytes.as_deref(), Some(&wanted), Some(*mode))?;
                 // A file that is written in place keeps its mode.
                 if matches!(self.files.node(path), Some(Node::File { mode: now, .. }) if now != *mode) {
                     self.files.put_mode(path, *mode)?;
@@ -180,12 +183,18 @@ impl Session<'_> {
             Some(Node::Link { target }) => State::Link { target: path_bytes(&target).into() },
             Some(Node::Closed) => State::Closed,
             Some(Node::File { stat, mode, .. }) => match self.files.content(path, MAX_WRITTEN_BYTES) {
-                Some(bytes) => return (State::File { hash: content_hash(&bytes), mode }, Some(bytes)),
+                Some(bytes) => {
+                    return (State::File { hash: content_hash(&bytes), mode, inode: Inode(stat.inode) }, Some(bytes));
+                }
                 None => State::Uncopied { stat },
             },
         };
         (state, None)
     }
+}
+
+fn has(failures: &[(String, Error)], path: &Path) -> bool {
+    failures.iter().any(|(failed, _)| Path::new(failed) == path)
 }
 
 fn changed_meanwhile(path: &Path) -> Error {

@@ -214,7 +214,7 @@ impl Session<'_> {
         let kept = self.store().kept(chat_id, &plan.path)?;
         let chosen = |part: &str| hunk.map_or(!kept.contains(part), |hunk| hunk == part);
         let parts = self.parts(plan)?;
-        let (State::File { mode, .. }, false) = (&plan.now, parts.iter().all(|part| chosen(part))) else {
+        let (State::File { .. }, false) = (&plan.now, parts.iter().all(|part| chosen(part))) else {
             return Ok(parts.iter().all(|part| chosen(part)).then(|| plan.change_to(target.clone())));
         };
         if !parts.iter().any(|part| chosen(part)) {
@@ -223,8 +223,8 @@ impl Session<'_> {
         let [before, after] = self.sides(plan)?;
         let hash = self.store().add_bytes(&LineDiff::new(before.as_deref(), after.as_deref()).reverting(chosen))?;
         // It joins the turn whose change it amends, so that what is left can still be shown and undone.
-        let turn_id = plan.steps.last().and_then(|step| step.change.turn_id.clone());
-        let amended = Change::new(plan.path.clone(), plan.now.clone(), State::File { hash, mode: *mode });
+        let amended = Change::new(plan.path.clone(), plan.now.clone(), plan.now.with_hash(hash));
+        let turn_id = self.turn_amended(plan, &amended.after)?;
         Ok(Some(Change { turn_id, uncertain: plan.only_shown, ..amended }))
     }
 

@@ -12,6 +12,7 @@ pub(crate) enum State {
     File {
         hash: String,
         mode: u32,
+        inode: Inode,
     },
     Folder {
         mode: u32,
@@ -27,7 +28,34 @@ pub(crate) enum State {
     Closed,
 }
 
+/// Which file held a content. It is no part of the state, so any two are equal.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Inode(pub u64);
+
+impl PartialEq for Inode {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
 impl State {
+    pub fn inode(&self) -> Option<u64> {
+        match self {
+            Self::File { inode, .. } => Some(inode.0),
+            Self::Uncopied { stat } => Some(stat.inode),
+            _ => None,
+        }
+    }
+
+    /// The same file with other content.
+    pub fn with_hash(&self, wanted: String) -> Self {
+        let mut state = self.clone();
+        if let Self::File { hash, .. } = &mut state {
+            *hash = wanted;
+        }
+        state
+    }
+
     pub fn hash(&self) -> Option<&str> {
         if let Self::File { hash, .. } = self { Some(hash) } else { None }
     }

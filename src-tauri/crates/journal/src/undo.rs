@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use belay_base::{Error, ErrorCode, Result};
 use belay_workspace::slashed;
 use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 use crate::database::Lock;
@@ -136,7 +137,7 @@ impl Journal {
             return Ok(lock);
         }
         drop(lock);
-        self.after_look(false, |_| Ok(()))?;
+        self.after_look(false, &CancellationToken::new(), |_| Ok(()))?;
         self.lock()
     }
 }

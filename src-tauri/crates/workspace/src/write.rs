@@ -37,7 +37,8 @@ impl FileSystemService {
         }
         for (done, change) in changes.iter().enumerate() {
             let FileChange { path, before, after, mode, moved_from, .. } = change;
-            if let Err(error) = self.put(path, before.as_deref(), after.as_deref(), *mode, moved_from.as_deref()) {
+            if let Err(error) = self.put(path, before.as_deref(), after.as_deref(), *mode, moved_from.as_deref(), true)
+            {
                 for FileChange { path, before, after, mode, .. } in changes[..done].iter().rev() {
                     // If this fails too, the journal has the copy.
                     let _ = self.swap(path, after.as_deref(), before.as_deref(), *mode);
@@ -50,7 +51,12 @@ impl FileSystemService {
 
     /// Makes the file at `path` go from `old` to `new`. Without a `mode`, it keeps its own.
     pub fn swap(&self, path: &Path, old: Option<&[u8]>, new: Option<&[u8]>, mode: Option<u32>) -> Result<()> {
-        self.put(path, old, new, mode, None)
+        self.put(path, old, new, mode, None, true)
+    }
+
+    /// Like [`Self::swap`], but the file's other names keep what they have.
+    pub fn swap_this_name(&self, path: &Path, old: Option<&[u8]>, new: &[u8], mode: u32) -> Result<()> {
+        self.put(path, old, Some(new), Some(mode), None, false)
     }
 
     fn put(
@@ -60,6 +66,7 @@ impl FileSystemService {
         new: Option<&[u8]>,
         mode: Option<u32>,
         moved_from: Option<&Path>,
+        keeps_links: bool,
     ) -> Result<()> {
         let failed = |error| Error::io(slashed(path), &error);
         let (folder, name) = self.parent(path, new.is_some()).map_err(failed)?;
@@ -71,7 +78,7 @@ impl FileSystemService {
             let (folder, name) = self.parent(path, false).ok()?;
             Some(File::from_std(open_regular(&folder, name).ok()?.0))
         });
-        let staged = stage(&folder, forerunner, old.is_some(), new, mode).map_err(failed)?;
+        let staged = stage(&folder, forerunner, old.is_some() && keeps_links, new, mode).map_err(failed)?;
         // Staging waits for the disk, so this look comes after it.
         self.expect(path, old)?;
         match staged {
@@ -120,18 +127,18 @@ pub(crate) fn stale(name: &str) -> Error {
 fn stage<'a>(
     folder: &'a Dir,
     forerunner: Option<File>,
-    exists: bool,
+    may_decline: bool,
     bytes: &[u8],
     mut mode: Option<u32>,
 ) -> io::Result<Option<TempFile<'a>>> {
     let mut staged = match TempFile::new(folder) {
-        Err(error) if exists && error.kind() == io::ErrorKind::PermissionDenied => return Ok(None),
+        Err(error) if may_decline && error.kind() == io::ErrorKind::PermissionDenied => return Ok(None),
         staged => staged?,
     };
     if let Some(forerunner) = forerunner {
         let metadata = forerunner.metadata()?;
         let taken_over = platform::take_over(staged.as_file(), &forerunner).is_ok();
-        if exists && (metadata.nlink() > 1 || !taken_over) {
+        if may_decline && (metadata.nlink() > 1 || !taken_over) {
             return Ok(None);
         }
         mode = mode.or(Some(platform::mode(&metadata)));

@@ -28,7 +28,10 @@ impl ChatCall for NewTask {
     }
 }
 
-async fn run(errand: Errand, prompt: String, running: Running) -> Result<Output> {
+async fn run(mut errand: Errand, prompt: String, running: Running) -> Result<Output> {
+    // If the parent gives up on this call, the sub-task must not go on alone.
+    errand.cancel = errand.cancel.child_token();
+    let _stops = errand.cancel.clone().drop_guard();
     let (store, bus) = (errand.store.clone(), errand.bus.clone());
     let chat_id = store.create_chat(errand.site.files.root(), &clip(prompt.trim(), 80), Some(&errand.chat_id))?;
     bus.emit(Some(&errand.chat_id), Event::Task { id: running.call_id, chat_id: chat_id.clone() });

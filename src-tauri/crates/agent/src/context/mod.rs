@@ -12,7 +12,7 @@ pub use size::ContextUse;
 pub(crate) use size::{BYTES_PER_TOKEN, message_tokens, text_tokens};
 
 use crate::Event;
-use crate::log::{Compaction, Entry, History, SetAside};
+use crate::log::{Compaction, Entry, History, Mark, SetAside};
 use crate::turn::Turn;
 
 /// For a model that nobody knows.
@@ -32,8 +32,13 @@ impl Turn {
     /// The model's window, or less if the provider has refused less.
     pub(crate) fn window(&self) -> u64 {
         let model = &self.errand.options.model;
-        let refuted = self.log.history.windows.get(&model.origin().model).copied();
-        model.context_window().unwrap_or(DEFAULT_WINDOW).min(refuted.unwrap_or(u64::MAX))
+        let refuted = self
+            .log
+            .history
+            .windows
+            .get(&model.origin().model)
+            .filter(|(_, declared)| *declared == self.declared_window);
+        model.context_window().unwrap_or(DEFAULT_WINDOW).min(refuted.map_or(u64::MAX, |(tokens, _)| *tokens))
     }
 
     /// What each of the last reply's calls may give back.
@@ -53,11 +58,11 @@ impl Turn {
         if kept_from == 0 {
             return Ok(false);
         }
-        let is_large =
-            |(message, tokens): (&Message, u64)| matches!(message, Message::Tool(_)) && tokens > SET_ASIDE_OVER_TOKENS;
-        let old =
-            history.messages.iter().zip(&history.marks).take(kept_from).map(|(message, mark)| (message, mark.tokens));
-        let freed: u64 = old.filter(|old| is_large(*old)).map(|(_, tokens)| tokens - SET_ASIDE_OVER_TOKENS / 4).sum();
+        let is_large = |(message, mark): &(&Message, &Mark)| {
+            matches!(message, Message::Tool(_)) && mark.tokens > SET_ASIDE_OVER_TOKENS && !mark.is_users
+        };
+        let old = history.messages.iter().zip(&history.marks).take(kept_from);
+        let freed: u64 = old.filter(is_large).map(|(_, mark)| mark.tokens - SET_ASIDE_OVER_TOKENS / 4).sum();
         let is_enough = history.message_tokens() - freed <= self.share(ENOUGH_AFTER_SETTING_ASIDE);
         match history.marks.get(kept_from).filter(|_| is_enough && asked.is_none()) {
             Some(first_kept) => {
@@ -74,21 +79,21 @@ impl Turn {
     }
 
     /// Takes the provider's word that the request was too large.
-    pub(crate) fn learn_of_overflow(&mut self, error: Error) -> Result<()> {
-        let model = &self.errand.options.model;
+    pub(crate) async fn learn_of_overflow(&mut self, error: Error) -> Result<()> {
         let sent = self.log.history.usage().total();
         // A window that the provider has just named explains the refusal. Otherwise only what was sent is known.
         let tokens = if sent + self.reply_room() > self.window() { self.window() } else { sent / 10 * 9 };
-        if tokens <= self.log.history.usage().fixed() {
-            let message = format!(
-                "{} Even an empty chat is too large for it. Load the model with a larger context.",
-                error.message
-            );
-            return Err(Error::new(ErrorCode::ContextOverflow, message));
+        let (model, declared) = (self.errand.options.model.origin().model, self.declared_window);
+        self.log.append(Entry::Window { model: model.clone(), tokens, declared })?;
+        self.set_up().await?;
+        if tokens > self.log.history.usage().fixed() {
+            self.log.emit(Event::Retry { attempt: 1, max_attempts: 1, wait_ms: 0, message: error.message });
+            return Ok(());
         }
-        let entry = Entry::Window { model: model.origin().model, tokens };
-        self.log.emit(Event::Retry { attempt: 1, max_attempts: 1, wait_ms: 0, message: error.message });
-        self.log.append(entry)
+        // Whatever the user changes now, the next turn should find out afresh.
+        self.log.append(Entry::Window { model, tokens: DEFAULT_WINDOW.max(declared.unwrap_or(0)), declared })?;
+        let advice = "Even an empty chat is too large for it. Load the model with a larger context.";
+        Err(Error::new(ErrorCode::ContextOverflow, format!("{} {advice}", error.message)))
     }
 
     async fn summarise(&mut self, kept_from: usize, focus: &str) -> Result<()> {

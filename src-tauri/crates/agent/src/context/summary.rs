@@ -38,7 +38,7 @@ impl Turn {
         let Ok(reply) = self.errand.cancel.run_until_cancelled(reply).await.ok_or_else(Error::cancelled)? else {
             return Ok((None, None));
         };
-        self.errand.budget.spend(0, reply.usage.cost_usd);
+        self.errand.budget.spend(reply.usage.cost_usd);
         let text = crate::stream::text_of(&reply);
         Ok((Some(text.trim().to_owned()).filter(|text| text.len() >= MIN_SUMMARY_BYTES), reply.usage.cost_usd))
     }

@@ -1,12 +1,13 @@
 //! What the log stores. Entries are JSON that every later release must read:
 //! add variants, and fields with defaults, but change none.
 
-use belay_base::Error;
+use belay_base::{Error, ErrorCode};
 use belay_llm::{Block, Call, Part, Reply, ToolResult, ToolSpec};
 use belay_tools::{Display, Output, Seen};
 use serde::{Deserialize, Serialize};
 
 use super::EntryId;
+use crate::gate::DENIED_WITH_WORDS;
 use crate::policy::Mode;
 use crate::prompt::Variant;
 use crate::{CallState, ContextUse, Event, Finish};
@@ -40,6 +41,8 @@ pub(crate) enum Entry {
     Window {
         model: String,
         tokens: u64,
+        /// By the settings or the server. Once they say otherwise, this entry is void.
+        declared: Option<u64>,
     },
     /// A fact for the model. `mode` is set when the fact is a change of mode.
     Note {
@@ -214,6 +217,19 @@ impl CallResult {
             error: None,
             seen,
         }
+    }
+
+    /// What the user said in answer to a question, or with a denial.
+    pub fn users_words(&self) -> Option<String> {
+        if let Some(Display::Answered { question, answer: Some(answer), .. }) = &self.display {
+            return Some(format!("(Asked: {question})\n{answer}"));
+        }
+        let denial = self.error.as_ref().filter(|error| error.code == ErrorCode::Denied)?;
+        Some(format!(
+            "(On denying a call of {}:)\n{}",
+            self.result.name,
+            denial.message.strip_prefix(DENIED_WITH_WORDS)?
+        ))
     }
 
     /// Tools keep to their room by themselves, but for a note. This holds errors and reports to it too.

@@ -37,8 +37,8 @@ pub(crate) struct History {
     pub estimate: ContextUse,
     /// Real tokens for each estimated one.
     pub scale: f64,
-    /// By model: the window that is left to believe in after an overflow.
-    pub windows: HashMap<String, u64>,
+    /// By model: the window that is left to believe in after an overflow, and the one that was declared then.
+    pub windows: HashMap<String, (u64, Option<u64>)>,
     /// All that the user has asked, also where it is no longer among the messages.
     pub requests: Vec<(EntryId, String)>,
     pub todos: Vec<Todo>,
@@ -60,6 +60,8 @@ pub(crate) struct History {
 pub(crate) struct Mark {
     pub entry: EntryId,
     pub tokens: u64,
+    /// It holds the user's words, as a result does after a question or a denial.
+    pub is_users: bool,
 }
 
 pub(crate) struct OpenCall {
@@ -117,13 +119,14 @@ impl History {
             Entry::Result(call) => {
                 self.open_calls.retain(|open| open.call.id != call.result.call_id);
                 self.ledger.note(&call.seen);
+                self.requests.extend(call.users_words().map(|words| (id, words)));
                 if let Some(Display::Todos { todos, .. }) = call.display {
                     self.todos = todos;
                 }
                 self.push(id, Message::Tool(call.result));
             }
             Entry::SetAside(SetAside { before, over_tokens, text }) => self.rewrite(|mark, message| match message {
-                Message::Tool(result) if mark.entry < before && mark.tokens > over_tokens => {
+                Message::Tool(result) if mark.entry < before && mark.tokens > over_tokens && !mark.is_users => {
                     Some(Message::Tool(belay_llm::ToolResult { content: vec![Part::text(&text)], ..result }))
                 }
                 other => Some(other),
@@ -135,7 +138,7 @@ impl History {
                 let is_kept = |mark: &Mark| kept_from.is_some_and(|first| mark.entry >= first);
                 self.rewrite(|mark, message| if is_kept(mark) { Some(message) } else { hand_over.take() });
             }
-            Entry::Window { model, tokens } => drop(self.windows.insert(model, tokens)),
+            Entry::Window { model, tokens, declared } => drop(self.windows.insert(model, (tokens, declared))),
             Entry::Finished { .. } => self.in_turn = false,
             Entry::Notice { .. } | Entry::Error { .. } | Entry::Rewound { .. } => {}
         }
@@ -152,7 +155,8 @@ impl History {
         let tokens = message_tokens(&message);
         *if matches!(message, Message::Tool(_)) { &mut self.estimate.results } else { &mut self.estimate.messages } +=
             tokens;
-        self.marks.push(Mark { entry, tokens });
+        let is_users = self.requests.binary_search_by_key(&entry, |(id, _)| *id).is_ok();
+        self.marks.push(Mark { entry, tokens, is_users });
         self.messages.push(message);
     }
 

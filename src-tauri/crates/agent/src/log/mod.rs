@@ -7,7 +7,7 @@ mod store;
 mod writer;
 
 pub(crate) use entry::{CallResult, Compaction, Entry, SetAside, Setup};
-pub(crate) use history::{History, branch};
+pub(crate) use history::{History, Mark, branch};
 pub use queue::Queued;
 pub use store::Store;
 pub(crate) use store::{EntryId, Row};

@@ -12,7 +12,7 @@ pub(crate) struct Writer {
     pub history: History,
     pub store: Arc<Store>,
     pub bus: Arc<Bus>,
-    head: Option<EntryId>,
+    pub head: Option<EntryId>,
     lock: Option<Lock>,
 }
 
@@ -50,9 +50,12 @@ impl Writer {
         self.bus.show_queue(&self.store, &self.chat_id)
     }
 
-    /// Continues the chat from `parent`. `with_files` is set for a jump that a redo can take back.
-    pub fn jump(&mut self, parent: Option<EntryId>, with_files: Option<bool>) -> Result<()> {
-        let entry = Entry::Rewound { from: with_files.and(self.head), with_files: with_files == Some(true) };
+    /// Continues the chat from `parent`. `way_back` is the head that a redo returns to, and whether files go with it.
+    pub fn jump(&mut self, parent: Option<EntryId>, way_back: Option<(EntryId, bool)>) -> Result<()> {
+        let entry = Entry::Rewound {
+            from: way_back.map(|(head, _)| head),
+            with_files: way_back.is_some_and(|(_, files)| files),
+        };
         let id = self.store.append(&self.chat_id, parent, &entry)?;
         (self.head, self.history) = load(&self.store, &self.chat_id)?;
         self.bus.logged(&self.chat_id, id, vec![Event::Rewound {}]);

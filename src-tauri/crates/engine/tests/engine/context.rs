@@ -1,6 +1,6 @@
 //! Long chats against a server that enforces its window.
 
-use belay_engine::{ErrorCode, Finish, Mode, Request};
+use belay_engine::{Answer, ErrorCode, Finish, Mode, Request};
 use serde_json::json;
 
 use crate::bench::{Bench, assert_has, fields};
@@ -154,4 +154,29 @@ async fn plan_mode_outlasts_a_summary_and_an_overwrite_needs_a_new_read() {
     assert_eq!(bench.model.said("user").concat().matches("The mode is now `plan`").count(), 1);
     bench.turn(Mode::Full, [call("write_file", json!({ "path": "b.txt", "content": "c" }))]).await;
     assert_eq!(bench.codes(), json!([null, null, "unread_file"]));
+}
+
+#[tokio::test]
+async fn an_answer_of_the_users_is_never_set_aside() {
+    let mut bench = bench(16_000, Some(16_000), say(NOTES)).await;
+    let answer = "Keep the old names for the export, since the bank reads them. ".repeat(8);
+    let question = call("ask_followup_question", json!({ "question": "Which names?" }));
+    bench.start(Mode::Full, [question].into_iter().chain(reads(120, 25))).await;
+    bench.answer(Answer::reply(&answer)).await;
+    bench.done().await;
+    assert!(bench.fields("compacted", "/summary").as_array().unwrap().contains(&json!(NOTES)));
+    assert!(
+        bench.model.requests()[1..].iter().all(|it| it["tools"].is_null() || it.to_string().contains(answer.trim()))
+    );
+}
+
+#[tokio::test]
+async fn an_overflow_shrinks_the_prompt_and_is_forgotten_when_the_window_is_set() {
+    let mut bench = bench(8_192, None, say(NOTES)).await;
+    bench.write("AGENTS.md", &"Keep it simple.\n".repeat(2_000));
+    run(&mut bench, TASK, []).await;
+    bench.model.manner.lock().unwrap().window = None;
+    let mut bench = bench.with(|it| it.context_window = Some(200_000)).await;
+    run(&mut bench, "More.", []).await;
+    assert_eq!(bench.fields("usage", "/contextWindow"), json!([8_192, 200_000]));
 }

@@ -70,3 +70,12 @@ async fn a_sub_tasks_steps_count_against_the_parents_limit() {
     bench.turn(Mode::Ask, []).await;
     assert_has(&bench.model.said("tool")[0], "ended early");
 }
+
+#[tokio::test]
+async fn sub_tasks_do_not_start_past_the_limit() {
+    let mut bench = Bench::new(&[]).await;
+    let mut request = Request::new("Go.");
+    request.max_steps = Some(3);
+    bench.send(request, [(0..12).fold(two_tasks(), |step, _| step.and("new_task", json!({ "prompt": "More" })))]).await;
+    assert_eq!((bench.finish().await, bench.model.requests().len()), (Finish::StepLimit, 3));
+}

@@ -1,6 +1,6 @@
 //! Undo and rewind, through the real loop.
 
-use belay_engine::{Choices, ErrorCode, Mode, Request, Span};
+use belay_engine::{Answer, Choices, ErrorCode, Finish, Mode, Request, Span};
 use serde_json::json;
 
 use crate::bench::{Bench, assert_has, fields};
@@ -68,4 +68,48 @@ async fn undo_is_refused_during_a_turn_and_for_a_turn_that_is_not_there() {
     bench.start(Mode::Ask, [command("true")]).await;
     bench.approval().await;
     assert_eq!(bench.chat().undo(Span::Chat, Choices::default()).await.unwrap_err().code, ErrorCode::ChatBusy);
+}
+
+#[tokio::test]
+async fn two_rewinds_are_redone_one_after_the_other() {
+    let bench = two_turns().await;
+    for turn in [2, 1] {
+        bench.chat().rewind(turn, Some(Choices::default())).await.unwrap();
+    }
+    for (turns, text) in [(json!([1]), "two\n"), (json!([1, 2]), "three\n")] {
+        bench.chat().redo(Choices::default()).await.unwrap();
+        assert_eq!((turns_shown(&bench).await, files(&bench).0), (turns, text.into()));
+    }
+}
+
+#[tokio::test]
+async fn an_edit_that_was_refused_as_stale_is_not_the_agents() {
+    let mut bench = Bench::new(&[("a.txt", "one\n")]).await;
+    bench.start(Mode::Ask, [read("a.txt"), replace("a.txt", "one", "two")]).await;
+    let approval = bench.approval().await;
+    bench.write("a.txt", "two\nmine\n");
+    bench.engine.answer(&approval.id, Answer::allow()).unwrap();
+    bench.done().await;
+    assert_eq!(bench.chat().changes(Span::Chat).await.unwrap().files, []);
+}
+
+#[tokio::test]
+async fn the_dialog_names_what_is_not_covered_at_that_moment() {
+    let mut bench = Bench::new(&[(".gitignore", "data/\n")]).await;
+    bench.turn(Mode::Full, [command("true")]).await;
+    bench.write("data/x", "x");
+    bench.start(Mode::Ask, [command("rm -r data")]).await;
+    assert_eq!(json!(bench.approval().await.subject)["notCovered"], json!(["data/"]));
+}
+
+#[tokio::test]
+async fn stop_ends_the_wait_for_a_journal_that_another_process_holds() {
+    let mut bench = two_turns().await;
+    let journal = std::fs::read_dir(bench.folder.path().join("home/journal")).unwrap().next().unwrap().unwrap().path();
+    let lock = std::fs::File::open(journal.join("lock")).unwrap();
+    lock.lock().unwrap();
+    bench.start(Mode::Full, [replace("a.txt", "three", "four")]).await;
+    bench.until(|event| (json!(event)["state"] == "scheduled").then_some(())).await;
+    bench.chat().stop();
+    assert_eq!((bench.finish().await, files(&bench).0), (Finish::Stopped, "three\n".into()));
 }

@@ -35,7 +35,7 @@ fn an_edit_in_an_ignored_folder_is_covered() {
 #[test]
 fn what_has_no_copy_is_named_and_never_removed() {
     let site = Site::new(
-        "truncate -s 10G huge; mkfifo pipe; echo data/ > .gitignore; mkdir data; echo only > data/x; touch -d 2020-01-01 data/x huge",
+        "truncate -s 10G huge; mkfifo pipe; echo data/ > .gitignore; mkdir data; echo only > data/x; sleep 0.1",
     );
     let recording = site.begin("mv");
     assert_eq!(site.journal.not_covered(), ["data/", "huge"]);
@@ -58,7 +58,8 @@ fn a_folder_beyond_the_budget_keeps_its_small_files_covered() {
     site.command("rm a.txt");
     site.command("echo b > b.txt");
     assert!(site.journal.status().used_bytes <= 1_000_000);
-    assert_eq!(site.journal.not_covered().last().unwrap(), "… +3");
+    let named = site.journal.not_covered();
+    assert!(named[..20].iter().all(|path| path.starts_with("big")) && named[20].starts_with("… +"), "{named:?}");
     assert_eq!(site.undo().restored, ["a.txt", "b.txt"]);
 }
 
@@ -112,4 +113,35 @@ fn the_journal_writes_nothing_in_the_workspace_and_skips_its_own_home() {
     let mut inner = Site::open(&site.folder);
     inner.journal = belay_journal::Journal::open(&home, files.into(), Limits::default()).unwrap().into();
     assert_eq!(inner.command("echo b > a.txt"), 1);
+}
+
+#[test]
+fn a_file_moved_in_from_where_there_is_no_copy_is_not_removed_unasked() {
+    let site = Site::new("printf 'drafts/\\n*.db\\n' > .gitignore; mkdir drafts; echo a > a; echo b > b; echo t > drafts/t; echo u > drafts/u
+        head -c 2000000 /dev/zero > d.db; tar cf ../old.tar --mtime 2020-01-01 drafts/u --transform s/.*/unpacked/; sleep 0.1");
+    site.command("mv drafts/t t; mv drafts/u a; mv d.db d.bak; mv b c; echo more >> c; tar xf ../old.tar");
+    assert_eq!(site.undo().restored, ["b", "c", "unpacked"]);
+    assert_eq!(["t", "a", "d.bak"].map(|path| site.read(path).unwrap().len()), [2, 2, 2_000_000]);
+}
+
+#[test]
+fn old_history_does_not_keep_small_files_from_being_copied() {
+    let mut site = Site::new("echo one > a.txt");
+    site.journal.set_limits(Limits { budget_bytes: 1_000_000, ..Limits::default() });
+    for _ in 0..12 {
+        site.command("head -c 100000 /dev/urandom > data");
+    }
+    site.command("echo two > a.txt; for n in $(seq 20); do head -c 100000 /dev/urandom > big$n; done");
+    site.turn = "2".into();
+    site.command("rm a.txt");
+    site.undo();
+    assert_eq!(site.read("a.txt").unwrap(), "two\n");
+    assert!(site.journal.status().used_bytes <= 1_000_000);
+}
+
+#[test]
+fn an_ignored_file_that_outgrew_its_limit_is_no_conflict() {
+    let site = Site::new("echo '*.log' > .gitignore; echo start > a.log");
+    site.command("seq 400000 >> a.log");
+    assert_eq!((site.undo().is_complete(), site.read("a.log").unwrap()), (true, "start\n".into()));
 }

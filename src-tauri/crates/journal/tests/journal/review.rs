@@ -66,3 +66,16 @@ fn an_image_is_shown_before_and_after() {
     assert_eq!(review.image_before.unwrap(), "data:image/gif;base64,R0lGODlhAAE=");
     assert_eq!(review.image_after.unwrap(), "data:image/gif;base64,R0lGODlhAAI=");
 }
+
+#[test]
+fn a_reverted_hunk_does_not_come_back_with_the_undo_of_a_later_turn() {
+    let mut site = Site::new("seq 30 > a.txt");
+    site.edit(&[("a.txt", "\n2\n", "\nfirst\n")]);
+    site.turn = "2".into();
+    site.edit(&[("a.txt", "28", "second")]);
+    let both = site.turns(&["1", "2"]);
+    let hunk = site.journal.review(&both, "a.txt").unwrap().diff.hunks.remove(0);
+    site.journal.revert(&both, Some("a.txt"), Some(&hunk.id)).unwrap();
+    site.undo();
+    assert_eq!(site.read("a.txt").unwrap(), (1..=30).map(|line| format!("{line}\n")).collect::<String>());
+}

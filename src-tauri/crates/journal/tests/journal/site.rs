@@ -69,7 +69,7 @@ impl Site {
             draft.finish().unwrap()
         };
         let changes: Vec<_> = edits.iter().map(plan).collect();
-        let recording = self.journal.begin_edit(self.author(), &changes).unwrap();
+        let recording = self.journal.begin_edit(self.author(), &changes, &CancellationToken::new()).unwrap();
         self.files.apply(&changes).unwrap();
         recording.finish().unwrap();
     }

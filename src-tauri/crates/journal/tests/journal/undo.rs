@@ -207,3 +207,12 @@ fn a_move_of_head_is_named() {
     assert_eq!(rows, [("a", Some("git checkout -q old"), Undoable::Yes), ("b", None, Undoable::Yes)]);
     assert_eq!(preview.not_covered, [".git/"]);
 }
+
+#[test]
+fn undo_writes_through_a_files_own_hard_links_and_no_others() {
+    let site = Site::new("echo a > a; echo precious > b; echo c > c; ln c ../other");
+    site.command("ln -f b a");
+    site.edit(&[("c", "c", "edited")]);
+    site.undo();
+    assert_eq!(["a", "b", "../other"].map(|path| site.read(path).unwrap()), ["a\n", "precious\n", "c\n"]);
+}

@@ -92,7 +92,15 @@ impl FileSystemService {
         let found = self
             .parent(path, false)
             .and_then(|(folder, name)| Ok(node_in(&folder, name, &folder.symlink_metadata(name)?, false)));
+        // Where case is ignored, `Foo` finds `foo`, which is another entry to the journal.
+        let is_spelled_otherwise =
+            || dunce::canonicalize(self.root().join(path)).is_ok_and(|real| !real.ends_with(path));
         match found {
+            Ok(Some(Node::File { .. } | Node::Folder { .. }))
+                if !cfg!(target_os = "linux") && is_spelled_otherwise() =>
+            {
+                None
+            }
             Ok(node) => Some(node.unwrap_or(Node::Closed)),
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => None,
             Err(_) => (!behind_link()).then_some(Node::Closed),
@@ -102,6 +110,14 @@ impl FileSystemService {
     /// A quick look at a file, for noticing that it changed.
     pub fn stat(&self, path: &Path) -> Option<Stat> {
         Some(Stat::of(&Metadata::from_just_metadata(std::fs::metadata(self.root().join(path)).ok()?)))
+    }
+
+    /// When a file with no other name came to be, in milliseconds since the Unix epoch. A move does not change that.
+    pub fn born_ms(&self, path: &Path) -> Option<i64> {
+        let metadata = std::fs::symlink_metadata(self.root().join(path)).ok()?;
+        let born = metadata.created().or_else(|_| metadata.modified()).ok()?;
+        let is_alone = metadata.is_file() && !has_other_names(&Metadata::from_just_metadata(metadata));
+        is_alone.then(|| belay_base::epoch_ms(born) as i64)
     }
 
     /// None if the file can't be read, or is larger than `limit`.
