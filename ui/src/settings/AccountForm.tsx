@@ -102,15 +102,26 @@ function keyPlaceholder({ needsKey, keyVariable }: ProviderInfo, hasKey: boolean
 type LocalProps = { providers: ProviderInfo[]; chosen: Provider; onChoose: (provider: Provider) => void };
 
 function LocalServers({ providers, chosen, onChoose }: LocalProps) {
-  const running = useLoad(api.localServers, []).value ?? [];
-  const offered = providers.filter(({ id }) => running.includes(id) && id !== chosen);
-  return offered.map(({ id, name }) => (
-    <div key={id} className="row">
-      <span className="running-dot" />
-      <span className="grow">{t("{{name}} is running on this machine.", { name })}</span>
-      <Button onClick={() => onChoose(id)}>{t("Use {{name}}", { name })}</Button>
+  const [running, setRunning] = useState<ProviderInfo[]>();
+  const looking = useAction();
+  const look = async () => {
+    const found = await api.localServers();
+    setRunning(providers.filter(({ id }) => found.includes(id)));
+    if (found[0] && !found.includes(chosen)) onChoose(found[0]);
+  };
+  const news = running?.length
+    ? t("Running here: {{names, list}}.", { names: running.map(({ name }) => name) })
+    : t("Neither Ollama nor LM Studio answers.");
+  return (
+    <div className="row">
+      <span className="grow dim small">
+        {looking.failure?.message ?? (running ? news : t("Running Ollama or LM Studio?"))}
+      </span>
+      <Button disabled={looking.busy} onClick={() => looking.run(look)}>
+        {t("Find a local server")}
+      </Button>
     </div>
-  ));
+  );
 }
 
 function Connection({ account, info }: { account: Account; info: ProviderInfo }) {

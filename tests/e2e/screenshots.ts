@@ -1,0 +1,92 @@
+import { setTimeout } from "node:timers/promises";
+import { test } from "vitest";
+import { startDesktop } from "./support/desktop";
+import { call, command, edit, MODEL, read, startModel } from "./support/model";
+import { enterProvider, FIX, INVOICER, makeProject, writeSettings } from "./support/project";
+import { APPROVAL, DIALOG, openWindow, PANEL } from "./support/window";
+
+const NEW_TEST = `from billing.total import total
+
+
+def test_a_half_rounds_up():
+    assert str(total([(1, "0.125")])) == "0.13"
+`;
+
+test.each(["light", "dark"])("the window in %s", async (theme) => {
+  const [desktop, model] = [await startDesktop(), await startModel()];
+  await desktop.startKeyring();
+  const project = makeProject(desktop, { ...INVOICER, "tests/fixtures/old.json": "{}\n" });
+  await desktop.run("git", "init", "--initial-branch=main", project.root);
+  writeSettings(desktop, { theme, permissions: { allow: ["pytest"] } });
+  const window = await openWindow(desktop);
+  await window.browser.setWindowRect(0, 0, 1440, 800);
+  const photograph = async (name) => {
+    // Colours and the dialogs' buttons come a moment after the text.
+    await setTimeout(2_000);
+    await window.photograph(`${name}-${theme}`);
+  };
+
+  await photograph("first-run");
+  await window.press("Open a folder…");
+  await desktop.chooseFolder(project.root);
+  await window.sees("API key");
+  await photograph("provider");
+  await enterProvider(window, model, "dummy");
+  await window.click(`//button[@title="${MODEL}"]`);
+  await photograph("new-chat");
+
+  for (const title of ["给发票加上编号", "Explain the tax module"]) {
+    model.script(
+      `## Three steps\n\n1. Read \`net\`\n2. See [the docs](https://docs.python.org)\n\n\`\`\`python\n${NEW_TEST}\`\`\`\n\n| Rate | Use |\n|-|-|\n| 19% | default |\n\nThat is all.`,
+    );
+    await window.say(title);
+    await window.finishes("That is all.");
+    await photograph("markdown");
+    await window.press("New chat");
+  }
+
+  model.script(
+    [
+      { reasoning: "Probably rounding." },
+      call("search_files", { pattern: String.raw`round\(` }),
+      read("billing/total.py"),
+      read("tests/test_total.py"),
+    ],
+    [
+      "Each line is rounded before the `sum`, so the error adds up. I'll sum exact decimals and round once.",
+      edit("billing/total.py", ...FIX),
+      call("write_file", { path: "tests/test_half.py", content: NEW_TEST }),
+      command("pytest -q --color=yes"),
+    ],
+    "Fixed. Totals now round **once**, half up, and a new test covers the half cent.",
+    command("rm -r tests/fixtures && python3 gen.py > gen.log && pytest -q", {
+      description: "Regenerate the fixtures, then check that the tests still pass.",
+    }),
+    "I'll leave them.",
+  );
+  await window.say("Totals are a cent off on some invoices. Find out why, and fix it.");
+  await window.sees("quantize", APPROVAL);
+  await photograph("edit-approval");
+  await window.press("Allow edits in this chat");
+  await window.finishes("Fixed.");
+  await window.press("Open the panel");
+  await window.sees("quantize", PANEL);
+  await photograph("chat");
+
+  await window.say("Regenerate the fixtures");
+  await window.sees("gen.log", APPROVAL);
+  await photograph("command-approval");
+  await window.press("Deny");
+  await window.finishes("I'll leave them.");
+
+  project.write("billing/total.py", project.read("billing/total.py").replace('"0.01"', '"0.05"'));
+  await window.press("Undo turn");
+  await window.sees("conflict", DIALOG);
+  await photograph("undo");
+  await window.press("Cancel");
+  await window.press("Settings");
+  for (const page of ["Providers", "Permissions", "Limits"]) {
+    await window.press(page);
+    await photograph(`settings-${page.toLowerCase()}`);
+  }
+});

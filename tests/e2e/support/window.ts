@@ -1,0 +1,124 @@
+/** The real program, driven as a user drives it: by what its controls are called. */
+
+import { once } from "node:events";
+import { mkdirSync } from "node:fs";
+import { createServer } from "node:net";
+import { join, resolve } from "node:path";
+import { expect, onTestFinished, vi } from "vitest";
+import { remote } from "webdriverio";
+import { PATIENCE } from "./desktop";
+
+const ROOT = resolve(import.meta.dirname, "../../..");
+const PROGRAM = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/belay-desktop");
+
+export const APPROVAL = '//*[@role="alertdialog"]';
+export const DIALOG = '//*[@role="dialog"]';
+export const PANEL = "//aside";
+export const SIDEBAR = "//nav";
+export const TRANSCRIPT = '//*[@role="log"]';
+
+export async function openWindow(desktop, args = [], env = {}) {
+  const port = await freePort();
+  const driver = desktop.start("WebKitWebDriver", [`--port=${port}`], { ...env, TAURI_WEBVIEW_AUTOMATION: "true" });
+  driver.child.stdout.resume();
+  await vi.waitFor(() => fetch(`http://127.0.0.1:${port}/status`), PATIENCE);
+  const browser = await remote({
+    hostname: "127.0.0.1",
+    port,
+    logLevel: "silent",
+    connectionRetryCount: 0,
+    capabilities: { "webkitgtk:browserOptions": { binary: PROGRAM, args }, "wdio:enforceWebDriverClassic": true },
+  });
+  await browser.setTimeout({ script: 120_000 });
+
+  // The page redraws at any time, so finding and acting are retried together.
+  const act = (xpath, action) =>
+    vi.waitFor(async () => {
+      const [found] = await browser.findElements("xpath", xpath);
+      if (!found) throw new Error(`Nothing matches ${xpath}`);
+      return action(Object.values(found)[0]);
+    }, PATIENCE);
+
+  const window = {
+    browser,
+    text: (within = "//body") =>
+      browser.execute(
+        (xpath) => document.evaluate(xpath, document, null, 9).singleNodeValue?.innerText.replace(/\s+/g, " ") ?? "",
+        within,
+      ),
+    sees: (text, within) => expect.poll(() => window.text(within)).toContain(text),
+    loses: (text, within) => expect.poll(() => window.text(within)).not.toContain(text),
+    count: async (xpath) => (await browser.findElements("xpath", xpath)).length,
+    click: (xpath) => act(xpath, (id) => browser.elementClick(id)),
+    /** Waits until a control of that name is enabled. */
+    press: (name, within = "") => window.click(control(name, within)),
+    fill: (label, text) =>
+      act(`//*[@aria-label="${label}"][not(@readonly)]`, (id) => browser.elementSendKeys(id, text)),
+    value: (label) => act(`//*[@aria-label="${label}"]`, (id) => browser.getElementProperty(id, "value")),
+    keys: (...keys) => desktop.run("xdotool", "key", ...keys),
+
+    async say(text) {
+      await window.fill("Message", text);
+      await act(control("Send"), () => window.fill("Message", "\uE007"));
+      await expect.poll(() => window.value("Message")).toBe("");
+    },
+
+    /** Waits for a reply, and then for the end of its turn. */
+    async finishes(reply) {
+      await window.sees(reply, TRANSCRIPT);
+      await expect.poll(() => window.count(`${TRANSCRIPT}[@aria-busy="false"]`)).toBe(1);
+    },
+
+    /** Starts a Tauri command in the page. The function that it gives waits for its value, or `{ failure }`. */
+    async begin(command, args = {}) {
+      const slot = `outcome${Math.random()}`;
+      await browser.execute(
+        (slot, command, args) => {
+          globalThis.__TAURI_INTERNALS__
+            .invoke(command, JSON.parse(args))
+            .catch((failure) => ({ failure }))
+            .then((outcome) => {
+              globalThis[slot] = JSON.stringify({ outcome });
+            });
+        },
+        slot,
+        command,
+        JSON.stringify(args),
+      );
+      const read = () => browser.execute((slot) => globalThis[slot], slot);
+      return async () => JSON.parse(await vi.waitUntil(read, { ...PATIENCE, timeout: 120_000 })).outcome;
+    },
+    invoke: async (command, args) => (await window.begin(command, args))(),
+
+    async photograph(name) {
+      const folder = join(ROOT, "tests/output/screenshots");
+      mkdirSync(folder, { recursive: true });
+      await browser.saveScreenshot(join(folder, `${name}.png`));
+    },
+
+    /** As a crash would: with no chance to save anything. */
+    kill: () => driver.stop("SIGKILL"),
+  };
+
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state === "fail" && driver.child.signalCode === null) {
+      await window.photograph(`failed-${task.name.replace(/\W+/g, "-")}`).catch(console.error);
+    }
+    await window.kill();
+  });
+  await act("//main", () => {});
+  return window;
+}
+
+function control(name, within = "") {
+  const kinds = 'self::button or self::option or self::summary or @role="menuitem" or @type="checkbox"';
+  return `${within}//*[${kinds}][@aria-label="${name}" or normalize-space()="${name}"][not(@disabled)]`;
+}
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
