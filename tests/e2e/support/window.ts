@@ -43,6 +43,7 @@ export async function openWindow(desktop, args = [], env = {}) {
     browser,
     text: (within = "//body") =>
       browser.execute(
+        // biome-ignore lint/performance/useDomNodeTextContent: only what is rendered counts
         (xpath) => document.evaluate(xpath, document, null, 9).singleNodeValue?.innerText.replace(/\s+/g, " ") ?? "",
         within,
       ),
