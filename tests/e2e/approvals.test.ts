@@ -6,7 +6,7 @@ import { APPROVAL, DIALOG, PANEL, TRANSCRIPT } from "./support/window";
 /** A sleep that only this test run starts, so that its process can be looked for. */
 const SLEEP = `sleep 600.${process.pid}`;
 const sleeps = (desktop) =>
-  desktop.run("sh", "-c", "cat /proc/[0-9]*/cmdline | tr '\\0' ' '").then((all) => all.includes(SLEEP));
+  desktop.run("sh", "-c", `grep -lsax '600[.]${process.pid}' -z /proc/[0-9]*/cmdline; true`).then(Boolean);
 
 test("after Always allow there is no dialog, until the rule is removed", async () => {
   const { window, model, project } = await startChat({ "gen.py": "open('runs', 'a').write('x')\n" });
@@ -41,7 +41,7 @@ test("a denial's reason reaches the model, and cancels the rest of the reply", a
   expect([project.has("a"), project.has("b")]).toEqual([false, false]);
 });
 
-test("edits can be allowed for a chat, from the second of which nothing asks", async () => {
+test("once edits are allowed in a chat, the next one does not ask", async () => {
   const { window, model, project } = await startChat();
   model.script(...["a", "b/c"].map((path) => call("write_file", { path, content: "new" })), "Wrote both.");
   await window.say("Write");
@@ -76,4 +76,21 @@ test("a job shows in the Commands panel, and stops from there", async () => {
   await window.press("Stop job");
   await window.sees("stopped", PANEL);
   await expect.poll(() => sleeps(desktop)).toBe(false);
+});
+
+test("the keyboard alone sends, denies and approves, and the composer gets the focus back", async () => {
+  const { window, model, project } = await startChat();
+  const focused = () => window.browser.execute(() => document.activeElement.ariaLabel);
+  const armed = (text) =>
+    expect.poll(() => window.count(`${APPROVAL}[contains(., "${text}")]//button[.="Deny"][not(@disabled)]`)).toBe(1);
+  model.script(command("touch denied"), command("touch approved"), "Both answered.");
+  await expect.poll(focused).toBe("Message");
+  await window.keys("g", "o", "Return");
+  await armed("touch denied");
+  await window.keys("Escape");
+  await armed("touch approved");
+  await window.keys("ctrl+Return");
+  await window.finishes("Both answered.");
+  expect([project.has("denied"), project.has("approved")]).toEqual([false, true]);
+  await expect.poll(focused).toBe("Message");
 });

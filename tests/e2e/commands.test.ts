@@ -77,7 +77,7 @@ test("exec_command takes the gate, and is ended after 30 s", async () => {
   expect(await outcome("echo hi", "..")).toEqual(fails("outside_workspace"));
   expect(await outcome("touch forbidden")).toEqual(fails("denied"));
   // No such program exists, so this is harmless even if it ran.
-  expect(await outcome("mkfs.no-such-kind scratch.img")).toEqual(fails("blocked_command"));
+  expect(await outcome("mkfs.no-such-kind nothing")).toEqual(fails("blocked_command"));
 
   const approved = await exec("cat a.txt; echo oops >&2; exit 3", "sub");
   await window.sees("In ~/code/invoicer/sub, stopped after 30 s", APPROVAL);

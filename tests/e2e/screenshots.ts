@@ -1,8 +1,9 @@
+import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { test } from "vitest";
 import { startDesktop } from "./support/desktop";
 import { call, command, edit, MODEL, read, startModel } from "./support/model";
-import { enterProvider, FIX, INVOICER, makeProject, writeSettings } from "./support/project";
+import { enterProvider, FIX, INVOICER, makeProject, startChat, writeSettings } from "./support/project";
 import { APPROVAL, DIALOG, openWindow, PANEL } from "./support/window";
 
 const NEW_TEST = `from billing.total import total
@@ -89,4 +90,34 @@ test.each(["light", "dark"])("the window in %s", async (theme) => {
     await window.press(page);
     await photograph(`settings-${page.toLowerCase()}`);
   }
+});
+
+test("the smallest window, when things go wrong", async () => {
+  const icon = readFileSync(new URL("../../src-tauri/icons/icon.png", import.meta.url));
+  const { window, model } = await startChat({ "logo.png": icon }, { theme: "dark", defaultMode: "auto" });
+  await window.browser.setWindowRect(0, 0, 900, 600);
+  const photograph = (name) => setTimeout(2_000).then(() => window.photograph(`small-${name}`));
+
+  model.script(
+    [read("../notes.md"), command("mv logo.png icon.png"), command("touch ~/outside")],
+    { status: 429, message: "Too many requests", headers: { "retry-after": "6" } },
+    { status: 401, message: "Incorrect API key" },
+    "It ran.",
+    command("echo \u202Etxt.sh > note && git push", { access: "full" }),
+  );
+  await window.say("Rename the logo");
+  await window.sees("Trying again");
+  await photograph("retry");
+  await window.press("Review");
+  await window.finishes("Incorrect API key");
+  await photograph("failed");
+  await window.press("Close the panel");
+  await window.press("Run with more access");
+  await window.finishes("It ran.");
+  await window.press(`Model: ${MODEL}`);
+  await photograph("models");
+  await window.keys("Escape");
+  await window.say("Push");
+  await window.click('//button[contains(., "Always allow")][not(@disabled)]');
+  await photograph("rules");
 });

@@ -19,7 +19,6 @@ export async function startDesktop() {
     XDG_RUNTIME_DIR: join(home, ".run"),
     BELAY_HOME: join(home, ".belay-home"),
     NO_AT_BRIDGE: "1",
-    WEBKIT_DISABLE_COMPOSITING_MODE: "1",
   };
   mkdirSync(env.XDG_RUNTIME_DIR, { mode: 0o700 });
   const stops = [];

@@ -10,6 +10,7 @@ import { PATIENCE } from "./desktop";
 
 const ROOT = resolve(import.meta.dirname, "../../..");
 const PROGRAM = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/belay-desktop");
+const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
 
 export const APPROVAL = '//*[@role="alertdialog"]';
 export const DIALOG = '//*[@role="dialog"]';
@@ -27,16 +28,16 @@ export async function openWindow(desktop, args = [], env = {}) {
     port,
     logLevel: "silent",
     connectionRetryCount: 0,
+    connectionRetryTimeout: PATIENCE.timeout,
     capabilities: { "webkitgtk:browserOptions": { binary: PROGRAM, args }, "wdio:enforceWebDriverClassic": true },
   });
-  await browser.setTimeout({ script: 120_000 });
 
   // The page redraws at any time, so finding and acting are retried together.
   const act = (xpath, action) =>
     vi.waitFor(async () => {
       const [found] = await browser.findElements("xpath", xpath);
       if (!found) throw new Error(`Nothing matches ${xpath}`);
-      return action(Object.values(found)[0]);
+      return action(found[ELEMENT]);
     }, PATIENCE);
 
   const window = {
@@ -50,13 +51,21 @@ export async function openWindow(desktop, args = [], env = {}) {
     sees: (text, within) => expect.poll(() => window.text(within)).toContain(text),
     loses: (text, within) => expect.poll(() => window.text(within)).not.toContain(text),
     count: async (xpath) => (await browser.findElements("xpath", xpath)).length,
-    click: (xpath) => act(xpath, (id) => browser.elementClick(id)),
+    click: (xpath) =>
+      act(xpath, async (id) => {
+        await browser.execute(watchForClick, { [ELEMENT]: id });
+        await browser.elementClick(id);
+        if (!(await browser.executeAsync(clickLanded))) throw new Error(`The click missed ${xpath}`);
+      }),
     /** Waits until a control of that name is enabled. */
     press: (name, within = "") => window.click(control(name, within)),
     fill: (label, text) =>
       act(`//*[@aria-label="${label}"][not(@readonly)]`, (id) => browser.elementSendKeys(id, text)),
     value: (label) => act(`//*[@aria-label="${label}"]`, (id) => browser.getElementProperty(id, "value")),
-    keys: (...keys) => desktop.run("xdotool", "key", ...keys),
+    keys: (...keys) =>
+      desktop
+        .run("xdotool", "search", "--sync", "--onlyvisible", "--name", "^Belay$", "windowactivate", "--sync")
+        .then(() => desktop.run("xdotool", "key", ...keys)),
 
     async say(text) {
       await window.fill("Message", text);
@@ -109,6 +118,20 @@ export async function openWindow(desktop, args = [], env = {}) {
   });
   await act("//main", () => {});
   return window;
+}
+
+/** Runs in the page. WebDriver aims first and clicks later, so it misses a control that moves in between. */
+function watchForClick(element) {
+  globalThis.landed = new Promise((resolve) => {
+    const hit = element.matches('[aria-haspopup="menu"]') ? "pointerdown" : "click";
+    element.addEventListener(hit, () => resolve(true), { once: true });
+    if (element.matches("option")) resolve(true);
+  });
+}
+
+function clickLanded(done) {
+  globalThis.landed.then(done);
+  setTimeout(done, 3_000, false);
 }
 
 function control(name, within = "") {

@@ -1,5 +1,5 @@
 import { t } from "i18next";
-import { Minimize2, Square } from "lucide-react";
+import { Minimize2 } from "lucide-react";
 import { Dialog } from "radix-ui";
 import type { KeyboardEvent, ReactElement } from "react";
 import { type Answer, type Approval, api } from "../api";
@@ -9,7 +9,7 @@ import { useAction } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
 import { hasCommandKey, isComposing, shortcut } from "../kit/keys";
-import { focusDialog } from "../kit/Modal";
+import { useDialogFocus } from "../kit/Modal";
 import { Literal, Visible } from "../kit/Visible";
 import { AlwaysAllow } from "./AlwaysAllow";
 import { CommandSubject } from "./CommandSubject";
@@ -20,6 +20,7 @@ type Props = { approval: Approval; draft: Answer; onDraft: (draft: Answer) => vo
 export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => void }) {
   const { approval, draft, onDraft } = props;
   const { id, chatId, subject } = approval;
+  const focus = useDialogFocus();
   const action = useAction();
   const ready = useArmed() && !action.busy;
   const answer = (given: Answer) => ready && action.run(() => api.answer(id, given).then(refreshApprovals));
@@ -29,7 +30,8 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
     event.key === key && !event.repeat && !isComposing(event);
 
   const onKeyDown = (event: KeyboardEvent) => {
-    if (!isPressed(event.nativeEvent, "Enter") || !hasCommandKey(event.nativeEvent)) return;
+    // A menu of the dialog may have used the key already.
+    if (event.defaultPrevented || !isPressed(event.nativeEvent, "Enter") || !hasCommandKey(event.nativeEvent)) return;
     event.preventDefault();
     // Whoever has written what to do instead does not mean to approve.
     if (draft.feedback?.trim()) deny();
@@ -43,7 +45,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
           <Dialog.Content
             role="alertdialog"
             className={subject.type === "edit" ? "dialog wide" : "dialog"}
-            onOpenAutoFocus={focusDialog}
+            {...focus}
             onEscapeKeyDown={(event) => isPressed(event, "Escape") && deny()}
             onKeyDown={onKeyDown}
           >
@@ -51,12 +53,9 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
               <div className="row">
                 <Dialog.Title className="grow">{titleOf(approval)}</Dialog.Title>
                 {chatId && (
-                  <IconButton
-                    icon={Square}
-                    label={t("Stop the turn")}
-                    disabled={!ready}
-                    onClick={() => action.run(() => api.stop(chatId))}
-                  />
+                  <Button disabled={!ready} onClick={() => action.run(() => api.stop(chatId))}>
+                    {t("Stop the turn")}
+                  </Button>
                 )}
                 <IconButton
                   icon={Minimize2}

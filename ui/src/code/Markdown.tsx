@@ -1,4 +1,4 @@
-import { type ComponentProps, memo } from "react";
+import { type ComponentProps, memo, useEffect, useRef, useState } from "react";
 import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { api } from "../api";
@@ -11,9 +11,34 @@ const COMPONENTS: Components = {
   pre: Fenced,
 };
 const PLUGINS = [remarkGfm];
+const MIN_PACED = 2_000;
+const CHARACTERS_A_MS = 40;
+const MAX_LAG_MS = 1_000;
 
 /** HTML and images show as their source text, so a reply can run and load nothing. */
-export const Markdown = memo(function Markdown({ text }: { text: string }) {
+export function Markdown({ text }: { text: string }) {
+  return <Parsed text={usePaced(text)} />;
+}
+
+/** Each new piece means parsing the whole text again, so a long text that streams in is drawn less often. */
+function usePaced(text: string): string {
+  const [shown, setShown] = useState(text);
+  const drawnAt = useRef(0);
+  useEffect(() => {
+    const draw = () => {
+      drawnAt.current = performance.now();
+      setShown(text);
+    };
+    const timer = setTimeout(
+      draw,
+      drawnAt.current + Math.min(text.length / CHARACTERS_A_MS, MAX_LAG_MS) - performance.now(),
+    );
+    return () => clearTimeout(timer);
+  }, [text]);
+  return text.length > MIN_PACED && text.startsWith(shown) ? shown : text;
+}
+
+const Parsed = memo(function Parsed({ text }: { text: string }) {
   return (
     <div className="markdown">
       <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={(url) => url}>

@@ -1,12 +1,13 @@
 import { t } from "i18next";
 import { X } from "lucide-react";
 import { Dialog } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { IconButton } from "./Button";
 
 type Props = { title: string; className?: string; onClose: () => void; children: ReactNode };
 
 export function Modal({ title, className = "", onClose, children }: Props) {
+  const focus = useDialogFocus();
   return (
     <Dialog.Root open onOpenChange={onClose}>
       <Dialog.Portal>
@@ -14,7 +15,7 @@ export function Modal({ title, className = "", onClose, children }: Props) {
           <Dialog.Content
             className={`dialog ${className}`}
             aria-describedby={undefined}
-            onOpenAutoFocus={focusDialog}
+            {...focus}
             onInteractOutside={(event) => event.preventDefault()}
           >
             <div className="row">
@@ -29,8 +30,20 @@ export function Modal({ title, className = "", onClose, children }: Props) {
   );
 }
 
-/** With the focus on no button, a stray Enter or space presses nothing. */
-export function focusDialog(event: Event) {
-  event.preventDefault();
-  if (event.target instanceof HTMLElement) event.target.focus();
+/** Opens with the focus on no button, so a stray Enter or space presses nothing, and gives the focus back on closing. */
+export function useDialogFocus() {
+  const [before] = useState(document.activeElement);
+  return {
+    onOpenAutoFocus(event: Event) {
+      event.preventDefault();
+      if (event.target instanceof HTMLElement) event.target.focus();
+    },
+    onCloseAutoFocus(event: Event) {
+      event.preventDefault();
+      // The next approval can open before this one has gone.
+      if (document.activeElement !== document.body) return;
+      if (before instanceof HTMLElement) before.focus();
+      if (document.activeElement === document.body) document.getElementById("message")?.focus();
+    },
+  };
 }

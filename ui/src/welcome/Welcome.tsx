@@ -6,6 +6,7 @@ import icon from "../../../src-tauri/icons/icon.svg";
 import { type AccountInfo, type AppState, api } from "../api";
 import { openWorkspace } from "../app/connect";
 import { refreshApp } from "../app/store";
+import { Approvals } from "../approval/Approvals";
 import { useAction, useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Failed } from "../kit/Callout";
@@ -29,6 +30,7 @@ export function Welcome({ state }: { state: AppState }) {
           <h1>Belay</h1>
           <p className="dim">{t("A coding agent that never loses or garbles your work.")}</p>
         </header>
+        <Approvals />
         <Failed failure={opening.failure ?? state.problem ?? undefined} />
         <Step
           number={1}
