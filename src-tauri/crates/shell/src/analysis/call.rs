@@ -36,7 +36,9 @@ impl<'a> Call<'a> {
 
     /// Whether one of `options` is given: `-r` also within `-fr`, and `--force` also as `--forc` or `--force=x`.
     pub fn has(self, options: &str) -> bool {
-        let mut given = self.texts().take_while(|text| *text != "--");
+        let is_pattern = |before: &str| before == "-e" && self.is("grep egrep fgrep rg");
+        let given = self.texts().zip([""].into_iter().chain(self.texts())).filter(|(_, before)| !is_pattern(before));
+        let mut given = given.map(|(text, _)| text).take_while(|text| *text != "--");
         given.any(|text| options.split_ascii_whitespace().any(|option| gives_option(text, option)))
     }
 

@@ -10,6 +10,7 @@ use crate::syntax::Word;
 const SYSTEM_FOLDERS: &str = "/ /bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /srv /usr /usr/bin /usr/lib \
     /usr/local /var /Applications /Library /System /Users /private /private/etc /private/var";
 const DISKS: [&str; 11] = ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "dm-", "md"];
+const DISCARDS: &str = "discards changes";
 pub(super) const OVERWRITES_DISK: &str = "it overwrites a disk";
 
 pub(super) fn blocked(call: Call, folders: &Folders) -> Option<&'static str> {
@@ -56,7 +57,7 @@ fn has_filter(find: Call) -> bool {
 }
 
 /// `fed` is true if the call gets more arguments than it shows, from `xargs` or `find`.
-pub(super) fn risk(call: Call, fed: bool) -> Option<&'static str> {
+pub(super) fn risk(call: Call, fed: bool, names_file: bool) -> Option<&'static str> {
     let subcommand = call.subcommand();
     match call.name {
         "rm" if fed || call.has("-r -R --recursive") => Some("deletes files"),
@@ -65,6 +66,7 @@ pub(super) fn risk(call: Call, fed: bool) -> Option<&'static str> {
         "rsync" if call.texts().any(|text| text.starts_with("--del") || text == "--remove-source-files") => {
             Some("deletes files")
         }
+        "git" if subcommand.name == "checkout" && names_file && !subcommand.has("-b") => Some(DISCARDS),
         "git" => git_risk(subcommand),
         "npm" | "pnpm" | "yarn" | "cargo" | "poetry" | "uv" if subcommand.is("publish unpublish yank") => {
             (!call.has_word("--dry-run")).then_some("changes a public package")
@@ -78,7 +80,6 @@ pub(super) fn risk(call: Call, fed: bool) -> Option<&'static str> {
 }
 
 fn git_risk(git: Call) -> Option<&'static str> {
-    const DISCARDS: &str = "discards changes";
     let (risky, risk) = match git.name {
         "reset" => (git.has("--hard --merge"), DISCARDS),
         "checkout" => {

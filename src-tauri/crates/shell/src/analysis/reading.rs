@@ -18,9 +18,11 @@ pub(super) fn shows_files(call: Call) -> bool {
 }
 
 pub(super) fn opens_files(call: Call) -> bool {
-    !call.is(NAME_ONLY)
-        && !call.is("find touch chmod mkdir rm")
-        && !(call.name == "git" && call.subcommand().is("check-ignore status ls-files rm"))
+    match call.name {
+        "git" => !call.subcommand().is("check-ignore status ls-files rm"),
+        "find" => call.has_word("-exec -execdir"),
+        _ => !call.is(NAME_ONLY) && !call.is("touch chmod mkdir rm"),
+    }
 }
 
 /// Whether it prints lines of every file in a folder, hidden ones included.

@@ -110,8 +110,8 @@ impl Walk {
                 around.expands |= own.iter().chain(assignments).any(|word| word.expands);
                 self.command(simple, inner, around)
             }
-            (Wrapped::Script(script), _) => self.wrapped_script(simple, &script, &around),
-            (Wrapped::Input, Some(script)) => self.wrapped_script(simple, script, &around),
+            (Wrapped::Script(script), _) => self.wrapped_script(simple, call, &script, &around),
+            (Wrapped::Input, Some(script)) => self.wrapped_script(simple, call, script, &around),
             (Wrapped::Input, None) => {
                 self.analysis.unclear.get_or_insert("a shell runs whatever it is sent");
                 self.part(simple, words, &around);
@@ -120,8 +120,13 @@ impl Walk {
         }
     }
 
-    fn wrapped_script(&mut self, simple: &Simple, script: &Word, around: &Around) -> Option<()> {
-        if script.expands || (around.fed && script.text.contains("{}")) {
+    fn wrapped_script(&mut self, simple: &Simple, shell: Call, script: &Word, around: &Around) -> Option<()> {
+        if !shell.is("bash eval trap") && ["$'", "[[", "&>"].iter().any(|syntax| script.text.contains(syntax)) {
+            self.analysis.unclear.get_or_insert("it gives bash's own syntax to another shell");
+        }
+        let has_placeholder =
+            || script.text.contains("{}") || around.layers.iter().flatten().any(|word| word.starts_with("-I"));
+        if script.expands || (around.fed && has_placeholder()) {
             self.analysis.unclear.get_or_insert("a shell runs text that is known only then");
         }
         self.script(&script.text, around)?;
@@ -163,7 +168,7 @@ impl Walk {
             prefix: prefix.map(|words| words.iter().map(|word| phrase::quote(word)).collect::<Vec<_>>().join(" ")),
             words: all,
             self_contained: !expands && !around.fed && !simple.evaluates && simple.input.is_none(),
-            risk: harm::risk(call, around.fed).or(around.as_root.then_some("runs as another user")),
+            risk: harm::risk(call, around.fed, !reads.is_empty()).or(around.as_root.then_some("runs as another user")),
             doubt,
             only_reads,
             inert: only_reads
