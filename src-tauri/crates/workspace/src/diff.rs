@@ -229,7 +229,10 @@ fn mark_words(old: &mut DiffLine, new: &mut DiffLine) {
     }
     let (old_words, new_words) = (words(&old.text), words(&new.text));
     let diff = TextDiff::from_slices(&old_words, &new_words);
-    if diff.ratio() < 0.5 {
+    let shared = diff.iter_all_changes().filter(|change| change.tag() == ChangeTag::Equal);
+    let shared: usize = shared.map(|change| change.value().trim().len()).sum();
+    let visible = |words: &[&str]| words.iter().map(|word| word.trim().len()).sum::<usize>();
+    if shared * 2 < visible(&old_words).min(visible(&new_words)) {
         return;
     }
     let (mut at, mut marks) = ([0, 0], [Vec::new(), Vec::new()]);
