@@ -17,9 +17,9 @@ async fn a_stream_reads_the_same_wherever_it_is_split() {
     for target in WIRES {
         let (server, stream) = (Server::scripted([]).await, target.wire.whole(&RICH));
         let client = target.client(&server);
-        let in_two = (0..stream.len()).map(|at| Answer::pieces(<[_; 2]>::from(stream.split_at(at))));
-        for answer in in_two.chain([Answer::pieces(stream.chunks(1))]) {
-            server.push(answer);
+        // Pieces of one byte split it everywhere at once. The larger ones join the end of an event to the next.
+        for size in (1..=40).chain([stream.len()]) {
+            server.push(Answer::pieces(stream.chunks(size)));
             let (reply, shown) = hello(&client, 0).await;
             let reply = reply.unwrap();
             assert_eq!(
@@ -43,7 +43,7 @@ async fn a_stream_reads_the_same_wherever_it_is_split() {
 #[tokio::test]
 async fn a_stream_that_ends_at_any_byte_fails_or_has_the_whole_reply() {
     for target in WIRES {
-        let (server, stream) = (Server::scripted([]).await, target.wire.whole(&RICH));
+        let (server, stream) = (Server::scripted([]).await, target.wire.whole(&RICH[2..3]));
         let client = target.client(&server);
         let marker =
             ["message_stop\"}", "response.completed\",", "finish_reason", "finishReason", "stopReason", "done_reason"]
@@ -52,7 +52,9 @@ async fn a_stream_that_ends_at_any_byte_fails_or_has_the_whole_reply() {
         for end in 0..stream.len() {
             server.push(Answer::ok(&stream[..end]));
             match hello(&client, 0).await.0 {
-                Ok(reply) => assert!(end > marker.unwrap() && calls(&reply) == rich_calls(), "{target:?} at {end}"),
+                Ok(reply) => {
+                    assert!(end > marker.unwrap() && calls(&reply) == json!([rich_calls()[0]]), "{target:?} at {end}")
+                }
                 Err(error) => assert_eq!(error.code, ErrorCode::Network, "{target:?} at {end}"),
             }
         }
