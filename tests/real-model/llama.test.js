@@ -6,6 +6,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { after, before, describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { CONTEXT, startLlama } from "./servers.js";
@@ -17,15 +18,17 @@ const PROTOCOLS = [
   ["Messages", "anthropic", { type: "any" }],
 ];
 
-/** A home and a workspace of its own, with a way to run `belay` there for one step. */
+// The path is part of the system prompt, so with one path for all tests the server reads that prompt only once.
+const root = mkdtempSync(join(tmpdir(), "belay-model-"));
+
+/** A fresh home and workspace, with a way to run `belay` there for one step. */
 function place(t, providers) {
-  const root = mkdtempSync(join(tmpdir(), "belay-model-"));
   t.after(() => rmSync(root, { recursive: true }));
   const [home, workspace] = [join(root, "home"), join(root, "workspace")];
-  for (const folder of [home, workspace]) mkdirSync(folder);
+  for (const folder of [home, workspace]) mkdirSync(folder, { recursive: true });
   writeFileSync(join(home, "settings.json"), JSON.stringify({ providers }));
   writeFileSync(join(workspace, "apple.txt"), "Apples are red.\n");
-  writeFileSync(join(workspace, "lemon.txt"), "Lemons are yellow.\n");
+  writeFileSync(join(workspace, "lemon.txt"), "Lemons are purple.\n");
   const env = { PATH: process.env.PATH, HOME: home, BELAY_HOME: home, BELAY_API_KEY: "dummy" };
   return async (account, ...args) => {
     const fixed = ["run", "--json", "--provider", account, "--model", "smol", "--max-steps", "1", "--retries", "0"];
@@ -40,12 +43,13 @@ function place(t, providers) {
   };
 }
 
-/** A model this small makes a right call only after it has seen one, so a script plays the chat's first step. */
+/** A model this small makes a right call only after it has seen one, so a script plays the chat's first turns. */
 async function startExample() {
   const call = { index: 0, id: "example", function: { name: "read_file", arguments: '{"path":"apple.txt"}' } };
-  const event = { choices: [{ delta: { tool_calls: [call] }, finish_reason: "tool_calls" }] };
-  const server = createServer((request, response) => {
-    request.resume().on("end", () => response.end(`data: ${JSON.stringify(event)}\n\n`));
+  const server = createServer(async (request, response) => {
+    const hasRead = (await text(request)).includes("Apples are red.");
+    const delta = hasRead ? { content: "The file says: Apples are red." } : { tool_calls: [call] };
+    response.end(`data: ${JSON.stringify({ choices: [{ delta, finish_reason: "stop" }] })}\n\n`);
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   return { url: `http://127.0.0.1:${server.address().port}`, stop: () => server.close() };
@@ -64,13 +68,13 @@ describe("a real model on llama-server", () => {
 
     test(`${protocol}: it streams a reply, and Belay knows the loaded context size`, async (t) => {
       const of = await place(t, { real: account() })("real", "What is the capital of France?");
-      const text = of("text").map((event) => event.text);
-      assert.match(text.join(""), /Paris/);
-      assert.ok(text.length > 1, "the reply came in one piece");
+      const pieces = of("text").map((event) => event.text);
+      assert.match(pieces.join(""), /Paris/);
+      assert.ok(pieces.length > 1, "the reply came in one piece");
       const [usage] = of("usage");
       assert.ok(usage.inputTokens > 100 && usage.outputTokens > 1);
       assert.equal(usage.contextWindow, CONTEXT);
-      t.diagnostic(JSON.stringify(text.join("")));
+      t.diagnostic(JSON.stringify(pieces.join("")));
     });
 
     test(`${protocol}: it makes a call, which runs, and it is sent the result`, async (t) => {
@@ -80,14 +84,16 @@ describe("a real model on llama-server", () => {
         real: account(),
       });
       await belay("example", "Read apple.txt");
+      await belay("example", "--continue", "What does it say?");
       let of = await belay("calling", "--continue", "Read lemon.txt");
       const [call] = of("toolCall");
-      assert.deepEqual([call?.name, call?.arguments.path], ["read_file", "lemon.txt"]);
+      assert.ok(call, `it made no call, and said ${JSON.stringify(of("text"))}`);
+      assert.deepEqual([call.name, call.arguments.path], ["read_file", "lemon.txt"]);
       const [result] = of("toolResult");
       assert.deepEqual([result.id, result.isError], [call.id, false]);
-      of = await belay("real", "--continue", "What colour are lemons, according to the file?");
+      of = await belay("real", "--continue", "What does it say?");
       const answer = of("text").map((event) => event.text);
-      assert.match(answer.join(""), /yellow/i);
+      assert.match(answer.join(""), /purple/i);
       t.diagnostic(JSON.stringify([call.arguments, answer.join("")]));
     });
   }

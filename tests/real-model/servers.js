@@ -25,7 +25,7 @@ export const CONTEXT = 8192;
 export async function startLlama() {
   const [model, port] = [await gguf(), await freePort()];
   const address = ["--host", "127.0.0.1", "--port", port];
-  const options = ["--ctx-size", CONTEXT, "--parallel", 1, "--jinja", "--chat-template-file", TEMPLATE];
+  const options = ["--ctx-size", CONTEXT, "--parallel", 1, "--threads", 1, "--jinja", "--chat-template-file", TEMPLATE];
   return serve("llama-server", ["--model", model, ...address, ...options], port, "/health");
 }
 

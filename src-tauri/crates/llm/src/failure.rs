@@ -158,7 +158,7 @@ impl Failure {
             limit: error["n_ctx"]
                 .as_u64()
                 .or_else(|| number_after(BEFORE_LIMIT, &all))
-                .filter(|_| code == ErrorCode::ContextOverflow),
+                .filter(|_| code == ErrorCode::ContextOverflow && !all.contains("bytes")),
         }
     }
 }

@@ -32,7 +32,10 @@ pub(crate) struct UserTurn {
 pub(crate) fn turns(messages: &[Message], origin: &Origin, dropped: &[Dropped]) -> Vec<Turn> {
     let is_own = |reply: &Reply| reply.origin.as_ref() == Some(origin);
     let kept_from = |what: Dropped| {
-        let drops = |message: &Message| matches!(message, Message::Assistant(reply) if is_own(reply) && reply.dropped.contains(&what));
+        let drops = |message: &Message| match message {
+            Message::Assistant(reply) => is_own(reply) && reply.dropped.contains(&what),
+            _ => false,
+        };
         if dropped.contains(&what) { messages.len() } else { messages.iter().rposition(drops).unwrap_or(0) }
     };
     let (images_from, reasoning_from) = (kept_from(Dropped::Images), kept_from(Dropped::Reasoning));

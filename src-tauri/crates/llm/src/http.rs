@@ -50,13 +50,14 @@ pub(crate) async fn send(request: Request, silence: Duration) -> Result<Response
         Ok(Err(error)) => cause(&error),
         Err(_) => silent(silence),
     };
-    let advice = if is_loopback {
-        "Check that the server is running."
-    } else {
-        "Check the base URL, the network and any proxy."
+    let is_untrusted = cause.contains("certificate");
+    let advice = match (is_untrusted, is_loopback) {
+        (true, _) => "If the server is the right one, add its authority to the system's trust store.",
+        (false, true) => "Check that the server is running.",
+        (false, false) => "Check the base URL, the network and any proxy.",
     };
     let failure = Failure::passing(ErrorCode::Network, format!("No answer from {server}: {cause}. {advice}"));
-    Err(Failure { is_passing: !cause.contains("certificate"), ..failure })
+    Err(Failure { is_passing: !is_untrusted, ..failure })
 }
 
 pub(crate) async fn json(request: Request) -> Result<Value, Failure> {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Prompt, append, claude, field};
 use crate::draft::{Draft, Kind};
-use crate::history::Turn;
+use crate::history::{Turn, images, text_of};
 use crate::json::{Lenient, compact, merge};
 use crate::{Block, Part, Provider, Stop, ToolResult, Usage};
 
@@ -48,7 +48,10 @@ fn message(turn: &Turn) -> Value {
 }
 
 fn result(result: &ToolResult) -> Value {
-    let content: Value = result.content.iter().map(part).collect();
+    // A local server's chat template may not expect a list.
+    let has_images = images(&result.content).next().is_some();
+    let content: Value =
+        if has_images { result.content.iter().map(part).collect() } else { text_of(&result.content).into() };
     json!({ "type": "tool_result", "tool_use_id": result.call_id, "content": content, "is_error": result.is_error })
 }
 

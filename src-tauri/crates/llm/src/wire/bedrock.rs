@@ -27,6 +27,8 @@ pub(super) fn body(prompt: &Prompt) -> Value {
         let schema = json!({ "json": tool.parameters });
         json!({ "toolSpec": { "name": tool.name, "description": tool.description, "inputSchema": schema } })
     });
+    let system =
+        prompt.system.as_ref().map(|text| Value::from_iter([json!({ "text": text })].into_iter().chain(marker)));
     let effort = || compact(json!({ "reasoning_effort": account.reasoning_effort }));
     // A thinking budget must be below the limit, and Claude's default limit here is too low for a whole file.
     let max_tokens = if is_claude { Some(prompt.reply_room) } else { account.max_output_tokens };
@@ -34,7 +36,7 @@ pub(super) fn body(prompt: &Prompt) -> Value {
         "inferenceConfig": compact(json!({ "maxTokens": max_tokens, "temperature": account.temperature })),
         "additionalModelRequestFields": if is_claude { claude::thinking(prompt) } else { effort() },
         "toolConfig": compact(json!({ "tools": Value::from_iter(tools) })),
-        "system": prompt.system.as_ref().map(|text| Value::from_iter([json!({ "text": text })].into_iter().chain(marker))),
+        "system": system,
     });
     body["messages"] = messages.into();
     body

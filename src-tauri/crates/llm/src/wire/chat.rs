@@ -36,9 +36,10 @@ pub(super) fn body(prompt: &Prompt) -> Value {
         match turn {
             Turn::Model(blocks) => messages.push(assistant(blocks, account.provider)),
             Turn::User(turn) => {
-                messages.extend(turn.results.iter().map(
-                    |result| json!({ "role": "tool", "tool_call_id": result.call_id, "content": text_of(&result.content) }),
-                ));
+                messages.extend(turn.results.iter().map(|result| {
+                    let content = text_of(&result.content);
+                    json!({ "role": "tool", "tool_call_id": result.call_id, "content": content })
+                }));
                 messages.extend(user(&turn.parts_with_result_images()));
             }
         }

@@ -43,10 +43,9 @@ fn messages(turn: &Turn) -> Vec<Value> {
                 .calls
                 .iter()
                 .map(|call| json!({ "id": call.id, "function": { "name": call.name, "arguments": call.arguments } }));
+            let calls = Value::from_iter(calls);
             let thinking = Some(&turn.reasoning).filter(|text| !text.is_empty());
-            vec![
-                json!({ "role": "assistant", "content": turn.text, "thinking": thinking, "tool_calls": Value::from_iter(calls) }),
-            ]
+            vec![json!({ "role": "assistant", "content": turn.text, "thinking": thinking, "tool_calls": calls })]
         }
         Turn::User(user) => {
             let results = user.results.iter().map(|result| {

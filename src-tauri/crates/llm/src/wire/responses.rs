@@ -12,8 +12,13 @@ use crate::{Block, Part, Stop, ToolResult, Usage};
 pub(super) fn body(prompt: &Prompt) -> Value {
     let account = prompt.account;
     let tools = prompt.tools.iter().map(|tool| {
-        let (name, description, parameters) = (&tool.name, &tool.description, &tool.parameters);
-        json!({ "type": "function", "name": name, "description": description, "parameters": parameters, "strict": false })
+        json!({
+            "type": "function",
+            "name": tool.name,
+            "description": tool.description,
+            "parameters": tool.parameters,
+            "strict": false,
+        })
     });
     let mut input = Vec::new();
     for turn in &prompt.turns {

@@ -216,6 +216,7 @@ async fn an_overflow_is_never_retried_and_teaches_the_real_limit() {
         (400, json!({ "error": { "message": "Too much", "code": "context_length_exceeded" } }), None),
         (400, json!({ "message": "Input is too long for requested model." }), None),
         (413, json!(null), None),
+        (413, said("Too large: 40000000 > 32000000 bytes"), None),
     ];
     for (status, body, limit) in cases {
         let server = Server::scripted([Answer::status(status, &body)]).await;

@@ -192,7 +192,7 @@ async fn a_call_without_a_result_is_said_to_be_interrupted() {
     ask(&client, &log).await;
     let content = &server.last().body["messages"][2]["content"];
     assert_eq!(
-        [&content[0]["content"][0]["text"], &content[1]["is_error"], &content[2]["text"]],
+        [&content[0]["content"], &content[1]["is_error"], &content[2]["text"]],
         [&json!("(no output)"), &json!(true), &json!("Go on")]
     );
     assert_has(&content[1], "interrupted");

@@ -23,6 +23,7 @@ impl Rules {
                     "tool_use" => self.call(&block["id"], &block["name"], &block["input"])?,
                     "tool_result" => {
                         self.result(&block["tool_use_id"])?;
+                        block.get("content").filter(|content| !content.is_array()).map_or(Ok(()), filled)?;
                         list(&block["content"]).iter().filter_map(|part| part.get("text")).try_for_each(filled)?;
                     }
                     other => need(other == "image", "a block's type is unknown")?,
