@@ -15,6 +15,7 @@ export const FOR_THE_TESTS = [
   "webkit2gtk-driver",
   "xvfb",
   "xdotool",
+  "xclip",
   "openbox",
   "dbus",
   "gnome-keyring",

@@ -25,6 +25,8 @@ fn main() -> ExitCode {
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
         .manage(events::Forwarder::default())
+        .manage(commands::Composer::default())
+        .manage(commands::Watcher::default())
         .invoke_handler(commands::handler())
         .setup(|app| {
             if let Err(error) = start(app) {

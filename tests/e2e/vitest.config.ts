@@ -14,6 +14,7 @@ export default defineConfig({
     projects: [
       { test: { ...shared, name: "tests", include: ["*.test.ts"] } },
       { test: { ...shared, name: "screenshots", include: ["screenshots.ts"] } },
+      { test: { ...shared, name: "benchmarks", include: ["*.bench.ts"] } },
     ],
   },
 });

@@ -1,4 +1,4 @@
-use belay_engine::{Access, Answer, Approval, ChatSummary, Mode, Request, Result, Transcript};
+use belay_engine::{Access, Answer, Approval, ChatSummary, Event, Mode, Page, Request, Result, Transcript};
 use serde_json::{Value, json};
 
 use super::Engine;
@@ -9,15 +9,33 @@ pub async fn chat_list(engine: Engine<'_>) -> Result<Vec<ChatSummary>> {
 }
 
 #[tauri::command]
-pub async fn chat_open(engine: Engine<'_>, chat_id: String) -> Result<Transcript> {
-    engine.chat(&chat_id)?.transcript().await
+pub async fn chat_open(engine: Engine<'_>, chat_id: String, paged: Option<bool>) -> Result<Transcript> {
+    let chat = engine.chat(&chat_id)?;
+    if paged == Some(true) { chat.last_page().await } else { chat.transcript().await }
+}
+
+#[tauri::command]
+pub async fn chat_page(engine: Engine<'_>, chat_id: String, end: i64) -> Result<Page> {
+    engine.chat(&chat_id)?.page(end).await
+}
+
+#[tauri::command]
+pub async fn chat_totals(engine: Engine<'_>, chat_id: String, end: i64) -> Result<Vec<Event>> {
+    engine.chat(&chat_id)?.totals(end).await
 }
 
 /// Without a `chat_id`, starts a chat in the workspace that the window shows.
 #[tauri::command]
-pub async fn chat_send(engine: Engine<'_>, chat_id: Option<String>, text: String, mode: Option<Mode>) -> Result<Value> {
+pub async fn chat_send(
+    engine: Engine<'_>,
+    chat_id: Option<String>,
+    text: String,
+    mode: Option<Mode>,
+    images: Option<Vec<String>>,
+) -> Result<Value> {
     let mut request = Request::new(text);
     request.mode = mode;
+    request.images = images.iter().flatten().map(|url| super::composer::decode(url)).collect::<Result<_>>()?;
     let id = match chat_id {
         Some(id) => engine.chat(&id)?.send(request).await.map(|()| id)?,
         None => engine.shown()?.start_chat(request).await?.id().into(),
@@ -28,6 +46,11 @@ pub async fn chat_send(engine: Engine<'_>, chat_id: Option<String>, text: String
 #[tauri::command]
 pub async fn chat_enqueue(engine: Engine<'_>, chat_id: String, text: String, steers: bool) -> Result<()> {
     engine.chat(&chat_id)?.enqueue(&text, steers).await
+}
+
+#[tauri::command]
+pub async fn chat_send_queued(engine: Engine<'_>, chat_id: String) -> Result<()> {
+    engine.chat(&chat_id)?.send_queued().await
 }
 
 #[tauri::command]

@@ -4,11 +4,14 @@ mod accounts;
 mod changes;
 mod chats;
 mod clipboard;
+mod composer;
 mod files;
 mod settings;
 mod workspace;
 
 use belay_engine::Result;
+pub use composer::Composer;
+pub use files::Watcher;
 use serde::Serialize;
 use tauri::ipc::Invoke;
 
@@ -23,6 +26,13 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync {
         files::fs_list_files,
         files::fs_exists,
         files::fs_mkdir,
+        files::fs_read_image,
+        files::fs_watch,
+        files::fs_open,
+        composer::mention_index,
+        composer::mention_find,
+        composer::drops_subscribe,
+        composer::clipboard_files,
         workspace::exec_command,
         workspace::workspace_get,
         workspace::workspace_set,
@@ -37,6 +47,9 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync {
         chats::chat_send,
         chats::chat_enqueue,
         chats::chat_dequeue,
+        chats::chat_send_queued,
+        chats::chat_page,
+        chats::chat_totals,
         chats::chat_stop,
         chats::chat_set_mode,
         chats::chat_rerun,

@@ -94,6 +94,11 @@ reason: string, subject: Subject,
  */
 proposedRules: Array<Rule>, };
 
+/**
+ * How a dropped or pasted file goes into a message.
+ */
+export type Attachment = { "type": "image", url: string, } | { "type": "path", path: string, } | { "type": "text", name: string, text: string, } | { "type": "refused", failure: Failure, };
+
 export type CallState = "validating" | "waiting" | "scheduled" | "executing" | "success" | "error" | "cancelled";
 
 export type ChangeKind = "created" | "modified" | "deleted";
@@ -130,7 +135,11 @@ export type Changes = { files: Array<ChangedFile>,
  */
 canRedo: boolean, };
 
-export type ChatEvent = { "type": "chat", id: string, } | { "type": "user", text: string, turn: number, } | { "type": "steered", text: string, } | { "type": "queue", messages: Array<Queued>, } | { "type": "instructions", path: string, } | { "type": "compacting", } | { "type": "compacted", summary: string | null, byModel: boolean, costUsd: number | null, } | { "type": "task", id: string, chatId: string, } | { "type": "mode", mode: Mode, } | { "type": "step", } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "toolCallDelta", id: string, name: string, text: string, } | { "type": "retry", attempt: number, maxAttempts: number, waitMs: number, message: string, } | { "type": "toolCall", id: string, name: string, arguments: JsonValue, } | { "type": "usage", inputTokens: number, outputTokens: number, cachedTokens: number, 
+export type ChatEvent = { "type": "chat", id: string, } | { "type": "user", text: string, turn: number, 
+/**
+ * As `data:` URLs.
+ */
+images?: Array<string>, } | { "type": "steered", text: string, } | { "type": "queue", messages: Array<Queued>, } | { "type": "instructions", path: string, } | { "type": "compacting", } | { "type": "compacted", summary: string | null, byModel: boolean, costUsd: number | null, } | { "type": "task", id: string, chatId: string, } | { "type": "mode", mode: Mode, } | { "type": "step", } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "toolCallDelta", id: string, name: string, text: string, } | { "type": "retry", attempt: number, maxAttempts: number, waitMs: number, message: string, } | { "type": "toolCall", id: string, name: string, arguments: JsonValue, } | { "type": "usage", inputTokens: number, outputTokens: number, cachedTokens: number, 
 /**
  * Null where the model has no known price.
  */
@@ -384,6 +393,15 @@ account: string, model: string, };
 export type ModelInfo = { id: string, name: string, contextWindow: number | null, maxOutputTokens: number | null, images: boolean | null, tools: boolean | null, reasoning: boolean | null, price: Price | null, };
 
 /**
+ * Some whole turns of a chat.
+ */
+export type Page = { events: Array<ChatEvent>, 
+/**
+ * Where the page before this one ends. None at the chat's start.
+ */
+earlier: number | null, };
+
+/**
  * One simple command of a command line, as the dialog lists it.
  */
 export type PartVerdict = { text: string, standing: Standing, 
@@ -461,7 +479,11 @@ export type TodoStatus = "pending" | "in_progress" | "completed";
 /**
  * A chat so far. Live events with a higher `seq` continue it.
  */
-export type Transcript = { seq: number, events: Array<ChatEvent>, };
+export type Transcript = { seq: number, events: Array<ChatEvent>, 
+/**
+ * Where the page before this one ends, if only the last page was asked for and there is more.
+ */
+earlier?: number, };
 
 export type UndoOutcome = { restored: Array<string>, 
 /**

@@ -15,9 +15,13 @@ export const api = {
 
   chats: () => invoke<T.ChatSummary[]>("chat_list"),
   openChat: (chatId: string) => invoke<T.Transcript>("chat_open", { chatId }),
-  send: (chatId: string | null, text: string, mode: T.Mode) =>
-    invoke<{ chatId: string }>("chat_send", { chatId, text, mode }),
+  openLastPage: (chatId: string) => invoke<T.Transcript>("chat_open", { chatId, paged: true }),
+  page: (chatId: string, end: number) => invoke<T.Page>("chat_page", { chatId, end }),
+  totals: (chatId: string, end: number) => invoke<T.ChatEvent[]>("chat_totals", { chatId, end }),
+  send: (chatId: string | null, text: string, mode: T.Mode, images?: string[]) =>
+    invoke<{ chatId: string }>("chat_send", { chatId, text, mode, images }),
   enqueue: (chatId: string, text: string, steers: boolean) => invoke<void>("chat_enqueue", { chatId, text, steers }),
+  sendQueued: (chatId: string) => invoke<void>("chat_send_queued", { chatId }),
   dequeue: (chatId: string, id: string) => invoke<void>("chat_dequeue", { chatId, id }),
   stop: (chatId: string) => invoke<void>("chat_stop", { chatId }),
   setMode: (chatId: string, mode: T.Mode) => invoke<void>("chat_set_mode", { chatId, mode }),
@@ -41,6 +45,23 @@ export const api = {
     invoke<T.UndoOutcome>("chat_rewind", { chatId, turn, files }),
   journalStatus: () => invoke<T.JournalStatus>("journal_status"),
 
+  indexMentions: () => invoke<void>("mention_index"),
+  findMentions: (query: string) => invoke<string[] | null>("mention_find", { query }),
+  onDrop: (take: (dropped: T.Attachment[]) => void) => invoke<void>("drops_subscribe", { channel: new Channel(take) }),
+  copiedFiles: () => invoke<T.Attachment[]>("clipboard_files"),
+  copiedImage: () => invoke<string | null>("clipboard_image"),
+
+  listFiles: (path: string) => invoke<{ files: T.FileEntry[] }>("fs_list_files", { path }),
+  readFile: (path: string) => invoke<{ content: string }>("fs_read_file", { path }),
+  readImage: (path: string) => invoke<{ url: string }>("fs_read_image", { path }),
+  exists: (path: string) => invoke<{ exists: boolean }>("fs_exists", { path }),
+  writeFile: (path: string, content: string) => invoke<unknown>("fs_write_file", { path, content }),
+  makeFolder: (path: string) => invoke<unknown>("fs_mkdir", { path }),
+  watch: (folders: string[], onChange: () => void) =>
+    invoke<void>("fs_watch", { folders, channel: new Channel(onChange) }),
+  openInEditor: (path: string) => invoke<void>("fs_open", { path }),
+
+  exec: (command: string) => invoke<T.CommandOutput>("exec_command", { command }),
   jobs: () => invoke<T.JobInfo[]>("job_list"),
   readJob: (id: string) => invoke<T.JobOutput>("job_read", { id }),
   stopJob: (id: string) => invoke<void>("job_stop", { id }),

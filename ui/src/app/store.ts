@@ -5,7 +5,7 @@ import { type Approval, type AppState, api, type ChatSummary, type Preferences }
 import { inOrder } from "../kit/async";
 
 export type SettingsTab = "providers" | "permissions" | "directories" | "limits" | "appearance";
-export type PanelTab = "changes" | "commands";
+export type PanelTab = "changes" | "files" | "commands";
 
 type Store = {
   /** Null until it is loaded. */

@@ -50,8 +50,8 @@ function Preview({ request }: { request: UndoRequest }) {
       await settle(chatId, "undo", api.undo(chatId, span, chosen));
     } else {
       await settle(chatId, "rewind", api.rewind(chatId, request.turn, reach === "both" ? chosen : null));
-      if (request.type === "edit") report(sendOrKeep(text));
-      else addToDraft(text);
+      if (request.type === "edit") report(sendOrKeep(text, request.images));
+      else addToDraft(text, request.images);
     }
     askToUndo(null);
   };
@@ -126,11 +126,11 @@ function Preview({ request }: { request: UndoRequest }) {
 }
 
 /** The chat has gone back by now, so a message that can't be sent waits in the composer. */
-async function sendOrKeep(text: string) {
+async function sendOrKeep(text: string, images?: string[]) {
   try {
-    await send(text);
+    await send(text, undefined, images);
   } catch (failure) {
-    addToDraft(text);
+    addToDraft(text, images);
     throw failure;
   }
 }

@@ -4,7 +4,7 @@ import { openPanel } from "../app/store";
 
 export type UndoRequest = { chatId: string } & (
   | { type: "undo"; span: Span; only?: string }
-  | { type: "rewind" | "edit"; turn: number; text: string }
+  | { type: "rewind" | "edit"; turn: number; text: string; images?: string[] }
 );
 
 /** What was last taken back or brought back, and how that went. */

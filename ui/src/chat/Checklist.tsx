@@ -8,7 +8,7 @@ import { useChat } from "./store";
 export function Checklist() {
   const todos = useChat((chat) => chat.view.todos);
   const [open, setOpen] = useState(true);
-  if (todos.every((todo) => todo.status === "completed")) return null;
+  if (!todos || todos.every((todo) => todo.status === "completed")) return null;
   return (
     <section className="card checklist" aria-label={t("Checklist")}>
       <button type="button" className="row card-head" aria-expanded={open} onClick={() => setOpen(!open)}>

@@ -5,25 +5,27 @@ import { useInterval } from "../kit/async";
 import { Callout } from "../kit/Callout";
 import { useFollow } from "../kit/follow";
 import { Spinner } from "../kit/Spinner";
+import { usePaging } from "./paging";
 import { ReadGroup, readFiles } from "./rows/ReadGroup";
 import { RowView } from "./rows/RowView";
 import { useChat } from "./store";
 import type { Retry, Row } from "./transcript";
 
 export function Transcript() {
-  const { rows, running, retry, turn, compacting } = useChat((chat) => chat.view);
+  const { rows, running, retry, turn, compacting, prepended } = useChat((chat) => chat.view);
   const { scroller, content, following } = useFollow();
   useEffect(() => {
     if (turn > 0) following.current = true;
   }, [turn, following]);
+  const shifted = usePaging(scroller, following, prepended);
   const last = rows.at(-1);
   const showsActivity =
     (last?.kind === "call" && last.result === null) || (last?.kind === "reasoning" && last.ms === null);
   return (
     <div className="transcript grow scrolls" ref={scroller} role="log" aria-label={t("Transcript")} aria-busy={running}>
       <div className="column" ref={content}>
-        <Virtualizer scrollRef={scroller} bufferSize={1200} startMargin={14}>
-          {items(rows)}
+        <Virtualizer scrollRef={scroller} shift={shifted} bufferSize={1200} startMargin={14}>
+          {items(rows, prepended)}
         </Virtualizer>
         {retry && <Countdown retry={retry} />}
         {running && !retry && !showsActivity && (
@@ -37,12 +39,12 @@ export function Transcript() {
   );
 }
 
-/** Neighbouring reads fold into one line. Rows are only added and dropped at the end, so a row's index is its key. */
-export function items(rows: Row[]): ReactElement[] {
+/** Neighbouring reads fold into one line. A row's key is its distance from the first row that was loaded. */
+export function items(rows: Row[], prepended = 0): ReactElement[] {
   const lastEnd = rows.findLastIndex((row) => row.kind === "end" || row.kind === "user");
   const shown: ReactElement[] = [];
   for (let at = 0, row = rows[0]; row; row = rows[++at]) {
-    const key = at;
+    const key = at - prepended;
     const files = [...readFiles(row)];
     while (files.length > 0 && readFiles(rows[at + 1]).length > 0) files.push(...readFiles(rows[++at]));
     shown.push(

@@ -5,7 +5,7 @@ import { api, type Envelope, type Mode } from "../api";
 import { useApp } from "../app/store";
 import { report } from "../kit/toast";
 import { receiveForTasks } from "./tasks";
-import { EMPTY, reduce, type View } from "./transcript";
+import { EMPTY, prepend, reduce, type View, withTotals } from "./transcript";
 
 const REMEMBERED = "chat";
 
@@ -15,6 +15,8 @@ type Store = {
   view: View;
   /** The last event that `view` holds. */
   seq: number;
+  /** Where the page before `view` ends, if there is one. */
+  earlier?: number;
 };
 
 export const useChat = create<Store>(() => ({ id: null, view: EMPTY, seq: 0 }));
@@ -22,22 +24,44 @@ export const useChat = create<Store>(() => ({ id: null, view: EMPTY, seq: 0 }));
 /** The events that came while the transcript was loading; null when none is. */
 let early: Envelope[] | null = null;
 
+/** What loads late belongs to one opening of a chat, and is dropped after the next. */
+let openings = 0;
+
 export async function openChat(id: string | null) {
-  if (id === null || id !== useChat.getState().id) useChat.setState({ id, view: EMPTY, seq: 0 });
+  if (id === null || id !== useChat.getState().id) useChat.setState({ id, view: EMPTY, seq: 0, earlier: undefined });
   sessionStorage.setItem(REMEMBERED, id ?? "");
   early = null;
+  openings++;
   if (id === null) return;
   const mine: Envelope[] = [];
   early = mine;
   try {
-    const { seq, events } = await api.openChat(id);
-    if (early === mine) useChat.setState({ seq, view: reduce(EMPTY, events, Date.now()) });
+    const { seq, events, earlier } = await api.openLastPage(id);
+    if (early !== mine) return;
+    openings++;
+    useChat.setState({ seq, earlier, view: reduce(EMPTY, events, Date.now()) });
+    if (earlier !== undefined) report(loadTotals(id, earlier));
   } finally {
     if (early === mine) {
       early = null;
       receive(mine);
     }
   }
+}
+
+async function loadTotals(id: string, end: number) {
+  const opening = openings;
+  const events = await api.totals(id, end);
+  if (opening === openings) useChat.setState(({ view }) => ({ view: withTotals(view, events) }));
+}
+
+export async function loadEarlier() {
+  const [{ id, earlier: end }, opening] = [useChat.getState(), openings];
+  if (id === null || end === undefined) return;
+  const { events, earlier } = await api.page(id, end);
+  const now = useChat.getState();
+  if (opening !== openings || now.earlier !== end) return;
+  useChat.setState({ earlier: earlier ?? undefined, view: prepend(now.view, events) });
 }
 
 /** The chat that was in view before the page reloaded. */
@@ -57,9 +81,13 @@ export function receive(batch: Envelope[]) {
   else useChat.setState({ seq: last.seq, view: reduce(view, events, Date.now()) });
 }
 
-export async function send(text: string, mode: Mode = useChat.getState().view.mode ?? defaultMode()) {
+export async function send(
+  text: string,
+  mode: Mode = useChat.getState().view.mode ?? defaultMode(),
+  images?: string[],
+) {
   const { id } = useChat.getState();
-  const { chatId } = await api.send(id, text, mode);
+  const { chatId } = await api.send(id, text, mode, images);
   // The message is stored by now, so a failure to show it must not pass for a failure to send it.
   if (id === null && useChat.getState().id === null)
     await openChat(chatId).catch((error) => report(Promise.reject(error)));

@@ -126,3 +126,16 @@ test("an argument can be read wherever its JSON is cut", () => {
 test.each([[null], ["text"], [{ path: 7 }], [{ path: { a: 1 } }]])("the arguments %j name no path", (args) => {
   expect(argument(view(call("x", "read_file", args)).rows[0], "path")).toBeUndefined();
 });
+
+test("summaries and sub-tasks add to the cost", () => {
+  const events = [
+    user("go"),
+    step,
+    call("a", "new_task"),
+    usage({ costUsd: 1 }),
+    result("a", { display: { type: "task", chatId: "child", report: "", costUsd: 2 } }),
+    { type: "compacted", summary: "Notes", byModel: true, costUsd: 4 },
+    { type: "compacted", summary: null, byModel: false, costUsd: null },
+  ];
+  expect(reduce(EMPTY, events, 0).usage).toMatchObject({ knownUsd: 7, unpriced: 0 });
+});

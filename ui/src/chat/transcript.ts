@@ -21,7 +21,7 @@ export type Call = {
 };
 
 export type Row =
-  | { kind: "user"; text: string; turn: number }
+  | { kind: "user"; text: string; turn: number; images?: string[] }
   | { kind: "steered"; text: string }
   | { kind: "instructions"; paths: string[] }
   | { kind: "compacted"; summary: string | null; byModel: boolean }
@@ -39,6 +39,8 @@ export type Context = { tokens: number; window: number; parts: ContextUse };
 
 export type View = {
   rows: Row[];
+  /** How many rows of earlier pages were put in front, so that a row can keep its key. */
+  prepended: number;
   mode: Mode | null;
   running: boolean;
   turn: number;
@@ -50,7 +52,8 @@ export type View = {
   /** What the last reply left in the model's window. Null again once that is compacted. */
   context: Context | null;
   compacting: boolean;
-  todos: Todo[];
+  /** Null until a list has been seen. */
+  todos: Todo[] | null;
   queue: Queued[];
   /** The instruction files that have a row. */
   instructions: string[];
@@ -58,6 +61,7 @@ export type View = {
 
 export const EMPTY: View = {
   rows: [],
+  prepended: 0,
   mode: null,
   running: false,
   turn: 0,
@@ -67,7 +71,7 @@ export const EMPTY: View = {
   usage: NO_USAGE,
   context: null,
   compacting: false,
-  todos: [],
+  todos: null,
   queue: [],
   instructions: [],
 };
@@ -81,6 +85,23 @@ export function reduce(before: View, events: ChatEvent[], now: number): View {
   return view;
 }
 
+/** Puts the rows of the page before in front. */
+export function prepend(view: View, events: ChatEvent[]): View {
+  const { rows } = reduce(EMPTY, events, 0);
+  return {
+    ...view,
+    rows: [...rows, ...view.rows],
+    prepended: view.prepended + rows.length,
+    replyStart: view.replyStart + rows.length,
+  };
+}
+
+/** Counts in the cost and the checklist of all pages before the first that was loaded. */
+export function withTotals(view: View, events: ChatEvent[]): View {
+  const { usage, todos } = reduce({ ...EMPTY, usage: view.usage }, events, 0);
+  return { ...view, usage, todos: view.todos ?? todos };
+}
+
 function apply(view: View, event: ChatEvent, now: number): void {
   if (event.type !== "mode" && event.type !== "queue") {
     view.retry = null;
@@ -91,7 +112,7 @@ function apply(view: View, event: ChatEvent, now: number): void {
       view.mode = event.mode;
       break;
     case "user":
-      view.rows.push({ kind: "user", text: event.text, turn: event.turn });
+      view.rows.push({ kind: "user", text: event.text, turn: event.turn, images: event.images });
       Object.assign(view, { running: true, turn: event.turn, turnUsage: NO_USAGE, replyStart: view.rows.length });
       break;
     case "steered":

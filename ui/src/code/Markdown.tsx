@@ -2,11 +2,13 @@ import { type ComponentProps, memo, useEffect, useRef, useState } from "react";
 import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { api } from "../api";
+import { FileLink, placeIn } from "../files/FileLink";
 import { report } from "../kit/toast";
 import { CodeBlock } from "./CodeBlock";
 
 const COMPONENTS: Components = {
   a: Link,
+  code: Inline,
   img: ({ alt, src }) => `![${alt ?? ""}](${src ?? ""})`,
   pre: Fenced,
 };
@@ -49,6 +51,8 @@ const Parsed = memo(function Parsed({ text }: { text: string }) {
 });
 
 function Link({ href = "", children }: ComponentProps<"a">) {
+  const place = placeIn(href);
+  if (place) return <FileLink place={place}>{children}</FileLink>;
   if (!/^https?:\/\//i.test(href)) return <span title={href}>{children}</span>;
   return (
     <a
@@ -62,6 +66,12 @@ function Link({ href = "", children }: ComponentProps<"a">) {
       {children}
     </a>
   );
+}
+
+function Inline({ children }: ComponentProps<"code">) {
+  const place = typeof children === "string" && placeIn(children);
+  const code = <code>{children}</code>;
+  return place ? <FileLink place={place}>{code}</FileLink> : code;
 }
 
 function Fenced({ node }: ExtraProps) {

@@ -1,7 +1,7 @@
 import { t } from "i18next";
 import { Clock, CornerDownRight, Pencil, X } from "lucide-react";
 import { api, type Queued } from "../api";
-import { send, useChat } from "../chat/store";
+import { useChat } from "../chat/store";
 import { Button, IconButton } from "../kit/Button";
 import { report } from "../kit/toast";
 import { addToDraft } from "./drafts";
@@ -16,13 +16,6 @@ export function Queue() {
     addToDraft(text);
     report(api.dequeue(chatId, id));
   };
-  const sendNow = async ({ id, text }: Queued) => {
-    await api.dequeue(chatId, id);
-    await send(text).catch((failure) => {
-      addToDraft(text);
-      throw failure;
-    });
-  };
   return (
     <section className="card queue" aria-label={t("Waiting messages")}>
       {queue.map((message, at) => (
@@ -32,7 +25,7 @@ export function Queue() {
           <span className="dim small fixed">
             {!running ? t("not sent") : message.steers ? t("at the next step") : t("after this turn")}
           </span>
-          {!running && at === 0 && <Button onClick={() => report(sendNow(message))}>{t("Send now")}</Button>}
+          {!running && at === 0 && <Button onClick={() => report(api.sendQueued(chatId))}>{t("Send now")}</Button>}
           <IconButton icon={Pencil} label={t("Move back to the draft")} onClick={() => edit(message)} />
           <IconButton
             icon={X}

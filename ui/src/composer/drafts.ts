@@ -6,6 +6,18 @@ import { useChat } from "../chat/store";
 
 const useDrafts = create<Record<string, string>>(() => ({}));
 
+/** Images as `data:` URLs. They are too large for the storage, so they last until the window closes. */
+const useImages = create<Record<string, string[]>>(() => ({}));
+const NO_IMAGES: string[] = [];
+
+export function useDraftImages(key: string): string[] {
+  return useImages((images) => images[key]) ?? NO_IMAGES;
+}
+
+export function changeImages(key: string, change: (urls: string[]) => string[]) {
+  useImages.setState((images) => ({ [key]: [...new Set(change(images[key] ?? []))] }));
+}
+
 function keyOf(chatId: string | null, workspace: string | undefined): string {
   return `draft:${chatId ?? workspace}`;
 }
@@ -33,8 +45,9 @@ export function setDraft(key: string, text: string) {
 }
 
 /** Adds a paragraph to the draft of the chat in view, and puts the cursor after it. */
-export function addToDraft(text: string) {
+export function addToDraft(text: string, images: string[] = [], separator = "\n\n") {
   const key = keyOf(useChat.getState().id, useApp.getState().state?.workspace?.path);
-  setDraft(key, [readDraft(key).trimEnd(), text].filter(Boolean).join("\n\n"));
+  if (text !== "") setDraft(key, [readDraft(key).trimEnd(), text].filter(Boolean).join(separator));
+  changeImages(key, (urls) => [...urls, ...images]);
   document.getElementById("message")?.focus();
 }

@@ -4,6 +4,8 @@ import { Tabs } from "radix-ui";
 import { openPanel, type PanelTab, useApp } from "../app/store";
 import { Changes, useShownChanges } from "../changes/Changes";
 import { Commands } from "../commands/Commands";
+import { TypedCommand } from "../commands/TypedCommand";
+import { Files } from "../files/Files";
 import { Boundary } from "../kit/Boundary";
 import { IconButton } from "../kit/Button";
 
@@ -20,7 +22,17 @@ function OpenPanel({ shown }: { shown: PanelTab }) {
       title: `${t("Changes")} ${changes.changes?.files.length || ""}`,
       body: <Changes shown={changes} />,
     },
-    { id: "commands", title: t("Commands"), body: <Commands /> },
+    { id: "files", title: t("Files"), body: <Files changed={changes.changes?.files ?? []} /> },
+    {
+      id: "commands",
+      title: t("Commands"),
+      body: (
+        <>
+          <TypedCommand />
+          <Commands />
+        </>
+      ),
+    },
   ];
   return (
     <Tabs.Root asChild value={shown} onValueChange={(tab) => openPanel(tab as PanelTab)}>

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 use crate::errand::Errand;
-use crate::log::{Writer, branch};
+use crate::log::Writer;
 use crate::policy::Mode;
 use crate::turn::Turn;
 use crate::{Bus, Event, Finish, Idle, Opening, Site, Store, TurnOptions, Turns};
@@ -53,6 +53,10 @@ pub enum ChatStatus {
 pub struct Transcript {
     pub seq: u64,
     pub events: Vec<Event>,
+    /// Where the page before this one ends, if only the last page was asked for and there is more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub earlier: Option<i64>,
 }
 
 impl Chats {
@@ -113,24 +117,25 @@ impl Chats {
     }
 
     /// A turn that was cut short by a kill is closed first, unless the chat is held.
-    pub fn transcript(&self, chat_id: &str) -> Result<Transcript> {
-        let transcript = self.replay(chat_id)?;
+    pub fn transcript(&self, chat_id: &str, paged: bool) -> Result<Transcript> {
+        let transcript = self.replay(chat_id, paged)?;
         let mut edges =
             transcript.events.iter().filter(|event| matches!(event, Event::User { .. } | Event::Finished { .. }));
         if matches!(edges.next_back(), Some(Event::User { .. })) && self.hold(chat_id).is_ok() {
-            return self.replay(chat_id);
+            return self.replay(chat_id, paged);
         }
         Ok(transcript)
     }
 
-    fn replay(&self, chat_id: &str) -> Result<Transcript> {
+    fn replay(&self, chat_id: &str, paged: bool) -> Result<Transcript> {
         let (seq, held) = self.bus.position(chat_id, || self.store.head(chat_id))?;
         let mut events = vec![Event::Mode { mode: self.store.mode(chat_id)? }];
-        events.extend(branch(self.store.rows(chat_id)?, held.head).iter().flat_map(|row| row.entry.events()));
+        let page = if paged { self.page(chat_id, held.head)? } else { self.all_up_to(chat_id, held.head)? };
+        events.extend(page.events);
         events.extend(held.unlogged);
         let messages = self.store.queue(chat_id)?;
         events.extend((!messages.is_empty()).then_some(Event::Queue { messages }));
-        Ok(Transcript { seq, events })
+        Ok(Transcript { seq, events, earlier: page.earlier })
     }
 
     /// Takes a chat in which no turn runs, and keeps one from starting.

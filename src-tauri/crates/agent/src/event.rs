@@ -30,7 +30,14 @@ pub enum Event {
     Chat { id: String },
     /// The user's request. Turns count from 1.
     #[non_exhaustive]
-    User { text: String, turn: u32 },
+    User {
+        text: String,
+        turn: u32,
+        /// As `data:` URLs.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        #[ts(as = "Option<Vec<String>>", optional)]
+        images: Vec<String>,
+    },
     /// What the user said to steer the turn, as the model gets it.
     #[non_exhaustive]
     Steered { text: String },

@@ -1,7 +1,7 @@
 //! How a turn begins. The user's words are logged before anything else is tried.
 
 use belay_base::{Error, ErrorCode, Result, new_id};
-use belay_llm::{Block, Call, Message, Reply};
+use belay_llm::{Block, Call, Message, Part, Reply};
 use belay_shell::Access;
 
 use crate::errand::Errand;
@@ -11,7 +11,7 @@ use crate::{Event, prompt};
 
 pub enum Opening {
     /// `/init` and `/compact` are commands.
-    Message(String),
+    Message { text: String, images: Vec<Part> },
     /// The oldest message that waits in the chat's queue.
     Queued,
     /// The user runs an earlier command again, with more access.
@@ -23,15 +23,15 @@ impl Turn {
     pub(crate) fn open(log: Writer, errand: Errand, opening: Opening) -> Result<Option<Self>> {
         let mut turn = Self::new(log, errand);
         match opening {
-            Opening::Message(text) => turn.open_with(text)?,
+            Opening::Message { text, images } => turn.open_with(text, images)?,
             Opening::Queued => {
                 let Some(queued) = turn.log.store.queue(&turn.log.chat_id)?.into_iter().next() else { return Ok(None) };
-                turn.open_with(queued.text)?;
+                turn.open_with(queued.text, Vec::new())?;
                 turn.log.dequeue(&queued.id)?;
             }
             Opening::Rerun { call_id, access } => {
                 let (call, certain) = rerun(&turn.log.history.messages, &call_id, access)?;
-                turn.open_with(format!("Run that command again with {access} access."))?;
+                turn.open_with(format!("Run that command again with {access} access."), Vec::new())?;
                 turn.calls.approved = certain.then(|| (call.id.clone(), access));
                 turn.log.append(Entry::unfinished(Block::Call(call)))?;
             }
@@ -39,7 +39,7 @@ impl Turn {
         Ok(Some(turn))
     }
 
-    fn open_with(&mut self, text: String) -> Result<()> {
+    fn open_with(&mut self, text: String, images: Vec<Part>) -> Result<()> {
         let (first_word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
         let for_model = match first_word {
             _ if self.is_sub_task() => Some(format!("{}\n{text}", prompt::from_belay(prompt::TASK))),
@@ -59,6 +59,7 @@ impl Turn {
             for_model,
             turn: self.log.history.turns + 1,
             turn_id: self.errand.turn_id.clone(),
+            images,
         })
     }
 }

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
 use belay_agent::policy::{Mode, Rule};
-use belay_agent::{Opening, Transcript, TurnOptions};
+use belay_agent::{Event, Opening, Page, Transcript, TurnOptions};
 use belay_base::{Error, ErrorCode, Result, text};
 use belay_shell::Access;
 
+use crate::attachments::parts;
 use crate::{Engine, Preferences, Workspace};
 
 const MAX_MESSAGE_BYTES: usize = 5_000_000;
@@ -24,6 +25,8 @@ pub struct Chat {
 #[non_exhaustive]
 pub struct Request {
     pub text: String,
+    /// Up to 20 PNG, JPEG, WebP, GIF or BMP files. Large ones are scaled down.
+    pub images: Vec<Vec<u8>>,
     pub mode: Option<Mode>,
     /// `allow` rules for this turn alone.
     pub allow: Vec<Rule>,
@@ -35,6 +38,12 @@ pub struct Request {
 impl Request {
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    async fn opening(&self) -> Result<Opening> {
+        self.check()?;
+        let images = self.images.clone();
+        Ok(Opening::Message { text: self.text.clone(), images: belay_tools::blocking(move || parts(&images)).await? })
     }
 
     fn check(&self) -> Result<()> {
@@ -52,12 +61,12 @@ impl Request {
 impl Workspace {
     /// Starts a new chat with its first turn, and returns once the message is stored.
     pub async fn start_chat(&self, request: Request) -> Result<Chat> {
-        request.check()?;
+        let opening = request.opening().await?;
         let options = self.turn_options(&request).await?;
         let first_line = request.text.trim().lines().next().unwrap_or_default();
         let chats = &self.engine.0.chats;
         let id = chats.store.create_chat(self.path(), &text::clip(first_line, TITLE_BYTES), None)?;
-        chats.start(&id, self.site.clone(), Opening::Message(request.text), options)?;
+        chats.start(&id, self.site.clone(), opening, options)?;
         self.engine.chat(&id)
     }
 
@@ -94,8 +103,7 @@ impl Chat {
 
     /// Starts a turn, and returns once the message is stored. Fails with `chat_busy` while one runs, in any process.
     pub async fn send(&self, request: Request) -> Result<()> {
-        request.check()?;
-        self.start(Opening::Message(request.text.clone()), &request).await
+        self.start(request.opening().await?, &request).await
     }
 
     /// Adds a message while a turn runs. If it `steers`, the model gets it at its next step. Otherwise it opens a turn
@@ -103,10 +111,15 @@ impl Chat {
     pub async fn enqueue(&self, text: &str, steers: bool) -> Result<()> {
         Request::new(text).check()?;
         self.engine.0.chats.enqueue(&self.id, text, steers)?;
-        self.start(Opening::Queued, &self.as_before()?).await.or_else(|error| match error.code {
+        self.send_queued().await.or_else(|error| match error.code {
             ErrorCode::ChatBusy => Ok(()),
             _ => Err(error),
         })
+    }
+
+    /// Opens a turn with the oldest message that waits, if there is one.
+    pub async fn send_queued(&self) -> Result<()> {
+        self.start(Opening::Queued, &self.as_before()?).await
     }
 
     /// Takes a message out of the queue.
@@ -131,7 +144,25 @@ impl Chat {
 
     pub async fn transcript(&self) -> Result<Transcript> {
         let chat = self.clone();
-        belay_tools::blocking(move || chat.engine.0.chats.transcript(&chat.id)).await
+        belay_tools::blocking(move || chat.engine.0.chats.transcript(&chat.id, false)).await
+    }
+
+    /// The transcript's last turns. It takes the same time however long the chat is.
+    pub async fn last_page(&self) -> Result<Transcript> {
+        let chat = self.clone();
+        belay_tools::blocking(move || chat.engine.0.chats.transcript(&chat.id, true)).await
+    }
+
+    /// The turns before a page. `end` is that page's `earlier`.
+    pub async fn page(&self, end: i64) -> Result<Page> {
+        let chat = self.clone();
+        belay_tools::blocking(move || chat.engine.0.chats.page(&chat.id, Some(end))).await
+    }
+
+    /// Of all that came before a page, the events that have a cost or a to-do list.
+    pub async fn totals(&self, end: i64) -> Result<Vec<Event>> {
+        let chat = self.clone();
+        belay_tools::blocking(move || chat.engine.0.chats.totals(&chat.id, end)).await
     }
 
     fn as_before(&self) -> Result<Request> {

@@ -8,22 +8,26 @@
 //! The items here are stable. The `belay-*` crates that some come from are internal.
 
 mod accounts;
+mod attachments;
+mod browse;
 mod changes;
 mod chat;
 mod engine;
 mod home;
 mod keys;
 mod launch;
+mod mentions;
 mod preferences;
 mod rules;
 mod settings;
 mod workspace;
 
 pub use accounts::{AccountInfo, ModelChoice};
+pub use attachments::Attachment;
 pub use belay_agent::policy::{Mode, PartVerdict, Rule, Standing};
 pub use belay_agent::{
     Answer, Approval, CallState, ChatStatus, ChatSummary, CommandApproval, ContextUse, Envelope, Event, Events, Finish,
-    Queued, Scope, Subject, Transcript,
+    Page, Queued, Scope, Subject, Transcript,
 };
 pub use belay_base::{Error, ErrorCode, Result};
 pub use belay_journal::{
@@ -33,11 +37,13 @@ pub use belay_llm::{Account, ModelInfo, Provider, ProviderInfo};
 pub use belay_shell::{Access, Ending, JobInfo, JobOutput};
 pub use belay_tools::{CommandRun, Display, FileRead, Todo, TodoStatus};
 pub use belay_workspace::{ChangeKind, DiffLine, FileDiff, FileEntry, Hunk, LineKind};
+pub use browse::Watch;
 pub use changes::{Changes, Span};
 pub use chat::{Chat, Request};
 pub use engine::{AppState, Engine};
 pub use keys::KeySource;
 pub use launch::Options;
+pub use mentions::Paths;
 pub use preferences::{Preferences, Theme};
 pub use rules::{RuleList, SavedRule};
 pub use workspace::{CommandOutput, Workspace, WorkspaceInfo};

@@ -192,7 +192,7 @@ impl Workspace {
         parse(&self.path().join(OWN_SETTINGS), &self.site.files.read_text(OWN_SETTINGS)?)
     }
 
-    async fn with_path<T: Send + 'static>(
+    pub(crate) async fn with_path<T: Send + 'static>(
         &self,
         path: &str,
         work: impl FnOnce(&FileSystemService, &str) -> Result<T> + Send + 'static,

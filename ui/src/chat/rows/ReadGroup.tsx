@@ -1,6 +1,7 @@
 import { t } from "i18next";
 import { FileText } from "lucide-react";
 import type { FileRead } from "../../api";
+import { FileLink } from "../../files/FileLink";
 import { Literal } from "../../kit/Visible";
 import type { Row } from "../transcript";
 import { Line } from "./Line";
@@ -35,7 +36,11 @@ export function ReadGroup({ files }: { files: FileRead[] }) {
 function File({ file: { path, lines, format } }: { file: FileRead }) {
   return (
     <>
-      <Literal className="clip" text={path} />
+      <span className="clip">
+        <FileLink place={{ path, line: lines?.[0] }}>
+          <Literal text={path} />
+        </FileLink>
+      </span>
       {lines && <span className="fixed">{t("lines {{from}}–{{to}}", { from: lines[0], to: lines[1] })}</span>}
       {format && <span className="tag">{format}</span>}
     </>

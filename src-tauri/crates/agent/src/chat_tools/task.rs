@@ -35,7 +35,11 @@ async fn run(mut errand: Errand, prompt: String, running: Running) -> Result<Out
     let (store, bus) = (errand.store.clone(), errand.bus.clone());
     let chat_id = store.create_chat(errand.site.files.root(), &clip(prompt.trim(), 80), Some(&errand.chat_id))?;
     bus.emit(Some(&errand.chat_id), Event::Task { id: running.call_id, chat_id: chat_id.clone() });
-    let turn = Turn::open(Writer::take(&store, &bus, &chat_id)?, errand, Opening::Message(prompt))?;
+    let turn = Turn::open(
+        Writer::take(&store, &bus, &chat_id)?,
+        errand,
+        Opening::Message { text: prompt, images: Vec::new() },
+    )?;
     let finish = match turn {
         // A task of its own, so that what it does between two waits holds up no other.
         Some(turn) => tokio::spawn(turn.run()).await.map_err(belay_base::Error::internal)?,

@@ -24,6 +24,8 @@ pub(crate) enum Entry {
         for_model: Option<String>,
         turn: u32,
         turn_id: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        images: Vec<Part>,
     },
     /// The user's words in the middle of a turn.
     Steer {
@@ -167,7 +169,9 @@ impl Entry {
             Self::Compaction(Compaction { summary, by_model, cost_usd, .. }) => {
                 Event::Compacted { summary: Some(summary.clone()), by_model: *by_model, cost_usd: *cost_usd }
             }
-            Self::User { text, turn, .. } => Event::User { text: text.clone(), turn: *turn },
+            Self::User { text, turn, images, .. } => {
+                Event::User { text: text.clone(), turn: *turn, images: images.iter().filter_map(data_url).collect() }
+            }
             Self::Notice { text } => Event::Notice { text: text.clone() },
             Self::Result(call) => Event::ToolResult {
                 id: call.result.call_id.clone(),
@@ -182,6 +186,10 @@ impl Entry {
             Self::Finished { reason } => Event::Finished { reason: *reason },
         }]
     }
+}
+
+fn data_url(part: &Part) -> Option<String> {
+    if let Part::Image { media_type, data } = part { Some(format!("data:{media_type};base64,{data}")) } else { None }
 }
 
 fn reply_events(reply: &Reply, reasoning_ms: u64, context_window: Option<u64>, context: ContextUse) -> Vec<Event> {

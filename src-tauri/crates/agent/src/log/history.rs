@@ -85,11 +85,11 @@ impl History {
                 self.instructions.extend(setup.instructions.iter().cloned());
                 self.setup = setup;
             }
-            Entry::User { text, for_model, turn, .. } => {
+            Entry::User { text, for_model, turn, images, .. } => {
                 (self.turns, self.in_turn, self.has_replies) = (turn, true, false);
-                self.request(id, for_model.unwrap_or(text));
+                self.request(id, for_model.unwrap_or(text), images);
             }
-            Entry::Steer { text } => self.request(id, text),
+            Entry::Steer { text } => self.request(id, text, Vec::new()),
             Entry::Note { text, mode } => {
                 self.mode = mode.or(self.mode);
                 self.push(id, said(text));
@@ -144,10 +144,10 @@ impl History {
         }
     }
 
-    fn request(&mut self, id: EntryId, text: String) {
+    fn request(&mut self, id: EntryId, text: String, images: Vec<Part>) {
         if !text.is_empty() {
             self.requests.push((id, text.clone()));
-            self.push(id, said(text));
+            self.push(id, Message::User([Part::text(text)].into_iter().chain(images).collect()));
         }
     }
 

@@ -115,6 +115,12 @@ impl Store {
         rows.into_iter().map(|(id, parent, body)| Ok(Row { id, parent, entry: from_json(&body)? })).collect()
     }
 
+    pub(crate) fn row(&self, chat_id: &str, id: EntryId) -> Result<Option<Row>> {
+        let sql = "SELECT parent, body FROM entries WHERE id = ? AND chat_id = ?";
+        let found = self.query(sql, params![id, chat_id], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?.pop();
+        found.map(|(parent, body)| Ok(Row { id, parent, entry: from_json(&body)? })).transpose()
+    }
+
     pub(crate) fn head(&self, chat_id: &str) -> Result<Option<EntryId>> {
         let sql = "SELECT max(id) FROM entries WHERE chat_id = ?";
         self.connection.lock().query_row(sql, [chat_id], |row| row.get(0)).map_err(failure)

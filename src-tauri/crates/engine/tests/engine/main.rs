@@ -1,12 +1,15 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod bench;
+mod browse;
+mod composing;
 mod context;
 mod gate;
 mod loops;
 mod model;
 #[cfg(target_os = "linux")]
 mod ordinary_jobs;
+mod pages;
 mod prompt;
 mod reads;
 mod settings;

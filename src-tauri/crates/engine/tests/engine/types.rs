@@ -26,6 +26,7 @@ fn the_windows_types_match_the_engines() {
         ($($name:ty),*) => { $(all.visit::<$name>();)* };
     }
     visit!(AccountInfo, Answer, AppState, ChatSummary, CommandOutput, Envelope, FileEntry, JobOutput, ModelInfo);
+    visit!(Attachment, Page);
     visit!(Changes, Choices, FileReview, JournalStatus, Span, UndoOutcome, UndoPreview);
     visit!(Preferences, ProviderInfo, SavedRule, Transcript);
     let header =

@@ -1,0 +1,45 @@
+/** Dropped and pasted files go into the draft, where the user sees all that will be sent. */
+
+import type { ClipboardEvent } from "react";
+import { type Attachment, api } from "../api";
+import { report } from "../kit/toast";
+import { addToDraft } from "./drafts";
+
+/** Takes all that it can, and then fails with the first refusal. */
+export async function attach(attachments: Attachment[]) {
+  for (const each of attachments) {
+    if (each.type === "image") addToDraft("", [each.url]);
+    if (each.type === "path") addToDraft(`${mention(each.path)} `, [], " ");
+    if (each.type === "text") addToDraft(fenced(each.name, each.text));
+  }
+  const refused = attachments.find((each) => each.type === "refused");
+  if (refused) throw refused.failure;
+}
+
+/** WebKitGTK's paste event carries neither images nor paths, so for all but plain text the backend reads the clipboard. */
+export function paste(event: ClipboardEvent) {
+  const { types } = event.clipboardData;
+  const text = event.clipboardData.getData("text/plain");
+  if (text !== "" && !types.includes("Files") && !types.includes("text/uri-list")) return;
+  event.preventDefault();
+  report(pasteOther(text));
+}
+
+async function pasteOther(text: string) {
+  const files = await api.copiedFiles();
+  if (files.length > 0) return attach(files);
+  // Spreadsheets offer a picture of their cells beside the text. This way of inserting keeps the field's undo.
+  if (text !== "") return void document.execCommand("insertText", false, text);
+  const png = await api.copiedImage();
+  if (png) addToDraft("", [`data:image/png;base64,${png}`]);
+}
+
+export function mention(path: string): string {
+  return /\s/.test(path) ? `@"${path}"` : `@${path}`;
+}
+
+export function fenced(name: string, text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${name}:\n${fence}\n${text.replace(/\n$/, "")}\n${fence}\n`;
+}

@@ -1,0 +1,72 @@
+import "./files.css";
+import { t } from "i18next";
+import { FilePlus, FolderPlus } from "lucide-react";
+import { type FormEvent, useState } from "react";
+import { api, type ChangedFile, type Failure } from "../api";
+import { useApp } from "../app/store";
+import { useAction } from "../kit/async";
+import { Button, IconButton } from "../kit/Button";
+import { Failed } from "../kit/Callout";
+import { parentsOf, showFile, useFiles } from "./store";
+import { Tree } from "./Tree";
+import { Viewer } from "./Viewer";
+
+type Kind = "file" | "folder";
+
+export function Files({ changed }: { changed: ChangedFile[] }) {
+  const name = useApp((app) => app.state?.workspace?.name);
+  const viewed = useFiles((files) => files.viewed);
+  const [making, setMaking] = useState<Kind | null>(null);
+  if (viewed) return <Viewer key={viewed.path} place={viewed} />;
+  return (
+    <>
+      <div className="row files-bar">
+        <span className="grow clip dim">{name}</span>
+        <IconButton icon={FilePlus} label={t("New file")} onClick={() => setMaking("file")} />
+        <IconButton icon={FolderPlus} label={t("New folder")} onClick={() => setMaking("folder")} />
+      </div>
+      {making && <NewEntry key={making} kind={making} onDone={() => setMaking(null)} />}
+      <Tree changed={changed} />
+    </>
+  );
+}
+
+function NewEntry({ kind, onDone }: { kind: Kind; onDone: () => void }) {
+  const [path, setPath] = useState("");
+  const making = useAction();
+  const submit = (event: FormEvent) => {
+    event.preventDefault();
+    making.run(() => make(kind, path.trim()).then(onDone));
+  };
+  return (
+    <form className="stack new-entry" onSubmit={submit}>
+      <div className="row">
+        <input
+          className="input mono"
+          aria-label={kind === "file" ? t("Path of the new file") : t("Path of the new folder")}
+          placeholder={kind === "file" ? "docs/notes.md" : "docs/drafts"}
+          // biome-ignore lint/a11y/noAutofocus: the user has just asked for this field
+          autoFocus
+          spellCheck={false}
+          value={path}
+          onChange={(event) => setPath(event.target.value)}
+          onKeyDown={(event) => event.key === "Escape" && onDone()}
+        />
+        <Button onClick={onDone}>{t("Cancel")}</Button>
+        <Button type="submit" className="primary" disabled={making.busy || path.trim() === ""}>
+          {t("Create")}
+        </Button>
+      </div>
+      <Failed failure={making.failure} />
+    </form>
+  );
+}
+
+async function make(kind: Kind, path: string) {
+  if ((await api.exists(path)).exists) {
+    throw { code: "conflict", message: t("{{path}} exists already. Choose another name.", { path }) } satisfies Failure;
+  }
+  await (kind === "file" ? api.writeFile(path, "") : api.makeFolder(path));
+  useFiles.setState(({ unfolded }) => ({ unfolded: [...new Set([...unfolded, ...parentsOf(path)])] }));
+  if (kind === "file") showFile({ path });
+}

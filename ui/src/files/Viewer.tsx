@@ -1,0 +1,91 @@
+import { t } from "i18next";
+import { ArrowLeft, AtSign, ExternalLink } from "lucide-react";
+import { useEffect, useMemo, useRef } from "react";
+import { VList, type VListHandle } from "virtua";
+import { api } from "../api";
+import { languageOf, useTokens } from "../code/tokens";
+import { attach } from "../composer/attachments";
+import { useLoad } from "../kit/async";
+import { IconButton } from "../kit/Button";
+import { Failed } from "../kit/Callout";
+import { Spinner } from "../kit/Spinner";
+import { report } from "../kit/toast";
+import { Literal } from "../kit/Visible";
+import { cellsOf } from "./cells";
+import { Notebook } from "./Notebook";
+import { type Place, parentsOf, showFile, useWatch } from "./store";
+
+const IMAGE = /\.(png|jpe?g|gif|webp|bmp)$/i;
+/** A minified file's one line would take seconds to lay out. */
+const MAX_LINE = 5_000;
+
+export function Viewer({ place }: { place: Place }) {
+  const { path } = place;
+  const isImage = IMAGE.test(path);
+  const revision = useWatch([parentsOf(path).at(-1) ?? "."]);
+  const read = async () => (isImage ? (await api.readImage(path)).url : (await api.readFile(path)).content);
+  const { value, failure } = useLoad(read, [path, revision]);
+  const cells = useMemo(() => (value && path.endsWith(".ipynb") ? cellsOf(value) : null), [path, value]);
+  return (
+    <>
+      <div className="row files-bar">
+        <IconButton icon={ArrowLeft} label={t("Back to the files")} onClick={() => showFile(null)} />
+        <Literal className="grow wrap" text={path} />
+        <IconButton
+          icon={AtSign}
+          label={t("Mention in the message")}
+          onClick={() => report(attach([{ type: "path", path }]))}
+        />
+        {!isImage && (
+          <IconButton
+            icon={ExternalLink}
+            label={t("Open in the system's editor")}
+            onClick={() => report(api.openInEditor(path))}
+          />
+        )}
+      </div>
+      {value === undefined ? (
+        <div className="viewed">{failure ? <Failed failure={failure} /> : <Spinner />}</div>
+      ) : isImage ? (
+        <div className="viewed scrolls">
+          <img src={value} alt={path} />
+        </div>
+      ) : cells ? (
+        <Notebook cells={cells} />
+      ) : value === "" ? (
+        <p className="empty">{t("This file is empty.")}</p>
+      ) : (
+        <Text text={value} place={place} />
+      )}
+    </>
+  );
+}
+
+function Text({ text, place }: { text: string; place: Place }) {
+  const lines = useMemo(() => {
+    const all = text.replace(/\r?\n$/, "").split(/\r\n?|\n/);
+    return all.map((line) => (line.length > MAX_LINE ? `${line.slice(0, MAX_LINE)}…` : line));
+  }, [text]);
+  const tokens = useTokens(lines, languageOf(place.path));
+  const list = useRef<VListHandle>(null);
+  useEffect(() => {
+    if (place.line) list.current?.scrollToIndex(place.line - 1, { align: "center" });
+  }, [place]);
+  return (
+    <VList ref={list} className="source grow mono" data={tokens} tabIndex={0} role="region" aria-label={place.path}>
+      {(line, at) => (
+        <div key={at} className="source-line" aria-current={at + 1 === place.line || undefined}>
+          <span className="dim" style={{ width: `${String(lines.length).length}ch` }} data-number={at + 1} />
+          <pre className="grow">
+            {line.map(({ content, color }, piece) => (
+              // biome-ignore lint/suspicious/noArrayIndexKey: tokens have no identity and no state
+              <span key={piece} style={{ color }}>
+                {content}
+              </span>
+            ))}
+          </pre>
+        </div>
+      )}
+    </VList>
+  );
+}

@@ -1,0 +1,57 @@
+import { useEffect, useState } from "react";
+import { create } from "zustand";
+import { api } from "../api";
+import { openPanel, useApp } from "../app/store";
+import { report } from "../kit/toast";
+
+export type Place = { path: string; line?: number };
+
+type Store = {
+  /** Relative paths, with `/` between their parts. */
+  unfolded: string[];
+  viewed: Place | null;
+};
+
+export const useFiles = create<Store>(() => ({ unfolded: [], viewed: null }));
+
+useApp.subscribe((now, before) => {
+  if (now.state?.workspace?.path !== before.state?.workspace?.path) useFiles.setState(useFiles.getInitialState());
+});
+
+export function showFile(viewed: Place | null) {
+  useFiles.setState({ viewed });
+  openPanel("files");
+}
+
+export function toggleFolder(path: string) {
+  useFiles.setState(({ unfolded }) => ({
+    unfolded: unfolded.includes(path) ? unfolded.filter((other) => other !== path) : [...unfolded, path],
+  }));
+}
+
+/** The folders that hold `path`, outermost first. */
+export function parentsOf(path: string): string[] {
+  const parts = path.split("/");
+  return parts.slice(1).map((_, at) => parts.slice(0, at + 1).join("/"));
+}
+
+/** The backend keeps the last watch that it was given, so each waits for the one before. */
+let lastWatch: Promise<unknown> = Promise.resolve();
+
+function watch(folders: string[], onChange: () => void) {
+  const started = lastWatch.then(() => api.watch(folders, onChange));
+  lastWatch = started.catch(() => {});
+  // What changed before the watch began counts too.
+  report(started.then(onChange));
+}
+
+/** A number that rises when an entry of one of `folders` changes. */
+export function useWatch(folders: string[]): number {
+  const [revision, setRevision] = useState(0);
+  const key = JSON.stringify(folders);
+  useEffect(() => {
+    watch(JSON.parse(key), () => setRevision((last) => last + 1));
+    return () => watch([], () => {});
+  }, [key]);
+  return revision;
+}
