@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import { test } from "vitest";
+import { expect, test } from "vitest";
 import { startDesktop } from "./support/desktop";
 import { call, command, edit, MODEL, read, startModel } from "./support/model";
 import { enterProvider, FIX, INVOICER, makeProject, startChat, writeSettings } from "./support/project";
@@ -13,18 +13,33 @@ def test_a_half_rounds_up():
     assert str(total([(1, "0.125")])) == "0.13"
 `;
 
-test.each(["light", "dark"])("the window in %s", async (theme) => {
+/** The last is the one that the script goes on in. */
+const LOOKS = [
+  { name: "dark", theme: "dark", language: "en", size: [1440, 800] },
+  { name: "dark-zh", theme: "dark", language: "zh-CN", size: [1440, 800] },
+  { name: "small-zh", theme: "light", language: "zh-CN", size: [900, 600] },
+  { name: "light", theme: "light", language: "en", size: [1440, 800] },
+];
+
+test("every screen, in both themes, both languages and the smallest size", async () => {
   const [desktop, model] = [await startDesktop(), await startModel()];
   await desktop.startKeyring();
   const project = makeProject(desktop, { ...INVOICER, "tests/fixtures/old.json": "{}\n" });
   await desktop.run("git", "init", "--initial-branch=main", project.root);
-  writeSettings(desktop, { theme, permissions: { allow: ["pytest"] } });
+  writeSettings(desktop, { permissions: { allow: ["pytest"] } });
   const window = await openWindow(desktop);
-  await window.browser.setWindowRect(0, 0, 1440, 800);
-  const photograph = async (name) => {
-    // Colours and the dialogs' buttons come a moment after the text.
-    await setTimeout(2_000);
-    await window.photograph(`${name}-${theme}`);
+  const photograph = async (screen) => {
+    for (const { name, theme, language, size } of LOOKS) {
+      await window.invoke("preferences_set", {
+        preferences: { ...(await window.invoke("preferences_get")), theme, language },
+      });
+      await window.browser.execute(() => dispatchEvent(new Event("focus")));
+      await window.browser.setWindowRect(0, 0, ...size);
+      await expect.poll(() => window.count(`/html[@data-theme="${theme}"][@lang="${language}"]`)).toBe(1);
+      // Colours and the dialogs' buttons come a moment after the text.
+      await setTimeout(1_500);
+      await window.photograph(`${screen}-${name}`);
+    }
   };
 
   await photograph("first-run");
@@ -42,7 +57,7 @@ test.each(["light", "dark"])("the window in %s", async (theme) => {
     );
     await window.say(title);
     await window.finishes("That is all.");
-    await photograph("markdown");
+    if (title.startsWith("Explain")) await photograph("markdown");
     await window.press("New chat");
   }
 
@@ -74,6 +89,12 @@ test.each(["light", "dark"])("the window in %s", async (theme) => {
   await window.sees("quantize", PANEL);
   await photograph("chat");
 
+  for (const tab of ["Files", "Commands"]) {
+    await window.press(tab, PANEL);
+    await photograph(tab.toLowerCase());
+  }
+  await window.press("Close the panel");
+
   await window.say("Regenerate the fixtures");
   await window.sees("gen.log", APPROVAL);
   await photograph("command-approval");
@@ -86,10 +107,14 @@ test.each(["light", "dark"])("the window in %s", async (theme) => {
   await photograph("undo");
   await window.press("Cancel");
   await window.press("Settings");
-  for (const page of ["Providers", "Permissions", "Limits"]) {
+  for (const page of ["Providers", "Permissions", "Directories", "Limits", "Appearance", "Shortcuts"]) {
     await window.press(page);
     await photograph(`settings-${page.toLowerCase()}`);
   }
+  await window.press("Close");
+  await window.keys("ctrl+p");
+  await window.sees("Command palette", DIALOG);
+  await photograph("palette");
 });
 
 test("the smallest window, when things go wrong", async () => {

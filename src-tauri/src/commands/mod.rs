@@ -66,6 +66,8 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync {
         changes::journal_status,
         settings::preferences_get,
         settings::preferences_set,
+        settings::logs_open,
+        settings::zoom_set,
         settings::rule_list,
         settings::rule_remove,
         settings::directory_list,

@@ -1,4 +1,6 @@
-use belay_engine::{Preferences, Result, SavedRule};
+use belay_engine::{Error, ErrorCode, Preferences, Result, SavedRule};
+use tauri::{AppHandle, WebviewWindow};
+use tauri_plugin_opener::OpenerExt;
 
 use super::Engine;
 
@@ -10,6 +12,19 @@ pub async fn preferences_get(engine: Engine<'_>) -> Result<Preferences> {
 #[tauri::command]
 pub async fn preferences_set(engine: Engine<'_>, preferences: Preferences) -> Result<()> {
     engine.set_preferences(&preferences)
+}
+
+#[tauri::command]
+pub async fn logs_open(engine: Engine<'_>, app: AppHandle) -> Result<()> {
+    let folder = engine.logs_folder().display().to_string();
+    app.opener().open_path(&folder, None::<&str>).map_err(|error| {
+        Error::new(ErrorCode::Io, format!("The file manager did not start: {error}. The logs are in {folder}."))
+    })
+}
+
+#[tauri::command]
+pub async fn zoom_set(window: WebviewWindow, factor: f64) -> Result<()> {
+    window.set_zoom(factor.clamp(0.5, 3.0)).map_err(Error::internal)
 }
 
 #[tauri::command]

@@ -377,6 +377,11 @@ export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in
 
 export type KeySource = "keyring" | "environment" | "session" | "none";
 
+/**
+ * The language of the window.
+ */
+export type Language = "system" | "en" | "zh-CN";
+
 export type LineKind = "context" | "added" | "removed";
 
 export type Mode = "plan" | "ask" | "edit" | "auto" | "full";
@@ -410,7 +415,7 @@ export type PartVerdict = { text: string, standing: Standing,
  */
 note: string, };
 
-export type Preferences = { theme: Theme, 
+export type Preferences = { theme: Theme, language: Language, 
 /**
  * The mode of a new chat.
  */

@@ -68,6 +68,8 @@ export const api = {
 
   preferences: () => invoke<T.Preferences>("preferences_get"),
   setPreferences: (preferences: T.Preferences) => invoke<void>("preferences_set", { preferences }),
+  openLogs: () => invoke<void>("logs_open"),
+  setZoom: (factor: number) => invoke<void>("zoom_set", { factor }),
   rules: (chatId: string | null) => invoke<T.SavedRule[]>("rule_list", { chatId }),
   removeRule: (chatId: string | null, rule: T.SavedRule) => invoke<void>("rule_remove", { chatId, rule }),
   directories: () => invoke<string[]>("directory_list"),
@@ -90,5 +92,7 @@ export function asFailure(thrown: unknown): T.Failure {
   if (typeof thrown === "object" && thrown !== null && "code" in thrown && "message" in thrown) {
     return thrown as T.Failure;
   }
-  return { code: "internal", message: thrown instanceof Error ? thrown.message : String(thrown) };
+  // The window throws a plain Error for what the user got wrong in a form.
+  if (thrown instanceof Error && thrown.name === "Error") return { code: "invalid_arguments", message: thrown.message };
+  return { code: "internal", message: String(thrown) };
 }

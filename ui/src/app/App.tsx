@@ -1,24 +1,28 @@
 import "./app.css";
 import { useEffect, useLayoutEffect } from "react";
+import { api } from "../api";
 import { Chat } from "../chat/Chat";
-import { openChat } from "../chat/store";
 import { hasCommandKey } from "../kit/keys";
 import { report, Toast } from "../kit/toast";
 import { Panel } from "../panel/Panel";
 import { Settings } from "../settings/Settings";
 import { Sidebar } from "../sidebar/Sidebar";
 import { Welcome } from "../welcome/Welcome";
-import { openWorkspace } from "./connect";
-import { openSettings, useApp } from "./store";
-
-const SHORTCUTS: Record<string, () => void> = {
-  n: () => report(openChat(null)),
-  k: () => useApp.setState({ searching: true }),
-  o: () => report(openWorkspace()),
-  ",": () => openSettings("providers"),
-};
+import { shortcuts } from "./actions";
+import { useLayout } from "./layout";
+import { Palette } from "./Palette";
+import { Splitter } from "./Splitter";
+import { useApp } from "./store";
 
 export function App() {
+  // Strings are looked up while drawing, so another language draws everything anew.
+  return <Screen key={useApp((app) => app.language)} />;
+}
+
+function Screen() {
+  const hasPanel = useApp((app) => app.panel !== null);
+  const zoom = useLayout((layout) => layout.zoom);
+  useEffect(() => report(api.setZoom(zoom)), [zoom]);
   const state = useApp((app) => app.state);
   useTheme();
   useShortcuts();
@@ -27,12 +31,15 @@ export function App() {
       {state?.workspace && (state.model || state.problem) ? (
         <div className="app">
           <Sidebar state={state} workspace={state.workspace} />
+          <Splitter pane="sidebar" />
           <Chat state={state} workspace={state.workspace} />
+          {hasPanel && <Splitter pane="panel" />}
           <Panel key={state.workspace.path} />
         </div>
       ) : (
         state && <Welcome state={state} />
       )}
+      <Palette />
       <Settings />
       <Toast />
     </>
@@ -55,7 +62,10 @@ function useTheme() {
 function useShortcuts() {
   useEffect(() => {
     const onKey = (event: KeyboardEvent) => {
-      const act = hasCommandKey(event) && !event.altKey && SHORTCUTS[event.key];
+      const act =
+        hasCommandKey(event) &&
+        !event.altKey &&
+        shortcuts().find(({ keys }) => keys.includes(event.key.toUpperCase()))?.run;
       if (!act || document.querySelector(".dialog")) return;
       event.preventDefault();
       act();

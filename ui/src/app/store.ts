@@ -3,8 +3,9 @@
 import { create } from "zustand";
 import { type Approval, type AppState, api, type ChatSummary, type Preferences } from "../api";
 import { inOrder } from "../kit/async";
+import { setLanguage } from "../locales";
 
-export type SettingsTab = "providers" | "permissions" | "directories" | "limits" | "appearance";
+export type SettingsTab = "providers" | "permissions" | "directories" | "limits" | "appearance" | "shortcuts";
 export type PanelTab = "changes" | "files" | "commands";
 
 type Store = {
@@ -12,27 +13,32 @@ type Store = {
   state: AppState | null;
   /** Also null while the settings have a mistake. */
   preferences: Preferences | null;
+  language: string;
   chats: ChatSummary[];
   approvals: Approval[];
   settings: SettingsTab | null;
   panel: PanelTab | null;
   searching: boolean;
+  palette: boolean;
 };
 
 export const useApp = create<Store>(() => ({
   state: null,
   preferences: null,
+  language: "en",
   chats: [],
   approvals: [],
   settings: null,
   panel: null,
   searching: false,
+  palette: false,
 }));
 
 export const refreshApp = inOrder(
   // `state.problem` reports what keeps the preferences from loading.
   () => Promise.all([api.appState(), api.preferences().catch(() => null)]),
-  ([state, preferences]) => useApp.setState({ state, preferences }),
+  ([state, preferences]) =>
+    useApp.setState({ state, preferences, language: setLanguage(preferences?.language ?? "system") }),
 );
 
 export const refreshChats = inOrder(

@@ -11,6 +11,7 @@ import { Failed } from "../kit/Callout";
 import { hasCommandKey, isComposing, shortcut } from "../kit/keys";
 import { useDialogFocus } from "../kit/Modal";
 import { Literal, Visible } from "../kit/Visible";
+import { translateNote } from "../locales/backend";
 import { AlwaysAllow } from "./AlwaysAllow";
 import { CommandSubject } from "./CommandSubject";
 import { useArmed } from "./guard";
@@ -65,10 +66,12 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
                 />
               </div>
               <Dialog.Description className="dim wrap scrolls approval-description">
-                <Visible text={(subject.type === "command" && subject.description) || approval.reason} />
+                <Visible
+                  text={subject.type === "command" ? (subject.description ?? "") : translateNote(approval.reason)}
+                />
               </Dialog.Description>
             </div>
-            <div className="stack scrolls">
+            <div className="stack scrolls" tabIndex={0}>
               <Subject {...props} />
             </div>
             {chatId && (

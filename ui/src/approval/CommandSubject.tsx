@@ -6,6 +6,7 @@ import { Checkbox } from "../kit/Field";
 import { withTilde } from "../kit/format";
 import { Choice } from "../kit/Menu";
 import { Literal, Visible } from "../kit/Visible";
+import { translateNote } from "../locales/backend";
 import { describeAccess } from "./wording";
 
 const NOTE_CLASSES = { allowed: "row good", asks: "dim", risky: "warning" };
@@ -16,7 +17,7 @@ type Props = { command: CommandApproval; reason: string; draft: Answer; onDraft:
 export function CommandSubject({ command, reason, draft, onDraft }: Props) {
   const home = useApp((app) => app.state?.userHome);
   const access = draft.access ?? command.access;
-  const unexplained = command.description && command.parts.every((part) => part.standing === "allowed");
+  const unexplained = command.parts.every((part) => part.standing === "allowed");
   return (
     <>
       <div className="card">
@@ -29,7 +30,7 @@ export function CommandSubject({ command, reason, draft, onDraft }: Props) {
             <Literal className="grow wrap" text={text} />
             <span className={`wrap approval-note ${NOTE_CLASSES[standing]}`}>
               {standing === "allowed" && <Check />}
-              <Visible text={note} />
+              <Visible text={translateNote(note)} />
             </span>
           </div>
         ))}

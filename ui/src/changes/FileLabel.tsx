@@ -20,7 +20,7 @@ export function FileLabel({ file, diff }: { file: ChangedFile; diff?: FileDiff }
   ];
   return (
     <>
-      <Literal className="wrap" text={file.entry === "folder" ? `${file.path}/` : file.path} />
+      <Literal className="wrap changed-path" text={file.entry === "folder" ? `${file.path}/` : file.path} />
       {tags.map(
         (tag) =>
           tag && (

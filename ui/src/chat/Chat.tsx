@@ -12,6 +12,7 @@ import { Queue } from "../composer/Queue";
 import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { report } from "../kit/toast";
+import { explainFailure } from "../locales/backend";
 import { Checklist } from "./Checklist";
 import { useChat, useMode } from "./store";
 import { Transcript } from "./Transcript";
@@ -38,7 +39,7 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
       )}
       <div className="column stack chat-foot">
         {state.problem && (
-          <Callout failed text={state.problem.message}>
+          <Callout failed text={explainFailure(state.problem)}>
             <Button onClick={() => report(refreshApp())}>{t("Check again")}</Button>
           </Callout>
         )}

@@ -12,7 +12,7 @@ export function CodeBlock({ code, language }: { code: string; language: string }
   const tokens = lines.flatMap((line, at) => (at === 0 ? line : [{ content: "\n" }, ...line]));
   return (
     <div className="code-block">
-      <pre>
+      <pre tabIndex={0}>
         {tokens.map(({ content, color }, at) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: tokens have no identity and no state
           <span key={at} style={{ color }}>

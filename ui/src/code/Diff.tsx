@@ -17,7 +17,7 @@ export type Extras = { hunkActions?: (hunk: Hunk) => ReactNode; onComment?: (lin
 
 export function Diffs({ diffs }: { diffs: FileDiff[] }) {
   return (
-    <div className="card diffs">
+    <div className="card diffs" tabIndex={0}>
       <Virtualizer>
         {diffs.flatMap((diff) => [
           <div key={diff.path} className="row diff-file">

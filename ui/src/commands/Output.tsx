@@ -14,7 +14,7 @@ export const Output = memo(function Output({ text }: { text: string }) {
   const settled = lines.map((line) => line.split("\r").findLast(Boolean) ?? "").join("\n");
   const pieces = Anser.ansiToJson(settled.trimEnd(), { use_classes: true, remove_empty: true });
   return (
-    <div className="output scrolls" ref={scroller}>
+    <div className="output scrolls" ref={scroller} tabIndex={0}>
       <div ref={content}>
         <pre>
           {pieces.map(({ content, fg, fg_truecolor, decorations }, at) => (

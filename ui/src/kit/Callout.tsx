@@ -1,6 +1,7 @@
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Failure } from "../api";
+import { explainFailure } from "../locales/backend";
 
 export function Callout({ text, failed, children }: { text: string; failed?: boolean; children?: ReactNode }) {
   return (
@@ -13,5 +14,5 @@ export function Callout({ text, failed, children }: { text: string; failed?: boo
 }
 
 export function Failed({ failure }: { failure: Failure | undefined }) {
-  return failure && <Callout failed text={failure.message} />;
+  return failure && <Callout failed text={explainFailure(failure)} />;
 }

@@ -36,7 +36,7 @@ export function useDialogFocus() {
   return {
     onOpenAutoFocus(event: Event) {
       event.preventDefault();
-      if (event.target instanceof HTMLElement) event.target.focus();
+      if (event.target instanceof HTMLElement && !event.target.contains(document.activeElement)) event.target.focus();
     },
     onCloseAutoFocus(event: Event) {
       event.preventDefault();

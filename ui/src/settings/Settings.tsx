@@ -2,19 +2,15 @@ import "./settings.css";
 import { t } from "i18next";
 import { Tabs } from "radix-ui";
 import type { ReactNode } from "react";
-import type { Theme } from "../api";
-import { changePreferences, openSettings, type SettingsTab, useApp } from "../app/store";
+import { openSettings, type SettingsTab, useApp } from "../app/store";
 import { Failed } from "../kit/Callout";
-import { Choice } from "../kit/Menu";
 import { Modal } from "../kit/Modal";
-import { report } from "../kit/toast";
+import { Appearance } from "./Appearance";
 import { Directories } from "./Directories";
 import { Limits } from "./Limits";
 import { Permissions } from "./Permissions";
 import { Providers } from "./Providers";
-import { Setting } from "./Setting";
-
-const THEMES: Theme[] = ["system", "light", "dark"];
+import { Shortcuts } from "./Shortcuts";
 
 export function Settings() {
   const shown = useApp((app) => app.settings);
@@ -27,7 +23,8 @@ export function Settings() {
         ["permissions", t("Permissions"), <Permissions key="permissions" preferences={preferences} />],
         ["directories", t("Directories"), <Directories key="directories" />],
         ["limits", t("Limits"), <Limits key="limits" preferences={preferences} />],
-        ["appearance", t("Appearance"), <Appearance key="appearance" theme={preferences.theme} />],
+        ["appearance", t("Appearance"), <Appearance key="appearance" preferences={preferences} />],
+        ["shortcuts", t("Shortcuts"), <Shortcuts key="shortcuts" />],
       ]
     : [];
   return (
@@ -47,26 +44,11 @@ export function Settings() {
           ))}
         </Tabs.List>
         {pages.map(([id, , page]) => (
-          <Tabs.Content key={id} value={id} className="grow scrolls" tabIndex={-1}>
+          <Tabs.Content key={id} value={id} className="grow scrolls">
             <div className="stack settings-page">{page}</div>
           </Tabs.Content>
         ))}
       </Tabs.Root>
     </Modal>
-  );
-}
-
-function Appearance({ theme }: { theme: Theme }) {
-  const labels = { system: t("As the system"), light: t("Light"), dark: t("Dark") };
-  return (
-    <Setting label={t("Theme")}>
-      <Choice
-        name={t("Theme")}
-        value={theme}
-        values={THEMES}
-        describe={(each) => ({ label: labels[each] })}
-        onChange={(to) => report(changePreferences({ theme: to }))}
-      />
-    </Setting>
   );
 }

@@ -80,6 +80,11 @@ impl Engine {
         Ok(())
     }
 
+    /// Where [`Self::start_logging`] writes.
+    pub fn logs_folder(&self) -> PathBuf {
+        self.0.home.join("logs")
+    }
+
     pub fn subscribe(&self) -> Events {
         self.0.chats.bus.subscribe()
     }

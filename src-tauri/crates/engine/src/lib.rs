@@ -44,6 +44,6 @@ pub use engine::{AppState, Engine};
 pub use keys::KeySource;
 pub use launch::Options;
 pub use mentions::Paths;
-pub use preferences::{Preferences, Theme};
+pub use preferences::{Language, Preferences, Theme};
 pub use rules::{RuleList, SavedRule};
 pub use workspace::{CommandOutput, Workspace, WorkspaceInfo};

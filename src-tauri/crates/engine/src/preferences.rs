@@ -15,6 +15,7 @@ use crate::{Engine, ModelChoice};
 #[non_exhaustive]
 pub struct Preferences {
     pub theme: Theme,
+    pub language: Language,
     /// The mode of a new chat.
     pub default_mode: Mode,
     /// Model replies in one turn.
@@ -37,6 +38,19 @@ pub enum Theme {
     Dark,
 }
 
+/// The language of the window.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[non_exhaustive]
+pub enum Language {
+    #[default]
+    #[serde(rename = "system")]
+    System,
+    #[serde(rename = "en")]
+    English,
+    #[serde(rename = "zh-CN")]
+    SimplifiedChinese,
+}
+
 impl Default for Preferences {
     fn default() -> Self {
         Self::of(&Settings::default())
@@ -47,6 +61,7 @@ impl Preferences {
     pub(crate) fn of(settings: &Settings) -> Self {
         Self {
             theme: settings.theme,
+            language: settings.language,
             default_mode: settings.default_mode,
             max_steps: settings.max_steps.map_or(200, NonZeroU32::get),
             allow_read_only_commands: settings.permissions.allow_read_only_commands,

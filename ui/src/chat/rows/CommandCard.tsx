@@ -15,7 +15,7 @@ import { useChat } from "../store";
 import { InTask } from "../tasks";
 import type { Call } from "../transcript";
 import { CallFailure } from "./CallFailure";
-import { argument, describeState } from "./calls";
+import { argument, describeState, isBusy } from "./calls";
 
 export function CommandCard({ call }: { call: Call }) {
   const { result } = call;
@@ -35,7 +35,7 @@ export function CommandCard({ call }: { call: Call }) {
         <Literal className="grow wrap scrolls" text={run?.command ?? argument(call, "command") ?? ""} />
         <span className="dim fixed">{status}</span>
         {run?.jobId && <Button onClick={() => openPanel("commands")}>{t("Show job")}</Button>}
-        {result === null && call.state !== "waiting" && <Spinner />}
+        {isBusy(call) && <Spinner />}
         {passed ? <Check className="good" /> : call.state === "error" && <X className="bad" />}
       </div>
       {output.trim() !== "" && <Output text={output} />}
@@ -51,7 +51,7 @@ function MoreAccess({ callId, access }: { callId: string; access: Access }) {
   return (
     <div className="row card-row">
       <span className="grow dim">
-        {t("The sandbox may have caused this. Next level: {{hint}}", describeAccess(access))}
+        {t("The sandbox may have caused this. The next level is “{{label}}”.", describeAccess(access))}
       </span>
       <Button disabled={running} onClick={() => chatId && report(api.rerun(chatId, callId, access))}>
         {t("Run with more access")}

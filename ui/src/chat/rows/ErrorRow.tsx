@@ -4,12 +4,13 @@ import { openSettings } from "../../app/store";
 import { Button } from "../../kit/Button";
 import { Callout } from "../../kit/Callout";
 import { report } from "../../kit/toast";
+import { explainFailure } from "../../locales/backend";
 import { openChat } from "../store";
 
 export function ErrorRow({ failure }: { failure: Failure }) {
   const next = nextStep(failure.code);
   return (
-    <Callout failed text={failure.message}>
+    <Callout failed text={explainFailure(failure)}>
       {next && <Button onClick={next.act}>{next.label}</Button>}
     </Callout>
   );

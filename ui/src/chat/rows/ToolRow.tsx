@@ -24,7 +24,7 @@ import { Spinner } from "../../kit/Spinner";
 import { Literal } from "../../kit/Visible";
 import type { Call } from "../transcript";
 import { CallFailure } from "./CallFailure";
-import { argument, describeState } from "./calls";
+import { argument, describeState, isBusy } from "./calls";
 import { Line } from "./Line";
 
 /** `subject` names the argument to show. */
@@ -70,7 +70,7 @@ export function ToolRow({ call }: { call: Call }) {
   const target = diffs.map((diff) => diff.path).join(", ") || argument(call, subject);
   const arrived = call.state === "arriving" && t("{{size}} characters", { size: amount(call.draft.length) });
   const note = dotted(arrived, display && summary(display), describeState(call));
-  const busy = call.result === null && call.state !== "waiting";
+  const busy = isBusy(call);
   return (
     <>
       <Line icon={busy ? <Spinner /> : <Icon />} details={details(call, display)}>

@@ -23,3 +23,8 @@ export function describeState({ state, result }: Call): string | null {
   if (state === "cancelled") return t("cancelled");
   return state === "error" ? t("failed") : null;
 }
+
+/** A call that waits for the user, or for the calls before it, is not. */
+export function isBusy({ state }: Call): boolean {
+  return state === "arriving" || state === "validating" || state === "executing";
+}

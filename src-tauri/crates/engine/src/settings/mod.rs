@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use file::{Edit, SettingsFile};
 pub(crate) use parse::parse;
 
-use crate::{ModelChoice, Theme};
+use crate::{Language, ModelChoice, Theme};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -23,6 +23,7 @@ pub(crate) struct Settings {
     pub model: Option<ModelChoice>,
     pub fallback_model: Option<ModelChoice>,
     pub theme: Theme,
+    pub language: Language,
     pub default_mode: Mode,
     pub max_steps: Option<NonZeroU32>,
     pub retries: Option<u32>,

@@ -1,0 +1,65 @@
+/** What the palette offers, and the shortcuts run. */
+
+import { t } from "i18next";
+import { api, type Theme } from "../api";
+import { askToUndo, redo } from "../changes/store";
+import { openChat, setMode, useChat } from "../chat/store";
+import { describeMode, MODES } from "../composer/modes";
+import { report } from "../kit/toast";
+import { openWorkspace } from "./connect";
+import { zoomBy } from "./layout";
+import { changePreferences, openPanel, openSettings, useApp } from "./store";
+
+/** `keys` go with Ctrl, or ⌘ on macOS, as `KeyboardEvent.key` has them in upper case. The first is shown. */
+export type Action = { label: string; keys?: string[]; run: () => void };
+
+export function shortcuts(): (Action & { keys: string[] })[] {
+  const togglePanel = () => openPanel(useApp.getState().panel ? null : "changes");
+  return [
+    { label: t("Command palette"), keys: ["P"], run: () => useApp.setState({ palette: true }) },
+    { label: t("New chat"), keys: ["N"], run: () => report(openChat(null)) },
+    { label: t("Search chats"), keys: ["K"], run: () => useApp.setState({ searching: true }) },
+    { label: t("Open a folder…"), keys: ["O"], run: () => report(openWorkspace()) },
+    { label: t("Go to the message field"), keys: ["L"], run: () => document.getElementById("message")?.focus() },
+    { label: t("Show or hide the panel"), keys: ["J"], run: togglePanel },
+    { label: t("Settings"), keys: [","], run: () => openSettings("providers") },
+    { label: t("Shortcuts"), keys: ["/"], run: () => openSettings("shortcuts") },
+    { label: t("Zoom in"), keys: ["+", "="], run: () => zoomBy(1) },
+    { label: t("Zoom out"), keys: ["-"], run: () => zoomBy(-1) },
+    { label: t("Actual size"), keys: ["0"], run: () => zoomBy(null) },
+  ];
+}
+
+export function actions(): Action[] {
+  const themes: [Theme, string][] = [
+    ["light", t("Light")],
+    ["dark", t("Dark")],
+    ["system", t("As the system")],
+  ];
+  return [
+    ...shortcuts().slice(1),
+    ...chatActions(),
+    { label: t("Changes"), run: () => openPanel("changes") },
+    { label: t("Files"), run: () => openPanel("files") },
+    { label: t("Commands"), run: () => openPanel("commands") },
+    ...MODES.map((mode) => ({ label: `${t("Mode")}: ${describeMode(mode).label}`, run: () => report(setMode(mode)) })),
+    ...themes.map(([theme, name]) => ({
+      label: `${t("Theme")}: ${name}`,
+      run: () => report(changePreferences({ theme })),
+    })),
+    { label: t("Open the logs"), run: () => report(api.openLogs()) },
+    ...useApp
+      .getState()
+      .chats.map(({ id, title }) => ({ label: `${t("Chat")}: ${title}`, run: () => report(openChat(id)) })),
+  ];
+}
+
+function chatActions(): Action[] {
+  const { id: chatId, view } = useChat.getState();
+  if (chatId === null) return [];
+  if (view.running) return [{ label: t("Stop the turn"), run: () => report(api.stop(chatId)) }];
+  return [
+    { label: t("Undo turn"), run: () => askToUndo({ type: "undo", chatId, span: { type: "lastTurn" } }) },
+    { label: t("Redo the last undo"), run: () => report(redo(chatId)) },
+  ];
+}

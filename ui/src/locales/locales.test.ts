@@ -1,0 +1,56 @@
+import { afterEach, expect, test } from "vitest";
+import generated from "../api/generated.ts?raw";
+import { setLanguage } from ".";
+import { explainFailure, translateNote } from "./backend";
+import en from "./en.json";
+import zh from "./zh-CN.json";
+
+const sources = import.meta.glob(["../**/*.{ts,tsx}", "!../**/*.test.*"], {
+  query: "?raw",
+  import: "default",
+  eager: true,
+});
+const used = new Set(
+  Object.values(sources).flatMap((source) =>
+    [...source.matchAll(/\bt\(\s*("(?:[^"\\]|\\.)*")/g)].map(([, key]) => JSON.parse(key)),
+  ),
+);
+const translated = Object.keys(zh).filter((key) => !/^(error|note):/.test(key));
+const blanks = (text) => (text.match(/{{.*?}}/g) ?? []).sort();
+
+afterEach(() => setLanguage("en"));
+
+test("every string has a Chinese one with the same blanks, and none is left over", () => {
+  expect(used.size).toBeGreaterThan(200);
+  expect([...used].filter((key) => !(key in zh))).toEqual([]);
+  expect([...translated, ...Object.keys(en)].filter((key) => !used.has(key.replace(/_(one|zero)$/, "")))).toEqual([]);
+  expect(translated.filter((key) => String(blanks(key)) !== String(blanks(zh[key])))).toEqual([]);
+});
+
+test("every error code has a Chinese explanation", () => {
+  const codes = /type ErrorCode = (.*);/.exec(generated)[1].match(/\w+/g);
+  expect(codes.filter((code) => !(`error:${code}` in zh))).toEqual([]);
+});
+
+test.each([
+  ["system", "zh-CN", "zh-CN"],
+  ["system", "zh", "zh-CN"],
+  ["system", "de-DE", "en"],
+  ["en", "zh-CN", "en"],
+])("%s on a %s system is %s", (chosen, system, language) => {
+  expect(setLanguage(chosen, system)).toBe(language);
+});
+
+test("a failure is explained in Chinese, and keeps the backend's words", () => {
+  const failure = { code: "bad_key", message: "Refused." };
+  expect(explainFailure(failure)).toBe("Refused.");
+  setLanguage("zh-CN");
+  expect(explainFailure(failure)).toBe(`${zh["error:bad_key"]}\nRefused.`);
+});
+
+test("a note's known phrases are translated, and its names and unknown phrases stay", () => {
+  const note = "no rule · writes no rule · your rule: a: b · other: {{x}}";
+  expect(translateNote(note)).toBe(note);
+  setLanguage("zh-CN");
+  expect(translateNote(note)).toBe("没有规则 · 写入 no rule · 你的规则：a: b · other: {{x}}");
+});

@@ -1,0 +1,48 @@
+import { t } from "i18next";
+import { Minus, Plus } from "lucide-react";
+import { api, type Language, type Preferences, type Theme } from "../api";
+import { useLayout, zoomBy } from "../app/layout";
+import { changePreferences } from "../app/store";
+import { Button, IconButton } from "../kit/Button";
+import { Choice } from "../kit/Menu";
+import { report } from "../kit/toast";
+import { Setting } from "./Setting";
+
+const THEMES: Theme[] = ["system", "light", "dark"];
+const LANGUAGES: Language[] = ["system", "en", "zh-CN"];
+
+export function Appearance({ preferences: { theme, language } }: { preferences: Preferences }) {
+  const zoom = useLayout((layout) => layout.zoom);
+  const labels = { system: t("As the system"), light: t("Light"), dark: t("Dark"), en: "English", "zh-CN": "简体中文" };
+  const describe = (value: Theme | Language) => ({ label: labels[value] });
+  return (
+    <>
+      <Setting label={t("Theme")}>
+        <Choice<Theme>
+          name={t("Theme")}
+          value={theme}
+          values={THEMES}
+          describe={describe}
+          onChange={(to) => report(changePreferences({ theme: to }))}
+        />
+      </Setting>
+      <Setting label={t("Language")}>
+        <Choice<Language>
+          name={t("Language")}
+          value={language}
+          values={LANGUAGES}
+          describe={describe}
+          onChange={(to) => report(changePreferences({ language: to }))}
+        />
+      </Setting>
+      <Setting label={t("Zoom")}>
+        <IconButton icon={Minus} label={t("Zoom out")} onClick={() => zoomBy(-1)} />
+        {Math.round(zoom * 100)}%
+        <IconButton icon={Plus} label={t("Zoom in")} onClick={() => zoomBy(1)} />
+      </Setting>
+      <Setting label={t("Logs")} hint={t("They hold no keys and no file contents.")}>
+        <Button onClick={() => report(api.openLogs())}>{t("Open the logs")}</Button>
+      </Setting>
+    </>
+  );
+}
