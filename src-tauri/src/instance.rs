@@ -5,6 +5,8 @@ use std::path::Path;
 use tauri::plugin::TauriPlugin;
 use tauri::{AppHandle, Context, Wry};
 
+use crate::desktop::{Signal, signal};
+
 /// Makes a second start with the same home hand over its arguments and exit. Without a session bus on Linux, both run.
 pub fn plugin(context: &mut Context, home: Option<&Path>) -> TauriPlugin<Wry> {
     let mut id = context.config().identifier.clone();
@@ -20,6 +22,9 @@ pub fn plugin(context: &mut Context, home: Option<&Path>) -> TauriPlugin<Wry> {
     tauri_plugin_single_instance::Builder::new().dbus_id(id).callback(started_again).build()
 }
 
-fn started_again(app: &AppHandle, _arguments: Vec<String>, _cwd: String) {
+fn started_again(app: &AppHandle, arguments: Vec<String>, cwd: String) {
+    if let Some(folder) = arguments.get(1) {
+        signal(app, Signal::Folder { path: Path::new(&cwd).join(folder).display().to_string() });
+    }
     crate::window::raise(app);
 }

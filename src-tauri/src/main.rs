@@ -3,8 +3,10 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod commands;
+mod desktop;
 mod events;
 mod instance;
+mod menu;
 mod window;
 
 use std::process::ExitCode;
@@ -27,6 +29,9 @@ fn main() -> ExitCode {
         .manage(events::Forwarder::default())
         .manage(commands::Composer::default())
         .manage(commands::Watcher::default())
+        .manage(desktop::Desktop::default())
+        .on_window_event(desktop::on_window_event)
+        .on_menu_event(menu::on_event)
         .invoke_handler(commands::handler())
         .setup(|app| {
             if let Err(error) = start(app) {

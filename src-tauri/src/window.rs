@@ -34,6 +34,13 @@ pub fn raise(app: &AppHandle) {
     }
 }
 
+/// As its close button does.
+pub fn close(app: &AppHandle) {
+    if let Some(window) = app.get_webview_window(LABEL) {
+        let _ = window.close();
+    }
+}
+
 fn is_own(url: &Url) -> bool {
     let own = if cfg!(windows) { ("http", "tauri.localhost") } else { ("tauri", "localhost") };
     (url.scheme(), url.host_str(), url.port()) == (own.0, Some(own.1), None)

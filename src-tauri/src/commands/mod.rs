@@ -7,6 +7,7 @@ mod clipboard;
 mod composer;
 mod files;
 mod settings;
+mod shelf;
 mod workspace;
 
 use belay_engine::Result;
@@ -19,6 +20,10 @@ type Engine<'a> = tauri::State<'a, belay_engine::Engine>;
 
 pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync {
     tauri::generate_handler![
+        crate::desktop::desktop_subscribe,
+        crate::desktop::notify,
+        crate::desktop::quit_answer,
+        crate::menu::menu_set,
         crate::events::events_subscribe,
         clipboard::clipboard_image,
         files::fs_read_file,
@@ -55,6 +60,18 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync {
         chats::chat_rerun,
         chats::approval_list,
         chats::approval_answer,
+        shelf::chat_list_active,
+        shelf::chat_list_deleted,
+        shelf::chat_search,
+        shelf::chat_rename,
+        shelf::chat_set_pinned,
+        shelf::chat_set_unread,
+        shelf::chat_set_deleted,
+        shelf::chat_erase,
+        shelf::chat_export,
+        shelf::workspace_relink,
+        shelf::tour_start,
+        shelf::tour_end,
         changes::changes_list,
         changes::changes_review,
         changes::changes_keep,

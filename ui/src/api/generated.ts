@@ -70,7 +70,15 @@ export type AppState = { workspace: WorkspaceInfo | null,
 /**
  * Newest first, without folders that are gone.
  */
-recent: Array<WorkspaceInfo>, userHome: string | null, 
+recent: Array<WorkspaceInfo>, 
+/**
+ * Folders that have chats and are gone. [`Workspace::relink`] takes one over.
+ */
+missing: Array<WorkspaceInfo>, 
+/**
+ * The workspace is the tour's, where a script stands in for the model.
+ */
+tour: boolean, userHome: string | null, 
 /**
  * Commands can be sandboxed on this machine.
  */
@@ -153,6 +161,12 @@ context: ContextUse, reasoningMs: number, } | { "type": "toolState", id: string,
  */
 changedFiles: number, display: Display | null, error: Failure | null, } | { "type": "approval", approval: Approval, } | { "type": "approvalClosed", id: string, } | { "type": "notice", text: string, } | { "type": "rewound", } | { "type": "error", code: ErrorCode, message: string, } | { "type": "finished", reason: Finish, };
 
+export type ChatHit = { chat: ChatSummary, 
+/**
+ * From the newest message with one of the words. None if only the title has them.
+ */
+excerpt: string | null, };
+
 export type ChatStatus = "idle" | "running" | "waiting";
 
 export type ChatSummary = { id: string, title: string, workspace: string, 
@@ -163,7 +177,7 @@ updatedAt: number,
 /**
  * In this process.
  */
-status: ChatStatus, };
+status: ChatStatus, pinned: boolean, unread: boolean, };
 
 /**
  * What the user decided about single paths, after the preview.
@@ -278,6 +292,8 @@ chatId: string | null,
 seq: number, event: ChatEvent, };
 
 export type ErrorCode = "file_not_found" | "permission_denied" | "outside_workspace" | "file_too_large" | "encoding_error" | "wrong_file_type" | "unreadable_file" | "ignored_path" | "stale_file" | "unread_file" | "no_match" | "ambiguous_match" | "disk_full" | "io" | "blocked_command" | "denied" | "timeout" | "cancelled" | "invalid_arguments" | "not_found" | "limit_reached" | "conflict" | "chat_busy" | "no_workspace" | "no_model" | "invalid_settings" | "storage" | "bad_key" | "quota_spent" | "rate_limited" | "overloaded" | "context_overflow" | "model_not_found" | "network" | "provider" | "internal";
+
+export type ExportFormat = "markdown" | "json";
 
 /**
  * A failure. Programs branch on `code`; `message` names the cause and the next step.

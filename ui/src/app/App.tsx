@@ -2,6 +2,7 @@ import "./app.css";
 import { useEffect, useLayoutEffect } from "react";
 import { api } from "../api";
 import { Chat } from "../chat/Chat";
+import { Desktop } from "../desktop/Desktop";
 import { hasCommandKey } from "../kit/keys";
 import { report, Toast } from "../kit/toast";
 import { Panel } from "../panel/Panel";
@@ -28,7 +29,7 @@ function Screen() {
   useShortcuts();
   return (
     <>
-      {state?.workspace && (state.model || state.problem) ? (
+      {state?.workspace && (state.model || state.problem || state.tour) ? (
         <div className="app">
           <Sidebar state={state} workspace={state.workspace} />
           <Splitter pane="sidebar" />
@@ -41,6 +42,7 @@ function Screen() {
       )}
       <Palette />
       <Settings />
+      {state && <Desktop />}
       <Toast />
     </>
   );

@@ -6,6 +6,8 @@ import { askToUndo, redo } from "../changes/store";
 import { openChat, setMode, useChat } from "../chat/store";
 import { describeMode, MODES } from "../composer/modes";
 import { report } from "../kit/toast";
+import { useShelf } from "../sidebar/store";
+import { startTour } from "../welcome/Tour";
 import { openWorkspace } from "./connect";
 import { zoomBy } from "./layout";
 import { changePreferences, openPanel, openSettings, useApp } from "./store";
@@ -47,6 +49,8 @@ export function actions(): Action[] {
       label: `${t("Theme")}: ${name}`,
       run: () => report(changePreferences({ theme })),
     })),
+    { label: t("Deleted chats"), run: () => useShelf.setState({ showsDeleted: true }) },
+    { label: t("Take the tour"), run: () => report(startTour()) },
     { label: t("Open the logs"), run: () => report(api.openLogs()) },
     ...useApp
       .getState()

@@ -1,6 +1,7 @@
 import { api, type ChatEvent, type Envelope } from "../api";
 import { refreshChanges, useChanges } from "../changes/store";
 import { openChat, receive, rememberedChat, useChat } from "../chat/store";
+import { attend } from "../desktop/attention";
 import { report } from "../kit/toast";
 import { refreshApp, refreshApprovals, refreshChats, useApp } from "./store";
 
@@ -20,7 +21,7 @@ export async function openWorkspace(path?: string) {
   await refresh();
 }
 
-async function refresh() {
+export async function refresh() {
   const before = useApp.getState().state?.workspace;
   await refreshApp();
   if (before && before.path !== useApp.getState().state?.workspace?.path) await openChat(null);
@@ -37,6 +38,7 @@ async function catchUp() {
 
 function onBatch(batch: Envelope[]) {
   receive(batch);
+  report(attend(batch));
   const has = (...types: ChatEvent["type"][]) => batch.some(({ event }) => types.includes(event.type));
   if (has("approval", "approvalClosed")) report(refreshApprovals());
   if (has("user", "finished", "approval", "approvalClosed")) report(refreshChats());

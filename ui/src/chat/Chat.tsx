@@ -13,6 +13,7 @@ import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { report } from "../kit/toast";
 import { explainFailure } from "../locales/backend";
+import { TourBanner } from "../welcome/Tour";
 import { Checklist } from "./Checklist";
 import { useChat, useMode } from "./store";
 import { Transcript } from "./Transcript";
@@ -29,6 +30,7 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
         <Sandbox available={state.sandbox} />
         {!hasPanel && <IconButton icon={PanelRight} label={t("Open the panel")} onClick={() => openPanel("changes")} />}
       </header>
+      {state.tour && <TourBanner />}
       {id === null ? (
         <div className="empty stack">
           <h2 className="greeting">{t("What should change in {{name}}?", workspace)}</h2>

@@ -1,44 +1,55 @@
 import { t } from "i18next";
-import { Fragment } from "react";
-import { useApp } from "../app/store";
-import { openChat, useChat } from "../chat/store";
+import { Fragment, useEffect } from "react";
+import type { AppState, ChatSummary } from "../api";
+import { shelf } from "../api/desktop";
+import { refreshChats, useApp } from "../app/store";
+import { useChat } from "../chat/store";
+import { useLoad } from "../kit/async";
+import { Failed } from "../kit/Callout";
 import { report } from "../kit/toast";
+import { ChatRow, FarChat } from "./ChatRow";
+import { MissingFolders } from "./Relink";
 
 const DAY_MS = 86_400_000;
 
-export function ChatList({ query }: { query: string }) {
-  const shownId = useChat((chat) => chat.id);
-  const words = query.toLowerCase().split(/\s+/);
-  const chats = useApp((app) => app.chats).filter(({ title }) =>
-    words.every((word) => title.toLowerCase().includes(word)),
-  );
-  const ages = chats.map((chat) => age(chat.updatedAt));
+export function ChatList({ state }: { state: AppState }) {
+  const all = useApp((app) => app.chats);
+  const { value: active = [], failure } = useLoad(shelf.active, [all]);
+  const elsewhere = active.filter((chat) => chat.workspace !== state.workspace?.path);
+  const chats = [...all.filter((chat) => chat.pinned), ...all.filter((chat) => !chat.pinned)];
+  const groups = chats.map(groupOf);
   return (
     <div className="grow scrolls">
-      {chats.map(({ id, title, status }, at) => (
-        <Fragment key={id}>
-          {ages[at] !== ages[at - 1] && <h3 className="caption">{ages[at]}</h3>}
-          <button
-            type="button"
-            className="row item"
-            aria-current={id === shownId}
-            title={title}
-            onClick={() => report(openChat(id))}
-          >
-            <span className="grow clip">{title}</span>
-            {status === "running" && <span className="running-dot" role="img" aria-label={t("running")} />}
-            {status === "waiting" && <span className="warning">{t("waiting")}</span>}
-          </button>
+      <Failed failure={failure} />
+      {elsewhere.length > 0 && <h3 className="caption">{t("In other folders")}</h3>}
+      {elsewhere.map((chat) => (
+        <FarChat key={chat.id} chat={chat} />
+      ))}
+      {chats.map((chat, at) => (
+        <Fragment key={chat.id}>
+          {groups[at] !== groups[at - 1] && <h3 className="caption">{groups[at]}</h3>}
+          <ChatRow chat={chat} />
         </Fragment>
       ))}
-      {query !== "" && chats.length === 0 && <p className="caption">{t("No chat has such a title.")}</p>}
+      {chats.length === 0 && <p className="caption">{t("No chats in this folder yet.")}</p>}
+      {chats.length === 0 && !state.tour && <MissingFolders missing={state.missing} />}
     </div>
   );
 }
 
-function age(time: number): string {
+/** The chat in view is read. */
+export function useReading() {
+  const id = useChat((chat) => chat.id);
+  const unread = useApp((app) => app.chats.find((chat) => chat.id === id && chat.unread));
+  useEffect(() => {
+    if (unread) report(shelf.setUnread(unread.id, false).then(refreshChats));
+  }, [unread]);
+}
+
+function groupOf({ pinned, updatedAt }: ChatSummary): string {
   const midnight = (date: Date) => date.setHours(0, 0, 0, 0);
-  const days = Math.round((midnight(new Date()) - midnight(new Date(time))) / DAY_MS);
+  const days = Math.round((midnight(new Date()) - midnight(new Date(updatedAt))) / DAY_MS);
+  if (pinned) return t("Pinned");
   if (days < 1) return t("Today");
   if (days < 2) return t("Yesterday");
   return days < 8 ? t("Past week") : t("Older");

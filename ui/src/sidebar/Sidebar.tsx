@@ -1,3 +1,4 @@
+import "./sidebar.css";
 import { t } from "i18next";
 import { ChevronDown, Folder, Plus, Search, SlidersHorizontal } from "lucide-react";
 import { useState } from "react";
@@ -9,11 +10,16 @@ import { withTilde } from "../kit/format";
 import { isComposing, shortcut } from "../kit/keys";
 import { Menu, MenuItem } from "../kit/Menu";
 import { report } from "../kit/toast";
-import { ChatList } from "./ChatList";
+import { ChatList, useReading } from "./ChatList";
+import { JustDeleted } from "./DeletedChats";
+import { Hits } from "./Hits";
+import { MAX_MISSING } from "./Relink";
+import { useShelf } from "./store";
 
 export function Sidebar({ state, workspace }: { state: AppState; workspace: WorkspaceInfo }) {
   const searching = useApp((app) => app.searching);
   const [query, setQuery] = useState("");
+  useReading();
   const endSearch = () => {
     setQuery("");
     useApp.setState({ searching: false });
@@ -38,7 +44,16 @@ export function Sidebar({ state, workspace }: { state: AppState; workspace: Work
             onSelect={() => report(openWorkspace(path))}
           />
         ))}
+        {state.missing.slice(0, MAX_MISSING).map((relinking) => (
+          <MenuItem
+            key={relinking.path}
+            label={t("Relink {{name}}…", { name: relinking.name })}
+            hint={withTilde(relinking.path, state.userHome)}
+            onSelect={() => useShelf.setState({ relinking })}
+          />
+        ))}
         <MenuItem label={t("Open a folder…")} onSelect={() => report(openWorkspace())} />
+        <MenuItem label={t("Deleted chats")} onSelect={() => useShelf.setState({ showsDeleted: true })} />
       </Menu>
       <button type="button" className="row item" data-keys={shortcut("N")} onClick={() => report(openChat(null))}>
         <Plus />
@@ -50,7 +65,7 @@ export function Sidebar({ state, workspace }: { state: AppState; workspace: Work
           // biome-ignore lint/a11y/noAutofocus: the user has just asked for this field
           autoFocus
           aria-label={t("Search chats")}
-          placeholder={t("Words in the title")}
+          placeholder={t("Words in any chat")}
           value={query}
           onChange={(event) => setQuery(event.target.value)}
           onKeyDown={(event) => event.key === "Escape" && !isComposing(event.nativeEvent) && endSearch()}
@@ -67,7 +82,8 @@ export function Sidebar({ state, workspace }: { state: AppState; workspace: Work
           {t("Search chats")}
         </button>
       )}
-      <ChatList query={query} />
+      {query.trim() === "" ? <ChatList state={state} /> : <Hits query={query} here={workspace.path} />}
+      <JustDeleted />
       <button type="button" className="row item dim" onClick={() => openSettings("providers")}>
         <SlidersHorizontal />
         {t("Settings")}

@@ -14,6 +14,8 @@ import { withTilde } from "../kit/format";
 import { AccountForm, KeyNotice } from "../settings/AccountForm";
 import { describeKey } from "../settings/account";
 import { ModelList } from "../settings/ModelList";
+import { MissingFolders } from "../sidebar/Relink";
+import { TourOffer } from "./Tour";
 
 const MAX_RECENT = 5;
 
@@ -59,12 +61,14 @@ export function Welcome({ state }: { state: AppState }) {
                   <span className="dim clip">{withTilde(path, userHome)}</span>
                 </button>
               ))}
+              <MissingFolders missing={state.missing} />
             </>
           )}
         </Step>
         <Step number={2} title={t("Choose a model")} done={model?.model}>
           {workspace && <ModelSetup />}
         </Step>
+        <TourOffer />
       </div>
     </main>
   );

@@ -14,7 +14,7 @@ use crate::errand::Errand;
 use crate::log::Writer;
 use crate::policy::Mode;
 use crate::turn::Turn;
-use crate::{Bus, Event, Finish, Idle, Opening, Site, Store, TurnOptions, Turns};
+use crate::{Bus, ChatHit, Event, Finish, Idle, Opening, Site, Store, TurnOptions, Turns};
 
 /// All chats of a home, and the turns that this process runs in them.
 pub struct Chats {
@@ -35,6 +35,8 @@ pub struct ChatSummary {
     pub updated_at: u64,
     /// In this process.
     pub status: ChatStatus,
+    pub pinned: bool,
+    pub unread: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
@@ -66,8 +68,23 @@ impl Chats {
     }
 
     pub fn list(&self, workspace: &Path) -> Result<Vec<ChatSummary>> {
-        let with_status = |chat: ChatSummary| ChatSummary { status: self.bus.status(&chat.id), ..chat };
-        Ok(self.store.chats(workspace)?.into_iter().map(with_status).collect())
+        Ok(self.with_status(self.store.chats(workspace)?))
+    }
+
+    pub fn list_all(&self) -> Result<Vec<ChatSummary>> {
+        Ok(self.with_status(self.store.all_chats(false)?))
+    }
+
+    pub fn list_deleted(&self) -> Result<Vec<ChatSummary>> {
+        self.store.all_chats(true)
+    }
+
+    pub fn search(&self, query: &str) -> Result<Vec<ChatHit>> {
+        self.store.search(self.list_all()?, query)
+    }
+
+    fn with_status(&self, chats: Vec<ChatSummary>) -> Vec<ChatSummary> {
+        chats.into_iter().map(|chat| ChatSummary { status: self.bus.status(&chat.id), ..chat }).collect()
     }
 
     /// Logs the opening and lets the turn run on the Tokio runtime.
@@ -100,6 +117,12 @@ impl Chats {
         if let Some((cancel, _)) = self.turns.lock().get(chat_id) {
             cancel.cancel();
         }
+    }
+
+    pub async fn stop_and_wait(&self, chat_id: &str) {
+        let Some((cancel, task)) = self.turns.lock().remove(chat_id) else { return };
+        cancel.cancel();
+        let _ = task.await;
     }
 
     /// Stops every turn, and waits until each has logged its end.

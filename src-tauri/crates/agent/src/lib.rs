@@ -33,7 +33,7 @@ pub use chats::{ChatStatus, ChatSummary, Chats, Transcript};
 pub use context::ContextUse;
 pub use errand::TurnOptions;
 pub use event::{CallState, Envelope, Event, Finish};
-pub use log::{Queued, Store};
+pub use log::{ChatHit, Queued, Store};
 pub use opening::Opening;
 pub use pages::Page;
 pub use rewind::{Idle, Turns};

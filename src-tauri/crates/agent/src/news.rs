@@ -9,11 +9,12 @@ use crate::prompt::{self, Instructions, Variant};
 use crate::turn::Turn;
 
 impl Turn {
-    /// Keeps the stored prompt unless the model needs another, and tells of instructions that have changed.
+    /// Keeps the stored prompt unless the model needs another or the folder has moved, and tells of instructions that have changed.
     pub(crate) async fn check_set_up(&mut self) -> Result<()> {
         let (variant, window) = self.variant();
         let stored = &self.log.history.setup;
-        if stored.variant != variant || stored.tools != variant.tools(self.calls.tools.specs(), window) {
+        let has_moved = !stored.system.contains(&format!("Workspace: {}\n", self.errand.site.files.root().display()));
+        if has_moved || stored.variant != variant || stored.tools != variant.tools(self.calls.tools.specs(), window) {
             return self.set_up().await;
         }
         let site = self.errand.site.clone();

@@ -12,7 +12,7 @@ const MAX_MESSAGE_BYTES: usize = 5_000_000;
 const TITLE_BYTES: usize = 80;
 const DEFAULT_RETRIES: u32 = 5;
 
-/// A stored chat. It belongs to one workspace for good.
+/// A stored chat. It belongs to one workspace.
 #[derive(Clone)]
 pub struct Chat {
     pub(crate) engine: Engine,
@@ -73,11 +73,15 @@ impl Workspace {
     async fn turn_options(&self, request: &Request) -> Result<TurnOptions> {
         let settings = self.apply_settings()?;
         let preferences = Preferences::of(&settings);
-        let choice = self.engine.model(&settings)?;
-        let model = self.engine.client(&settings, &choice).await?;
-        let fallback = match preferences.fallback_model.filter(|fallback| *fallback != choice) {
-            Some(fallback) => Some(self.engine.client(&settings, &fallback).await?),
-            None => None,
+        let (model, fallback) = if self.engine.is_tour(self.path()) {
+            (crate::tour::stand_in()?, None)
+        } else {
+            let choice = self.engine.model(&settings)?;
+            let model = self.engine.client(&settings, &choice).await?;
+            match preferences.fallback_model.filter(|fallback| *fallback != choice) {
+                Some(fallback) => (model, Some(self.engine.client(&settings, &fallback).await?)),
+                None => (model, None),
+            }
         };
         self.site.start_first_look(&self.engine.0.closing);
         Ok(TurnOptions {

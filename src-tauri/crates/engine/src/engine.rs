@@ -13,6 +13,7 @@ use ts_rs::TS;
 
 use crate::keys::Keys;
 use crate::settings::{Edit, SettingsFile};
+use crate::tour::Tour;
 use crate::{Chat, ModelChoice, Options, Workspace, WorkspaceInfo, home};
 
 /// A running Belay. Clones share it.
@@ -28,6 +29,7 @@ pub(crate) struct Shared {
     /// The model that the options name, until the user selects another. Its id is empty if they name only a provider.
     pub chosen_at_start: Mutex<Option<ModelChoice>>,
     pub closing: CancellationToken,
+    pub tour: Mutex<Option<Tour>>,
     sites: Mutex<HashMap<PathBuf, Arc<Site>>>,
     shown: Mutex<Option<Arc<Site>>>,
 }
@@ -40,6 +42,10 @@ pub struct AppState {
     pub workspace: Option<WorkspaceInfo>,
     /// Newest first, without folders that are gone.
     pub recent: Vec<WorkspaceInfo>,
+    /// Folders that have chats and are gone. [`Workspace::relink`] takes one over.
+    pub missing: Vec<WorkspaceInfo>,
+    /// The workspace is the tour's, where a script stands in for the model.
+    pub tour: bool,
     pub user_home: Option<String>,
     /// Commands can be sandboxed on this machine.
     pub sandbox: bool,
@@ -68,6 +74,7 @@ impl Engine {
             keys: Keys::default(),
             chosen_at_start: Mutex::new(chosen),
             closing: CancellationToken::new(),
+            tour: Mutex::default(),
             sites: Mutex::default(),
             shown: Mutex::default(),
         })))
@@ -120,7 +127,9 @@ impl Engine {
     /// Makes `path` the workspace of the window, and remembers it among the recent ones. Running turns stay where they are.
     pub async fn show(&self, path: impl AsRef<Path>) -> Result<Workspace> {
         let workspace = self.workspace(path).await?;
-        self.0.chats.store.remember_workspace(workspace.path())?;
+        if !self.is_tour(workspace.path()) {
+            self.0.chats.store.remember_workspace(workspace.path())?;
+        }
         *self.0.shown.lock() = Some(workspace.site.clone());
         if workspace.apply_settings().is_ok() {
             workspace.site.start_first_look(&self.0.closing);
@@ -139,12 +148,15 @@ impl Engine {
         let settings = self.0.settings.read();
         let problem = workspace.as_ref().map_or(settings.as_ref().err().cloned(), |shown| shown.apply_settings().err());
         let settings = settings.unwrap_or_default();
+        let tour = workspace.as_ref().is_some_and(|shown| self.is_tour(shown.path()));
         Ok(AppState {
+            tour,
+            missing: self.missing_workspaces()?,
             workspace: workspace.map(|workspace| workspace.info()),
             recent: self.recent_workspaces()?.iter().map(|path| WorkspaceInfo::new(path, None)).collect(),
             user_home: std::env::home_dir().map(|home| home.display().to_string()),
             sandbox: belay_shell::has_sandbox().await,
-            model: self.model(&settings).ok(),
+            model: if tour { Some(ModelChoice::new("tour", "script")) } else { self.model(&settings).ok() },
             default_mode: settings.default_mode,
             problem,
         })
@@ -167,6 +179,17 @@ impl Engine {
         for site in sites {
             site.shut_down().await;
         }
+        if let Err(error) = self.end_tour().await {
+            tracing::warn!(code = ?error.code, "the tour was not cleared away");
+        }
+    }
+
+    /// Stops a workspace's jobs and forgets it.
+    pub(crate) async fn close_workspace(&self, root: &Path) -> Option<Arc<Site>> {
+        let site = self.0.sites.lock().remove(root)?;
+        self.0.shown.lock().take_if(|shown| Arc::ptr_eq(shown, &site));
+        site.shut_down().await;
+        Some(site)
     }
 
     /// Saves a change, and lets running turns see it.

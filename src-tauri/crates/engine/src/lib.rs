@@ -13,17 +13,22 @@ mod browse;
 mod changes;
 mod chat;
 mod engine;
+mod export;
 mod home;
 mod keys;
 mod launch;
 mod mentions;
 mod preferences;
+mod relink;
 mod rules;
 mod settings;
+mod shelf;
+mod tour;
 mod workspace;
 
 pub use accounts::{AccountInfo, ModelChoice};
 pub use attachments::Attachment;
+pub use belay_agent::ChatHit;
 pub use belay_agent::policy::{Mode, PartVerdict, Rule, Standing};
 pub use belay_agent::{
     Answer, Approval, CallState, ChatStatus, ChatSummary, CommandApproval, ContextUse, Envelope, Event, Events, Finish,
@@ -41,6 +46,7 @@ pub use browse::Watch;
 pub use changes::{Changes, Span};
 pub use chat::{Chat, Request};
 pub use engine::{AppState, Engine};
+pub use export::ExportFormat;
 pub use keys::KeySource;
 pub use launch::Options;
 pub use mentions::Paths;

@@ -19,7 +19,7 @@ use crate::state::{Known, State, path_bytes};
 use crate::store::Store;
 
 /// Another process may be copying what a command has just made.
-const LOCK_LIMIT: Duration = Duration::from_secs(600);
+pub(crate) const LOCK_LIMIT: Duration = Duration::from_secs(600);
 const NAMED_PATHS: usize = 20;
 
 #[derive(Clone, Copy, Debug)]
@@ -80,7 +80,7 @@ impl Default for Limits {
 impl Journal {
     /// Finishes or takes back what a killed process left half written.
     pub fn open(home: &Path, files: Arc<FileSystemService>, limits: Limits) -> Result<Self> {
-        let folder = home.join("journal").join(belay_base::text::head(&content_hash(path_bytes(files.root())), 24));
+        let folder = folder_of(home, files.root());
         let store = Store::open(&folder.join("journal.db"))?;
         let unfinished = store.open_actions()?.iter().any(|action| action.kind.writes());
         let memory = Memory {
@@ -193,6 +193,10 @@ impl Journal {
         }
         Ok(Session { journal: self, files: &self.files, limits: *self.limits.read(), memory })
     }
+}
+
+pub(crate) fn folder_of(home: &Path, root: &Path) -> PathBuf {
+    home.join("journal").join(belay_base::text::head(&content_hash(path_bytes(root)), 24))
 }
 
 impl Limits {

@@ -4,6 +4,7 @@
 //! it. A [`Recording`] spans a call, and stores how the snapshot changed as that
 //! call's doing. A [`Selection`] of turns can then be reviewed or undone.
 
+mod adopt;
 mod copies;
 pub mod database;
 mod journal;

@@ -6,7 +6,10 @@ CREATE TABLE chats (
     parent TEXT REFERENCES chats (id),
     -- JSON. The user can change both while a turn holds the chat, so they are not entries.
     mode TEXT NOT NULL,
-    rules TEXT NOT NULL DEFAULT '[]'
+    rules TEXT NOT NULL DEFAULT '[]',
+    pinned INTEGER NOT NULL DEFAULT 0,
+    unread INTEGER NOT NULL DEFAULT 0,
+    deleted INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX chats_by_workspace ON chats (workspace);
 
@@ -18,6 +21,26 @@ CREATE TABLE entries (
     body TEXT NOT NULL
 ) STRICT;
 CREATE INDEX entries_by_chat ON entries (chat_id, id);
+
+-- Without it, erasing a chat scans the table once for each entry.
+CREATE INDEX entries_by_parent ON entries (parent);
+
+-- What the user and the model said, for searching without reading every tool's output.
+CREATE TABLE said (
+    chat_id TEXT NOT NULL REFERENCES chats (id),
+    text TEXT NOT NULL
+) STRICT;
+CREATE INDEX said_by_chat ON said (chat_id);
+CREATE TRIGGER user_said AFTER INSERT ON entries
+WHEN new.body GLOB '{"type":"user"*' OR new.body GLOB '{"type":"steer"*' BEGIN
+    INSERT INTO said VALUES (new.chat_id, new.body ->> 'text');
+END;
+CREATE TRIGGER model_said AFTER INSERT ON entries WHEN new.body GLOB '{"type":"reply"*' BEGIN
+    INSERT INTO said SELECT new.chat_id, text FROM (
+        SELECT iif(value ->> 'name' = 'attempt_completion', value ->> '$.arguments.result', value ->> 'text') AS text
+        FROM json_each(new.body, '$.reply.blocks') WHERE value ->> 'type' != 'reasoning'
+    ) WHERE text != '';
+END;
 
 CREATE TABLE queue (
     id TEXT PRIMARY KEY,

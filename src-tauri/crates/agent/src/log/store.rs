@@ -9,7 +9,6 @@ use serde::de::DeserializeOwned;
 
 use super::Entry;
 use crate::policy::{Mode, Rule};
-use crate::{ChatStatus, ChatSummary};
 
 const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql")];
 const RECENT_WORKSPACES: u32 = 10;
@@ -24,7 +23,7 @@ pub(crate) struct Row {
 
 /// The chats database. Any number of processes may have it open.
 pub struct Store {
-    connection: Mutex<Connection>,
+    pub(super) connection: Mutex<Connection>,
     locks: PathBuf,
 }
 
@@ -41,22 +40,6 @@ impl Store {
             params![id, workspace.to_string_lossy(), title, parent, to_json(&Mode::default())?],
         )?;
         Ok(id)
-    }
-
-    /// Newest first. Sub-tasks are left out, and so is a chat whose first entry was never written.
-    pub(crate) fn chats(&self, workspace: &Path) -> Result<Vec<ChatSummary>> {
-        let sql = "SELECT chats.id, title, workspace, at FROM chats
-                   JOIN entries ON entries.id = (SELECT max(id) FROM entries WHERE chat_id = chats.id)
-                   WHERE workspace = ? AND chats.parent IS NULL ORDER BY entries.id DESC";
-        self.query(sql, [workspace.to_string_lossy()], |row| {
-            Ok(ChatSummary {
-                id: row.get(0)?,
-                title: row.get(1)?,
-                workspace: row.get(2)?,
-                updated_at: row.get::<_, i64>(3)? as u64,
-                status: ChatStatus::Idle,
-            })
-        })
     }
 
     pub fn workspace_of(&self, chat_id: &str) -> Result<PathBuf> {
@@ -126,7 +109,7 @@ impl Store {
         self.connection.lock().query_row(sql, [chat_id], |row| row.get(0)).map_err(failure)
     }
 
-    fn column(&self, sql: &str, chat_id: &str) -> Result<String> {
+    pub(super) fn column(&self, sql: &str, chat_id: &str) -> Result<String> {
         let connection = self.connection.lock();
         let found = connection.prepare_cached(sql).and_then(|mut query| query.query_row([chat_id], |row| row.get(0)));
         found.optional().map_err(failure)?.ok_or_else(|| {

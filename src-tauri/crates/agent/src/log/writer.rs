@@ -19,9 +19,7 @@ pub(crate) struct Writer {
 impl Writer {
     /// Takes the chat, and closes the turn that a killed process may have left open in it.
     pub fn take(store: &Arc<Store>, bus: &Arc<Bus>, chat_id: &str) -> Result<Self> {
-        let lock = store.try_lock(chat_id)?.ok_or_else(|| {
-            Error::new(ErrorCode::ChatBusy, "This chat is in the middle of a turn. Wait for it to end, or stop it.")
-        })?;
+        let lock = store.lock_idle(chat_id)?;
         let (head, history) = load(store, chat_id)?;
         bus.hold(chat_id, head);
         let mut writer =

@@ -112,6 +112,26 @@ impl Edit {
         }
     }
 
+    /// Moves the object at `from` into the one at `to`. Lists are joined, and other values at `to` stay.
+    pub fn merge_into(&self, from: &[&str], to: &[&str]) {
+        let Some((key, parents)) = from.split_last() else { return };
+        let parent = parents.iter().try_fold(self.0.clone(), |object, key| object.object_value(key));
+        let Some(property) = parent.and_then(|parent| parent.get(key)) else { return };
+        self.merge(to, &property.to_serde_value().unwrap_or_default());
+        property.remove();
+    }
+
+    fn merge(&self, path: &[&str], value: &Value) {
+        match (value, path.split_last()) {
+            (Value::Object(fields), _) => {
+                fields.iter().for_each(|(key, field)| self.merge(&[path, &[key.as_str()]].concat(), field));
+            }
+            (Value::Array(items), _) => items.iter().for_each(|item| self.add(path, item)),
+            (_, Some((key, parents))) if self.object(parents).get(key).is_none() => self.set(path, value),
+            _ => {}
+        }
+    }
+
     fn object(&self, path: &[&str]) -> CstObject {
         path.iter().fold(self.0.clone(), |object, key| object.object_value_or_set(key))
     }

@@ -2,6 +2,7 @@
 
 mod attempt;
 mod retry;
+mod script;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -55,6 +56,7 @@ pub struct Client {
     limit: Arc<AtomicU64>,
     /// The tools whose schemas the server refused.
     refused_tools: Arc<Mutex<Vec<String>>>,
+    script: Option<script::Script>,
 }
 
 impl Client {
@@ -69,11 +71,13 @@ impl Client {
             model,
             limit: Arc::default(),
             refused_tools: Arc::default(),
+            script: None,
         })
     }
 
     pub fn origin(&self) -> Origin {
-        Origin { provider: self.server.account.provider.to_string(), model: self.model.id.clone() }
+        let provider = if self.script.is_some() { "script".into() } else { self.server.account.provider.to_string() };
+        Origin { provider, model: self.model.id.clone() }
     }
 
     /// The smaller of the setting and the server's own word; without either, the catalogue's.

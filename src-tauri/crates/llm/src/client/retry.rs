@@ -23,6 +23,9 @@ impl Client {
         retries: u32,
         on: &mut (dyn FnMut(Progress) + Send),
     ) -> Result<Reply> {
+        if let Some(script) = self.script {
+            return Ok(self.play(script(request.messages), on).await);
+        }
         let (origin, mut attempt) = (self.origin(), 0);
         let (mut dropped, mut notices) = (Vec::new(), Vec::new());
         let mut refused = self.refused_tools.lock().await.clone();

@@ -1,0 +1,68 @@
+//! Taking over the journal of a folder that has moved, and dropping that of a scratch folder.
+
+use std::path::Path;
+
+use belay_base::{Error, Result};
+use tokio_util::sync::CancellationToken;
+
+use crate::Journal;
+use crate::database::Lock;
+use crate::journal::{LOCK_LIMIT, folder_of};
+use crate::store::Store;
+
+impl Journal {
+    /// Adds the history kept for `old_root`, as older than all that is here, and removes it there.
+    /// It merges, because the folder may have been opened and worked in at its new place already.
+    pub fn adopt(&self, home: &Path, old_root: &Path) -> Result<()> {
+        let old = folder_of(home, old_root);
+        let database = old.join("journal.db");
+        if old == self.folder || !database.exists() {
+            return Ok(());
+        }
+        {
+            let (_old_lock, lock) = (Lock::wait(&old.join("lock"), LOCK_LIMIT)?, self.lock()?);
+            // Migrates it.
+            Store::open(&database)?;
+            let mut session = self.session(&lock)?;
+            session.store().execute("ATTACH ? AS old", [database.to_string_lossy()])?;
+            let copied = session.transaction(true, |session| copy_history(session.store()));
+            session.store().execute("DETACH old", []).and(copied)?;
+        }
+        std::fs::remove_dir_all(&old).map_err(|error| Error::io(old.display(), &error))
+    }
+
+    /// Removes the journal of a scratch folder. Windows keeps a database that is open, which costs only its room.
+    pub fn discard(&self) -> Result<()> {
+        let _no_look_runs = self.scanner(&CancellationToken::new())?;
+        let _ = std::fs::remove_dir_all(&self.folder);
+        Ok(())
+    }
+}
+
+fn copy_history(store: &Store) -> Result<()> {
+    // A kill between the copy and the removal must not make the next attempt copy it twice.
+    let twins = "SELECT count(*) FROM (SELECT * FROM old.actions ORDER BY id LIMIT 1) AS first, main.actions AS here
+                 WHERE (first.at, first.kind, first.turn_id) IS (here.at, here.kind, here.turn_id)";
+    if store.number(twins, [])? > 0 {
+        return Ok(());
+    }
+    // Ids give the order, so the old ones go below those here, be that below zero.
+    let shift = |table: &str| {
+        let gap = format!("(SELECT min(id) FROM main.{table}) - (SELECT max(id) FROM old.{table}) - 1");
+        store.number(&format!("SELECT coalesce({gap}, 0)"), [])
+    };
+    let (actions, changes) = (shift("actions")?, shift("changes")?);
+    store.execute("INSERT OR IGNORE INTO main.copies SELECT * FROM old.copies", [])?;
+    store.execute("INSERT OR IGNORE INTO main.kept SELECT * FROM old.kept", [])?;
+    // A command left open is settled against its own snapshot, which stays behind.
+    store.execute(
+        "INSERT INTO main.actions SELECT id + ?, kind, chat_id, turn_id, call_id, command, at,
+         is_open AND command IS NULL, head, moved_head FROM old.actions",
+        [actions],
+    )?;
+    store.execute(
+        "INSERT INTO main.changes SELECT step.id + ?2, action + ?1, turn_id, step.path, before, after, uncertain,
+         (SELECT json_group_array(value + ?2) FROM json_each(step.takes_back)), taken_back FROM old.changes AS step",
+        [actions, changes],
+    )
+}

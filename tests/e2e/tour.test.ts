@@ -1,0 +1,31 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { startDesktop } from "./support/desktop";
+import { APPROVAL, openWindow } from "./support/window";
+
+test("with no model, the tour makes real changes, undoes them, and leaves nothing", async () => {
+  const desktop = await startDesktop();
+  const window = await openWindow(desktop, [], { TMPDIR: desktop.home });
+  await window.photograph("tour-offer");
+  await window.press("Take the tour");
+  await window.sees("quantity", APPROVAL);
+  const { path } = await window.invoke("workspace_get");
+  const files = () => ["invoice.py", "old-prices.csv"].map((name) => join(path, name));
+  const contents = () => files().map((file) => existsSync(file) && readFileSync(file, "utf8"));
+  const before = contents();
+  await window.press("Apply");
+  await window.sees("rm old-prices.csv", APPROVAL);
+  await window.press("Run once");
+  await window.finishes("with a real model.");
+  expect(contents()).toEqual([expect.stringContaining("quantity"), false]);
+  await window.sees("This is a fixed script, not a model. The sample folder");
+  await window.press("Review");
+  await window.photograph("tour");
+  await window.press("Undo turn");
+  await window.press("Undo 2 files");
+  await expect.poll(contents).toEqual(before);
+  await window.press("End the tour");
+  await window.sees("Pick a folder");
+  expect(existsSync(path)).toBe(false);
+});

@@ -1,0 +1,47 @@
+import { t } from "i18next";
+import { useEffect, useState } from "react";
+import { desktop, type Signal } from "../api/desktop";
+import { openWorkspace } from "../app/connect";
+import { Button } from "../kit/Button";
+import { Modal } from "../kit/Modal";
+import { report } from "../kit/toast";
+import { DeletedChats } from "../sidebar/DeletedChats";
+import { Relink } from "../sidebar/Relink";
+import { useShelf } from "../sidebar/store";
+import { chooseFromMenu, showMenu } from "./menu";
+
+/** Answers the desktop around the page, and holds the dialogs that can open over any screen. */
+export function Desktop() {
+  const [closing, setClosing] = useState(false);
+  const { relinking, showsDeleted } = useShelf();
+  useEffect(() => {
+    const onSignal = (signal: Signal) => {
+      if (signal.type === "menu") chooseFromMenu(signal.id);
+      else if (signal.type === "folder") report(openWorkspace(signal.path));
+      else setClosing(true);
+    };
+    report(desktop.subscribe(onSignal).then(showMenu));
+  }, []);
+  const answer = (quit: boolean) => {
+    setClosing(false);
+    report(desktop.answerQuit(quit));
+  };
+  return (
+    <>
+      {relinking && <Relink old={relinking} />}
+      {showsDeleted && <DeletedChats />}
+      {closing && (
+        <Modal title={t("Quit in the middle of a turn?")} onClose={() => answer(false)}>
+          <p>{t("Running chats and their commands will stop. What they did so far is kept, and can be undone.")}</p>
+          <div className="row">
+            <span className="grow" />
+            <Button onClick={() => answer(false)}>{t("Keep working")}</Button>
+            <Button className="primary" onClick={() => answer(true)}>
+              {t("Stop and quit")}
+            </Button>
+          </div>
+        </Modal>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,103 @@
+import { t } from "i18next";
+import { Ellipsis } from "lucide-react";
+import { useState } from "react";
+import type { ChatSummary } from "../api";
+import { shelf } from "../api/desktop";
+import { refreshChats } from "../app/store";
+import { useChat } from "../chat/store";
+import { useAction } from "../kit/async";
+import { Button, IconButton } from "../kit/Button";
+import { Failed } from "../kit/Callout";
+import { Input } from "../kit/Field";
+import { dotted } from "../kit/format";
+import { isComposing } from "../kit/keys";
+import { Menu, MenuItem } from "../kit/Menu";
+import { Modal } from "../kit/Modal";
+import { report } from "../kit/toast";
+import { folderName, goTo, setDeleted } from "./store";
+
+export function ChatRow({ chat }: { chat: ChatSummary }) {
+  const { id, title, pinned } = chat;
+  const isShown = useChat((shown) => shown.id === id);
+  const [renaming, setRenaming] = useState<"no" | "chosen" | "open">("no");
+  return (
+    <div className="chat-row">
+      <button
+        type="button"
+        className="row item"
+        aria-current={isShown}
+        title={title}
+        onClick={() => report(goTo(chat))}
+      >
+        <span className="grow clip">{title}</span>
+        <Mark chat={chat} />
+      </button>
+      <Menu
+        trigger={<IconButton icon={Ellipsis} label={t("More for {{title}}", { title })} />}
+        onClosed={() => setRenaming((now) => (now === "chosen" ? "open" : now))}
+      >
+        <MenuItem label={t("Rename")} onSelect={() => setRenaming("chosen")} />
+        <MenuItem
+          label={pinned ? t("Unpin") : t("Pin")}
+          onSelect={() => report(shelf.setPinned(id, !pinned).then(refreshChats))}
+        />
+        <MenuItem label={t("Export as Markdown…")} onSelect={() => report(shelf.export(id, "markdown"))} />
+        <MenuItem label={t("Export as JSON…")} onSelect={() => report(shelf.export(id, "json"))} />
+        <MenuItem label={t("Delete")} onSelect={() => report(setDeleted(chat, true))} />
+      </Menu>
+      {renaming === "open" && <Rename chat={chat} onClose={() => setRenaming("no")} />}
+    </div>
+  );
+}
+
+/** A chat that may be of another workspace. */
+export function FarChat({ chat, excerpt, isHere }: { chat: ChatSummary; excerpt?: string | null; isHere?: boolean }) {
+  const isShown = useChat((shown) => shown.id === chat.id);
+  return (
+    <button
+      type="button"
+      className="row item"
+      aria-current={isShown}
+      title={dotted(chat.title, chat.workspace)}
+      onClick={() => report(goTo(chat))}
+    >
+      <span className="grow far-chat">
+        <span className="clip">{chat.title}</span>
+        {!isHere && <span className="clip dim small">{folderName(chat)}</span>}
+        {excerpt && <span className="excerpt dim small">{excerpt}</span>}
+      </span>
+      <Mark chat={chat} />
+    </button>
+  );
+}
+
+function Mark({ chat: { status, unread } }: { chat: ChatSummary }) {
+  if (status === "waiting") return <span className="warning fixed">{t("waiting")}</span>;
+  if (status === "running") return <span className="running-dot" role="img" aria-label={t("running")} />;
+  return unread && <span className="unread-dot" role="img" aria-label={t("unread")} />;
+}
+
+function Rename({ chat, onClose }: { chat: ChatSummary; onClose: () => void }) {
+  const [title, setTitle] = useState(chat.title);
+  const { run, failure } = useAction();
+  const save = () => run(() => shelf.rename(chat.id, title).then(refreshChats).then(onClose));
+  return (
+    <Modal title={t("Rename the chat")} onClose={onClose}>
+      <Input
+        label={t("Title")}
+        autoFocus
+        value={title}
+        onFocus={(event) => event.target.select()}
+        onChange={(event) => setTitle(event.target.value)}
+        onKeyDown={(event) => event.key === "Enter" && !isComposing(event.nativeEvent) && save()}
+      />
+      <Failed failure={failure} />
+      <div className="row">
+        <span className="grow" />
+        <Button className="primary" onClick={save}>
+          {t("Rename")}
+        </Button>
+      </div>
+    </Modal>
+  );
+}

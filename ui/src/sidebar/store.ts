@@ -1,0 +1,38 @@
+import { create } from "zustand";
+import type { ChatSummary, WorkspaceInfo } from "../api";
+import { shelf } from "../api/desktop";
+import { openWorkspace } from "../app/connect";
+import { refreshChats, useApp } from "../app/store";
+import { openChat, useChat } from "../chat/store";
+
+type Store = {
+  /** The chat whose deletion the sidebar offers to undo. */
+  justDeleted: ChatSummary | null;
+  showsDeleted: boolean;
+  /** The folder that is gone, while its dialog is open. */
+  relinking: WorkspaceInfo | null;
+};
+
+export const useShelf = create<Store>(() => ({ justDeleted: null, showsDeleted: false, relinking: null }));
+
+/** Opens a chat of any workspace. If its folder is gone, asks where that is now. */
+export async function goTo(chat: ChatSummary) {
+  const state = useApp.getState().state;
+  if (chat.workspace !== state?.workspace?.path) {
+    const relinking = state?.missing.find(({ path }) => path === chat.workspace);
+    if (relinking) return useShelf.setState({ relinking });
+    await openWorkspace(chat.workspace);
+  }
+  await openChat(chat.id);
+}
+
+export async function setDeleted(chat: ChatSummary, deleted: boolean) {
+  await shelf.setDeleted(chat.id, deleted);
+  useShelf.setState({ justDeleted: deleted ? chat : null });
+  if (deleted && chat.id === useChat.getState().id) await openChat(null);
+  await refreshChats();
+}
+
+export function folderName({ workspace }: ChatSummary): string {
+  return workspace.split(/[\\/]/).at(-1) || workspace;
+}
