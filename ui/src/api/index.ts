@@ -1,4 +1,4 @@
-/** The only module that calls Tauri. Each function rejects with a `Failure`. */
+/** Only this folder calls Tauri. Each function rejects with a `Failure`. */
 
 import { Channel, invoke } from "@tauri-apps/api/core";
 import type * as T from "./generated";
