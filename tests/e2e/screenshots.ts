@@ -1,10 +1,12 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, renameSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
+import chinese from "../../ui/src/locales/zh-CN.json";
+import { seriousFindings } from "./support/axe";
 import { startDesktop } from "./support/desktop";
 import { call, command, edit, MODEL, read, startModel } from "./support/model";
 import { enterProvider, FIX, INVOICER, makeProject, startChat, writeSettings } from "./support/project";
-import { APPROVAL, DIALOG, openWindow, PANEL } from "./support/window";
+import { APPROVAL, DIALOG, openWindow, PANEL, SIDEBAR } from "./support/window";
 
 const NEW_TEST = `from billing.total import total
 
@@ -21,6 +23,24 @@ const LOOKS = [
   { name: "light", theme: "light", language: "en", size: [1440, 800] },
 ];
 
+/** A change of language closes menus and the like, so `open` opens them anew, by their names in that language. */
+const photographer = (window) => async (screen, open) => {
+  for (const { name, theme, language, size } of LOOKS) {
+    await window.invoke("preferences_set", {
+      preferences: { ...(await window.invoke("preferences_get")), theme, language },
+    });
+    await window.browser.execute(() => dispatchEvent(new Event("focus")));
+    await window.browser.setWindowRect(0, 0, ...size);
+    await expect.poll(() => window.count(`/html[@data-theme="${theme}"][@lang="${language}"]`)).toBe(1);
+    await open?.((text) => (language === "en" ? text : chinese[text]));
+    // Colours and the dialogs' buttons come a moment after the text.
+    await setTimeout(1_500);
+    await window.photograph(`${screen}-${name}`);
+    if (language === "en") expect.soft(await seriousFindings(window), `${screen}-${name}`).toEqual([]);
+    if (open) await window.keys("Escape");
+  }
+};
+
 test("every screen, in both themes, both languages and the smallest size", async () => {
   const [desktop, model] = [await startDesktop(), await startModel()];
   await desktop.startKeyring();
@@ -28,19 +48,7 @@ test("every screen, in both themes, both languages and the smallest size", async
   await desktop.run("git", "init", "--initial-branch=main", project.root);
   writeSettings(desktop, { permissions: { allow: ["pytest"] } });
   const window = await openWindow(desktop);
-  const photograph = async (screen) => {
-    for (const { name, theme, language, size } of LOOKS) {
-      await window.invoke("preferences_set", {
-        preferences: { ...(await window.invoke("preferences_get")), theme, language },
-      });
-      await window.browser.execute(() => dispatchEvent(new Event("focus")));
-      await window.browser.setWindowRect(0, 0, ...size);
-      await expect.poll(() => window.count(`/html[@data-theme="${theme}"][@lang="${language}"]`)).toBe(1);
-      // Colours and the dialogs' buttons come a moment after the text.
-      await setTimeout(1_500);
-      await window.photograph(`${screen}-${name}`);
-    }
-  };
+  const photograph = photographer(window);
 
   await photograph("first-run");
   await window.press("Open a folder…");
@@ -145,4 +153,44 @@ test("the smallest window, when things go wrong", async () => {
   await window.say("Push");
   await window.click('//button[contains(., "Always allow")][not(@disabled)]');
   await photograph("rules");
+});
+
+test("a turn in progress and the sidebar's screens, in every look", async () => {
+  const { window, model, project } = await startChat(INVOICER);
+  const photograph = photographer(window);
+  const todos = ["completed", "in_progress"].map((status, at) => ({ content: ["Find the bug", "Fix it"][at], status }));
+  model.script(
+    [call("update_todos", { todos }), call("new_task", { prompt: "Find every call of round" })],
+    "There is one, in `billing/total.py:5`.",
+    call("ask_followup_question", { question: "Which rounding?", options: ["Half up", "Half even"] }),
+    call("attempt_completion", { result: "The total rounds **once**." }),
+  );
+  await window.say("Fix the totals");
+  await window.sees("Which rounding?");
+  await photograph("question");
+  await photograph("quit", () => window.keys("ctrl+q"));
+  await window.press("Half up");
+  await window.finishes("rounds once");
+  await photograph("search", async (t) => {
+    await window.keys("ctrl+k");
+    await window.fill(t("Search chats"), "totals");
+  });
+  await photograph("deleted-chats", async (t) => {
+    await window.click("//nav/button[1]");
+    await window.press(t("Deleted chats"));
+  });
+
+  renameSync(project.root, `${project.root}-2`);
+  await window.invoke("workspace_set", { path: `${project.root}-2` });
+  await window.browser.refresh();
+  await photograph("relink", () => window.click(`${SIDEBAR}//button[contains(., "invoicer…")]`));
+});
+
+test("the tour, in every look", async () => {
+  const window = await openWindow(await startDesktop());
+  await window.press("Take the tour");
+  await window.press("Apply");
+  await window.press("Run once");
+  await window.finishes("with a real model.");
+  await photographer(window)("tour");
 });
