@@ -7,8 +7,8 @@ use tauri::async_runtime::{JoinHandle, Mutex, spawn};
 use tauri::ipc::Channel;
 use tauri::{State, WebviewWindow};
 
-/// About one frame: what arrives within it goes out together.
-const BATCH_INTERVAL: Duration = Duration::from_millis(16);
+/// After a batch, what arrives within this goes out together. Each batch costs the page a drawing.
+const BATCH_INTERVAL: Duration = Duration::from_millis(60);
 
 /// The task that feeds the current page. A reloaded page replaces it.
 #[derive(Default)]

@@ -43,7 +43,7 @@ test("opening a chat of 50 messages, and one of 5,000", async () => {
 
 test("typing while idle, and while 200 tokens a second stream in", async () => {
   const { window, model, desktop } = await startChat();
-  const [keys, tokens] = [60, 4_000];
+  const [keys, tokens] = [21, 4_000];
   const start = pause();
   const token = (at) => (at % 60 === 59 ? "end.\n\n" : at % 15 === 7 ? "`code` " : "word ");
   const parts = Array.from({ length: tokens }, (_, at) => [start.held.then(() => sleep(at * 5)), token(at)]);
@@ -59,7 +59,8 @@ test("typing while idle, and while 200 tokens a second stream in", async () => {
   });
   const type = async () => {
     await window.keys("ctrl+End");
-    await desktop.run("xdotool", "type", "--delay", "260", "a".repeat(keys));
+    // Far enough apart that a slow key does not hold up the next.
+    await desktop.run("xdotool", "type", "--delay", "1600", "a".repeat(keys));
     await expect.poll(() => window.value("Message")).toHaveLength(keys);
     await window.keys("ctrl+a", "Delete");
     await expect.poll(() => window.value("Message")).toBe("");

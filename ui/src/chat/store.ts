@@ -8,6 +8,8 @@ import { receiveForTasks } from "./tasks";
 import { EMPTY, prepend, reduce, type View, withTotals } from "./transcript";
 
 const REMEMBERED = "chat";
+/** Adding up reads the whole log, so it waits until the last page is drawn. */
+const TOTALS_AFTER_MS = 1_000;
 
 type Store = {
   /** Null for a new chat, which exists only from its first message on. */
@@ -51,6 +53,8 @@ export async function openChat(id: string | null) {
 
 async function loadTotals(id: string, end: number) {
   const opening = openings;
+  await new Promise((resolve) => setTimeout(resolve, TOTALS_AFTER_MS));
+  if (opening !== openings) return;
   const events = await api.totals(id, end);
   if (opening === openings) useChat.setState(({ view }) => ({ view: withTotals(view, events) }));
 }

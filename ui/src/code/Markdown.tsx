@@ -1,9 +1,10 @@
-import { type ComponentProps, memo, useEffect, useRef, useState } from "react";
+import { type ComponentProps, memo, useEffect, useMemo, useState } from "react";
 import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { api } from "../api";
 import { FileLink, placeIn } from "../files/FileLink";
 import { report } from "../kit/toast";
+import { blocksOf } from "./blocks";
 import { CodeBlock } from "./CodeBlock";
 
 const COMPONENTS: Components = {
@@ -13,40 +14,43 @@ const COMPONENTS: Components = {
   pre: Fenced,
 };
 const PLUGINS = [remarkGfm];
-const MIN_PACED = 2_000;
-const CHARACTERS_A_MS = 40;
-const MAX_LAG_MS = 1_000;
+const REST_FACTOR = 4;
+const MIN_REST_MS = 30;
+const MAX_REST_MS = 1_000;
 
-/** HTML and images show as their source text, so a reply can run and load nothing. */
-export function Markdown({ text }: { text: string }) {
-  return <Parsed text={usePaced(text)} />;
+/**
+ * HTML and images show as their source text, so a reply can run and load nothing.
+ * A `live` text may still grow. It is parsed block by block, so that a new piece costs only the last block.
+ */
+export function Markdown({ text, live }: { text: string; live?: boolean }) {
+  return <div className="markdown">{live ? <Growing text={text} /> : <Parsed text={text} />}</div>;
 }
 
-/** Each new piece means parsing the whole text again, so a long text that streams in is drawn less often. */
-function usePaced(text: string): string {
+/** Rests after each drawing, for longer the longer that took, so that even a slow machine has time left for typing. */
+function Growing({ text }: { text: string }) {
   const [shown, setShown] = useState(text);
-  const drawnAt = useRef(0);
+  const [resting, setResting] = useState(false);
+  const blocks = useMemo(() => blocksOf(shown), [shown]);
   useEffect(() => {
-    const draw = () => {
-      drawnAt.current = performance.now();
-      setShown(text);
+    if (resting || text === shown) return;
+    const start = performance.now();
+    const rest = () => {
+      const ms = Math.min(MIN_REST_MS + (performance.now() - start) * REST_FACTOR, MAX_REST_MS);
+      setTimeout(() => setResting(false), ms);
     };
-    const timer = setTimeout(
-      draw,
-      drawnAt.current + Math.min(text.length / CHARACTERS_A_MS, MAX_LAG_MS) - performance.now(),
-    );
-    return () => clearTimeout(timer);
-  }, [text]);
-  return text.length > MIN_PACED && text.startsWith(shown) ? shown : text;
+    setShown(text);
+    setResting(true);
+    requestAnimationFrame(() => setTimeout(rest));
+  }, [text, shown, resting]);
+  // biome-ignore lint/suspicious/noArrayIndexKey: blocks are only added at the end
+  return blocks.map((block, at) => <Parsed key={at} text={block} />);
 }
 
 const Parsed = memo(function Parsed({ text }: { text: string }) {
   return (
-    <div className="markdown">
-      <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={(url) => url}>
-        {text}
-      </ReactMarkdown>
-    </div>
+    <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={(url) => url}>
+      {text}
+    </ReactMarkdown>
   );
 });
 

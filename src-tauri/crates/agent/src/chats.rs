@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 use crate::errand::Errand;
-use crate::log::Writer;
+use crate::log::{EntryId, Writer};
 use crate::policy::Mode;
 use crate::turn::Turn;
 use crate::{Bus, ChatHit, Event, Finish, Idle, Opening, Site, Store, TurnOptions, Turns};
@@ -22,6 +22,8 @@ pub struct Chats {
     pub bus: Arc<Bus>,
     tools: Arc<Registry>,
     turns: Mutex<HashMap<String, (CancellationToken, JoinHandle<()>)>>,
+    /// The turns that were last read, with their chat and its head. A window asks for them once for each turn in sight.
+    last_read: Mutex<Option<(String, Option<EntryId>, Turns)>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -64,7 +66,7 @@ pub struct Transcript {
 impl Chats {
     pub fn open(home: &Path) -> Result<Self> {
         let (store, tools) = (Store::open(home)?.into(), Registry::built_in().into());
-        Ok(Self { store, bus: Arc::default(), tools, turns: Mutex::default() })
+        Ok(Self { store, bus: Arc::default(), tools, turns: Mutex::default(), last_read: Mutex::default() })
     }
 
     pub fn list(&self, workspace: &Path) -> Result<Vec<ChatSummary>> {
@@ -167,7 +169,14 @@ impl Chats {
     }
 
     pub fn turns(&self, chat_id: &str) -> Result<Turns> {
-        Turns::load(&self.store, chat_id)
+        let mut last_read = self.last_read.lock();
+        let head = self.store.head(chat_id)?;
+        let turns = match last_read.take() {
+            Some((chat, at, turns)) if chat == chat_id && at == head => turns,
+            _ => Turns::load(&self.store, chat_id)?,
+        };
+        *last_read = Some((chat_id.into(), head, turns.clone()));
+        Ok(turns)
     }
 }
 

@@ -6,6 +6,7 @@ use crate::log::{Entry, EntryId, Row, Writer, branch};
 use crate::{Store, prompt};
 
 /// A chat's turns, by the ids under which the journal knows them.
+#[derive(Clone)]
 pub struct Turns {
     /// The turns of all branches, oldest first: files keep an abandoned turn's changes until they are undone.
     all: Vec<String>,

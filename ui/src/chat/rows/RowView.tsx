@@ -58,12 +58,12 @@ function Content({ row, latest }: Props): ReactElement {
         </Line>
       );
     case "text":
-      return <Markdown text={row.text} />;
+      return <Markdown text={row.text} live={latest} />;
     case "reasoning": {
       const live = row.ms === null && latest;
       const thought = row.ms ? t("Thought for {{time}}", { time: duration(row.ms) }) : t("Thought");
       return (
-        <Line icon={live && <Spinner />} details={<Markdown text={row.text} />}>
+        <Line icon={live && <Spinner />} details={<Markdown text={row.text} live={live} />}>
           {live ? t("Thinking") : thought}
         </Line>
       );
