@@ -21,6 +21,7 @@ export const FOR_THE_TESTS = [
   "gnome-keyring",
   "libsecret-tools",
   "fonts-noto-cjk",
+  "chromium",
 ];
 
 /** Installs those of the Debian `packages` that are missing, and the npm packages. */

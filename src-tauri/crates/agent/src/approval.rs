@@ -42,7 +42,14 @@ pub enum Subject {
         question: String,
         options: Vec<String>,
     },
-    /// A call that asks only because a rule names its tool.
+    /// A request over the network. `private` says that it leads to this machine or its private network.
+    #[non_exhaustive]
+    Web {
+        url: String,
+        host: String,
+        private: bool,
+    },
+    /// A call of an outside tool, or one that asks only because a rule or a hook says so.
     #[non_exhaustive]
     Call {
         arguments: serde_json::Value,

@@ -9,9 +9,10 @@ use belay_base::{Error, ErrorCode, Result};
 use belay_journal::{Author, Recording};
 use belay_llm::Call;
 use belay_shell::Access;
-use belay_tools::{Context, Display, Effect, Prepared, Registry, Running, blocking};
+use belay_tools::{Context, Display, Effect, Output, Prepared, Question, Registry, Running, blocking};
 use futures_util::{FutureExt, StreamExt, stream};
 use parking_lot::Mutex;
+use tokio::sync::mpsc;
 
 use crate::chat_tools::{self, Chat, NEW_TASK};
 use crate::errand::Errand;
@@ -23,6 +24,7 @@ use crate::{CallState, Event};
 const SIDE_BY_SIDE: usize = 8;
 
 pub(crate) struct Calls {
+    pub own: Registry,
     pub tools: Registry,
     /// A call that the user asked for themselves, and its level.
     pub approved: Option<(String, Access)>,
@@ -46,9 +48,10 @@ impl Calls {
             max_result_bytes: 0,
         };
         let chat = Chat { errand: errand.clone(), condense: Arc::default() };
-        let tools = errand.built_in.with(chat_tools::tools(&chat, log.chat_id != errand.chat_id));
+        let own = errand.built_in.with(chat_tools::tools(&chat, log.chat_id != errand.chat_id));
+        let tools = own.with(Vec::new());
         let Chat { errand, condense } = chat;
-        Self { tools, approved: None, condense, touched: Mutex::default(), errand, context, denied: false.into() }
+        Self { own, tools, approved: None, condense, touched: Mutex::default(), errand, context, denied: false.into() }
     }
 
     /// Answers the last reply's calls. Neighbouring reads run side by side, as do sub-tasks; any other call waits
@@ -87,8 +90,6 @@ impl Calls {
     }
 
     async fn attempt(&self, call: &Call, log: &Log<'_>) -> Result<CallResult> {
-        let not_run = |why: &str| Error::new(ErrorCode::Cancelled, format!("Not run: {why}. It changed nothing."));
-        let stopped = || not_run("the user stopped the turn first");
         let only_reads = self.only_reads(call);
         if self.errand.cancel.is_cancelled() {
             return Err(stopped());
@@ -101,22 +102,25 @@ impl Calls {
         let prepared = tool.prepare(call.arguments.clone(), &self.context);
         let prepared = self.errand.cancel.run_until_cancelled(prepared).await.ok_or_else(stopped)??;
 
+        match self.decide(call, &prepared.effect, log).await? {
+            Decision::Allowed { access, .. } => self.execute(call, prepared, access, log).await,
+            Decision::Refused(error) => Err(error),
+            Decision::Denied(error) => Ok(CallResult::failed(call, CallState::Cancelled, error)),
+        }
+    }
+
+    async fn decide(&self, call: &Call, effect: &Effect, log: &Log<'_>) -> Result<Decision> {
         let on_wait = || self.set_state(call, CallState::Waiting);
-        let decision = self.gate(call)?.decide(&call.name, &call.arguments, &prepared.effect, on_wait).await;
+        let decision = self.gate(call)?.decide(&call.name, &call.arguments, effect, on_wait).await;
         let decision = decision.map_err(|_| stopped())?;
         let (allowed, reason) = match &decision {
             Decision::Allowed { reason, .. } => (true, reason.clone()),
             Decision::Refused(error) | Decision::Denied(error) => (false, error.message.clone()),
         };
+        let only_reads = self.only_reads(call);
         log.lock().append(Entry::Decision { call_id: call.id.clone(), allowed, only_reads, reason })?;
-        match decision {
-            Decision::Allowed { access, .. } => self.execute(call, prepared, access).await,
-            Decision::Refused(error) => Err(error),
-            Decision::Denied(error) => {
-                self.denied.store(true, Ordering::Relaxed);
-                Ok(CallResult::failed(call, CallState::Cancelled, error))
-            }
-        }
+        self.denied.fetch_or(matches!(decision, Decision::Denied(_)), Ordering::Relaxed);
+        Ok(decision)
     }
 
     /// Mode and rules are read for each call, since the user can change them in mid-turn.
@@ -133,24 +137,24 @@ impl Calls {
         })
     }
 
-    async fn execute(&self, call: &Call, prepared: Prepared, access: Access) -> Result<CallResult> {
+    async fn execute(&self, call: &Call, prepared: Prepared, access: Access, log: &Log<'_>) -> Result<CallResult> {
         self.set_state(call, CallState::Scheduled);
         self.touched.lock().add(&self.context.files, &call.arguments, &prepared.effect);
         let author = Author::call(&self.errand.chat_id, &self.errand.turn_id, &call.id);
         let mut recording = self.errand.site.record(author, &prepared.effect, &self.errand.cancel).await?;
         let (files, ledger) = (self.context.files.clone(), self.context.ledger.clone());
         let fresh = match prepared.effect {
-            Effect::Command(_) => Some(blocking(move || Ok((ledger.fresh(&files), ledger, files))).await?),
+            Effect::Command(_) | Effect::Outside(_) => {
+                Some(blocking(move || Ok((ledger.fresh(&files), ledger, files))).await?)
+            }
             _ => None,
         };
 
         self.set_state(call, CallState::Executing);
         let started = Instant::now();
         let output = match self.errand.cancel.is_cancelled() {
-            true => {
-                Err(Error::new(ErrorCode::Cancelled, "Not run: the user stopped the turn first. It changed nothing."))
-            }
-            false => prepared.run(self.running(call, access)).await,
+            true => Err(stopped()),
+            false => self.run(call, prepared, access, log).await,
         };
         if output.as_ref().is_err_and(|error| matches!(error.code, ErrorCode::StaleFile | ErrorCode::Cancelled)) {
             recording.iter_mut().for_each(Recording::refused);
@@ -175,11 +179,27 @@ impl Calls {
         Ok(CallResult { state, duration_ms, changed_files, ..result })
     }
 
-    fn running(&self, call: &Call, access: Access) -> Running {
+    /// Runs the call, and meanwhile decides on each further effect that it asks for.
+    async fn run(&self, call: &Call, prepared: Prepared, access: Access, log: &Log<'_>) -> Result<Output> {
+        let (questions, mut asked) = mpsc::channel::<Question>(1);
         let (bus, chat_id, id) = (self.errand.bus.clone(), self.context.chat_id.clone(), call.id.clone());
         let on_output =
             move |text: &str| bus.emit(Some(&chat_id), Event::ToolOutput { id: id.clone(), text: text.into() });
-        Running { call_id: call.id.clone(), access, cancel: self.errand.cancel.clone(), on_output: Arc::new(on_output) }
+        let cancel = self.errand.cancel.clone();
+        let running = Running { call_id: call.id.clone(), access, cancel, on_output: Arc::new(on_output), questions };
+        let mut work = std::pin::pin!(prepared.run(running));
+        loop {
+            let (effect, decided) = tokio::select! {
+                output = &mut work => return output,
+                Some(question) = asked.recv() => question,
+            };
+            let decision = self.decide(call, &effect, log).await.and_then(|decision| match decision {
+                Decision::Allowed { .. } => Ok(()),
+                Decision::Refused(error) | Decision::Denied(error) => Err(error),
+            });
+            self.set_state(call, CallState::Executing);
+            let _ = decided.send(decision);
+        }
     }
 
     fn only_reads(&self, call: &Call) -> bool {
@@ -189,4 +209,12 @@ impl Calls {
     fn set_state(&self, call: &Call, state: CallState) {
         self.errand.bus.emit(Some(&self.context.chat_id), Event::ToolState { id: call.id.clone(), state });
     }
+}
+
+fn not_run(why: &str) -> Error {
+    Error::new(ErrorCode::Cancelled, format!("Not run: {why}. It changed nothing."))
+}
+
+fn stopped() -> Error {
+    not_run("the user stopped the turn first")
 }

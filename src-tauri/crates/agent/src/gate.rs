@@ -2,7 +2,7 @@
 
 use belay_base::{Error, ErrorCode, Result, new_id};
 use belay_shell::Access;
-use belay_tools::{CommandPlan, Effect};
+use belay_tools::{CommandPlan, Effect, Reach};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
@@ -81,7 +81,10 @@ impl Gate<'_> {
 
     fn subject(&self, arguments: &Value, effect: &Effect, judgement: &Judgement, sandbox: bool) -> Subject {
         match effect {
-            Effect::Nothing => Subject::Call { arguments: arguments.clone() },
+            Effect::Nothing | Effect::Outside(_) => Subject::Call { arguments: arguments.clone() },
+            Effect::Reach(Reach { url, host, private }) => {
+                Subject::Web { url: url.clone(), host: host.clone(), private: *private }
+            }
             Effect::Read(paths) => {
                 Subject::Read { paths: paths.iter().map(|path| path.display().to_string()).collect() }
             }

@@ -11,6 +11,7 @@ use crate::turn::Turn;
 impl Turn {
     /// Keeps the stored prompt unless the model needs another or the folder has moved, and tells of instructions that have changed.
     pub(crate) async fn check_set_up(&mut self) -> Result<()> {
+        self.gather_tools().await?;
         let (variant, window) = self.variant();
         let stored = &self.log.history.setup;
         let has_moved = !stored.system.contains(&format!("Workspace: {}\n", self.errand.site.files.root().display()));
@@ -36,6 +37,18 @@ impl Turn {
         });
         self.calls.touched.lock().forget();
         self.log.append(Entry::Setup(setup.await?))
+    }
+
+    async fn gather_tools(&mut self) -> Result<()> {
+        let extensions = self.errand.site.extensions.read().clone();
+        let offer = self
+            .errand
+            .cancel
+            .run_until_cancelled(extensions.offer())
+            .await
+            .ok_or_else(belay_base::Error::cancelled)?;
+        self.calls.tools = self.calls.own.with(offer.tools);
+        offer.notices.into_iter().try_for_each(|text| self.log.append(Entry::Notice { text }))
     }
 
     pub(crate) async fn tell_news(&mut self) -> Result<()> {

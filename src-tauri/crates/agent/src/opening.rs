@@ -11,7 +11,7 @@ use crate::{Event, prompt};
 
 pub enum Opening {
     /// `/init` and `/compact` are commands.
-    Message { text: String, images: Vec<Part> },
+    Message { text: String, images: Vec<Part>, for_model: Option<String> },
     /// The oldest message that waits in the chat's queue.
     Queued,
     /// The user runs an earlier command again, with more access.
@@ -23,15 +23,15 @@ impl Turn {
     pub(crate) fn open(log: Writer, errand: Errand, opening: Opening) -> Result<Option<Self>> {
         let mut turn = Self::new(log, errand);
         match opening {
-            Opening::Message { text, images } => turn.open_with(text, images)?,
+            Opening::Message { text, images, for_model } => turn.open_with(text, images, for_model)?,
             Opening::Queued => {
                 let Some(queued) = turn.log.store.queue(&turn.log.chat_id)?.into_iter().next() else { return Ok(None) };
-                turn.open_with(queued.text, Vec::new())?;
+                turn.open_with(queued.text, Vec::new(), None)?;
                 turn.log.dequeue(&queued.id)?;
             }
             Opening::Rerun { call_id, access } => {
                 let (call, certain) = rerun(&turn.log.history.messages, &call_id, access)?;
-                turn.open_with(format!("Run that command again with {access} access."), Vec::new())?;
+                turn.open_with(format!("Run that command again with {access} access."), Vec::new(), None)?;
                 turn.calls.approved = certain.then(|| (call.id.clone(), access));
                 turn.log.append(Entry::unfinished(Block::Call(call)))?;
             }
@@ -39,7 +39,7 @@ impl Turn {
         Ok(Some(turn))
     }
 
-    fn open_with(&mut self, text: String, images: Vec<Part>) -> Result<()> {
+    fn open_with(&mut self, text: String, images: Vec<Part>, for_model: Option<String>) -> Result<()> {
         let (first_word, rest) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
         let for_model = match first_word {
             _ if self.is_sub_task() => Some(format!("{}\n{text}", prompt::from_belay(prompt::TASK))),
@@ -48,7 +48,7 @@ impl Turn {
                 (*self.calls.condense.lock(), self.only_compacts) = (Some(rest.into()), true);
                 Some(String::new())
             }
-            _ => None,
+            _ => for_model,
         };
         let mode = self.errand.options.mode;
         self.log.store.set_mode(&self.log.chat_id, mode)?;

@@ -13,15 +13,16 @@ use serde_json::Value;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use crate::Bus;
 use crate::gate::{Decision, Gate};
 use crate::policy::{Mode, Permissions};
+use crate::{Bus, Extensions};
 
 pub struct Site {
     pub files: Arc<FileSystemService>,
     pub shell: Arc<Shell>,
     pub journal: Arc<Journal>,
     pub permissions: RwLock<Permissions>,
+    pub extensions: RwLock<Arc<Extensions>>,
     pub(crate) home: PathBuf,
     first_look: Once,
     /// Each finishes a recording once its job has ended.
@@ -37,6 +38,7 @@ impl Site {
             journal: Arc::new(Journal::open(home, files.clone(), Limits::default())?),
             files,
             permissions: RwLock::default(),
+            extensions: RwLock::default(),
             home: home.into(),
             first_look: Once::new(),
             followers: Mutex::default(),
@@ -69,7 +71,8 @@ impl Site {
     ) -> Result<Option<Recording>> {
         let (journal, cancel) = (self.journal.clone(), cancel.clone());
         match effect.clone() {
-            Effect::Nothing | Effect::Read(_) => Ok(None),
+            Effect::Nothing | Effect::Read(_) | Effect::Reach(_) => Ok(None),
+            Effect::Outside(name) => blocking(move || journal.begin_command(author, &name, &cancel)).await.map(Some),
             Effect::Edit(changes) => blocking(move || journal.begin_edit(author, &changes, &cancel)).await.map(Some),
             Effect::Command(plan) => {
                 blocking(move || journal.begin_command(author, &plan.command, &cancel)).await.map(Some)
@@ -133,9 +136,10 @@ impl Site {
         captured
     }
 
-    /// Stops all jobs, and waits until what they changed is recorded.
+    /// Stops all jobs and servers, and waits until what they changed is recorded.
     pub async fn shut_down(&self) {
-        self.shell.shutdown().await;
+        let extensions = std::mem::take(&mut *self.extensions.write());
+        tokio::join!(self.shell.shutdown(), extensions.shut_down());
         let mut followers = std::mem::take(&mut *self.followers.lock());
         while followers.join_next().await.is_some() {}
     }

@@ -40,10 +40,16 @@ impl Request {
         Self { text: text.into(), ..Self::default() }
     }
 
-    async fn opening(&self) -> Result<Opening> {
+    async fn opening(&self, workspace: &Workspace) -> Result<Opening> {
         self.check()?;
+        workspace.apply_settings()?;
+        let for_model = workspace.expand_mcp(&self.text).await?;
         let images = self.images.clone();
-        Ok(Opening::Message { text: self.text.clone(), images: belay_tools::blocking(move || parts(&images)).await? })
+        Ok(Opening::Message {
+            text: self.text.clone(),
+            for_model,
+            images: belay_tools::blocking(move || parts(&images)).await?,
+        })
     }
 
     fn check(&self) -> Result<()> {
@@ -61,7 +67,7 @@ impl Request {
 impl Workspace {
     /// Starts a new chat with its first turn, and returns once the message is stored.
     pub async fn start_chat(&self, request: Request) -> Result<Chat> {
-        let opening = request.opening().await?;
+        let opening = request.opening(self).await?;
         let options = self.turn_options(&request).await?;
         let first_line = request.text.trim().lines().next().unwrap_or_default();
         let chats = &self.engine.0.chats;
@@ -107,7 +113,7 @@ impl Chat {
 
     /// Starts a turn, and returns once the message is stored. Fails with `chat_busy` while one runs, in any process.
     pub async fn send(&self, request: Request) -> Result<()> {
-        self.start(request.opening().await?, &request).await
+        self.start(request.opening(&self.workspace().await?).await?, &request).await
     }
 
     /// Adds a message while a turn runs. If it `steers`, the model gets it at its next step. Otherwise it opens a turn

@@ -14,6 +14,7 @@ use ts_rs::TS;
 use crate::keys::Keys;
 use crate::settings::{Edit, SettingsFile};
 use crate::tour::Tour;
+use crate::workspace::Extras;
 use crate::{Chat, ModelChoice, Options, Workspace, WorkspaceInfo, home};
 
 /// A running Belay. Clones share it.
@@ -30,9 +31,13 @@ pub(crate) struct Shared {
     pub chosen_at_start: Mutex<Option<ModelChoice>>,
     pub closing: CancellationToken,
     pub tour: Mutex<Option<Tour>>,
-    sites: Mutex<HashMap<PathBuf, Arc<Site>>>,
-    shown: Mutex<Option<Arc<Site>>>,
+    pub telemetry: crate::telemetry::State,
+    sites: Mutex<HashMap<PathBuf, Open>>,
+    shown: Mutex<Option<Open>>,
 }
+
+/// A workspace without its handle on the engine, which would keep the engine alive for good.
+type Open = (Arc<Site>, Arc<Extras>);
 
 /// What a window needs to draw itself.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -75,6 +80,7 @@ impl Engine {
             chosen_at_start: Mutex::new(chosen),
             closing: CancellationToken::new(),
             tour: Mutex::default(),
+            telemetry: Default::default(),
             sites: Mutex::default(),
             shown: Mutex::default(),
         })))
@@ -110,16 +116,16 @@ impl Engine {
                 return Err(Error::new(ErrorCode::EncodingError, message));
             }
             let mut sites = engine.0.sites.lock();
-            let site = match sites.get(&root) {
-                Some(site) => site.clone(),
+            let open = match sites.get(&root) {
+                Some(open) => open.clone(),
                 None => {
                     let secrets = [vec!["BELAY_API_KEY"], belay_llm::secret_variables()].concat();
-                    let site = Arc::new(Site::open(&root, &engine.0.home, &secrets)?);
-                    sites.insert(root, site.clone());
-                    site
+                    let open = (Arc::new(Site::open(&root, &engine.0.home, &secrets)?), Arc::default());
+                    sites.insert(root, open.clone());
+                    open
                 }
             };
-            Ok(Workspace { engine: engine.clone(), site })
+            Ok(engine.handle(open))
         })
         .await
     }
@@ -130,7 +136,7 @@ impl Engine {
         if !self.is_tour(workspace.path()) {
             self.0.chats.store.remember_workspace(workspace.path())?;
         }
-        *self.0.shown.lock() = Some(workspace.site.clone());
+        *self.0.shown.lock() = Some((workspace.site.clone(), workspace.extras.clone()));
         if workspace.apply_settings().is_ok() {
             workspace.site.start_first_look(&self.0.closing);
         }
@@ -138,9 +144,8 @@ impl Engine {
     }
 
     pub fn shown(&self) -> Result<Workspace> {
-        let site = self.0.shown.lock().clone();
-        let site = site.ok_or_else(|| Error::new(ErrorCode::NoWorkspace, "No folder is open. Open one first."))?;
-        Ok(Workspace { engine: self.clone(), site })
+        let shown = self.0.shown.lock().clone().map(|open| self.handle(open));
+        shown.ok_or_else(|| Error::new(ErrorCode::NoWorkspace, "No folder is open. Open one first."))
     }
 
     pub async fn state(&self) -> Result<AppState> {
@@ -176,9 +181,10 @@ impl Engine {
         self.0.closing.cancel();
         self.0.chats.stop_all().await;
         let sites: Vec<_> = self.0.sites.lock().values().cloned().collect();
-        for site in sites {
+        for (site, _) in sites {
             site.shut_down().await;
         }
+        self.stop_telemetry().await;
         if let Err(error) = self.end_tour().await {
             tracing::warn!(code = ?error.code, "the tour was not cleared away");
         }
@@ -186,8 +192,8 @@ impl Engine {
 
     /// Stops a workspace's jobs and forgets it.
     pub(crate) async fn close_workspace(&self, root: &Path) -> Option<Arc<Site>> {
-        let site = self.0.sites.lock().remove(root)?;
-        self.0.shown.lock().take_if(|shown| Arc::ptr_eq(shown, &site));
+        let (site, _) = self.0.sites.lock().remove(root)?;
+        self.0.shown.lock().take_if(|(shown, _)| Arc::ptr_eq(shown, &site));
         site.shut_down().await;
         Some(site)
     }
@@ -196,6 +202,10 @@ impl Engine {
     pub(crate) fn edit_settings(&self, change: impl FnOnce(&Edit)) -> Result<()> {
         self.0.settings.edit(change)?;
         let sites: Vec<_> = self.0.sites.lock().values().cloned().collect();
-        sites.into_iter().try_for_each(|site| Workspace { engine: self.clone(), site }.apply_settings().map(drop))
+        sites.into_iter().try_for_each(|open| self.handle(open).apply_settings().map(drop))
+    }
+
+    fn handle(&self, (site, extras): Open) -> Workspace {
+        Workspace { engine: self.clone(), site, extras }
     }
 }

@@ -17,13 +17,17 @@ mod export;
 mod home;
 mod keys;
 mod launch;
+mod mcp;
 mod mentions;
 mod preferences;
 mod relink;
 mod rules;
 mod settings;
 mod shelf;
+mod stats;
+mod telemetry;
 mod tour;
+mod web;
 mod workspace;
 
 pub use accounts::{AccountInfo, ModelChoice};
@@ -40,7 +44,7 @@ pub use belay_journal::{
 };
 pub use belay_llm::{Account, ModelInfo, Provider, ProviderInfo};
 pub use belay_shell::{Access, Ending, JobInfo, JobOutput};
-pub use belay_tools::{CommandRun, Display, FileRead, Todo, TodoStatus};
+pub use belay_tools::{CommandRun, Display, FileRead, Todo, TodoStatus, WebHit};
 pub use belay_workspace::{ChangeKind, DiffLine, FileDiff, FileEntry, Hunk, LineKind};
 pub use browse::Watch;
 pub use changes::{Changes, Span};
@@ -53,3 +57,5 @@ pub use mentions::Paths;
 pub use preferences::{Language, Preferences, Theme};
 pub use rules::{RuleList, SavedRule};
 pub use workspace::{CommandOutput, Workspace, WorkspaceInfo};
+#[allow(unused_imports)]
+pub use {mcp::*, stats::*, telemetry::*, web::*};

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use belay_agent::policy::Rule;
-use belay_agent::{ChatSummary, Site};
+use belay_agent::{ChatSummary, Extensions, Site};
 use belay_base::{Error, ErrorCode, Result, text};
 use belay_journal::Limits;
 use belay_shell::{Ending, JobInfo, JobOutput};
@@ -26,6 +26,14 @@ const QUOTED_OUTPUT_BYTES: usize = 20_000;
 pub struct Workspace {
     pub(crate) engine: Engine,
     pub(crate) site: Arc<Site>,
+    pub(crate) extras: Arc<Extras>,
+}
+
+/// What the engine keeps for an open workspace, besides its site.
+#[derive(Default)]
+pub(crate) struct Extras {
+    pub mcp: crate::mcp::State,
+    pub web: crate::web::State,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -182,6 +190,10 @@ impl Workspace {
         let [max_file_bytes, budget_bytes] = [undo_file_limit_mb, undo_budget_mb].map(|mb| u64::from(mb) * 1_000_000);
         self.site.journal.set_limits(Limits { max_file_bytes, budget_bytes });
         *self.site.permissions.write() = local.permissions;
+        let sources =
+            [self.web_source(&settings.web), self.mcp_source(local.mcp_servers)].into_iter().flatten().collect();
+        *self.site.extensions.write() = Arc::new(Extensions { sources });
+        self.engine.apply_telemetry(&settings.telemetry);
         Ok(settings)
     }
 

@@ -21,12 +21,14 @@ const MAX_ERROR_BYTES: usize = 64 << 10;
 const MAX_JSON_BYTES: usize = 32 << 20;
 
 /// Uses the system's proxy and trust store.
-static REMOTE: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| builder().build());
+static REMOTE: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| http_client_builder().build());
 /// For plain HTTP to this machine, which a proxy could not reach.
-static LOOPBACK: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| builder().no_proxy().tls_certs_only([]).build());
+static LOOPBACK: LazyLock<reqwest::Result<Client>> =
+    LazyLock::new(|| http_client_builder().no_proxy().tls_certs_only([]).build());
 
+/// With TLS set up, a limit on connecting, and no redirects.
 #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but it builds without a large C library")]
-fn builder() -> ClientBuilder {
+pub fn http_client_builder() -> ClientBuilder {
     // It fails only where the program has already chosen one.
     _ = rustls::crypto::ring::default_provider().install_default();
     // A redirect would carry a key in a header such as `x-api-key` to another host.
@@ -89,7 +91,7 @@ async fn read(response: &mut Response, body: &mut Vec<u8>, max_bytes: usize) -> 
 }
 
 /// The innermost cause. The outer ones say little, and hold the URL, whose query may be secret.
-pub(crate) fn cause(mut error: &dyn std::error::Error) -> String {
+pub fn cause(mut error: &dyn std::error::Error) -> String {
     while let Some(source) = error.source() {
         error = source;
     }

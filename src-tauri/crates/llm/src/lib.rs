@@ -22,6 +22,7 @@ mod wire;
 pub use account::Account;
 pub use catalogue::{ModelInfo, Price};
 pub use client::{Client, Progress, Request};
+pub use http::{cause, http_client_builder};
 pub use listing::list_models;
 pub use local::find_local_servers;
 pub use message::{Block, Call, Dropped, Message, Origin, Part, Reply, Stop, ToolResult, ToolSpec, Usage};

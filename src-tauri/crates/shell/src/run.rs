@@ -69,17 +69,9 @@ impl Run {
             code = self.run_out(&mut tree) => Ending::Exited { code },
             () = sleep(Duration::from_secs(seconds)), if limit_seconds.is_some() => Ending::TimedOut { seconds },
         };
-        let mut is_gone = matches!(ending, Ending::Exited { .. });
-        if !is_gone {
-            tree.terminate();
-            let _ = timeout(GRACE, gone(&mut tree)).await;
-            tree.kill();
-            is_gone = timeout(LAST_WAIT, gone(&mut tree)).await.is_ok();
-        }
-        if is_gone {
-            tree.release()
-        } else {
-            drop(tree)
+        match ending {
+            Ending::Exited { .. } => tree.release(),
+            _ => end(tree).await,
         }
         let _ = timeout(LAST_WAIT, &mut reading).await;
         reading.abort();
@@ -94,6 +86,15 @@ impl Run {
             gone(tree).await;
         }
         code
+    }
+}
+
+pub(crate) async fn end(mut tree: Tree) {
+    tree.terminate();
+    let _ = timeout(GRACE, gone(&mut tree)).await;
+    tree.kill();
+    if timeout(LAST_WAIT, gone(&mut tree)).await.is_ok() {
+        tree.release();
     }
 }
 

@@ -25,7 +25,7 @@ const JOB_SHOWN_BYTES: usize = 64_000;
 const CAPTURED_BYTES: usize = 128_000;
 
 pub struct Shell {
-    secrets: Vec<String>,
+    pub(crate) secrets: Vec<String>,
     spill: PathBuf,
     sandbox: Arc<Sandbox>,
     jobs: Mutex<Jobs>,

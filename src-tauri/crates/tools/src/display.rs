@@ -1,8 +1,12 @@
+use belay_base::text::clip;
+use belay_llm::Part;
 use belay_shell::{Access, Ending};
 use belay_workspace::FileDiff;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+const SHOWN_BYTES: usize = 20_000;
 
 /// A tool's result as the window shows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -54,6 +58,32 @@ pub enum Display {
         report: String,
         cost_usd: Option<f64>,
     },
+    /// The start of an outside tool's answer, and its images as `data:` URLs.
+    #[non_exhaustive]
+    Outside {
+        text: String,
+        images: Vec<String>,
+    },
+    /// A page that was fetched, or that the browser shows.
+    #[non_exhaustive]
+    Page {
+        url: String,
+        title: Option<String>,
+        /// As a `data:` URL.
+        screenshot: Option<String>,
+        console_errors: Vec<String>,
+    },
+    #[non_exhaustive]
+    Found {
+        hits: Vec<WebHit>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[non_exhaustive]
+pub struct WebHit {
+    pub title: String,
+    pub url: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -99,6 +129,19 @@ pub enum TodoStatus {
     InProgress,
     #[serde(alias = "done")]
     Completed,
+}
+
+impl Display {
+    pub(crate) fn outside(content: &[Part]) -> Self {
+        let texts = content.iter().filter_map(|part| if let Part::Text { text } = part { Some(&**text) } else { None });
+        let text = clip(&texts.collect::<Vec<_>>().join("\n"), SHOWN_BYTES).into();
+        Self::Outside { text, images: content.iter().filter_map(data_url).collect() }
+    }
+}
+
+/// None unless it is an image.
+pub fn data_url(part: &Part) -> Option<String> {
+    if let Part::Image { media_type, data } = part { Some(format!("data:{media_type};base64,{data}")) } else { None }
 }
 
 // For the tools that live in the agent's crate.

@@ -2,16 +2,21 @@
 //!
 //! A [`Tool`] turns arguments into a [`Prepared`] call, which states its
 //! [`Effect`] before anything happens. Running that gives an [`Output`]. The
-//! [`Registry`] holds the tools on offer.
+//! [`Registry`] holds the tools on offer, and a [`ToolSource`] adds those that the user configured.
 
+pub mod browser;
 mod commands;
 mod display;
 mod files;
+pub mod mcp;
+mod outside;
 mod registry;
 mod tool;
+pub mod web;
 
 pub use commands::CommandPlan;
-pub use display::{CommandRun, Display, FileRead, Todo, TodoStatus};
+pub use display::{CommandRun, Display, FileRead, Todo, TodoStatus, WebHit, data_url};
 pub use files::{Fresh, Ledger, Seen, edit};
+pub use outside::{Offer, OutsideTool, ToolSource};
 pub use registry::Registry;
-pub use tool::{Context, Effect, Output, Prepared, Running, Tool, blocking, parse, spec};
+pub use tool::{Context, Effect, Output, Prepared, Question, Reach, Running, Tool, blocking, parse, spec};

@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use crate::{CommandPlan, Display, Ledger, Seen};
@@ -21,6 +22,11 @@ pub trait Tool: Send + Sync {
 
     /// True if no call of this tool changes anything, so neighbouring calls may run side by side.
     fn only_reads(&self) -> bool {
+        false
+    }
+
+    /// True for a tool that Belay did not write. Where there are many, the model loads their schemas on demand.
+    fn is_outside(&self) -> bool {
         false
     }
 
@@ -53,7 +59,23 @@ pub enum Effect {
     Read(Vec<PathBuf>),
     Edit(Arc<[FileChange]>),
     Command(Arc<CommandPlan>),
+    /// Runs the outside tool of this name, which may do anything.
+    Outside(String),
+    Reach(Reach),
 }
+
+/// A request over the network.
+#[derive(Clone, Debug)]
+pub struct Reach {
+    pub url: String,
+    /// In lower case, without a port.
+    pub host: String,
+    /// It is known to lead to this machine or its private network.
+    pub private: bool,
+}
+
+/// A further effect that a running call found it needs, and where the gate's decision goes.
+pub type Question = (Effect, oneshot::Sender<Result<()>>);
 
 /// What the gate hands a call that it lets through.
 pub struct Running {
@@ -64,6 +86,16 @@ pub struct Running {
     pub cancel: CancellationToken,
     /// Takes a command's output for the window, as it comes.
     pub on_output: Arc<dyn Fn(&str) + Send + Sync>,
+    pub questions: mpsc::Sender<Question>,
+}
+
+impl Running {
+    /// Takes a further effect, such as a redirect to another host, through the gate. Fails if it may not happen.
+    pub async fn ask(&self, effect: Effect) -> Result<()> {
+        let (decided, decision) = oneshot::channel();
+        self.questions.send((effect, decided)).await.map_err(|_| Error::cancelled())?;
+        decision.await.map_err(|_| Error::cancelled())?
+    }
 }
 
 /// A result's two faces: `content` for the model, `display` for the window.

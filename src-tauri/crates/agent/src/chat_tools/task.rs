@@ -38,7 +38,7 @@ async fn run(mut errand: Errand, prompt: String, running: Running) -> Result<Out
     let turn = Turn::open(
         Writer::take(&store, &bus, &chat_id)?,
         errand,
-        Opening::Message { text: prompt, images: Vec::new() },
+        Opening::Message { text: prompt, images: Vec::new(), for_model: None },
     )?;
     let finish = match turn {
         // A task of its own, so that what it does between two waits holds up no other.

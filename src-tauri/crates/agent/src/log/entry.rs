@@ -3,7 +3,7 @@
 
 use belay_base::{Error, ErrorCode};
 use belay_llm::{Block, Call, Part, Reply, ToolResult, ToolSpec};
-use belay_tools::{Display, Output, Seen};
+use belay_tools::{Display, Output, Seen, data_url};
 use serde::{Deserialize, Serialize};
 
 use super::EntryId;
@@ -186,10 +186,6 @@ impl Entry {
             Self::Finished { reason } => Event::Finished { reason: *reason },
         }]
     }
-}
-
-fn data_url(part: &Part) -> Option<String> {
-    if let Part::Image { media_type, data } = part { Some(format!("data:{media_type};base64,{data}")) } else { None }
 }
 
 fn reply_events(reply: &Reply, reasoning_ms: u64, context_window: Option<u64>, context: ContextUse) -> Vec<Event> {

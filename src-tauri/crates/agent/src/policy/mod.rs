@@ -2,6 +2,7 @@
 
 mod command;
 mod files;
+mod outside;
 mod part;
 mod rule;
 
@@ -81,7 +82,7 @@ pub enum Standing {
 
 impl Policy {
     pub fn judge(&self, tool: &str, effect: &Effect) -> Judgement {
-        let names_tool = |rule: &&Rule| matches!(rule, Rule::Tool { tool: named } if named == tool);
+        let names_tool = |rule: &&Rule| matches!(rule, Rule::Tool { tool: named } if names(named, tool));
         if let Some(rule) = self.permissions.deny.iter().find(names_tool) {
             return Judgement::denied_by(rule);
         }
@@ -91,6 +92,8 @@ impl Policy {
             Effect::Read(paths) => self.judge_read(paths),
             Effect::Edit(changes) => self.judge_edit(changes, allowed),
             Effect::Command(plan) => self.judge_command(plan, allowed),
+            Effect::Outside(_) => self.judge_outside(tool, allowed),
+            Effect::Reach(reach) => self.judge_reach(reach, allowed),
         };
         match self.permissions.ask.iter().find(names_tool) {
             Some(rule) if self.mode != Mode::Full && !matches!(judgement.verdict, Verdict::Refuse(_)) => {
@@ -99,6 +102,11 @@ impl Policy {
             _ => judgement,
         }
     }
+}
+
+/// A `*` at the end stands for any rest, as in `mcp__github__*`.
+pub fn names(pattern: &str, tool: &str) -> bool {
+    pattern.strip_suffix('*').map_or(pattern == tool, |start| tool.starts_with(start))
 }
 
 impl Judgement {

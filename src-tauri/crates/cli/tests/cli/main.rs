@@ -1,7 +1,10 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 #![cfg(unix)]
 
+#[cfg(target_os = "linux")]
+mod faults;
 mod files;
+mod mcp;
 #[allow(dead_code, reason = "the engine's tests use the rest")]
 #[path = "../../../engine/tests/engine/model.rs"]
 mod model;
@@ -9,4 +12,5 @@ mod place;
 mod run;
 #[cfg(target_os = "linux")]
 mod shell;
+mod stored;
 mod undo;

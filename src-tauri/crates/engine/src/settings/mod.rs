@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 
 use belay_agent::policy::{Mode, Permissions};
 use belay_llm::Account;
+use belay_tools::mcp::ServerConfig;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use file::{Edit, SettingsFile};
 pub(crate) use parse::parse;
 
-use crate::{Language, ModelChoice, Theme};
+use crate::{Language, ModelChoice, TelemetrySettings, Theme, WebSettings};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -33,6 +34,10 @@ pub(crate) struct Settings {
     pub permissions: Permissions,
     pub additional_directories: Vec<Directory>,
     pub default_encoding: Option<String>,
+    pub mcp_servers: BTreeMap<String, ServerConfig>,
+    pub tools: ToolSettings,
+    pub web: WebSettings,
+    pub telemetry: TelemetrySettings,
     /// By the workspace's absolute path.
     pub workspaces: BTreeMap<String, Local>,
 }
@@ -44,6 +49,15 @@ pub(crate) struct Local {
     pub permissions: Permissions,
     pub additional_directories: Vec<Directory>,
     pub default_encoding: Option<String>,
+    pub mcp_servers: BTreeMap<String, ServerConfig>,
+    pub tools: ToolSettings,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub(crate) struct ToolSettings {
+    /// The names of tools that the model does not get.
+    pub exclude: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,6 +81,8 @@ impl Settings {
             permissions: self.permissions.clone(),
             additional_directories: self.additional_directories.clone(),
             default_encoding: self.default_encoding.clone(),
+            mcp_servers: self.mcp_servers.clone(),
+            tools: self.tools.clone(),
         }
     }
 
@@ -95,6 +111,8 @@ impl Local {
         self.permissions.deny.extend(narrower.permissions.deny);
         self.permissions.allow_read_only_commands |= narrower.permissions.allow_read_only_commands;
         self.additional_directories.extend(narrower.additional_directories);
+        self.mcp_servers.extend(narrower.mcp_servers);
+        self.tools.exclude.extend(narrower.tools.exclude);
         self.default_encoding = narrower.default_encoding.or(self.default_encoding);
         self
     }
@@ -107,6 +125,9 @@ impl Checked for Local {
             for (at, rule) in rules.iter().enumerate() {
                 rule.check().map_err(|cause| (vec!["permissions".into(), list.into(), at.to_string()], cause))?;
             }
+        }
+        for (name, server) in &self.mcp_servers {
+            server.check().map_err(|cause| (vec!["mcpServers".into(), name.clone()], cause))?;
         }
         match &self.default_encoding {
             Some(label) if encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).is_none() => {

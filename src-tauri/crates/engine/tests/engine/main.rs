@@ -2,10 +2,12 @@
 
 mod bench;
 mod browse;
+mod browser;
 mod composing;
 mod context;
 mod gate;
 mod loops;
+mod mcp;
 mod model;
 #[cfg(target_os = "linux")]
 mod ordinary_jobs;
@@ -16,7 +18,9 @@ mod settings;
 mod shelf;
 mod talk;
 mod tasks;
+mod telemetry;
 mod tour;
 mod turns;
 mod types;
 mod undo;
+mod web;

@@ -16,7 +16,7 @@ pub(crate) use windows::Tree;
 
 pub(crate) type Variables = BTreeMap<OsString, OsString>;
 
-/// A program to start, with no terminal and no input.
+/// A program to start, with no terminal.
 pub(crate) struct Program {
     /// The program, then its arguments.
     pub words: Vec<OsString>,

@@ -1,10 +1,11 @@
 use std::fs;
 use std::io::{self, PipeWriter, Write};
+use std::os::fd::OwnedFd;
 use std::process::Stdio;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
 use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions};
-use tokio::process::{ChildStderr, ChildStdout, Command};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::Program;
@@ -14,6 +15,8 @@ const MARK: &str = "BELAY_RUN";
 const KEEPER: &str = include_str!("keeper.sh");
 /// The process tells the keeper its id before it becomes the program, so there is no moment without a keeper.
 const START: &str = r#"echo $$ >&0 && exec "$@" </dev/null"#;
+/// Where the input is the program's own, the process waits for a line that says that the keeper has its id.
+const START_WHEN_KEPT: &str = r#"read -r _ && exec "$@""#;
 
 pub(crate) struct Tree {
     /// Not reaped before the drop, so that its id, which is also the group's, can't pass to another process.
@@ -26,7 +29,20 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
+    /// With no input.
     pub fn spawn(program: Program) -> io::Result<Self> {
+        Self::start(program, None)
+    }
+
+    pub fn spawn_with_input(program: Program) -> io::Result<(Self, ChildStdin)> {
+        let (programs_end, mut input) = io::pipe()?;
+        let mut tree = Self::start(program, Some(programs_end.into()))?;
+        writeln!(tree.lifeline, "{}", tree.leader.as_raw_nonzero())?;
+        writeln!(input)?;
+        Ok((tree, ChildStdin::from_std(OwnedFd::from(input).into())?))
+    }
+
+    fn start(program: Program, input: Option<Stdio>) -> io::Result<Self> {
         let (id, (keepers_end, lifeline)) = (belay_base::new_id(), io::pipe()?);
         let mark = format!("{MARK}={id}");
         let mut keeper = Command::new("/bin/sh");
@@ -37,10 +53,14 @@ impl Tree {
         CommandWrap::from(keeper).wrap(ProcessSession).spawn()?;
 
         let mut command = Command::new("/bin/sh");
-        command.arg("-c").arg(if program.one_pipe { format!("{START} 2>&1") } else { START.into() });
+        let (script, input) = match input {
+            Some(input) => (START_WHEN_KEPT, input),
+            None => (START, lifeline.try_clone()?.into()),
+        };
+        command.arg("-c").arg(if program.one_pipe { format!("{script} 2>&1") } else { script.into() });
         command.arg("sh").args(program.words).current_dir(program.cwd);
         command.env_clear().envs(program.variables).env(MARK, id);
-        command.stdin(lifeline.try_clone()?).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
         let child = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
         let leader = child.id().and_then(|id| Pid::from_raw(id.cast_signed())).ok_or(io::ErrorKind::NotFound)?;
         Ok(Self { child, leader, mark, lifeline, last_seen: Vec::new() })

@@ -2,7 +2,7 @@ use std::io;
 use std::process::Stdio;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
-use tokio::process::{ChildStderr, ChildStdout, Command};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
 use super::Program;
 
@@ -12,11 +12,22 @@ const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 pub(crate) struct Tree(Box<dyn ChildWrapper>);
 
 impl Tree {
+    /// With no input.
     pub fn spawn(program: Program) -> io::Result<Self> {
+        Self::start(program, Stdio::null())
+    }
+
+    pub fn spawn_with_input(program: Program) -> io::Result<(Self, ChildStdin)> {
+        let mut tree = Self::start(program, Stdio::piped())?;
+        let input = tree.0.stdin().take().ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok((tree, input))
+    }
+
+    fn start(program: Program, input: Stdio) -> io::Result<Self> {
         let (name, arguments) = program.words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
         let mut command = Command::new(name);
         command.args(arguments).current_dir(program.cwd).env_clear().envs(program.variables);
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
         CommandWrap::from(command)
             .wrap(CreationFlags(CREATE_NO_WINDOW))
             .wrap(KillOnDrop)

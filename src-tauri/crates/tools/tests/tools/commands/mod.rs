@@ -59,7 +59,13 @@ impl Desk {
         let prepared = Registry::built_in().get(tool)?.prepare(arguments, &self.context).await?;
         let shown = self.shown.clone();
         let on_output = Arc::new(move |text: &str| shown.lock().push_str(text));
-        let running = Running { call_id: "call".into(), access: self.access, cancel: self.cancel.clone(), on_output };
+        let running = Running {
+            call_id: "call".into(),
+            access: self.access,
+            cancel: self.cancel.clone(),
+            on_output,
+            questions: tokio::sync::mpsc::channel(1).0,
+        };
         let output = prepared.run(running).await?;
         let ([Part::Text { text, .. }], Some(Display::Command(run))) = (output.content.as_slice(), output.display)
         else {

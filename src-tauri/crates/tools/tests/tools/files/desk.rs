@@ -69,7 +69,13 @@ impl Desk {
     /// What was seen passes through JSON, as it does through a chat's log.
     pub fn run(&self, prepared: Prepared) -> Result<Output> {
         let on_output = Arc::new(|_: &str| {});
-        let running = Running { call_id: "call".into(), access: Access::Full, cancel: Default::default(), on_output };
+        let running = Running {
+            call_id: "call".into(),
+            access: Access::Full,
+            cancel: Default::default(),
+            on_output,
+            questions: tokio::sync::mpsc::channel(1).0,
+        };
         let output = self.runtime.block_on(prepared.run(running))?;
         self.context.ledger.note(&serde_json::from_value::<Vec<_>>(json!(output.seen)).unwrap());
         Ok(output)

@@ -1,0 +1,124 @@
+//! Programs that the user configured and Belay talks to: servers, hooks, the browser. They get no sandbox.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+use std::time::Duration;
+
+use belay_base::{Error, ErrorCode, Result};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
+use tokio::time::timeout;
+
+use crate::process::{Program, Tree};
+use crate::{Captured, Ending, Shell, environment, run};
+
+/// For each of a line's two streams. The rest is read and dropped.
+const MAX_OUTPUT_BYTES: u64 = 5_000_000;
+/// How long a line's pipes may stay open after its shell has exited.
+const LAST_OUTPUT: Duration = Duration::from_millis(200);
+
+/// A process and all that it starts. They are killed when this is dropped, and when Belay dies.
+pub struct Child(Tree);
+
+/// A child stalls if one of its two outputs is held and not read.
+pub struct Pipes {
+    pub input: ChildStdin,
+    pub output: ChildStdout,
+    pub errors: ChildStderr,
+}
+
+/// A shell line that reads its input, answers and exits.
+pub struct Line<'a> {
+    pub command: &'a str,
+    pub cwd: &'a Path,
+    /// Added to the login environment.
+    pub variables: &'a BTreeMap<String, String>,
+    pub input: &'a [u8],
+    pub limit_seconds: u64,
+}
+
+impl Shell {
+    /// The user's login environment, without Belay's keys.
+    pub async fn variables(&self) -> BTreeMap<OsString, OsString> {
+        environment::variables(&self.secrets).await
+    }
+
+    /// Starts `program`, which is looked for on the `PATH` that it gets, with `added` to the login environment.
+    pub async fn spawn(
+        &self,
+        program: &str,
+        arguments: &[String],
+        added: &BTreeMap<String, String>,
+        cwd: &Path,
+    ) -> Result<(Child, Pipes)> {
+        let variables = self.variables_with(added, cwd).await;
+        let path = variables.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path);
+        let found = which::which_in(OsStr::new(program), path, cwd).map_err(|_| {
+            let message = format!("The program `{program}` was not found. Install it, or give its full path.");
+            Error::new(ErrorCode::FileNotFound, message)
+        })?;
+        let words = [found.into()].into_iter().chain(arguments.iter().map(Into::into)).collect();
+        start(Program { words, variables, cwd: cwd.into(), one_pipe: false })
+    }
+
+    /// Runs a line to its end or its limit. Dropping the future kills it, as does its end all that it left running.
+    pub async fn pipe(&self, line: Line<'_>) -> Result<Captured> {
+        let mut variables = self.variables_with(line.variables, line.cwd).await;
+        let words = environment::shell_words(line.command, &mut variables);
+        let (mut child, Pipes { mut input, output, errors }) =
+            start(Program { words, variables, cwd: line.cwd.into(), one_pipe: false })?;
+        let (mut stdout, mut stderr, seconds) = (Vec::new(), Vec::new(), line.limit_seconds);
+        let ending = {
+            // A line need not read its input.
+            let feed = async move { drop(input.write_all(line.input).await) };
+            let talk = async { tokio::join!(feed, collect(output, &mut stdout), collect(errors, &mut stderr)).0 };
+            let mut talk = std::pin::pin!(talk);
+            let exit = async {
+                tokio::select! {
+                    () = &mut talk => child.exit_code().await,
+                    code = child.exit_code() => timeout(LAST_OUTPUT, &mut talk).await.map_or(code, |()| code),
+                }
+            };
+            let exit = timeout(Duration::from_secs(seconds), exit).await;
+            exit.map_or(Ending::TimedOut { seconds }, |code| Ending::Exited { code })
+        };
+        child.stop().await;
+        let [stdout, stderr] = [stdout, stderr].map(|bytes| belay_workspace::decode(&bytes).into());
+        Ok(Captured { stdout, stderr, ending })
+    }
+
+    async fn variables_with(&self, added: &BTreeMap<String, String>, cwd: &Path) -> BTreeMap<OsString, OsString> {
+        let mut variables = self.variables().await;
+        variables.insert("PWD".into(), cwd.into());
+        variables.extend(added.iter().map(|(name, value)| (name.into(), value.into())));
+        variables
+    }
+}
+
+impl Child {
+    /// Waits for the first process alone.
+    pub async fn exit_code(&mut self) -> i32 {
+        self.0.exit_code().await.unwrap_or(1)
+    }
+
+    /// Asks the processes to end, kills those that don't, and returns once they are gone.
+    pub async fn stop(self) {
+        run::end(self.0).await;
+    }
+}
+
+fn start(program: Program) -> Result<(Child, Pipes)> {
+    let cwd = program.cwd.clone();
+    let (mut tree, input) = Tree::spawn_with_input(program).map_err(|error| {
+        Error::new(ErrorCode::Io, format!("The program could not be started in {}: {error}.", cwd.display()))
+    })?;
+    let (Some(output), Some(errors)) = tree.pipes() else { return Err(Error::internal("a child has no pipes")) };
+    Ok((Child(tree), Pipes { input, output, errors }))
+}
+
+async fn collect(mut pipe: impl AsyncRead + Unpin, kept: &mut Vec<u8>) {
+    let mut head = (&mut pipe).take(MAX_OUTPUT_BYTES);
+    while let Ok(1..) = head.read_buf(kept).await {}
+    let _ = tokio::io::copy(&mut pipe, &mut tokio::io::sink()).await;
+}
