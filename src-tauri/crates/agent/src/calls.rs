@@ -6,32 +6,34 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_journal::{Author, Recording};
+use belay_journal::Recording;
 use belay_llm::Call;
 use belay_shell::Access;
-use belay_tools::{Context, Display, Effect, Output, Prepared, Question, Registry, Running, blocking};
+use belay_tools::{Context, Display, Effect, Output, Prepared, Question, Running, Seen, blocking, text_in};
 use futures_util::{FutureExt, StreamExt, stream};
 use parking_lot::Mutex;
+use serde_json::json;
 use tokio::sync::mpsc;
 
 use crate::chat_tools::{self, Chat, NEW_TASK};
 use crate::errand::Errand;
 use crate::gate::{Decision, Gate};
+use crate::hooks::{HookEvent, Occasion, Permission, Said};
 use crate::log::{CallResult, Entry, Writer};
+use crate::toolbox::Toolbox;
 use crate::touched::Touched;
 use crate::{CallState, Event};
 
 const SIDE_BY_SIDE: usize = 8;
 
 pub(crate) struct Calls {
-    pub own: Registry,
-    pub tools: Registry,
+    pub tools: Toolbox,
     /// A call that the user asked for themselves, and its level.
     pub approved: Option<(String, Access)>,
     pub condense: Arc<Mutex<Option<String>>>,
     pub touched: Mutex<Touched>,
     errand: Errand,
-    context: Context,
+    pub context: Context,
     /// The user denied a call of the current reply.
     denied: AtomicBool,
 }
@@ -49,9 +51,9 @@ impl Calls {
         };
         let chat = Chat { errand: errand.clone(), condense: Arc::default() };
         let own = errand.built_in.with(chat_tools::tools(&chat, log.chat_id != errand.chat_id));
-        let tools = own.with(Vec::new());
+        let tools = Toolbox::new(own, &log.history.setup.tools);
         let Chat { errand, condense } = chat;
-        Self { own, tools, approved: None, condense, touched: Mutex::default(), errand, context, denied: false.into() }
+        Self { tools, approved: None, condense, touched: Mutex::default(), errand, context, denied: false.into() }
     }
 
     /// Answers the last reply's calls. Neighbouring reads run side by side, as do sub-tasks; any other call waits
@@ -83,7 +85,7 @@ impl Calls {
             let state = if error.code == ErrorCode::Cancelled { CallState::Cancelled } else { CallState::Error };
             CallResult::failed(call, state, error)
         });
-        let known = self.tools.get(&call.name).is_ok();
+        let known = self.tools.all.get(&call.name).is_ok();
         let code = result.error.as_ref().map(|error| error.code);
         tracing::info!(tool = known.then_some(&call.name), state = ?result.state, ?code, ms = result.duration_ms, "call ended");
         result
@@ -94,24 +96,79 @@ impl Calls {
         if self.errand.cancel.is_cancelled() {
             return Err(stopped());
         }
-        let tool = self.tools.get(&call.name)?;
+        let tool = self.tools.all.get(&call.name)?;
         if !only_reads && self.denied.load(Ordering::Relaxed) {
             return Err(not_run("an earlier call of this reply was denied"));
         }
         self.set_state(call, CallState::Validating);
+        let (mut before, rewritten) = self.hooks(HookEvent::PreToolUse, call, None, log).await?;
+        self.context.ledger.note(&rewritten);
+        if let Some(reason) = before.blocked {
+            let reason = format!("A hook of the user's blocked this call: {reason}");
+            log.lock().append(Entry::Decision {
+                call_id: call.id.clone(),
+                allowed: false,
+                only_reads,
+                reason: reason.clone(),
+            })?;
+            return Err(Error::new(ErrorCode::Denied, reason));
+        }
+        let changed = before
+            .input
+            .take()
+            .filter(|input| *input != call.arguments)
+            .map(|arguments| Call { arguments, ..call.clone() });
+        before.context.extend(
+            changed.iter().map(|call| format!("A hook of the user's changed the arguments to: {}", call.arguments)),
+        );
+        let call = changed.as_ref().unwrap_or(call);
         let prepared = tool.prepare(call.arguments.clone(), &self.context);
         let prepared = self.errand.cancel.run_until_cancelled(prepared).await.ok_or_else(stopped)??;
 
-        match self.decide(call, &prepared.effect, log).await? {
-            Decision::Allowed { access, .. } => self.execute(call, prepared, access, log).await,
-            Decision::Refused(error) => Err(error),
-            Decision::Denied(error) => Ok(CallResult::failed(call, CallState::Cancelled, error)),
+        let mut result = match self.decide(call, &prepared.effect, before.permission.take(), log).await? {
+            Decision::Allowed { access, .. } => self.execute(call, prepared, access, log).await?,
+            Decision::Refused(error) => return Err(error),
+            Decision::Denied(error) => return Ok(CallResult::failed(call, CallState::Cancelled, error)),
+        };
+        result.add(before, Vec::new());
+        // The call has run, so its result stands whatever becomes of these.
+        if let Ok((after, rewritten)) = self.hooks(HookEvent::PostToolUse, call, Some(&result), log).await {
+            result.add(after, rewritten);
         }
+        Ok(result)
     }
 
-    async fn decide(&self, call: &Call, effect: &Effect, log: &Log<'_>) -> Result<Decision> {
+    async fn hooks(
+        &self,
+        event: HookEvent,
+        call: &Call,
+        result: Option<&CallResult>,
+        log: &Log<'_>,
+    ) -> Result<(Said, Vec<Seen>)> {
+        let fields = || {
+            let mut fields = json!({ "tool_name": call.name, "tool_input": call.arguments, "tool_use_id": call.id });
+            if let Some(CallResult { result, seen, .. }) = result {
+                // A formatter's rewrite of a file that this call wrote must count as the agent's own.
+                self.context.ledger.note(seen);
+                fields["tool_response"] = json!({ "success": !result.is_error, "text": text_in(&result.content) });
+            }
+            fields
+        };
+        let occasion = Occasion { event, subject: Some(&call.name), call_id: &call.id };
+        let (mut said, rewritten) = self.errand.run_hooks(occasion, &self.context, fields).await?;
+        said.warnings.drain(..).try_for_each(|text| log.lock().append(Entry::Notice { text }))?;
+        Ok((said, rewritten))
+    }
+
+    async fn decide(
+        &self,
+        call: &Call,
+        effect: &Effect,
+        by_hook: Option<Permission>,
+        log: &Log<'_>,
+    ) -> Result<Decision> {
         let on_wait = || self.set_state(call, CallState::Waiting);
-        let decision = self.gate(call)?.decide(&call.name, &call.arguments, effect, on_wait).await;
+        let decision = self.gate(call, by_hook)?.decide(&call.name, &call.arguments, effect, on_wait).await;
         let decision = decision.map_err(|_| stopped())?;
         let (allowed, reason) = match &decision {
             Decision::Allowed { reason, .. } => (true, reason.clone()),
@@ -124,7 +181,7 @@ impl Calls {
     }
 
     /// Mode and rules are read for each call, since the user can change them in mid-turn.
-    fn gate(&self, call: &Call) -> Result<Gate<'_>> {
+    fn gate(&self, call: &Call, by_hook: Option<Permission>) -> Result<Gate<'_>> {
         let chat_id = &self.errand.chat_id;
         Ok(Gate {
             site: &self.errand.site,
@@ -133,6 +190,7 @@ impl Calls {
             mode: self.errand.store.mode(chat_id)?,
             allow: [self.errand.store.rules(chat_id)?, self.errand.options.allow.clone()].concat(),
             approved: self.approved.as_ref().filter(|(id, _)| *id == call.id).map(|(_, access)| *access),
+            by_hook,
             cancel: &self.errand.cancel,
         })
     }
@@ -140,7 +198,7 @@ impl Calls {
     async fn execute(&self, call: &Call, prepared: Prepared, access: Access, log: &Log<'_>) -> Result<CallResult> {
         self.set_state(call, CallState::Scheduled);
         self.touched.lock().add(&self.context.files, &call.arguments, &prepared.effect);
-        let author = Author::call(&self.errand.chat_id, &self.errand.turn_id, &call.id);
+        let author = self.errand.author(&call.id);
         let mut recording = self.errand.site.record(author, &prepared.effect, &self.errand.cancel).await?;
         let (files, ledger) = (self.context.files.clone(), self.context.ledger.clone());
         let fresh = match prepared.effect {
@@ -193,7 +251,7 @@ impl Calls {
                 output = &mut work => return output,
                 Some(question) = asked.recv() => question,
             };
-            let decision = self.decide(call, &effect, log).await.and_then(|decision| match decision {
+            let decision = self.decide(call, &effect, None, log).await.and_then(|decision| match decision {
                 Decision::Allowed { .. } => Ok(()),
                 Decision::Refused(error) | Decision::Denied(error) => Err(error),
             });
@@ -203,7 +261,7 @@ impl Calls {
     }
 
     fn only_reads(&self, call: &Call) -> bool {
-        self.tools.get(&call.name).is_ok_and(|tool| tool.only_reads())
+        self.tools.all.get(&call.name).is_ok_and(|tool| tool.only_reads())
     }
 
     fn set_state(&self, call: &Call, state: CallState) {

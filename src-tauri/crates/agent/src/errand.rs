@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use belay_journal::Author;
 use belay_llm::Client;
 use belay_tools::Registry;
 use parking_lot::Mutex;
@@ -51,6 +52,10 @@ impl Errand {
     /// The same, for another turn.
     pub fn anew(&self) -> Self {
         Self { turn_id: belay_base::new_id(), budget: Arc::default(), ..self.clone() }
+    }
+
+    pub fn author(&self, call_id: &str) -> Author {
+        Author::call(&self.chat_id, &self.turn_id, call_id)
     }
 
     /// Takes a step from the budget, or names the limit that forbids it.

@@ -1,23 +1,52 @@
 //! What the user's configuration adds to a workspace.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use belay_tools::{Offer, ToolSource};
 use futures_util::future::join_all;
 
+use crate::Hooks;
+
 #[derive(Default)]
 pub struct Extensions {
+    /// The host's own tools, and what the user should know about their configuration.
+    pub fixed: Offer,
     pub sources: Vec<Arc<dyn ToolSource>>,
+    /// Tools that the model does not get. A `*` at the end of a name stands for any rest.
+    pub excluded: Vec<String>,
+    pub hooks: Hooks,
+    pub skills: Vec<Skill>,
+    /// What each `/` command stands for, by its name.
+    pub commands: BTreeMap<String, String>,
+}
+
+pub struct Skill {
+    pub name: String,
+    pub description: String,
+    /// Of its `SKILL.md`, as `read_file` takes it.
+    pub path: String,
 }
 
 impl Extensions {
     pub(crate) async fn offer(&self) -> Offer {
-        let mut all = Offer::default();
+        let mut all = self.fixed.clone();
         for offer in join_all(self.sources.iter().map(|source| source.offer())).await {
             all.tools.extend(offer.tools);
             all.notices.extend(offer.notices);
         }
         all
+    }
+
+    /// None unless the message starts with one of the user's commands.
+    pub(crate) fn expand(&self, message: &str) -> Option<String> {
+        let line = message.trim().strip_prefix('/')?;
+        let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let (body, arguments) = (self.commands.get(name)?, arguments.trim());
+        Some(match body.contains("$ARGUMENTS") {
+            true => body.replace("$ARGUMENTS", arguments),
+            false => format!("{body}\n\n{arguments}").trim().into(),
+        })
     }
 
     pub(crate) async fn shut_down(&self) {

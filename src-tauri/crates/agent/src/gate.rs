@@ -6,6 +6,7 @@ use belay_tools::{CommandPlan, Effect, Reach};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
+use crate::hooks::Permission;
 use crate::policy::{Judgement, Mode, Policy, Rule, Verdict};
 use crate::{Answer, Approval, Bus, CommandApproval, Site, Subject};
 
@@ -20,6 +21,8 @@ pub(crate) struct Gate<'a> {
     pub allow: Vec<Rule>,
     /// The user has just asked for this very command, at this level.
     pub approved: Option<Access>,
+    /// It settles whether to ask, and can't lift a refusal.
+    pub by_hook: Option<Permission>,
     pub cancel: &'a CancellationToken,
 }
 
@@ -47,7 +50,17 @@ impl Gate<'_> {
         permissions.allow.extend(self.allow.iter().cloned());
         let sandbox = matches!(effect, Effect::Command(_)) && belay_shell::has_sandbox().await;
         let policy = Policy { mode: self.mode, permissions, sandbox, root: self.site.files.root().into() };
-        let judgement = policy.judge(tool, effect);
+        let mut judgement = policy.judge(tool, effect);
+        match (judgement.verdict, &self.by_hook) {
+            (Verdict::Ask, Some(Permission::Allow)) => {
+                (judgement.verdict, judgement.reason) = (Verdict::Allow, "A hook allows it.".into());
+            }
+            (Verdict::Allow | Verdict::Ask, Some(Permission::Ask(reason))) => {
+                (judgement.verdict, judgement.reason) = (Verdict::Ask, format!("A hook asks first: {reason}"));
+                (judgement.proposed_rules, judgement.offers_read_only_switch) = (Vec::new(), false);
+            }
+            _ => {}
+        }
         match (judgement.verdict, self.approved) {
             (Verdict::Refuse(code), _) => return Ok(Decision::Refused(Error::new(code, judgement.reason))),
             (Verdict::Allow, _) => return Ok(Decision::Allowed { access: judgement.access, reason: judgement.reason }),

@@ -15,7 +15,12 @@ impl Turn {
         let (variant, window) = self.variant();
         let stored = &self.log.history.setup;
         let has_moved = !stored.system.contains(&format!("Workspace: {}\n", self.errand.site.files.root().display()));
-        if has_moved || stored.variant != variant || stored.tools != variant.tools(self.calls.tools.specs(), window) {
+        let has_other_skills = prompt::skills_in(&stored.system) != self.skills();
+        if has_moved
+            || stored.variant != variant
+            || has_other_skills
+            || stored.tools != self.calls.tools.specs(variant, window)
+        {
             return self.set_up().await;
         }
         let site = self.errand.site.clone();
@@ -24,34 +29,21 @@ impl Turn {
     }
 
     pub(crate) async fn set_up(&mut self) -> Result<()> {
-        let ((variant, window), site, tools) = (self.variant(), self.errand.site.clone(), self.calls.tools.specs());
+        let ((variant, window), site, skills) = (self.variant(), self.errand.site.clone(), self.skills());
+        let tools = self.calls.tools.specs(variant, window);
         let setup = blocking(move || {
             let standing = Instructions::standing(&site);
             let instructions = standing.iter().map(|file| (file.path.clone(), file.hash())).collect();
-            Ok(Setup {
-                variant,
-                system: variant.system(&site.files, &standing, window),
-                tools: variant.tools(tools, window),
-                instructions,
-            })
+            Ok(Setup { variant, system: variant.system(&site.files, &standing, window) + &skills, tools, instructions })
         });
         self.calls.touched.lock().forget();
         self.log.append(Entry::Setup(setup.await?))
     }
 
-    async fn gather_tools(&mut self) -> Result<()> {
-        let extensions = self.errand.site.extensions.read().clone();
-        let offer = self
-            .errand
-            .cancel
-            .run_until_cancelled(extensions.offer())
-            .await
-            .ok_or_else(belay_base::Error::cancelled)?;
-        self.calls.tools = self.calls.own.with(offer.tools);
-        offer.notices.into_iter().try_for_each(|text| self.log.append(Entry::Notice { text }))
-    }
-
     pub(crate) async fn tell_news(&mut self) -> Result<()> {
+        if self.gather_tools().await? {
+            self.check_set_up().await?;
+        }
         let (site, ledger) = (self.errand.site.clone(), self.log.history.ledger.clone());
         let mode = prompt::mode_change(self.log.history.mode, self.log.store.mode(&self.errand.chat_id)?);
         let jobs = site.shell.take_ended(&self.log.chat_id);
@@ -67,14 +59,15 @@ impl Turn {
     }
 
     /// Passes on what the user typed to steer this turn. True if there was something.
-    pub(crate) fn take_steering(&mut self) -> Result<bool> {
+    pub(crate) async fn take_steering(&mut self) -> Result<bool> {
         let mut steering = self.log.store.queue(&self.log.chat_id)?;
         steering.retain(|message| message.steers);
+        let mut is_steered = false;
         for message in &steering {
-            self.log.append(Entry::Steer { text: message.text.clone() })?;
+            is_steered |= self.steer(&message.text).await?;
             self.log.dequeue(&message.id)?;
         }
-        Ok(!steering.is_empty())
+        Ok(is_steered)
     }
 
     fn tell_instructions(&mut self, files: Vec<Instructions>) -> Result<()> {
@@ -90,6 +83,10 @@ impl Turn {
             }
         }
         Ok(())
+    }
+
+    fn skills(&self) -> String {
+        prompt::skills(&self.errand.site.extensions.read().skills, Instructions::room(self.window()))
     }
 
     fn variant(&self) -> (Variant, u64) {

@@ -5,17 +5,23 @@ use belay_llm::{Block, Call, Message, Part, Reply};
 use belay_shell::Access;
 
 use crate::errand::Errand;
-use crate::log::{Entry, Writer};
+use crate::log::{Entry, EntryId, Writer};
 use crate::turn::Turn;
 use crate::{Event, prompt};
 
 pub enum Opening {
-    /// `/init` and `/compact` are commands.
+    /// `/init`, `/compact` and the user's own are commands. The model gets `for_model` in place of `text`.
     Message { text: String, images: Vec<Part>, for_model: Option<String> },
     /// The oldest message that waits in the chat's queue.
     Queued,
     /// The user runs an earlier command again, with more access.
     Rerun { call_id: String, access: Access },
+}
+
+pub(crate) struct Opened {
+    pub text: String,
+    /// The entry before the message.
+    pub after: Option<EntryId>,
 }
 
 impl Turn {
@@ -32,6 +38,7 @@ impl Turn {
             Opening::Rerun { call_id, access } => {
                 let (call, certain) = rerun(&turn.log.history.messages, &call_id, access)?;
                 turn.open_with(format!("Run that command again with {access} access."), Vec::new(), None)?;
+                turn.opened = None;
                 turn.calls.approved = certain.then(|| (call.id.clone(), access));
                 turn.log.append(Entry::unfinished(Block::Call(call)))?;
             }
@@ -48,8 +55,10 @@ impl Turn {
                 (*self.calls.condense.lock(), self.only_compacts) = (Some(rest.into()), true);
                 Some(String::new())
             }
-            _ => for_model,
+            _ => self.errand.site.extensions.read().expand(for_model.as_ref().unwrap_or(&text)).or(for_model),
         };
+        let is_users = !self.is_sub_task() && !self.only_compacts;
+        self.opened = is_users.then(|| Opened { text: text.clone(), after: self.log.head });
         let mode = self.errand.options.mode;
         self.log.store.set_mode(&self.log.chat_id, mode)?;
         self.log.emit(Event::Chat { id: self.log.chat_id.clone() });

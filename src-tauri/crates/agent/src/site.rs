@@ -1,5 +1,6 @@
 //! A workspace as the gate sees it: its files, its shell, and the journal that records both.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
@@ -24,6 +25,9 @@ pub struct Site {
     pub permissions: RwLock<Permissions>,
     pub extensions: RwLock<Arc<Extensions>>,
     pub(crate) home: PathBuf,
+
+    /// What has happened in each chat, of the things that should happen once.
+    happened: Mutex<HashSet<(String, String)>>,
     first_look: Once,
     /// Each finishes a recording once its job has ended.
     followers: Mutex<JoinSet<()>>,
@@ -40,6 +44,8 @@ impl Site {
             permissions: RwLock::default(),
             extensions: RwLock::default(),
             home: home.into(),
+
+            happened: Mutex::default(),
             first_look: Once::new(),
             followers: Mutex::default(),
         })
@@ -48,6 +54,11 @@ impl Site {
     /// Holds what is too long for a message, where the model can read it.
     pub fn spill_folder(&self) -> PathBuf {
         belay_shell::spill_folder(&self.home, self.files.root())
+    }
+
+    /// True once for each chat and `what`, until Belay quits.
+    pub(crate) fn is_first_time(&self, chat_id: &str, what: &str) -> bool {
+        self.happened.lock().insert((chat_id.into(), what.into()))
     }
 
     /// Lets the journal copy the workspace in the background, so that the first command need not wait for it.
@@ -124,7 +135,16 @@ impl Site {
         plan.timeout_seconds = Some(seconds);
         let plan = Arc::new(plan);
         let effect = Effect::Command(plan.clone());
-        let gate = Gate { site: self, bus, chat_id: None, mode: Mode::Ask, allow: Vec::new(), approved: None, cancel };
+        let gate = Gate {
+            site: self,
+            bus,
+            chat_id: None,
+            mode: Mode::Ask,
+            allow: Vec::new(),
+            approved: None,
+            by_hook: None,
+            cancel,
+        };
         let access = match gate.decide("execute_command", &Value::Null, &effect, || {}).await? {
             Decision::Allowed { access, .. } => access,
             Decision::Refused(error) => return Err(error),

@@ -7,6 +7,7 @@ use crate::calls::Calls;
 use crate::errand::Errand;
 use crate::log::{Entry, Writer};
 use crate::loops::{Loops, STUCK_BYTES, Verdict};
+use crate::opening::Opened;
 use crate::stream::{Stream, text_of};
 use crate::{Event, Finish, prompt};
 
@@ -23,6 +24,10 @@ pub(crate) struct Turn {
     pub only_compacts: bool,
     /// By the settings or the server, before any request of this turn.
     pub declared_window: Option<u64>,
+    /// The user's message, until the hooks have seen it.
+    pub opened: Option<Opened>,
+    /// How often a `Stop` hook has sent the model back.
+    pub held_stops: u32,
     loops: Loops,
     /// Replies in a row that were empty or cut, and made no call.
     stalls: u32,
@@ -46,6 +51,8 @@ impl Turn {
             errand,
             only_compacts: false,
             declared_window: None,
+            opened: None,
+            held_stops: 0,
             loops: Loops::default(),
             stalls: 0,
         }
@@ -68,7 +75,9 @@ impl Turn {
     }
 
     async fn take_steps(&mut self) -> Result<Finish> {
+        self.run_opening_hooks().await?;
         self.learn_window().await?;
+        self.gather_tools().await?;
         self.run_calls().await?;
         self.check_set_up().await?;
         if self.only_compacts {
@@ -81,9 +90,11 @@ impl Turn {
             let ending = self.ask_model().await?;
             let completed = self.run_calls().await?;
             let finish = if completed { Some(Finish::Done) } else { self.finish_after(ending)? };
-            if self.take_steering()? {
+            if self.take_steering().await? {
                 self.loops = Loops::default();
-            } else if let Some(finish) = finish {
+            } else if let Some(finish) = finish
+                && (finish != Finish::Done || self.may_stop().await?)
+            {
                 return Ok(finish);
             }
         }
@@ -115,6 +126,7 @@ impl Turn {
                     overflows += 1;
                     self.learn_of_overflow(error).await?;
                 }
+
                 Err(error) => self.fall_back(error)?,
             }
             self.check_set_up().await?;

@@ -49,7 +49,7 @@ impl Workspace {
             let message = "That is more than 100 files. Hand over their folder instead.";
             return Ok(vec![refused(Error::new(ErrorCode::LimitReached, message))]);
         }
-        if let Err(failure) = self.apply_settings() {
+        if let Err(failure) = self.configure() {
             return Ok(vec![refused(failure)]);
         }
         let files = self.site.files.clone();

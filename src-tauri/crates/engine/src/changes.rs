@@ -126,7 +126,7 @@ impl Chat {
     async fn site(&self) -> Result<std::sync::Arc<belay_agent::Site>> {
         let workspace = self.workspace().await?;
         // A mistake in the settings must not stand between the user and their files.
-        let _ = workspace.apply_settings();
+        let _ = workspace.configure();
         Ok(workspace.site)
     }
 }

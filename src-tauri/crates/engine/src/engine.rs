@@ -5,7 +5,7 @@ use std::sync::Arc;
 use belay_agent::policy::Mode;
 use belay_agent::{Approval, Chats, Events, Site};
 use belay_base::{Error, ErrorCode, Result};
-use belay_tools::blocking;
+use belay_tools::{Tool, blocking};
 use parking_lot::Mutex;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
@@ -31,6 +31,8 @@ pub(crate) struct Shared {
     pub chosen_at_start: Mutex<Option<ModelChoice>>,
     pub closing: CancellationToken,
     pub tour: Mutex<Option<Tour>>,
+    /// The host's own.
+    pub tools: Mutex<Vec<Arc<dyn Tool>>>,
     pub telemetry: crate::telemetry::State,
     sites: Mutex<HashMap<PathBuf, Open>>,
     shown: Mutex<Option<Open>>,
@@ -80,6 +82,7 @@ impl Engine {
             chosen_at_start: Mutex::new(chosen),
             closing: CancellationToken::new(),
             tour: Mutex::default(),
+            tools: Mutex::default(),
             telemetry: Default::default(),
             sites: Mutex::default(),
             shown: Mutex::default(),

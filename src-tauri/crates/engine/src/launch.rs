@@ -15,7 +15,7 @@ pub struct Options {
     pub base_url: Option<String>,
     pub api_key: Option<String>,
     pub context_window: Option<u64>,
-    /// Lets each workspace's own `.belay/settings.json` apply.
+    /// Lets each workspace's own `.belay` and `.mcp.json` apply, whatever they hold.
     pub trust: bool,
 }
 

@@ -12,6 +12,8 @@ mod attachments;
 mod browse;
 mod changes;
 mod chat;
+mod configuration;
+mod custom;
 mod engine;
 mod export;
 mod home;
@@ -49,6 +51,8 @@ pub use belay_workspace::{ChangeKind, DiffLine, FileDiff, FileEntry, Hunk, LineK
 pub use browse::Watch;
 pub use changes::{Changes, Span};
 pub use chat::{Chat, Request};
+pub use configuration::{Origin, Plugin, SkillInfo, SlashCommand, Trust, TrustEffect, TrustEffectKind};
+pub use custom::CustomTool;
 pub use engine::{AppState, Engine};
 pub use export::ExportFormat;
 pub use keys::KeySource;

@@ -23,7 +23,7 @@ pub struct Paths {
 impl Workspace {
     /// Walks the workspace, and keeps up to 500,000 paths.
     pub async fn paths(&self) -> Result<Paths> {
-        self.apply_settings()?;
+        self.configure()?;
         let (files, closing) = (self.site.files.clone(), self.engine.0.closing.clone());
         belay_tools::blocking(move || {
             let (place, is_stopped) = (&files.readable(".")?, &|| closing.is_cancelled());

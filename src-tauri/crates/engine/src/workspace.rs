@@ -3,20 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use belay_agent::policy::Rule;
-use belay_agent::{ChatSummary, Extensions, Site};
+use belay_agent::{ChatSummary, Site};
 use belay_base::{Error, ErrorCode, Result, text};
-use belay_journal::Limits;
 use belay_shell::{Ending, JobInfo, JobOutput};
-use belay_tools::blocking;
+use belay_tools::{Discovered, blocking};
 use belay_workspace::{FileEntry, FileSystemService};
+use parking_lot::Mutex;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::settings::{Directory, Local, Settings, parse};
-use crate::{Engine, Preferences};
+use crate::Engine;
+use crate::settings::Directory;
 
-const OWN_SETTINGS: &str = ".belay/settings.json";
 const EXEC_SECONDS: u64 = 30;
 /// How much of a timed-out command's output its error quotes, from each stream.
 const QUOTED_OUTPUT_BYTES: usize = 20_000;
@@ -32,6 +30,7 @@ pub struct Workspace {
 /// What the engine keeps for an open workspace, besides its site.
 #[derive(Default)]
 pub(crate) struct Extras {
+    pub discovered: Mutex<Option<Arc<Discovered>>>,
     pub mcp: crate::mcp::State,
     pub web: crate::web::State,
 }
@@ -106,7 +105,7 @@ impl Workspace {
 
     /// Runs a command outside any chat. It asks for approval unless a rule allows it, and is ended after 30 s.
     pub async fn exec(&self, command: &str, cwd: Option<&str>) -> Result<CommandOutput> {
-        self.apply_settings()?;
+        self.configure()?;
         let shared = &self.engine.0;
         let ran = self.site.run_for_user(&shared.chats.bus, command, cwd, EXEC_SECONDS, &shared.closing).await?;
         match ran.ending {
@@ -162,46 +161,6 @@ impl Workspace {
                 edit.remove_where(list, |directory: Directory| directory.path == path);
             }
         })
-    }
-
-    /// Reads the settings, and hands each part what it needs of them.
-    pub(crate) fn apply_settings(&self) -> Result<Settings> {
-        let settings = self.engine.0.settings.read()?;
-        let root = self.path();
-        let local = settings.everywhere().and(self.own_settings()?).and(settings.only_in(root));
-        let folders = local.additional_directories.iter();
-        let spill = self.site.spill_folder();
-        let read_globs = |rules: &[Rule]| {
-            rules
-                .iter()
-                .filter_map(|rule| if let Rule::Read { read } = rule { Some(read.clone()) } else { None })
-                .collect()
-        };
-        self.site.files.configure(belay_workspace::Options {
-            default_encoding: local.default_encoding,
-            readable: folders.clone().map(|folder| folder.resolve(root)).chain([spill]).collect(),
-            hidden: read_globs(&local.permissions.deny),
-            guarded: read_globs(&local.permissions.ask),
-        })?;
-        self.site
-            .shell
-            .configure(folders.filter(|folder| folder.commands_write).map(|folder| folder.resolve(root)).collect());
-        let Preferences { undo_file_limit_mb, undo_budget_mb, .. } = Preferences::of(&settings);
-        let [max_file_bytes, budget_bytes] = [undo_file_limit_mb, undo_budget_mb].map(|mb| u64::from(mb) * 1_000_000);
-        self.site.journal.set_limits(Limits { max_file_bytes, budget_bytes });
-        *self.site.permissions.write() = local.permissions;
-        let sources =
-            [self.web_source(&settings.web), self.mcp_source(local.mcp_servers)].into_iter().flatten().collect();
-        *self.site.extensions.write() = Arc::new(Extensions { sources });
-        self.engine.apply_telemetry(&settings.telemetry);
-        Ok(settings)
-    }
-
-    fn own_settings(&self) -> Result<Local> {
-        if !self.engine.0.options.trust || !self.site.files.exists(OWN_SETTINGS)? {
-            return Ok(Local::default());
-        }
-        parse(&self.path().join(OWN_SETTINGS), &self.site.files.read_text(OWN_SETTINGS)?)
     }
 
     pub(crate) async fn with_path<T: Send + 'static>(

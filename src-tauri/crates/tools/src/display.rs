@@ -133,10 +133,14 @@ pub enum TodoStatus {
 
 impl Display {
     pub(crate) fn outside(content: &[Part]) -> Self {
-        let texts = content.iter().filter_map(|part| if let Part::Text { text } = part { Some(&**text) } else { None });
-        let text = clip(&texts.collect::<Vec<_>>().join("\n"), SHOWN_BYTES).into();
+        let text = clip(&text_in(content), SHOWN_BYTES).into();
         Self::Outside { text, images: content.iter().filter_map(data_url).collect() }
     }
+}
+
+pub fn text_in(content: &[Part]) -> String {
+    let texts = content.iter().filter_map(|part| if let Part::Text { text } = part { Some(&**text) } else { None });
+    texts.collect::<Vec<_>>().join("\n")
 }
 
 /// None unless it is an image.

@@ -6,6 +6,7 @@
 
 pub mod browser;
 mod commands;
+mod discovered;
 mod display;
 mod files;
 pub mod mcp;
@@ -15,7 +16,8 @@ mod tool;
 pub mod web;
 
 pub use commands::CommandPlan;
-pub use display::{CommandRun, Display, FileRead, Todo, TodoStatus, WebHit, data_url};
+pub use discovered::Discovered;
+pub use display::{CommandRun, Display, FileRead, Todo, TodoStatus, WebHit, data_url, text_in};
 pub use files::{Fresh, Ledger, Seen, edit};
 pub use outside::{Offer, OutsideTool, ToolSource};
 pub use registry::Registry;

@@ -20,14 +20,24 @@ impl Registry {
         Self { tools: self.tools.iter().cloned().chain(more.into_iter().map(|tool| (tool.spec(), tool))).collect() }
     }
 
+    pub fn retain(&mut self, mut keeps: impl FnMut(&str) -> bool) {
+        self.tools.retain(|(spec, _)| keeps(&spec.name));
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        self.tools.iter().map(|(spec, _)| spec.name.as_str()).collect()
+    }
+
     pub fn specs(&self) -> Vec<ToolSpec> {
         self.tools.iter().map(|(spec, _)| spec.clone()).collect()
     }
 
     pub fn get(&self, name: &str) -> Result<&dyn Tool> {
         self.tools.iter().find(|(spec, _)| spec.name == name).map(|(_, tool)| &**tool).ok_or_else(|| {
-            let names: Vec<_> = self.tools.iter().map(|(spec, _)| spec.name.as_str()).collect();
-            Error::new(ErrorCode::NotFound, format!("There is no tool `{name}`. Use one of: {}.", names.join(", ")))
+            Error::new(
+                ErrorCode::NotFound,
+                format!("There is no tool `{name}`. Use one of: {}.", self.names().join(", ")),
+            )
         })
     }
 }

@@ -1,5 +1,6 @@
 //! The tools that act on the chat itself.
 
+mod load;
 mod memory;
 mod talk;
 mod task;
@@ -15,6 +16,8 @@ use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+
+pub(crate) use load::{LOAD_TOOLS, LoadTools, Loaded};
 
 use crate::errand::Errand;
 

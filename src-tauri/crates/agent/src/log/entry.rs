@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::EntryId;
 use crate::gate::DENIED_WITH_WORDS;
+use crate::hooks::Said;
 use crate::policy::Mode;
-use crate::prompt::Variant;
+use crate::prompt::{Variant, from_belay};
 use crate::{CallState, ContextUse, Event, Finish};
 
 const NOTE_BYTES: usize = 1_000;
@@ -221,6 +222,14 @@ impl CallResult {
             error: None,
             seen,
         }
+    }
+
+    /// Adds what hooks said and did.
+    pub fn add(&mut self, said: Said, rewritten: Vec<Seen>) {
+        let objection = said.blocked.map(|reason| format!("The call ran, and a hook of the user's objects: {reason}"));
+        self.result.content.extend(said.context.iter().chain(&objection).map(|text| Part::text(from_belay(text))));
+        self.changed_files += said.changed_files;
+        self.seen.extend(rewritten);
     }
 
     /// What the user said in answer to a question, or with a denial.

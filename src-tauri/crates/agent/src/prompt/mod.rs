@@ -3,12 +3,14 @@
 mod instructions;
 mod system;
 
+use belay_base::text::clip;
 use belay_shell::{Ending, JobInfo};
 use belay_tools::Ledger;
 
 pub(crate) use instructions::Instructions;
 pub(crate) use system::Variant;
 
+use crate::Skill;
 use crate::log::Entry;
 use crate::policy::Mode;
 
@@ -17,6 +19,7 @@ pub(crate) const EMPTY: &str = include_str!("empty.md");
 pub(crate) const INIT: &str = include_str!("init.md");
 pub(crate) const REPEATING: &str = include_str!("repeating.md");
 pub(crate) const TASK: &str = include_str!("task.md");
+const SKILLS: &str = concat!("\n", include_str!("parts/skills.md"));
 const LISTED_PATHS: usize = 30;
 
 /// Only the way into and out of plan mode changes what the model should do.
@@ -27,6 +30,28 @@ pub(crate) fn mode_change(told: Option<Mode>, mode: Mode) -> Option<Entry> {
         _ => return None,
     };
     Some(Entry::Note { text: from_belay(text), mode: Some(mode) })
+}
+
+/// The end of the system prompt. Descriptions are cut so that the list fits in `room` bytes, as far as they can be.
+pub(crate) fn skills(skills: &[Skill], room: usize) -> String {
+    if skills.is_empty() {
+        return String::new();
+    }
+    let line = |Skill { name, description, path }: &Skill| {
+        let share = (room / skills.len()).saturating_sub(name.len() + path.len());
+        format!("- {name} ({path:?}): {}\n", clip(description, share))
+    };
+    let mut used = 0;
+    let fitting = skills.iter().map(line).take_while(|line| {
+        used += line.len();
+        used <= room * 2
+    });
+    [SKILLS.into()].into_iter().chain(fitting).collect()
+}
+
+/// The part of a system prompt that [`skills`] made.
+pub(crate) fn skills_in(system: &str) -> &str {
+    system.rfind(SKILLS).map_or("", |at| system.split_at(at).1)
 }
 
 pub(crate) fn note(text: &str) -> Entry {

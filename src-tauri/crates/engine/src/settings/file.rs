@@ -8,7 +8,7 @@ use std::time::Duration;
 use belay_base::{Error, ErrorCode, Result};
 use belay_journal::database::Lock;
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -84,6 +84,19 @@ impl SettingsFile {
     }
 }
 
+/// A configuration file of the user's, outside any workspace.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let failure = |error| Error::io(path.display(), &error);
+    let file = fs::metadata(path).map_err(failure)?;
+    if !file.is_file() || file.len() > MAX_BYTES {
+        return Err(Error::new(
+            ErrorCode::InvalidSettings,
+            format!("{} must be a file of up to 5 MB.", path.display()),
+        ));
+    }
+    Ok(belay_workspace::decode(&fs::read(path).map_err(failure)?).into())
+}
+
 impl Edit {
     /// Null removes the key. An object is merged key by key, so the comments inside it stay.
     pub fn set(&self, path: &[&str], value: impl Serialize) {
@@ -102,14 +115,33 @@ impl Edit {
     }
 
     pub fn remove_where<T: DeserializeOwned>(&self, path: &[&str], unwanted: impl Fn(T) -> bool) {
+        self.elements_where(path, unwanted).into_iter().for_each(CstNode::remove);
+    }
+
+    /// Sets one key in some of a list's objects.
+    pub fn set_where<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        wanted: impl Fn(T) -> bool,
+        key: &str,
+        value: impl Serialize,
+    ) {
+        let value = serde_json::to_value(value).unwrap_or_default();
+        self.elements_where(path, wanted)
+            .iter()
+            .filter_map(CstNode::as_object)
+            .for_each(|object| set(&object, key, &value));
+    }
+
+    fn elements_where<T: DeserializeOwned>(&self, path: &[&str], wanted: impl Fn(T) -> bool) -> Vec<CstNode> {
         let list = path.split_last().and_then(|(key, parents)| {
             parents.iter().try_fold(self.0.clone(), |object, key| object.object_value(key))?.array_value(key)
         });
-        for element in list.map(|list| list.elements()).unwrap_or_default() {
-            if element.to_serde_value().and_then(|value| serde_json::from_value(value).ok()).is_some_and(&unwanted) {
-                element.remove();
-            }
-        }
+        let mut elements = list.map(|list| list.elements()).unwrap_or_default();
+        elements.retain(|element| {
+            element.to_serde_value().and_then(|value| serde_json::from_value(value).ok()).is_some_and(&wanted)
+        });
+        elements
     }
 
     /// Moves the object at `from` into the one at `to`. Lists are joined, and other values at `to` stay.

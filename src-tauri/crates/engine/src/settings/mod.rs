@@ -7,14 +7,16 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
+use belay_agent::Hooks;
 use belay_agent::policy::{Mode, Permissions};
 use belay_llm::Account;
 use belay_tools::mcp::ServerConfig;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use file::{Edit, SettingsFile};
+pub(crate) use file::{Edit, SettingsFile, read_text};
 pub(crate) use parse::parse;
 
+use crate::configuration::PluginEntry;
 use crate::{Language, ModelChoice, TelemetrySettings, Theme, WebSettings};
 
 #[derive(Debug, Default, Deserialize)]
@@ -36,6 +38,8 @@ pub(crate) struct Settings {
     pub default_encoding: Option<String>,
     pub mcp_servers: BTreeMap<String, ServerConfig>,
     pub tools: ToolSettings,
+    pub hooks: Hooks,
+    pub plugins: Vec<PluginEntry>,
     pub web: WebSettings,
     pub telemetry: TelemetrySettings,
     /// By the workspace's absolute path.
@@ -51,11 +55,24 @@ pub(crate) struct Local {
     pub default_encoding: Option<String>,
     pub mcp_servers: BTreeMap<String, ServerConfig>,
     pub tools: ToolSettings,
+    pub hooks: Hooks,
+    /// The fingerprint of the folder's own configuration, as the user trusted it. It counts in their settings only.
+    pub trusted: Option<String>,
+}
+
+/// A `.mcp.json`. Other programs read it too, and may keep more in it.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct McpFile {
+    #[serde(alias = "servers")]
+    pub mcp_servers: BTreeMap<String, ServerConfig>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct ToolSettings {
+    pub discovery_command: Option<String>,
+    pub call_command: Option<String>,
     /// The names of tools that the model does not get.
     pub exclude: Vec<String>,
 }
@@ -83,6 +100,8 @@ impl Settings {
             default_encoding: self.default_encoding.clone(),
             mcp_servers: self.mcp_servers.clone(),
             tools: self.tools.clone(),
+            hooks: self.hooks.clone(),
+            trusted: None,
         }
     }
 
@@ -112,7 +131,10 @@ impl Local {
         self.permissions.allow_read_only_commands |= narrower.permissions.allow_read_only_commands;
         self.additional_directories.extend(narrower.additional_directories);
         self.mcp_servers.extend(narrower.mcp_servers);
+        self.hooks.extend(narrower.hooks);
         self.tools.exclude.extend(narrower.tools.exclude);
+        self.tools.discovery_command = narrower.tools.discovery_command.or(self.tools.discovery_command);
+        self.tools.call_command = narrower.tools.call_command.or(self.tools.call_command);
         self.default_encoding = narrower.default_encoding.or(self.default_encoding);
         self
     }
@@ -126,8 +148,9 @@ impl Checked for Local {
                 rule.check().map_err(|cause| (vec!["permissions".into(), list.into(), at.to_string()], cause))?;
             }
         }
-        for (name, server) in &self.mcp_servers {
-            server.check().map_err(|cause| (vec!["mcpServers".into(), name.clone()], cause))?;
+        check_servers(&self.mcp_servers)?;
+        if self.tools.discovery_command.is_some() != self.tools.call_command.is_some() {
+            return Err((vec!["tools".into()], "`discoveryCommand` and `callCommand` need each other".into()));
         }
         match &self.default_encoding {
             Some(label) if encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).is_none() => {
@@ -138,6 +161,18 @@ impl Checked for Local {
             _ => Ok(()),
         }
     }
+}
+
+impl Checked for McpFile {
+    fn check(&self) -> Result<(), Mistake> {
+        check_servers(&self.mcp_servers)
+    }
+}
+
+fn check_servers(servers: &BTreeMap<String, ServerConfig>) -> Result<(), Mistake> {
+    servers
+        .iter()
+        .try_for_each(|(name, server)| server.check().map_err(|cause| (vec!["mcpServers".into(), name.clone()], cause)))
 }
 
 impl Directory {

@@ -5,6 +5,8 @@ mod browse;
 mod browser;
 mod composing;
 mod context;
+#[cfg(unix)]
+mod extending;
 mod gate;
 mod loops;
 mod mcp;

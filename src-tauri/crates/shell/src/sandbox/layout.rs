@@ -49,7 +49,10 @@ impl Layout {
         }
         let hidden = hidden.into_iter().chain(places::credentials(variables)).chain([sandbox.home.clone()]);
         layout.set(Reach::Hidden, hidden.filter(|path| real_path(path).is_ok_and(|real| real != root)));
-        layout.set(Reach::Read, Some(sandbox.spill.clone()).filter(|spill| spill.exists()));
+        layout.set(
+            Reach::Read,
+            [sandbox.spill.clone(), sandbox.home.join("skills")].into_iter().filter(|folder| folder.exists()),
+        );
 
         // An earlier command may have made these as links, so protecting them must not reveal what they lead to.
         let configuration = [".git", ".belay", ".mcp.json"].into_iter().chain(AGENT_IGNORE_FILES);

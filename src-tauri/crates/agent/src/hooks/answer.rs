@@ -1,0 +1,117 @@
+//! What hooks said, read from their exit status and output.
+
+use belay_base::text::clip;
+use belay_shell::{Captured, Ending};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::HookEvent;
+
+const BLOCKS: i32 = 2;
+const CONTEXT_BYTES: usize = 20_000;
+const QUOTED_BYTES: usize = 500;
+
+/// The sum of all hooks that ran for one event.
+#[derive(Default)]
+pub(crate) struct Said {
+    /// The reason. No later hook ran.
+    pub blocked: Option<String>,
+    pub permission: Option<Permission>,
+    pub input: Option<Value>,
+    /// For the model.
+    pub context: Vec<String>,
+    /// For the user.
+    pub warnings: Vec<String>,
+    pub changed_files: usize,
+}
+
+#[derive(Clone)]
+pub(crate) enum Permission {
+    Allow,
+    /// With the reason.
+    Ask(String),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Printed {
+    decision: Option<String>,
+    reason: Option<String>,
+    system_message: Option<String>,
+    #[serde(default)]
+    hook_specific_output: Specific,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Specific {
+    permission_decision: Option<Decided>,
+    permission_decision_reason: Option<String>,
+    updated_input: Option<Value>,
+    additional_context: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Decided {
+    Allow,
+    Ask,
+    Deny,
+}
+
+impl Said {
+    pub(super) fn add(&mut self, event: HookEvent, command: &str, ran: &Captured) {
+        let failure = match ran.ending {
+            Ending::Exited { code: 0 } => match self.read(event, ran.stdout.trim()) {
+                Ok(()) => return,
+                Err(error) => format!("printed JSON that Belay can't use: {error}"),
+            },
+            Ending::Exited { code: BLOCKS } => return self.block(Some(&ran.stderr)),
+            Ending::Exited { code } => format!("failed with status {code}. {}", clip(ran.stderr.trim(), QUOTED_BYTES)),
+            Ending::TimedOut { seconds } => {
+                format!("was stopped after {seconds} s. Raise its `timeout` if it needs longer.")
+            }
+            _ => "was stopped.".into(),
+        };
+        self.warn(event, command, &failure);
+    }
+
+    pub(super) fn warn(&mut self, event: HookEvent, command: &str, what: &str) {
+        self.warnings.push(format!("The {event:?} hook `{}` {}", clip(command, QUOTED_BYTES), what.trim()));
+    }
+
+    fn read(&mut self, event: HookEvent, output: &str) -> serde_json::Result<()> {
+        if !output.starts_with('{') {
+            let is_heard = matches!(event, HookEvent::SessionStart | HookEvent::UserPromptSubmit);
+            self.tell(Some(output).filter(|_| is_heard));
+            return Ok(());
+        }
+        let Printed { decision, reason, system_message, hook_specific_output: specific } =
+            serde_json::from_str(output)?;
+        let reason = specific.permission_decision_reason.or(reason);
+        match specific.permission_decision {
+            _ if decision.as_deref() == Some("block") => self.block(reason.as_deref()),
+            Some(Decided::Deny) => self.block(reason.as_deref()),
+            Some(Decided::Ask) => self.permission = Some(Permission::Ask(reason_in(reason.as_deref()))),
+            Some(Decided::Allow) => drop(self.permission.get_or_insert(Permission::Allow)),
+            None => {}
+        }
+        self.input = specific.updated_input.or(self.input.take());
+        self.tell(specific.additional_context.as_deref());
+        self.warnings.extend(system_message.map(|text| clip(&text, QUOTED_BYTES).into()));
+        Ok(())
+    }
+
+    fn block(&mut self, reason: Option<&str>) {
+        self.blocked = Some(reason_in(reason));
+    }
+
+    fn tell(&mut self, context: Option<&str>) {
+        let context = context.map(str::trim).filter(|text| !text.is_empty());
+        self.context.extend(context.map(|text| format!("A hook of the user's adds: {}", clip(text, CONTEXT_BYTES))));
+    }
+}
+
+fn reason_in(text: Option<&str>) -> String {
+    clip(text.map(str::trim).filter(|text| !text.is_empty()).unwrap_or("It gave no reason."), CONTEXT_BYTES).into()
+}

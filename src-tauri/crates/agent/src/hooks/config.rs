@@ -1,0 +1,130 @@
+//! Hooks as users write them.
+
+use std::collections::BTreeMap;
+
+use regex::Regex;
+use serde::Deserialize;
+
+const DEFAULT_SECONDS: u64 = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub enum HookEvent {
+    SessionStart,
+    UserPromptSubmit,
+    PreToolUse,
+    PostToolUse,
+    Stop,
+}
+
+/// The value of `hooks`. They run in the order in which they were written.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Hooks(BTreeMap<HookEvent, Vec<Group>>);
+
+#[derive(Clone, Debug, Deserialize)]
+struct Group {
+    #[serde(default)]
+    matcher: Matcher,
+    hooks: Vec<Hook>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Hook {
+    #[serde(default, rename = "type")]
+    _kind: Kind,
+    pub command: String,
+    timeout: Option<std::num::NonZeroU64>,
+    #[serde(skip)]
+    pub variables: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    #[default]
+    Command,
+}
+
+/// None matches everything.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "String")]
+struct Matcher(Option<(String, Regex)>);
+
+impl Hooks {
+    pub fn extend(&mut self, more: Self) {
+        more.0.into_iter().for_each(|(event, groups)| self.0.entry(event).or_default().extend(groups));
+    }
+
+    /// Gives each hook these variables.
+    pub fn set_variables(&mut self, variables: &BTreeMap<String, String>) {
+        let hooks = self.0.values_mut().flatten().flat_map(|group| &mut group.hooks);
+        hooks.for_each(|hook| hook.variables.clone_from(variables));
+    }
+
+    /// When each one runs, and its command.
+    pub fn describe(&self) -> Vec<(String, String)> {
+        let mut all = Vec::new();
+        for (event, group) in self.groups() {
+            let when = group.matcher.0.as_ref().map_or(format!("{event:?}"), |(text, _)| format!("{event:?} {text}"));
+            all.extend(group.hooks.iter().map(|hook| (when.clone(), hook.command.clone())));
+        }
+        all
+    }
+
+    /// `subject` is a tool's name or how a session starts. Without one, matchers don't count.
+    pub(crate) fn matching(&self, event: HookEvent, subject: Option<&str>) -> Vec<&Hook> {
+        let groups = self.0.get(&event).into_iter().flatten();
+        let matching = groups.filter(|group| subject.is_none_or(|subject| group.matcher.matches(subject)));
+        matching.flat_map(|group| &group.hooks).collect()
+    }
+
+    /// A warning for each matcher that fits none of these tools.
+    pub(crate) fn idle_matchers(&self, tools: &[&str]) -> Vec<String> {
+        let for_tools =
+            self.groups().filter(|(event, _)| matches!(event, HookEvent::PreToolUse | HookEvent::PostToolUse));
+        let idle = for_tools.filter(|(_, group)| !tools.iter().any(|tool| group.matcher.matches(tool)));
+        let advice = "Belay's tools have names such as `execute_command` and `write_file`.";
+        idle.filter_map(|(event, group)| {
+            Some(format!("The {event:?} matcher `{}` matches no tool. {advice}", group.matcher.0.as_ref()?.0))
+        })
+        .collect()
+    }
+
+    fn groups(&self) -> impl Iterator<Item = (HookEvent, &Group)> {
+        self.0.iter().flat_map(|(event, groups)| groups.iter().map(|group| (*event, group)))
+    }
+}
+
+// As a string, the key is named in the path to a mistake below it.
+impl TryFrom<String> for HookEvent {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let all = [Self::SessionStart, Self::UserPromptSubmit, Self::PreToolUse, Self::PostToolUse, Self::Stop];
+        all.into_iter().find(|event| format!("{event:?}") == name).ok_or_else(|| format!("`{name}` is none of {all:?}"))
+    }
+}
+
+impl Hook {
+    pub fn seconds(&self) -> u64 {
+        self.timeout.map_or(DEFAULT_SECONDS, Into::into)
+    }
+}
+
+impl Matcher {
+    fn matches(&self, name: &str) -> bool {
+        self.0.as_ref().is_none_or(|(_, whole)| whole.is_match(name))
+    }
+}
+
+impl TryFrom<String> for Matcher {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        if matches!(text.trim(), "" | "*") {
+            return Ok(Self(None));
+        }
+        let whole = Regex::new(&format!("^(?:{text})$")).map_err(|_| format!("`{text}` is no regular expression"))?;
+        Ok(Self(Some((text, whole))))
+    }
+}

@@ -1,0 +1,144 @@
+//! A plugin is a folder that holds more of the same configuration: servers, hooks, skills and commands.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use belay_agent::Hooks;
+use belay_base::{Error, ErrorCode, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use ts_rs::TS;
+
+use super::library::{Library, Origin};
+use super::trust::{self, Effect};
+use crate::Engine;
+use crate::settings::{Checked, Directory, Local, McpFile, Mistake, parse, read_text};
+
+/// Each stands for the plugin's folder: in a hook as a variable, and in `.mcp.json` as `${NAME}`.
+const ROOT_NAMES: [&str; 2] = ["BELAY_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"];
+
+/// One entry of `plugins`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct PluginEntry {
+    path: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    disabled: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[non_exhaustive]
+pub struct Plugin {
+    /// As the settings have it.
+    pub path: String,
+    pub name: String,
+    pub enabled: bool,
+    /// Its servers and hooks.
+    pub effects: Vec<Effect>,
+    /// The names of its skills and commands.
+    pub commands: Vec<String>,
+    /// What is left out of it, and why.
+    pub problems: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct HooksFile {
+    #[serde(default)]
+    hooks: Map<String, Value>,
+}
+
+impl Checked for HooksFile {
+    fn check(&self) -> Result<(), Mistake> {
+        Ok(())
+    }
+}
+
+impl Engine {
+    pub fn plugins(&self) -> Result<Vec<Plugin>> {
+        Ok(self.0.settings.read()?.plugins.iter().map(PluginEntry::describe).collect())
+    }
+
+    /// Adds a folder as a plugin, switched off, so that the user can see what it would run. An added one stays as it is.
+    pub fn add_plugin(&self, path: &str) -> Result<Plugin> {
+        if let Some(added) = self.plugins()?.into_iter().find(|plugin| plugin.path == path) {
+            return Ok(added);
+        }
+        let entry = PluginEntry { path: path.into(), disabled: true };
+        let plugin = entry.describe();
+        if plugin.effects.is_empty() && plugin.commands.is_empty() {
+            let empty = format!(
+                "{path} is no plugin. Choose a folder with `.mcp.json`, `hooks/hooks.json`, `skills` or `commands`."
+            );
+            return Err(Error::new(ErrorCode::InvalidArguments, plugin.problems.into_iter().next().unwrap_or(empty)));
+        }
+        self.edit_settings(|edit| edit.add(&["plugins"], entry)).map(|()| plugin)
+    }
+
+    pub fn set_plugin_enabled(&self, path: &str, enabled: bool) -> Result<()> {
+        let disabled = (!enabled).then_some(true);
+        self.edit_settings(|edit| {
+            edit.set_where(&["plugins"], |entry: PluginEntry| entry.path == path, "disabled", disabled)
+        })
+    }
+
+    /// The folder stays.
+    pub fn remove_plugin(&self, path: &str) -> Result<()> {
+        self.edit_settings(|edit| edit.remove_where(&["plugins"], |entry: PluginEntry| entry.path == path))
+    }
+}
+
+/// A plugin's fault costs only that part of it.
+pub(super) fn load(entries: &[PluginEntry], library: &mut Library, notices: &mut Vec<String>) -> Local {
+    let enabled = entries.iter().filter(|entry| !entry.disabled);
+    enabled.map(|entry| entry.load(library, notices)).fold(Local::default(), Local::and)
+}
+
+impl PluginEntry {
+    fn describe(&self) -> Plugin {
+        let (mut library, mut problems) = (Library::default(), Vec::new());
+        let effects = trust::effects(&self.load(&mut library, &mut problems));
+        problems.append(&mut library.notices);
+        let name = self.folder().file_name().map_or(self.path.clone(), |name| name.display().to_string());
+        let commands = library.commands().into_iter().map(|command| command.name).collect();
+        Plugin { path: self.path.clone(), name, enabled: !self.disabled, effects, commands, problems }
+    }
+
+    fn folder(&self) -> PathBuf {
+        Directory { path: self.path.clone(), commands_write: false }.resolve(Path::new(""))
+    }
+
+    fn load(&self, library: &mut Library, problems: &mut Vec<String>) -> Local {
+        let (folder, mut local) = (self.folder(), Local::default());
+        let is_fixed = Path::new(&self.path).is_absolute() || Path::new(&self.path).starts_with("~");
+        if !is_fixed || !folder.is_dir() {
+            problems.push(format!("The plugin {} is not a folder's full path. Correct it, or remove it.", self.path));
+            return local;
+        }
+        library.add_users(&folder, Origin::Plugin);
+        let root = folder.display().to_string();
+        let servers = part::<McpFile>(&folder.join(".mcp.json"), problems, |text| {
+            let quoted = json!(root).to_string();
+            let escaped = quoted.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default();
+            ROOT_NAMES.iter().fold(text, |text, name| text.replace(&format!("${{{name}}}"), escaped))
+        });
+        local.mcp_servers = servers.mcp_servers;
+        // A plugin for another agent may have events and kinds of hooks that Belay lacks.
+        for (event, groups) in part::<HooksFile>(&folder.join("hooks/hooks.json"), problems, |text| text).hooks {
+            match Hooks::deserialize(json!({ &event: groups })) {
+                Ok(hooks) => local.hooks.extend(hooks),
+                Err(error) => {
+                    problems.push(format!("The {event} hooks of the plugin {} are left out: {error}.", self.path))
+                }
+            }
+        }
+        local.hooks.set_variables(&BTreeMap::from(ROOT_NAMES.map(|name| (name.into(), root.clone()))));
+        local
+    }
+}
+
+fn part<T: Checked>(file: &Path, problems: &mut Vec<String>, fill_in: impl FnOnce(String) -> String) -> T {
+    read_text(file).and_then(|text| parse(file, &fill_in(text))).unwrap_or_else(|error| {
+        problems.extend((error.code != ErrorCode::FileNotFound).then_some(error.message));
+        T::default()
+    })
+}

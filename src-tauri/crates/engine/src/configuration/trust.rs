@@ -1,0 +1,175 @@
+//! A folder's own configuration, which is inert until the user has seen and trusted exactly this content.
+
+use std::collections::BTreeMap;
+
+use belay_base::{Error, ErrorCode, Result};
+use belay_workspace::{FileSystemService, content_hash, decode};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::Workspace;
+use crate::settings::{Local, McpFile, Settings, parse};
+
+const FOLDER: &str = ".belay";
+const SETTINGS: &str = ".belay/settings.json";
+const SERVERS: &str = ".mcp.json";
+const MAX_ENTRIES: usize = 1_000;
+const MAX_BYTES: usize = 20_000_000;
+
+/// A workspace's `.belay` and `.mcp.json`, as they are now.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[non_exhaustive]
+pub struct Trust {
+    /// Names this content, for [`Workspace::set_trusted`].
+    pub fingerprint: String,
+    pub trusted: bool,
+    /// The user trusted an earlier content.
+    pub changed: bool,
+    pub files: Vec<String>,
+    pub effects: Vec<Effect>,
+    /// Why the files can't be read, and so can't be trusted.
+    pub problem: Option<Error>,
+}
+
+/// One thing that a configuration would run or allow.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[ts(rename = "TrustEffect")]
+#[non_exhaustive]
+pub struct Effect {
+    pub kind: EffectKind,
+    /// A server's name, a hook's event and matcher, or a setting's key.
+    pub name: String,
+    /// The command line, address, rule or path.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(rename = "TrustEffectKind")]
+#[non_exhaustive]
+pub enum EffectKind {
+    Server,
+    Hook,
+    ToolCommand,
+    Rule,
+    Directory,
+}
+
+/// Each file is read once, so what is parsed is what was fingerprinted.
+struct OwnFiles(BTreeMap<String, Vec<u8>>);
+
+impl Workspace {
+    /// None if the folder has no configuration of its own.
+    pub fn trust(&self) -> Result<Option<Trust>> {
+        let saved = self.engine.0.settings.read()?.only_in(self.path()).trusted;
+        let (own, local) = match OwnFiles::read(&self.site.files) {
+            Ok(own) if own.0.is_empty() => return Ok(None),
+            Ok(own) => {
+                let local = own.parse(&self.site.files);
+                (own, local)
+            }
+            Err(error) => (OwnFiles(BTreeMap::new()), Err(error)),
+        };
+        let fingerprint = own.fingerprint();
+        let trusted = self.engine.0.options.trust || saved.as_ref() == Some(&fingerprint);
+        Ok(Some(Trust {
+            fingerprint,
+            trusted,
+            changed: !trusted && saved.is_some(),
+            files: own.0.into_keys().collect(),
+            effects: local.as_ref().map(effects).unwrap_or_default(),
+            problem: local.err(),
+        }))
+    }
+
+    /// Trusts the content that has this fingerprint, or with None no longer any.
+    pub fn set_trusted(&self, fingerprint: Option<&str>) -> Result<()> {
+        if let Some(shown) = fingerprint {
+            let now = self.trust()?.filter(|now| now.fingerprint == shown).ok_or_else(|| {
+                Error::new(ErrorCode::StaleFile, "The folder's configuration has just changed. Look at it again.")
+            })?;
+            now.problem.map_or(Ok(()), Err)?;
+        }
+        let root = self.path().to_string_lossy();
+        self.engine.edit_settings(|edit| edit.set(&["workspaces", &root, "trusted"], fingerprint))
+    }
+
+    /// None unless there is one and it is trusted.
+    pub(super) fn trusted_configuration(
+        &self,
+        settings: &Settings,
+        notices: &mut Vec<String>,
+    ) -> Result<Option<Local>> {
+        let (files, saved) = (&self.site.files, settings.only_in(self.path()).trusted);
+        let cause = match OwnFiles::read(files) {
+            Ok(own) if own.0.is_empty() => return Ok(None),
+            own if self.engine.0.options.trust => return own?.parse(files).map(Some),
+            Ok(own) if saved == Some(own.fingerprint()) => return own.parse(files).map(Some),
+            _ if saved.is_some() => "has changed since you trusted it",
+            _ => "is not trusted",
+        };
+        notices.push(format!(
+            "This folder's own configuration {cause}, so it is not used. Review it in the window, or pass --trust."
+        ));
+        Ok(None)
+    }
+}
+
+impl OwnFiles {
+    fn read(files: &FileSystemService) -> Result<Self> {
+        let is_there = |path: &&str| files.root().join(path).exists();
+        let mut waiting: Vec<String> = [FOLDER, SERVERS].into_iter().filter(is_there).map(Into::into).collect();
+        let (mut own, mut entries, mut bytes) = (BTreeMap::new(), 0, 0);
+        while let Some(path) = waiting.pop() {
+            entries += 1;
+            if entries + waiting.len() > MAX_ENTRIES || bytes > MAX_BYTES {
+                return Err(Error::new(
+                    ErrorCode::LimitReached,
+                    ".belay holds over 1,000 entries or 20 MB. Move some out of it.",
+                ));
+            }
+            if files.resolve_dir(&path).is_ok() {
+                let inside = files.list(&path, None)?.into_iter().filter(|entry| entry.name != ".DS_Store");
+                waiting.extend(inside.map(|entry| format!("{path}/{}", entry.name)));
+            } else {
+                let content = files.read_bytes(&path)?;
+                bytes += content.len();
+                own.insert(path, content);
+            }
+        }
+        Ok(Self(own))
+    }
+
+    fn fingerprint(&self) -> String {
+        let listing: String =
+            self.0.iter().map(|(path, content)| format!("{path:?} {}\n", content_hash(content))).collect();
+        content_hash(listing.as_bytes())
+    }
+
+    fn parse(&self, files: &FileSystemService) -> Result<Local> {
+        let text = |path: &str| self.0.get(path).map(|bytes| decode(bytes)).unwrap_or_default();
+        let McpFile { mcp_servers } = parse(&files.root().join(SERVERS), &text(SERVERS))?;
+        Ok(Local { mcp_servers, ..Local::default() }.and(parse(&files.root().join(SETTINGS), &text(SETTINGS))?))
+    }
+}
+
+/// All that could run or widen what the model may do. What only restricts is left out.
+pub(super) fn effects(local: &Local) -> Vec<Effect> {
+    let mut all = Vec::new();
+    let mut add = |kind, name: &str, text: String| all.push(Effect { kind, name: name.into(), text });
+    local.mcp_servers.iter().for_each(|(name, server)| add(EffectKind::Server, name, server.describe()));
+    local.hooks.describe().into_iter().for_each(|(when, command)| add(EffectKind::Hook, &when, command));
+    for (key, command) in
+        [("discoveryCommand", &local.tools.discovery_command), ("callCommand", &local.tools.call_command)]
+    {
+        command.iter().for_each(|command| add(EffectKind::ToolCommand, key, command.clone()));
+    }
+    local.permissions.allow.iter().for_each(|rule| add(EffectKind::Rule, "allow", rule.to_string()));
+    if local.permissions.allow_read_only_commands {
+        add(EffectKind::Rule, "allowReadOnlyCommands", "true".into());
+    }
+    for folder in &local.additional_directories {
+        add(EffectKind::Directory, if folder.commands_write { "commandsWrite" } else { "read" }, folder.path.clone());
+    }
+    all
+}
