@@ -1,1 +1,90 @@
+//! Fetching and searching through the real loop.
 
+#[path = "../../../tools/tests/tools/web/server.rs"]
+pub mod server;
+
+use belay_engine::{Answer, ErrorCode, KeySource, Mode, SearchBackEnd, WebSettings};
+use serde_json::{Value, json};
+
+use crate::bench::{Bench, assert_has};
+use crate::model::call;
+use server::Server;
+
+pub const DOC: &str = include_str!("../../../../../docs/web.md");
+
+/// The JSON block called `name`, with `server` in place of the address that it shows.
+pub fn example(doc: &str, name: &str, server: &Server) -> Value {
+    let block = doc.split_once(&format!("```json {name}")).unwrap().1.split_once("```").unwrap().0;
+    let block = ["http://localhost:3000", "http://localhost:4318"]
+        .iter()
+        .fold(block.to_owned(), |block, shown| block.replace(shown, &server.url));
+    serde_json::from_str(&block).unwrap()
+}
+
+pub fn is_offered(bench: &Bench, tool: &str) -> bool {
+    let request = bench.model.requests().pop().unwrap();
+    request["tools"].as_array().unwrap().iter().any(|offered| offered["function"]["name"] == tool)
+}
+
+#[tokio::test]
+async fn the_documented_fetch_asks_for_its_host_and_gives_markdown() {
+    let (mut bench, server) = (Bench::new(&[]).await, Server::start());
+    let url = server.page("/guide", "<title>Guide</title><h2>Knots</h2>");
+    bench.start(Mode::Auto, [call("web_fetch", example(DOC, "fetch", &server))]).await;
+    let approval = bench.approval().await;
+    assert_eq!(json!(approval.subject), json!({ "type": "web", "url": url, "host": "127.0.0.1", "private": true }));
+    assert!(server.requests().is_empty());
+    bench.engine.answer(&approval.id, Answer::allow()).unwrap();
+    bench.done().await;
+    assert_has(&bench.model.said("tool")[0], "## Knots");
+    assert_eq!(bench.fields("toolResult", "/display/title"), json!(["Guide"]));
+}
+
+#[tokio::test]
+async fn a_rule_for_one_host_does_not_cover_where_it_redirects() {
+    let (mut bench, first, second) = (Bench::new(&[]).await, Server::start(), Server::start());
+    let url = first.redirect("/", &format!("http://localhost:{}/", second.port));
+    bench.settings(json!({ "permissions": { "allow": [{ "host": "127.0.0.1" }] } }));
+    bench.start(Mode::Ask, [call("web_fetch", json!({ "url": url }))]).await;
+    assert_eq!(json!(bench.answer(Answer::deny(None)).await.subject)["host"], "localhost");
+    bench.done().await;
+
+    bench.settings(json!({ "permissions": { "deny": [{ "host": "localhost" }] } }));
+    bench.turn(Mode::Full, [call("web_fetch", json!({ "url": url }))]).await;
+    assert_eq!((bench.codes(), first.requests().len(), second.requests().len()), (json!(["denied", "denied"]), 2, 0));
+}
+
+#[tokio::test]
+async fn search_is_offered_once_the_documented_setting_names_a_back_end() {
+    let (mut bench, server) = (Bench::new(&[]).await, Server::start());
+    bench.turn(Mode::Full, []).await;
+    assert!(!is_offered(&bench, "web_search"));
+
+    let hit =
+        |number| json!({ "title": "Knots", "url": format!("https://knots.test/{number}"), "content": "Tie one." });
+    let results = json!({ "results": (0..30).map(hit).collect::<Value>() });
+    server.answer("/search", 200, "content-type: application/json", results.to_string());
+    bench.settings(example(DOC, "search", &server));
+    bench.turn(Mode::Full, [call("web_search", json!({ "query": "a knot" }))]).await;
+    assert!(is_offered(&bench, "web_search"));
+    assert_has(&server.requests()[0], "GET /search?q=a+knot&format=json ");
+    assert_has(&bench.model.said("tool")[0], "Knots\nhttps://knots.test/0\nTie one.");
+    assert_eq!(bench.fields("toolResult", "/display/hits")[0].as_array().unwrap().len(), 10);
+}
+
+#[tokio::test]
+async fn web_settings_are_saved_and_a_wrong_address_is_not() {
+    let (bench, mut settings) = (Bench::new(&[]).await, WebSettings::default());
+    settings.search = Some(SearchBackEnd::Searxng { url: "https://search.test".into() });
+    settings.browser = Some("no-such-browser".into());
+    let info = bench.engine.set_web(&settings, None).await.unwrap();
+    assert_eq!((&info.settings, info.key, info.found_browser), (&settings, KeySource::None, None));
+
+    settings.search = Some(SearchBackEnd::Searxng { url: "search.test".into() });
+    assert_eq!(bench.engine.set_web(&settings, None).await.unwrap_err().code, ErrorCode::InvalidArguments);
+    assert_eq!(bench.engine.web().await.unwrap().settings, info.settings);
+    assert_eq!(bench.engine.set_web(&WebSettings::default(), None).await.unwrap().settings, WebSettings::default());
+
+    bench.settings(json!({ "web": settings }));
+    assert_has(bench.engine.web().await.unwrap_err().message, "in `web.search`, `search.test` is not a URL");
+}

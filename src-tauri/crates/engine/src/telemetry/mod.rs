@@ -1,0 +1,121 @@
+//! Spans and metrics, for an endpoint that the user names.
+
+mod recorder;
+
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use belay_agent::Events;
+use belay_base::{Error, ErrorCode, Result};
+use belay_tools::blocking;
+use belay_tools::web::parse_url;
+use opentelemetry::KeyValue;
+use opentelemetry::metrics::MeterProvider;
+use opentelemetry::trace::TracerProvider;
+use opentelemetry_otlp::{MetricExporter, Protocol, SpanExporter, WithExportConfig};
+use opentelemetry_sdk::Resource;
+use opentelemetry_sdk::metrics::SdkMeterProvider;
+use opentelemetry_sdk::trace::SdkTracerProvider;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use tokio_util::sync::{CancellationToken, DropGuard};
+use ts_rs::TS;
+
+use crate::Engine;
+use recorder::Recorder;
+
+/// For one export. A collector that hangs holds up the exit for two of them.
+const EXPORT_LIMIT: Duration = Duration::from_secs(3);
+
+/// `telemetry` in the settings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TelemetrySettings {
+    /// The base URL of a collector that takes OTLP over HTTP. Without one, nothing is recorded or sent.
+    #[serde(deserialize_with = "crate::web::optional_url", skip_serializing_if = "Option::is_none")]
+    #[ts(as = "Option<String>", optional)]
+    pub endpoint: Option<String>,
+}
+
+/// One for the engine.
+pub(crate) type State = Mutex<Option<Export>>;
+
+/// Dropping it sends what was recorded, and ends the thread.
+pub(crate) struct Export {
+    endpoint: String,
+    stop: DropGuard,
+    thread: JoinHandle<()>,
+}
+
+impl Engine {
+    pub fn telemetry(&self) -> Result<TelemetrySettings> {
+        Ok(self.0.settings.read()?.telemetry)
+    }
+
+    pub fn set_telemetry(&self, settings: &TelemetrySettings) -> Result<()> {
+        settings.endpoint.as_deref().map(parse_url).transpose().map_err(|cause| {
+            Error::new(ErrorCode::InvalidArguments, format!("Wrong endpoint: {cause}. Correct it, or leave it out."))
+        })?;
+        self.edit_settings(|edit| edit.set(&["telemetry"], settings.endpoint.is_some().then_some(settings)))
+    }
+
+    pub(crate) fn apply_telemetry(&self, settings: &TelemetrySettings) {
+        let mut export = self.0.telemetry.lock();
+        if export.as_ref().map(|export| &export.endpoint) == settings.endpoint.as_ref() || self.0.closing.is_cancelled()
+        {
+            return;
+        }
+        *export = settings.endpoint.clone().map(|endpoint| {
+            let (events, stop) = (self.subscribe(), CancellationToken::new());
+            let (url, stopped) = (endpoint.clone(), stop.clone());
+            // The exporters block, and this is called outside any runtime too.
+            let thread = thread::spawn(move || {
+                if let Err(error) = run(&url, events, &stopped) {
+                    tracing::warn!(%error, "telemetry was not sent");
+                }
+            });
+            Export { endpoint, stop: stop.drop_guard(), thread }
+        });
+    }
+
+    /// Waits until what was recorded is sent.
+    pub(crate) async fn stop_telemetry(&self) {
+        let Some(Export { stop, thread, .. }) = self.0.telemetry.lock().take() else { return };
+        drop(stop);
+        _ = blocking(move || Ok(thread.join())).await;
+    }
+}
+
+fn run(endpoint: &str, mut events: Events, stop: &CancellationToken) -> Result<(), Box<dyn std::error::Error>> {
+    // The exporters' own clients need the TLS provider that this installs.
+    drop(belay_llm::http_client_builder());
+    let base = parse_url(endpoint)?;
+    let url = |signal: &str| {
+        let mut url = base.clone();
+        url.set_path(&format!("{}/v1/{signal}", base.path().trim_end_matches('/')));
+        String::from(url)
+    };
+    let spans = SpanExporter::builder().with_http().with_protocol(Protocol::HttpBinary).with_timeout(EXPORT_LIMIT);
+    let metrics = MetricExporter::builder().with_http().with_protocol(Protocol::HttpBinary).with_timeout(EXPORT_LIMIT);
+    let (spans, metrics) =
+        (spans.with_endpoint(url("traces")).build()?, metrics.with_endpoint(url("metrics")).build()?);
+    // Without an id, a collector would take two processes' counters for one.
+    let about = [("service.version", env!("CARGO_PKG_VERSION").into()), ("service.instance.id", belay_base::new_id())];
+    let about = about.map(|(key, value)| KeyValue::new(key, value));
+    let resource = Resource::builder_empty().with_service_name("belay").with_attributes(about).build();
+    let spans = SdkTracerProvider::builder().with_resource(resource.clone()).with_batch_exporter(spans).build();
+    let metrics = SdkMeterProvider::builder().with_resource(resource).with_periodic_exporter(metrics).build();
+
+    let mut recorder = Recorder::new(spans.tracer("belay"), &metrics.meter("belay"));
+    // Events that wait are taken before the stop is noticed, however many they are.
+    tokio::runtime::Builder::new_current_thread().build()?.block_on(tokio::task::unconstrained(async {
+        while let Some(batch) =
+            tokio::select! { biased; batch = events.next_batch() => batch, () = stop.cancelled() => None }
+        {
+            batch.iter().for_each(|envelope| recorder.follow(envelope));
+        }
+    }));
+    drop((recorder, events));
+    Ok(spans.shutdown().and(metrics.shutdown())?)
+}
