@@ -41,10 +41,11 @@ pub struct TelemetrySettings {
 /// One for the engine.
 pub(crate) type State = Mutex<Option<Export>>;
 
-/// Dropping it sends what was recorded, and ends the thread.
+/// Once it is dropped, no further event is recorded.
 pub(crate) struct Export {
     endpoint: String,
-    stop: DropGuard,
+    off: DropGuard,
+    exit: CancellationToken,
     thread: JoinHandle<()>,
 }
 
@@ -67,27 +68,31 @@ impl Engine {
             return;
         }
         *export = settings.endpoint.clone().map(|endpoint| {
-            let (events, stop) = (self.subscribe(), CancellationToken::new());
-            let (url, stopped) = (endpoint.clone(), stop.clone());
+            let (url, events, ends) = (endpoint.clone(), self.subscribe(), <[CancellationToken; 2]>::default());
+            let [off, exit] = ends.clone();
             // The exporters block, and this is called outside any runtime too.
             let thread = thread::spawn(move || {
-                if let Err(error) = run(&url, events, &stopped) {
+                if let Err(error) = run(&url, events, &ends) {
                     tracing::warn!(%error, "telemetry was not sent");
                 }
             });
-            Export { endpoint, stop: stop.drop_guard(), thread }
+            Export { endpoint, off: off.drop_guard(), exit, thread }
         });
     }
 
     /// Waits until what was recorded is sent.
     pub(crate) async fn stop_telemetry(&self) {
-        let Some(Export { stop, thread, .. }) = self.0.telemetry.lock().take() else { return };
-        drop(stop);
+        let Some(Export { off: _off, exit, thread, .. }) = self.0.telemetry.lock().take() else { return };
+        exit.cancel();
         _ = blocking(move || Ok(thread.join())).await;
     }
 }
 
-fn run(endpoint: &str, mut events: Events, stop: &CancellationToken) -> Result<(), Box<dyn std::error::Error>> {
+fn run(
+    endpoint: &str,
+    mut events: Events,
+    [off, exit]: &[CancellationToken; 2],
+) -> Result<(), Box<dyn std::error::Error>> {
     // The exporters' own clients need the TLS provider that this installs.
     drop(belay_llm::http_client_builder());
     let base = parse_url(endpoint)?;
@@ -108,11 +113,16 @@ fn run(endpoint: &str, mut events: Events, stop: &CancellationToken) -> Result<(
     let metrics = SdkMeterProvider::builder().with_resource(resource).with_periodic_exporter(metrics).build();
 
     let mut recorder = Recorder::new(spans.tracer("belay"), &metrics.meter("belay"));
-    // Events that wait are taken before the stop is noticed, however many they are.
+    // At the exit, the events that wait are taken first, however many they are.
     tokio::runtime::Builder::new_current_thread().build()?.block_on(tokio::task::unconstrained(async {
-        while let Some(batch) =
-            tokio::select! { biased; batch = events.next_batch() => batch, () = stop.cancelled() => None }
-        {
+        loop {
+            let batch = tokio::select! {
+                biased;
+                batch = events.next_batch() => batch,
+                () = off.cancelled() => None,
+                () = exit.cancelled() => None,
+            };
+            let Some(batch) = batch.filter(|_| !off.is_cancelled()) else { return };
             batch.iter().for_each(|envelope| recorder.follow(envelope));
         }
     }));

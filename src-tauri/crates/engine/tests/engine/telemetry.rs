@@ -1,5 +1,7 @@
 //! Telemetry to a loopback collector, and a chat's own figures.
 
+use std::time::{Duration, Instant};
+
 use belay_engine::{ErrorCode, Mode, Request, TelemetrySettings};
 use serde_json::json;
 
@@ -9,6 +11,7 @@ use crate::web::example;
 use crate::web::server::Server;
 
 const DOC: &str = include_str!("../../../../../docs/telemetry.md");
+const PATIENCE: Duration = Duration::from_secs(60);
 
 fn collector() -> Server {
     let server = Server::start();
@@ -21,6 +24,14 @@ fn collector() -> Server {
 /// All that was sent to a path. Protocol Buffers keep strings as they are.
 fn sent(collector: &Server, path: &str) -> String {
     collector.requests().into_iter().filter(|request| request.starts_with(&format!("POST {path} "))).collect()
+}
+
+async fn until_sent(collector: &Server, path: &str, part: &str) {
+    let started = Instant::now();
+    while !sent(collector, path).contains(part) {
+        assert!(started.elapsed() < PATIENCE, "{part} never came to {path}");
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
 }
 
 /// Every text in it holds `hush`.
@@ -73,16 +84,12 @@ async fn only_turns_between_switching_on_and_off_are_sent() {
     bench.engine.set_telemetry(&settings).unwrap();
     assert_eq!(bench.engine.telemetry().unwrap(), settings);
     bench.turn(Mode::Ask, []).await;
+    until_sent(&collector, "/v1/traces", "belay.turn").await;
     bench.engine.set_telemetry(&TelemetrySettings::default()).unwrap();
     bench.turn(Mode::Ask, [read("a.txt")]).await;
     bench.engine.shut_down().await;
-
-    let ended = async {
-        while sent(&collector, "/v1/metrics").is_empty() {
-            tokio::time::sleep(std::time::Duration::from_millis(20)).await;
-        }
-    };
-    tokio::time::timeout(std::time::Duration::from_secs(60), ended).await.unwrap();
+    // The metrics are the last thing sent.
+    until_sent(&collector, "/v1/metrics", "belay").await;
     assert_eq!(["belay.turn", "belay.tool"].map(|name| sent(&collector, "/v1/traces").matches(name).count()), [1, 0]);
 }
 
@@ -105,7 +112,7 @@ async fn a_collector_that_hangs_fails_no_turn_and_does_not_keep_belay_from_quitt
     ["/v1/traces", "/v1/metrics"].iter().for_each(|path| drop(collector.answer(path, 0, "", "")));
     bench.settings(example(DOC, "telemetry", &collector));
     bench.turn(Mode::Ask, []).await;
-    tokio::time::timeout(std::time::Duration::from_secs(60), bench.engine.shut_down()).await.unwrap();
+    tokio::time::timeout(PATIENCE, bench.engine.shut_down()).await.unwrap();
     assert_has(sent(&collector, "/v1/traces"), "belay.turn");
 }
 

@@ -88,3 +88,32 @@ async fn web_settings_are_saved_and_a_wrong_address_is_not() {
     bench.settings(json!({ "web": settings }));
     assert_has(bench.engine.web().await.unwrap_err().message, "in `web.search`, `search.test` is not a URL");
 }
+
+/// It runs itself again without a session bus, so that the user's own keyring stays out of it.
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn braves_key_goes_to_the_server_it_was_saved_for_and_never_into_the_settings() {
+    let (name, no_bus) = ("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent");
+    if std::env::var(name).as_deref() != Ok(no_bus) {
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        let run = again.arg("web::braves_key").env(name, no_bus).output().unwrap();
+        return assert_has(String::from_utf8_lossy(&run.stdout), "ok. 1 passed");
+    }
+    let (mut bench, own, other) = (Bench::new(&[]).await, Server::start(), Server::start());
+    own.answer("/res/v1/web/search", 200, "content-type: application/json", "{}");
+    let steps = [
+        (&own, Some(" dummy-token\n"), KeySource::Session),
+        (&other, None, KeySource::None),
+        (&own, None, KeySource::Session),
+        (&own, Some(""), KeySource::None),
+    ];
+    for (server, key, source) in steps {
+        let mut settings = WebSettings::default();
+        settings.search = Some(SearchBackEnd::Brave { base_url: Some(server.url.clone()) });
+        assert_eq!(bench.engine.set_web(&settings, key).await.unwrap().key, source);
+        assert!(!std::fs::read_to_string(bench.settings_path()).unwrap().contains("dummy-token"));
+        bench.turn(Mode::Full, [call("web_search", json!({ "query": "knots" }))]).await;
+    }
+    assert_eq!(bench.codes(), json!([null, "bad_key", null, "bad_key"]));
+    assert_eq!((own.requests().concat().matches("token: dummy-token\n").count(), other.requests().len()), (2, 0));
+}

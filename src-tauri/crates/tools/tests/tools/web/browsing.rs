@@ -127,3 +127,28 @@ async fn a_program_that_is_no_browser_is_named() {
     let failure = desk.act(json!({ "action": "open", "url": Server::start().url })).await.unwrap_err();
     assert_has(failure.message, "false did not start");
 }
+
+#[tokio::test]
+async fn a_fifth_browser_ends_the_one_that_has_been_idle_longest() {
+    let (mut desk, url) = (Desk::new().with_browser(), Server::start().page("/", "Here."));
+    for chat in ["a", "b", "c", "d", "a", "e"] {
+        desk.context.chat_id = chat.into();
+        desk.open(&url).await;
+    }
+    assert_eq!(browsers(desk.folder.path()), [true, false, true, true, true].map(|is_there| (is_there, is_there)));
+    desk.web.shut_down().await;
+}
+
+#[tokio::test]
+async fn a_page_that_never_yields_costs_its_browser_and_no_more() {
+    let (mut desk, server) = (Desk::new().with_browser(), Server::start());
+    // A synchronous request holds the page as an endless loop would, and burns no processor.
+    let html =
+        "<button onclick=\"const r = new XMLHttpRequest(); r.open('GET', '/silent', false); r.send()\">Go</button>";
+    server.answer("/silent", 0, "", "");
+    desk.open(&server.page("/", html)).await;
+    assert_eq!(desk.click(1).await.unwrap_err().code, ErrorCode::Timeout);
+    assert_has(desk.open(&server.url).await, "Go");
+    assert_eq!(browsers(desk.folder.path()), [(false, false), (true, true)]);
+    desk.web.shut_down().await;
+}
