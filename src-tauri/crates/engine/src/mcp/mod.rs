@@ -61,6 +61,7 @@ impl Workspace {
     pub async fn mcp_servers(&self) -> Result<Vec<McpServer>> {
         let settings = self.apply_settings()?;
         let own = settings.everywhere().and(settings.only_in(self.path()));
+        self.servers().wake();
         let mut listed = Vec::new();
         for server in self.servers().all() {
             let key = match server.token_label() {
@@ -122,6 +123,9 @@ impl Workspace {
             return None;
         }
         self.servers().configure(configs);
+        if self.engine.shown().is_ok_and(|shown| shown.path() == self.path()) {
+            self.servers().wake();
+        }
         Some(self.servers().clone())
     }
 
@@ -135,7 +139,9 @@ impl Workspace {
     }
 
     fn configured_servers(&self) -> Result<&Arc<Servers>> {
-        self.apply_settings().map(|_| self.servers())
+        self.apply_settings()?;
+        self.servers().wake();
+        Ok(self.servers())
     }
 
     fn servers(&self) -> &Arc<Servers> {

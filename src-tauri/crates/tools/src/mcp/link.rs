@@ -5,18 +5,20 @@ use std::time::Duration;
 
 use belay_base::{Error, ErrorCode, Result};
 use rmcp::model::{ClientCapabilities, ClientConfig, Implementation, ProtocolVersion, SubscriptionFilter};
-use rmcp::service::NotificationContext;
+use rmcp::service::{NotificationContext, RunningServiceCancellationToken};
 use rmcp::{ClientHandler, Peer, RoleClient, ServiceError};
 use tokio::sync::{mpsc, watch};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::ServerConfig;
-use super::connect::{Trouble, cause, refusal};
+use super::connect::{Service, Trouble, cause, refusal};
 use super::log::Log;
 
 /// How long a call waits for the server's state to show what the call brought about.
 const CATCH_UP: Duration = Duration::from_secs(5);
+/// For telling a server that its session is over.
+const CLOSE_LIMIT: Duration = Duration::from_secs(2);
 
 pub(super) struct Link {
     pub server: String,
@@ -40,6 +42,12 @@ pub(super) struct Listener {
 pub(super) struct Changes {
     pub announced: u64,
     pub fetched: u64,
+}
+
+/// rmcp's work on a connection. Dropping this ends it.
+pub(super) struct Session {
+    pub closed: CancellationToken,
+    cancel: Option<RunningServiceCancellationToken>,
 }
 
 impl Link {
@@ -101,6 +109,27 @@ impl Link {
 
     fn error(&self, code: ErrorCode, what: &str) -> Error {
         Error::new(code, format!("The MCP server `{}` {what}", self.server))
+    }
+}
+
+impl Session {
+    pub fn watch(service: Service) -> Self {
+        let session = Self { closed: CancellationToken::new(), cancel: Some(service.cancellation_token()) };
+        let closed = session.closed.clone().drop_guard();
+        tokio::spawn(async move { drop((service.waiting().await, closed)) });
+        session
+    }
+
+    pub async fn close(self) {
+        let closed = self.closed.clone();
+        drop(self);
+        let _ = timeout(CLOSE_LIMIT, closed.cancelled()).await;
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.cancel.take().into_iter().for_each(RunningServiceCancellationToken::cancel);
     }
 }
 

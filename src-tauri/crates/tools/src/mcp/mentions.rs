@@ -57,6 +57,7 @@ impl Servers {
                 if head(message, at).ends_with(|letter: char| letter.is_ascii_alphanumeric()) {
                     continue;
                 }
+                self.wake();
                 server.settled().await;
                 let Some(uri) = uri_at(&server, message.split_at(at + mark.len()).1) else { continue };
                 if !seen.insert((mark.clone(), uri)) {

@@ -53,13 +53,21 @@ pub struct Servers {
     runtime: Handle,
     by_name: Mutex<BTreeMap<String, Arc<Server>>>,
     runs: Mutex<JoinSet<()>>,
+    reader: Mutex<tools::Reader>,
+    /// Cancelled once somebody needs the servers. An undo from the command line, for one, does not.
+    asleep: CancellationToken,
     closing: CancellationToken,
 }
 
 impl Servers {
     pub fn new(host: Host, runtime: Handle) -> Self {
-        let (by_name, runs, closing) = Default::default();
-        Self { host: Arc::new(host), runtime, by_name, runs, closing }
+        let (by_name, runs, reader, asleep, closing) = Default::default();
+        Self { host: Arc::new(host), runtime, by_name, runs, reader, asleep, closing }
+    }
+
+    /// No server starts before this, or before the first offer.
+    pub fn wake(&self) {
+        self.asleep.cancel();
     }
 
     /// Starts and stops servers in the background. One whose entry is unchanged is left alone.
@@ -136,13 +144,14 @@ impl Servers {
         sign_in: Option<SignIn>,
     ) -> Arc<Server> {
         let server = Arc::new(Server::new(name, config, sign_in.is_some(), self.closing.child_token()));
-        let (new, host) = (server.clone(), self.host.clone());
+        let (new, host, asleep) = (server.clone(), self.host.clone(), self.asleep.clone());
         old.iter().for_each(|old| old.stop.cancel());
         let run = async move {
             // The old one may hold a port or a lock.
             if let Some(old) = old {
                 old.ended.cancelled().await;
             }
+            new.stop.run_until_cancelled(asleep.cancelled()).await;
             new.run(&host, sign_in).await;
         };
         let mut runs = self.runs.lock();
@@ -153,6 +162,7 @@ impl Servers {
 
     /// Once none is starting any more.
     async fn settled(&self) -> Vec<Arc<Server>> {
+        self.wake();
         loop {
             let all = self.all();
             if all.iter().all(|server| server.state() != McpState::Starting) {
@@ -171,7 +181,7 @@ impl ToolSource for Servers {
         let own_tools = catalogues.iter().flat_map(|catalogue| catalogue.tools.iter().map(|(_, tool)| tool.clone()));
         let left_out = catalogues.iter().flat_map(|catalogue| catalogue.left_out.clone());
         Offer {
-            tools: own_tools.chain(tools::resource_reader(&catalogues)).collect(),
+            tools: own_tools.chain(self.reader.lock().over(&catalogues)).collect(),
             notices: servers.iter().filter_map(|server| server.problem()).chain(left_out).collect(),
         }
     }

@@ -7,19 +7,17 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use serde::Serialize;
 use tokio::sync::{mpsc, watch};
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::time::{Instant, sleep, timeout_at};
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
-use super::connect::{Dial, Service, Trouble, cause, refusal};
-use super::link::{Link, Listener};
+use super::connect::{Dial, Trouble, cause, refusal};
+use super::link::{Link, Listener, Session};
 use super::log::Log;
 use super::oauth::{Account, SignIn};
 use super::stdio::Process;
 use super::{Catalogue, Host, ServerConfig};
 
-/// For telling a server that its session is over.
-const CLOSE_LIMIT: Duration = Duration::from_secs(2);
 /// Keeps a server that announces changes without end from taking a core.
 const BETWEEN_FETCHES: Duration = Duration::from_millis(100);
 
@@ -124,31 +122,30 @@ impl Server {
         if self.state() == McpState::Disabled {
             return;
         }
-        let (mut process, mut service) = (None, None);
+        let (mut process, mut session) = (None, None);
         let serving =
-            std::panic::AssertUnwindSafe(self.serve(host, sign_in, &mut process, &mut service)).catch_unwind();
+            std::panic::AssertUnwindSafe(self.serve(host, sign_in, &mut process, &mut session)).catch_unwind();
         self.status.send_replace(match self.stop.run_until_cancelled(serving).await {
             Some(Ok(Err(trouble))) => Status::Lost(trouble),
             Some(Err(_)) => Status::Lost(Trouble::Failed("Belay hit a bug. Restart the server.".into())),
             None => Status::Off,
         });
         self.lost.cancel();
-        if let Some(Open { cancel, closed }) = service {
-            cancel.cancel();
-            let _ = timeout(CLOSE_LIMIT, closed.cancelled()).await;
+        if let Some(session) = session {
+            session.close().await;
         }
         if let Some(process) = process {
             process.stop().await;
         }
     }
 
-    /// What it opens goes into `process` and `open`, for the caller to close.
+    /// What it opens goes into `process` and `session`, for the caller to close.
     async fn serve(
         &self,
         host: &Host,
         sign_in: Option<SignIn>,
         process: &mut Option<Process>,
-        open: &mut Option<Open>,
+        session: &mut Option<Session>,
     ) -> Result<std::convert::Infallible, Trouble> {
         if let Some(sign_in) = sign_in {
             sign_in.finish().await?;
@@ -164,7 +161,7 @@ impl Server {
         let (refusals, mut refused) = mpsc::channel(1);
         let (server, peer, lost) = (self.name.clone(), service.peer().clone(), self.lost.clone());
         let link = Arc::new(Link { server, config, peer, listener, refusals, lost });
-        let closed = open.insert(Open::watch(service)).closed.clone();
+        let closed = session.insert(Session::watch(service)).closed.clone();
         tokio::select! {
             biased;
             () = closed.cancelled() => {}
@@ -202,20 +199,5 @@ impl Server {
             let _ = changes.wait_for(|changes| changes.announced > announced).await;
             deadline = Instant::now() + link.config.start_limit();
         }
-    }
-}
-
-/// A connection that rmcp serves.
-struct Open {
-    cancel: rmcp::service::RunningServiceCancellationToken,
-    closed: CancellationToken,
-}
-
-impl Open {
-    fn watch(service: Service) -> Self {
-        let open = Self { cancel: service.cancellation_token(), closed: CancellationToken::new() };
-        let closed = open.closed.clone();
-        tokio::spawn(service.waiting().map(move |_| closed.cancel()));
-        open
     }
 }

@@ -32,16 +32,32 @@ pub(super) fn tool(link: &Arc<Link>, name: &str, spec: ToolSpec) -> Arc<dyn Tool
     }))
 }
 
-/// None if no server has resources. Its spec names only the servers, so it outlasts changes to their lists.
-pub(super) fn resource_reader(all: &[Arc<Catalogue>]) -> Option<Arc<dyn Tool>> {
-    let has_any = |catalogue: &&Arc<Catalogue>| !catalogue.resources.is_empty() || !catalogue.templates.is_empty();
-    let catalogues: Arc<[_]> = all.iter().filter(has_any).cloned().collect();
-    catalogues.first()?;
+/// `access_mcp_resource`. It stays the same tool while the catalogues do, so the turn has nothing to rebuild.
+#[derive(Default)]
+pub(super) struct Reader {
+    catalogues: Arc<[Arc<Catalogue>]>,
+    tool: Option<Arc<dyn Tool>>,
+}
+
+impl Reader {
+    /// None if no server has resources.
+    pub fn over(&mut self, all: &[Arc<Catalogue>]) -> Option<Arc<dyn Tool>> {
+        let with_any = all.iter().filter(|each| !each.resources.is_empty() || !each.templates.is_empty());
+        if !with_any.clone().map(Arc::as_ptr).eq(self.catalogues.iter().map(Arc::as_ptr)) {
+            self.catalogues = with_any.cloned().collect();
+            self.tool = (!self.catalogues.is_empty()).then(|| reader(self.catalogues.clone()));
+        }
+        self.tool.clone()
+    }
+}
+
+/// Its spec names only the servers, so a prompt cache outlasts changes to their lists.
+fn reader(catalogues: Arc<[Arc<Catalogue>]>) -> Arc<dyn Tool> {
     let mut spec = spec::<AccessResource>("access_mcp_resource", include_str!("access_mcp_resource.md"));
     spec.parameters["properties"]["server"]["enum"] = catalogues.iter().map(|each| each.link.server.as_str()).collect();
-    Some(Arc::new(OutsideTool::new(spec, move |arguments, _, running| {
+    Arc::new(OutsideTool::new(spec, move |arguments, _, running| {
         stoppable(running, access(catalogues.clone(), arguments))
-    })))
+    }))
 }
 
 pub(super) async fn read(link: &Link, uri: &str) -> Result<Vec<ContentBlock>> {

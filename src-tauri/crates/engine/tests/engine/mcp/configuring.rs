@@ -1,11 +1,12 @@
 //! Entries as other agents write them, and what Settings does with them.
 
-use belay_engine::{ErrorCode, McpState};
+use belay_engine::{ErrorCode, McpState, Mode};
 use serde_json::{Value, json};
 
 use super::servers::{Http, quirky, running};
-use super::{ask, settled, wait_for, with, with_servers};
+use super::{ask, notices, offered, settled, wait_for, with, with_servers};
 use crate::bench::{Bench, assert_has};
+use crate::model::fail;
 
 async fn whoami(bench: &mut Bench) -> Value {
     serde_json::from_str(&ask(bench, "mcp__q__whoami", json!({})).await).unwrap()
@@ -68,6 +69,18 @@ async fn each_agents_way_to_name_an_http_server_works_and_a_key_stays_at_its_ori
 }
 
 #[tokio::test]
+async fn servers_start_when_their_workspace_is_shown_and_not_for_other_work() {
+    let bench = with_servers(json!({ "q": quirky(&[]) })).await;
+    let other = bench.folder.path().join("other");
+    std::fs::create_dir(&other).unwrap();
+    bench.workspace.paths().await.unwrap();
+    bench.engine.show(&other).await.unwrap();
+    wait_for(async || running(&other) == [true]).await;
+    bench.engine.shut_down().await;
+    assert!(running(bench.workspace.path()).is_empty());
+}
+
+#[tokio::test]
 async fn chats_share_a_server_until_its_entry_changes() {
     let mut bench = with_servers(json!({ "q": quirky(&[]) })).await;
     let first = whoami(&mut bench).await;
@@ -108,6 +121,17 @@ async fn a_pasted_server_runs_and_can_be_switched_off_and_removed() {
     assert_eq!(workspace.mcp_servers().await.unwrap(), []);
     assert_eq!(workspace.remove_mcp_server("q").await.unwrap_err().code, ErrorCode::NotFound);
     assert_has(std::fs::read_to_string(bench.settings_path()).unwrap(), "// Mine");
+}
+
+#[tokio::test]
+async fn a_tool_that_is_switched_off_or_that_the_provider_rejects_is_lost_alone() {
+    let entry = with(quirky(&[]), json!({ "includeTools": ["whoami", "hang", "die"] }));
+    let mut bench = with_servers(json!({ "q": entry })).await;
+    bench.workspace.set_mcp_tool_enabled("mcp__q__die", false).unwrap();
+    bench.turn(Mode::Full, [fail(400, "Invalid schema for function 'mcp__q__hang': unsupported keyword.")]).await;
+    assert_eq!(offered(&bench), ["mcp__q__whoami"]);
+    assert_has(notices(&bench), "mcp__q__hang");
+    assert_has(ask(&mut bench, "mcp__q__die", json!({})).await, "There is no tool");
 }
 
 #[tokio::test]
