@@ -1,8 +1,8 @@
 //! `mcp__SERVER__TOOL`, in the form that every provider takes.
 
 const MAX_NAME: usize = 64;
-/// What is kept of a server's name where both don't fit.
-const SHORT_SERVER: usize = 20;
+/// So much of a server's name is always kept, so that a rule for `mcp__SERVER__*` covers its long tool names too.
+const SHORT_SERVER: usize = 32;
 
 /// A name that has to change ends in a hash of what it was. It depends on nothing else, so rules for it keep holding.
 pub(super) fn qualified(server: &str, name: &str) -> String {
