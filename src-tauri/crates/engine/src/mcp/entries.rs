@@ -37,6 +37,7 @@ impl Workspace {
     }
 
     /// Takes a tool from the model, or gives it back, in every workspace. `tool` is an [`McpTool`](super::McpTool)'s name.
+    /// A pattern such as `mcp__SERVER__*` in `tools.exclude` stays, and keeps its tools off.
     pub fn set_mcp_tool_enabled(&self, tool: &str, enabled: bool) -> Result<()> {
         let root = self.path().to_string_lossy();
         self.engine.edit_settings(|edit| {

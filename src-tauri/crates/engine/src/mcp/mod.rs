@@ -5,6 +5,7 @@ mod entries;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock, Weak};
 
+use belay_agent::policy::names;
 use belay_base::Result;
 use belay_tools::ToolSource;
 use belay_tools::mcp::{Catalogue, Host, Pending, ServerConfig, Servers, Vault};
@@ -40,7 +41,7 @@ pub struct McpTool {
     /// As the model, rules and `tools.exclude` name it.
     pub name: String,
     pub description: String,
-    /// False if `tools.exclude` in the user's settings names it.
+    /// False if `tools.exclude` in the user's settings covers it.
     pub enabled: bool,
 }
 
@@ -72,7 +73,7 @@ impl Workspace {
             let tools = catalogue.iter().flat_map(|catalogue| &catalogue.tools).map(|(spec, _)| McpTool {
                 name: spec.name.clone(),
                 description: spec.description.clone(),
-                enabled: !own.tools.exclude.contains(&spec.name),
+                enabled: !own.tools.exclude.iter().any(|pattern| names(pattern, &spec.name)),
             });
             listed.push(McpServer {
                 name: server.name.clone(),

@@ -127,7 +127,9 @@ async fn a_pasted_server_runs_and_can_be_switched_off_and_removed() {
 async fn a_tool_that_is_switched_off_or_that_the_provider_rejects_is_lost_alone() {
     let entry = with(quirky(&[]), json!({ "includeTools": ["whoami", "hang", "die"] }));
     let mut bench = with_servers(json!({ "q": entry })).await;
-    bench.workspace.set_mcp_tool_enabled("mcp__q__die", false).unwrap();
+    bench.workspace.set_mcp_tool_enabled("mcp__q__d*", false).unwrap();
+    let tools = settled(&bench, "q").await.tools;
+    assert_eq!(tools.iter().map(|tool| tool.enabled).collect::<Vec<_>>(), [true, true, false]);
     bench.turn(Mode::Full, [fail(400, "Invalid schema for function 'mcp__q__hang': unsupported keyword.")]).await;
     assert_eq!(offered(&bench), ["mcp__q__whoami"]);
     assert_has(notices(&bench), "mcp__q__hang");
