@@ -129,14 +129,18 @@ impl Journal {
 
     fn copy_and_look(&self, scanner: &mut Scanner, cancel: &CancellationToken) -> Result<()> {
         let generation = self.memory.lock().store.generation()?;
-        let scan = scanner.scan(&self.files, &|| cancel.is_cancelled())?;
+        let is_stopped = || {
+            self.files.give_way(&|| cancel.is_cancelled());
+            cancel.is_cancelled()
+        };
+        let scan = scanner.scan(&self.files, &is_stopped)?;
         let wanted = self.session(&self.lock_unless(cancel)?)?.wanted(&scan.nodes);
         let (limits, mut left) = (*self.limits.read(), wanted.as_slice());
         self.status.lock().files_to_copy = wanted.len();
         loop {
             let room = limits.for_snapshot().saturating_sub(self.memory.lock().store.used_bytes()?);
             let batch = next_batch(&mut left, room);
-            if batch.is_empty() || cancel.is_cancelled() {
+            if batch.is_empty() || is_stopped() {
                 break;
             }
             let copies = read_batch(&self.files, batch, limits.max_file_bytes);

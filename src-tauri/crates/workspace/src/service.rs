@@ -20,6 +20,8 @@ pub struct FileSystemService {
     root: PathBuf,
     pub(crate) home: PathBuf,
     settings: RwLock<Arc<Settings>>,
+    /// Each listing and search that runs holds this for reading.
+    pub(crate) finding: RwLock<()>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -67,7 +69,7 @@ impl FileSystemService {
             let message = format!("{} holds Belay's own data. Open another folder.", home.display());
             return Err(Error::new(ErrorCode::OutsideWorkspace, message));
         }
-        Ok(Self { root, home, settings: RwLock::default() })
+        Ok(Self { root, home, settings: RwLock::default(), finding: RwLock::default() })
     }
 
     pub fn root(&self) -> &Path {

@@ -7,11 +7,13 @@ mod search;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use belay_base::{Error, Result};
 use parking_lot::Mutex;
+use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 pub use definitions::Definitions;
 pub use list::Listed;
@@ -22,6 +24,9 @@ use crate::walk::{Entry, Visitor, Walk};
 use crate::{FileSystemService, Place, is_secret, slashed};
 
 const WALK_LIMIT: Duration = Duration::from_secs(60);
+
+/// Apart from the threads of work that gives way, which would otherwise hold up the very search that it waits for.
+static THREADS: LazyLock<Result<ThreadPool, ThreadPoolBuildError>> = LazyLock::new(|| ThreadPoolBuilder::new().build());
 
 /// Where to look, and how much to keep.
 #[derive(Clone, Copy)]
@@ -85,6 +90,13 @@ struct Finding<'a, F: Finder> {
 }
 
 impl FileSystemService {
+    /// For work in the background: waits while a listing or a search runs, since the model is waiting for that.
+    pub fn give_way(&self, is_stopped: &dyn Fn() -> bool) {
+        while self.finding.is_locked() && !is_stopped() {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+
     fn find<F: Finder>(&self, query: Query, finder: &F) -> Result<Found<F::Item>> {
         let found = self.find_until(query, finder, Instant::now() + WALK_LIMIT);
         let found = found.map_err(|error| self.failure(query.place, &error))?;
@@ -98,12 +110,13 @@ impl FileSystemService {
         let walk = Walk { base: &place.base, home: &self.home, visitor: &finding };
         let base = place.handle()?;
         let kind = base.metadata(place.relative())?.file_type();
-        match place.path.parent().zip(place.path.file_name()).filter(|_| !kind.is_dir()) {
-            Some((parent, name)) => {
-                walk.run_entry(&base.open_dir(Path::new(".").join(parent))?, parent, name, kind, &Rules::default());
-            }
-            None => walk.run(&base.open_dir(place.relative())?, &place.path),
-        }
+        let file = place.path.parent().zip(place.path.file_name()).filter(|_| !kind.is_dir());
+        let folder = base.open_dir(file.map_or(place.relative().into(), |(parent, _)| Path::new(".").join(parent)))?;
+        let _running = self.finding.read();
+        THREADS.as_ref().map_err(io::Error::other)?.install(|| match file {
+            Some((parent, name)) => walk.run_entry(&folder, parent, name, kind, &Rules::default()),
+            None => walk.run(&folder, &place.path),
+        });
 
         let named = finding.kept.into_inner().into_iter().map(|(path, item)| (slashed(&place.shown(&path)), item));
         Ok(Found { files: named.collect(), total_files: finding.total.into_inner(), skipped: finding.skipped })
