@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 
 use belay_base::{Result, now_ms};
 use rusqlite::types::Type;
-use rusqlite::{Connection, Params, Row, params};
+use rusqlite::{Params, Row, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::database::{self, failure};
+use crate::database::Database;
 use crate::state::{Change, Known, path_bytes, path_from};
 use crate::{Author, Selection};
 
 const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql")];
 
-pub(crate) struct Store(Connection);
+pub(crate) struct Store(Database);
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -46,19 +46,22 @@ pub(crate) struct Step {
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
-        database::open(path, MIGRATIONS).map(Self)
+        Database::open(path, MIGRATIONS).map(Self)
     }
 
     /// Every transaction survives a kill. A `flushed` one, and all before it, also survive a power cut.
     pub fn begin(&self, flushed: bool) -> Result<()> {
         let synchronous = if flushed { "FULL" } else { "NORMAL" };
-        self.0.execute_batch(&format!("PRAGMA synchronous = {synchronous}; BEGIN IMMEDIATE")).map_err(failure)
+        self.0
+            .execute_batch(&format!("PRAGMA synchronous = {synchronous}; BEGIN IMMEDIATE"))
+            .map_err(|error| self.0.failure(error))
     }
 
     pub fn end(&self, commit: bool) -> Result<()> {
-        let committed = if commit { self.0.execute_batch("COMMIT").map_err(failure) } else { Ok(()) };
+        let committed =
+            if commit { self.0.execute_batch("COMMIT").map_err(|error| self.0.failure(error)) } else { Ok(()) };
         if !self.0.is_autocommit() {
-            self.0.execute_batch("ROLLBACK").map_err(failure)?;
+            self.0.execute_batch("ROLLBACK").map_err(|error| self.0.failure(error))?;
         }
         committed
     }
@@ -183,11 +186,18 @@ impl Store {
     }
 
     pub fn number(&self, sql: &str, params: impl Params) -> Result<i64> {
-        self.0.prepare_cached(sql).and_then(|mut query| query.query_row(params, |row| row.get(0))).map_err(failure)
+        self.0
+            .prepare_cached(sql)
+            .and_then(|mut query| query.query_row(params, |row| row.get(0)))
+            .map_err(|error| self.0.failure(error))
     }
 
     pub fn execute(&self, sql: &str, params: impl Params) -> Result<()> {
-        self.0.prepare_cached(sql).and_then(|mut statement| statement.execute(params)).map(drop).map_err(failure)
+        self.0
+            .prepare_cached(sql)
+            .and_then(|mut statement| statement.execute(params))
+            .map(drop)
+            .map_err(|error| self.0.failure(error))
     }
 
     pub fn query<T>(
@@ -196,8 +206,8 @@ impl Store {
         params: impl Params,
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        let mut query = self.0.prepare_cached(sql).map_err(failure)?;
-        query.query_map(params, read).and_then(Iterator::collect).map_err(failure)
+        let mut query = self.0.prepare_cached(sql).map_err(|error| self.0.failure(error))?;
+        query.query_map(params, read).and_then(Iterator::collect).map_err(|error| self.0.failure(error))
     }
 }
 

@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use belay_base::{Error, ErrorCode, Result, now_ms};
-use belay_journal::database::{self, Lock, failure};
+use belay_journal::database::{Database, Lock};
 use parking_lot::Mutex;
-use rusqlite::{Connection, OptionalExtension, Params, params};
+use rusqlite::{OptionalExtension, Params, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -23,22 +23,22 @@ pub(crate) struct Row {
 
 /// The chats database. Any number of processes may have it open.
 pub struct Store {
-    pub(super) connection: Mutex<Connection>,
+    pub(super) connection: Mutex<Database>,
     locks: PathBuf,
 }
 
 impl Store {
     pub(crate) fn open(home: &Path) -> Result<Self> {
-        let connection = database::open(&home.join("chats.db"), MIGRATIONS)?;
+        let connection = Database::open(&home.join("chats.db"), MIGRATIONS)?;
         Ok(Self { connection: Mutex::new(connection), locks: home.join("locks") })
     }
 
     pub fn create_chat(&self, workspace: &Path, title: &str, parent: Option<&str>) -> Result<String> {
         let id = belay_base::new_id();
-        self.execute(
-            "INSERT INTO chats (id, workspace, title, parent, mode) VALUES (?, ?, ?, ?, ?)",
-            params![id, workspace.to_string_lossy(), title, parent, to_json(&Mode::default())?],
-        )?;
+        let sql = "INSERT INTO chats (id, workspace, title, parent, mode) VALUES (?, ?, ?, ?, ?)";
+        let values = params![id, workspace.to_string_lossy(), title, parent, to_json(&Mode::default())?];
+        // The chat's first message flushes it.
+        self.write(false, |connection| connection.execute(sql, values))?;
         Ok(id)
     }
 
@@ -82,13 +82,11 @@ impl Store {
 
     pub(crate) fn append(&self, chat_id: &str, parent: Option<EntryId>, entry: &Entry) -> Result<EntryId> {
         let body = to_json(entry)?;
-        let connection = self.connection.lock();
-        let synchronous = if entry.is_flushed() { "FULL" } else { "NORMAL" };
-        connection.pragma_update(None, "synchronous", synchronous).map_err(failure)?;
-        connection
-            .prepare_cached("INSERT INTO entries (chat_id, parent, at, body) VALUES (?, ?, ?, ?)")
-            .and_then(|mut insert| insert.insert(params![chat_id, parent, now_ms() as i64, body]))
-            .map_err(failure)
+        self.write(entry.is_flushed(), |connection| {
+            connection
+                .prepare_cached("INSERT INTO entries (chat_id, parent, at, body) VALUES (?, ?, ?, ?)")?
+                .insert(params![chat_id, parent, now_ms() as i64, body])
+        })
     }
 
     /// The entries of all of a chat's branches, oldest first.
@@ -106,19 +104,19 @@ impl Store {
 
     pub(crate) fn head(&self, chat_id: &str) -> Result<Option<EntryId>> {
         let sql = "SELECT max(id) FROM entries WHERE chat_id = ?";
-        self.connection.lock().query_row(sql, [chat_id], |row| row.get(0)).map_err(failure)
+        self.with(|connection| connection.query_row(sql, [chat_id], |row| row.get(0)))
     }
 
     pub(super) fn column(&self, sql: &str, chat_id: &str) -> Result<String> {
-        let connection = self.connection.lock();
-        let found = connection.prepare_cached(sql).and_then(|mut query| query.query_row([chat_id], |row| row.get(0)));
-        found.optional().map_err(failure)?.ok_or_else(|| {
+        let found =
+            self.with(|connection| connection.prepare_cached(sql)?.query_row([chat_id], |row| row.get(0)).optional());
+        found?.ok_or_else(|| {
             Error::new(ErrorCode::NotFound, format!("There is no chat {chat_id}. `belay chats` lists the ids."))
         })
     }
 
     pub(super) fn execute(&self, sql: &str, params: impl Params) -> Result<()> {
-        self.connection.lock().execute(sql, params).map(drop).map_err(failure)
+        self.write(true, |connection| connection.execute(sql, params)).map(drop)
     }
 
     pub(super) fn query<T>(
@@ -127,9 +125,20 @@ impl Store {
         params: impl Params,
         read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
+        self.with(|connection| connection.prepare_cached(sql)?.query_map(params, read)?.collect())
+    }
+
+    /// Every write survives a kill. A `flushed` one, and all before it, also survive a power cut.
+    fn write<T>(&self, flushed: bool, work: impl FnOnce(&Database) -> rusqlite::Result<T>) -> Result<T> {
+        self.with(|connection| {
+            connection.pragma_update(None, "synchronous", if flushed { "FULL" } else { "NORMAL" })?;
+            work(connection)
+        })
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&Database) -> rusqlite::Result<T>) -> Result<T> {
         let connection = self.connection.lock();
-        let mut query = connection.prepare_cached(sql).map_err(failure)?;
-        query.query_map(params, read).and_then(Iterator::collect).map_err(failure)
+        work(&connection).map_err(|error| connection.failure(error))
     }
 }
 
