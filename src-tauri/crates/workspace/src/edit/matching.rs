@@ -88,7 +88,9 @@ impl Edit {
             }
             if exact.is_empty() && !exact_only {
                 let found = choose(loose::matches(&ended, &self.old, true));
-                reindent::fit(&ended, self.only(text, found)?, &self.old, &self.new)
+                // The break before a hunk is on both of its sides, so it never goes in place of a blank line.
+                let [old, new] = [&self.old, &self.new].map(|side| format!("\n{side}"));
+                reindent::fit(&ended, self.only(text, found)?, &old, &new)
             } else {
                 Splice { range: self.only(text, exact)?, text: self.new.clone() }
             }
