@@ -78,7 +78,9 @@ impl Folders {
         let paths: Vec<_> = self.spelled(word, &word.text);
         // Where there is a choice, a folder that does not exist is one that the line did not enter.
         let has_folder = |path: &&PathBuf| path.parent().is_some_and(Path::is_dir) || Some(*path) == paths.last();
-        paths.iter().filter(has_folder).flat_map(|path| both_names(path)).collect()
+        let paths: Vec<_> = paths.iter().filter(has_folder).flat_map(|path| both_names(path)).collect();
+        // No rule for a file could name the workspace itself.
+        if paths.iter().all(|path| *path == self.root) { Vec::new() } else { paths }
     }
 
     /// The files that `word` names, also as in `--file=x`, `HEAD:x` or `@x`. With `within`, also those in a folder.

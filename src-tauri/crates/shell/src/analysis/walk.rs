@@ -163,11 +163,13 @@ impl Walk {
         let all: Vec<_> = around.lead.iter().cloned().chain(texts(words)).collect();
         let naming = needs::naming_arguments(call).filter(|_| !words.is_empty() && !around.expands);
         let prefix = naming.and_then(|count| all.get(..around.lead.len() + 1 + count));
+        // A rule is read without the white space around it, some of which is part of a word to the shell.
+        let is_trimmed = simple.text.trim() == simple.text;
         self.analysis.parts.push(Part {
             text: simple.text.clone(),
             prefix: prefix.map(|words| words.iter().map(|word| phrase::quote(word)).collect::<Vec<_>>().join(" ")),
             words: all,
-            self_contained: !expands && !around.fed && !simple.evaluates && simple.input.is_none(),
+            self_contained: !expands && !around.fed && !simple.evaluates && simple.input.is_none() && is_trimmed,
             risk: harm::risk(call, around.fed, !reads.is_empty()).or(around.as_root.then_some("runs as another user")),
             doubt,
             only_reads,

@@ -114,6 +114,20 @@ fn each_simple_command_is_one_part() {
 }
 
 #[test]
+fn a_part_with_white_space_in_its_last_word_cannot_stand_as_a_rule() {
+    let parts = analyse("git -C\r\nrm a\u{a0}; rm b").unwrap().parts;
+    assert_eq!(parts.iter().map(|part| part.self_contained).collect::<Vec<_>>(), [false, false, true]);
+}
+
+#[test]
+fn the_workspace_itself_is_no_file_that_a_line_writes() {
+    let root = tempfile::tempdir().unwrap();
+    let root = root.path().canonicalize().unwrap();
+    let parts = Analysis::new("echo > docs/..; echo > docs/../a", &root, &root).unwrap().parts;
+    assert_eq!(parts.iter().map(|part| part.writes[0].paths.len()).collect::<Vec<_>>(), [0, 1]);
+}
+
+#[test]
 fn deep_and_long_lines_are_judged_or_refused_on_a_small_stack() {
     let pieces =
         ["(", "$(", "${", "$((", "\"$(", "<(", "`", "{ ", "eval ", "sudo ", "a;", "a|", "cd a;", "cat */* ", "a ", "1"];
