@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 use crate::text_tools::{Piece, Scanner};
 use crate::{Block, Call, Progress, Reply, Stop, ToolSpec, Usage, portable};
 
+/// JSON is read to a depth of 128, and the chat log wraps a reply in more of it. A deeper one could not be read back.
+const MAX_DEPTH: usize = 100;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
     Text,
@@ -189,13 +192,15 @@ impl Slot {
     }
 
     fn into_block(self) -> Block {
-        let (text, opaque) = (self.text, Some(self.opaque).filter(|opaque| !opaque.is_null()));
+        let (text, opaque) =
+            (self.text, Some(self.opaque).filter(|opaque| !opaque.is_null() && fits(opaque, MAX_DEPTH)));
         match self.kind {
             Kind::Text => Block::Text { text, opaque },
             Kind::Reasoning => Block::Reasoning { text, opaque },
             Kind::Call => {
                 let is_empty = matches!(text.trim(), "" | "null");
-                let arguments = if is_empty { json!({}) } else { serde_json::from_str(&text).unwrap_or(text.into()) };
+                let parsed = serde_json::from_str(&text).ok().filter(|arguments| fits(arguments, MAX_DEPTH));
+                let arguments = if is_empty { json!({}) } else { parsed.unwrap_or(text.into()) };
                 Block::Call(Call { id: self.id, name: self.name, arguments, opaque })
             }
         }
@@ -208,6 +213,14 @@ pub(crate) fn arguments_text(arguments: &Value) -> String {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         other => other.to_string(),
+    }
+}
+
+fn fits(value: &Value, depth: usize) -> bool {
+    match value {
+        Value::Array(items) => depth > 0 && items.iter().all(|item| fits(item, depth - 1)),
+        Value::Object(fields) => depth > 0 && fields.values().all(|field| fits(field, depth - 1)),
+        _ => true,
     }
 }
 

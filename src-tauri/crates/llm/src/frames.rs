@@ -59,6 +59,7 @@ impl Frames {
 
     /// An error that the framing marks becomes `{"error": …}`, and an AWS event `{"itsName": …}`.
     pub async fn next(&mut self) -> Result<Option<Value>, Failure> {
+        let mut searched = 0;
         loop {
             let (chunks, buffer) = match self {
                 Self::Sse(events) => {
@@ -75,12 +76,15 @@ impl Frames {
                         (_, data) => return parse(data.as_bytes()).map(Some),
                     }
                 }
-                Self::Lines(chunks, buffer) => match buffer.iter().position(|byte| *byte == b'\n') {
-                    Some(end) => match buffer.split_to(end + 1).trim_ascii() {
+                Self::Lines(chunks, buffer) => match buffer[searched..].iter().position(|byte| *byte == b'\n') {
+                    Some(end) => match buffer.split_to(std::mem::take(&mut searched) + end + 1).trim_ascii() {
                         [] => continue,
                         line => return parse(line).map(Some),
                     },
-                    None => (chunks, buffer),
+                    None => {
+                        searched = buffer.len();
+                        (chunks, buffer)
+                    }
                 },
                 Self::AwsEvents(chunks, buffer, decoder) => match decoder.decode_frame(&mut *buffer).map_err(broken)? {
                     DecodedFrame::Complete(message) => {

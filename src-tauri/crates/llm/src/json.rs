@@ -27,6 +27,11 @@ impl Lenient for Value {
     }
 }
 
+/// Takes its values over, where `json!` would copy them. Each step writes the whole history anew, so that adds up.
+pub(crate) fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
+    Value::from_iter(fields)
+}
+
 /// `object` without its fields that are null or an empty list or object, which stand for "not set".
 pub(crate) fn compact(mut object: Value) -> Value {
     if let Value::Object(fields) = &mut object {

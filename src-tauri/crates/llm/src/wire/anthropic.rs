@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Prompt, append, claude, field};
 use crate::draft::{Draft, Kind};
 use crate::history::{Turn, images, text_of};
-use crate::json::{Lenient, compact, merge};
+use crate::json::{Lenient, compact, merge, object};
 use crate::{Block, Part, Provider, Stop, ToolResult, Usage};
 
 const VERTEX_VERSION: &str = "vertex-2023-10-16";
@@ -44,7 +44,7 @@ fn message(turn: &Turn) -> Value {
         Turn::User(user) => ("user", user.results.iter().map(result).chain(user.parts.iter().map(part)).collect()),
         Turn::Model(blocks) => ("assistant", blocks.iter().filter_map(block).collect()),
     };
-    json!({ "role": role, "content": content })
+    object([("role", role.into()), ("content", content)])
 }
 
 fn result(result: &ToolResult) -> Value {

@@ -6,7 +6,7 @@ use super::{Prompt, append, claude, field, garbled};
 use crate::draft::{Draft, Kind};
 use crate::failure::Failure;
 use crate::history::{Turn, UserTurn, text_of};
-use crate::json::{Lenient, compact};
+use crate::json::{Lenient, compact, object};
 use crate::{Block, Part, Stop, Usage};
 
 pub(super) fn body(prompt: &Prompt) -> Value {
@@ -43,7 +43,7 @@ pub(super) fn body(prompt: &Prompt) -> Value {
 }
 
 fn message(role: &str, content: Vec<Value>) -> Value {
-    json!({ "role": role, "content": content })
+    object([("role", role.into()), ("content", content.into())])
 }
 
 /// Only Claude and Nova take a status or an image in a result, or other content beside results.

@@ -6,7 +6,7 @@ use super::{Prompt, append, field, garbled, sort};
 use crate::draft::{Draft, Kind, arguments_text};
 use crate::failure::Failure;
 use crate::history::{Turn, images, text_of};
-use crate::json::{Lenient, compact, merge};
+use crate::json::{Lenient, compact, merge, object};
 use crate::{Block, Part, Provider, Stop, ToolSpec, Usage};
 
 pub(super) fn body(prompt: &Prompt) -> Value {
@@ -37,8 +37,8 @@ pub(super) fn body(prompt: &Prompt) -> Value {
             Turn::Model(blocks) => messages.push(assistant(blocks, account.provider)),
             Turn::User(turn) => {
                 messages.extend(turn.results.iter().map(|result| {
-                    let content = text_of(&result.content);
-                    json!({ "role": "tool", "tool_call_id": result.call_id, "content": content })
+                    let (id, content) = (result.call_id.as_str().into(), text_of(&result.content).into());
+                    object([("role", "tool".into()), ("tool_call_id", id), ("content", content)])
                 }));
                 messages.extend(user(&turn.parts_with_result_images()));
             }
@@ -68,11 +68,11 @@ fn user(parts: &[Part]) -> Option<Value> {
 fn assistant(blocks: &[Block], provider: Provider) -> Value {
     let turn = sort(blocks);
     let calls = turn.calls.iter().map(|call| {
-        let function = json!({ "name": call.name, "arguments": call.arguments.to_string() });
-        let extra = field(&call.opaque, "extra_content");
-        compact(json!({ "id": call.id, "type": "function", "function": function, "extra_content": extra }))
+        let function = object([("name", call.name.as_str().into()), ("arguments", call.arguments.to_string().into())]);
+        let (id, extra) = (call.id.as_str().into(), field(&call.opaque, "extra_content").cloned().into());
+        compact(object([("id", id), ("type", "function".into()), ("function", function), ("extra_content", extra)]))
     });
-    let mut message = compact(json!({ "role": "assistant", "tool_calls": Value::from_iter(calls) }));
+    let mut message = compact(object([("role", "assistant".into()), ("tool_calls", calls.collect())]));
     message["content"] = Some(turn.text).filter(|text| !text.is_empty()).into();
     let opaque = turn.reasoning_opaque.unwrap_or(&Value::Null);
     if provider == Provider::DeepSeek || opaque["field"] == "reasoning_content" {

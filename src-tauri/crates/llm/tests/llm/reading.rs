@@ -227,3 +227,14 @@ async fn no_value_of_the_wrong_type_causes_a_panic() {
         assert!(read > 30, "{target:?}");
     }
 }
+
+#[tokio::test]
+async fn arguments_too_deep_to_be_read_back_from_the_log_stay_text() {
+    for (depth, stays_text) in [(100, false), (101, true), (126, true)] {
+        let arguments = format!("{}0{}", r#"{"a":"#.repeat(depth), "}".repeat(depth));
+        let server = Server::scripted([Answer::ok(Wire::Chat.whole(&[Out::Call("c1", "list", &arguments)]))]).await;
+        let reply = hello(&COMPATIBLE.client(&server), 0).await.0.unwrap();
+        assert_eq!(reply.calls().next().unwrap().arguments == arguments, stays_text);
+        assert_eq!(answered(&reply, &[])[1], belay_llm::Message::Assistant(reply));
+    }
+}
