@@ -1,0 +1,60 @@
+/** Belay's window beside a bare one on the same web view. */
+
+import { execFileSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { test, vi } from "vitest";
+import { PATIENCE, startDesktop } from "../e2e/support/desktop";
+import { median, memory, repeat, report } from "./support/figures";
+import { startModel } from "./support/model";
+import { program } from "./support/project";
+
+const IDLE_MS = 5_000;
+
+test("window", async () => {
+  const [desktop, model] = [await startDesktop(), await startModel()];
+  const [bare, folder] = [join(desktop.home, "bare-window"), join(desktop.home, "work")];
+  const flags = (await desktop.run("pkg-config", "--cflags", "--libs", "webkit2gtk-4.1")).split(" ");
+  execFileSync("cc", [join(import.meta.dirname, "support/bare-window.c"), "-o", bare, ...flags]);
+  mkdirSync(folder);
+  const both = [
+    () => desktop.start(program("belay-desktop"), [folder], model.env),
+    () => desktop.start(bare, [model.url]),
+  ];
+
+  /** A letter and Return are typed over and over from the start, until they make a request. */
+  async function readyMs(open: (typeof both)[0]) {
+    let askedAt = 0;
+    model.answerWith((exchange) => {
+      askedAt ||= exchange.askedAt;
+      return undefined;
+    });
+    const typist = desktop.start("xdotool", ["key", "--repeat", "2000", "--delay", "20", "x", "Return"]);
+    const [start, window] = [performance.now(), open()];
+    await vi.waitUntil(() => askedAt, PATIENCE);
+    await typist.stop();
+    await desktop.run("xdotool", "keyup", "x", "Return");
+    await window.stop();
+    await sleep(500);
+    return askedAt - start;
+  }
+
+  async function idleMib(open: (typeof both)[0]) {
+    const window = open();
+    await sleep(IDLE_MS);
+    const session = (await desktop.run("pgrep", "--session", String(window.child.pid))).split("\n");
+    const total = session.reduce((sum, pid) => sum + memory(Number(pid), "smaps_rollup", "Pss"), 0);
+    await window.stop();
+    await sleep(500);
+    return total;
+  }
+
+  const compare = async (what: string, unit: string, rounds: number, measure: typeof readyMs) => {
+    const pairs = await repeat(rounds, async () => [await measure(both[0]), await measure(both[1])]);
+    const [belay, other] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
+    report(what, belay, unit, ["a bare window", other]);
+  };
+  await compare("window ready for input", "ms", 7, readyMs);
+  await compare("  its idle memory", "MiB", 3, idleMib);
+});
