@@ -30,6 +30,8 @@ pub struct Store {
 impl Store {
     pub(crate) fn open(home: &Path) -> Result<Self> {
         let connection = Database::open(&home.join("chats.db"), MIGRATIONS)?;
+        // From the start: a page that is split keeps a stale copy of its rows, which erasing a chat would not reach.
+        connection.pragma_update(None, "secure_delete", true).map_err(|error| connection.failure(error))?;
         Ok(Self { connection: Mutex::new(connection), locks: home.join("locks") })
     }
 
