@@ -14,10 +14,10 @@ export const edit = (path, ...pairs) =>
   call("replace_in_file", { path, edits: pairs.map(([old_text, new_text]) => ({ old_text, new_text })) });
 
 /**
- * A reply is a list of parts, or one part: a text, a `call`, `{ reasoning }`, or a promise that holds the stream up.
+ * A reply is one part, or a list or generator of them: a text, a `call`, `{ reasoning }`, or a promise that holds the stream up.
  * `{ status, message, headers }` is a failure.
  */
-export async function startModel() {
+export async function startModel(port = 0) {
   const replies = [];
   const requests = [];
   const server = createServer(async (request, response) => {
@@ -28,9 +28,9 @@ export async function startModel() {
     if (reply.status) {
       return response.writeHead(reply.status, reply.headers).end(JSON.stringify({ error: { message: reply.message } }));
     }
-    await stream(response, [reply].flat(), requests.length);
+    await stream(response, typeof reply.next === "function" ? reply : [reply].flat(), requests.length);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(port, "127.0.0.1"), "listening");
   onTestFinished(() => {
     server.close().closeAllConnections();
   });

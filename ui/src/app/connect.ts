@@ -3,11 +3,12 @@ import { refreshChanges, useChanges } from "../changes/store";
 import { openChat, receive, rememberedChat, useChat } from "../chat/store";
 import { attend } from "../desktop/attention";
 import { report } from "../kit/toast";
+import { paced } from "./pace";
 import { refreshApp, refreshApprovals, refreshChats, useApp } from "./store";
 
 /** Subscribes before it loads, so that no event falls between the two. */
 export async function connect() {
-  await api.subscribe(onBatch);
+  await api.subscribe(paced(onBatch));
   await Promise.all([refresh(), refreshApprovals()]);
   const last = useApp.getState().chats.find((chat) => chat.id === rememberedChat());
   if (last) await openChat(last.id);

@@ -1,10 +1,10 @@
-import { type ComponentProps, memo, useEffect, useMemo, useState } from "react";
+import { type ComponentProps, memo } from "react";
 import ReactMarkdown, { type Components, type ExtraProps } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { api } from "../api";
 import { FileLink, placeIn } from "../files/FileLink";
 import { report } from "../kit/toast";
-import { blocksOf } from "./blocks";
+import { blocksOf, endsInCode } from "./blocks";
 import { CodeBlock } from "./CodeBlock";
 
 const COMPONENTS: Components = {
@@ -13,10 +13,8 @@ const COMPONENTS: Components = {
   img: ({ alt, src }) => `![${alt ?? ""}](${src ?? ""})`,
   pre: Fenced,
 };
+const UNCOLOURED: Components = { ...COMPONENTS, pre: ({ node }) => <Fenced node={node} plain /> };
 const PLUGINS = [remarkGfm];
-const REST_FACTOR = 4;
-const MIN_REST_MS = 30;
-const MAX_REST_MS = 1_000;
 
 /**
  * HTML and images show as their source text, so a reply can run and load nothing.
@@ -26,29 +24,17 @@ export function Markdown({ text, live }: { text: string; live?: boolean }) {
   return <div className="markdown">{live ? <Growing text={text} /> : <Parsed text={text} />}</div>;
 }
 
-/** Rests after each drawing, for longer the longer that took, so that even a slow machine has time left for typing. */
 function Growing({ text }: { text: string }) {
-  const [shown, setShown] = useState(text);
-  const [resting, setResting] = useState(false);
-  const blocks = useMemo(() => blocksOf(shown), [shown]);
-  useEffect(() => {
-    if (resting || text === shown) return;
-    const start = performance.now();
-    const rest = () => {
-      const ms = Math.min(MIN_REST_MS + (performance.now() - start) * REST_FACTOR, MAX_REST_MS);
-      setTimeout(() => setResting(false), ms);
-    };
-    setShown(text);
-    setResting(true);
-    requestAnimationFrame(() => setTimeout(rest));
-  }, [text, shown, resting]);
-  // biome-ignore lint/suspicious/noArrayIndexKey: blocks are only added at the end
-  return blocks.map((block, at) => <Parsed key={at} text={block} />);
+  return blocksOf(text).map((block, at, all) => (
+    // biome-ignore lint/suspicious/noArrayIndexKey: blocks are only added at the end
+    <Parsed key={at} text={block} plain={at === all.length - 1 && endsInCode(block)} />
+  ));
 }
 
-const Parsed = memo(function Parsed({ text }: { text: string }) {
+/** `plain`: code is not coloured, since each new piece would have all of it coloured again. */
+const Parsed = memo(function Parsed({ text, plain }: { text: string; plain?: boolean }) {
   return (
-    <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={(url) => url}>
+    <ReactMarkdown remarkPlugins={PLUGINS} components={plain ? UNCOLOURED : COMPONENTS} urlTransform={(url) => url}>
       {text}
     </ReactMarkdown>
   );
@@ -78,10 +64,10 @@ function Inline({ children }: ComponentProps<"code">) {
   return place ? <FileLink place={place}>{code}</FileLink> : code;
 }
 
-function Fenced({ node }: ExtraProps) {
+function Fenced({ node, plain }: ExtraProps & { plain?: boolean }) {
   const code = node?.children[0];
   if (code?.type !== "element") return null;
   const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
-  const language = String(code.properties.className ?? "").replace("language-", "");
+  const language = plain ? "" : String(code.properties.className ?? "").replace("language-", "");
   return <CodeBlock code={text.replace(/\n$/, "")} language={language} />;
 }

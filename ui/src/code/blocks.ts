@@ -9,10 +9,19 @@ export function blocksOf(text: string): string[] {
   for (const line of text.split("\n")) {
     if (afterGap && STARTS_A_BLOCK.test(line)) blocks.push([]);
     blocks.at(-1)?.push(line);
-    const [, fence = "", info = ""] = FENCE.exec(line) ?? [];
-    if (open === "") open = fence;
-    else if (fence.startsWith(open) && info.trim() === "") open = "";
+    open = fenceAfter(open, line);
     afterGap = open === "" && line.trim() === "";
   }
   return blocks.map((lines) => lines.join("\n"));
+}
+
+export function endsInCode(text: string): boolean {
+  return text.split("\n").reduce(fenceAfter, "") !== "";
+}
+
+/** The fence that is open after `line`, or nothing. */
+function fenceAfter(open: string, line: string): string {
+  const [, fence = "", info = ""] = FENCE.exec(line) ?? [];
+  if (open === "") return fence;
+  return fence.startsWith(open) && info.trim() === "" ? "" : open;
 }
