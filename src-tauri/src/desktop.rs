@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use belay_engine::{ChatStatus, Engine, Error, Result};
+use belay_engine::{ChatStatus, Ending, Engine, Error, Result};
 use serde::Serialize;
 use tauri::async_runtime::Mutex;
 use tauri::ipc::Channel;
@@ -19,8 +19,10 @@ pub enum Signal {
     Folder {
         path: String,
     },
-    /// The window was asked to close while turns run.
-    Closing,
+    /// The window was asked to close while turns run, or else only jobs.
+    Closing {
+        turns: bool,
+    },
 }
 
 #[derive(Default)]
@@ -43,11 +45,12 @@ pub fn signal(app: &AppHandle, signal: Signal) {
 
 pub fn on_window_event(window: &Window, event: &WindowEvent) {
     let (WindowEvent::CloseRequested { api, .. }, Some(engine)) = (event, window.try_state::<Engine>()) else { return };
-    let is_busy = engine.active_chats().is_ok_and(|chats| chats.iter().any(|chat| chat.status != ChatStatus::Idle));
-    if is_busy && !window.state::<Desktop>().is_asking_to_quit.swap(true, Ordering::Relaxed) {
+    let turns = engine.active_chats().is_ok_and(|chats| chats.iter().any(|chat| chat.status != ChatStatus::Idle));
+    let jobs = engine.shown().is_ok_and(|shown| shown.jobs().iter().any(|job| job.ending == Ending::Running));
+    if (turns || jobs) && !window.state::<Desktop>().is_asking_to_quit.swap(true, Ordering::Relaxed) {
         api.prevent_close();
         crate::window::raise(window.app_handle());
-        signal(window.app_handle(), Signal::Closing);
+        signal(window.app_handle(), Signal::Closing { turns });
     }
 }
 

@@ -15,16 +15,21 @@ const windows = (desktop) =>
     () => 0,
   );
 
-test("a second start opens its folder in the first window, where the other folder's chat goes on", async () => {
-  const { window, model, desktop } = await startChat();
-  const [asking, ending] = [pause(), pause()];
-  model.script(["Soon.", asking.held, command("touch made")], [ending.held, "All done."]);
+async function listenForNotifications(desktop) {
   let heard = "";
   const monitor = desktop.start("dbus-monitor", ["interface=org.freedesktop.Notifications"]);
   monitor.child.stdout.on("data", (text) => {
     heard += text;
   });
   await monitor.firstLine();
+  return () => heard;
+}
+
+test("a second start opens its folder in the first window, where the other folder's chat goes on", async () => {
+  const { window, model, desktop } = await startChat();
+  const [asking, ending] = [pause(), pause()];
+  model.script(["Soon.", asking.held, command("touch made")], [ending.held, "All done."]);
+  const heard = await listenForNotifications(desktop);
   await window.say("Go far");
   await window.sees("Soon.");
 
@@ -46,8 +51,8 @@ test("a second start opens its folder in the first window, where the other folde
   await expect.poll(() => windows(desktop)).toBe(2);
   await expect.poll(() => window.browser.execute(() => document.hasFocus())).toBe(false);
   ending.release();
-  await expect.poll(() => heard).toMatch(/"Go far"\s+string "Belay has finished."/);
-  expect(heard).not.toContain("waiting for your answer");
+  await expect.poll(heard).toMatch(/"Go far"\s+string "Belay has finished."/);
+  expect(heard()).not.toContain("waiting for your answer");
   const unread = () => window.count('//nav//*[@aria-label="unread"]');
   await expect.poll(unread).toBe(1);
   await window.press("Go far", SIDEBAR);
@@ -79,6 +84,23 @@ test("the native menu works, and quitting in mid-turn asks first", async () => {
   const window = await open();
   await window.press("Go", SIDEBAR);
   await window.finishes("Stopped.");
+});
+
+test("an approval notifies while another window is in front, and quitting asks while a job runs", async () => {
+  const { window, model, desktop } = await startChat();
+  const { held, release } = pause();
+  model.script([held, command("sleep 600", { background: true })], "It runs.");
+  const heard = await listenForNotifications(desktop);
+  await window.say("Serve");
+  const other = desktop.start(PROGRAM, [], { BELAY_HOME: join(desktop.home, "second") });
+  await expect.poll(() => window.browser.execute(() => document.hasFocus())).toBe(false);
+  release();
+  await expect.poll(heard).toMatch(/"Serve"\s+string "Belay is waiting for your answer."/);
+  await other.stop();
+  await window.press("Run once");
+  await window.finishes("It runs.");
+  await window.keys("ctrl+q");
+  await window.sees("Quit while jobs run?", DIALOG);
 });
 
 test("the window starts without a session bus, and keeps its size", async () => {

@@ -81,3 +81,20 @@ test("without a keyring the key lasts for this run, and a refused key leads to i
   expect(model.requests.at(-1)).toMatchObject({ model: "any-id", authorization: `Bearer ${KEY}` });
   expect(await filesWithKey(desktop)).toBe("");
 });
+
+test("a local server that runs is offered, and one click leads to its models", async ({ skip }) => {
+  // Both usual ports must be the test's own. The one in Ollama's place does not answer as Ollama does.
+  const [, model] = await Promise.all([11434, 1234].map((port) => startModel(port))).catch(() =>
+    skip("Ollama's or LM Studio's port is in use"),
+  );
+  const desktop = await startDesktop();
+  const window = await openWindow(desktop, [makeProject(desktop, {}).root], { BELAY_NO_LOCAL_SEARCH: "" });
+  await window.sees("LM Studio running on this computer");
+  await window.loses("Use Ollama");
+  await window.photograph("local-server");
+  await window.press("Use LM Studio");
+  await window.click(`//button[@title="${MODEL}"]`);
+  model.script("Hello.");
+  await window.say("Hi");
+  await window.finishes("Hello.");
+});

@@ -1,8 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import chinese from "../../ui/src/locales/zh-CN.json";
 import { startDesktop } from "./support/desktop";
-import { APPROVAL, openWindow } from "./support/window";
+import { writeSettings } from "./support/project";
+import { APPROVAL, DIALOG, openWindow, TRANSCRIPT } from "./support/window";
 
 test("with no model, the tour makes real changes, undoes them, and leaves nothing", async () => {
   const desktop = await startDesktop();
@@ -28,4 +30,16 @@ test("with no model, the tour makes real changes, undoes them, and leaves nothin
   await window.press("End the tour");
   await window.sees("Pick a folder");
   expect(existsSync(path)).toBe(false);
+});
+
+test("the tour and the notice of an undo are in the window's language", async () => {
+  const desktop = await startDesktop();
+  writeSettings(desktop, { language: "zh-CN" });
+  const window = await openWindow(desktop, [], { TMPDIR: desktop.home });
+  for (const name of ["Take the tour", "Apply", "Deny"]) await window.press(chinese[name]);
+  await window.finishes("脚本到此停止");
+  expect(await window.text(TRANSCRIPT)).not.toMatch(/script|denied/i);
+  await window.press(chinese["Undo turn"]);
+  await window.click(`${DIALOG}//button[contains(@class, "primary")][not(@disabled)]`);
+  await window.sees('你撤销了对 "invoice.py" 的更改。', TRANSCRIPT);
 });

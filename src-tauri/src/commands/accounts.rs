@@ -44,5 +44,6 @@ pub async fn model_select(engine: Engine<'_>, choice: ModelChoice) -> Result<()>
 
 #[tauri::command]
 pub async fn local_servers(engine: Engine<'_>) -> Result<Vec<Provider>> {
-    Ok(engine.local_servers().await)
+    let is_off = std::env::var_os("BELAY_NO_LOCAL_SEARCH").is_some_and(|value| !value.is_empty());
+    Ok(if is_off { Vec::new() } else { engine.local_servers().await })
 }

@@ -19,6 +19,8 @@ export async function startDesktop() {
     XDG_RUNTIME_DIR: join(home, ".run"),
     BELAY_HOME: join(home, ".belay-home"),
     NO_AT_BRIDGE: "1",
+    // Whatever listens on Ollama's and LM Studio's ports is not the test's.
+    BELAY_NO_LOCAL_SEARCH: "1",
   };
   mkdirSync(env.XDG_RUNTIME_DIR, { mode: 0o700 });
   const stops = [];

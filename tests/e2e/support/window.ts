@@ -136,7 +136,9 @@ function clickLanded(done) {
 
 function control(name, within = "") {
   const kinds = 'self::button or self::option or self::summary or @role="menuitem" or @type="checkbox"';
-  return `${within}//*[${kinds}][@aria-label="${name}" or normalize-space()="${name}"][not(@disabled)]`;
+  // A menu's item can have a hint under its name.
+  const named = `@aria-label="${name}" or normalize-space()="${name}" or self::*[@role="menuitem"]/*/*[1]="${name}"`;
+  return `${within}//*[${kinds}][${named}][not(@disabled)]`;
 }
 
 async function freePort() {

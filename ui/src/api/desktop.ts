@@ -3,7 +3,8 @@
 import { Channel, invoke } from "@tauri-apps/api/core";
 import type * as T from "./generated";
 
-export type Signal = { type: "menu"; id: string } | { type: "folder"; path: string } | { type: "closing" };
+export type Signal =
+  { type: "menu"; id: string } | { type: "folder"; path: string } | { type: "closing"; turns: boolean };
 export type MenuEntry = { id: string; label: string; items?: MenuEntry[] };
 
 export const shelf = {

@@ -39,7 +39,7 @@ export function CommandSubject({ command, reason, draft, onDraft }: Props) {
         {unexplained && (
           <div className="row line">
             <Info />
-            {reason}
+            {translateNote(reason)}
           </div>
         )}
         <div className="row line">
@@ -95,5 +95,5 @@ function describeCover(notCovered: string[], unconfined: boolean): string {
     ...(unconfined ? [t("anything outside this folder")] : []),
   ];
   if (places.length === 0) return t("File changes can be undone");
-  return t("File changes can be undone, except in {{places, list}}", { places });
+  return t("File changes can be undone, except for {{places, list}}", { places });
 }

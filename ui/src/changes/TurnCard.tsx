@@ -25,7 +25,7 @@ export function TurnCard({ turn }: { turn: number }) {
   const uncovered = files.filter((file) => file.undoable === "notCovered").map((file) => file.path);
   const names = (paths: string[]) => paths.slice(0, MAX_NAMED).join(", ") + (paths.length > MAX_NAMED ? ", …" : "");
   return (
-    <div className="card">
+    <div className="card turn-card">
       <div className="row card-head">
         <b className="fixed">{t("{{count}} files changed", { count: files.length })}</b>
         <Counts diffs={files} />

@@ -35,7 +35,7 @@ export function TypedCommand() {
         <input
           className="input mono"
           aria-label={t("Command")}
-          placeholder={t("Run a command, for up to 30 s")}
+          placeholder={t("A command, up to 30 s")}
           spellCheck={false}
           autoCapitalize="off"
           value={command}

@@ -136,7 +136,7 @@ function usePlaceholder(): string {
   const mode = useMode();
   if (asked) return t("The turn waits for your answer above");
   if (running) return t("Steer this turn, or queue a message for after it");
-  return mode === "plan" ? t("Ask for a plan") : t("Ask for a change");
+  return mode === "plan" ? t("Ask for a plan") : t("Ask for a change. @ for files, / for commands");
 }
 
 /** The field grows with its text, and takes the focus in each chat that opens. */

@@ -4,7 +4,7 @@ import { send, useChat } from "../chat/store";
 import type { Context } from "../chat/transcript";
 import { describeCost, describeTokens } from "../chat/usage";
 import { Button } from "../kit/Button";
-import { amount, dotted } from "../kit/format";
+import { amount } from "../kit/format";
 import { report } from "../kit/toast";
 
 /** How full the model's window is and with what, and what the whole chat has cost. */
@@ -18,7 +18,13 @@ export function Meter() {
     <Popover.Root>
       <Popover.Trigger className="row dim" title={t("Context and cost")}>
         {percent && <Bar width={percent} />}
-        <span className="clip">{dotted(percent, describeCost(usage))}</span>
+        <span className="clip">
+          {percent}
+          <span className={percent ? "chat-cost" : undefined}>
+            {percent && " · "}
+            {describeCost(usage)}
+          </span>
+        </span>
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Content

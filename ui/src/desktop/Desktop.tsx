@@ -12,18 +12,18 @@ import { chooseFromMenu, showMenu } from "./menu";
 
 /** Answers the desktop around the page, and holds the dialogs that can open over any screen. */
 export function Desktop() {
-  const [closing, setClosing] = useState(false);
+  const [closing, setClosing] = useState<{ turns: boolean } | null>(null);
   const { relinking, showsDeleted } = useShelf();
   useEffect(() => {
     const onSignal = (signal: Signal) => {
       if (signal.type === "menu") chooseFromMenu(signal.id);
       else if (signal.type === "folder") report(openWorkspace(signal.path));
-      else setClosing(true);
+      else setClosing(signal);
     };
     report(desktop.subscribe(onSignal).then(showMenu));
   }, []);
   const answer = (quit: boolean) => {
-    setClosing(false);
+    setClosing(null);
     report(desktop.answerQuit(quit));
   };
   return (
@@ -31,8 +31,15 @@ export function Desktop() {
       {relinking && <Relink old={relinking} />}
       {showsDeleted && <DeletedChats />}
       {closing && (
-        <Modal title={t("Quit in the middle of a turn?")} onClose={() => answer(false)}>
-          <p>{t("Running chats and their commands will stop. What they did so far is kept, and can be undone.")}</p>
+        <Modal
+          title={closing.turns ? t("Quit in the middle of a turn?") : t("Quit while jobs run?")}
+          onClose={() => answer(false)}
+        >
+          <p>
+            {closing.turns
+              ? t("Running chats and their commands will stop. What they did so far is kept, and can be undone.")
+              : t("The jobs in the Commands panel will stop.")}
+          </p>
           <div className="row">
             <span className="grow" />
             <Button onClick={() => answer(false)}>{t("Keep working")}</Button>

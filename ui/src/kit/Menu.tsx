@@ -8,7 +8,7 @@ type MenuProps = { trigger: ReactNode; onClosed?: () => void; children: ReactNod
 /** `onClosed` comes once the menu has let go of the focus. */
 export function Menu({ trigger, onClosed, children }: MenuProps) {
   return (
-    <DropdownMenu.Root>
+    <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content
@@ -29,7 +29,7 @@ export type Option = { label: string; hint?: string };
 
 export function MenuItem({ label, hint, checked, onSelect }: Option & { checked?: boolean; onSelect: () => void }) {
   return (
-    <DropdownMenu.Item className="row item" aria-label={label} onSelect={onSelect}>
+    <DropdownMenu.Item className="row item" textValue={label} onSelect={onSelect}>
       <div className="grow">
         <div className="clip">{label}</div>
         {hint && <div className="dim small wrap">{hint}</div>}

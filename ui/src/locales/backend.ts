@@ -1,6 +1,6 @@
 /** The backend speaks English, since models read its words too. These put what they can into the user's language. */
 
-import i18next from "i18next";
+import i18next, { t } from "i18next";
 import type { Failure } from "../api";
 
 function lookUp(key: string): string | undefined {
@@ -21,4 +21,36 @@ export function translateNote(note: string): string {
     return lookUp(`note:${text}`) ?? (lookUp(`note:${start}`) ?? start) + (start ? rest : text);
   };
   return note.split(" · ").map(phrase).join(" · ");
+}
+
+/** A notice that a `notice:` key matches, blanks and all, is translated. Any other stays as it is. */
+export function translateNotice(text: string): string {
+  const keys = Object.keys(i18next.getResourceBundle(i18next.language, "translation"));
+  for (const key of keys.filter((key) => key.startsWith("notice:"))) {
+    const blanks = fill(key.slice("notice:".length), text);
+    if (blanks) return t(key, { replace: blanks });
+  }
+  return text;
+}
+
+/** A refusal is worded as an order to the model. The user gets only its cause, or nothing if they gave none. */
+export function explainRefusal(failure: Failure): string {
+  if (failure.code !== "denied" && failure.code !== "blocked_command") return explainFailure(failure);
+  const is = (pattern: string) => fill(pattern, failure.message);
+  const said = is("The user denied this, and said: {{words}}");
+  if (said) return t("You said: {{words}}", { replace: said });
+  if (is("The user denied this. {{order}}")) return "";
+  if (is("Denied: this needs approval, {{order}}")) return t("It needed approval, and nobody was there to give it.");
+  if (is("Plan mode {{order}}")) return t("Plan mode does not allow this.");
+  const rule = is("The user's rule `{{rule}}` denies this. {{order}}");
+  if (rule) return t("Your rule denies this: {{rule}}", { replace: rule });
+  const blocked = is("This command is blocked in every mode: {{why}}. Do not {{order}}");
+  return blocked ? t("Blocked in every mode: {{why}}", { replace: blocked }) : explainFailure(failure);
+}
+
+/** What stands in `text` for each `{{blank}}` of `pattern`, if the rest is the same. */
+function fill(pattern: string, text: string): Record<string, string> | undefined {
+  const source = pattern.replace(/[.*+?^$()|[\]\\]/g, "\\$&").replace(/{{(\w+)}}/g, "(?<$1>.*)");
+  const found = new RegExp(`^${source}$`, "s").exec(text);
+  return found ? { ...found.groups } : undefined;
 }

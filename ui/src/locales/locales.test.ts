@@ -1,7 +1,7 @@
 import { afterEach, expect, test } from "vitest";
 import generated from "../api/generated.ts?raw";
 import { setLanguage } from ".";
-import { explainFailure, translateNote } from "./backend";
+import { explainFailure, explainRefusal, translateNote, translateNotice } from "./backend";
 import en from "./en.json";
 import zh from "./zh-CN.json";
 
@@ -15,7 +15,7 @@ const used = new Set(
     [...source.matchAll(/\bt\(\s*("(?:[^"\\]|\\.)*")/g)].map(([, key]) => JSON.parse(key)),
   ),
 );
-const translated = Object.keys(zh).filter((key) => !/^(error|note):/.test(key));
+const translated = Object.keys(zh).filter((key) => !/^(error|note|notice):/.test(key));
 const blanks = (text) => (text.match(/{{.*?}}/g) ?? []).sort();
 
 afterEach(() => setLanguage("en"));
@@ -53,4 +53,22 @@ test("a note's known phrases are translated, and its names and unknown phrases s
   expect(translateNote(note)).toBe(note);
   setLanguage("zh-CN");
   expect(translateNote(note)).toBe("没有规则 · 写入 no rule · 你的规则：a: b · other: {{x}}");
+});
+
+test("a known notice is translated with its blanks, and an unknown one stays", () => {
+  const notice = 'You took back changes to "a (1).py", "{{b}}".';
+  expect(translateNotice(notice)).toBe(notice);
+  setLanguage("zh-CN");
+  expect(translateNotice(notice)).toBe('你撤销了对 "a (1).py", "{{b}}" 的更改。');
+  expect(translateNotice("Something new.")).toBe("Something new.");
+});
+
+test.each([
+  ["The user denied this. Do not repeat it; ask what they want instead.", ""],
+  ["The user denied this, and said: use\nyarn", "You said: use\nyarn"],
+  ["The user's rule `git push` denies this. Do without it.", "Your rule denies this: git push"],
+  ["Plan mode changes no files. Finish the plan.", "Plan mode does not allow this."],
+  ["Something new.", "Something new."],
+])("the refusal %j shows as %j", (message, shown) => {
+  expect(explainRefusal({ code: "denied", message })).toBe(shown);
 });

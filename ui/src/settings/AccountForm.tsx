@@ -1,5 +1,5 @@
 import { t } from "i18next";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { type Account, type AccountInfo, api, type Provider, type ProviderInfo } from "../api";
 import { useAction, useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
@@ -32,6 +32,7 @@ export function AccountForm({ saved, taken, submit, onSaved, children }: Props) 
     if (!saved && taken.includes(name)) throw new Error(t("The name {{name}} is taken. Choose another.", { name }));
     onSaved(await api.saveAccount(name, readAccount(form, provider), String(form.get("key"))));
   };
+  const saveLocal = (provider: Provider) => saving.run(() => api.saveAccount(provider, { provider }, "").then(onSaved));
 
   return (
     <form
@@ -42,6 +43,13 @@ export function AccountForm({ saved, taken, submit, onSaved, children }: Props) 
         saving.run(() => save(form));
       }}
     >
+      {!saved && (
+        <LocalServers
+          providers={providers.filter(({ id }) => !taken.includes(id))}
+          busy={saving.busy}
+          onUse={saveLocal}
+        />
+      )}
       <div className="fields">
         <Select
           label={t("Provider")}
@@ -56,7 +64,6 @@ export function AccountForm({ saved, taken, submit, onSaved, children }: Props) 
         </Select>
         {!saved && <Input label={t("Name")} name="name" placeholder={freeName(provider, taken)} />}
       </div>
-      {!saved && <LocalServers providers={providers} chosen={provider} onChoose={setProvider} />}
       <div key={provider} className="stack">
         <Input
           label={t("API key")}
@@ -99,29 +106,26 @@ function keyPlaceholder({ needsKey, keyVariable }: ProviderInfo, hasKey: boolean
   return needsKey && keyVariable ? t("Paste a key, or set {{keyVariable}}", { keyVariable }) : t("Optional");
 }
 
-type LocalProps = { providers: ProviderInfo[]; chosen: Provider; onChoose: (provider: Provider) => void };
+type LocalProps = { providers: ProviderInfo[]; busy: boolean; onUse: (provider: Provider) => void };
 
-function LocalServers({ providers, chosen, onChoose }: LocalProps) {
-  const [running, setRunning] = useState<ProviderInfo[]>();
-  const looking = useAction();
-  const look = async () => {
-    const found = await api.localServers();
-    setRunning(providers.filter(({ id }) => found.includes(id)));
-    if (found[0] && !found.includes(chosen)) onChoose(found[0]);
-  };
-  const news = running?.length
-    ? t("Running here: {{names, list}}.", { names: running.map(({ name }) => name) })
-    : t("Neither Ollama nor LM Studio answers.");
-  return (
-    <div className="row">
-      <span className="grow dim small">
-        {looking.failure?.message ?? (running ? news : t("Running Ollama or LM Studio?"))}
-      </span>
-      <Button disabled={looking.busy} onClick={() => looking.run(look)}>
-        {t("Find a local server")}
-      </Button>
-    </div>
-  );
+function LocalServers({ providers, busy, onUse }: LocalProps) {
+  const { value: found = [], reload } = useLoad(api.localServers, []);
+  // The user may have gone to start one.
+  useEffect(() => {
+    window.addEventListener("focus", reload);
+    return () => window.removeEventListener("focus", reload);
+  }, [reload]);
+  return providers
+    .filter(({ id }) => found.includes(id))
+    .map(({ id, name }) => (
+      <div key={id} className="row">
+        <b>{name}</b>
+        <span className="grow dim">{t("running on this computer")}</span>
+        <Button disabled={busy} onClick={() => onUse(id)}>
+          {t("Use {{name}}", { name })}
+        </Button>
+      </div>
+    ));
 }
 
 function Connection({ account, info }: { account: Account; info: ProviderInfo }) {

@@ -19,6 +19,7 @@ export function Directories() {
   return (
     <>
       <p className="dim">{t("Besides this workspace, the model may read these folders. It can't edit them.")}</p>
+      {paths.length === 0 && <p className="dim">{t("No folder is added yet.")}</p>}
       {paths.length > 0 && (
         <div className="card">
           {[...new Set(paths)].map((path) => (

@@ -26,7 +26,13 @@ export function ModelPicker({ name, value, onChange }: Props & { name: string })
         </Button>
       </Popover.Trigger>
       <Popover.Portal>
-        <Popover.Content className="menu model-menu" align="start" sideOffset={4} collisionPadding={8}>
+        <Popover.Content
+          className="menu model-menu"
+          aria-label={name}
+          align="start"
+          sideOffset={4}
+          collisionPadding={8}
+        >
           <AllModels value={value} onChange={choose} />
         </Popover.Content>
       </Popover.Portal>

@@ -4,14 +4,14 @@ import { useAction, useLoad } from "../../kit/async";
 import { Button } from "../../kit/Button";
 import { Failed } from "../../kit/Callout";
 import { Literal } from "../../kit/Visible";
-import { explainFailure } from "../../locales/backend";
+import { explainRefusal } from "../../locales/backend";
 
-/** What the model was told about a call that failed. */
 export function CallFailure({ failure }: { failure: Failure | null | undefined }) {
-  if (!failure) return null;
+  const text = failure && explainRefusal(failure);
+  if (!failure || !text) return null;
   return (
     <div className="call-failure">
-      <p className="wrap scrolls">{explainFailure(failure)}</p>
+      <p className="wrap scrolls">{text}</p>
       {failure.code === "outside_workspace" && failure.folder && <FolderOffer folder={failure.folder} />}
     </div>
   );

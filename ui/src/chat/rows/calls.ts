@@ -16,8 +16,9 @@ export function argument(call: Call, name: string): string | undefined {
 }
 
 /** A few words on a call that waits for the user, or did not run to its end. */
-export function describeState({ state, result }: Call): string | null {
-  if (state === "waiting") return t("waiting for you");
+export function describeState(call: Call): string | null {
+  const { state, result } = call;
+  if (waitsForUser(call)) return t("waiting for you");
   if (result?.error?.code === "denied") return t("denied");
   if (result?.error?.code === "blocked_command") return t("blocked");
   if (state === "cancelled") return t("cancelled");
@@ -25,6 +26,10 @@ export function describeState({ state, result }: Call): string | null {
 }
 
 /** A call that waits for the user, or for the calls before it, is not. */
-export function isBusy({ state }: Call): boolean {
-  return state === "arriving" || state === "validating" || state === "executing";
+export function isBusy(call: Call): boolean {
+  return ["arriving", "validating", "executing"].includes(call.state) && !waitsForUser(call);
+}
+
+function waitsForUser({ name, state }: Call): boolean {
+  return state === "waiting" || (name === "ask_followup_question" && state === "executing");
 }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 /// The four steps, then the two early endings.
 const WORDS: &str = include_str!("script.md");
+const CHINESE_WORDS: &str = include_str!("script.zh-CN.md");
 const STOPPED: usize = 4;
 const NOTHING_TO_DO: usize = 5;
 const FAULT: &str = r#"line["price"] for"#;
@@ -14,11 +15,19 @@ pub(super) fn reply(messages: &[Message]) -> Vec<Block> {
     let mut results =
         since_reply.filter_map(|message| if let Message::Tool(result) = message { Some(result) } else { None });
     let step = results.next().map_or(0, step_after);
-    let text = WORDS.split("---").nth(step).unwrap_or_default().trim().into();
+    let words = if messages.iter().any(is_asked_in_chinese) { CHINESE_WORDS } else { WORDS };
+    let text = words.split("---").nth(step).unwrap_or_default().trim().into();
     let call = call_of(step).map(|(name, arguments)| {
         Block::Call(Call { id: format!("{step}-{}", belay_base::new_id()), name: name.into(), arguments, opaque: None })
     });
     [Block::Text { text, opaque: None }].into_iter().chain(call).collect()
+}
+
+/// The window words the first request in its own language.
+fn is_asked_in_chinese(message: &Message) -> bool {
+    let has_han =
+        |part: &Part| matches!(part, Part::Text { text } if text.chars().any(|letter| ('一'..='鿿').contains(&letter)));
+    matches!(message, Message::User(parts) if parts.iter().any(has_han))
 }
 
 fn step_after(result: &ToolResult) -> usize {
