@@ -12,12 +12,18 @@ test("a long chat opens at its end, counts all its tokens, and scrolls back to i
   await window.click('//*[@title="Context and cost"]');
   await window.sees("8.4K out", DIALOG);
 
-  // Each step goes to the first row that is drawn, so a turn is missed only if the view jumps as a page comes in.
+  // Each step is half the view, and only rows in sight count. So a turn is missed if the view jumps as a page comes in.
   const scrollUp = () =>
-    window.browser.execute(() => {
+    window.browser.executeAsync((done) => {
       const log = document.querySelector('[role="log"]');
-      log.querySelector(".entry")?.scrollIntoView();
-      return log.textContent;
+      const { top, bottom, height } = log.getBoundingClientRect();
+      const inSight = [...log.querySelectorAll(".entry")].filter((row) => {
+        const box = row.getBoundingClientRect();
+        return box.bottom > top && box.top < bottom;
+      });
+      const text = inSight.map((row) => row.textContent).join(" ");
+      log.scrollBy(0, -height / 2);
+      requestAnimationFrame(() => requestAnimationFrame(() => done(text)));
     });
   const numbersIn = (text) => [...text.matchAll(/reply (\d+)\./g)].map(([, number]) => Number(number));
   const seen = new Set();
@@ -25,6 +31,6 @@ test("a long chat opens at its end, counts all its tokens, and scrolls back to i
     for (const number of numbersIn(await scrollUp())) seen.add(number);
     return seen.has(1);
   };
-  await expect.poll(look, { interval: 300 }).toBe(true);
+  await expect.poll(look, { timeout: 120_000 }).toBe(true);
   expect(seen.size).toBe(70);
 });

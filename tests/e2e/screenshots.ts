@@ -15,11 +15,11 @@ def test_a_half_rounds_up():
     assert str(total([(1, "0.125")])) == "0.13"
 `;
 
-/** The last is the one that the script goes on in. */
+/** Any two of theme, language and size meet in each way. The last is the one that the script goes on in. */
 const LOOKS = [
-  { name: "dark", theme: "dark", language: "en", size: [1440, 800] },
   { name: "dark-zh", theme: "dark", language: "zh-CN", size: [1440, 800] },
   { name: "small-zh", theme: "light", language: "zh-CN", size: [900, 600] },
+  { name: "small-dark", theme: "dark", language: "en", size: [900, 600] },
   { name: "light", theme: "light", language: "en", size: [1440, 800] },
 ];
 
@@ -34,7 +34,8 @@ const photographer = (window) => async (screen, open) => {
     await expect.poll(() => window.count(`/html[@data-theme="${theme}"][@lang="${language}"]`)).toBe(1);
     await open?.((text) => (language === "en" ? text : chinese[text]));
     // Colours and the dialogs' buttons come a moment after the text.
-    await setTimeout(1_500);
+    await setTimeout(1_000);
+    await window.browser.executeAsync((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
     await window.photograph(`${screen}-${name}`);
     if (language === "en") expect.soft(await seriousFindings(window), `${screen}-${name}`).toEqual([]);
     if (open) await window.keys("Escape");
@@ -58,6 +59,7 @@ test("every screen, in both themes, both languages and the smallest size", async
   await enterProvider(window, model, "dummy");
   await window.click(`//button[@title="${MODEL}"]`);
   await photograph("new-chat");
+  await photograph("modes", (t) => window.press(`${t("Mode")}: ${t("Ask first")}`));
 
   for (const title of ["给发票加上编号", "Explain the tax module"]) {
     model.script(
@@ -125,34 +127,38 @@ test("every screen, in both themes, both languages and the smallest size", async
   await photograph("palette");
 });
 
-test("the smallest window, when things go wrong", async () => {
+test("failures and menus, in every look", async () => {
   const icon = readFileSync(new URL("../../src-tauri/icons/icon.png", import.meta.url));
-  const { window, model } = await startChat({ "logo.png": icon }, { theme: "dark", defaultMode: "auto" });
-  await window.browser.setWindowRect(0, 0, 900, 600);
-  const photograph = (name) => setTimeout(2_000).then(() => window.photograph(`small-${name}`));
+  const { window, model } = await startChat({ "logo.png": icon }, { defaultMode: "auto" });
+  const photograph = photographer(window);
 
   model.script(
     [read("../notes.md"), command("mv logo.png icon.png"), command("touch ~/outside")],
-    { status: 429, message: "Too many requests", headers: { "retry-after": "6" } },
+    { status: 429, message: "Too many requests", headers: { "retry-after": "500" } },
     { status: 401, message: "Incorrect API key" },
-    "It ran.",
     command("echo \u202Etxt.sh > note && git push", { access: "full" }),
   );
   await window.say("Rename the logo");
   await window.sees("Trying again");
+  await window.fill("Message", "Then update the README");
+  await window.press("Queue");
   await photograph("retry");
+  await window.press("Stop");
+  await window.finishes("Stopped.");
+  await window.press("Remove this message");
   await window.press("Review");
+  await window.press("Continue");
   await window.finishes("Incorrect API key");
   await photograph("failed");
   await window.press("Close the panel");
-  await window.press("Run with more access");
-  await window.finishes("It ran.");
-  await window.press(`Model: ${MODEL}`);
-  await photograph("models");
-  await window.keys("Escape");
+  await photograph("models", (t) => window.press(`${t("Model")}: ${MODEL}`));
+  await photograph("meter", (t) => window.click(`//button[@title="${t("Context and cost")}"]`));
+  await photograph("add-provider", async (t) => {
+    for (const name of ["Settings", "Add a provider", "More settings"]) await window.press(t(name));
+  });
   await window.say("Push");
-  await window.click('//button[contains(., "Always allow")][not(@disabled)]');
-  await photograph("rules");
+  await window.sees("git push", APPROVAL);
+  await photograph("rules", () => window.click(`${APPROVAL}//button[contains(@class, "shrinks")][not(@disabled)]`));
 });
 
 test("a turn in progress and the sidebar's screens, in every look", async () => {
@@ -162,8 +168,11 @@ test("a turn in progress and the sidebar's screens, in every look", async () => 
   model.script(
     [call("update_todos", { todos }), call("new_task", { prompt: "Find every call of round" })],
     "There is one, in `billing/total.py:5`.",
-    call("ask_followup_question", { question: "Which rounding?", options: ["Half up", "Half even"] }),
-    call("attempt_completion", { result: "The total rounds **once**." }),
+    call("ask_followup_question", {
+      question: "Which rounding?",
+      options: ["Half up", "Half even", "Towards zero", "As the tax office says"],
+    }),
+    call("attempt_completion", { result: "The total rounds **once**, at `billing/total.py:5`." }),
   );
   await window.say("Fix the totals");
   await window.sees("Which rounding?");
@@ -171,15 +180,33 @@ test("a turn in progress and the sidebar's screens, in every look", async () => 
   await photograph("quit", () => window.keys("ctrl+q"));
   await window.press("Half up");
   await window.finishes("rounds once");
+  await window.press("billing/total.py:5");
+  await photograph("viewer");
+  await window.press("Close the panel");
+  await photograph("mention", async (t) => {
+    await window.click('//*[@id="message"]');
+    await window.keys("ctrl+a", "Delete");
+    await window.fill(t("Message"), "@tot");
+    await window.sees("test_total.py");
+  });
+  // These buttons show only under the pointer or the focus, so a key presses them.
+  await photograph("rewind", (t) => window.fill(t("Go back to before this message"), "\uE007"));
+  await photograph("edit-message", (t) => window.fill(t("Edit this message"), "\uE007"));
+  const openChatMenu = (t) => window.fill(t("More for {{title}}").replace("{{title}}", "Fix the totals"), "\uE007");
+  await photograph("chat-menu", openChatMenu);
+  await photograph("rename", (t) => openChatMenu(t).then(() => window.press(t("Rename"))));
   await photograph("search", async (t) => {
     await window.keys("ctrl+k");
     await window.fill(t("Search chats"), "totals");
   });
+  const [{ id: chatId }] = await window.invoke("chat_list");
+  await window.invoke("chat_set_deleted", { chatId, deleted: true });
   await photograph("deleted-chats", async (t) => {
     await window.click("//nav/button[1]");
     await window.press(t("Deleted chats"));
   });
 
+  await window.invoke("chat_set_deleted", { chatId, deleted: false });
   renameSync(project.root, `${project.root}-2`);
   await window.invoke("workspace_set", { path: `${project.root}-2` });
   await window.browser.refresh();
