@@ -96,7 +96,7 @@ impl Gate<'_> {
         match effect {
             Effect::Nothing | Effect::Outside(_) => Subject::Call { arguments: arguments.clone() },
             Effect::Reach(Reach { url, host, private }) => {
-                Subject::Web { url: url.clone(), host: host.clone(), private: *private }
+                Subject::Web { url: url.clone(), host: host.clone(), private: *private, arguments: arguments.clone() }
             }
             Effect::Read(paths) => {
                 Subject::Read { paths: paths.iter().map(|path| path.display().to_string()).collect() }

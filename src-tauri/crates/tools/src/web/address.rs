@@ -73,7 +73,7 @@ pub(crate) async fn check(url: &Url, resolver: &Resolver, running: &Running) -> 
     Ok(addresses)
 }
 
-fn effect(url: &Url, private: bool) -> Effect {
+pub(super) fn effect(url: &Url, private: bool) -> Effect {
     Effect::Reach(Reach { url: url.to_string(), host: Site::of(url).0, private })
 }
 

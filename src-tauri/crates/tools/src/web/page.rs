@@ -1,7 +1,7 @@
 //! From the bytes of a response to text for the model.
 
 use belay_base::{Error, ErrorCode, Result, text};
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::Encoding;
 use htmd::HtmlToMarkdown;
 use htmd::element_handler::{Element, Handlers};
 use htmd::node::Node;
@@ -36,9 +36,8 @@ fn convert(bytes: &[u8], content_type: &str) -> Result<Page> {
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
     let declared =
         || tags.find_map(|tag| named(tag, "charset").or(named(tag, "encoding"))).map(Encoding::output_encoding);
-    let is_damaged = || std::str::from_utf8(bytes).is_err_and(|error| error.error_len().is_some());
-    let encoding = named(content_type, "charset").or_else(declared);
-    let (text, ..) = encoding.unwrap_or_else(|| if is_damaged() { WINDOWS_1252 } else { UTF_8 }).decode(bytes);
+        let encoding = named(content_type, "charset").or_else(declared);
+    let text = encoding.map_or_else(|| belay_workspace::decode(bytes), |encoding| encoding.decode(bytes).0);
     if is_html {
         return markdown(&text);
     }

@@ -47,7 +47,8 @@ impl Tool for Search {
             return Err(Error::new(ErrorCode::InvalidArguments, "`query` is empty or over 2 kB. Give a few words."));
         }
         let (search, url) = (self.clone(), self.url(query.trim()));
-        Ok(Prepared::new(address::reach(&url), |running| async move { search.run(&url, &running).await }))
+        // The user named this server, so its being on their own network is no surprise.
+        Ok(Prepared::new(address::effect(&url, false), |running| async move { search.run(&url, &running).await }))
     }
 }
 
