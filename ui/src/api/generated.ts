@@ -272,7 +272,11 @@ export type Display = { "type": "read", files: Array<FileRead>, } | { "type": "l
 /**
  * None if the user passed over the question, or nobody was there.
  */
-answer: string | null, } | { "type": "completed", result: string, } | { "type": "task", chatId: string, report: string, costUsd: number | null, };
+answer: string | null, } | { "type": "completed", result: string, } | { "type": "task", chatId: string, report: string, costUsd: number | null, } | { "type": "outside", text: string, images: Array<string>, } | { "type": "page", url: string, title: string | null, 
+/**
+ * As a `data:` URL.
+ */
+screenshot: string | null, consoleErrors: Array<string>, } | { "type": "found", hits: Array<WebHit>, };
 
 /**
  * Why the wait for a command ended.
@@ -357,6 +361,19 @@ conflict: FileDiff | null,
 imageBefore: string | null, imageAfter: string | null, };
 
 /**
+ * A file counts once for each call.
+ */
+export type FileStats = { read: number, 
+/**
+ * By edits and by commands.
+ */
+changed: number, 
+/**
+ * By edits.
+ */
+linesAdded: number, linesRemoved: number, };
+
+/**
  * Why a turn ended.
  */
 export type Finish = "done" | "stopped" | "stepLimit" | "costLimit" | "loop" | "failed" | "interrupted";
@@ -400,6 +417,54 @@ export type Language = "system" | "en" | "zh-CN";
 
 export type LineKind = "context" | "added" | "removed";
 
+export type McpPrompt = { 
+/**
+ * What starts a message that uses it: `/mcp__SERVER__PROMPT`.
+ */
+command: string, name: string, description: string | null, arguments: Array<McpPromptArgument>, };
+
+export type McpPromptArgument = { name: string, description: string | null, required: boolean, };
+
+export type McpResource = { 
+/**
+ * What stands for it in a message: `@SERVER:URI`.
+ */
+mention: string, uri: string, name: string, description: string | null, };
+
+export type McpServer = { name: string, 
+/**
+ * Its URL or command line as written, without its variables and headers.
+ */
+summary: string, state: McpState, 
+/**
+ * Why it can't be used, and what to do.
+ */
+problem: string | null, 
+/**
+ * Empty unless it is ready.
+ */
+tools: Array<McpTool>, 
+/**
+ * Where its tokens are, if it is ready and the user has signed in.
+ */
+signedIn: KeySource | null, 
+/**
+ * Its entry is in the user's own settings, so it can be switched off and removed.
+ */
+editable: boolean, };
+
+export type McpState = "disabled" | "starting" | "ready" | "needsSignIn" | "signingIn" | "failed";
+
+export type McpTool = { 
+/**
+ * As the model, rules and `tools.exclude` name it.
+ */
+name: string, description: string, 
+/**
+ * False if `tools.exclude` in the user's settings covers it.
+ */
+enabled: boolean, };
+
 export type Mode = "plan" | "ask" | "edit" | "auto" | "full";
 
 export type ModelChoice = { 
@@ -412,6 +477,8 @@ account: string, model: string, };
  * A field is None where neither the provider nor the catalogue says.
  */
 export type ModelInfo = { id: string, name: string, contextWindow: number | null, maxOutputTokens: number | null, images: boolean | null, tools: boolean | null, reasoning: boolean | null, price: Price | null, };
+
+export type Origin = "plugin" | "user" | "workspace";
 
 /**
  * Some whole turns of a chat.
@@ -430,6 +497,24 @@ export type PartVerdict = { text: string, standing: Standing,
  * A few words: `deletes files`, `no rule · writes gen.log`, `your rule: pytest`.
  */
 note: string, };
+
+export type Plugin = { 
+/**
+ * As the settings have it.
+ */
+path: string, name: string, enabled: boolean, 
+/**
+ * Its servers and hooks.
+ */
+effects: Array<TrustEffect>, 
+/**
+ * The names of its skills and commands.
+ */
+commands: Array<string>, 
+/**
+ * What is left out of it, and why.
+ */
+problems: Array<string>, };
 
 export type Preferences = { theme: Theme, language: Language, 
 /**
@@ -482,6 +567,24 @@ export type SavedRule = { scope: Scope, list: RuleList, rule: Rule, };
  */
 export type Scope = "chat" | "workspace" | "everywhere";
 
+export type SearchBackEnd = { "provider": "searxng", url: string, } | { "provider": "brave", 
+/**
+ * In place of Brave's own.
+ */
+baseUrl?: string, };
+
+export type SkillInfo = { name: string, description: string, 
+/**
+ * Of its `SKILL.md`: relative in the workspace, and absolute elsewhere.
+ */
+path: string, origin: Origin, };
+
+export type SlashCommand = { 
+/**
+ * Without the slash.
+ */
+name: string, description: string, argumentHint: string | null, origin: Origin, };
+
 /**
  * Some turns of a chat. Turns count from 1.
  */
@@ -489,13 +592,49 @@ export type Span = { "type": "chat" } | { "type": "lastTurn" } | { "type": "turn
 
 export type Standing = "allowed" | "asks" | "risky";
 
-export type Subject = { "type": "command" } & CommandApproval | { "type": "edit", diffs: Array<FileDiff>, } | { "type": "read", paths: Array<string>, } | { "type": "question", question: string, options: Array<string>, } | { "type": "call", arguments: JsonValue, };
+/**
+ * What a chat and its sub-tasks have used and done. Turns that were rewound do not count.
+ */
+export type Stats = { turns: number, 
+/**
+ * Those that the model answered.
+ */
+requests: number, 
+/**
+ * The cached ones included.
+ */
+inputTokens: number, cachedTokens: number, outputTokens: number, 
+/**
+ * Null where the model has no known price.
+ */
+costUsd: number | null, 
+/**
+ * By the tool's name.
+ */
+tools: { [key in string]: ToolStats }, files: FileStats, };
+
+export type Subject = { "type": "command" } & CommandApproval | { "type": "edit", diffs: Array<FileDiff>, } | { "type": "read", paths: Array<string>, } | { "type": "question", question: string, options: Array<string>, } | { "type": "web", url: string, host: string, private: boolean, arguments: JsonValue, } | { "type": "call", arguments: JsonValue, };
+
+/**
+ * `telemetry` in the settings.
+ */
+export type TelemetrySettings = { 
+/**
+ * The base URL of a collector that takes OTLP over HTTP. Without one, nothing is recorded or sent.
+ */
+endpoint?: string, };
 
 export type Theme = "system" | "light" | "dark";
 
 export type Todo = { content: string, status: TodoStatus, };
 
 export type TodoStatus = "pending" | "in_progress" | "completed";
+
+export type ToolStats = { calls: number, failed: number, 
+/**
+ * Stopped, denied, or skipped after a denial.
+ */
+cancelled: number, durationMs: number, };
 
 /**
  * A chat so far. Live events with a higher `seq` continue it.
@@ -505,6 +644,38 @@ export type Transcript = { seq: number, events: Array<ChatEvent>,
  * Where the page before this one ends, if only the last page was asked for and there is more.
  */
 earlier?: number, };
+
+/**
+ * A workspace's `.belay` and `.mcp.json`, as they are now.
+ */
+export type Trust = { 
+/**
+ * Names this content, for [`Workspace::set_trusted`].
+ */
+fingerprint: string, trusted: boolean, 
+/**
+ * The user trusted an earlier content.
+ */
+changed: boolean, files: Array<string>, effects: Array<TrustEffect>, 
+/**
+ * Why the files can't be read, and so can't be trusted.
+ */
+problem: Failure | null, };
+
+/**
+ * One thing that a configuration would run or allow.
+ */
+export type TrustEffect = { kind: TrustEffectKind, 
+/**
+ * A server's name, a hook's event and matcher, or a setting's key.
+ */
+name: string, 
+/**
+ * The command line, address, rule or path.
+ */
+text: string, };
+
+export type TrustEffectKind = "server" | "hook" | "toolCommand" | "rule" | "directory";
 
 export type UndoOutcome = { restored: Array<string>, 
 /**
@@ -523,5 +694,30 @@ files: Array<ChangedFile>,
 notCovered: Array<string>, };
 
 export type Undoable = "yes" | "ifChosen" | "conflict" | "notCovered";
+
+export type WebHit = { title: string, url: string, };
+
+export type WebInfo = { settings: WebSettings, 
+/**
+ * Where the search back end's key is.
+ */
+key: KeySource, 
+/**
+ * The program that `browser_action` starts. Without one the tool is not offered.
+ */
+foundBrowser: string | null, };
+
+/**
+ * `web` in the settings.
+ */
+export type WebSettings = { 
+/**
+ * Without one there is no `web_search`.
+ */
+search?: SearchBackEnd, 
+/**
+ * A full path, or a name on the PATH. Without one, Belay looks for Chrome, Chromium and Edge.
+ */
+browser?: string, };
 
 export type WorkspaceInfo = { path: string, name: string, branch: string | null, };

@@ -48,7 +48,7 @@ pub enum Subject {
         url: String,
         host: String,
         private: bool,
- arguments: serde_json::Value,
+        arguments: serde_json::Value,
     },
     /// A call of an outside tool, or one that asks only because a rule or a hook says so.
     #[non_exhaustive]

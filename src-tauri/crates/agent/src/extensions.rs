@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use belay_base::Result;
 use belay_tools::{Offer, ToolSource};
 use futures_util::future::join_all;
 
@@ -38,8 +39,17 @@ impl Extensions {
         all
     }
 
+    /// What the model gets for a message that uses a `/` command or names a server's resources. None for any other.
+    pub async fn expand(&self, message: &str) -> Result<Option<String>> {
+        let mut expanded = self.command(message);
+        for source in &self.sources {
+            expanded = source.expand(expanded.as_deref().unwrap_or(message)).await?.or(expanded);
+        }
+        Ok(expanded)
+    }
+
     /// None unless the message starts with one of the user's commands.
-    pub(crate) fn expand(&self, message: &str) -> Option<String> {
+    fn command(&self, message: &str) -> Option<String> {
         let line = message.trim().strip_prefix('/')?;
         let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
         let (body, arguments) = (self.commands.get(name)?, arguments.trim());

@@ -70,6 +70,18 @@ impl Turn {
         Ok(is_steered)
     }
 
+    /// A message that waited in the queue is logged as it was typed, and then what its command or mentions stand for.
+    pub(crate) async fn tell_meaning(&mut self, message: &str) -> Result<()> {
+        let extensions = self.errand.site.extensions.read().clone();
+        match self.errand.cancel.run_until_cancelled(extensions.expand(message)).await {
+            Some(Ok(Some(text))) => {
+                self.log.append(prompt::note(&format!("The user's message stands for this:\n{text}")))
+            }
+            Some(Err(error)) => self.log.append(Entry::Notice { text: error.message }),
+            Some(Ok(None)) | None => Ok(()),
+        }
+    }
+
     fn tell_instructions(&mut self, files: Vec<Instructions>) -> Result<()> {
         let room = Instructions::room(self.window()) / files.len().max(1);
         for file in files {

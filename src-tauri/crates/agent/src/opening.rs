@@ -10,7 +10,7 @@ use crate::turn::Turn;
 use crate::{Event, prompt};
 
 pub enum Opening {
-    /// `/init`, `/compact` and the user's own are commands. The model gets `for_model` in place of `text`.
+    /// `/init` and `/compact` are commands. The model gets `for_model` in place of `text`.
     Message { text: String, images: Vec<Part>, for_model: Option<String> },
     /// The oldest message that waits in the chat's queue.
     Queued,
@@ -22,6 +22,8 @@ pub(crate) struct Opened {
     pub text: String,
     /// The entry before the message.
     pub after: Option<EntryId>,
+    /// Nothing that it names has been looked up yet.
+    pub was_queued: bool,
 }
 
 impl Turn {
@@ -33,6 +35,7 @@ impl Turn {
             Opening::Queued => {
                 let Some(queued) = turn.log.store.queue(&turn.log.chat_id)?.into_iter().next() else { return Ok(None) };
                 turn.open_with(queued.text, Vec::new(), None)?;
+                turn.opened.iter_mut().for_each(|opened| opened.was_queued = true);
                 turn.log.dequeue(&queued.id)?;
             }
             Opening::Rerun { call_id, access } => {
@@ -55,10 +58,10 @@ impl Turn {
                 (*self.calls.condense.lock(), self.only_compacts) = (Some(rest.into()), true);
                 Some(String::new())
             }
-            _ => self.errand.site.extensions.read().expand(for_model.as_ref().unwrap_or(&text)).or(for_model),
+            _ => for_model,
         };
         let is_users = !self.is_sub_task() && !self.only_compacts;
-        self.opened = is_users.then(|| Opened { text: text.clone(), after: self.log.head });
+        self.opened = is_users.then(|| Opened { text: text.clone(), after: self.log.head, was_queued: false });
         let mode = self.errand.options.mode;
         self.log.store.set_mode(&self.log.chat_id, mode)?;
         self.log.emit(Event::Chat { id: self.log.chat_id.clone() });

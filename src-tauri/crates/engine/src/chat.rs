@@ -43,7 +43,8 @@ impl Request {
     async fn opening(&self, workspace: &Workspace) -> Result<Opening> {
         self.check()?;
         workspace.apply_settings()?;
-        let for_model = workspace.expand_mcp(&self.text).await?;
+        let extensions = workspace.site.extensions.read().clone();
+        let for_model = extensions.expand(&self.text).await?;
         let images = self.images.clone();
         Ok(Opening::Message {
             text: self.text.clone(),

@@ -43,6 +43,11 @@ impl Keys {
         self.0.lock().insert(label.into(), (key, stored.map_or(KeySource::Session, |()| KeySource::Keyring)));
     }
 
+    /// One that only this run has stays.
+    pub fn forget_copy(&self, label: &str) {
+        self.0.lock().retain(|known, (_, source)| known != label || *source != KeySource::Keyring);
+    }
+
     pub async fn remove(&self, label: &str) {
         self.0.lock().remove(label);
         in_keyring(label, |entry| entry.delete_credential()).await;

@@ -57,9 +57,11 @@ pub use engine::{AppState, Engine};
 pub use export::ExportFormat;
 pub use keys::KeySource;
 pub use launch::Options;
+pub use mcp::{McpPrompt, McpPromptArgument, McpResource, McpServer, McpState, McpTool};
 pub use mentions::Paths;
 pub use preferences::{Language, Preferences, Theme};
 pub use rules::{RuleList, SavedRule};
+pub use stats::{FileStats, Stats, ToolStats};
+pub use telemetry::TelemetrySettings;
+pub use web::{SearchBackEnd, WebInfo, WebSettings};
 pub use workspace::{CommandOutput, Workspace, WorkspaceInfo};
-#[allow(unused_imports)]
-pub use {mcp::*, stats::*, telemetry::*, web::*};

@@ -21,6 +21,11 @@ pub trait ToolSource: Send + Sync {
     /// Asked before each request. Only the first answer may take time, and its future may be dropped.
     async fn offer(&self) -> Offer;
 
+    /// What the model gets for a message of the user's that names something of this source. None if it names nothing.
+    async fn expand(&self, _message: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// Ends the processes that it started.
     async fn shut_down(&self) {}
 }

@@ -23,11 +23,14 @@ impl Turn {
             None => Ok(said),
         });
         if said.is_err() {
-            let (text, turn, turn_id) = (opened.text, self.log.history.turns, self.errand.turn_id.clone());
+            let (text, turn, turn_id) = (opened.text.clone(), self.log.history.turns, self.errand.turn_id.clone());
             self.log.jump(opened.after, None)?;
             self.log.append(Entry::User { text, for_model: Some(String::new()), turn, turn_id, images: Vec::new() })?;
         }
         self.tell(said?.context)?;
+        if opened.was_queued {
+            self.tell_meaning(&opened.text).await?;
+        }
         if self.errand.site.is_first_time(&self.errand.chat_id, "SessionStart") {
             let source = if self.log.history.turns > 1 { "resume" } else { "startup" };
             let said = self.hooks(HookEvent::SessionStart, Some(source), json!({ "source": source })).await?;
@@ -47,6 +50,7 @@ impl Turn {
             return self.log.append(Entry::Notice { text }).map(|()| false);
         }
         self.log.append(Entry::Steer { text: text.into() })?;
+        self.tell_meaning(text).await?;
         self.tell(said.context).map(|()| true)
     }
 

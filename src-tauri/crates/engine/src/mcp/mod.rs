@@ -130,11 +130,6 @@ impl Workspace {
         Some(self.servers().clone())
     }
 
-    /// What the model gets for a message that names a server's prompt or resources. None if it names neither.
-    pub(crate) async fn expand_mcp(&self, text: &str) -> Result<Option<String>> {
-        self.servers().expand(text).await
-    }
-
     fn catalogues(&self) -> Result<impl Iterator<Item = Arc<Catalogue>>> {
         Ok(self.configured_servers()?.all().into_iter().filter_map(|server| server.catalogue()))
     }
@@ -159,6 +154,10 @@ impl Workspace {
 struct Tokens(Weak<Shared>);
 
 impl Vault for Tokens {
+    fn forget_copy(&self, label: &str) {
+        self.0.upgrade().inspect(|engine| engine.keys.forget_copy(label));
+    }
+
     fn get<'a>(&'a self, label: &'a str) -> Pending<'a, Option<String>> {
         Box::pin(async move { Some(self.0.upgrade()?.keys.get(label).await?.0) })
     }

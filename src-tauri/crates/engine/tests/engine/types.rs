@@ -30,6 +30,18 @@ fn the_windows_types_match_the_engines() {
     visit!(Changes, Choices, FileReview, JournalStatus, Span, UndoOutcome, UndoPreview);
     visit!(Preferences, ProviderInfo, SavedRule, Transcript);
     visit!(ChatHit, ExportFormat);
+    visit!(
+        McpPrompt,
+        McpResource,
+        McpServer,
+        Plugin,
+        SkillInfo,
+        SlashCommand,
+        Stats,
+        TelemetrySettings,
+        Trust,
+        WebInfo
+    );
     let header =
         "// Generated from the engine's types by `UPDATE_TYPES=1 cargo test --workspace --test engine types`.\n";
     let wanted = all.1.into_values().fold(header.to_owned(), |text, declaration| text + &declaration);

@@ -32,7 +32,10 @@ async fn the_documented_fetch_asks_for_its_host_and_gives_markdown() {
     let url = server.page("/guide", "<title>Guide</title><h2>Knots</h2>");
     bench.start(Mode::Auto, [call("web_fetch", example(DOC, "fetch", &server))]).await;
     let approval = bench.approval().await;
-    assert_eq!(json!(approval.subject), json!({ "type": "web", "url": url, "host": "127.0.0.1", "private": true, "arguments": { "url": url } }));
+    assert_eq!(
+        json!(approval.subject),
+        json!({ "type": "web", "url": url, "host": "127.0.0.1", "private": true, "arguments": { "url": url } })
+    );
     assert!(server.requests().is_empty());
     bench.engine.answer(&approval.id, Answer::allow()).unwrap();
     bench.done().await;

@@ -19,7 +19,7 @@ const LIMIT: Duration = Duration::from_secs(60);
 
 impl Servers {
     /// What the model gets for a message. None if it names no prompt and no resource.
-    pub async fn expand(&self, message: &str) -> Result<Option<String>> {
+    pub(super) async fn fill_in(&self, message: &str) -> Result<Option<String>> {
         let expanding = async {
             let (prompt, resources) = (self.prompt(message.trim()).await?, self.resources(message).await?);
             let is_changed = prompt.is_some() || !resources.is_empty();

@@ -186,6 +186,10 @@ impl ToolSource for Servers {
         }
     }
 
+    async fn expand(&self, message: &str) -> Result<Option<String>> {
+        self.fill_in(message).await
+    }
+
     async fn shut_down(&self) {
         self.closing.cancel();
         let mut runs = std::mem::take(&mut *self.runs.lock());

@@ -29,6 +29,8 @@ pub trait Vault: Send + Sync {
     fn get<'a>(&'a self, label: &'a str) -> Pending<'a, Option<String>>;
     /// None removes it.
     fn set<'a>(&'a self, label: &'a str, secret: Option<String>) -> Pending<'a, ()>;
+    /// Makes the next `get` look at the store itself.
+    fn forget_copy(&self, label: &str);
 }
 
 pub type Pending<'a, T> = futures_util::future::BoxFuture<'a, T>;
@@ -164,7 +166,10 @@ impl CredentialStore for Account {
     }
 
     async fn acquire_refresh_guard(&self) -> Result<Option<CredentialRefreshGuard>, AuthError> {
-        Ok(Some(CredentialRefreshGuard::new(REFRESHING.lock().await)))
+        let guard = CredentialRefreshGuard::new(REFRESHING.lock().await);
+        // Another Belay process may have spent the refresh token, and saved the next.
+        self.vault.forget_copy(&self.label);
+        Ok(Some(guard))
     }
 }
 

@@ -36,7 +36,7 @@ fn convert(bytes: &[u8], content_type: &str) -> Result<Page> {
     // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
     let declared =
         || tags.find_map(|tag| named(tag, "charset").or(named(tag, "encoding"))).map(Encoding::output_encoding);
-        let encoding = named(content_type, "charset").or_else(declared);
+    let encoding = named(content_type, "charset").or_else(declared);
     let text = encoding.map_or_else(|| belay_workspace::decode(bytes), |encoding| encoding.decode(bytes).0);
     if is_html {
         return markdown(&text);

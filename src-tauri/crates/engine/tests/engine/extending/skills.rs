@@ -1,6 +1,6 @@
 use std::fs;
 
-use belay_engine::{ErrorCode, Mode, Request};
+use belay_engine::{Answer, ErrorCode, Mode, Request};
 use serde_json::json;
 
 use super::write_examples;
@@ -137,4 +137,18 @@ async fn a_plugins_fault_costs_only_that_part() {
     for part in ["Notification hooks", ".mcp.json, line 1", "gone is not a folder"] {
         assert_has(bench.all_notices(), part);
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_command_that_is_queued_or_steers_is_expanded_too() {
+    let mut bench = Bench::new(&[(".claude/commands/hi.md", "Greet $ARGUMENTS.")]).await;
+    bench.start(Mode::Ask, [command("touch a")]).await;
+    let approval = bench.approval().await;
+    bench.chat().enqueue("/hi later", false).await.unwrap();
+    bench.chat().enqueue("/hi now", true).await.unwrap();
+    bench.engine.answer(&approval.id, Answer::deny(None)).unwrap();
+    bench.done().await;
+    bench.done().await;
+    let said = bench.model.said("user").concat();
+    assert!(said.find("Greet now.").unwrap() < said.find("Greet later.").unwrap(), "{said}");
 }
