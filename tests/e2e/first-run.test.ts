@@ -91,7 +91,6 @@ test("a local server that runs is offered, and one click leads to its models", a
   const window = await openWindow(desktop, [makeProject(desktop, {}).root], { BELAY_NO_LOCAL_SEARCH: "" });
   await window.sees("LM Studio running on this computer");
   await window.loses("Use Ollama");
-  await window.photograph("local-server");
   await window.press("Use LM Studio");
   await window.click(`//button[@title="${MODEL}"]`);
   model.script("Hello.");
