@@ -5,7 +5,8 @@ import chinese from "../../ui/src/locales/zh-CN.json";
 import { seriousFindings } from "./support/axe";
 import { startDesktop } from "./support/desktop";
 import { call, command, edit, MODEL, read, startModel } from "./support/model";
-import { enterProvider, FIX, INVOICER, makeProject, startChat, writeSettings } from "./support/project";
+import { EVERYTHING, enterProvider, FIX, INVOICER, makeProject, startChat, writeSettings } from "./support/project";
+import { serve } from "./support/site";
 import { APPROVAL, DIALOG, openWindow, PANEL, SIDEBAR } from "./support/window";
 
 const NEW_TEST = `from billing.total import total
@@ -211,6 +212,51 @@ test("a turn in progress and the sidebar's screens, in every look", async () => 
   await window.invoke("workspace_set", { path: `${project.root}-2` });
   await window.browser.refresh();
   await photograph("relink", () => window.click(`${SIDEBAR}//button[contains(., "invoicer…")]`));
+});
+
+test("trust, servers, plugins, the web and the figures, in every look", async () => {
+  const hooks = { PostToolUse: [{ matcher: "write_file", hooks: [{ type: "command", command: "ruff format ." }] }] };
+  const skill = "---\ndescription: Use when asked for release notes or a changelog entry.\n---\nGroup the changes.";
+  const { window, model, desktop } = await startChat({
+    ".belay/settings.json": JSON.stringify({ hooks, permissions: { allow: ["pytest"] } }),
+    ".mcp.json": JSON.stringify({ mcpServers: { db: { command: "db-server", env: { DB: "invoices" } } } }),
+    ".agents/skills/release-notes/SKILL.md": skill,
+  });
+  const photograph = photographer(window);
+  await window.sees("ruff format", DIALOG);
+  await photograph("trust");
+  await window.press("Trust", DIALOG);
+  await window.loses("until you trust it");
+  const plugin = makeProject(
+    desktop,
+    { "commands/ship.md": "Ship it.", "hooks/hooks.json": JSON.stringify({ hooks }) },
+    "house",
+  );
+  writeSettings(desktop, { mcpServers: { demo: EVERYTHING }, plugins: [{ path: plugin.root }] });
+
+  const url = await serve("<title>Invoice</title><h1>Invoice 42</h1><button>Pay</button><script>total()</script>");
+  model.script(
+    call("mcp__demo__get-sum", { a: 2, b: 3 }),
+    call("browser_action", { action: "open", url }),
+    "It throws.",
+  );
+  await window.say("Check the invoice page");
+  await window.sees("get-sum", APPROVAL);
+  await photograph("tool-approval");
+  await window.press("Run once");
+  await window.sees(url, APPROVAL);
+  await photograph("web-approval");
+  await window.press("Run once");
+  await window.finishes("It throws.");
+  await photograph("browser");
+  await window.say("/stats");
+  await photograph("stats");
+  await window.press("Close", DIALOG);
+  await window.press("Settings", SIDEBAR);
+  for (const tab of ["MCP servers", "Extensions", "Web"]) {
+    await window.press(tab, DIALOG);
+    await photograph(`settings-${tab.split(" ")[0].toLowerCase()}`);
+  }
 });
 
 test("the tour, in every look", async () => {

@@ -5,7 +5,9 @@ mod changes;
 mod chats;
 mod clipboard;
 mod composer;
+mod extensions;
 mod files;
+mod mcp;
 mod settings;
 mod shelf;
 mod workspace;
@@ -90,6 +92,30 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync {
         settings::directory_list,
         settings::directory_add,
         settings::directory_remove,
+        extensions::trust_get,
+        extensions::trust_set,
+        extensions::skill_list,
+        extensions::slash_command_list,
+        extensions::plugin_list,
+        extensions::plugin_pick,
+        extensions::plugin_set_enabled,
+        extensions::plugin_remove,
+        extensions::web_get,
+        extensions::web_set,
+        extensions::telemetry_get,
+        extensions::telemetry_set,
+        extensions::chat_stats,
+        mcp::mcp_list,
+        mcp::mcp_log,
+        mcp::mcp_add,
+        mcp::mcp_remove,
+        mcp::mcp_restart,
+        mcp::mcp_set_enabled,
+        mcp::mcp_set_tool_enabled,
+        mcp::mcp_sign_in,
+        mcp::mcp_sign_out,
+        mcp::mcp_resources,
+        mcp::mcp_prompts,
         accounts::provider_list,
         accounts::account_list,
         accounts::account_save,

@@ -24,12 +24,16 @@ pub async fn workspace_set(engine: Engine<'_>, path: String) -> Result<Success> 
 /// The path is null if the user closes the dialog.
 #[tauri::command]
 pub async fn workspace_pick(engine: Engine<'_>, window: WebviewWindow) -> Result<Value> {
-    let (sender, picked) = tokio::sync::oneshot::channel();
-    window.dialog().file().set_parent(&window).pick_folder(|folder| drop(sender.send(folder)));
-    let Some(folder) = picked.await.ok().flatten().and_then(|folder| folder.into_path().ok()) else {
+    let Some(folder) = pick_folder(&window).await else {
         return Ok(json!({ "path": null }));
     };
     Ok(json!({ "path": engine.show(folder).await?.info().path }))
+}
+
+pub(super) async fn pick_folder(window: &WebviewWindow) -> Option<std::path::PathBuf> {
+    let (sender, picked) = tokio::sync::oneshot::channel();
+    window.dialog().file().set_parent(window).pick_folder(|folder| drop(sender.send(folder)));
+    picked.await.ok()??.into_path().ok()
 }
 
 #[tauri::command]

@@ -39,6 +39,12 @@ export async function enterProvider(window, model, key) {
   await window.press("Next");
 }
 
+/** The reference MCP server, as an entry of `mcpServers`. */
+export const EVERYTHING = {
+  command: process.execPath,
+  args: [join(import.meta.dirname, "../../../node_modules/@modelcontextprotocol/server-everything/dist/index.js")],
+};
+
 export const TOTAL = `# Totals of invoices
 from decimal import Decimal
 

@@ -3,6 +3,7 @@ import { useEffect, useLayoutEffect } from "react";
 import { api } from "../api";
 import { Chat } from "../chat/Chat";
 import { Desktop } from "../desktop/Desktop";
+import { Stats } from "../extensions/Stats";
 import { hasCommandKey } from "../kit/keys";
 import { report, Toast } from "../kit/toast";
 import { Panel } from "../panel/Panel";
@@ -42,6 +43,7 @@ function Screen() {
       )}
       <Palette />
       <Settings />
+      <Stats />
       {state && <Desktop />}
       <Toast />
     </>

@@ -49,6 +49,8 @@ export function actions(): Action[] {
       label: `${t("Theme")}: ${name}`,
       run: () => report(changePreferences({ theme })),
     })),
+    { label: t("MCP servers"), run: () => openSettings("servers") },
+    { label: t("Statistics"), run: () => useApp.setState({ stats: true }) },
     { label: t("Deleted chats"), run: () => useShelf.setState({ showsDeleted: true }) },
     { label: t("Take the tour"), run: () => report(startTour()) },
     { label: t("Open the logs"), run: () => report(api.openLogs()) },

@@ -5,7 +5,16 @@ import { type Approval, type AppState, api, type ChatSummary, type Preferences }
 import { inOrder } from "../kit/async";
 import { setLanguage } from "../locales";
 
-export type SettingsTab = "providers" | "permissions" | "directories" | "limits" | "appearance" | "shortcuts";
+export type SettingsTab =
+  | "providers"
+  | "permissions"
+  | "directories"
+  | "servers"
+  | "extensions"
+  | "web"
+  | "limits"
+  | "appearance"
+  | "shortcuts";
 export type PanelTab = "changes" | "files" | "commands";
 
 type Store = {
@@ -20,6 +29,7 @@ type Store = {
   panel: PanelTab | null;
   searching: boolean;
   palette: boolean;
+  stats: boolean;
 };
 
 export const useApp = create<Store>(() => ({
@@ -32,6 +42,7 @@ export const useApp = create<Store>(() => ({
   panel: null,
   searching: false,
   palette: false,
+  stats: false,
 }));
 
 export const refreshApp = inOrder(

@@ -11,7 +11,7 @@ import { Failed } from "../kit/Callout";
 import { hasCommandKey, isComposing, shortcut } from "../kit/keys";
 import { useDialogFocus } from "../kit/Modal";
 import { Literal, Visible } from "../kit/Visible";
-import { translateNote } from "../locales/backend";
+import { translateNote, translateNotice } from "../locales/backend";
 import { AlwaysAllow } from "./AlwaysAllow";
 import { CommandSubject } from "./CommandSubject";
 import { useArmed } from "./guard";
@@ -67,7 +67,11 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
               </div>
               <Dialog.Description className="dim wrap scrolls approval-description">
                 <Visible
-                  text={subject.type === "command" ? (subject.description ?? "") : translateNote(approval.reason)}
+                  text={
+                    subject.type === "command"
+                      ? (subject.description ?? "")
+                      : translateNote(translateNotice(approval.reason))
+                  }
                 />
               </Dialog.Description>
             </div>
@@ -123,12 +127,14 @@ export function titleOf({ subject, tool }: Approval): string {
       return subject.question;
     case "read":
       return t("Let the model read these {{count}} files?", { count: subject.paths.length });
+    case "web":
+      return t("Let {{tool}} reach {{host}}?", { tool, host: subject.host });
     case "call":
       return t("Run {{tool}}?", { tool });
   }
 }
 
-function Subject({ approval: { subject, reason }, draft, onDraft }: Props): ReactElement {
+function Subject({ approval: { subject, reason, tool }, draft, onDraft }: Props): ReactElement {
   const literal = (text: string) => (
     <div className="card">
       <pre className="card-head">
@@ -145,6 +151,11 @@ function Subject({ approval: { subject, reason }, draft, onDraft }: Props): Reac
       return literal(subject.options.join("\n"));
     case "read":
       return literal(subject.paths.join("\n"));
+    case "web":
+      // For the browser, the address alone does not say what is clicked or typed.
+      return literal(
+        tool === "browser_action" ? `${subject.url}\n${JSON.stringify(subject.arguments, null, 2)}` : subject.url,
+      );
     case "call":
       return literal(JSON.stringify(subject.arguments, null, 2));
   }

@@ -9,6 +9,7 @@ import { Outcome } from "../changes/Outcome";
 import { UndoDialog } from "../changes/UndoDialog";
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
+import { TrustNotice } from "../extensions/Trust";
 import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { report } from "../kit/toast";
@@ -45,6 +46,7 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
             <Button onClick={() => report(refreshApp())}>{t("Check again")}</Button>
           </Callout>
         )}
+        <TrustNotice key={workspace.path} folder={workspace.path} />
         <Outcome />
         <UndoDialog />
         <Checklist />

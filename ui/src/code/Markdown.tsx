@@ -40,7 +40,7 @@ const Parsed = memo(function Parsed({ text, plain }: { text: string; plain?: boo
   );
 });
 
-function Link({ href = "", children }: ComponentProps<"a">) {
+export function Link({ href = "", children }: ComponentProps<"a">) {
   const place = placeIn(href);
   if (place) return <FileLink place={place}>{children}</FileLink>;
   if (!/^https?:\/\//i.test(href)) return <span title={href}>{children}</span>;

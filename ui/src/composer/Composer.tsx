@@ -13,7 +13,7 @@ import { Choice } from "../kit/Menu";
 import { report } from "../kit/toast";
 import { ModelPicker } from "../settings/ModelPicker";
 import { attach, paste } from "./attachments";
-import { isCommand } from "./commands";
+import { isCommand, STATS } from "./commands";
 import { changeImages, readDraft, setDraft, useDraft, useDraftImages } from "./drafts";
 import { useHistory } from "./history";
 import { Images } from "./Images";
@@ -40,6 +40,10 @@ export function Composer({ model }: { model: ModelChoice | null }) {
   // The draft goes only once the message is stored, and what was typed meanwhile stays.
   const submit = (steers: boolean) =>
     sending.run(async () => {
+      if (text.trim() === STATS) {
+        useApp.setState({ stats: true });
+        return setDraft(key, "");
+      }
       // A command opens a turn of its own, so it can't steer one.
       await (running && chatId ? api.enqueue(chatId, text, steers && !isCommand(text)) : send(text, undefined, images));
       history.remember();

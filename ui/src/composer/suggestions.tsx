@@ -1,20 +1,22 @@
-/** The list over the composer: commands after a leading `/`, and paths after `@`. */
+/** The list over the composer: commands after a leading `/`, and paths and servers' resources after `@`. */
 
 import { t } from "i18next";
 import { type KeyboardEvent, type RefObject, type SyntheticEvent, useEffect, useState } from "react";
 import { flushSync } from "react-dom";
 import { api } from "../api";
+import { mcp } from "../api/extensions";
 import { useApp } from "../app/store";
 import { useLoad } from "../kit/async";
 import { Literal } from "../kit/Visible";
 import { mention } from "./attachments";
-import { commands, isCommand } from "./commands";
+import { builtInCommands, loadCommands } from "./commands";
 
 type Item = { name: string; hint?: string; insert: string };
 
 /** An `@` after a letter belongs to an address. Chinese has no spaces, so it may follow anything else. */
-const TYPED = /^\/[a-z]*$|(?<![\w.@])@[^\s@]*$/;
+const TYPED = /^\/[^\s/]*$|(?<![\w.@])@[^\s@]*$/;
 const MAX_TYPED = 300;
+const MAX_LISTED = 50;
 
 export function useSuggestions(
   field: RefObject<HTMLTextAreaElement | null>,
@@ -29,7 +31,9 @@ export function useSuggestions(
   const caret = Math.max(0, text.length - afterCaret);
   const typed = (closedAt !== text && TYPED.exec(text.slice(Math.max(0, caret - MAX_TYPED), caret))?.[0]) || "";
   const paths = usePaths(typed.startsWith("@") ? typed.slice(1) : null);
-  const items: Item[] = typed.startsWith("/") ? commandsFor(typed) : paths.items;
+  const commands = useCommands(typed);
+  const resources = useResources(typed);
+  const items: Item[] = [...commands, ...paths.items, ...resources];
   const at = chosen.typed === typed ? Math.min(chosen.at, items.length - 1) : 0;
   const open = items.length > 0 || typed.startsWith("@");
 
@@ -100,9 +104,27 @@ function reveal(option: HTMLElement | null) {
   option?.scrollIntoView({ block: "nearest" });
 }
 
-function commandsFor(typed: string): Item[] {
-  const fitting = commands().filter(({ name }) => name.startsWith(typed) && !isCommand(typed));
-  return fitting.map((command) => ({ ...command, insert: command.name }));
+/** Those that start with what was typed come first. A whole name needs no list, so that Enter sends it. */
+function useCommands(typed: string): Item[] {
+  const wanted = typed.startsWith("/");
+  const { value: loaded = [] } = useLoad(async () => (wanted ? loadCommands() : []), [wanted]);
+  const all = [...builtInCommands(), ...loaded];
+  if (!wanted || all.some(({ name }) => name === typed)) return [];
+  const starting = all.filter(({ name }) => name.startsWith(typed));
+  const holding = loaded.filter(({ name }) => name.includes(typed.slice(1)));
+  const fitting = new Map([...starting, ...holding].map((command) => [command.name, command]));
+  return [...fitting.values()].slice(0, MAX_LISTED).map((command) => ({ ...command, insert: command.name }));
+}
+
+/** Each word between colons must be in the resource's mention or name. */
+function useResources(typed: string): Item[] {
+  const wanted = typed.startsWith("@");
+  const { value: all = [] } = useLoad(async () => (wanted ? mcp.resources() : []), [wanted]);
+  const words = typed.slice(1).toLowerCase().split(":");
+  const fitting = all.filter(
+    ({ mention, name }) => wanted && words.every((word) => `${mention} ${name}`.toLowerCase().includes(word)),
+  );
+  return fitting.slice(0, MAX_LISTED).map(({ mention, name }) => ({ name: mention, hint: name, insert: mention }));
 }
 
 /** The workspace is walked when it opens and again for each `@`, and the last walk answers meanwhile. */

@@ -3,6 +3,9 @@ import { t } from "i18next";
 import { Tabs } from "radix-ui";
 import type { ReactNode } from "react";
 import { openSettings, type SettingsTab, useApp } from "../app/store";
+import { Extensions } from "../extensions/Extensions";
+import { Servers } from "../extensions/Servers";
+import { Web } from "../extensions/Web";
 import { Failed } from "../kit/Callout";
 import { Modal } from "../kit/Modal";
 import { Appearance } from "./Appearance";
@@ -22,6 +25,9 @@ export function Settings() {
         ["providers", t("Providers"), <Providers key="providers" />],
         ["permissions", t("Permissions"), <Permissions key="permissions" preferences={preferences} />],
         ["directories", t("Directories"), <Directories key="directories" />],
+        ["servers", t("MCP servers"), <Servers key="servers" />],
+        ["extensions", t("Extensions"), <Extensions key="extensions" />],
+        ["web", t("Web"), <Web key="web" />],
         ["limits", t("Limits"), <Limits key="limits" preferences={preferences} />],
         ["appearance", t("Appearance"), <Appearance key="appearance" preferences={preferences} />],
         ["shortcuts", t("Shortcuts"), <Shortcuts key="shortcuts" />],

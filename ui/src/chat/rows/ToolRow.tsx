@@ -1,14 +1,17 @@
 import { t } from "i18next";
 import {
+  AppWindow,
   Braces,
   Check,
   FileText,
   FolderOpen,
   FoldVertical,
+  Globe,
   ListChecks,
   type LucideIcon,
   MessageCircleQuestion,
   Pencil,
+  Plug,
   Search,
   Terminal,
   Wrench,
@@ -26,6 +29,7 @@ import type { Call } from "../transcript";
 import { CallFailure } from "./CallFailure";
 import { argument, describeState, isBusy } from "./calls";
 import { Line } from "./Line";
+import { Hits, Sights } from "./Outside";
 
 /** `subject` names the argument to show. */
 type Look = { icon: LucideIcon; plain: string; done: string; subject: string };
@@ -58,8 +62,20 @@ function lookOf(name: string): Look {
       return { icon: Pencil, plain: t("Remember"), done: t("Remembered in"), subject: "" };
     case "condense":
       return { icon: FoldVertical, plain: t("Ask for a summary"), done: t("Asked for a summary"), subject: "focus" };
-    default:
-      return { icon: Wrench, plain: name, done: name, subject: "path" };
+    case "web_fetch":
+      return { icon: Globe, plain: t("Fetch"), done: t("Fetched"), subject: "url" };
+    case "web_search":
+      return { icon: Globe, plain: t("Search the web"), done: t("Searched the web"), subject: "query" };
+    case "browser_action":
+      return { icon: AppWindow, plain: t("Browser"), done: t("Browser"), subject: "action" };
+    case "access_mcp_resource":
+      return { icon: Plug, plain: t("Read"), done: t("Read"), subject: "uri" };
+    case "load_tools":
+      return { icon: Wrench, plain: t("Load tools"), done: t("Loaded tools"), subject: "" };
+    default: {
+      const label = name.replace(/^mcp__(.+?)__/, "$1: ");
+      return { icon: label === name ? Wrench : Plug, plain: label, done: label, subject: "path" };
+    }
   }
 }
 
@@ -77,8 +93,9 @@ export function ToolRow({ call }: { call: Call }) {
         <span className="fixed">{call.state === "success" ? done : plain}</span>
         {target && <Literal className="clip" text={target} />}
         <Counts diffs={diffs} />
-        {note && <span className="fixed">· {note}</span>}
+        {note && <span className={display?.type === "page" ? "clip" : "fixed"}>· {note}</span>}
       </Line>
+      <Sights display={display} />
       <CallFailure failure={call.result?.error} />
     </>
   );
@@ -96,6 +113,11 @@ function summary(display: Display): string | null {
       return inFiles(t("{{count}} definitions", { count: display.definitions }), display.files);
     case "command":
       return describeEnding(display.ending);
+    case "page":
+      return display.title || display.url;
+    case "found":
+      return t("{{count}} results", { count: display.hits.length });
+    case "outside":
     case "read":
     case "edited":
     case "todos":
@@ -109,6 +131,15 @@ function summary(display: Display): string | null {
 function details(call: Call, display: Display | null): ReactNode {
   if (display?.type === "edited") return <Diffs diffs={display.diffs} />;
   if (display?.type === "command") return <Output text={`$ ${display.command}\n${display.output}`} />;
+  if (display?.type === "found") return <Hits hits={display.hits} />;
+  if (display?.type === "outside") {
+    return (
+      <div className="stack">
+        <Arguments value={call.arguments} />
+        {display.text && <Output text={display.text} />}
+      </div>
+    );
+  }
   return call.state !== "arriving" && <Arguments value={call.arguments} />;
 }
 
