@@ -11,6 +11,12 @@ async function openTab(window, name) {
   await window.press(name, DIALOG);
 }
 
+async function complete(window, typed, suggested) {
+  await window.fill("Message", typed);
+  await window.sees(suggested, '//*[@role="listbox"][@aria-busy="false"]');
+  await window.fill("Message", "\uE007");
+}
+
 test("a folder's hook runs only while the user trusts what the dialog showed", async () => {
   const { window, model, project } = await startChat({ ".belay/settings.json": JSON.stringify(hook("touch first")) });
   const turn = async (reply) => {
@@ -56,10 +62,8 @@ test("a pasted server is listed, its tool asks and runs, and its prompts and res
   const offered = model.requests[0].tools.map((tool) => tool.function.name);
   expect([offered.includes("mcp__demo__get-sum"), offered.includes("mcp__demo__echo")]).toEqual([true, false]);
 
-  await window.fill("Message", "/simple");
-  await window.click('//*[@role="option"][contains(., "/mcp__demo__simple-prompt")]');
-  await window.fill("Message", "@demo:archit");
-  await window.click('//*[@role="option"][contains(., "architecture.md")]');
+  await complete(window, "/simple", "/mcp__demo__simple-prompt");
+  await complete(window, "@demo:archit", "architecture.md");
   expect(await window.value("Message")).toMatch(/^\/mcp__demo__simple-prompt @demo:\S+architecture.md $/);
 });
 
@@ -75,8 +79,7 @@ test("a plugin is picked and switched on, its command runs, and /stats counts th
   await window.press("Close", DIALOG);
 
   model.script(read("a.txt"), "Hello.");
-  await window.fill("Message", "/gr");
-  await window.click('//*[@role="option"][contains(., "/greet")]');
+  await complete(window, "/gr", "/greet");
   await window.say("everyone");
   await window.finishes("Hello.");
   expect(model.heard()).toContain("Greet everyone warmly.");

@@ -225,14 +225,14 @@ test("trust, servers, plugins, the web and the figures, in every look", async ()
   const photograph = photographer(window);
   await window.sees("ruff format", DIALOG);
   await photograph("trust");
-  await window.press("Trust", DIALOG);
-  await window.loses("until you trust it");
   const plugin = makeProject(
     desktop,
     { "commands/ship.md": "Ship it.", "hooks/hooks.json": JSON.stringify({ hooks }) },
     "house",
   );
   writeSettings(desktop, { mcpServers: { demo: EVERYTHING }, plugins: [{ path: plugin.root }] });
+  await window.press("Trust", DIALOG);
+  await window.loses("until you trust it");
 
   const url = await serve("<title>Invoice</title><h1>Invoice 42</h1><button>Pay</button><script>total()</script>");
   model.script(

@@ -9,6 +9,7 @@ import { Failed } from "../kit/Callout";
 import { Checkbox } from "../kit/Field";
 import { Spinner } from "../kit/Spinner";
 import { Literal } from "../kit/Visible";
+import { translateNotice } from "../locales/backend";
 
 /** A server starts, fails and logs by itself. */
 export const WATCH_MS = 1_000;
@@ -24,7 +25,7 @@ export function ServerCard({ server, onChange }: { server: McpServer; onChange: 
       <div className="row card-head">
         <b className="clip">{name}</b>
         {(state === "starting" || state === "signingIn") && <Spinner />}
-        <span className={`grow fixed ${{ ready: "good", failed: "bad" }[state as string] ?? "dim"}`} role="status">
+        <span className={`grow ${{ ready: "good", failed: "bad" }[state as string] ?? "dim"}`} role="status">
           {describeState(state)}
         </span>
         {state === "needsSignIn" && (
@@ -62,7 +63,7 @@ export function ServerCard({ server, onChange }: { server: McpServer; onChange: 
       )}
       <div className="card-row stack">
         <Literal className="dim wrap" text={summary} />
-        {problem && <p className="wrap">{problem}</p>}
+        {problem && <p className="wrap">{translateNotice(problem)}</p>}
         {signedIn === "session" && <p className="dim">{t("There is no keyring, so this lasts until Belay quits.")}</p>}
         <Failed failure={action.failure} />
       </div>

@@ -17,7 +17,7 @@ export function useTrust() {
   return useLoad(extensions.trust, [state]).value;
 }
 
-/** Asks when a folder opens. A later change only gets a notice, since the user may be typing by then. */
+/** Asks when a folder opens, unless an approval waits. A later change only gets a notice, since the user may be typing by then. */
 export function TrustNotice({ folder }: { folder: string }) {
   const key = `declined:${folder}`;
   const trust = useTrust();
@@ -25,7 +25,7 @@ export function TrustNotice({ folder }: { folder: string }) {
   const [open, setOpen] = useState<boolean | null>(null);
   const pending = trust && !trust.trusted && trust.fingerprint !== declined ? trust : null;
   useEffect(() => {
-    if (trust !== undefined) setOpen((was) => (was ?? true) && pending !== null);
+    if (trust !== undefined) setOpen((was) => (was ?? useApp.getState().approvals.length === 0) && pending !== null);
   }, [trust, pending]);
   if (!pending) return null;
   const decline = () => {
