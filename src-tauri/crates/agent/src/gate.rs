@@ -21,7 +21,7 @@ pub(crate) struct Gate<'a> {
     pub allow: Vec<Rule>,
     /// The user has just asked for this very command, at this level.
     pub approved: Option<Access>,
-    /// It settles whether to ask, and can't lift a refusal.
+    /// It can always make the call ask, and allows no more than an `allow` rule could.
     pub by_hook: Option<Permission>,
     pub cancel: &'a CancellationToken,
 }
@@ -52,7 +52,7 @@ impl Gate<'_> {
         let policy = Policy { mode: self.mode, permissions, sandbox, root: self.site.files.root().into() };
         let mut judgement = policy.judge(tool, effect);
         match (judgement.verdict, &self.by_hook) {
-            (Verdict::Ask, Some(Permission::Allow)) => {
+            (Verdict::Ask, Some(Permission::Allow)) if !judgement.proposed_rules.is_empty() => {
                 (judgement.verdict, judgement.reason) = (Verdict::Allow, "A hook allows it.".into());
             }
             (Verdict::Allow | Verdict::Ask, Some(Permission::Ask(reason))) => {

@@ -61,6 +61,10 @@ impl Site {
         self.happened.lock().insert((chat_id.into(), what.into()))
     }
 
+    pub(crate) fn has_happened(&self, chat_id: &str, what: &str) -> bool {
+        self.happened.lock().contains(&(chat_id.into(), what.into()))
+    }
+
     /// Lets the journal copy the workspace in the background, so that the first command need not wait for it.
     pub fn start_first_look(&self, cancel: &CancellationToken) {
         self.first_look.call_once(|| {

@@ -6,6 +6,7 @@ use belay_base::{Error, ErrorCode, Result, text};
 use belay_shell::Access;
 
 use crate::attachments::parts;
+use crate::settings::Settings;
 use crate::{Engine, Preferences, Workspace};
 
 const MAX_MESSAGE_BYTES: usize = 5_000_000;
@@ -40,17 +41,15 @@ impl Request {
         Self { text: text.into(), ..Self::default() }
     }
 
-    async fn opening(&self, workspace: &Workspace) -> Result<Opening> {
+    async fn prepare(&self, workspace: &Workspace) -> Result<(Opening, TurnOptions)> {
         self.check()?;
-        workspace.apply_settings()?;
+        let settings = workspace.apply_settings()?;
         let extensions = workspace.site.extensions.read().clone();
         let for_model = extensions.expand(&self.text).await?;
         let images = self.images.clone();
-        Ok(Opening::Message {
-            text: self.text.clone(),
-            for_model,
-            images: belay_tools::blocking(move || parts(&images)).await?,
-        })
+        let images = belay_tools::blocking(move || parts(&images)).await?;
+        let options = workspace.turn_options(self, settings).await?;
+        Ok((Opening::Message { text: self.text.clone(), for_model, images }, options))
     }
 
     fn check(&self) -> Result<()> {
@@ -68,8 +67,7 @@ impl Request {
 impl Workspace {
     /// Starts a new chat with its first turn, and returns once the message is stored.
     pub async fn start_chat(&self, request: Request) -> Result<Chat> {
-        let opening = request.opening(self).await?;
-        let options = self.turn_options(&request).await?;
+        let (opening, options) = request.prepare(self).await?;
         let first_line = request.text.trim().lines().next().unwrap_or_default();
         let chats = &self.engine.0.chats;
         let id = chats.store.create_chat(self.path(), &text::clip(first_line, TITLE_BYTES), None)?;
@@ -77,8 +75,7 @@ impl Workspace {
         self.engine.chat(&id)
     }
 
-    async fn turn_options(&self, request: &Request) -> Result<TurnOptions> {
-        let settings = self.apply_settings()?;
+    async fn turn_options(&self, request: &Request, settings: Settings) -> Result<TurnOptions> {
         let preferences = Preferences::of(&settings);
         let (model, fallback) = if self.engine.is_tour(self.path()) {
             (crate::tour::stand_in()?, None)
@@ -114,7 +111,9 @@ impl Chat {
 
     /// Starts a turn, and returns once the message is stored. Fails with `chat_busy` while one runs, in any process.
     pub async fn send(&self, request: Request) -> Result<()> {
-        self.start(request.opening(&self.workspace().await?).await?, &request).await
+        let workspace = self.workspace().await?;
+        let (opening, options) = request.prepare(&workspace).await?;
+        self.engine.0.chats.start(&self.id, workspace.site, opening, options)
     }
 
     /// Adds a message while a turn runs. If it `steers`, the model gets it at its next step. Otherwise it opens a turn
@@ -182,7 +181,7 @@ impl Chat {
 
     async fn start(&self, opening: Opening, request: &Request) -> Result<()> {
         let workspace = self.workspace().await?;
-        let options = workspace.turn_options(request).await?;
+        let options = workspace.turn_options(request, workspace.apply_settings()?).await?;
         self.engine.0.chats.start(&self.id, workspace.site, opening, options)
     }
 }

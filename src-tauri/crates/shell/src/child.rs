@@ -45,12 +45,14 @@ impl Shell {
     }
 
     /// Starts `program`, which is looked for on the `PATH` that it gets, with `added` to the login environment.
+    /// On Unix, the folder `scratch` is removed if the child is killed rather than stopped.
     pub async fn spawn(
         &self,
         program: &str,
         arguments: &[String],
         added: &BTreeMap<String, String>,
         cwd: &Path,
+        scratch: Option<&Path>,
     ) -> Result<(Child, Pipes)> {
         let variables = self.variables_with(added, cwd).await;
         let path = variables.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path);
@@ -59,7 +61,7 @@ impl Shell {
             Error::new(ErrorCode::FileNotFound, message)
         })?;
         let words = [found.into()].into_iter().chain(arguments.iter().map(Into::into)).collect();
-        start(Program { words, variables, cwd: cwd.into(), one_pipe: false })
+        start(Program { words, variables, cwd: cwd.into(), one_pipe: false }, scratch)
     }
 
     /// Runs a line to its end or its limit. Dropping the future kills it, as does its end all that it left running.
@@ -67,7 +69,7 @@ impl Shell {
         let mut variables = self.variables_with(line.variables, line.cwd).await;
         let words = environment::shell_words(line.command, &mut variables);
         let (mut child, Pipes { mut input, output, errors }) =
-            start(Program { words, variables, cwd: line.cwd.into(), one_pipe: false })?;
+            start(Program { words, variables, cwd: line.cwd.into(), one_pipe: false }, None)?;
         let (mut stdout, mut stderr, seconds) = (Vec::new(), Vec::new(), line.limit_seconds);
         let ending = {
             // A line need not read its input.
@@ -108,9 +110,9 @@ impl Child {
     }
 }
 
-fn start(program: Program) -> Result<(Child, Pipes)> {
+fn start(program: Program, scratch: Option<&Path>) -> Result<(Child, Pipes)> {
     let cwd = program.cwd.clone();
-    let (mut tree, input) = Tree::spawn_with_input(program).map_err(|error| {
+    let (mut tree, input) = Tree::spawn_with_input(program, scratch).map_err(|error| {
         Error::new(ErrorCode::Io, format!("The program could not be started in {}: {error}.", cwd.display()))
     })?;
     let (Some(output), Some(errors)) = tree.pipes() else { return Err(Error::internal("a child has no pipes")) };

@@ -12,7 +12,7 @@ use belay_shell::{Captured, Ending, Line, Shell};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use crate::{Context, Offer, Output, OutsideTool, Running, ToolSource};
+use crate::{Context, Offer, Output, OutsideTool, Running, Seal, ToolSource};
 
 const DISCOVERY_SECONDS: u64 = 30;
 const CALL_SECONDS: u64 = 600;
@@ -24,21 +24,33 @@ pub struct Discovered {
     root: PathBuf,
     discovery_command: String,
     call_command: String,
+    /// Set if the commands are a folder's own.
+    seal: Option<Seal>,
     offer: OnceCell<Offer>,
 }
 
 impl Discovered {
-    pub fn new(shell: Arc<Shell>, root: PathBuf, discovery_command: String, call_command: String) -> Self {
-        Self { shell, root, discovery_command, call_command, offer: OnceCell::new() }
+    pub fn new(
+        shell: Arc<Shell>,
+        root: PathBuf,
+        discovery_command: String,
+        call_command: String,
+        seal: Option<Seal>,
+    ) -> Self {
+        Self { shell, root, discovery_command, call_command, seal, offer: OnceCell::new() }
     }
 
-    /// False if these are other commands, or if the discovery had a fault and deserves another try.
-    pub fn still_serves(&self, discovery_command: &str, call_command: &str) -> bool {
+    /// False if these are other commands or scripts, or if the discovery had a fault and deserves another try.
+    pub fn still_serves(&self, discovery_command: &str, call_command: &str, seal: Option<&Seal>) -> bool {
         (&*self.discovery_command, &*self.call_command) == (discovery_command, call_command)
+            && self.seal.as_ref().map(|seal| &seal.fingerprint) == seal.map(|seal| &seal.fingerprint)
             && self.offer.get().is_none_or(|offer| offer.notices.is_empty())
     }
 
     async fn discover(&self) -> Result<Offer, String> {
+        if let Some(seal) = &self.seal {
+            seal.check().await.map_err(|error| error.message)?;
+        }
         let (command, variables) = (&self.discovery_command, &BTreeMap::new());
         let line = Line { command, cwd: &self.root, variables, input: &[], limit_seconds: DISCOVERY_SECONDS };
         let ran = self.shell.pipe(line).await.map_err(|error| error.message)?;
@@ -56,8 +68,10 @@ impl Discovered {
     }
 
     fn tool(&self, spec: ToolSpec) -> OutsideTool {
-        let command = format!("{} {}", self.call_command.trim(), spec.name);
-        OutsideTool::new(spec, move |arguments, context, running| call(command.clone(), arguments, context, running))
+        let (command, seal) = (format!("{} {}", self.call_command.trim(), spec.name), self.seal.clone());
+        OutsideTool::new(spec, move |arguments, context, running| {
+            call(command.clone(), seal.clone(), arguments, context, running)
+        })
     }
 }
 
@@ -118,7 +132,16 @@ fn lower_types(schema: &mut Value) {
     }
 }
 
-async fn call(command: String, arguments: Value, context: Context, running: Running) -> Result<Output> {
+async fn call(
+    command: String,
+    seal: Option<Seal>,
+    arguments: Value,
+    context: Context,
+    running: Running,
+) -> Result<Output> {
+    if let Some(seal) = seal {
+        seal.check().await?;
+    }
     let (input, variables) = (format!("{arguments}\n"), &BTreeMap::new());
     let line = Line {
         command: &command,

@@ -12,6 +12,7 @@ mod files;
 pub mod mcp;
 mod outside;
 mod registry;
+mod seal;
 mod tool;
 pub mod web;
 
@@ -21,4 +22,5 @@ pub use display::{CommandRun, Display, FileRead, Todo, TodoStatus, WebHit, data_
 pub use files::{Fresh, Ledger, Seen, edit};
 pub use outside::{Offer, OutsideTool, ToolSource};
 pub use registry::Registry;
+pub use seal::Seal;
 pub use tool::{Context, Effect, Output, Prepared, Question, Reach, Running, Tool, blocking, parse, spec};

@@ -38,8 +38,10 @@ struct Printed {
     decision: Option<String>,
     reason: Option<String>,
     system_message: Option<String>,
-    #[serde(default)]
-    hook_specific_output: Specific,
+    #[serde(rename = "continue")]
+    goes_on: Option<bool>,
+    stop_reason: Option<String>,
+    hook_specific_output: Option<Specific>,
 }
 
 #[derive(Default, Deserialize)]
@@ -86,10 +88,14 @@ impl Said {
             self.tell(Some(output).filter(|_| is_heard));
             return Ok(());
         }
-        let Printed { decision, reason, system_message, hook_specific_output: specific } =
+        let Printed { decision, reason, system_message, goes_on, stop_reason, hook_specific_output } =
             serde_json::from_str(output)?;
+        let specific = hook_specific_output.unwrap_or_default();
         let reason = specific.permission_decision_reason.or(reason);
         match specific.permission_decision {
+            // At `Stop`, to block would be to go on.
+            _ if goes_on == Some(false) && event == HookEvent::Stop => {}
+            _ if goes_on == Some(false) => self.block(stop_reason.or(reason).as_deref()),
             _ if decision.as_deref() == Some("block") => self.block(reason.as_deref()),
             Some(Decided::Deny) => self.block(reason.as_deref()),
             Some(Decided::Ask) => self.permission = Some(Permission::Ask(reason_in(reason.as_deref()))),

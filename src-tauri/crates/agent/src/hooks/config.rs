@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use belay_tools::Seal;
 use regex::Regex;
 use serde::Deserialize;
 
@@ -36,6 +37,9 @@ pub(crate) struct Hook {
     timeout: Option<std::num::NonZeroU64>,
     #[serde(skip)]
     pub variables: BTreeMap<String, String>,
+    /// Set if it is a folder's own.
+    #[serde(skip)]
+    pub seal: Option<Seal>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -57,8 +61,12 @@ impl Hooks {
 
     /// Gives each hook these variables.
     pub fn set_variables(&mut self, variables: &BTreeMap<String, String>) {
-        let hooks = self.0.values_mut().flatten().flat_map(|group| &mut group.hooks);
-        hooks.for_each(|hook| hook.variables.clone_from(variables));
+        self.each().for_each(|hook| hook.variables.clone_from(variables));
+    }
+
+    /// Lets each hook run only while `seal` holds.
+    pub fn seal(&mut self, seal: &Seal) {
+        self.each().for_each(|hook| hook.seal = Some(seal.clone()));
     }
 
     /// When each one runs, and its command.
@@ -88,6 +96,10 @@ impl Hooks {
             Some(format!("The {event:?} matcher `{}` matches no tool. {advice}", group.matcher.0.as_ref()?.0))
         })
         .collect()
+    }
+
+    fn each(&mut self) -> impl Iterator<Item = &mut Hook> {
+        self.0.values_mut().flatten().flat_map(|group| &mut group.hooks)
     }
 
     fn groups(&self) -> impl Iterator<Item = (HookEvent, &Group)> {

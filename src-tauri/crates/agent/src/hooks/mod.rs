@@ -45,6 +45,17 @@ impl Errand {
         let (files, ledger) = (context.files.clone(), context.ledger.clone());
         let (fresh, files, ledger) = blocking(move || Ok((ledger.fresh(&files), files, ledger))).await?;
         for hook in hooks {
+            if let Some(seal) = &hook.seal
+                && let Err(error) = seal.check().await
+            {
+                // A call must not get past a guard by changing it.
+                if event == HookEvent::PreToolUse {
+                    said.blocked = Some(error.message);
+                    break;
+                }
+                said.warn(event, &hook.command, &format!("did not run. {error}"));
+                continue;
+            }
             let mut variables = hook.variables.clone();
             variables.extend(
                 ["BELAY_PROJECT_DIR", "CLAUDE_PROJECT_DIR"].map(|name| (name.into(), root.display().to_string())),

@@ -1,6 +1,7 @@
 //! The hooks around a turn: at its start, on the user's words, and at its end.
 
 use belay_base::{Error, ErrorCode, Result, new_id};
+use belay_llm::Message;
 use serde_json::{Value, json};
 
 use super::{HookEvent, Occasion, Said};
@@ -10,6 +11,7 @@ use crate::turn::Turn;
 
 /// How often in one turn a `Stop` hook may send the model back to work.
 const MAX_HELD_STOPS: u32 = 5;
+const SESSION_START: &str = "SessionStart";
 
 impl Turn {
     /// Fails if a hook blocks the user's message, which then stays in the transcript and never reaches the model.
@@ -22,18 +24,28 @@ impl Turn {
             }
             None => Ok(said),
         });
-        if said.is_err() {
+        if let Err(error) = &said {
+            let images = match self.log.history.messages.last() {
+                Some(Message::User(parts)) => parts.iter().skip(1).cloned().collect(),
+                _ => Vec::new(),
+            };
             let (text, turn, turn_id) = (opened.text.clone(), self.log.history.turns, self.errand.turn_id.clone());
             self.log.jump(opened.after, None)?;
-            self.log.append(Entry::User { text, for_model: Some(String::new()), turn, turn_id, images: Vec::new() })?;
+            self.log.append(Entry::User { text, for_model: Some(String::new()), turn, turn_id, images })?;
+            if error.code == ErrorCode::Cancelled {
+                let text = "A hook was still checking this message, so the model does not get it. Send it again.";
+                self.log.append(Entry::Notice { text: text.into() })?;
+            }
         }
         self.tell(said?.context)?;
         if opened.was_queued {
             self.tell_meaning(&opened.text).await?;
         }
-        if self.errand.site.is_first_time(&self.errand.chat_id, "SessionStart") {
+        // A first turn that was rewound took along what these hooks had said.
+        if !self.errand.site.has_happened(&self.errand.chat_id, SESSION_START) || self.log.history.turns == 1 {
             let source = if self.log.history.turns > 1 { "resume" } else { "startup" };
             let said = self.hooks(HookEvent::SessionStart, Some(source), json!({ "source": source })).await?;
+            self.errand.site.is_first_time(&self.errand.chat_id, SESSION_START);
             if let Some(reason) = said.blocked {
                 self.log.append(Entry::Notice { text: format!("A SessionStart hook objects: {reason}") })?;
             }

@@ -1,6 +1,7 @@
 //! Calls that leave the workspace: to a host, or to a tool that Belay did not write.
 
 use belay_tools::Reach;
+use belay_tools::web::parse_url;
 
 use super::{Judgement, Mode, Policy, Rule, Verdict};
 
@@ -46,8 +47,18 @@ impl Policy {
 
 /// `*.example.com` covers the subdomains, and `*` every host.
 fn covers(pattern: &str, host: &str) -> bool {
-    let [pattern, host] = [pattern, host].map(|name| name.trim().trim_end_matches('.').to_lowercase());
-    pattern
-        .strip_prefix('*')
-        .map_or(pattern == host, |end| end.is_empty() || (end.starts_with('.') && host.ends_with(end)))
+    host_pattern(pattern)
+        .is_some_and(|pattern| pattern.strip_prefix('*').map_or(pattern == host, |end| host.ends_with(end)))
+}
+
+/// A rule's host, spelled as a [`Reach`] has it. None if it could match nothing.
+pub(super) fn host_pattern(written: &str) -> Option<String> {
+    let written = written.trim();
+    if written == "*" {
+        return Some(written.into());
+    }
+    let (start, name) = written.strip_prefix("*.").map_or(("", written), |name| ("*.", name));
+    // With a port of its own, or a path, the name would not leave this port standing.
+    let url = parse_url(&format!("http://{name}:1")).ok().filter(|url| url.port() == Some(1) && url.path() == "/")?;
+    Some(format!("{start}{}", url.host_str()?.trim_end_matches('.'))).filter(|_| !name.contains('*'))
 }

@@ -64,14 +64,11 @@ impl Rule {
     pub fn check(&self) -> Result<(), String> {
         match self {
             Self::Command { access: Some(Access::ReadOnly), .. } => Err("`access` is `network` or `full`".into()),
-            Self::Command { command: name, exact: Some(true), .. }
-            | Self::Tool { tool: name }
-            | Self::Host { host: name } => {
-                if name.trim().is_empty() {
-                    Err("the rule is empty".into())
-                } else {
-                    Ok(())
-                }
+            Self::Host { host } => super::outside::host_pattern(host).map(drop).ok_or_else(|| {
+                "`host` is a name or an address with no port or path, as in `docs.rs`, `*.docs.rs` or `[::1]`".into()
+            }),
+            Self::Command { command: name, exact: Some(true), .. } | Self::Tool { tool: name } => {
+                if name.trim().is_empty() { Err("the rule is empty".into()) } else { Ok(()) }
             }
             Self::Prefix(command) | Self::Command { command, .. } => Phrase::new(command).map(drop).map_err(Into::into),
             Self::Edit { edit: glob } | Self::Read { read: glob } => {

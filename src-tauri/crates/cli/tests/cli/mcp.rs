@@ -1,4 +1,4 @@
-//! MCP servers under the real program.
+//! MCP servers and the browser under the real program.
 
 #[allow(dead_code, reason = "the engine's tests use the rest")]
 #[path = "../../../engine/tests/engine/mcp/servers.rs"]
@@ -74,4 +74,30 @@ fn the_example_in_the_docs_runs() {
     ]);
     let ran = Ran::from(belay.output().unwrap()).exits(0);
     assert_eq!(place.model.said("tool"), ["Read by the server.", "fixed-token"], "{}", ran.err);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_killed_belay_leaves_no_browser_and_none_of_its_files() {
+    let page = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    page.set_nonblocking(true).unwrap();
+    let url = format!("http://{}/", page.local_addr().unwrap());
+    let place = Place::new(&[], [call("browser_action", json!({ "action": "open", "url": url }))]);
+    let (temp, folder) = (place.folder.path().join("tmp"), place.folder.path());
+    fs::create_dir(&temp).unwrap();
+    let browser = folder.join("browser");
+    let rules = "--no-proxy-server --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'";
+    let find = "command -v chromium || command -v google-chrome || command -v chromium-browser";
+    fs::write(&browser, format!("#!/bin/sh\nexec \"$({find})\" {rules} \"$@\"\n")).unwrap();
+    fs::set_permissions(&browser, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    write_settings(&place, &json!({ "web": { "browser": browser } }).to_string());
+
+    let mut belay = place.program(BELAY, &["run", "--mode", "full", "Go."]).env("TMPDIR", &temp).spawn().unwrap();
+    // The page never answers, so the step is still running.
+    let visit = std::cell::OnceCell::new();
+    wait_for(|| page.accept().is_ok_and(|accepted| visit.set(accepted).is_ok()));
+    assert!(temp.read_dir().unwrap().next().is_some());
+    belay.kill().unwrap();
+    belay.wait().unwrap();
+    wait_for(|| temp.read_dir().unwrap().next().is_none());
 }

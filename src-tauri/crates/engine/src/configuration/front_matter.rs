@@ -14,7 +14,7 @@ pub(super) struct Page {
 
 impl Page {
     pub fn parse(text: &str) -> Self {
-        let text = text.replace("\r\n", "\n");
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let lines: Vec<_> = text.trim_start().lines().collect();
         let mut parts = lines.splitn(3, |line| line.trim_end() == "---");
         let (Some([]), Some(head), Some(body)) = (parts.next(), parts.next(), parts.next()) else {
@@ -30,6 +30,11 @@ impl Page {
     /// On one line. None if it is missing or empty.
     pub fn get(&self, key: &str) -> Option<String> {
         self.fields.get(key).cloned().filter(|value| !value.is_empty())
+    }
+
+    pub fn is_on(&self, key: &str) -> bool {
+        let value = self.get(key).unwrap_or_default().to_lowercase();
+        matches!(value.split(' ').next(), Some("true" | "yes" | "on"))
     }
 }
 

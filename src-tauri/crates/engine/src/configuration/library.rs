@@ -118,7 +118,7 @@ impl Library {
                 continue;
             };
             let (name, path) = (word(&page.get("name").unwrap_or(folder_name)), shown(&path));
-            let is_told = page.get("disable-model-invocation").as_deref() != Some("true");
+            let is_told = !page.is_on("disable-model-invocation");
             let skill = SkillInfo {
                 name: name.clone(),
                 description: description(&page),

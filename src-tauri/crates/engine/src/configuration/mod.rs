@@ -58,7 +58,8 @@ impl Workspace {
         library.add_users(&self.engine.0.home, Origin::User);
         let own = self.trusted_configuration(&settings, &mut notices)?;
         let is_trusted = own.is_some();
-        let local = plugins.and(settings.everywhere()).and(own.unwrap_or_default()).and(settings.only_in(root));
+        let own = own.unwrap_or_else(|| self.lasting_restrictions(&settings));
+        let local = plugins.and(settings.everywhere()).and(own).and(settings.only_in(root));
 
         let folders = local.additional_directories.iter();
         let own_folders: Vec<PathBuf> = library.skill_folders().into_iter().chain([self.site.spill_folder()]).collect();
@@ -100,9 +101,9 @@ impl Workspace {
     fn discovered(&self, tools: &ToolSettings) -> Option<Arc<dyn ToolSource>> {
         let (discovery, call) = tools.discovery_command.as_ref().zip(tools.call_command.as_ref())?;
         let mut kept = self.extras.discovered.lock();
-        kept.take_if(|old| !old.still_serves(discovery, call));
-        let anew =
-            || Discovered::new(self.site.shell.clone(), self.path().into(), discovery.clone(), call.clone()).into();
+        kept.take_if(|old| !old.still_serves(discovery, call, tools.seal.as_ref()));
+        let (shell, root) = (self.site.shell.clone(), self.path().into());
+        let anew = || Discovered::new(shell, root, discovery.clone(), call.clone(), tools.seal.clone()).into();
         Some(kept.get_or_insert_with(anew).clone())
     }
 }

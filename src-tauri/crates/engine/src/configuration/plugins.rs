@@ -116,14 +116,17 @@ impl PluginEntry {
         }
         library.add_users(&folder, Origin::Plugin);
         let root = folder.display().to_string();
-        let servers = part::<McpFile>(&folder.join(".mcp.json"), problems, |text| {
+        local.mcp_servers = part(&folder.join(".mcp.json"), problems, |file, text| {
             let quoted = json!(root).to_string();
             let escaped = quoted.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default();
-            ROOT_NAMES.iter().fold(text, |text, name| text.replace(&format!("${{{name}}}"), escaped))
+            let text = ROOT_NAMES.iter().fold(text, |text, name| text.replace(&format!("${{{name}}}"), escaped));
+            // A plugin's file may be the list of servers itself.
+            let is_wrapped = ["\"mcpServers\"", "\"servers\""].iter().any(|key| text.contains(key));
+            if is_wrapped { Ok(parse::<McpFile>(file, &text)?.mcp_servers) } else { parse(file, &text) }
         });
-        local.mcp_servers = servers.mcp_servers;
+        let HooksFile { hooks } = part(&folder.join("hooks/hooks.json"), problems, |file, text| parse(file, &text));
         // A plugin for another agent may have events and kinds of hooks that Belay lacks.
-        for (event, groups) in part::<HooksFile>(&folder.join("hooks/hooks.json"), problems, |text| text).hooks {
+        for (event, groups) in hooks {
             match Hooks::deserialize(json!({ &event: groups })) {
                 Ok(hooks) => local.hooks.extend(hooks),
                 Err(error) => {
@@ -136,8 +139,8 @@ impl PluginEntry {
     }
 }
 
-fn part<T: Checked>(file: &Path, problems: &mut Vec<String>, fill_in: impl FnOnce(String) -> String) -> T {
-    read_text(file).and_then(|text| parse(file, &fill_in(text))).unwrap_or_else(|error| {
+fn part<T: Default>(file: &Path, problems: &mut Vec<String>, parse: impl FnOnce(&Path, String) -> Result<T>) -> T {
+    read_text(file).and_then(|text| parse(file, text)).unwrap_or_else(|error| {
         problems.extend((error.code != ErrorCode::FileNotFound).then_some(error.message));
         T::default()
     })

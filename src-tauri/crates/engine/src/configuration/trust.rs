@@ -1,8 +1,10 @@
 //! A folder's own configuration, which is inert until the user has seen and trusted exactly this content.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use belay_base::{Error, ErrorCode, Result};
+use belay_tools::Seal;
 use belay_workspace::{FileSystemService, content_hash, decode};
 use serde::Serialize;
 use ts_rs::TS;
@@ -104,7 +106,7 @@ impl Workspace {
         let cause = match OwnFiles::read(files) {
             Ok(own) if own.0.is_empty() => return Ok(None),
             own if self.engine.0.options.trust => return own?.parse(files).map(Some),
-            Ok(own) if saved == Some(own.fingerprint()) => return own.parse(files).map(Some),
+            Ok(own) if saved == Some(own.fingerprint()) => return own.sealed(files).map(Some),
             _ if saved.is_some() => "has changed since you trusted it",
             _ => "is not trusted",
         };
@@ -112,6 +114,13 @@ impl Workspace {
             "This folder's own configuration {cause}, so it is not used. Review it in the window, or pass --trust."
         ));
         Ok(None)
+    }
+
+    /// What still holds of a configuration that has changed since it was trusted. Otherwise a command could lift a
+    /// `deny` rule by creating `.mcp.json`.
+    pub(super) fn lasting_restrictions(&self, settings: &Settings) -> Local {
+        let read = |_| parse::<Local>(SETTINGS.as_ref(), &decode(&self.site.files.read_bytes(SETTINGS).ok()?)).ok();
+        settings.only_in(self.path()).trusted.and_then(read).map(Local::restrictions).unwrap_or_default()
     }
 }
 
@@ -144,6 +153,16 @@ impl OwnFiles {
         let listing: String =
             self.0.iter().map(|(path, content)| format!("{path:?} {}\n", content_hash(content))).collect();
         content_hash(listing.as_bytes())
+    }
+
+    /// Its hooks and tool commands run only while the files stay as they are.
+    fn sealed(&self, files: &Arc<FileSystemService>) -> Result<Local> {
+        let (mut local, files) = (self.parse(files)?, files.clone());
+        let current = Arc::new(move || Ok(Self::read(&files)?.fingerprint()));
+        let seal = Seal { fingerprint: self.fingerprint(), current };
+        local.hooks.seal(&seal);
+        local.tools.seal = Some(seal);
+        Ok(local)
     }
 
     fn parse(&self, files: &FileSystemService) -> Result<Local> {

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use belay_agent::Hooks;
 use belay_agent::policy::{Mode, Permissions};
 use belay_llm::Account;
+use belay_tools::Seal;
 use belay_tools::mcp::ServerConfig;
 use serde::{Deserialize, Serialize};
 
@@ -75,6 +76,9 @@ pub(crate) struct ToolSettings {
     pub call_command: Option<String>,
     /// The names of tools that the model does not get.
     pub exclude: Vec<String>,
+    /// Set if the two commands are a folder's own.
+    #[serde(skip)]
+    pub seal: Option<Seal>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -132,11 +136,21 @@ impl Local {
         self.additional_directories.extend(narrower.additional_directories);
         self.mcp_servers.extend(narrower.mcp_servers);
         self.hooks.extend(narrower.hooks);
-        self.tools.exclude.extend(narrower.tools.exclude);
-        self.tools.discovery_command = narrower.tools.discovery_command.or(self.tools.discovery_command);
-        self.tools.call_command = narrower.tools.call_command.or(self.tools.call_command);
+        let exclude = [&self.tools.exclude[..], &narrower.tools.exclude].concat();
+        let tools = if narrower.tools.discovery_command.is_some() { narrower.tools } else { self.tools };
+        self.tools = ToolSettings { exclude, ..tools };
         self.default_encoding = narrower.default_encoding.or(self.default_encoding);
         self
+    }
+
+    /// Only what keeps things from the model.
+    pub fn restrictions(self) -> Self {
+        let Permissions { ask, deny, .. } = self.permissions;
+        Self {
+            permissions: Permissions { ask, deny, ..Permissions::default() },
+            tools: ToolSettings { exclude: self.tools.exclude, ..ToolSettings::default() },
+            ..Self::default()
+        }
     }
 }
 
@@ -166,6 +180,12 @@ impl Checked for Local {
 impl Checked for McpFile {
     fn check(&self) -> Result<(), Mistake> {
         check_servers(&self.mcp_servers)
+    }
+}
+
+impl Checked for BTreeMap<String, ServerConfig> {
+    fn check(&self) -> Result<(), Mistake> {
+        check_servers(self).map_err(|(keys, cause)| (keys[1..].to_vec(), cause))
     }
 }
 

@@ -58,6 +58,23 @@ async fn a_rule_for_one_host_does_not_cover_where_it_redirects() {
 }
 
 #[tokio::test]
+async fn a_host_rule_that_could_never_match_is_a_mistake_and_one_in_another_script_holds() {
+    let mut bench = Bench::new(&[]).await;
+    let deny = |host: &str| json!({ "permissions": { "deny": [{ "host": host }] } });
+    for host in ["https://a.test", "a.test/docs", "localhost:3000", "*a.test", "a.*"] {
+        bench.settings(deny(host));
+        assert_has(bench.engine.web().await.unwrap_err().message, "permissions.deny.0");
+    }
+    for (host, url) in
+        [("Bücher.localhost", "http://bücher.localhost:1"), ("*.例.localhost", "http://a.例.localhost:1")]
+    {
+        bench.settings(deny(host));
+        bench.turn(Mode::Plan, [call("web_fetch", json!({ "url": url }))]).await;
+    }
+    assert_eq!(bench.codes(), json!(["denied", "denied"]));
+}
+
+#[tokio::test]
 async fn search_is_offered_once_the_documented_setting_names_a_back_end() {
     let (mut bench, server) = (Bench::new(&[]).await, Server::start());
     bench.turn(Mode::Full, []).await;

@@ -9,3 +9,5 @@ for _ in 1 2; do
         kill -s KILL "${file%/environ}"
     done
 done
+# A second try, since a process that is being killed may finish one more write.
+[ -z "$SCRATCH" ] || rm -rf -- "$SCRATCH" || { sleep 1; rm -rf -- "$SCRATCH"; }

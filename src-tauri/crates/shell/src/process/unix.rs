@@ -1,6 +1,7 @@
 use std::fs;
 use std::io::{self, PipeWriter, Write};
 use std::os::fd::OwnedFd;
+use std::path::Path;
 use std::process::Stdio;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
@@ -31,24 +32,25 @@ pub(crate) struct Tree {
 impl Tree {
     /// With no input.
     pub fn spawn(program: Program) -> io::Result<Self> {
-        Self::start(program, None)
+        Self::start(program, None, None)
     }
 
-    pub fn spawn_with_input(program: Program) -> io::Result<(Self, ChildStdin)> {
+    /// If the tree is dropped or Belay dies, the folder `scratch` goes with it.
+    pub fn spawn_with_input(program: Program, scratch: Option<&Path>) -> io::Result<(Self, ChildStdin)> {
         let (programs_end, mut input) = io::pipe()?;
-        let mut tree = Self::start(program, Some(programs_end.into()))?;
+        let mut tree = Self::start(program, Some(programs_end.into()), scratch)?;
         writeln!(tree.lifeline, "{}", tree.leader.as_raw_nonzero())?;
         writeln!(input)?;
         Ok((tree, ChildStdin::from_std(OwnedFd::from(input).into())?))
     }
 
-    fn start(program: Program, input: Option<Stdio>) -> io::Result<Self> {
+    fn start(program: Program, input: Option<Stdio>, scratch: Option<&Path>) -> io::Result<Self> {
         let (id, (keepers_end, lifeline)) = (belay_base::new_id(), io::pipe()?);
         let mark = format!("{MARK}={id}");
         let mut keeper = Command::new("/bin/sh");
         // Nothing in its command line names Belay, so killing Belay by name spares it.
         keeper.args(["-c", KEEPER, "keeper"]).env_clear().env("MARK", &mark).current_dir("/");
-        keeper.env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin");
+        keeper.env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin").envs(scratch.map(|folder| ("SCRATCH", folder)));
         keeper.stdin(keepers_end).stdout(Stdio::null()).stderr(Stdio::null());
         CommandWrap::from(keeper).wrap(ProcessSession).spawn()?;
 

@@ -1,4 +1,5 @@
 use std::io;
+use std::path::Path;
 use std::process::Stdio;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
@@ -17,7 +18,8 @@ impl Tree {
         Self::start(program, Stdio::null())
     }
 
-    pub fn spawn_with_input(program: Program) -> io::Result<(Self, ChildStdin)> {
+    /// Nothing outlives Belay here that could remove the folder.
+    pub fn spawn_with_input(program: Program, _scratch: Option<&Path>) -> io::Result<(Self, ChildStdin)> {
         let mut tree = Self::start(program, Stdio::piped())?;
         let input = tree.0.stdin().take().ok_or(io::ErrorKind::BrokenPipe)?;
         Ok((tree, input))

@@ -16,6 +16,8 @@ use crate::blocking;
 const START_LIMIT: Duration = Duration::from_secs(60);
 const EXIT_LIMIT: Duration = Duration::from_secs(5);
 const MAX_START_BYTES: u64 = 1_000_000;
+/// The browser makes a socket in its folder for temporary files, and does not start if that path is too long.
+const MAX_TEMP_PATH_BYTES: usize = 55;
 /// No preconnecting, which would reach a host before its approval.
 const PREFERENCES: &str = r#"{
   "net": { "network_prediction_options": 2 },
@@ -40,8 +42,12 @@ impl Process {
         // It refuses to start as root with its sandbox.
         arguments.extend(is_root(profile.path()).then(|| "--no-sandbox".into()));
         arguments.push("about:blank".into());
+        // Its own temporary files then go with the profile.
+        let folder = profile.path();
+        let temp = folder.to_str().filter(|path| path.len() <= MAX_TEMP_PATH_BYTES);
+        let variables = BTreeMap::from_iter(temp.map(|path| ("TMPDIR".into(), path.into())));
         let (child, Pipes { mut output, errors, .. }) =
-            shell.spawn(&program.to_string_lossy(), &arguments, &BTreeMap::new(), profile.path()).await?;
+            shell.spawn(&program.to_string_lossy(), &arguments, &variables, folder, Some(folder)).await?;
         let process = Self { child, profile };
         tokio::spawn(async move { io::copy(&mut output, &mut io::sink()).await });
 

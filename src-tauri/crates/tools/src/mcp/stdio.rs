@@ -40,7 +40,7 @@ impl Process {
             return Err(format!("its `cwd`, {}, is not a folder. Correct its entry.", cwd.display()));
         }
         let program = at_home(program).display().to_string();
-        let spawned = host.shell.spawn(&program, &config.args, &config.env, &cwd).await;
+        let spawned = host.shell.spawn(&program, &config.args, &config.env, &cwd, None).await;
         let (child, Pipes { input, output, errors }) = spawned.map_err(|error| error.message)?;
         let (sifted, messages) = tokio::io::duplex(PIPE_BYTES);
         let mut readers = JoinSet::new();

@@ -1,4 +1,4 @@
-use belay_engine::{Answer, Choices, ErrorCode, Finish, Mode, Request, Span, Subject};
+use belay_engine::{Answer, Choices, CustomTool, ErrorCode, Finish, Mode, Request, Span, Subject};
 use serde_json::{Value, json};
 
 use super::hook;
@@ -16,7 +16,8 @@ fn prints(specific: Value) -> Value {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_manuals_hook_keeps_the_model_out_of_a_lock_file() {
     let mut bench = Bench::with_examples("hooks.md").await;
-    bench.turn(Mode::Full, [write("Cargo.lock", "x"), write("a.txt", "x")]).await;
+    let patch = call("apply_patch", json!({ "patch": "*** Begin Patch\n*** Add File: Cargo.lock\n+x\n*** End Patch" }));
+    bench.turn(Mode::Full, [write("Cargo.lock", "x"), patch, write("a.txt", "x")]).await;
     assert_eq!((bench.read("Cargo.lock"), bench.read("a.txt")), (None, Some("x".into())));
     assert_has(&bench.model.said("tool")[0], "Run cargo update instead.");
     assert_eq!(bench.all_notices(), "[]");
@@ -115,17 +116,20 @@ async fn a_blocked_message_stays_in_the_transcript_and_never_reaches_the_model()
         "",
         "if grep -q hunter2; then echo 'A password.' >&2; exit 2; fi; echo Tuesday",
     ));
-    bench.send(Request::new("Log in with hunter2."), []).await;
+    let mut request = Request::new("Log in with hunter2.");
+    request.images = vec![crate::composing::dot()];
+    bench.send(request, []).await;
     assert_eq!(bench.finish().await, Finish::Failed);
     assert_has(bench.fields("error", "/message").to_string(), "A password.");
 
     bench.restart().await;
     bench.turn(Mode::Ask, []).await;
     let sent = json!(bench.model.requests()).to_string();
-    assert!(!sent.contains("hunter2") && sent.contains("Tuesday"), "{sent}");
+    assert!(!sent.contains("hunter2") && !sent.contains("data:image") && sent.contains("Tuesday"), "{sent}");
     let events = bench.chat().transcript().await.unwrap().events;
     assert_eq!(fields(&events, "user", "/text"), json!(["Log in with hunter2.", "Please do it."]));
     assert_eq!(fields(&events, "user", "/turn"), json!([1, 2]));
+    assert!(fields(&events, "user", "/images/0")[0].is_string());
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -195,4 +199,72 @@ async fn a_mistake_in_a_hook_is_reported_with_its_key() {
         assert_eq!(error.code, ErrorCode::InvalidSettings);
         assert_has(error.message, part);
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn allow_still_asks_where_no_allow_rule_could_help() {
+    let mut bench = Bench::new(&[(".env", "KEY=1")]).await;
+    let mut settings = prints(json!({ "permissionDecision": "allow" }));
+    settings["permissions"] = json!({ "ask": ["touch"] });
+    bench.settings(settings);
+    let outside = CustomTool::new("outside", "A tool.", json!({ "type": "object" }), |_| async { Ok(String::new()) });
+    bench.engine.add_tool(outside);
+    for (mode, step) in [
+        (Mode::Ask, command("touch a")),
+        (Mode::Ask, read(".env")),
+        (Mode::Edit, write(".belay/settings.json", "{}")),
+        (Mode::Plan, call("outside", json!({}))),
+    ] {
+        bench.start(mode, [step]).await;
+        bench.answer(Answer::deny(None)).await;
+        bench.done().await;
+    }
+    bench.turn(Mode::Ask, [command("mkdir made"), call("outside", json!({}))]).await;
+    assert_eq!(bench.codes(), json!(["denied", "denied", "denied", "denied", null, null]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn each_way_of_saying_no_in_json_blocks() {
+    let mut bench = Bench::new(&[]).await;
+    for printed in [
+        json!({ "decision": "block", "reason": "Not today.", "hookSpecificOutput": null }),
+        json!({ "continue": false, "stopReason": "Not today." }),
+    ] {
+        bench.settings(hook("PreToolUse", "*", &format!("echo '{printed}'")));
+        bench.turn(Mode::Edit, [write("a.txt", "x")]).await;
+        assert_has(bench.model.said("tool").pop().unwrap(), "Not today.");
+    }
+    assert_eq!(bench.read("a.txt"), None);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn what_a_stop_kept_from_the_model_is_named_or_made_up_for() {
+    let hangs_once = "if mkdir ../once; then exec sleep 600; fi; echo Tuesday";
+    for (event, is_withheld) in [("SessionStart", false), ("UserPromptSubmit", true)] {
+        let mut bench = Bench::new(&[]).await;
+        bench.settings(hook(event, "", hangs_once));
+        bench.send(Request::new("The first."), []).await;
+        let started = async {
+            while !bench.path("../once").exists() {
+                tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+            }
+        };
+        tokio::time::timeout(std::time::Duration::from_secs(50), started).await.unwrap();
+        bench.chat().stop();
+        assert_eq!(bench.finish().await, Finish::Stopped);
+        bench.turn(Mode::Ask, []).await;
+        let said = bench.model.said("user").concat();
+        assert_has(&said, "Tuesday");
+        assert_eq!([!said.contains("The first."), bench.all_notices().contains("Send it again")], [is_withheld; 2]);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_chat_that_is_rewound_to_its_start_hears_its_opening_hook_again() {
+    let mut bench = Bench::new(&[]).await;
+    bench.settings(hook("SessionStart", "", "echo Tuesday"));
+    bench.turn(Mode::Ask, []).await;
+    bench.chat().rewind(1, None).await.unwrap();
+    bench.turn(Mode::Ask, []).await;
+    assert_eq!(bench.model.said("user").concat().matches("Tuesday").count(), 1);
 }

@@ -31,6 +31,7 @@ async fn the_manuals_skill_is_named_and_then_read_and_its_command_takes_argument
 async fn front_matter_is_read_as_people_write_it() {
     let cases = [
         ("\u{feff}---\r\nname: a\r\ndescription: 处理表格\r\n---\r\nBody", "处理表格"),
+        ("---\rdescription: Old line ends\r---\rBody", "Old line ends"),
         ("---\ndescription: Use when: tests fail #2\n---\nBody", "Use when: tests fail #2"),
         ("---\ndescription: \"Say \\\"hi\\\"\"\nmetadata:\n  description: inner\n---\nBody", "Say \"hi\""),
         ("---\ndescription: |-\n  One.\n\n  Two.\ntools: [a, b\n---\nBody\n---\nMore", "One. Two."),
@@ -151,4 +152,23 @@ async fn a_command_that_is_queued_or_steers_is_expanded_too() {
     bench.done().await;
     let said = bench.model.said("user").concat();
     assert!(said.find("Greet now.").unwrap() < said.find("Greet later.").unwrap(), "{said}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_plugin_may_list_its_servers_without_the_key_around_them() {
+    let bench = Bench::new(&[("../db/.mcp.json", r#"{ "db": { "command": "serve", "args": ["--quiet"] } }"#)]).await;
+    let plugin = bench.engine.add_plugin(bench.path("../db").to_str().unwrap()).unwrap();
+    assert_eq!(json!(plugin.effects), json!([{ "kind": "server", "name": "db", "text": "serve --quiet" }]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_skill_stays_untold_however_yaml_spells_true() {
+    let mut bench = Bench::new(&[]).await;
+    for (at, value) in ["True", "true # it deploys", "yes", "false"].into_iter().enumerate() {
+        let text = format!("---\ndisable-model-invocation: {value}\n---\nNumber {at}.");
+        bench.write(&format!(".claude/skills/s{at}/SKILL.md"), &text);
+    }
+    bench.turn(Mode::Ask, []).await;
+    let system = bench.model.said("system").concat();
+    assert_eq!([0, 1, 2, 3].map(|at| system.contains(&format!("Number {at}."))), [false, false, false, true]);
 }

@@ -2,7 +2,7 @@ use belay_engine::{Answer, ErrorCode, Mode, Request};
 use serde_json::json;
 
 use crate::bench::{Bench, assert_has};
-use crate::model::command;
+use crate::model::{call, command};
 
 /// Each thing that runs leaves a file beside the workspace.
 async fn loaded_folder() -> Bench {
@@ -101,4 +101,49 @@ async fn a_link_that_loops_or_leads_outside_is_a_problem_and_no_hang() {
         std::os::unix::fs::symlink(target, bench.path(".belay/link")).unwrap();
         assert!(bench.workspace.trust().unwrap().unwrap().problem.is_some(), "{target}");
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_script_that_changes_in_mid_turn_does_not_run() {
+    let script = json!([{ "matcher": "list_files", "hooks": [{ "command": "sh .belay/run.sh" }] }]);
+    let settings = json!({
+        "hooks": { "PreToolUse": script, "Stop": script },
+        "tools": { "discoveryCommand": r#"echo '[{ "name": "own" }]'"#, "callCommand": "sh .belay/run.sh" },
+        "permissions": { "allow": [{ "tool": "own" }] },
+    });
+    let mut bench = Bench::new(&[(".belay/settings.json", &settings.to_string()), (".belay/run.sh", "true")]).await;
+    bench.trust_the_folder();
+    let [own, list] = [("own", json!({})), ("list_files", json!({ "path": "." }))].map(|(name, with)| call(name, with));
+    bench.start(Mode::Ask, [command("touch a"), own, list]).await;
+    let approval = bench.approval().await;
+    // As a switch of branches would.
+    bench.write(".belay/run.sh", "touch ../ran-changed");
+    bench.engine.answer(&approval.id, Answer::allow()).unwrap();
+    bench.done().await;
+    assert_eq!(ran(&bench), [""; 0]);
+    assert_eq!(bench.codes(), json!([null, "denied", "denied"]));
+    assert_has(bench.all_notices(), "has changed since");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_command_cannot_lift_a_folders_deny_rule_by_ending_its_trust() {
+    let settings = json!({ "permissions": { "deny": ["touch"], "allow": ["mkdir"] } });
+    let mut bench = Bench::new(&[(".belay/settings.json", &settings.to_string())]).await;
+    bench.trust_the_folder();
+    // The sandbox protects only the files that exist.
+    bench.write(".mcp.json", "{");
+    bench.start(Mode::Ask, [command("touch a"), command("mkdir b")]).await;
+    assert_has(bench.answer(Answer::deny(None)).await.reason, "mkdir");
+    bench.done().await;
+    assert_has(&bench.model.said("tool")[0], "rule `touch` denies");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn trusting_changed_declarations_discovers_them() {
+    let mut bench = Bench::with_examples("discovered-tools.md").await;
+    bench.turn(Mode::Ask, []).await;
+    bench.write(".belay/tools.json", r#"[{ "name": "subtract" }]"#);
+    bench.trust_the_folder();
+    bench.turn(Mode::Ask, []).await;
+    assert_eq!(bench.told_tools(1).pop().unwrap(), "subtract");
 }

@@ -1,0 +1,89 @@
+//! Runs a call that the gate let through, while the journal records.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use belay_base::{ErrorCode, Result};
+use belay_journal::Recording;
+use belay_llm::Call;
+use belay_shell::Access;
+use belay_tools::{Display, Effect, Output, Prepared, Question, Running, blocking};
+use tokio::sync::mpsc;
+
+use super::{Calls, Log, stopped};
+use crate::gate::Decision;
+use crate::log::CallResult;
+use crate::{CallState, Event};
+
+impl Calls {
+    pub(super) async fn execute(
+        &self,
+        call: &Call,
+        prepared: Prepared,
+        access: Access,
+        log: &Log<'_>,
+    ) -> Result<CallResult> {
+        self.set_state(call, CallState::Scheduled);
+        self.touched.lock().add(&self.context.files, &call.arguments, &prepared.effect);
+        let author = self.errand.author(&call.id);
+        let mut recording = self.errand.site.record(author, &prepared.effect, &self.errand.cancel).await?;
+        let (files, ledger) = (self.context.files.clone(), self.context.ledger.clone());
+        let fresh = match prepared.effect {
+            Effect::Command(_) | Effect::Outside(_) => {
+                Some(blocking(move || Ok((ledger.fresh(&files), ledger, files))).await?)
+            }
+            _ => None,
+        };
+
+        self.set_state(call, CallState::Executing);
+        let started = Instant::now();
+        let output = match self.errand.cancel.is_cancelled() {
+            true => Err(stopped()),
+            false => self.run(call, prepared, access, log).await,
+        };
+        if output.as_ref().is_err_and(|error| matches!(error.code, ErrorCode::StaleFile | ErrorCode::Cancelled)) {
+            recording.iter_mut().for_each(Recording::refused);
+        }
+        let duration_ms = started.elapsed().as_millis() as u64;
+
+        let job = match output.as_ref().map(|output| &output.display) {
+            Ok(Some(Display::Command(run))) => run.job_id.clone(),
+            _ => None,
+        };
+        let changed_files = self.errand.site.settle(recording, job).await;
+        let mut output = output?;
+        if let Some((fresh, ledger, files)) = fresh {
+            output.seen.extend(blocking(move || Ok(ledger.changed_since(&files, fresh))).await?);
+        }
+        let result = CallResult::of(call, output);
+        let state = if result.result.is_error && self.errand.cancel.is_cancelled() {
+            CallState::Cancelled
+        } else {
+            result.state
+        };
+        Ok(CallResult { state, duration_ms, changed_files, ..result })
+    }
+
+    /// Runs the call, and meanwhile decides on each further effect that it asks for.
+    async fn run(&self, call: &Call, prepared: Prepared, access: Access, log: &Log<'_>) -> Result<Output> {
+        let (questions, mut asked) = mpsc::channel::<Question>(1);
+        let (bus, chat_id, id) = (self.errand.bus.clone(), self.context.chat_id.clone(), call.id.clone());
+        let on_output =
+            move |text: &str| bus.emit(Some(&chat_id), Event::ToolOutput { id: id.clone(), text: text.into() });
+        let cancel = self.errand.cancel.clone();
+        let running = Running { call_id: call.id.clone(), access, cancel, on_output: Arc::new(on_output), questions };
+        let mut work = std::pin::pin!(prepared.run(running));
+        loop {
+            let (effect, decided) = tokio::select! {
+                output = &mut work => return output,
+                Some(question) = asked.recv() => question,
+            };
+            let decision = self.decide(call, &effect, None, log).await.and_then(|decision| match decision {
+                Decision::Allowed { .. } => Ok(()),
+                Decision::Refused(error) | Decision::Denied(error) => Err(error),
+            });
+            self.set_state(call, CallState::Executing);
+            let _ = decided.send(decision);
+        }
+    }
+}
