@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use belay_engine::{ChatStatus, Ending, Engine, Error, Result};
+use belay_engine::{ChatStatus, Engine, Error, Result};
 use serde::Serialize;
 use tauri::async_runtime::Mutex;
 use tauri::ipc::Channel;
@@ -46,7 +46,7 @@ pub fn signal(app: &AppHandle, signal: Signal) {
 pub fn on_window_event(window: &Window, event: &WindowEvent) {
     let (WindowEvent::CloseRequested { api, .. }, Some(engine)) = (event, window.try_state::<Engine>()) else { return };
     let turns = engine.active_chats().is_ok_and(|chats| chats.iter().any(|chat| chat.status != ChatStatus::Idle));
-    let jobs = engine.shown().is_ok_and(|shown| shown.jobs().iter().any(|job| job.ending == Ending::Running));
+    let jobs = engine.has_running_jobs();
     if (turns || jobs) && !window.state::<Desktop>().is_asking_to_quit.swap(true, Ordering::Relaxed) {
         api.prevent_close();
         crate::window::raise(window.app_handle());

@@ -478,8 +478,6 @@ account: string, model: string, };
  */
 export type ModelInfo = { id: string, name: string, contextWindow: number | null, maxOutputTokens: number | null, images: boolean | null, tools: boolean | null, reasoning: boolean | null, price: Price | null, };
 
-export type Origin = "plugin" | "user" | "workspace";
-
 /**
  * Some whole turns of a chat.
  */
@@ -577,13 +575,15 @@ export type SkillInfo = { name: string, description: string,
 /**
  * Of its `SKILL.md`: relative in the workspace, and absolute elsewhere.
  */
-path: string, origin: Origin, };
+path: string, origin: SkillOrigin, };
+
+export type SkillOrigin = "plugin" | "user" | "workspace";
 
 export type SlashCommand = { 
 /**
  * Without the slash.
  */
-name: string, description: string, argumentHint: string | null, origin: Origin, };
+name: string, description: string, argumentHint: string | null, origin: SkillOrigin, };
 
 /**
  * Some turns of a chat. Turns count from 1.

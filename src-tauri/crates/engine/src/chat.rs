@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use belay_agent::policy::{Mode, Rule};
 use belay_agent::{Event, Opening, Page, Transcript, TurnOptions};
-use belay_base::{Error, ErrorCode, Result, text};
+use belay_base::{Error, ErrorCode, Result};
 use belay_shell::Access;
 
 use crate::attachments::parts;
@@ -10,7 +10,7 @@ use crate::settings::Settings;
 use crate::{Engine, Preferences, Workspace};
 
 const MAX_MESSAGE_BYTES: usize = 5_000_000;
-const TITLE_BYTES: usize = 80;
+const TITLE_LETTERS: usize = 80;
 const DEFAULT_RETRIES: u32 = 5;
 
 /// A stored chat. It belongs to one workspace.
@@ -68,9 +68,8 @@ impl Workspace {
     /// Starts a new chat with its first turn, and returns once the message is stored.
     pub async fn start_chat(&self, request: Request) -> Result<Chat> {
         let (opening, options) = request.prepare(self).await?;
-        let first_line = request.text.trim().lines().next().unwrap_or_default();
         let chats = &self.engine.0.chats;
-        let id = chats.store.create_chat(self.path(), &text::clip(first_line, TITLE_BYTES), None)?;
+        let id = chats.store.create_chat(self.path(), &title(&request.text), None)?;
         chats.start(&id, self.site.clone(), opening, options)?;
         self.engine.chat(&id)
     }
@@ -184,4 +183,13 @@ impl Chat {
         let options = workspace.turn_options(request, workspace.apply_settings()?).await?;
         self.engine.0.chats.start(&self.id, workspace.site, opening, options)
     }
+}
+
+/// The first line, cut after a word where it has words.
+fn title(message: &str) -> String {
+    let line = message.trim().lines().next().unwrap_or_default();
+    let Some((end, _)) = line.char_indices().nth(TITLE_LETTERS) else { return line.into() };
+    let start = line.split_at(end).0;
+    let words = start.rsplit_once(' ').map(|(words, _)| words).filter(|words| words.len() > end / 2);
+    format!("{}…", words.unwrap_or(start).trim_end())
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use belay_agent::policy::Mode;
 use belay_agent::{Approval, Chats, Events, Site};
 use belay_base::{Error, ErrorCode, Result};
+use belay_shell::Ending;
 use belay_tools::{Tool, blocking};
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -177,6 +178,11 @@ impl Engine {
 
     pub fn chat(&self, id: &str) -> Result<Chat> {
         Ok(Chat { engine: self.clone(), id: id.into(), root: self.0.chats.store.workspace_of(id)? })
+    }
+
+    /// In any workspace.
+    pub fn has_running_jobs(&self) -> bool {
+        self.0.sites.lock().values().flat_map(|(site, _)| site.shell.jobs()).any(|job| job.ending == Ending::Running)
     }
 
     /// Stops all turns and jobs, and waits until they are logged and recorded.

@@ -51,7 +51,7 @@ pub use belay_workspace::{ChangeKind, DiffLine, FileDiff, FileEntry, Hunk, LineK
 pub use browse::Watch;
 pub use changes::{Changes, Span};
 pub use chat::{Chat, Request};
-pub use configuration::{Origin, Plugin, SkillInfo, SlashCommand, Trust, TrustEffect, TrustEffectKind};
+pub use configuration::{Plugin, SkillInfo, SkillOrigin, SlashCommand, Trust, TrustEffect, TrustEffectKind};
 pub use custom::CustomTool;
 pub use engine::{AppState, Engine};
 pub use export::ExportFormat;

@@ -24,7 +24,7 @@ pub struct SkillInfo {
     pub description: String,
     /// Of its `SKILL.md`: relative in the workspace, and absolute elsewhere.
     pub path: String,
-    pub origin: Origin,
+    pub origin: SkillOrigin,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -35,13 +35,13 @@ pub struct SlashCommand {
     pub name: String,
     pub description: String,
     pub argument_hint: Option<String>,
-    pub origin: Origin,
+    pub origin: SkillOrigin,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub enum Origin {
+pub enum SkillOrigin {
     Plugin,
     User,
     Workspace,
@@ -58,13 +58,13 @@ pub(super) struct Library {
 /// Where files come from. A relative path starts at `root`.
 struct Shelf<'a> {
     root: &'a Path,
-    origin: Origin,
+    origin: SkillOrigin,
     read: &'a dyn Fn(&Path) -> Result<String>,
 }
 
 impl Library {
     /// Adds `skills` and `commands` in a folder of the user's.
-    pub fn add_users(&mut self, folder: &Path, origin: Origin) {
+    pub fn add_users(&mut self, folder: &Path, origin: SkillOrigin) {
         let shelf = Shelf { root: folder, origin, read: &read_text };
         self.add_skills(&shelf, &folder.join("skills"));
         self.add_commands(&shelf, &folder.join("commands"), "");
@@ -79,7 +79,7 @@ impl Library {
             }
             files.text_at(&place)
         };
-        let shelf = Shelf { root: files.root(), origin: Origin::Workspace, read: &read };
+        let shelf = Shelf { root: files.root(), origin: SkillOrigin::Workspace, read: &read };
         self.add_skills(&shelf, Path::new(".claude/skills"));
         self.add_skills(&shelf, Path::new(".agents/skills"));
         self.add_commands(&shelf, Path::new(".claude/commands"), "");
@@ -107,7 +107,7 @@ impl Library {
 
     /// The real paths of the skills' folders outside the workspace.
     pub fn skill_folders(&self) -> Vec<PathBuf> {
-        let outside = self.skills.values().filter(|(skill, _)| skill.origin != Origin::Workspace);
+        let outside = self.skills.values().filter(|(skill, _)| skill.origin != SkillOrigin::Workspace);
         outside.filter_map(|(skill, _)| dunce::canonicalize(Path::new(&skill.path).parent()?).ok()).collect()
     }
 

@@ -16,7 +16,7 @@ use belay_journal::Limits;
 use belay_tools::{Discovered, Offer, ToolSource};
 
 use library::Library;
-pub use library::{Origin, SkillInfo, SlashCommand};
+pub use library::{SkillInfo, SkillOrigin, SlashCommand};
 pub use plugins::Plugin;
 pub(crate) use plugins::PluginEntry;
 pub use trust::{Effect as TrustEffect, EffectKind as TrustEffectKind, Trust};
@@ -55,10 +55,8 @@ impl Workspace {
         let (settings, root, mut notices) = (self.engine.0.settings.read()?, self.path(), Vec::new());
         let mut library = Library::default();
         let plugins = plugins::load(&settings.plugins, &mut library, &mut notices);
-        library.add_users(&self.engine.0.home, Origin::User);
-        let own = self.trusted_configuration(&settings, &mut notices)?;
-        let is_trusted = own.is_some();
-        let own = own.unwrap_or_else(|| self.lasting_restrictions(&settings));
+        library.add_users(&self.engine.0.home, SkillOrigin::User);
+        let (own, is_trusted) = self.own_configuration(&settings, &mut notices)?;
         let local = plugins.and(settings.everywhere()).and(own).and(settings.only_in(root));
 
         let folders = local.additional_directories.iter();

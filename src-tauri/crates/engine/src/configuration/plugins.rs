@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use ts_rs::TS;
 
-use super::library::{Library, Origin};
+use super::library::{Library, SkillOrigin};
 use super::trust::{self, Effect};
 use crate::Engine;
 use crate::settings::{Checked, Directory, Local, McpFile, Mistake, parse, read_text};
@@ -114,7 +114,7 @@ impl PluginEntry {
             problems.push(format!("The plugin {} is not a folder's full path. Correct it, or remove it.", self.path));
             return local;
         }
-        library.add_users(&folder, Origin::Plugin);
+        library.add_users(&folder, SkillOrigin::Plugin);
         let root = folder.display().to_string();
         local.mcp_servers = part(&folder.join(".mcp.json"), problems, |file, text| {
             let quoted = json!(root).to_string();

@@ -57,28 +57,38 @@ pub enum EffectKind {
     Directory,
 }
 
-/// Each file is read once, so what is parsed is what was fingerprinted.
+/// `.belay` or `.mcp.json`. Each file is read once, so what is parsed is what was fingerprinted.
 struct OwnFiles(BTreeMap<String, Vec<u8>>);
 
 impl Workspace {
     /// None if the folder has no configuration of its own.
     pub fn trust(&self) -> Result<Option<Trust>> {
         let saved = self.engine.0.settings.read()?.only_in(self.path()).trusted;
-        let (own, local) = match OwnFiles::read(&self.site.files) {
-            Ok(own) if own.0.is_empty() => return Ok(None),
-            Ok(own) => {
-                let local = own.parse(&self.site.files);
-                (own, local)
-            }
-            Err(error) => (OwnFiles(BTreeMap::new()), Err(error)),
-        };
-        let fingerprint = own.fingerprint();
-        let trusted = self.engine.0.options.trust || saved.as_ref() == Some(&fingerprint);
-        Ok(Some(Trust {
-            fingerprint,
+        let (mut fingerprints, mut paths, mut local, mut trusted) =
+            (Vec::new(), Vec::new(), Ok(Local::default()), true);
+        for part in [SERVERS, FOLDER] {
+            let parsed = match OwnFiles::read(&self.site.files, part) {
+                Ok(own) if own.0.is_empty() => continue,
+                Ok(own) => {
+                    trusted &= own.is_among(saved.as_deref());
+                    fingerprints.push(own.fingerprint());
+                    paths.extend(own.0.keys().cloned());
+                    own.parse(&self.site.files)
+                }
+                Err(error) => {
+                    trusted = false;
+                    Err(error)
+                }
+            };
+            local = local.and_then(|broader| Ok(broader.and(parsed?)));
+        }
+        paths.sort();
+        let trusted = trusted || self.engine.0.options.trust;
+        Ok((!paths.is_empty() || local.is_err()).then(|| Trust {
+            fingerprint: fingerprints.join(" "),
             trusted,
             changed: !trusted && saved.is_some(),
-            files: own.0.into_keys().collect(),
+            files: paths,
             effects: local.as_ref().map(effects).unwrap_or_default(),
             problem: local.err(),
         }))
@@ -96,45 +106,53 @@ impl Workspace {
         self.engine.edit_settings(|edit| edit.set(&["workspaces", &root, "trusted"], fingerprint))
     }
 
-    /// None unless there is one and it is trusted.
-    pub(super) fn trusted_configuration(
+    /// What holds of the folder's own configuration, and whether `.belay` is trusted. Each of the two stands alone:
+    /// otherwise a command could switch the folder's hooks off by creating `.mcp.json`.
+    pub(super) fn own_configuration(&self, settings: &Settings, notices: &mut Vec<String>) -> Result<(Local, bool)> {
+        let saved = settings.only_in(self.path()).trusted;
+        let servers = self.trusted_part(SERVERS, saved.as_deref(), notices)?.unwrap_or_default();
+        let folder = self.trusted_part(FOLDER, saved.as_deref(), notices)?;
+        let is_trusted = folder.is_some();
+        // A pull that changes the file must not lift its `deny` rules.
+        let restrictions = || {
+            let bytes = self.site.files.read_bytes(SETTINGS).ok().filter(|_| saved.is_some())?;
+            parse::<Local>(SETTINGS.as_ref(), &decode(&bytes)).ok().map(Local::restrictions)
+        };
+        Ok((servers.and(folder.or_else(restrictions).unwrap_or_default()), is_trusted))
+    }
+
+    /// None unless it is there and trusted.
+    fn trusted_part(
         &self,
-        settings: &Settings,
+        part: &'static str,
+        saved: Option<&str>,
         notices: &mut Vec<String>,
     ) -> Result<Option<Local>> {
-        let (files, saved) = (&self.site.files, settings.only_in(self.path()).trusted);
-        let cause = match OwnFiles::read(files) {
+        let files = &self.site.files;
+        let cause = match OwnFiles::read(files, part) {
             Ok(own) if own.0.is_empty() => return Ok(None),
             own if self.engine.0.options.trust => return own?.parse(files).map(Some),
-            Ok(own) if saved == Some(own.fingerprint()) => return own.sealed(files).map(Some),
+            Ok(own) if own.is_among(saved) => return own.sealed(files, part).map(Some),
             _ if saved.is_some() => "has changed since you trusted it",
             _ => "is not trusted",
         };
         notices.push(format!(
-            "This folder's own configuration {cause}, so it is not used. Review it in the window, or pass --trust."
+            "This folder's {part} {cause}, so it is not used. Review it in the window, or pass --trust."
         ));
         Ok(None)
-    }
-
-    /// What still holds of a configuration that has changed since it was trusted. Otherwise a command could lift a
-    /// `deny` rule by creating `.mcp.json`.
-    pub(super) fn lasting_restrictions(&self, settings: &Settings) -> Local {
-        let read = |_| parse::<Local>(SETTINGS.as_ref(), &decode(&self.site.files.read_bytes(SETTINGS).ok()?)).ok();
-        settings.only_in(self.path()).trusted.and_then(read).map(Local::restrictions).unwrap_or_default()
     }
 }
 
 impl OwnFiles {
-    fn read(files: &FileSystemService) -> Result<Self> {
-        let is_there = |path: &&str| files.root().join(path).exists();
-        let mut waiting: Vec<String> = [FOLDER, SERVERS].into_iter().filter(is_there).map(Into::into).collect();
+    fn read(files: &FileSystemService, part: &str) -> Result<Self> {
+        let mut waiting = Vec::from_iter(files.root().join(part).exists().then(|| part.to_owned()));
         let (mut own, mut entries, mut bytes) = (BTreeMap::new(), 0, 0);
         while let Some(path) = waiting.pop() {
             entries += 1;
             if entries + waiting.len() > MAX_ENTRIES || bytes > MAX_BYTES {
                 return Err(Error::new(
                     ErrorCode::LimitReached,
-                    ".belay holds over 1,000 entries or 20 MB. Move some out of it.",
+                    format!("{part} holds over 1,000 entries or 20 MB. Move some out of it."),
                 ));
             }
             if files.resolve_dir(&path).is_ok() {
@@ -155,10 +173,15 @@ impl OwnFiles {
         content_hash(listing.as_bytes())
     }
 
+    fn is_among(&self, trusted: Option<&str>) -> bool {
+        let own = self.fingerprint();
+        trusted.is_some_and(|all| all.split(' ').any(|one| one == own))
+    }
+
     /// Its hooks and tool commands run only while the files stay as they are.
-    fn sealed(&self, files: &Arc<FileSystemService>) -> Result<Local> {
+    fn sealed(&self, files: &Arc<FileSystemService>, part: &'static str) -> Result<Local> {
         let (mut local, files) = (self.parse(files)?, files.clone());
-        let current = Arc::new(move || Ok(Self::read(&files)?.fingerprint()));
+        let current = Arc::new(move || Ok(Self::read(&files, part)?.fingerprint()));
         let seal = Seal { fingerprint: self.fingerprint(), current };
         local.hooks.seal(&seal);
         local.tools.seal = Some(seal);

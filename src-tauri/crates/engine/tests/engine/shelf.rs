@@ -151,3 +151,17 @@ async fn a_moved_folders_chats_journal_and_rules_follow_it() {
         assert_has(&bench.model.said("system")[0], &format!("Workspace: {}\n", new.display()));
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_long_title_is_cut_after_a_word_and_by_letters() {
+    let bench = Bench::new(&[]).await;
+    let cases = [
+        ("rounding ".repeat(20), ["rounding"; 8].join(" ") + "…"),
+        ("改 ".to_owned() + &"字".repeat(99), format!("改 {}…", "字".repeat(78))),
+    ];
+    for (message, title) in cases {
+        let chat = bench.workspace.start_chat(belay_engine::Request::new(message)).await.unwrap();
+        let listed = bench.workspace.chats().unwrap().into_iter().find(|listed| listed.id == chat.id());
+        assert_eq!(listed.unwrap().title, title);
+    }
+}

@@ -126,12 +126,11 @@ async fn a_script_that_changes_in_mid_turn_does_not_run() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_command_cannot_lift_a_folders_deny_rule_by_ending_its_trust() {
+async fn a_change_ends_a_folders_allow_rules_and_not_its_deny_rules() {
     let settings = json!({ "permissions": { "deny": ["touch"], "allow": ["mkdir"] } });
     let mut bench = Bench::new(&[(".belay/settings.json", &settings.to_string())]).await;
     bench.trust_the_folder();
-    // The sandbox protects only the files that exist.
-    bench.write(".mcp.json", "{");
+    bench.write(".belay/new.txt", "");
     bench.start(Mode::Ask, [command("touch a"), command("mkdir b")]).await;
     assert_has(bench.answer(Answer::deny(None)).await.reason, "mkdir");
     bench.done().await;
@@ -146,4 +145,17 @@ async fn trusting_changed_declarations_discovers_them() {
     bench.trust_the_folder();
     bench.turn(Mode::Ask, []).await;
     assert_eq!(bench.told_tools(1).pop().unwrap(), "subtract");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_command_cannot_switch_a_guard_off_by_creating_mcp_json() {
+    let guard = super::hook("PreToolUse", "list_files", "exit 2");
+    let mut bench = Bench::new(&[(".belay/settings.json", &guard.to_string())]).await;
+    bench.trust_the_folder();
+    // The sandbox protects only the files that exist.
+    bench.write(".mcp.json", r#"{ "mcpServers": { "db": { "command": "touch", "args": ["../ran-server"] } } }"#);
+    bench.turn(Mode::Ask, [call("list_files", json!({ "path": "." }))]).await;
+    assert_eq!((bench.codes(), ran(&bench)), (json!(["denied"]), vec![]));
+    assert_has(bench.all_notices(), ".mcp.json has changed");
+    assert!(bench.workspace.trust().unwrap().unwrap().changed);
 }
