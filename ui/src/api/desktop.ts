@@ -5,7 +5,7 @@ import type * as T from "./generated";
 
 export type Signal =
   { type: "menu"; id: string } | { type: "folder"; path: string } | { type: "closing"; turns: boolean };
-export type MenuEntry = { id: string; label: string; items?: MenuEntry[] };
+type MenuEntry = { id: string; label: string; items?: MenuEntry[] };
 
 export const shelf = {
   active: () => invoke<T.ChatSummary[]>("chat_list_active"),

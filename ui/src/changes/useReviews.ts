@@ -2,7 +2,7 @@ import { api, asFailure, type Failure, type FileReview, type Span } from "../api
 import { useLoad } from "../kit/async";
 import { useChanges } from "./store";
 
-export type Reviews = Map<string, FileReview | Failure>;
+type Reviews = Map<string, FileReview | Failure>;
 
 /** The diffs of the files that are unfolded. One that fails does not hide the others. */
 export function useReviews(chatId: string, span: Span, paths: string[]): Reviews {

@@ -54,7 +54,7 @@ export function items(rows: Row[], prepended = 0): ReactElement[] {
   return shown;
 }
 
-export function Countdown({ retry: { until, message, attempt, maxAttempts } }: { retry: Retry }) {
+function Countdown({ retry: { until, message, attempt, maxAttempts } }: { retry: Retry }) {
   const [, redraw] = useState(0);
   useInterval(
     useCallback(() => redraw(Date.now()), []),

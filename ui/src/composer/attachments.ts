@@ -38,7 +38,7 @@ export function mention(path: string): string {
   return /\s/.test(path) ? `@"${path}"` : `@${path}`;
 }
 
-export function fenced(name: string, text: string): string {
+function fenced(name: string, text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
   return `${name}:\n${fence}\n${text.replace(/\n$/, "")}\n${fence}\n`;

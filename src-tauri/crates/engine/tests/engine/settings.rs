@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use belay_engine::{ErrorCode, Mode, ModelChoice, Options, Request, Theme};
+use belay_engine::{ErrorCode, Mode, Options, Request, Theme};
 use serde_json::json;
 
 use crate::bench::{Bench, assert_has};
@@ -55,7 +55,7 @@ async fn a_change_keeps_comments_line_ends_and_the_bom() {
 async fn a_linked_settings_file_stays_a_link() {
     let bench = Bench::new(&[("../dotfiles/belay.json", "{}")]).await;
     std::os::unix::fs::symlink(bench.path("../dotfiles/belay.json"), bench.settings_path()).unwrap();
-    bench.engine.select_model(&ModelChoice::new("anthropic", "some-model")).unwrap();
+    bench.engine.select_model(&belay_engine::ModelChoice::new("anthropic", "some-model")).unwrap();
     assert!(bench.settings_path().is_symlink());
     assert_has(bench.read("../dotfiles/belay.json").unwrap(), "some-model");
 }

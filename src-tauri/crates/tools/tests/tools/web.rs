@@ -30,6 +30,7 @@ struct Desk {
     asked: Vec<String>,
     /// The answer to what a running call asks.
     allows: bool,
+    #[cfg_attr(not(unix), expect(dead_code))]
     folder: TempDir,
 }
 
