@@ -21,7 +21,7 @@ test("a priced model shows its cost, a pane follows the pointer, and the logs op
   await window.finishes("120 out · <$0.01");
 
   const width = () => window.browser.execute(() => document.querySelector("nav").offsetWidth);
-  const id = await desktop.run("xdotool", "search", "--onlyvisible", "--name", "^Belay$");
+  const id = await desktop.findWindow("Belay");
   const moveTo = (x) => ["mousemove", "--window", id, String(x), "300", "sleep", "0.3"];
   await desktop.run(
     "xdotool",

@@ -110,7 +110,7 @@ test("the window starts without a session bus, and keeps its size", async () => 
   const { child } = desktop.start(PROGRAM, [], env);
   const ended = once(child, "exit");
   await expect.poll(size).toMatch(/^1280x/);
-  await desktop.run("xdotool", ...FIND, "windowsize", "--sync", "1000", "700");
+  await desktop.run("xdotool", "windowsize", "--sync", await desktop.findWindow("Belay"), "1000", "700");
   // The shortcut comes with the menu, once the page has loaded.
   await vi.waitUntil(
     async () => {

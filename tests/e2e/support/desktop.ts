@@ -49,6 +49,10 @@ export async function startDesktop() {
   const run = async (program, ...args) =>
     (await promisify(execFile)(program, args, { env, timeout: PATIENCE.timeout })).stdout.trim();
 
+  /** The search fails whenever some other window closes under it, so it is repeated. */
+  const findWindow = (title) =>
+    vi.waitFor(() => run("xdotool", "search", "--onlyvisible", "--name", `^${title}$`), PATIENCE);
+
   onTestFinished(async ({ task }) => {
     if (task.result?.state === "fail") console.error(log);
     // The display and the bus remove their sockets on TERM.
@@ -67,6 +71,7 @@ export async function startDesktop() {
     env,
     start,
     run,
+    findWindow,
 
     async startKeyring() {
       start("gnome-keyring-daemon", ["--foreground", "--unlock", "--components=secrets"]).child.stdin.end("password");

@@ -62,10 +62,10 @@ export async function openWindow(desktop, args = [], env = {}) {
     fill: (label, text) =>
       act(`//*[@aria-label="${label}"][not(@readonly)]`, (id) => browser.elementSendKeys(id, text)),
     value: (label) => act(`//*[@aria-label="${label}"]`, (id) => browser.getElementProperty(id, "value")),
-    keys: (...keys) =>
-      desktop
-        .run("xdotool", "search", "--sync", "--onlyvisible", "--name", "^Belay$", "windowactivate", "--sync")
-        .then(() => desktop.run("xdotool", "key", ...keys)),
+    async keys(...keys) {
+      await desktop.run("xdotool", "windowactivate", "--sync", await desktop.findWindow("Belay"));
+      await desktop.run("xdotool", "key", ...keys);
+    },
 
     async say(text) {
       await window.fill("Message", text);
