@@ -2,16 +2,14 @@
 
 import { expect, test } from "vitest";
 import { median, repeat, report } from "./support/figures";
-import { command, edit, makeProject, path, read, search } from "./support/project";
-
-type Project = Awaited<ReturnType<typeof makeProject>>;
+import { command, makeProject, type Project, path, search } from "./support/project";
 
 /** Each search is the first step of a new process, which is still taking its first look at the workspace. */
 async function searchBoth(project: Project, files: number, rounds: number) {
   const pattern = `Module +${files - 1}\\.`;
   const pairs = await repeat(rounds, async () => {
     const [bare, turn] = [project.time("rg", "--line-number", pattern, "."), await project.turn([search(pattern)])];
-    for (const found of [bare.output, turn.results[0]]) expect(found).toContain(path(files - 1));
+    for (const found of [bare.output, turn.lastRequest]) expect(found).toContain(path(files - 1));
     return { rg: bare.ms, belay: turn.stepsMs[0] };
   });
   return { rg: median(pairs.map((pair) => pair.rg)), belay: median(pairs.map((pair) => pair.belay)) };
@@ -20,7 +18,7 @@ async function searchBoth(project: Project, files: number, rounds: number) {
 /** The first command waits until the journal has copied the workspace. */
 async function change(project: Project) {
   const commands = Array.from({ length: 12 }, (_, at) => command(`echo line_${at} >> ${path(at)}`));
-  const { stepsMs, peakMib } = await project.turn([...commands, read(20), edit(20, 0)]);
+  const { stepsMs, peakMib } = await project.turn([...commands, project.read(20), project.edit(20, 0)]);
   expect([project.text(11), project.text(20)].join()).toMatch(/line_11.*limit_20 = 1/s);
   return { firstLookMs: stepsMs[0], commandMs: median(stepsMs.slice(1, 12)), editMs: stepsMs[13], peakMib };
 }

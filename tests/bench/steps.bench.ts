@@ -2,17 +2,11 @@
 
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
+import { BELAY } from "./support/agents";
 import { median, repeat, report } from "./support/figures";
 import { words } from "./support/model";
-import { edit, makeProject, program, read } from "./support/project";
-
-const upTo = (count: number) => [...Array(count).keys()];
-
-async function readAll(project: Awaited<ReturnType<typeof makeProject>>, files: number) {
-  const turn = await project.turn(upTo(files).map(read));
-  expect(turn.results.filter((text, file) => text.includes(`# Module ${file}.`))).toHaveLength(files);
-  return { ...turn, lastStepMs: median(turn.stepsMs.slice(-20)) };
-}
+import { makeProject, program } from "./support/project";
+import { editSteps, lastSteps, readAll, readTurns, starts, upTo } from "./support/turns";
 
 test("size", () => {
   const bytes = statSync(program("belay")).size + statSync(program("belay-desktop")).size;
@@ -20,37 +14,29 @@ test("size", () => {
 });
 
 test("start", async () => {
-  const project = await makeProject(50);
-  const [first, ...later] = await repeat(22, async () => (await project.turn([])).startMs);
+  const [first, ...later] = await starts(BELAY, 22);
   report("start to first request", median(later), "ms");
   report("  with a new home", first, "ms");
 });
 
 test("reads", async () => {
-  const project = await makeProject(50);
-  const turns = await repeat(7, () => readAll(project, 50));
+  const turns = await readTurns(BELAY, 7);
   report("a read step", median(turns.flatMap((turn) => turn.stepsMs)), "ms");
   report("peak memory, 50 reads", median(turns.map((turn) => turn.peakMib)), "MiB");
 });
 
 test("edits", async () => {
-  const project = await makeProject(20);
-  const edits = (round: number) => project.turn([...upTo(20).map(read), ...upTo(20).map((file) => edit(file, round))]);
-  const turns = await repeat(5, edits);
-  for (const file of upTo(20)) expect(project.text(file)).toContain(`limit_${file} = 5`);
-  report("an edit step", median(turns.flatMap((turn) => turn.stepsMs.slice(20))), "ms");
+  report("an edit step", median(await editSteps(BELAY, 5)), "ms");
 });
 
 test("long chat", async () => {
-  const project = await makeProject(500);
-  const turns = await repeat(3, () => readAll(project, 500));
-  report("steps 480 to 500 of a chat", median(turns.map((turn) => turn.lastStepMs)), "ms");
+  report("steps 480 to 500 of a chat", median(await lastSteps(BELAY, 3)), "ms");
 });
 
 test("growth in steps", async () => {
   const project = await makeProject(5_000);
   const [usual, large] = [await readAll(project, 500), await readAll(project, 5_000)];
-  report("the request at step 5,000", large.lastRequestBytes / 1e6, "MB", ["step 500", usual.lastRequestBytes / 1e6]);
+  report("the request at step 5,000", large.lastRequest.length / 1e6, "MB", ["step 500", usual.lastRequest.length / 1e6]);
   report("  the step", large.lastStepMs, "ms", ["step 500", usual.lastStepMs]);
   report("  peak memory", large.peakMib, "MiB", ["step 500", usual.peakMib]);
 });
@@ -74,8 +60,8 @@ test("growth in chats", async () => {
 test("growth in tokens", async () => {
   const project = await makeProject(1);
   const stream = async (tokens: number) => {
-    const turn = await project.turn([words(upTo(tokens).map((at) => ` ${(at % 46_656).toString(36)}`)) + read(0)]);
-    expect(turn.lastRequestBytes).toBeGreaterThan(tokens * 3);
+    const turn = await project.turn([words(upTo(tokens).map((at) => ` ${(at % 46_656).toString(36)}`)) + project.read(0)]);
+    expect(turn.lastRequest.length).toBeGreaterThan(tokens * 3);
     return turn;
   };
   const [usual, large] = [await stream(100_000), await stream(1_000_000)];

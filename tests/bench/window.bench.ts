@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { test, vi } from "vitest";
 import { PATIENCE, startDesktop } from "../e2e/support/desktop";
-import { median, memory, repeat, report } from "./support/figures";
+import { BELAY } from "./support/agents";
+import { median, repeat, report, sessionMib } from "./support/figures";
 import { startModel } from "./support/model";
 import { program } from "./support/project";
 
@@ -19,7 +20,7 @@ test("window", async () => {
   execFileSync("cc", [join(import.meta.dirname, "support/bare-window.c"), "-o", bare, ...flags]);
   mkdirSync(folder);
   const both = [
-    () => desktop.start(program("belay-desktop"), [folder], model.env),
+    () => desktop.start(program("belay-desktop"), [folder], BELAY.setUp(model.url).env),
     () => desktop.start(bare, [model.url]),
   ];
 
@@ -43,8 +44,7 @@ test("window", async () => {
   async function idleMib(open: (typeof both)[0]) {
     const window = open();
     await sleep(IDLE_MS);
-    const session = (await desktop.run("pgrep", "--session", String(window.child.pid))).split("\n");
-    const total = session.reduce((sum, pid) => sum + memory(Number(pid), "smaps_rollup", "Pss"), 0);
+    const total = sessionMib(window.child.pid);
     await window.stop();
     await sleep(500);
     return total;

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -13,6 +14,12 @@ export function report(what: string, value: number, unit: string, beside?: [name
 export function memory(pid: number, file: string, field: string) {
   const kib = readFileSync(`/proc/${pid}/${file}`, "utf8").match(new RegExp(`^${field}:\\s+(\\d+)`, "m"))?.[1];
   return Number(kib ?? 0) / 1024;
+}
+
+/** The PSS of all processes in the session that `leader` began. */
+export function sessionMib(leader: number) {
+  const pids = String(execFileSync("pgrep", ["--session", String(leader)])).trim().split("\n");
+  return pids.reduce((sum, pid) => sum + memory(Number(pid), "smaps_rollup", "Pss"), 0);
 }
 
 export async function repeat<T>(times: number, measure: (round: number) => Promise<T> | T) {

@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { onTestFinished } from "vitest";
 
-export type Exchange = { askedAt: number; answeredAt: number; body: Buffer[]; bytes: number };
+export type Exchange = { askedAt: number; answeredAt: number; body: Buffer[] };
 
 const event = (delta: object, finish_reason?: string) =>
   `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
@@ -20,18 +20,14 @@ export function call(name: string, args: object) {
 }
 
 export async function startModel() {
-  let answer: (exchange: Exchange) => Buffer | undefined = () => undefined;
+  let answer: (exchange: Exchange) => Buffer | string | undefined = () => undefined;
   const server = createServer((request, response) => {
-    if (request.method !== "POST") return void response.writeHead(404).end();
+    // A peer's other requests, such as for counting tokens, are no steps.
+    if (request.method !== "POST" || /:(countTokens|generateContent)/.test(request.url ?? "")) return void response.writeHead(404).end();
     const body: Buffer[] = [];
     request.on("data", (chunk) => body.push(chunk));
     request.on("end", () => {
-      const exchange = {
-        askedAt: performance.now(),
-        answeredAt: 0,
-        body,
-        bytes: Number(request.headers["content-length"]),
-      };
+      const exchange = { askedAt: performance.now(), answeredAt: 0, body };
       const reply = answer(exchange);
       exchange.answeredAt = performance.now();
       response.writeHead(200, { "content-type": "text/event-stream" });
@@ -40,10 +36,8 @@ export async function startModel() {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
   return {
-    url,
-    env: { BELAY_PROVIDER: "openai-compatible", BELAY_MODEL: "scripted", BELAY_BASE_URL: url, BELAY_API_KEY: "none" },
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
     /** Where `reply` gives nothing, the model says that it is done. */
     answerWith(reply: typeof answer) {
       answer = reply;

@@ -1,4 +1,4 @@
-/** A generated workspace, and the release build of `belay` in it. */
+/** A generated workspace, and an agent in it. */
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -6,12 +6,11 @@ import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { memory } from "./figures";
+import { BELAY } from "./agents";
+import { memory, sessionMib } from "./figures";
 import { call, type Exchange, startModel } from "./model";
 
 export const program = (name: string) => join(process.env.BELAY_RELEASE ?? "", name);
-
-const OPTIONS = ["--mode", "full", "--max-steps", "10000", "--context-window", "100000000"];
 
 /** 50 files in a folder, 20 folders in a package. */
 export const path = (file: number) => `p${Math.floor(file / 1000)}/d${Math.floor(file / 50) % 20}/m${file}.py`;
@@ -23,21 +22,22 @@ function source(file: number) {
   return `# Module ${file}.\nlimit_${file} = 0\n\n${functions.join("\n")}`;
 }
 
-export const read = (file: number) => call("read_file", { path: path(file) });
 export const search = (pattern: string) => call("search_files", { pattern });
 export const command = (command: string) => call("execute_command", { command });
-export const edit = (file: number, from: number) =>
-  call("replace_in_file", {
-    path: path(file),
-    edits: [{ old_text: `limit_${file} = ${from}`, new_text: `limit_${file} = ${from + 1}` }],
-  });
 
-export async function makeProject(files: number) {
+export type Project = Awaited<ReturnType<typeof makeProject>>;
+
+export async function makeProject(files: number, agent = BELAY) {
   const folder = mkdtempSync(join(tmpdir(), "belay-bench-"));
   onTestFinished(() => void execFileSync("rm", ["-rf", folder]));
   const root = join(folder, "work");
   const model = await startModel();
-  const env = { PATH: process.env.PATH, HOME: folder, BELAY_HOME: join(folder, "home"), ...model.env };
+  const setUp = agent.setUp(model.url);
+  const env = { PATH: process.env.PATH, HOME: folder, SHELL: "/bin/bash", ...setUp.env };
+  for (const [name, text] of Object.entries(setUp.files ?? {})) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  }
   mkdirSync(root);
   for (let file = 0; file < files; file++) {
     if (file % 50 === 0) mkdirSync(dirname(join(root, path(file))), { recursive: true });
@@ -48,6 +48,9 @@ export async function makeProject(files: number) {
 
   return {
     text: (file: number) => readFileSync(join(root, path(file)), "utf8"),
+    read: (file: number) => agent.read(join(root, path(file))),
+    edit: (file: number, from: number) =>
+      agent.edit(join(root, path(file)), `limit_${file} = ${from}`, `limit_${file} = ${from + 1}`),
 
     /** Runs a program to its end. */
     time(name: string, ...args: string[]) {
@@ -60,24 +63,24 @@ export async function makeProject(files: number) {
     async turn(replies: string[]) {
       const script = replies.map((reply) => Buffer.from(reply));
       const exchanges: Exchange[] = [];
-      let peakMib = 0;
+      let [peakMib, endMib] = [0, 0];
       model.answerWith((exchange) => {
         exchanges.at(-1)?.body.splice(0);
-        if (exchanges.push(exchange) > script.length) peakMib = memory(child.pid ?? 0, "status", "VmHWM");
-        return script[exchanges.length - 1];
+        if (exchanges.push(exchange) <= script.length) return script[exchanges.length - 1];
+        [peakMib, endMib] = [memory(child.pid ?? 0, "status", "VmHWM"), sessionMib(child.pid ?? 0)];
+        return agent.done;
       });
       const start = performance.now();
-      const child = spawn(program("belay"), ["run", ...OPTIONS, "Do it."], { cwd: root, env, stdio: "ignore" });
+      const child = spawn(agent.program, [...agent.args, "Do it."], { cwd: root, env, stdio: "ignore", detached: true });
+      onTestFinished(() => void child.kill());
       const [status] = await once(child, "exit");
       expect([status, exchanges.length]).toEqual([0, script.length + 1]);
-      const last = exchanges[script.length];
-      const messages: { role: string; content: string }[] = JSON.parse(String(Buffer.concat(last.body))).messages;
       return {
         startMs: exchanges[0].askedAt - start,
         stepsMs: exchanges.slice(1).map((next, at) => next.askedAt - exchanges[at].answeredAt),
         peakMib,
-        lastRequestBytes: last.bytes,
-        results: messages.filter(({ role }) => role === "tool").map(({ content }) => content),
+        endMib,
+        lastRequest: String(Buffer.concat(exchanges[script.length].body)),
       };
     },
   };

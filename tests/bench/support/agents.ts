@@ -1,0 +1,106 @@
+/** How each agent is started without a window or approvals, and what a model says to make it read or edit. */
+
+import { call } from "./model";
+
+export type Agent = {
+  program: string;
+  args: string[];
+  /** Variables, and files in its home, that point it at the model and keep it from updating itself. */
+  setUp(url: string): { env: Record<string, string>; files?: Record<string, string> };
+  read(path: string): string;
+  /** Replaces one whole line. */
+  edit(path: string, from: string, to: string): string;
+  /** The reply that ends a turn, if plain words do not. */
+  done?: string;
+};
+
+export const BELAY: Agent = {
+  program: `${process.env.BELAY_RELEASE}/belay`,
+  args: ["run", "--mode", "full", "--max-steps", "10000", "--context-window", "100000000"],
+  setUp: (url) => ({
+    env: { BELAY_PROVIDER: "openai-compatible", BELAY_MODEL: "scripted", BELAY_BASE_URL: url, BELAY_API_KEY: "none" },
+  }),
+  read: (path) => call("read_file", { path }),
+  edit: (path, old_text, new_text) => call("replace_in_file", { path, edits: [{ old_text, new_text }] }),
+};
+
+let items = 0;
+
+function inResponses(item: object) {
+  const id = `${items++}`;
+  const events = [
+    { type: "response.output_item.done", output_index: 0, item: { id, call_id: id, ...item } },
+    { type: "response.completed", response: { id } },
+  ];
+  return events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
+}
+
+const CODEX: Agent = {
+  program: "codex",
+  args: ["exec", "--dangerously-bypass-approvals-and-sandbox", "--skip-git-repo-check", "--model", "gpt-5.5"],
+  setUp: (url) => ({
+    env: {},
+    files: {
+      ".codex/config.toml": [
+        'model_provider = "scripted"',
+        `model_providers.scripted = { name = "scripted", base_url = "${url}", wire_api = "responses" }`,
+        "check_for_update_on_startup = false",
+        "analytics.enabled = false",
+        "features = { apps = false, plugins = false, remote_plugin = false, model_catalog_lookup = false }",
+      ].join("\n"),
+    },
+  }),
+  // It has no tool for reading.
+  read: (path) =>
+    inResponses({ type: "function_call", name: "exec_command", arguments: JSON.stringify({ cmd: `cat ${path}` }) }),
+  edit: (path, from, to) =>
+    inResponses({
+      type: "custom_tool_call",
+      name: "apply_patch",
+      input: ["*** Begin Patch", `*** Update File: ${path}`, "@@", `-${from}`, `+${to}`, "*** End Patch"].join("\n"),
+    }),
+  done: inResponses({ type: "message", role: "assistant", content: [{ type: "output_text", text: "Done." }] }),
+};
+
+const inGemini = (part: object) =>
+  `data: ${JSON.stringify({ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] })}\n\n`;
+
+const GEMINI: Agent = {
+  program: "gemini",
+  args: ["--yolo", "--skip-trust", "--model", "gemini-3.1-pro-preview", "--prompt"],
+  setUp: (url) => ({
+    env: { GEMINI_API_KEY: "none", GOOGLE_GEMINI_BASE_URL: new URL(url).origin },
+    files: {
+      ".gemini/settings.json": JSON.stringify({
+        security: { auth: { selectedType: "gemini-api-key" } },
+        privacy: { usageStatisticsEnabled: false },
+        general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      }),
+    },
+  }),
+  read: (file_path) => inGemini({ functionCall: { name: "read_file", args: { file_path } } }),
+  edit: (file_path, old_string, new_string) =>
+    inGemini({ functionCall: { name: "replace", args: { file_path, old_string, new_string, instruction: "Edit." } } }),
+  done: inGemini({ text: "Done." }),
+};
+
+const CLINE: Agent = {
+  program: "cline",
+  args: ["--yolo"],
+  setUp(baseUrl) {
+    const provider = "openai-compatible";
+    const settings = { provider, baseUrl, model: "scripted", apiKey: "none", contextWindow: 1_000_000 };
+    const providers = { [provider]: { settings, tokenSource: "manual", updatedAt: new Date() } };
+    return {
+      env: { CLINE_NO_AUTO_UPDATE: "1", CLINE_TELEMETRY_DISABLED: "1" },
+      files: {
+        ".cline/data/settings/providers.json": JSON.stringify({ version: 1, providers, lastUsedProvider: provider }),
+      },
+    };
+  },
+  read: (path) => call("read_files", { files: [{ path }] }),
+  edit: (path, old_text, new_text) => call("editor", { path, old_text, new_text }),
+  done: call("submit_and_exit", { summary: "The work is done.", verified: true }),
+};
+
+export const PEERS = [CODEX, GEMINI, CLINE];
