@@ -69,9 +69,6 @@ fn start(app: &App) -> Result<(), Box<dyn std::error::Error>> {
     {
         eprintln!("{error}");
     }
-    // The page asks for this first, and its first answer takes a trial of the sandbox.
-    let early = engine.clone();
-    tauri::async_runtime::spawn(async move { early.state().await });
     app.manage(engine);
     Ok(window::open(app)?)
 }
