@@ -36,7 +36,10 @@ test("long chat", async () => {
 test("growth in steps", async () => {
   const project = await makeProject(5_000);
   const [usual, large] = [await readAll(project, 500), await readAll(project, 5_000)];
-  report("the request at step 5,000", large.lastRequest.length / 1e6, "MB", ["step 500", usual.lastRequest.length / 1e6]);
+  report("the request at step 5,000", large.lastRequest.length / 1e6, "MB", [
+    "step 500",
+    usual.lastRequest.length / 1e6,
+  ]);
   report("  the step", large.lastStepMs, "ms", ["step 500", usual.lastStepMs]);
   report("  peak memory", large.peakMib, "MiB", ["step 500", usual.peakMib]);
 });
@@ -60,7 +63,9 @@ test("growth in chats", async () => {
 test("growth in tokens", async () => {
   const project = await makeProject(1);
   const stream = async (tokens: number) => {
-    const turn = await project.turn([words(upTo(tokens).map((at) => ` ${(at % 46_656).toString(36)}`)) + project.read(0)]);
+    const turn = await project.turn([
+      words(upTo(tokens).map((at) => ` ${(at % 46_656).toString(36)}`)) + project.read(0),
+    ]);
     expect(turn.lastRequest.length).toBeGreaterThan(tokens * 3);
     return turn;
   };

@@ -23,7 +23,8 @@ export async function startModel() {
   let answer: (exchange: Exchange) => Buffer | string | undefined = () => undefined;
   const server = createServer((request, response) => {
     // A peer's other requests, such as for counting tokens, are no steps.
-    if (request.method !== "POST" || /:(countTokens|generateContent)/.test(request.url ?? "")) return void response.writeHead(404).end();
+    if (request.method !== "POST" || /:(countTokens|generateContent)/.test(request.url ?? ""))
+      return void response.writeHead(404).end();
     const body: Buffer[] = [];
     request.on("data", (chunk) => body.push(chunk));
     request.on("end", () => {

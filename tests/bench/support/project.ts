@@ -71,7 +71,12 @@ export async function makeProject(files: number, agent = BELAY) {
         return agent.done;
       });
       const start = performance.now();
-      const child = spawn(agent.program, [...agent.args, "Do it."], { cwd: root, env, stdio: "ignore", detached: true });
+      const child = spawn(agent.program, [...agent.args, "Do it."], {
+        cwd: root,
+        env,
+        stdio: "ignore",
+        detached: true,
+      });
       onTestFinished(() => void child.kill());
       const [status] = await once(child, "exit");
       expect([status, exchanges.length]).toEqual([0, script.length + 1]);

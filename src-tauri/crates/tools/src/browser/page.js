@@ -1,3 +1,4 @@
+// biome-ignore-all lint/performance/useDomNodeTextContent: the model is given only the text that a person sees
 // Runs in a world of its own, whose globals the page's scripts can't see or change.
 globalThis.belay ??= (() => {
   const CONTROLS =

@@ -19,14 +19,20 @@ function issue() {
   issued += 1;
   access.add(`access-${issued}`);
   refresh.add(`refresh-${issued}`);
-  return { token_type: "bearer", access_token: `access-${issued}`, refresh_token: `refresh-${issued}`, expires_in: 3600 };
+  return {
+    token_type: "bearer",
+    access_token: `access-${issued}`,
+    refresh_token: `refresh-${issued}`,
+    expires_in: 3600,
+  };
 }
 
 const provider = {
   clientsStore: {
     getClient: (id) => clients.get(id),
     // As some real ones do, it hands a secret to a client that asked for none.
-    registerClient: (client) => clients.set(client.client_id, { ...client, client_secret: randomUUID() }).get(client.client_id),
+    registerClient: (client) =>
+      clients.set(client.client_id, { ...client, client_secret: randomUUID() }).get(client.client_id),
   },
   authorize(_, { state, codeChallenge, redirectUri }, response) {
     const code = randomUUID();

@@ -11,14 +11,17 @@ let subscription;
 function send(message) {
   if (has("noisy")) {
     process.stdout.write(Buffer.from([0xff, 0xfe, 0x0a]));
-    process.stdout.write(`Listening!\r\n\n{"level":30,"msg":"a JSON log"}\n[1]\n${message.method ? "" : "Working... "}`);
+    process.stdout.write(
+      `Listening!\r\n\n{"level":30,"msg":"a JSON log"}\n[1]\n${message.method ? "" : "Working... "}`,
+    );
     process.stderr.write(`${"e".repeat(200_000)}\nan error line\n`);
   }
   process.stdout.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
 }
 
 const tools = {
-  whoami: () => text(JSON.stringify({ pid: process.pid, cwd: process.cwd(), args: process.argv.slice(2), env: process.env })),
+  whoami: () =>
+    text(JSON.stringify({ pid: process.pid, cwd: process.cwd(), args: process.argv.slice(2), env: process.env })),
   answer: ({ result }) => result,
   picture: ({ path }) => ({ content: [{ type: "image", mimeType: "image/png", data: readFileSync(path, "base64") }] }),
   flood: () => text("x".repeat(17 << 20)),
@@ -60,7 +63,10 @@ const methods = {
     const all = Object.keys(tools).map((name) => ({ name, inputSchema: { type: "object" } }));
     if (has("broken-lists")) all.push({ name: "bare" }, { name: "odd", inputSchema: "none" }, { title: 1 }, all[0]);
     const end = Number(cursor) + 3;
-    return { tools: all.slice(Number(cursor), end), nextCursor: end < all.length || has("endless") ? `${end}` : undefined };
+    return {
+      tools: all.slice(Number(cursor), end),
+      nextCursor: end < all.length || has("endless") ? `${end}` : undefined,
+    };
   },
   "tools/call": ({ name, arguments: given }) => tools[name](given),
   "resources/list"() {
