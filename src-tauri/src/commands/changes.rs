@@ -1,4 +1,4 @@
-use belay_engine::{Changes, Choices, FileReview, JournalStatus, Result, Span, UndoOutcome, UndoPreview};
+use belay_engine::{Changes, ChatBranch, Choices, FileReview, JournalStatus, Result, Span, UndoOutcome, UndoPreview};
 
 use super::Engine;
 
@@ -55,6 +55,16 @@ pub async fn undo_apply(
 }
 
 #[tauri::command]
+pub async fn redo_preview(engine: Engine<'_>, chat_id: String, choices: Option<Choices>) -> Result<UndoPreview> {
+    engine.chat(&chat_id)?.preview_redo(choices.unwrap_or_default()).await
+}
+
+#[tauri::command]
+pub async fn redo_review(engine: Engine<'_>, chat_id: String, path: String) -> Result<FileReview> {
+    engine.chat(&chat_id)?.review_redo(&path).await
+}
+
+#[tauri::command]
 pub async fn undo_redo(engine: Engine<'_>, chat_id: String, choices: Option<Choices>) -> Result<UndoOutcome> {
     engine.chat(&chat_id)?.redo(choices.unwrap_or_default()).await
 }
@@ -68,6 +78,16 @@ pub async fn chat_rewind(
     files: Option<Choices>,
 ) -> Result<UndoOutcome> {
     engine.chat(&chat_id)?.rewind(turn, files).await
+}
+
+#[tauri::command]
+pub async fn chat_branches(engine: Engine<'_>, chat_id: String) -> Result<Vec<ChatBranch>> {
+    engine.chat(&chat_id)?.branches()
+}
+
+#[tauri::command]
+pub async fn chat_open_branch(engine: Engine<'_>, chat_id: String, id: i64) -> Result<()> {
+    engine.chat(&chat_id)?.open_branch(id)
 }
 
 #[tauri::command]

@@ -7,6 +7,7 @@ mod clipboard;
 mod composer;
 mod extensions;
 mod files;
+mod history;
 mod mcp;
 mod settings;
 mod shelf;
@@ -80,9 +81,18 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync {
         changes::changes_revert,
         changes::undo_preview,
         changes::undo_apply,
+        changes::redo_preview,
+        changes::redo_review,
         changes::undo_redo,
         changes::chat_rewind,
+        changes::chat_branches,
+        changes::chat_open_branch,
         changes::journal_status,
+        history::history_files,
+        history::history_list,
+        history::history_review,
+        history::history_restore,
+        history::undo_budget_preview,
         settings::preferences_get,
         settings::preferences_set,
         settings::logs_open,

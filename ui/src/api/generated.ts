@@ -107,6 +107,24 @@ proposedRules: Array<Rule>, };
  */
 export type Attachment = { "type": "image", url: string, } | { "type": "path", path: string, } | { "type": "text", name: string, text: string, } | { "type": "refused", failure: Failure, };
 
+/**
+ * Git is on another branch than when the changes were made.
+ */
+export type BranchChange = { then: string, now: string, };
+
+/**
+ * What a lower budget would drop, over all workspaces.
+ */
+export type BudgetPreview = { bytes: number, 
+/**
+ * Earlier versions of files.
+ */
+versions: number, 
+/**
+ * When the newest of them was replaced, in milliseconds since the Unix epoch.
+ */
+until: number | null, };
+
 export type CallState = "validating" | "waiting" | "scheduled" | "executing" | "success" | "error" | "cancelled";
 
 export type ChangeKind = "created" | "modified" | "deleted";
@@ -129,19 +147,45 @@ commands: Array<string>,
  */
 movedHead: string | null, undoable: Undoable, 
 /**
- * Some change to it came while a job or a second command ran, and is undone only if chosen.
+ * Why it is not plainly undoable, and the other path that this is about.
+ */
+reason: Reason | null, becauseOf: string | null, 
+/**
+ * Some change to it may have been the user's, and is undone only if chosen.
  */
 uncertain: boolean, 
 /**
  * The user has kept all of it.
  */
-kept: boolean, };
+kept: boolean, 
+/**
+ * It is a folder or a huge file that came from here as a whole, and goes back as a whole.
+ */
+movedFrom: string | null, 
+/**
+ * A build made it.
+ */
+generated: boolean, 
+/**
+ * In a preview: the choices leave it, or replace it in spite of a conflict.
+ */
+left: boolean, overwrites: boolean, };
 
 export type Changes = { files: Array<ChangedFile>, 
 /**
  * An undo, a revert or a rewind can be taken back.
  */
-canRedo: boolean, };
+canRedo: boolean, branch: BranchChange | null, };
+
+export type ChatBranch = { id: number, 
+/**
+ * The first turn that the shown branch does not have, and its message. For the shown branch, its last.
+ */
+turn: number, title: string, turns: number, 
+/**
+ * Of its last entry, in milliseconds since the Unix epoch.
+ */
+at: number, current: boolean, };
 
 export type ChatEvent = { "type": "chat", id: string, } | { "type": "user", text: string, turn: number, 
 /**
@@ -180,21 +224,26 @@ updatedAt: number,
 status: ChatStatus, pinned: boolean, unread: boolean, };
 
 /**
- * What the user decided about single paths, after the preview.
+ * What the user decided about single paths. Each may be a folder, and relative to the workspace or absolute.
+ * One that names no change is an error.
  */
 export type Choices = { 
 /**
- * These stay as they are.
+ * These stay as they are, whatever else names them.
  */
 leave: Array<string>, 
 /**
- * The uncertain changes to these are undone too.
+ * These are undone although they are uncertain, or may be the last copy of something.
  */
 include: Array<string>, 
 /**
- * These get their old content in spite of a conflict. What they hold is saved first, for redo.
+ * These get their old content in spite of a conflict. What they hold is saved first.
  */
-overwrite: Array<string>, };
+overwrite: Array<string>, 
+/**
+ * If there are any, all others stay.
+ */
+only: Array<string>, };
 
 export type CommandApproval = { command: string, description: string | null, cwd: string, 
 /**
@@ -212,7 +261,11 @@ accessChoices: Array<Access>, offersReadOnlySwitch: boolean,
 /**
  * Paths in the workspace whose changes could not be undone.
  */
-notCovered: Array<string>, };
+notCovered: Array<string>, 
+/**
+ * Those among them that the command names to delete, move or overwrite.
+ */
+atRisk: Array<Uncovered>, };
 
 export type CommandOutput = { 
 /**
@@ -373,14 +426,38 @@ changed: number,
  */
 linesAdded: number, linesRemoved: number, };
 
+export type FileVersion = { 
+/**
+ * Names the content, so a content that came twice has the same one.
+ */
+version: string, path: string, 
+/**
+ * In milliseconds since the Unix epoch.
+ */
+at: number, 
+/**
+ * `origin`, the chat and the command in words.
+ */
+by: string, size: number, origin: Origin, chatId: string | null, chatTitle: string | null, command: string | null, 
+/**
+ * The file is like this now.
+ */
+current: boolean, };
+
 /**
  * Why a turn ended.
  */
 export type Finish = "done" | "stopped" | "stepLimit" | "costLimit" | "loop" | "failed" | "interrupted";
 
+export type HistoryFile = { path: string, 
+/**
+ * Of its last stored change.
+ */
+at: number, deleted: boolean, };
+
 export type Hunk = { 
 /**
- * Made from the hunk's lines, so it stays the same while other hunks come and go.
+ * It stays the same while other hunks come and go.
  */
 id: string, 
 /**
@@ -478,6 +555,10 @@ account: string, model: string, };
  */
 export type ModelInfo = { id: string, name: string, contextWindow: number | null, maxOutputTokens: number | null, images: boolean | null, tools: boolean | null, reasoning: boolean | null, price: Price | null, };
 
+export type Moved = { from: string, to: string, };
+
+export type Origin = "you" | "edit" | "command" | "uncertain" | "undo" | "redo" | "restore";
+
 /**
  * Some whole turns of a chat.
  */
@@ -548,6 +629,11 @@ export type Queued = { id: string, text: string,
 steers: boolean, };
 
 /**
+ * Why something stays as it is.
+ */
+export type Reason = "uncertain" | "lastCopy" | "changedSince" | "mixedEncodings" | "together" | "inUse" | "occupied" | "noCopy" | "cannotSave" | "notEmpty" | "left";
+
+/**
  * A rule as users write it in their settings.
  */
 export type Rule = string | { command: string, access?: Access, 
@@ -578,6 +664,8 @@ export type SkillInfo = { name: string, description: string,
 path: string, origin: SkillOrigin, };
 
 export type SkillOrigin = "plugin" | "user" | "workspace";
+
+export type Skipped = { path: string, reason: Reason, becauseOf: string | null, };
 
 export type SlashCommand = { 
 /**
@@ -677,21 +765,42 @@ text: string, };
 
 export type TrustEffectKind = "server" | "hook" | "toolCommand" | "rule" | "directory";
 
-export type UndoOutcome = { restored: Array<string>, 
 /**
- * These were left untouched, as were the next two kinds.
+ * Something that a command names to delete, move or overwrite, and of which no copy can be made.
+ */
+export type Uncovered = { path: string, 
+/**
+ * Of all that is there.
+ */
+bytes: number, };
+
+export type UndoOutcome = { 
+/**
+ * These were written, and exist.
+ */
+restored: Array<string>, deleted: Array<string>, moved: Array<Moved>, 
+/**
+ * All that was left untouched, other than by a failure.
+ */
+skipped: Array<Skipped>, 
+/**
+ * Those among the skipped that overwriting would take, and those that no choice would.
  */
 conflicts: Array<string>, notCovered: Array<string>, failures: Array<Failure>, };
 
 export type UndoPreview = { 
 /**
- * The changes that would be taken back.
+ * The changes that would be taken back, or for a redo brought back.
  */
 files: Array<ChangedFile>, 
 /**
  * Paths that the journal does not cover, if a command ran that could have changed them.
  */
-notCovered: Array<string>, };
+notCovered: Array<string>, branch: BranchChange | null, 
+/**
+ * The turns of the chat that a redo would bring back.
+ */
+turns: number, };
 
 export type Undoable = "yes" | "ifChosen" | "conflict" | "notCovered";
 

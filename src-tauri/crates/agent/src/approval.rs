@@ -1,5 +1,6 @@
 //! What the user is asked, and what they can answer.
 
+use belay_journal::Uncovered;
 use belay_shell::Access;
 use belay_workspace::FileDiff;
 use serde::{Deserialize, Serialize};
@@ -75,6 +76,8 @@ pub struct CommandApproval {
     pub offers_read_only_switch: bool,
     /// Paths in the workspace whose changes could not be undone.
     pub not_covered: Vec<String>,
+    /// Those among them that the command names to delete, move or overwrite.
+    pub at_risk: Vec<Uncovered>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, TS)]

@@ -10,11 +10,12 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
+use crate::branches::TurnTree;
 use crate::errand::Errand;
 use crate::log::{EntryId, Writer};
 use crate::policy::Mode;
 use crate::turn::Turn;
-use crate::{Bus, ChatHit, Event, Finish, Idle, Opening, Site, Store, TurnOptions, Turns};
+use crate::{Bus, ChatBranch, ChatHit, Event, Finish, Idle, Opening, Site, Store, TurnOptions, Turns};
 
 /// All chats of a home, and the turns that this process runs in them.
 pub struct Chats {
@@ -166,6 +167,10 @@ impl Chats {
     /// Takes a chat in which no turn runs, and keeps one from starting.
     pub fn hold(&self, chat_id: &str) -> Result<Idle> {
         Writer::take(&self.store, &self.bus, chat_id).map(Idle)
+    }
+
+    pub fn branches(&self, chat_id: &str) -> Result<Vec<ChatBranch>> {
+        TurnTree::load(&self.store, chat_id)?.branches(&self.store)
     }
 
     pub fn turns(&self, chat_id: &str) -> Result<Turns> {

@@ -1,6 +1,7 @@
 //! The one place that decides whether a prepared call may run: policy first, then the user.
 
 use belay_base::{Error, ErrorCode, Result, new_id};
+use belay_journal::Coverage;
 use belay_shell::Access;
 use belay_tools::{CommandPlan, Effect, Reach};
 use serde_json::Value;
@@ -16,6 +17,7 @@ pub(crate) struct Gate<'a> {
     pub site: &'a Site,
     pub bus: &'a Bus,
     pub chat_id: Option<&'a str>,
+    pub turn_id: Option<&'a str>,
     pub mode: Mode,
     /// `allow` rules besides the workspace's.
     pub allow: Vec<Rule>,
@@ -61,6 +63,13 @@ impl Gate<'_> {
             }
             _ => {}
         }
+        let coverage = self.coverage(effect, &judgement).await?;
+        if !coverage.at_risk.is_empty() {
+            let paths: Vec<_> = coverage.at_risk.iter().map(|uncovered| uncovered.path.as_str()).collect();
+            judgement.reason =
+                format!("Undo can't cover what this deletes, moves or overwrites: {}.", paths.join(", "));
+            (judgement.verdict, judgement.proposed_rules) = (Verdict::Ask, Vec::new());
+        }
         match (judgement.verdict, self.approved) {
             (Verdict::Refuse(code), _) => return Ok(Decision::Refused(Error::new(code, judgement.reason))),
             (Verdict::Allow, _) => return Ok(Decision::Allowed { access: judgement.access, reason: judgement.reason }),
@@ -71,7 +80,7 @@ impl Gate<'_> {
         }
         let mut subject = self.subject(arguments, effect, &judgement, sandbox);
         if let Subject::Command(command) = &mut subject {
-            command.not_covered = self.site.not_covered(self.cancel).await?;
+            (command.not_covered, command.at_risk) = (coverage.not_covered, coverage.at_risk);
         }
         let approval = Approval {
             id: new_id(),
@@ -90,6 +99,17 @@ impl Gate<'_> {
         } else {
             Decision::Denied(denial(&answer))
         })
+    }
+
+    /// Of a command that asks anyway, or that would destroy something unasked. Plan mode lets none write.
+    async fn coverage(&self, effect: &Effect, judgement: &Judgement) -> Result<Coverage> {
+        let Effect::Command(plan) = effect else { return Ok(Coverage::default()) };
+        let may_ask = !plan.analysis.footprint.destroys.is_empty() && !matches!(self.mode, Mode::Plan | Mode::Full);
+        match judgement.verdict {
+            Verdict::Ask => self.site.coverage(plan, self.turn_id, self.cancel).await,
+            Verdict::Allow if may_ask => self.site.coverage(plan, self.turn_id, self.cancel).await,
+            _ => Ok(Coverage::default()),
+        }
     }
 
     fn subject(&self, arguments: &Value, effect: &Effect, judgement: &Judgement, sandbox: bool) -> Subject {
@@ -125,6 +145,7 @@ impl Gate<'_> {
             },
             offers_read_only_switch: judgement.offers_read_only_switch,
             not_covered: Vec::new(),
+            at_risk: Vec::new(),
         }
     }
 }

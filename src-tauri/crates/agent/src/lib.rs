@@ -6,6 +6,7 @@
 //! gate sees it.
 
 mod approval;
+mod branches;
 mod bus;
 mod calls;
 mod chat_tools;
@@ -31,6 +32,7 @@ mod touched;
 mod turn;
 
 pub use approval::{Answer, Approval, CommandApproval, Scope, Subject};
+pub use branches::ChatBranch;
 pub use bus::{Bus, Events};
 pub use chats::{ChatStatus, ChatSummary, Chats, Transcript};
 pub use context::ContextUse;
@@ -41,5 +43,5 @@ pub use hooks::Hooks;
 pub use log::{ChatHit, Queued, Store};
 pub use opening::Opening;
 pub use pages::Page;
-pub use rewind::{Idle, Turns};
+pub use rewind::{Idle, Rewind, Turns};
 pub use site::Site;

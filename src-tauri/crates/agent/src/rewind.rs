@@ -1,7 +1,9 @@
 //! Going back in a chat. Nothing is deleted: the log only gains a branch.
 
 use belay_base::{Error, ErrorCode, Result};
+use belay_journal::{Journal, UndoOutcome};
 
+use crate::branches::TurnTree;
 use crate::log::{Entry, EntryId, Row, Writer, branch};
 use crate::{Store, prompt};
 
@@ -12,10 +14,18 @@ pub struct Turns {
     all: Vec<String>,
     /// The current branch's turns, each with the entry before it.
     shown: Vec<(String, Option<EntryId>)>,
-    /// If the last thing that happened was a rewind: the head that it left, and whether files went with it.
-    rewound_from: Option<(EntryId, bool)>,
-    /// The same, as it was at that head.
-    rewound_before: Option<(EntryId, bool)>,
+    last_rewind: Option<Rewind>,
+}
+
+/// One that can be taken back, since no turn has come after it.
+#[derive(Clone, Copy)]
+pub struct Rewind {
+    /// Its own entry, and the head that it left.
+    pub id: i64,
+    pub from: i64,
+    pub with_files: bool,
+    /// How many it took out of view.
+    pub turns: u32,
 }
 
 impl Turns {
@@ -25,17 +35,13 @@ impl Turns {
         let turn_id =
             |row: &Row| if let Entry::User { turn_id, .. } = &row.entry { Some(turn_id.clone()) } else { None };
         let all = rows.iter().filter_map(turn_id).collect();
-        let way_back = |row: &Row| {
-            if let Entry::Rewound { from, with_files } = row.entry { Some((from?, with_files)) } else { None }
-        };
-        let rewound_from = rows.last().and_then(way_back);
-        let rewound_before = rewound_from.and_then(|(head, _)| way_back(rows.iter().find(|row| row.id == head)?));
         let head = rows.last().map(|row| row.id);
+        let last_rewind = head.and_then(|head| last_rewind(&rows, head));
         let shown = branch(rows, head).into_iter().filter_map(|row| match row.entry {
             Entry::User { turn_id, .. } => Some((turn_id, row.parent)),
             _ => None,
         });
-        Ok(Self { all, shown: shown.collect(), rewound_from, rewound_before })
+        Ok(Self { all, shown: shown.collect(), last_rewind })
     }
 
     /// The number of the last turn; 0 if there is none.
@@ -57,9 +63,8 @@ impl Turns {
         Ok(self.all.iter().skip_while(|id| *id != first).cloned().collect())
     }
 
-    /// If a rewind can be taken back: whether files went with it.
-    pub fn last_rewind(&self) -> Option<bool> {
-        self.rewound_from.map(|(_, with_files)| with_files)
+    pub fn last_rewind(&self) -> Option<Rewind> {
+        self.last_rewind
     }
 
     fn find(&self, turn: u32) -> Result<&(String, Option<EntryId>)> {
@@ -70,6 +75,22 @@ impl Turns {
     }
 }
 
+fn last_rewind(rows: &[Row], head: EntryId) -> Option<Rewind> {
+    let find = |id: EntryId| rows.binary_search_by_key(&id, |row| row.id).ok().map(|at| &rows[at]);
+    let upwards = |id| std::iter::successors(find(id), |row| find(row.parent?));
+    let turns = |id| upwards(id).filter(|row| matches!(row.entry, Entry::User { .. })).count() as u32;
+    for row in upwards(head) {
+        match row.entry {
+            Entry::Rewound { from: Some(from), with_files } => {
+                return Some(Rewind { id: row.id, from, with_files, turns: turns(from).saturating_sub(turns(head)) });
+            }
+            Entry::Rewound { .. } | Entry::Notice { .. } | Entry::Note { .. } | Entry::TookBack { .. } => {}
+            _ => return None,
+        }
+    }
+    None
+}
+
 /// A chat that is held between turns.
 pub struct Idle(pub(crate) Writer);
 
@@ -78,25 +99,54 @@ impl Idle {
         Turns::load(&self.0.store, &self.0.chat_id)
     }
 
-    /// Makes the chat end just before `turn`.
-    pub fn rewind(&mut self, turn: u32, with_files: bool) -> Result<()> {
+    /// The last entry of its log.
+    pub fn head(&self) -> Option<i64> {
+        self.0.head
+    }
+
+    /// Makes the chat end just before `turn`. `files` is what became of the files, if they were undone.
+    pub fn rewind(&mut self, turn: u32, files: &UndoOutcome) -> Result<()> {
         let parent = self.turns()?.find(turn)?.1;
-        self.0.jump(parent, self.0.head.map(|head| (head, with_files)))
+        self.0.jump(parent, self.0.head.map(|head| (head, files.has_changed_files())))?;
+        self.tell_what_stayed(files)
     }
 
-    /// Takes back the last rewind, if nothing has happened since.
-    pub fn undo_rewind(&mut self) -> Result<()> {
-        let turns = self.turns()?;
-        turns.rewound_from.map_or(Ok(()), |(head, _)| self.0.jump(Some(head), turns.rewound_before))
+    pub fn undo_rewind(&mut self, rewind: Rewind, files: &UndoOutcome) -> Result<()> {
+        self.0.jump(Some(rewind.from), None)?;
+        self.tell_what_stayed(files)
     }
 
-    /// Tells the user and the model what the user `did` to `paths`, such as "took back the changes to".
-    pub fn tell(&mut self, did: &str, paths: &[String]) -> Result<()> {
+    pub fn open_branch(&mut self, id: i64) -> Result<()> {
+        let Some(end) = TurnTree::load(&self.0.store, &self.0.chat_id)?.end_of(id)? else { return Ok(()) };
+        self.0.jump(Some(end), None)?;
+        self.0.append(prompt::note("The user came back to this point from another branch of the chat. Files may differ from what you last saw."))?;
+        self.0.append(Entry::Notice {
+            text: "You opened another branch of this chat. The files are as they were.".into(),
+        })
+    }
+
+    /// Tells the user what they `did`, such as "took back changes to", and the model what all such steps come to.
+    pub fn tell(&mut self, did: &str, outcome: &UndoOutcome, journal: &Journal) -> Result<()> {
+        let moved = outcome.moved.iter().map(|moved| &moved.to);
+        let mut paths: Vec<_> = outcome.restored.iter().chain(&outcome.deleted).chain(moved).cloned().collect();
         if paths.is_empty() {
             return Ok(());
         }
-        let paths = prompt::list(paths);
-        self.0.append(prompt::note(&format!("The user {did} {paths}. Read a file again before you edit it.")))?;
-        self.0.append(Entry::Notice { text: format!("You {did} {paths}.") })
+        paths.sort();
+        let changes = journal.net_changes(&self.0.chat_id, self.0.history.last_news)?;
+        self.0.append(prompt::took_back(&changes))?;
+        self.0.append(Entry::Notice { text: format!("You {did} {}.", prompt::list(&paths)) })
+    }
+
+    fn tell_what_stayed(&mut self, files: &UndoOutcome) -> Result<()> {
+        let paths: Vec<_> = files.skipped.iter().map(|skipped| skipped.path.clone()).collect();
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let paths = prompt::list(&paths);
+        self.0.append(prompt::note(&format!(
+            "The user moved to this point of the chat, but these files stayed as they were: {paths}."
+        )))?;
+        self.0.append(Entry::Notice { text: format!("These files stayed as they are: {paths}.") })
     }
 }

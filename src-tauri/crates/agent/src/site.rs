@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
 use belay_base::{Error, Result};
-use belay_journal::{Author, Journal, Limits, Recording};
+use belay_journal::{Author, Coverage, Journal, Limits, Recording};
 use belay_shell::{Captured, Shell};
 use belay_tools::{CommandPlan, Effect, blocking};
-use belay_workspace::FileSystemService;
+use belay_workspace::{FileSystemService, Footprint};
 use parking_lot::{Mutex, RwLock};
 use serde_json::Value;
 use tokio::task::JoinSet;
@@ -87,18 +87,29 @@ impl Site {
         let (journal, cancel) = (self.journal.clone(), cancel.clone());
         match effect.clone() {
             Effect::Nothing | Effect::Read(_) | Effect::Reach(_) => Ok(None),
-            Effect::Outside(name) => blocking(move || journal.begin_command(author, &name, &cancel)).await.map(Some),
+            Effect::Outside(name) => {
+                blocking(move || journal.begin_command(author, &name, &Footprint::default(), &cancel)).await.map(Some)
+            }
             Effect::Edit(changes) => blocking(move || journal.begin_edit(author, &changes, &cancel)).await.map(Some),
             Effect::Command(plan) => {
-                blocking(move || journal.begin_command(author, &plan.command, &cancel)).await.map(Some)
+                blocking(move || journal.begin_command(author, &plan.command, &plan.analysis.footprint, &cancel))
+                    .await
+                    .map(Some)
             }
         }
     }
 
     /// Fails only if it is stopped: a fault of the journal's is reported when the call is recorded.
-    pub(crate) async fn not_covered(&self, cancel: &CancellationToken) -> Result<Vec<String>> {
+    pub(crate) async fn coverage(
+        &self,
+        plan: &CommandPlan,
+        turn_id: Option<&str>,
+        cancel: &CancellationToken,
+    ) -> Result<Coverage> {
         let (journal, stop) = (self.journal.clone(), cancel.clone());
-        let looked = cancel.run_until_cancelled(blocking(move || journal.look_for_uncovered(&stop))).await;
+        let (footprint, turn_id) = (plan.analysis.footprint.clone(), turn_id.map(String::from));
+        let look = blocking(move || journal.coverage(&footprint, turn_id.as_deref(), &stop));
+        let looked = cancel.run_until_cancelled(look).await;
         Ok(looked.ok_or_else(Error::cancelled)?.unwrap_or_default())
     }
 
@@ -143,6 +154,7 @@ impl Site {
             site: self,
             bus,
             chat_id: None,
+            turn_id: None,
             mode: Mode::Ask,
             allow: Vec::new(),
             approved: None,

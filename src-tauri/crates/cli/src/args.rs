@@ -32,13 +32,48 @@ pub enum Command {
         json: bool,
     },
     /// Put the files back as they were before a turn, keeping your own edits
-    Undo(Undo),
+    Undo {
+        #[command(flatten)]
+        chat: WhichChat,
+        /// Undo this turn and all after it, counted from 1 [default: the last]
+        #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+        turn: Option<u32>,
+        #[command(flatten)]
+        chosen: Chosen,
+    },
     /// Take back the last undo
     Redo {
         #[command(flatten)]
         chat: WhichChat,
         #[command(flatten)]
         chosen: Chosen,
+    },
+    /// List the versions of a file that Belay holds, newest first
+    History {
+        #[command(flatten)]
+        place: Place,
+        /// A file, also a deleted one, or a folder
+        #[arg(default_value = ".")]
+        path: String,
+        /// Print one JSON object a line
+        #[arg(long)]
+        json: bool,
+    },
+    /// Put back a version of a file; what it holds now is kept as one too
+    Restore {
+        #[command(flatten)]
+        place: Place,
+        path: String,
+        /// As `belay history` shows it
+        #[arg(long, value_name = "V")]
+        version: String,
+    },
+    /// Take over the chats and history of a folder that was moved here
+    Relink {
+        #[command(flatten)]
+        place: Place,
+        /// Where the folder was
+        old_path: PathBuf,
     },
 }
 
@@ -52,25 +87,17 @@ pub struct WhichChat {
 }
 
 #[derive(clap::Args)]
-pub struct Undo {
-    #[command(flatten)]
-    pub chat: WhichChat,
-    /// Undo this turn and all after it, counted from 1 [default: the last]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    pub turn: Option<u32>,
-    /// Show what would be undone, and change nothing
+pub struct Chosen {
+    /// Only these files or folders
+    #[arg(value_name = "PATH")]
+    pub only: Vec<String>,
+    /// Show what would be done, and change nothing
     #[arg(long)]
     pub dry_run: bool,
-    #[command(flatten)]
-    pub chosen: Chosen,
-}
-
-#[derive(clap::Args)]
-pub struct Chosen {
     /// Leave this path as it is
     #[arg(long, value_name = "PATH")]
     pub leave: Vec<String>,
-    /// Undo this path's uncertain changes too
+    /// Take this path too, though its change may be yours or it may be a last copy
     #[arg(long, value_name = "PATH")]
     pub include: Vec<String>,
     /// Replace this path in spite of a conflict; a copy is kept
@@ -132,8 +159,8 @@ impl Command {
     pub fn wants_json(&self) -> bool {
         match self {
             Self::Run(run) => run.json,
-            Self::Chats { json, .. } | Self::Changes { json, .. } => *json,
-            Self::Undo(_) | Self::Redo { .. } => false,
+            Self::Chats { json, .. } | Self::Changes { json, .. } | Self::History { json, .. } => *json,
+            Self::Undo { .. } | Self::Redo { .. } | Self::Restore { .. } | Self::Relink { .. } => false,
         }
     }
 }

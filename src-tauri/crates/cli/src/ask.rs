@@ -4,16 +4,16 @@ use std::sync::mpsc::{Sender, channel};
 
 use belay_engine::{Answer, Approval, Engine, Scope, Subject};
 
-use crate::print::{diff, visible};
+use crate::print::{diff, in_one_line, prompt, remark, size};
 
 /// Asks about each approval that it is sent, one at a time, on a thread of its own.
 pub fn start(engine: Engine) -> Sender<Approval> {
     let (sender, approvals) = channel::<Approval>();
     std::thread::spawn(move || {
         for approval in approvals {
-            eprintln!("{}", visible(&describe(&approval)));
+            remark(describe(&approval));
             while let Err(error) = engine.answer(&approval.id, ask(&approval)) {
-                eprintln!("{error}");
+                remark(error);
                 if !engine.approvals().contains(&approval) {
                     break;
                 }
@@ -31,7 +31,11 @@ fn describe(approval: &Approval) -> String {
                 format!("Run this command in {}, with {} access?\n  {}", command.cwd, command.access, command.command);
             text.extend(parts.filter(|_| command.parts.len() > 1));
             if !command.not_covered.is_empty() {
-                text += &format!("\nChanges can't be undone in: {}", command.not_covered.join(", "));
+                text += &format!("\nChanges can't be undone in: {}", in_one_line(&command.not_covered.join(", ")));
+            }
+            for uncovered in &command.at_risk {
+                text +=
+                    &format!("\nNo copy can be kept of {} ({}).", in_one_line(&uncovered.path), size(uncovered.bytes));
             }
             text
         }
@@ -50,14 +54,14 @@ fn describe(approval: &Approval) -> String {
 
 fn ask(approval: &Approval) -> Answer {
     if let Subject::Question { options, .. } = &approval.subject {
-        eprint!("Your answer: ");
+        prompt("Your answer: ");
         let typed = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
         let chosen = typed.trim().parse::<usize>().ok().and_then(|number| options.get(number.checked_sub(1)?));
         return Answer::reply(chosen.cloned().unwrap_or(typed));
     }
     let rules: Vec<_> = approval.proposed_rules.iter().map(ToString::to_string).collect();
     let always = if rules.is_empty() { String::new() } else { format!(" [a]llow {} in this chat,", rules.join(", ")) };
-    eprint!("[y]es,{} [n]o, or say what to do instead: ", visible(&always));
+    prompt(format_args!("[y]es,{always} [n]o, or say what to do instead: "));
     let mut typed = String::new();
     if !matches!(std::io::stdin().read_line(&mut typed), Ok(1..)) {
         return Answer::unattended();

@@ -2,6 +2,7 @@
 
 mod args;
 mod ask;
+mod history;
 mod print;
 mod run;
 mod undo;
@@ -12,10 +13,11 @@ use belay_engine::{Chat, Engine, Error, ErrorCode, Options, Result, Workspace};
 use clap::Parser;
 
 use crate::args::{Args, Command, Place, WhichChat};
-use crate::print::{line, visible};
+use crate::print::{in_one_line, line, lost_output, remark, time};
 
 const FAILED: u8 = 1;
 const WRONG_USAGE: u8 = 2;
+const NAMED_FOLDERS: usize = 5;
 
 fn main() -> ExitCode {
     let args = Args::parse();
@@ -26,11 +28,13 @@ fn main() -> ExitCode {
         runtime.shutdown_background();
         outcome
     });
+    let outcome =
+        outcome.and_then(|code| lost_output().map_or(Ok(code), |error| Err(Error::io("Standard output", error))));
     ExitCode::from(outcome.unwrap_or_else(|error| {
         if json {
             line(serde_json::json!({ "type": "error", "code": error.code, "message": error.message }));
         }
-        eprintln!("belay: {}", visible(&error.message));
+        remark(format_args!("belay: {}", error.message));
         if matches!(error.code, ErrorCode::NoModel | ErrorCode::InvalidArguments) { WRONG_USAGE } else { FAILED }
     }))
 }
@@ -39,34 +43,54 @@ async fn dispatch(command: Command) -> Result<u8> {
     let options = if let Command::Run(run) = &command { run.options() } else { Options::from_env() };
     let engine = Engine::open(options)?;
     if let Err(error) = engine.start_logging() {
-        eprintln!("belay: {error}");
+        remark(format_args!("belay: {error}"));
     }
     let outcome = match command {
         Command::Run(args) => run::run(&engine, *args).await,
-        Command::Chats { place, json } => list_chats(&place.open(&engine).await?, json),
+        Command::Chats { place, json } => list_chats(&engine, &place.open(&engine).await?, json),
         Command::Changes { chat, json } => undo::changes(&chat.open(&engine).await?, json).await,
-        Command::Undo(args) => undo::undo(&args.chat.open(&engine).await?, &args).await,
+        Command::Undo { chat, turn, chosen } => undo::undo(&chat.open(&engine).await?, turn, &chosen).await,
         Command::Redo { chat, chosen } => undo::redo(&chat.open(&engine).await?, &chosen).await,
+        Command::History { place, path, json } => history::list(&place.open(&engine).await?, &path, json).await,
+        Command::Restore { place, path, version } => {
+            history::restore(&place.open(&engine).await?, &path, &version).await
+        }
+        Command::Relink { place, old_path } => place.open(&engine).await?.relink(old_path).await.map(|()| 0),
     };
     engine.shut_down().await;
     outcome
 }
 
-fn list_chats(workspace: &Workspace, json: bool) -> Result<u8> {
+fn list_chats(engine: &Engine, workspace: &Workspace, json: bool) -> Result<u8> {
     let chats = workspace.chats()?;
     if chats.is_empty() && !json {
-        eprintln!("No chats in {} yet.", workspace.path().display());
+        remark(format_args!("No chats in {} yet.{}", shown(workspace), moved_folders(engine)));
     }
     for chat in chats {
         if json {
             line(serde_json::json!(chat));
         } else {
-            let time = jiff::Timestamp::from_millisecond(chat.updated_at as i64).unwrap_or_default();
-            let time = time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R");
-            line(format_args!("{}  {time}  {}", chat.id, visible(&chat.title)));
+            line(format_args!("{}  {}  {}", chat.id, time(chat.updated_at, "%F %R"), in_one_line(&chat.title)));
         }
     }
     Ok(0)
+}
+
+fn shown(workspace: &Workspace) -> String {
+    in_one_line(&workspace.path().to_string_lossy())
+}
+
+/// Chats are kept by their folder's path, so a folder that was moved has none.
+fn moved_folders(engine: &Engine) -> String {
+    let missing = engine.missing_workspaces().unwrap_or_default();
+    let paths: Vec<_> = missing.iter().take(NAMED_FOLDERS).map(|folder| in_one_line(&folder.path)).collect();
+    if paths.is_empty() {
+        return String::new();
+    }
+    format!(
+        "\nThere are chats of folders that were moved or removed: {}. If this is one, `belay relink OLD_PATH` brings its chats and history here.",
+        paths.join(", ")
+    )
 }
 
 impl WhichChat {
@@ -85,7 +109,11 @@ impl Place {
         let Some(id) = id else {
             let workspace = self.open(engine).await?;
             let latest = workspace.chats()?.into_iter().next().ok_or_else(|| {
-                let message = format!("{} has no chat yet. Start one with `belay run`.", workspace.path().display());
+                let message = format!(
+                    "{} has no chat yet. Start one with `belay run`.{}",
+                    shown(&workspace),
+                    moved_folders(engine)
+                );
                 Error::new(ErrorCode::NotFound, message)
             })?;
             return engine.chat(&latest.id);

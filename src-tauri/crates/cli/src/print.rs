@@ -1,13 +1,54 @@
 //! Events as text: the model's words on standard output, all else on standard error.
 
 use std::fmt::Display as Printable;
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
+use std::sync::OnceLock;
 
 use belay_engine::{Display, Ending, Event, FileDiff, Finish, LineKind, Todo, TodoStatus};
 
-/// Prints a line. False if nobody reads the output any more.
+/// Why standard output could not be written.
+static LOST: OnceLock<io::Error> = OnceLock::new();
+
+/// Prints a line. False if it was not written.
 pub fn line(text: impl Printable) -> bool {
-    writeln!(std::io::stdout(), "{text}").is_ok()
+    written(writeln!(io::stdout(), "{text}"))
+}
+
+/// Prints a line on standard error. If that is closed, there is nobody to tell.
+pub fn remark(text: impl Printable) -> bool {
+    writeln!(io::stderr(), "{}", visible(&text.to_string())).is_ok()
+}
+
+pub fn prompt(text: impl Printable) {
+    let _ = write!(io::stderr(), "{}", visible(&text.to_string()));
+}
+
+/// A reader that has gone, as `head` does, has lost nothing.
+pub fn lost_output() -> Option<&'static io::Error> {
+    LOST.get().filter(|error| error.kind() != ErrorKind::BrokenPipe)
+}
+
+fn written(outcome: io::Result<()>) -> bool {
+    outcome.map_err(|error| LOST.set(error)).is_ok()
+}
+
+/// For a name or a title, which must stay in its own row.
+pub fn in_one_line(text: &str) -> String {
+    visible(&text.replace('\r', "\\r").replace('\n', "\\n").replace('\t', "\\t"))
+}
+
+pub fn time(epoch_ms: u64, format: &str) -> String {
+    let time = jiff::Timestamp::from_millisecond(epoch_ms as i64).unwrap_or_default();
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(format).to_string()
+}
+
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        ..1_000 => format!("{bytes} B"),
+        1_000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
+        1_000_000..1_000_000_000 => format!("{:.1} MB", bytes as f64 / 1e6),
+        _ => format!("{:.1} GB", bytes as f64 / 1e9),
+    }
 }
 
 /// Spells out the characters with which text could steer the terminal, or hide part of itself.
@@ -44,7 +85,7 @@ pub fn diff(file: &FileDiff) -> String {
 }
 
 fn counts(file: &FileDiff) -> String {
-    format!("{} +{} -{}", file.path, file.added, file.removed)
+    format!("{} +{} -{}", in_one_line(&file.path), file.added, file.removed)
 }
 
 #[derive(Default)]
@@ -57,20 +98,20 @@ impl Printer {
     pub fn print(&mut self, event: &Event) -> bool {
         if let Event::Text { text, .. } = event {
             self.in_line = !text.ends_with('\n');
-            let mut out = std::io::stdout();
-            return write!(out, "{}", visible(text)).and_then(|()| out.flush()).is_ok();
+            let mut out = io::stdout();
+            return written(write!(out, "{}", visible(text)).and_then(|()| out.flush()));
         }
         if let Event::ToolResult { display: Some(Display::Completed { result, .. }), .. } = event {
             return line(visible(result.trim_end()));
         }
-        let remark = remark(event);
-        let ends_line = remark.is_some() || matches!(event, Event::Usage { .. } | Event::Finished { .. });
+        let words = words_for(event);
+        let ends_line = words.is_some() || matches!(event, Event::Usage { .. } | Event::Finished { .. });
         let heard = !(ends_line && std::mem::take(&mut self.in_line)) || line("");
-        heard && remark.is_none_or(|remark| writeln!(std::io::stderr(), "{}", visible(&remark)).is_ok())
+        heard && words.is_none_or(remark)
     }
 }
 
-fn remark(event: &Event) -> Option<String> {
+fn words_for(event: &Event) -> Option<String> {
     Some(match event {
         Event::ToolCall { name, arguments, .. } => {
             let subject = ["command", "pattern", "path"].iter().find_map(|key| arguments.get(key)?.as_str());

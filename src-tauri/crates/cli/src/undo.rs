@@ -1,52 +1,55 @@
 //! `belay changes`, `undo` and `redo`.
 
-use belay_engine::{ChangeKind, ChangedFile, Chat, Choices, Result, Span, UndoOutcome, Undoable};
+use belay_engine::{
+    ChangeKind, ChangedFile, Chat, Choices, FileReview, Reason, Result, Span, UndoOutcome, UndoPreview, Undoable,
+};
 
 use crate::FAILED;
-use crate::args::{Chosen, Undo};
-use crate::print::{diff, line, visible};
+use crate::args::Chosen;
+use crate::print::{diff, in_one_line, line, remark, visible};
 
 pub async fn changes(chat: &Chat, json: bool) -> Result<u8> {
     let files = chat.changes(Span::Chat).await?.files;
-    if files.is_empty() && !json {
-        eprintln!("This chat has changed nothing, or all of it was undone.");
-    }
-    for file in files {
-        if json {
-            line(serde_json::json!(file))
-        } else {
-            line(visible(&row(&file)))
-        };
+    if json {
+        for file in &files {
+            line(serde_json::json!(file));
+        }
+    } else if files.is_empty() {
+        remark("This chat has changed nothing, or all of it was undone.");
+    } else {
+        for file in files.iter().filter(|file| !file.generated) {
+            line(row(file));
+        }
+        fold_generated(&files);
     }
     Ok(0)
 }
 
-pub async fn undo(chat: &Chat, args: &Undo) -> Result<u8> {
-    let span = args.turn.map_or(Span::LastTurn, Span::Since);
-    let preview = chat.preview_undo(span, choices(&args.chosen)).await?;
+pub async fn undo(chat: &Chat, turn: Option<u32>, chosen: &Chosen) -> Result<u8> {
+    let span = turn.map_or(Span::LastTurn, Span::Since);
+    let preview = chat.preview_undo(span, choices(chosen)).await?;
     if preview.files.is_empty() {
-        eprintln!("There is nothing to undo there. `--turn N` goes further back.");
+        remark("There is nothing to undo there. `--turn N` goes further back.");
     }
-    for file in preview.files.iter().filter(|file| args.dry_run || file.undoable == Undoable::IfChosen) {
-        line(visible(&row(file)));
-        if file.undoable == Undoable::Conflict {
-            chat.review(span, &file.path).await?.conflict.map(|both| line(visible(diff(&both).trim_end())));
-        }
+    warn(&preview);
+    if !chosen.dry_run {
+        return Ok(report(&chat.undo(span, choices(chosen)).await?));
     }
-    if let Some(command) = preview.files.iter().find_map(|file| file.moved_head.as_ref()) {
-        eprintln!("`{}` moved git's HEAD. Undo puts back the files, not HEAD.", visible(command));
-    }
-    if !preview.not_covered.is_empty() {
-        eprintln!("Not covered, whatever commands did there: {}", visible(&preview.not_covered.join(", ")));
-    }
-    if args.dry_run { Ok(0) } else { Ok(report(&chat.undo(span, choices(&args.chosen)).await?)) }
+    show(&preview, async |path| chat.review(span, path).await).await
 }
 
 pub async fn redo(chat: &Chat, chosen: &Chosen) -> Result<u8> {
-    if !chat.changes(Span::LastTurn).await?.can_redo {
-        eprintln!("There is nothing to redo.");
+    let preview = chat.preview_redo(choices(chosen)).await?;
+    if preview.turns > 0 {
+        remark(format_args!("This brings back turns of the chat: {}.", preview.turns));
+    } else if preview.files.is_empty() {
+        remark("There is nothing to redo.");
     }
-    Ok(report(&chat.redo(choices(chosen)).await?))
+    warn(&preview);
+    if !chosen.dry_run {
+        return Ok(report(&chat.redo(choices(chosen)).await?));
+    }
+    show(&preview, async |path| chat.review_redo(path).await).await
 }
 
 fn choices(chosen: &Chosen) -> Choices {
@@ -54,39 +57,101 @@ fn choices(chosen: &Chosen) -> Choices {
     choices.leave.clone_from(&chosen.leave);
     choices.include.clone_from(&chosen.include);
     choices.overwrite.clone_from(&chosen.overwrite);
+    choices.only.clone_from(&chosen.only);
     choices
 }
 
+fn warn(preview: &UndoPreview) {
+    if let Some(branch) = &preview.branch {
+        let (then, now) = (&branch.then, &branch.now);
+        remark(format_args!(
+            "That was done on the branch {then}, and git is now on {now}. This changes the files of {now}."
+        ));
+    }
+    if let Some(command) = preview.files.iter().find_map(|file| file.moved_head.as_ref()) {
+        remark(format_args!("`{}` moved git's HEAD. Undo puts back the files, not HEAD.", in_one_line(command)));
+    }
+    if !preview.not_covered.is_empty() {
+        remark(format_args!(
+            "Not covered, whatever commands did there: {}",
+            in_one_line(&preview.not_covered.join(", "))
+        ));
+    }
+}
+
+/// What would be done goes to standard output, with each conflict's two sides. What was left out does not.
+async fn show(preview: &UndoPreview, review: impl AsyncFn(&str) -> Result<FileReview>) -> Result<u8> {
+    for file in preview.files.iter().filter(|file| !file.generated && !file.left) {
+        line(row(file));
+        if file.undoable == Undoable::Conflict
+            && let Some(both) = review(&file.path).await?.conflict
+        {
+            line(visible(diff(&both).trim_end()));
+        }
+    }
+    fold_generated(&preview.files);
+    Ok(0)
+}
+
+fn fold_generated(files: &[ChangedFile]) {
+    let count = files.iter().filter(|file| file.generated && !file.left).count();
+    if count > 0 {
+        line(format_args!("… and files that a build made: {count}"));
+    }
+}
+
 fn row(file: &ChangedFile) -> String {
-    let letter = match file.kind {
-        ChangeKind::Created => 'A',
-        ChangeKind::Deleted => 'D',
-        _ => 'M',
+    let what = match (&file.moved_from, file.kind) {
+        (Some(from), _) => format!("R {from} -> {}", file.path),
+        (None, ChangeKind::Created) => format!("A {} +{} -{}", file.path, file.added, file.removed),
+        (None, ChangeKind::Deleted) => format!("D {} +{} -{}", file.path, file.added, file.removed),
+        (None, _) => format!("M {} +{} -{}", file.path, file.added, file.removed),
     };
     let by = file.commands.last().map(|command| format!("  by {}", command.lines().next().unwrap_or_default()));
-    let remark = match file.undoable {
-        Undoable::Conflict => "  (conflict: changed again since)",
-        Undoable::NotCovered => "  (can't be undone: there is no copy)",
-        _ if file.uncertain => "  (uncertain: --include undoes it)",
-        _ => "",
+    let note = match file.reason {
+        Some(_) if file.overwrites => "  (conflict: it is overwritten, and its history keeps what it holds)".into(),
+        Some(reason) => format!("  ({})", explain(reason, &file.path, file.because_of.as_deref())),
+        None if file.uncertain => "  (some of it may be yours)".into(),
+        None => String::new(),
     };
-    format!("{letter} {} +{} -{}{}{remark}", file.path, file.added, file.removed, by.unwrap_or_default())
+    in_one_line(&format!("{what}{}{note}", by.unwrap_or_default()))
+}
+
+fn explain(reason: Reason, path: &str, other: Option<&str>) -> String {
+    let other = other.unwrap_or_default();
+    let (include, overwrite) = (format!("`--include {path}`"), format!("`--overwrite {path}`"));
+    match reason {
+        Reason::Uncertain => format!("uncertain: the change may be yours. {include} takes it too"),
+        Reason::LastCopy => {
+            format!("it may hold the last copy of {other}, which is not put back. {include} removes it")
+        }
+        Reason::ChangedSince => format!("conflict: it was changed again since. {overwrite} replaces it"),
+        Reason::MixedEncodings => format!("conflict: merging would mix two encodings. {overwrite} replaces it"),
+        Reason::Together => format!("conflict: it goes only together with {other}. {overwrite} replaces both"),
+        Reason::InUse => "a program has this database open. Close it, then try again".into(),
+        Reason::Occupied => format!("something else is at {other}. Move that away, then try again"),
+        Reason::NoCopy => "it can't be restored: the journal has no copy of it".into(),
+        Reason::CannotSave => "what it holds now can't be saved first. Move it away or raise undoBudgetMb".into(),
+        Reason::NotEmpty => "the folder holds other things too".into(),
+        _ => "you chose to leave it".into(),
+    }
 }
 
 fn report(outcome: &UndoOutcome) -> u8 {
-    for path in &outcome.restored {
-        line(format_args!("restored {}", visible(path)));
+    for moved in &outcome.moved {
+        line(in_one_line(&format!("moved {} -> {}", moved.from, moved.to)));
     }
-    for path in outcome.conflicts.iter().map(|path| visible(path)) {
-        eprintln!(
-            "belay: conflict: {path} was changed again since, and is untouched. `--overwrite {path}` replaces it."
-        );
+    for (did, paths) in [("restored", &outcome.restored), ("deleted", &outcome.deleted)] {
+        for path in paths {
+            line(format_args!("{did} {}", in_one_line(path)));
+        }
     }
-    for path in &outcome.not_covered {
-        eprintln!("belay: {} can't be restored: the journal has no copy of it.", visible(path));
+    for skipped in &outcome.skipped {
+        let why = explain(skipped.reason, &skipped.path, skipped.because_of.as_deref());
+        remark(in_one_line(&format!("belay: {} is untouched: {why}.", skipped.path)));
     }
     for failure in &outcome.failures {
-        eprintln!("belay: {}", visible(&failure.message));
+        remark(format_args!("belay: {}", in_one_line(&failure.message)));
     }
     if outcome.is_complete() { 0 } else { FAILED }
 }

@@ -1,8 +1,12 @@
 //! Reviewing a chat's changes, and taking them back.
 
-use belay_agent::{Idle, Turns};
+use std::sync::Arc;
+
+use belay_agent::{ChatBranch, Idle, Rewind, Site, Turns};
 use belay_base::Result;
-use belay_journal::{ChangedFile, Choices, FileReview, Journal, JournalStatus, Selection, UndoOutcome, UndoPreview};
+use belay_journal::{
+    BranchChange, ChangedFile, Choices, FileReview, Journal, JournalStatus, Selection, UndoOutcome, UndoPreview,
+};
 use belay_tools::blocking;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -28,11 +32,24 @@ pub struct Changes {
     pub files: Vec<ChangedFile>,
     /// An undo, a revert or a rewind can be taken back.
     pub can_redo: bool,
+    pub branch: Option<BranchChange>,
+}
+
+/// What the next redo takes back: a rewind, the last undo of files, or a rewind with its undo.
+struct Next {
+    rewind: Option<Rewind>,
+    has_files: bool,
 }
 
 impl Workspace {
     pub fn journal_status(&self) -> JournalStatus {
         self.site.journal.status()
+    }
+
+    /// A mistake in the settings must not stand between the user and their files.
+    pub(crate) fn site_for_undo(&self) -> Arc<Site> {
+        let _ = self.configure();
+        self.site.clone()
     }
 }
 
@@ -43,7 +60,8 @@ impl Chat {
         self.look(span, move |journal, selection| {
             Ok(Changes {
                 files: journal.changes(selection)?,
-                can_redo: can_return || journal.can_redo(&selection.chat_id)?,
+                can_redo: can_return || journal.pending_undo(&selection.chat_id)?.is_some(),
+                branch: journal.branch_change(selection)?,
             })
         })
         .await
@@ -62,8 +80,9 @@ impl Chat {
     /// Takes back a hunk of a file, or what is not kept of a file or of everything.
     pub async fn revert(&self, span: Span, path: Option<String>, hunk: Option<String>) -> Result<UndoOutcome> {
         self.act(move |journal, chat, id| {
-            let outcome = journal.revert(&select(id, &chat.turns()?, span)?, path.as_deref(), hunk.as_deref())?;
-            chat.tell("reverted changes to", &outcome.restored).map(|()| outcome)
+            let selection = select(id, &chat.turns()?, span)?;
+            let outcome = journal.revert(&selection, path.as_deref(), hunk.as_deref(), chat.head())?;
+            chat.tell("reverted changes to", &outcome, journal).map(|()| outcome)
         })
         .await
     }
@@ -75,8 +94,8 @@ impl Chat {
     /// Takes back the changes to files, around the user's later edits. Fails with `chat_busy` during a turn.
     pub async fn undo(&self, span: Span, choices: Choices) -> Result<UndoOutcome> {
         self.act(move |journal, chat, id| {
-            let outcome = journal.undo(&select(id, &chat.turns()?, span)?, &choices)?;
-            chat.tell("took back changes to", &outcome.restored).map(|()| outcome)
+            let outcome = journal.undo(&select(id, &chat.turns()?, span)?, &choices, chat.head())?;
+            chat.tell("took back changes to", &outcome, journal).map(|()| outcome)
         })
         .await
     }
@@ -86,23 +105,54 @@ impl Chat {
     pub async fn rewind(&self, turn: u32, files: Option<Choices>) -> Result<UndoOutcome> {
         self.act(move |journal, chat, id| {
             let selection = select(id, &chat.turns()?, Span::Since(turn))?;
-            let outcome = files.map(|choices| journal.undo(&selection, &choices)).transpose()?.unwrap_or_default();
-            chat.rewind(turn, !outcome.restored.is_empty()).map(|()| outcome)
+            let outcome =
+                files.map(|choices| journal.undo(&selection, &choices, chat.head())).transpose()?.unwrap_or_default();
+            chat.rewind(turn, &outcome).map(|()| outcome)
         })
         .await
     }
 
-    /// Takes back the last undo, revert or rewind.
-    pub async fn redo(&self, choices: Choices) -> Result<UndoOutcome> {
-        self.act(move |journal, chat, id| {
-            if let Some(with_files) = chat.turns()?.last_rewind() {
-                let outcome = with_files.then(|| journal.redo(id, &choices)).transpose()?.unwrap_or_default();
-                return chat.undo_rewind().map(|()| outcome);
-            }
-            let outcome = journal.redo(id, &choices)?;
-            chat.tell("brought back changes to", &outcome.restored).map(|()| outcome)
+    pub async fn preview_redo(&self, choices: Choices) -> Result<UndoPreview> {
+        let turns = self.engine.0.chats.turns(&self.id)?;
+        self.look(Span::Chat, move |journal, Selection { chat_id, .. }| {
+            let next = next_redo(journal, chat_id, &turns, &choices)?;
+            let mut preview =
+                if next.has_files { journal.preview_redo(chat_id, &choices)? } else { UndoPreview::default() };
+            preview.turns = next.rewind.map_or(0, |rewind| rewind.turns);
+            Ok(preview)
         })
         .await
+    }
+
+    /// The change to a file that a redo would bring back.
+    pub async fn review_redo(&self, path: &str) -> Result<FileReview> {
+        let path = path.to_owned();
+        self.look(Span::Chat, move |journal, selection| journal.review_redo(&selection.chat_id, &path)).await
+    }
+
+    /// Takes back the last undo, revert or rewind. What it leaves does not hold up the next redo.
+    pub async fn redo(&self, choices: Choices) -> Result<UndoOutcome> {
+        self.act(move |journal, chat, id| {
+            let next = next_redo(journal, id, &chat.turns()?, &choices)?;
+            let outcome =
+                if next.has_files { journal.redo(id, &choices, chat.head())? } else { UndoOutcome::default() };
+            match next.rewind {
+                Some(rewind) => chat.undo_rewind(rewind, &outcome)?,
+                None => chat.tell("brought back changes to", &outcome, journal)?,
+            }
+            Ok(outcome)
+        })
+        .await
+    }
+
+    /// The shown one first. Going back and editing a message leave the others.
+    pub fn branches(&self) -> Result<Vec<ChatBranch>> {
+        self.engine.0.chats.branches(&self.id)
+    }
+
+    /// Changes no file.
+    pub fn open_branch(&self, id: i64) -> Result<()> {
+        self.engine.0.chats.hold(&self.id)?.open_branch(id)
     }
 
     async fn look<T: Send + 'static>(
@@ -123,12 +173,20 @@ impl Chat {
         blocking(move || work(&site.journal, &mut chat.engine.0.chats.hold(&chat.id)?, &chat.id)).await
     }
 
-    async fn site(&self) -> Result<std::sync::Arc<belay_agent::Site>> {
-        let workspace = self.workspace().await?;
-        // A mistake in the settings must not stand between the user and their files.
-        let _ = workspace.configure();
-        Ok(workspace.site)
+    async fn site(&self) -> Result<Arc<Site>> {
+        Ok(self.workspace().await?.site_for_undo())
     }
+}
+
+fn next_redo(journal: &Journal, chat_id: &str, turns: &Turns, choices: &Choices) -> Result<Next> {
+    let only_files = Next { rewind: None, has_files: true };
+    let Some(rewind) = turns.last_rewind() else { return Ok(only_files) };
+    let undone_at = journal.pending_undo(chat_id)?.map(|undo| undo.chat_head);
+    // Undos that the first release stored have no head.
+    let has_files = rewind.with_files && undone_at.is_some_and(|head| head.is_none_or(|head| head == rewind.from));
+    let has_later_undo = undone_at.flatten().is_some_and(|head| head >= rewind.id);
+    let is_about_files = !has_files && *choices != Choices::default();
+    Ok(if has_later_undo || is_about_files { only_files } else { Next { rewind: Some(rewind), has_files } })
 }
 
 fn select(chat_id: &str, turns: &Turns, span: Span) -> Result<Selection> {

@@ -16,6 +16,7 @@ mod configuration;
 mod custom;
 mod engine;
 mod export;
+mod history;
 mod home;
 mod keys;
 mod launch;
@@ -34,15 +35,16 @@ mod workspace;
 
 pub use accounts::{AccountInfo, ModelChoice};
 pub use attachments::Attachment;
-pub use belay_agent::ChatHit;
 pub use belay_agent::policy::{Mode, PartVerdict, Rule, Standing};
 pub use belay_agent::{
     Answer, Approval, CallState, ChatStatus, ChatSummary, CommandApproval, ContextUse, Envelope, Event, Events, Finish,
     Page, Queued, Scope, Subject, Transcript,
 };
+pub use belay_agent::{ChatBranch, ChatHit};
 pub use belay_base::{Error, ErrorCode, Result};
 pub use belay_journal::{
-    ChangedFile, Choices, EntryKind, FileReview, JournalStatus, UndoOutcome, UndoPreview, Undoable,
+    BranchChange, BudgetPreview, ChangedFile, Choices, EntryKind, FileReview, FileVersion, HistoryFile, JournalStatus,
+    Moved, Origin, Reason, Skipped, Uncovered, UndoOutcome, UndoPreview, Undoable,
 };
 pub use belay_llm::{Account, ModelInfo, Provider, ProviderInfo};
 pub use belay_shell::{Access, Ending, JobInfo, JobOutput};

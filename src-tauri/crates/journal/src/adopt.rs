@@ -22,8 +22,10 @@ impl Journal {
         {
             let (_old_lock, lock) = (Lock::wait(&old.join("lock"), LOCK_LIMIT)?, self.lock()?);
             // Migrates it.
-            Store::open(&database)?;
+            let old_store = Store::open(&database)?;
             let mut session = self.session(&lock)?;
+            session.store().take_large_files_of(&old_store)?;
+            drop(old_store);
             session.store().execute("ATTACH ? AS old", [database.to_string_lossy()])?;
             let copied = session.transaction(true, |session| copy_history(session.store()));
             session.store().execute("DETACH old", []).and(copied)?;
@@ -53,16 +55,25 @@ fn copy_history(store: &Store) -> Result<()> {
     };
     let (actions, changes) = (shift("actions")?, shift("changes")?);
     store.execute("INSERT OR IGNORE INTO main.copies SELECT * FROM old.copies", [])?;
+    store.execute("INSERT OR IGNORE INTO main.large_copies SELECT * FROM old.large_copies", [])?;
     store.execute("INSERT OR IGNORE INTO main.kept SELECT * FROM old.kept", [])?;
     // A command left open is settled against its own snapshot, which stays behind.
     store.execute(
-        "INSERT INTO main.actions SELECT id + ?, kind, chat_id, turn_id, call_id, command, at,
-         is_open AND command IS NULL, head, moved_head FROM old.actions",
-        [actions],
-    )?;
-    store.execute(
-        "INSERT INTO main.changes SELECT step.id + ?2, action + ?1, turn_id, step.path, before, after, uncertain,
-         (SELECT json_group_array(value + ?2) FROM json_each(step.takes_back)), taken_back FROM old.changes AS step",
+        "INSERT INTO main.actions SELECT id + ?1, kind, chat_id, turn_id, call_id, command, at,
+         is_open AND command IS NULL, head, moved_head, footprint, branch, chat_head, settled_to + ?2 FROM old.actions",
         [actions, changes],
-    )
+    )?;
+    let shifted =
+        |part| format!("json_set({part}, '$.first', ({part} ->> 'first') + ?1, '$.last', ({part} ->> 'last') + ?1)");
+    let kept = format!("INSERT INTO main.kept_lines SELECT change + ?1, {} FROM old.kept_lines", shifted("part"));
+    store.execute(&kept, [changes])?;
+    let steps = format!(
+        "INSERT INTO main.changes SELECT step.id + ?1, action + ?2, turn_id, step.path, before, after, uncertain,
+         (SELECT json_group_array(value + ?1) FROM json_each(step.takes_back)), taken_back, moved_from,
+         (SELECT json_group_array({}) FROM json_each(step.parts)),
+         (SELECT json_group_array(value + ?1) FROM json_each(step.replaces)), passed, before_at, after_at
+         FROM old.changes AS step",
+        shifted("value")
+    );
+    store.execute(&steps, [changes, actions])
 }

@@ -1,6 +1,7 @@
 //! One workspace's journal, and the lock under which every process works on it.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,7 +14,7 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
-use crate::copies::{Copied, next_batch, read_batch};
+use crate::copies::Copied;
 use crate::database::Lock;
 use crate::state::{Known, State, path_bytes};
 use crate::store::Store;
@@ -44,11 +45,12 @@ pub struct JournalStatus {
 pub struct Journal {
     pub(crate) files: Arc<FileSystemService>,
     pub(crate) folder: PathBuf,
-    limits: RwLock<Limits>,
+    pub(crate) home: PathBuf,
+    pub(crate) limits: RwLock<Limits>,
     // Locks are taken in this order: `scanner`, the lock file, `memory`.
     scanner: Mutex<Scanner>,
-    memory: Mutex<Memory>,
-    status: Mutex<JournalStatus>,
+    pub(crate) memory: Mutex<Memory>,
+    pub(crate) status: Mutex<JournalStatus>,
     not_covered: Mutex<Vec<String>>,
 }
 
@@ -91,8 +93,16 @@ impl Journal {
             coverage_changed: true,
         };
         let (scanner, status, not_covered) = Default::default();
-        let journal =
-            Self { files, folder, limits: limits.into(), scanner, memory: memory.into(), status, not_covered };
+        let journal = Self {
+            files,
+            folder,
+            home: home.into(),
+            limits: limits.into(),
+            scanner,
+            memory: memory.into(),
+            status,
+            not_covered,
+        };
         if unfinished && let Some(lock) = Lock::try_take(&journal.folder.join("lock"))? {
             journal.session(&lock)?;
         }
@@ -113,52 +123,6 @@ impl Journal {
     /// The paths whose changes could not be undone, as of the last look. Folders end in `/`.
     pub fn not_covered(&self) -> Vec<String> {
         self.not_covered.lock().clone()
-    }
-
-    /// Copies the workspace, once. Edits go on meanwhile, since the copying takes no lock.
-    pub fn first_look(&self, cancel: &CancellationToken) -> Result<()> {
-        let mut scanner = self.scanner(cancel)?;
-        if self.status.lock().ready {
-            return Ok(());
-        }
-        let looked = self.copy_and_look(&mut scanner, cancel);
-        self.memory.lock().ready_made = HashMap::new();
-        self.status.lock().ready = looked.is_ok();
-        looked.inspect_err(|_| scanner.reset())
-    }
-
-    fn copy_and_look(&self, scanner: &mut Scanner, cancel: &CancellationToken) -> Result<()> {
-        let generation = self.memory.lock().store.generation()?;
-        let is_stopped = || {
-            self.files.give_way(&|| cancel.is_cancelled());
-            cancel.is_cancelled()
-        };
-        let scan = scanner.scan(&self.files, &is_stopped)?;
-        let wanted = self.session(&self.lock_unless(cancel)?)?.wanted(&scan.nodes);
-        let (limits, mut left) = (*self.limits.read(), wanted.as_slice());
-        self.status.lock().files_to_copy = wanted.len();
-        loop {
-            let room = limits.for_snapshot().saturating_sub(self.memory.lock().store.used_bytes()?);
-            let batch = next_batch(&mut left, room);
-            if batch.is_empty() || is_stopped() {
-                break;
-            }
-            let copies = read_batch(&self.files, batch, limits.max_file_bytes);
-            let mut memory = self.memory.lock();
-            memory.store.begin(false)?;
-            let added = copies.iter().try_for_each(|(_, _, copy)| memory.store.add_copy(copy));
-            memory.store.end(added.is_ok()).and(added)?;
-            memory.ready_made.extend(copies.into_iter().map(|(path, copied, _)| (path, copied)));
-            self.status.lock().copied_files = wanted.len() - left.len();
-        }
-        let lock = self.lock_unless(cancel)?;
-        let mut session = self.session(&lock)?;
-        if session.memory.generation == Some(generation) {
-            return session.transaction(false, |session| session.take_in(scan));
-        }
-        // The snapshot has moved on, and may know more than the scan does.
-        scanner.reset();
-        session.transaction(false, |session| session.look(scanner))
     }
 
     pub(crate) fn scanner(&self, cancel: &CancellationToken) -> Result<MutexGuard<'_, Scanner>> {
@@ -184,7 +148,9 @@ impl Journal {
     /// Whoever writes files holds the lock throughout, so a write that is still open now was cut short.
     pub(crate) fn session(&self, lock: &Lock) -> Result<Session<'_>> {
         let mut session = self.resume(lock)?;
-        session.recover().map(|()| session)
+        session.recover()?;
+        session.follow_old_keeps()?;
+        Ok(session)
     }
 
     /// For the holder of an open write.
@@ -201,13 +167,6 @@ impl Journal {
 
 pub(crate) fn folder_of(home: &Path, root: &Path) -> PathBuf {
     home.join("journal").join(belay_base::text::head(&content_hash(path_bytes(root)), 24))
-}
-
-impl Limits {
-    /// A huge folder must leave room for the changes to it.
-    pub(crate) fn for_snapshot(self) -> u64 {
-        self.budget_bytes / 4 * 3
-    }
 }
 
 impl Session<'_> {
@@ -227,12 +186,44 @@ impl Session<'_> {
         outcome
     }
 
+    /// As of the last look.
+    pub fn state(&self, path: &Path) -> State {
+        self.memory.snapshot.get(path).map_or(State::Absent, |known| known.state.clone())
+    }
+
+    /// The snapshot's entries at and under `root`.
+    pub fn known_under<'s>(&'s self, root: &'s Path) -> impl Iterator<Item = (&'s PathBuf, &'s Known)> {
+        let from_root = self.memory.snapshot.range::<Path, _>((Bound::Included(root), Bound::Unbounded));
+        from_root.take_while(move |(path, _)| path.starts_with(root))
+    }
+
+    /// None removes an entry.
+    pub fn update_snapshot(&mut self, updates: Vec<(PathBuf, Option<Known>)>) -> Result<()> {
+        if updates.is_empty() {
+            return Ok(());
+        }
+        self.memory.generation = Some(self.store().update_snapshot(&updates)?);
+        for (path, now) in updates {
+            self.memory.coverage_changed |= now.as_ref().is_some_and(is_uncovered);
+            let old = match now {
+                Some(now) => self.memory.snapshot.insert(path, now),
+                None => self.memory.snapshot.remove(&path),
+            };
+            self.memory.coverage_changed |= old.as_ref().is_some_and(is_uncovered);
+        }
+        Ok(())
+    }
+
     fn name_what_is_not_covered(&self) -> Vec<String> {
-        let uncovered = |(_, known): &(_, &Known)| matches!(known.state, State::Closed | State::Uncopied { .. });
-        let mut found: Vec<_> = self.memory.snapshot.iter().filter(uncovered).collect();
+        let mut found: Vec<_> = self.memory.snapshot.iter().filter(|(_, known)| is_uncovered(known)).collect();
         found.sort_by_cached_key(|(path, _)| path.components().count());
         let name = |(path, known): &(&PathBuf, &Known)| slashed(path) + if known.state.is_folder() { "/" } else { "" };
         let more = (found.len() > NAMED_PATHS).then(|| format!("… +{}", found.len() - NAMED_PATHS));
         found.iter().take(NAMED_PATHS).map(name).chain(more).collect()
     }
+}
+
+/// A cache is not covered either, but nobody needs to be told so.
+fn is_uncovered(known: &Known) -> bool {
+    matches!(known.state, State::Closed | State::Uncopied { .. })
 }

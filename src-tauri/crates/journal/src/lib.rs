@@ -2,24 +2,37 @@
 //!
 //! A [`Journal`] keeps a snapshot of one workspace, and a copy of each file in
 //! it. A [`Recording`] spans a call, and stores how the snapshot changed as that
-//! call's doing. A [`Selection`] of turns can then be reviewed or undone.
+//! call's doing. A [`Selection`] of turns can then be reviewed or undone, and
+//! each [`FileVersion`] that was stored can be restored.
 
 mod adopt;
+mod budget;
 mod copies;
 pub mod database;
+mod history;
 mod journal;
-mod look;
-mod merge;
+mod kept_by_text;
+mod lines;
+mod listing;
+mod net;
+mod peek;
 mod plan;
-mod recording;
+mod record;
+mod redo;
 mod restore;
 mod review;
 mod state;
+mod steps;
 mod store;
 mod undo;
+mod writing;
 
+pub use budget::{BudgetPreview, preview_budget};
+pub use history::{FileVersion, HistoryFile, Origin};
 pub use journal::{Journal, JournalStatus, Limits};
-pub use plan::Selection;
-pub use recording::{Author, Recording};
-pub use review::{ChangedFile, EntryKind, FileReview, Undoable};
-pub use undo::{Choices, UndoOutcome, UndoPreview};
+pub use listing::{BranchChange, ChangedFile, EntryKind, Moved, Reason, Skipped, UndoOutcome, UndoPreview, Undoable};
+pub use net::NetChange;
+pub use plan::{Choices, Selection};
+pub use record::{Author, Coverage, Recording, Uncovered};
+pub use redo::PendingUndo;
+pub use review::FileReview;

@@ -1,188 +1,179 @@
-//! Undoing turns, and redoing what was undone.
+//! Undoing turns, and what undo, revert and redo share: from a plan to the writes.
 
-use std::collections::HashSet;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_workspace::slashed;
-use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
-use ts_rs::TS;
 
 use crate::database::Lock;
 use crate::journal::Session;
-use crate::plan::{Outcome, Plan};
-use crate::state::Change;
-use crate::store::{Kind, Step, Store};
-use crate::{ChangedFile, Journal, Selection};
+use crate::listing::{branch_change, list};
+use crate::plan::{Chosen, Moves, Plan, Request, Scope, Sequence, Write};
+use crate::record::Look;
+use crate::state::{Change, Marks, State};
+use crate::steps::Step;
+use crate::store::{Kind, Store, json};
+use crate::{Author, BranchChange, Choices, Journal, Selection, UndoOutcome, UndoPreview};
 
 /// By then a command has ended, or has become a job.
 const QUIET_LIMIT: Duration = Duration::from_secs(35);
 
-/// What the user decided about single paths, after the preview.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, TS)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Choices {
-    /// These stay as they are.
-    pub leave: Vec<String>,
-    /// The uncertain changes to these are undone too.
-    pub include: Vec<String>,
-    /// These get their old content in spite of a conflict. What they hold is saved first, for redo.
-    pub overwrite: Vec<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct UndoPreview {
-    /// The changes that would be taken back.
-    pub files: Vec<ChangedFile>,
-    /// Paths that the journal does not cover, if a command ran that could have changed them.
-    pub not_covered: Vec<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct UndoOutcome {
-    pub restored: Vec<String>,
-    /// These were left untouched, as were the next two kinds.
-    pub conflicts: Vec<String>,
-    pub not_covered: Vec<String>,
-    pub failures: Vec<Error>,
-}
-
 impl Journal {
     pub fn preview_undo(&self, selection: &Selection, choices: &Choices) -> Result<UndoPreview> {
-        let lock = self.lock_when_settled()?;
-        let (files, ran_commands) = self.session(&lock)?.transaction(false, |session| {
-            let sql = "SELECT count(*) FROM actions
-                       WHERE chat_id = ? AND command NOT NULL AND turn_id IN (SELECT value FROM json_each(?))";
-            let turns = serde_json::json!(selection.turn_ids).to_string();
-            let commands = session.store().number(sql, [&selection.chat_id, &turns])?;
-            let plans = session.chosen_plans(session.store().steps_in(selection)?, choices)?;
-            Ok((session.list(&selection.chat_id, &plans)?, commands > 0))
-        })?;
-        Ok(UndoPreview { files, not_covered: if ran_commands { self.not_covered() } else { Vec::new() } })
+        let chosen = Chosen::new(self.files.root(), choices)?;
+        let lock = self.lock_when_current(|store| store.steps_in(selection))?;
+        let session = self.session(&lock)?;
+        let steps = session.store().steps_in(selection)?;
+        chosen.check(&session.names_of(&steps)?)?;
+        let plans = session.plan(&Request { steps: &steps, chosen: &chosen, scope: Scope::Undo, is_final: false })?;
+        let sql = "SELECT count(*) FROM actions
+                   WHERE chat_id = ? AND command NOT NULL AND turn_id IN (SELECT value FROM json_each(?))";
+        let ran_commands = session.store().number(sql, [&selection.chat_id, &json(&selection.turn_ids)])? > 0;
+        Ok(UndoPreview {
+            files: list(&session, &plans, Scope::Undo)?,
+            not_covered: if ran_commands { self.not_covered() } else { Vec::new() },
+            branch: branch_change(&session, &steps),
+            turns: 0,
+        })
     }
 
-    pub fn undo(&self, selection: &Selection, choices: &Choices) -> Result<UndoOutcome> {
-        self.take_back(Kind::Undo, &selection.chat_id, choices, |store| store.steps_in(selection))
-    }
-
-    pub fn can_redo(&self, chat_id: &str) -> Result<bool> {
-        let lock = self.lock()?;
-        Ok(!self.session(&lock)?.store().steps_of_last_undo(chat_id)?.is_empty())
-    }
-
-    /// Takes back the chat's last undo or revert.
-    pub fn redo(&self, chat_id: &str, choices: &Choices) -> Result<UndoOutcome> {
-        self.take_back(Kind::Redo, chat_id, choices, |store| store.steps_of_last_undo(chat_id))
-    }
-
-    fn take_back(
-        &self,
-        kind: Kind,
-        chat_id: &str,
-        choices: &Choices,
-        steps: impl FnOnce(&Store) -> Result<Vec<Step>>,
-    ) -> Result<UndoOutcome> {
-        let lock = self.lock_when_quiet()?;
+    /// `head` is the last entry of the chat's log.
+    pub fn undo(&self, selection: &Selection, choices: &Choices, head: Option<i64>) -> Result<UndoOutcome> {
+        let chosen = Chosen::new(self.files.root(), choices)?;
+        let lock = self.lock_when_quiet(|store| store.steps_in(selection))?;
         let mut session = self.session(&lock)?;
-        let (changes, left) = session.transaction(false, |session| {
-            let mut steps = steps(session.store())?;
-            steps.iter_mut().for_each(|step| step.change.uncertain &= kind == Kind::Undo);
-            let plans = session.chosen_plans(steps, choices)?;
-            let (leave, overwrite) = (set(&choices.leave), set(&choices.overwrite));
-            let (mut changes, mut left) = (Vec::new(), Vec::new());
-            for plan in
-                plans.iter().filter(|plan| !(plan.only_shown || plan.follows_contents || leave.contains(&*plan.name)))
-            {
-                match &plan.outcome {
-                    Outcome::Becomes(target) => changes.push(plan.change_to(target.clone())),
-                    Outcome::Conflict if overwrite.contains(&*plan.name) && session.is_at_hand(&plan.oldest)? => {
-                        changes.push(plan.change_to(plan.oldest.clone()));
-                    }
-                    _ => left.push(plan),
-                }
-            }
-            Ok((with_their_folders(changes, &plans), UndoOutcome::leaving(left)))
-        })?;
-        Ok(left.after(&changes, session.restore(kind, chat_id, &changes)?))
+        let steps = session.store().steps_in(selection)?;
+        chosen.check(&session.names_of(&steps)?)?;
+        let author = Author::in_chat(&selection.chat_id, head);
+        Ok(session.take_back(&author, &steps, &chosen, Scope::Undo)?.1)
+    }
+
+    pub fn branch_change(&self, selection: &Selection) -> Result<Option<BranchChange>> {
+        let lock = self.lock()?;
+        let session = self.session(&lock)?;
+        Ok(branch_change(&session, &session.store().steps_in(selection)?))
     }
 
     /// The lock, once no command runs. Jobs may go on.
-    pub(crate) fn lock_when_quiet(&self) -> Result<Lock> {
+    pub(crate) fn lock_when_quiet(&self, steps: impl Fn(&Store) -> Result<Vec<Step>>) -> Result<Lock> {
         let started = Instant::now();
-        loop {
-            let lock = self.lock_when_settled()?;
-            if self.session(&lock)?.store().open_actions()?.iter().all(|action| action.kind != Kind::Command) {
-                return Ok(lock);
-            }
-            drop(lock);
-            if started.elapsed() > QUIET_LIMIT {
-                let message = "A command is still running in this workspace. Let it end or stop it, then try again.";
-                return Err(Error::new(ErrorCode::ChatBusy, message));
+        let is_busy = |lock: &Lock| -> Result<bool> {
+            let session = self.session(lock)?;
+            let mut commands =
+                session.store().open_actions()?.into_iter().filter(|action| action.kind == Kind::Command);
+            Ok(commands.any(|action| !matches!(Lock::try_take(&self.running_mark(action.id)), Ok(Some(_)))))
+        };
+        while started.elapsed() < QUIET_LIMIT {
+            if !is_busy(&self.lock()?)? {
+                let lock = self.lock_when_current(&steps)?;
+                if !is_busy(&lock)? {
+                    return Ok(lock);
+                }
             }
             std::thread::sleep(Duration::from_millis(20));
         }
+        let message = "A command is still running in this workspace. Let it end or stop it, then try again.";
+        Err(Error::new(ErrorCode::ChatBusy, message))
     }
 
-    /// The lock, once it is known what the commands of a killed process have changed.
-    pub(crate) fn lock_when_settled(&self) -> Result<Lock> {
+    /// The lock, once it is known what jobs and killed commands have changed, and where the folders of `steps` are.
+    pub(crate) fn lock_when_current(&self, steps: impl Fn(&Store) -> Result<Vec<Step>>) -> Result<Lock> {
         let lock = self.lock()?;
-        let open = self.session(&lock)?.store().open_actions()?;
-        if !open.iter().any(|action| matches!(Lock::try_take(&self.running_mark(action.id)), Ok(Some(_)))) {
+        let needs_look = {
+            let session = self.session(&lock)?;
+            session.has_unwatched_commands()? || session.may_have_moved(&steps(session.store())?)?
+        };
+        if !needs_look {
             return Ok(lock);
         }
         drop(lock);
-        self.after_look(false, &CancellationToken::new(), |_| Ok(()))?;
+        self.after_look(&Look::looking(), &CancellationToken::new(), |_| Ok(()))?;
         self.lock()
     }
 }
 
 impl Session<'_> {
-    fn chosen_plans(&mut self, steps: Vec<Step>, choices: &Choices) -> Result<Vec<Plan>> {
-        let include = set(&choices.include);
-        self.plan(steps, |path| include.contains(path))
+    /// Gives the plans too, for a caller that must know what stayed.
+    pub fn take_back(
+        &mut self,
+        author: &Author,
+        steps: &[Step],
+        chosen: &Chosen,
+        scope: Scope,
+    ) -> Result<(Vec<Plan>, UndoOutcome)> {
+        let (plans, sequence, changes) = self.transaction(false, |session| {
+            let mut plans = session.plan(&Request { steps, chosen, scope, is_final: false })?;
+            let replaced = |plan: &&Plan| plan.result().is_some() && !plan.track.place.is_covered();
+            let paths: Vec<_> = plans.iter().filter(replaced).map(|plan| plan.path().to_owned()).collect();
+            session.look_at(paths.iter())?;
+            let is_saved = |plan: &Plan| {
+                !plan.track.now.is_file()
+                    || (plan.track.now.hash().is_some() && session.state(plan.path()) == plan.track.now)
+            };
+            if !plans.iter().filter(replaced).all(is_saved) {
+                // A file that has only now been copied is known better in its changes too.
+                let steps =
+                    session.store().steps("changes.id IN (SELECT value FROM json_each(?))", [json(&ids(steps))])?;
+                plans = session.plan(&Request { steps: &steps, chosen, scope, is_final: true })?;
+            }
+            let sequence = Sequence::of(session.files, &plans);
+            let changes = sequence.writes.iter().map(|write| session.change(&plans[write.plan], write, scope));
+            let changes = changes.collect::<Result<Vec<_>>>()?;
+            Ok((plans, sequence, changes))
+        })?;
+        let failures = self.restore(if scope == Scope::Redo { Kind::Redo } else { Kind::Undo }, author, &changes)?;
+        let outcome = UndoOutcome::of(&plans, &sequence, failures);
+        Ok((plans, outcome))
+    }
+
+    /// All the paths by which the user may know `steps`.
+    pub fn names_of(&self, steps: &[Step]) -> Result<Vec<PathBuf>> {
+        let moves = Moves::load(self.store())?;
+        Ok(steps.iter().flat_map(|step| moves.names(step)).collect())
+    }
+
+    fn change(&self, plan: &Plan, write: &Write, scope: Scope) -> Result<Change> {
+        let target = plan.target.as_ref().ok_or_else(|| Error::internal("a plan that goes has no target"))?;
+        if let Some(bytes) = &target.bytes {
+            self.store().add_bytes(bytes)?;
+        }
+        let change = Change {
+            moved_from: write.moved_from.clone(),
+            takes_back: target.takes_back.clone(),
+            before_at: self.files.stat(plan.path()).map(|stat| stat.modified_ns / 1_000_000),
+            ..Change::new(write.path.clone(), plan.track.now.clone(), target.state.clone())
+        };
+        if scope != Scope::Redo || plan.obstacle.is_none() || plan.back_to.is_some() {
+            return Ok(change);
+        }
+        // A redo over a conflict becomes a change of the turn, so that undoing the turn brings back what it replaced.
+        let undone = plan.steps.iter().map(|step| &step.change.takes_back);
+        let undone =
+            undone.flat_map(|marks| marks.whole.iter().copied().chain(marks.parts.iter().map(|part| part.last))).max();
+        let turn_id =
+            plan.track.steps.iter().find(|step| Some(step.id) == undone).and_then(|step| step.change.turn_id.clone());
+        Ok(Change { turn_id, takes_back: Marks::default(), replaces: ids(&plan.steps), ..change })
+    }
+
+    /// A command in the foreground has its own look when it ends.
+    fn has_unwatched_commands(&self) -> Result<bool> {
+        let is_dead = |id| matches!(Lock::try_take(&self.journal.running_mark(id)), Ok(Some(_)));
+        Ok(self.store().open_actions()?.iter().any(|action| action.kind == Kind::Job || is_dead(action.id)))
+    }
+
+    fn may_have_moved(&self, steps: &[Step]) -> Result<bool> {
+        let moves = Moves::load(self.store())?;
+        let places: Vec<_> = steps.iter().map(|step| moves.place(step.id, &step.change.path).path).collect();
+        let mut folders: Vec<_> = places.iter().filter_map(|path| path.parent()).collect();
+        folders.dedup();
+        let is_gone = |folder: &&std::path::Path| {
+            matches!(self.state(folder), State::Folder { .. }) && self.files.node(folder).is_none()
+        };
+        Ok(steps.iter().any(|step| step.change.moved_from.is_some()) || folders.iter().any(is_gone))
     }
 }
 
-/// Adds the folders that came or went with the paths of `changes`.
-pub(crate) fn with_their_folders(mut changes: Vec<Change>, plans: &[Plan]) -> Vec<Change> {
-    let above: HashSet<_> = changes.iter().flat_map(|change| change.path.ancestors().skip(1)).collect();
-    let folders = plans.iter().filter(|plan| plan.follows_contents && above.contains(plan.path.as_path()));
-    let restorable = |plan: &Plan| {
-        if let Outcome::Becomes(target) = &plan.outcome { Some(plan.change_to(target.clone())) } else { None }
-    };
-    let folders: Vec<_> = folders.filter_map(restorable).collect();
-    changes.extend(folders);
-    changes
-}
-
-impl UndoOutcome {
-    pub(crate) fn leaving(plans: Vec<&Plan>) -> Self {
-        let names =
-            |outcome| plans.iter().filter(|plan| plan.outcome == outcome).map(|plan| plan.name.clone()).collect();
-        Self { conflicts: names(Outcome::Conflict), not_covered: names(Outcome::NotCovered), ..Self::default() }
-    }
-
-    pub(crate) fn after(self, changes: &[Change], failures: Vec<(String, Error)>) -> Self {
-        let above: HashSet<_> = changes.iter().flat_map(|change| change.path.ancestors().skip(1)).collect();
-        let made =
-            changes.iter().filter(|change| change.before != change.after && !above.contains(change.path.as_path()));
-        let (failed, failures): (HashSet<_>, _) = failures.into_iter().unzip();
-        let restored = made.map(|change| slashed(&change.path)).filter(|name| !failed.contains(name)).collect();
-        Self { restored, failures, ..self }
-    }
-
-    /// Nothing was left untouched that should have been undone.
-    pub fn is_complete(&self) -> bool {
-        self.conflicts.is_empty() && self.not_covered.is_empty() && self.failures.is_empty()
-    }
-}
-
-fn set(paths: &[String]) -> HashSet<&str> {
-    paths.iter().map(String::as_str).collect()
+fn ids(steps: &[Step]) -> Vec<i64> {
+    steps.iter().map(|step| step.id).collect()
 }

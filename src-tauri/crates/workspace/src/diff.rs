@@ -51,7 +51,7 @@ pub enum ChangeKind {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Hunk {
-    /// Made from the hunk's lines, so it stays the same while other hunks come and go.
+    /// It stays the same while other hunks come and go.
     pub id: String,
     /// The number of the hunk's first line before the change, from 1.
     pub old_start: usize,
@@ -122,21 +122,25 @@ impl<'a> LineDiff<'a> {
         diff
     }
 
-    pub fn hunk_ids(&self) -> impl Iterator<Item = &str> {
-        self.groups.iter().map(|(id, _)| id.as_str())
+    /// A diff whose hunks the caller has found and named. `lines` are those of `before` and of `after`.
+    pub fn of_hunks(
+        before: Option<&[u8]>,
+        after: Option<&[u8]>,
+        lines: [Vec<&'a [u8]>; 2],
+        groups: Vec<(String, Vec<DiffOp>)>,
+    ) -> Self {
+        let side = |version: Option<&[u8]>, lines| Side {
+            exists: version.is_some(),
+            format: Format::of(version.unwrap_or_default(), None),
+            lines,
+        };
+        let [old, new] = lines;
+        Self { old: side(before, old), new: side(after, new), groups }
     }
 
-    /// The later version, with the chosen hunks as they were before.
-    pub fn reverting(&self, chosen: impl Fn(&str) -> bool) -> Vec<u8> {
-        let (mut lines, mut at) = (Vec::new(), 0);
-        let ops = self.groups.iter().filter(|(id, _)| chosen(id)).flat_map(|(_, ops)| ops);
-        for op in ops {
-            lines.extend_from_slice(self.new.lines.get(at..op.new_range().start).unwrap_or_default());
-            lines.extend_from_slice(&self.old.lines[op.old_range()]);
-            at = op.new_range().end;
-        }
-        lines.extend_from_slice(self.new.lines.get(at..).unwrap_or_default());
-        lines.concat()
+    /// Each hunk's id and its lines.
+    pub fn hunks(&self) -> &[(String, Vec<DiffOp>)] {
+        &self.groups
     }
 
     /// The diff for people, of the hunks that are `shown`.

@@ -42,14 +42,14 @@ impl FileSystemService {
     }
 }
 
-fn git_folder(root: &Path) -> Option<PathBuf> {
+pub(crate) fn git_folder(root: &Path) -> Option<PathBuf> {
     let holder = root.ancestors().find(|folder| folder.join(".git").exists())?;
     let entry = holder.join(".git");
     let folder = read(&entry).and_then(|text| Some(holder.join(text.strip_prefix("gitdir: ")?))).unwrap_or(entry);
     dunce::canonicalize(folder).ok().filter(|folder| folder.join("HEAD").is_file())
 }
 
-fn common_folder(own: &Path) -> PathBuf {
+pub(crate) fn common_folder(own: &Path) -> PathBuf {
     let named = read(&own.join("commondir")).and_then(|path| dunce::canonicalize(own.join(path)).ok());
     named.filter(|folder| folder.join("HEAD").is_file()).unwrap_or(own.into())
 }

@@ -8,6 +8,7 @@
 mod diff;
 mod edit;
 mod find;
+mod footprint;
 mod git;
 mod ignoring;
 mod pattern;
@@ -23,12 +24,13 @@ mod write;
 pub use diff::{ChangeKind, DiffLine, FileDiff, Hunk, LineDiff, LineKind};
 pub use edit::{Draft, Edit, FilePatch, MAX_EDIT_BYTES, PatchAction, parse_patch};
 pub use find::{Definitions, Found, Hit, Listed, Query, Skipped};
+pub use footprint::Footprint;
 pub use ignoring::AGENT_IGNORE_FILES;
 pub use pattern::{PathPattern, is_secret};
 pub use place::{Place, real_path, slashed};
 pub use read::{Content, Excerpt, Image, Range, Reading, image_type};
 pub use service::{FileEntry, FileSystemService, Options};
-pub use text::{decode, is_text, split_lines};
+pub use text::{decode, encoding_of, is_text, split_lines};
 pub use write::FileChange;
 
 /// Names a file's content.

@@ -1,6 +1,6 @@
-//! Owners and modes, as each system has them.
+//! Owners, modes and locks, as each system has them.
 
-pub(crate) use system::{mode, permissions, set_mode, take_over};
+pub(crate) use system::{is_locked, mode, permissions, set_mode, take_over};
 
 #[cfg(unix)]
 mod system {
@@ -22,6 +22,11 @@ mod system {
             fsetxattr(new, name, &value[..length], XattrFlags::empty())?;
         }
         Ok(())
+    }
+
+    pub fn is_locked(file: &std::fs::File) -> bool {
+        use rustix::process::{Flock, FlockType, fcntl_getlk};
+        fcntl_getlk(file, &Flock::from(FlockType::WriteLock)).is_ok_and(|holder| holder.is_some())
     }
 
     pub fn mode(metadata: &Metadata) -> u32 {
@@ -46,6 +51,11 @@ mod system {
     /// A new file inherits its folder's ACL, as the old one nearly always did.
     pub fn take_over(_: &File, _: &File) -> io::Result<()> {
         Ok(())
+    }
+
+    /// Windows itself refuses to replace a database that is open.
+    pub fn is_locked(_: &std::fs::File) -> bool {
+        false
     }
 
     pub fn mode(metadata: &Metadata) -> u32 {

@@ -28,6 +28,11 @@ pub(crate) trait Visitor: Sync {
 
     /// A folder could not be listed.
     fn failed(&self, path: &Path);
+
+    /// The same, for a visitor to which the cause matters.
+    fn failed_with(&self, path: &Path, _: &io::Error) {
+        self.failed(path);
+    }
 }
 
 pub(crate) struct Walk<'a, V> {
@@ -56,9 +61,16 @@ impl<V: Visitor> Walk<'_, V> {
     }
 
     fn descend(&self, folder: Result<&Dir, &io::Error>, path: &Path, above: &Rules) {
-        let listed = folder.ok().filter(|_| path.components().count() < MAX_DEPTH);
-        let Some((folder, entries)) = listed.and_then(|folder| Some((folder, list(folder).ok()?))) else {
+        if path.components().count() >= MAX_DEPTH {
             return self.visitor.failed(path);
+        }
+        let folder = match folder {
+            Ok(folder) => folder,
+            Err(error) => return self.visitor.failed_with(path, error),
+        };
+        let entries = match list(folder) {
+            Ok(entries) => entries,
+            Err(error) => return self.visitor.failed_with(path, &error),
         };
         let rules = above.entering(&self.base.join(path), |wanted| entries.iter().any(|(name, _)| name == wanted));
         entries.par_iter().for_each(|(name, kind)| self.run_entry(folder, path, name, *kind, &rules));

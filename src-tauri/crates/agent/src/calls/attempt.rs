@@ -110,6 +110,7 @@ impl Calls {
             site: &self.errand.site,
             bus: &self.errand.bus,
             chat_id: Some(chat_id),
+            turn_id: Some(&self.errand.turn_id),
             mode: self.errand.store.mode(chat_id)?,
             allow: [self.errand.store.rules(chat_id)?, self.errand.options.allow.clone()].concat(),
             approved: self.approved.as_ref().filter(|(id, _)| *id == call.id).map(|(_, access)| *access),

@@ -1,7 +1,7 @@
 //! Runs a call that the gate let through, while the journal records.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use belay_base::{ErrorCode, Result};
 use belay_journal::Recording;
@@ -9,11 +9,15 @@ use belay_llm::Call;
 use belay_shell::Access;
 use belay_tools::{Display, Effect, Output, Prepared, Question, Running, blocking};
 use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
 
 use super::{Calls, Log, stopped};
 use crate::gate::Decision;
 use crate::log::CallResult;
 use crate::{CallState, Event};
+
+/// By then the quick parts of a command, such as a `sed` before the tests, are done.
+const GLANCE_AFTER: Duration = Duration::from_secs(2);
 
 impl Calls {
     pub(super) async fn execute(
@@ -37,10 +41,12 @@ impl Calls {
 
         self.set_state(call, CallState::Executing);
         let started = Instant::now();
+        let glance = recording.as_ref().filter(|_| fresh.is_some()).map(|recording| glance_soon(recording.glance()));
         let output = match self.errand.cancel.is_cancelled() {
             true => Err(stopped()),
             false => self.run(call, prepared, access, log).await,
         };
+        glance.iter().for_each(JoinHandle::abort);
         if output.as_ref().is_err_and(|error| matches!(error.code, ErrorCode::StaleFile | ErrorCode::Cancelled)) {
             recording.iter_mut().for_each(Recording::refused);
         }
@@ -86,4 +92,12 @@ impl Calls {
             let _ = decided.send(decision);
         }
     }
+}
+
+/// If it fails, the look at the command's end finds the same changes.
+fn glance_soon(glance: impl FnOnce() -> Result<()> + Send + 'static) -> JoinHandle<()> {
+    tokio::spawn(async move {
+        tokio::time::sleep(GLANCE_AFTER).await;
+        let _ = blocking(glance).await;
+    })
 }

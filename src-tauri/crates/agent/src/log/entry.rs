@@ -57,6 +57,10 @@ pub(crate) enum Entry {
         text: String,
         files: Vec<(String, Option<String>)>,
     },
+    /// What the user's undos and redos come to. It replaces one that has only notices after it. Empty says nothing.
+    TookBack {
+        text: String,
+    },
     /// A fact for the user.
     Notice {
         text: String,
@@ -153,6 +157,7 @@ impl Entry {
         vec![match self {
             Self::Note { .. }
             | Self::Stale { .. }
+            | Self::TookBack { .. }
             | Self::Decision { .. }
             | Self::Window { .. }
             | Self::Rewound { .. } => {

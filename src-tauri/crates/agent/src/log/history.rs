@@ -48,6 +48,8 @@ pub(crate) struct History {
     pub ledger: Arc<Ledger>,
     /// The mode that the model was last told of.
     pub mode: Option<Mode>,
+    /// The last entry other than those that an undo or redo adds.
+    pub last_news: EntryId,
     pub turns: u32,
     /// The last turn has no `Finished`.
     pub in_turn: bool,
@@ -78,6 +80,9 @@ impl History {
     }
 
     pub fn add(&mut self, id: EntryId, entry: Entry) {
+        if !matches!(entry, Entry::Notice { .. } | Entry::TookBack { .. }) {
+            self.last_news = id;
+        }
         match entry {
             Entry::Setup(setup) => {
                 self.estimate.prompt = text_tokens(&setup.system);
@@ -97,6 +102,15 @@ impl History {
             Entry::Stale { text, files } => {
                 self.ledger.note_heard(files);
                 self.push(id, said(text));
+            }
+            Entry::TookBack { text } => {
+                if let Some(earlier) = self.marks.pop_if(|mark| mark.entry > self.last_news) {
+                    self.messages.pop();
+                    self.estimate.messages -= earlier.tokens;
+                }
+                if !text.is_empty() {
+                    self.push(id, said(text));
+                }
             }
             Entry::Instructions { path, hash, text } => {
                 self.instructions.insert(path, hash);

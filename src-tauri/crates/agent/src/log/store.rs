@@ -104,6 +104,12 @@ impl Store {
         found.map(|(parent, body)| Ok(Row { id, parent, entry: from_json(&body)? })).transpose()
     }
 
+    pub(crate) fn time_of(&self, id: EntryId) -> Result<u64> {
+        let at =
+            self.with(|connection| connection.query_row("SELECT at FROM entries WHERE id = ?", [id], |row| row.get(0)));
+        at.map(|at: i64| at as u64)
+    }
+
     pub(crate) fn head(&self, chat_id: &str) -> Result<Option<EntryId>> {
         let sql = "SELECT max(id) FROM entries WHERE chat_id = ?";
         self.with(|connection| connection.query_row(sql, [chat_id], |row| row.get(0)))

@@ -2,6 +2,7 @@
 
 mod instructions;
 mod system;
+mod took_back;
 
 use belay_base::text::clip;
 use belay_shell::{Ending, JobInfo};
@@ -9,6 +10,7 @@ use belay_tools::Ledger;
 
 pub(crate) use instructions::Instructions;
 pub(crate) use system::Variant;
+pub(crate) use took_back::took_back;
 
 use crate::Skill;
 use crate::log::Entry;

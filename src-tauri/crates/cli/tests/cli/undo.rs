@@ -22,7 +22,7 @@ fn undo_and_redo_work_from_the_command_line_and_a_conflict_exits_with_1() {
     assert_eq!(place.read("b.txt"), None);
 
     std::fs::write(place.path("a.txt"), "mine\n").unwrap();
-    assert!(place.belay(&["undo", "--turn", "1"]).exits(1).err.contains("conflict: a.txt"));
+    assert!(place.belay(&["undo", "--turn", "1"]).exits(1).err.contains("a.txt is untouched: conflict"));
     assert_eq!([place.read("a.txt").unwrap(), place.read("b.txt").unwrap()], ["mine\n", "b\n"]);
     place.belay(&["undo", "--turn", "1", "--overwrite", "a.txt"]).exits(0);
     assert_eq!(place.read("a.txt").unwrap(), "a\n");

@@ -34,21 +34,25 @@ fn an_edit_in_an_ignored_folder_is_covered() {
 
 #[test]
 fn what_has_no_copy_is_named_and_never_removed() {
-    let site = Site::new(
-        "truncate -s 10G huge; mkfifo pipe; echo data/ > .gitignore; mkdir data; echo only > data/x; sleep 0.1",
-    );
-    let recording = site.begin("mv");
-    assert_eq!(site.journal.not_covered(), ["data/", "huge"]);
-    site.user("mv huge moved; mv data shown");
+    let site = Site::new("truncate -s 10G huge lost; mkfifo pipe; sleep 0.1");
+    let recording = site.begin("rm");
+    assert_eq!(site.journal.not_covered(), ["huge", "lost"]);
+    site.user("rm lost; truncate -s 9G made; echo small > archive");
     recording.finish().unwrap();
-    let listed =
-        ["data Deleted NotCovered", "huge Deleted NotCovered", "moved Created NotCovered", "shown/x Created IfChosen"];
-    assert_eq!(site.listed(), listed);
-    assert_eq!(site.undo().not_covered, ["data", "huge"]);
-    let chosen = choose(|it| (it.include, it.overwrite) = (vec!["moved".into()], vec!["moved".into()]));
-    assert_eq!(site.journal.undo(&site.this_turn(), &chosen).unwrap().not_covered, ["data", "huge", "moved"]);
-    assert!(site.files.root().join("moved").exists() && site.read("shown/x").is_some());
+    assert_eq!(site.listed(), ["archive Created IfChosen", "lost Deleted NotCovered", "made Created NotCovered"]);
+    let chosen = choose(|it| (it.include, it.overwrite) = (vec!["made".into()], vec!["made".into()]));
+    assert_eq!(site.journal.undo(&site.this_turn(), &chosen, None).unwrap().not_covered, ["lost", "made"]);
+    assert!(site.files.root().join("made").exists() && site.read("archive").is_some());
     assert!(site.journal.status().used_bytes < 10_000);
+}
+
+#[test]
+fn what_has_no_copy_is_moved_back_whole() {
+    let site = Site::new("truncate -s 10G huge; mkdir -p app/node_modules; echo only > app/node_modules/x; sleep 0.1");
+    site.command("mv huge moved; mv app web");
+    assert_eq!(site.listed(), ["moved Created Yes", "web Created Yes"]);
+    assert_eq!(site.undo().moved.len(), 2);
+    assert!(site.files.root().join("huge").exists() && site.read("app/node_modules/x").is_some());
 }
 
 #[test]
@@ -60,7 +64,8 @@ fn a_folder_beyond_the_budget_keeps_its_small_files_covered() {
     assert!(site.journal.status().used_bytes <= 1_000_000);
     let named = site.journal.not_covered();
     assert!(named[..20].iter().all(|path| path.starts_with("big")) && named[20].starts_with("… +"), "{named:?}");
-    assert_eq!(site.undo().restored, ["a.txt", "b.txt"]);
+    let outcome = site.undo();
+    assert_eq!([outcome.restored, outcome.deleted], [["a.txt"], ["b.txt"]]);
 }
 
 #[test]
@@ -81,7 +86,7 @@ fn the_oldest_copies_give_way_to_the_budget() {
 fn no_change_escapes_between_looks() {
     let site = Site::new("mkdir -p a/b; echo x > a/b/x; echo l > linked; ln linked ../outside");
     let commands = [
-        ("mv a c", 2),
+        ("mv a c", 1),
         ("echo y >> c/b/x", 1),
         ("mkdir -p d/e/f; echo y > d/e/f/y", 1),
         ("echo z > d/e/f/z", 1),
@@ -117,11 +122,21 @@ fn the_journal_writes_nothing_in_the_workspace_and_skips_its_own_home() {
 
 #[test]
 fn a_file_moved_in_from_where_there_is_no_copy_is_not_removed_unasked() {
-    let site = Site::new("printf 'drafts/\\n*.db\\n' > .gitignore; mkdir drafts; echo a > a; echo b > b; echo t > drafts/t; echo u > drafts/u
-        head -c 2000000 /dev/zero > d.db; tar cf ../old.tar --mtime 2020-01-01 drafts/u --transform s/.*/unpacked/; sleep 0.1");
-    site.command("mv drafts/t t; mv drafts/u a; mv d.db d.bak; mv b c; echo more >> c; tar xf ../old.tar");
-    assert_eq!(site.undo().restored, ["b", "c", "unpacked"]);
-    assert_eq!(["t", "a", "d.bak"].map(|path| site.read(path).unwrap().len()), [2, 2, 2_000_000]);
+    let site = Site::new(
+        "mkdir ../drafts; echo a > a; echo b > b; echo t > ../drafts/t; echo u > ../drafts/u
+        tar cf ../old.tar -C .. --mtime 2020-01-01 drafts/u --transform s/.*/unpacked/; sleep 0.1",
+    );
+    site.command("mv ../drafts/t t; mv ../drafts/u a; mv b c; echo more >> c; tar xf ../old.tar");
+    let listed = [
+        "a Modified IfChosen",
+        "b Deleted Yes",
+        "c Created IfChosen",
+        "t Created IfChosen",
+        "unpacked Created IfChosen",
+    ];
+    assert_eq!(site.listed(), listed);
+    assert_eq!(site.undo().restored, ["b"]);
+    assert_eq!(["t", "a"].map(|path| site.read(path).unwrap()), ["t\n", "u\n"]);
 }
 
 #[test]

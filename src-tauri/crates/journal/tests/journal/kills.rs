@@ -92,7 +92,7 @@ fn what_a_command_deleted_comes_back_after_a_kill() {
         "command",
         || Site::new(PROJECT),
         |site, before, at| {
-            site.journal.undo(&site.this_turn(), &choose(|it| it.include.push("d/b".into()))).unwrap();
+            site.journal.undo(&site.this_turn(), &choose(|it| it.include.push(".".into())), None).unwrap();
             assert_eq!(site.tree(), *before, "{at}");
         },
     );

@@ -78,7 +78,7 @@ impl Play {
 
     fn undo(&self, chat: usize, since: usize) -> bool {
         let turns: Vec<_> = self.turns[since..].iter().map(String::as_str).collect();
-        self.chats[chat].journal.undo(&self.chats[chat].turns(&turns), &Choices::default()).unwrap().is_complete()
+        self.chats[chat].journal.undo(&self.chats[chat].turns(&turns), &Choices::default(), None).unwrap().is_complete()
     }
 }
 

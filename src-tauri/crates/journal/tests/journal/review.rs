@@ -23,9 +23,9 @@ fn has(site: &Site) -> [bool; 3] {
 #[test]
 fn one_hunk_of_two_is_reverted_and_the_other_can_still_be_undone() {
     let (site, ids) = two_hunks();
-    site.journal.revert(&site.this_turn(), Some("a.txt"), Some(&ids[0])).unwrap();
+    site.journal.revert(&site.this_turn(), Some("a.txt"), Some(&ids[0]), None).unwrap();
     assert_eq!(has(&site), [false, true, true]);
-    let again = site.journal.revert(&site.this_turn(), Some("a.txt"), Some(&ids[0]));
+    let again = site.journal.revert(&site.this_turn(), Some("a.txt"), Some(&ids[0]), None);
     assert_eq!(again.unwrap_err().code, ErrorCode::StaleFile);
     assert_eq!(site.journal.review(&site.this_turn(), "a.txt").unwrap().diff.hunks[0].id, ids[1]);
     site.undo();
@@ -41,7 +41,7 @@ fn revert_all_leaves_what_is_kept_and_undo_does_not() {
     site.command("mkdir new; echo x > new/x; printf '\\0' > blob");
     site.journal.keep(&site.this_turn(), Some("a.txt"), Some(&ids[1])).unwrap();
     site.journal.keep(&site.this_turn(), Some("blob"), None).unwrap();
-    site.journal.revert(&site.this_turn(), None, None).unwrap();
+    site.journal.revert(&site.this_turn(), None, None, None).unwrap();
     assert_eq!((has(&site), site.tree().len()), ([false, true, true], 2));
     assert!(site.journal.changes(&site.this_turn()).unwrap().iter().all(|file| file.kept));
     site.undo();
@@ -75,7 +75,7 @@ fn a_reverted_hunk_does_not_come_back_with_the_undo_of_a_later_turn() {
     site.edit(&[("a.txt", "28", "second")]);
     let both = site.turns(&["1", "2"]);
     let hunk = site.journal.review(&both, "a.txt").unwrap().diff.hunks.remove(0);
-    site.journal.revert(&both, Some("a.txt"), Some(&hunk.id)).unwrap();
+    site.journal.revert(&both, Some("a.txt"), Some(&hunk.id), None).unwrap();
     site.undo();
     assert_eq!(site.read("a.txt").unwrap(), (1..=30).map(|line| format!("{line}\n")).collect::<String>());
 }

@@ -8,7 +8,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use belay_journal::{Author, Choices, Journal, Limits, Recording, Selection, UndoOutcome};
-use belay_workspace::{Edit, FileSystemService};
+use belay_workspace::{Edit, FileSystemService, Footprint};
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
@@ -52,7 +52,11 @@ impl Site {
     }
 
     pub fn begin(&self, command: &str) -> Recording {
-        self.journal.begin_command(self.author(), command, &CancellationToken::new()).unwrap()
+        self.begin_naming(command, &Footprint::default())
+    }
+
+    pub fn begin_naming(&self, command: &str, footprint: &Footprint) -> Recording {
+        self.journal.begin_command(self.author(), command, footprint, &CancellationToken::new()).unwrap()
     }
 
     pub fn command(&self, script: &str) -> usize {
@@ -83,11 +87,11 @@ impl Site {
     }
 
     pub fn undo(&self) -> UndoOutcome {
-        self.journal.undo(&self.this_turn(), &Choices::default()).unwrap()
+        self.journal.undo(&self.this_turn(), &Choices::default(), None).unwrap()
     }
 
     pub fn redo(&self) -> UndoOutcome {
-        self.journal.redo(self.chat, &Choices::default()).unwrap()
+        self.journal.redo(self.chat, &Choices::default(), None).unwrap()
     }
 
     /// Each changed file as `path Kind Undoable`.

@@ -35,7 +35,7 @@ fn undo_restores_whatever_a_command_did_and_redo_does_it_again() {
             assert!(site.redo().is_complete(), "{command}");
             assert_eq!(site.tree(), after, "{command}");
         }
-        assert!(!site.journal.can_redo(site.chat).unwrap());
+        assert!(site.journal.pending_undo(site.chat).unwrap().is_none());
     }
 }
 
@@ -80,7 +80,7 @@ fn a_conflict_shows_both_sides_and_waits_for_a_choice() {
     let both = site.journal.review(&site.this_turn(), "a.txt").unwrap().conflict.unwrap();
     assert_eq!(both.hunks[0].lines.iter().map(|line| &line.text).collect::<Vec<_>>(), ["1", "user", "2", "3"]);
 
-    site.journal.undo(&site.this_turn(), &choose(|it| it.overwrite.push("a.txt".into()))).unwrap();
+    site.journal.undo(&site.this_turn(), &choose(|it| it.overwrite.push("a.txt".into())), None).unwrap();
     assert_eq!(site.read("a.txt").unwrap(), "1\n2\n3\n");
     site.redo();
     assert_eq!(site.read("a.txt").unwrap(), "1\nuser\n3\n");
@@ -140,9 +140,9 @@ fn what_changes_while_a_job_runs_is_undone_only_if_chosen() {
     other.edit(&[("b.txt", "b", "theirs")]);
     job.finish().unwrap();
     assert_eq!(site.listed(), ["a.txt Modified IfChosen", "log Created Yes"]);
-    assert_eq!(site.undo().restored, ["log"]);
+    assert_eq!(site.undo().deleted, ["log"]);
     assert_eq!([site.read("a.txt").unwrap(), site.read("b.txt").unwrap()], ["mine\n", "theirs\n"]);
-    site.journal.undo(&site.this_turn(), &choose(|it| it.include.push("a.txt".into()))).unwrap();
+    site.journal.undo(&site.this_turn(), &choose(|it| it.include.push("a.txt".into())), None).unwrap();
     assert_eq!(site.read("a.txt").unwrap(), "a\n");
 }
 
@@ -167,7 +167,7 @@ fn a_command_whose_process_died_leaves_uncertain_changes_that_can_be_undone() {
     drop(recording);
     let next = Site::open(&site.folder);
     assert_eq!(next.listed(), ["a.txt Deleted IfChosen"]);
-    next.journal.undo(&next.this_turn(), &choose(|it| it.include.push("a.txt".into()))).unwrap();
+    next.journal.undo(&next.this_turn(), &choose(|it| it.include.push("a.txt".into())), None).unwrap();
     assert_eq!(next.read("a.txt").unwrap(), "a\n");
 }
 
@@ -189,7 +189,7 @@ fn a_file_can_be_left_out_and_an_earlier_turn_undone_alone() {
     site.command("sed -i 's/^2$/first/' a.txt; rm -r d");
     site.turn = "2".into();
     site.edit(&[("a.txt", "18", "second")]);
-    site.journal.undo(&site.turns(&["1"]), &choose(|it| it.leave.push("d/b.txt".into()))).unwrap();
+    site.journal.undo(&site.turns(&["1"]), &choose(|it| it.leave.push("d/b.txt".into())), None).unwrap();
     let text = site.read("a.txt").unwrap();
     assert_eq!((text.contains("first"), text.contains("second"), site.tree().len()), (false, true, 1));
 }

@@ -1,6 +1,7 @@
 //! What a command line would do, as far as its text and the folders around it tell.
 
 mod call;
+mod footprint;
 mod harm;
 mod needs;
 mod paths;
@@ -12,6 +13,7 @@ mod wrappers;
 use std::path::{Path, PathBuf};
 
 use belay_base::{Error, ErrorCode, Result};
+use belay_workspace::Footprint;
 
 pub use phrase::Phrase;
 
@@ -27,6 +29,8 @@ pub struct Analysis {
     pub unclear: Option<&'static str>,
     /// Why this must never run.
     pub blocked: Option<&'static str>,
+    /// Relative to the workspace.
+    pub footprint: Footprint,
 }
 
 /// One program that the line runs, without wrappers such as `env` and `bash -c`.
@@ -79,6 +83,8 @@ impl Analysis {
         if cfg!(windows) {
             analysis.unclear = Some("it is PowerShell");
         }
+        analysis.footprint.is_complete &= analysis.unclear.is_none();
+        analysis.footprint = analysis.footprint.within(root);
         Ok(analysis)
     }
 

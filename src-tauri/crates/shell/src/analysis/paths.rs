@@ -16,6 +16,7 @@ const MAX_LISTED: usize = 20_000;
 const LISTED_FOR_A_GLOB: usize = 50;
 
 /// The folders that a part could run in. Any `cd` before it may have failed, or have been in a subshell.
+#[derive(Clone)]
 pub(super) struct Folders {
     root: PathBuf,
     /// The likeliest comes last.
@@ -58,6 +59,24 @@ impl Folders {
 
     pub fn is_lost(&self) -> bool {
         self.lost
+    }
+
+    /// A `cd` came before, which may have failed.
+    pub fn has_choice(&self) -> bool {
+        self.possible.len() > 1
+    }
+
+    /// What `word` names if each `cd` worked. Where nothing is there, the `cd` may have been in a subshell.
+    pub fn likeliest(&self, word: &Word) -> Vec<PathBuf> {
+        if word.text.is_empty() || (self.lost && !word.text.starts_with('/')) {
+            return Vec::new();
+        }
+        let spelled = self.spelled(word, &word.text);
+        let found = |path: &PathBuf| if word.glob { self.matching(path) } else { vec![path.clone()] };
+        let exists = |paths: &Vec<PathBuf>| paths.iter().any(|path| path.symlink_metadata().is_ok());
+        let existing = spelled.iter().rev().map(found).find(exists);
+        let paths = existing.unwrap_or_else(|| spelled.last().filter(|_| !word.glob).into_iter().cloned().collect());
+        paths.iter().map(|path| without_dots(path)).collect()
     }
 
     /// The folder that `word` names, as `x` or as `x/*`, if each `cd` worked.

@@ -1,6 +1,7 @@
 //! From simple commands, through their wrappers, to parts.
 
 use super::call::{Call, is_installed};
+use super::footprint::Tracer;
 use super::paths::Folders;
 use super::wrappers::{self, Wrapped};
 use super::{Analysis, Part, Write, among, harm, needs, phrase, reading};
@@ -29,13 +30,16 @@ struct Around {
 struct Walk {
     analysis: Analysis,
     folders: Folders,
+    tracer: Tracer,
     bytes_read: usize,
 }
 
 /// None if the line is too large to judge.
 pub(super) fn analyse(command: &str, folders: Folders) -> Option<Analysis> {
-    let mut walk = Walk { analysis: Analysis::default(), folders, bytes_read: 0 };
+    let tracer = Tracer::new(folders.clone());
+    let mut walk = Walk { analysis: Analysis::default(), folders, tracer, bytes_read: 0 };
     walk.script(command, &Around::default())?;
+    walk.analysis.footprint = walk.tracer.footprint;
     (!walk.folders.is_overworked()).then_some(walk.analysis)
 }
 
@@ -156,10 +160,14 @@ impl Walk {
         let only_reads = plain && (words.is_empty() || reading::only_reads(call));
         let expands =
             around.expands || words.iter().chain(&simple.writes).chain(&simple.reads).any(|word| word.expands);
+        self.tracer.add(call, &writes, only_reads, around.fed);
         let written = |target: &Word| Write { name: target.text.clone(), paths: self.folders.written(target) };
         let writes: Vec<_> = writes.into_iter().map(written).collect();
         let target = call.arguments.iter().find(|word| !among(&word.text, "-P -L --"));
         let stays_inside = call.is("cd pushd") && self.folders.enter(target);
+        if call.is("cd pushd") {
+            self.tracer.folders.enter(target);
+        }
         let all: Vec<_> = around.lead.iter().cloned().chain(texts(words)).collect();
         let naming = needs::naming_arguments(call).filter(|_| !words.is_empty() && !around.expands);
         let prefix = naming.and_then(|count| all.get(..around.lead.len() + 1 + count));

@@ -13,6 +13,11 @@ pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     Format::of(bytes, None).unwrap_or(Format::UTF_8).decode(bytes)
 }
 
+/// The name of the encoding that a text seems to have.
+pub fn encoding_of(bytes: &[u8]) -> &'static str {
+    Format::of(bytes, None).unwrap_or(Format::UTF_8).encoding.name()
+}
+
 pub fn is_text(bytes: &[u8]) -> bool {
     !format::is_binary(bytes)
 }

@@ -1,38 +1,70 @@
 //! The workspace as the journal sees it: every entry by its own name, with no link followed.
 
+mod put;
+mod remade;
 mod scan;
+mod survey;
+mod tracked;
 #[cfg_attr(not(target_os = "linux"), path = "unwatched.rs")]
 mod watch;
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use belay_base::{Error, Result};
 use cap_fs_ext::MetadataExt;
 use cap_std::fs::{Dir, Metadata};
 use serde::{Deserialize, Serialize};
 
-pub use scan::{Scan, Scanner};
+pub use scan::{Scan, Scanner, Sight};
 
 use crate::place::open_regular;
-use crate::write::sync;
-use crate::{FileSystemService, platform, slashed};
+use crate::{FileSystemService, platform};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
     File {
         stat: Stat,
         mode: u32,
-        ignored: bool,
+        rank: Rank,
     },
     Folder {
         mode: u32,
+        identity: Identity,
+        view: View,
     },
     Link {
         target: PathBuf,
     },
-    /// `.git`, an ignored folder, or one that can't be listed. Nothing under it is known.
+    /// A pipe, socket or device, or an entry that can't be looked at.
+    Unknown,
+}
+
+/// How much a file matters, most first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    /// Git is asked only about files that are large or ignored.
+    Tracked,
+    Plain,
+    Ignored,
+}
+
+/// Whether a scan knows what is in a folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    Open,
+    /// A build makes it anew.
+    Cache,
+    /// `.git`, or past the limit for entries.
     Closed,
+    Unreadable,
+}
+
+/// What a folder keeps when it is moved. An inode alone would not do: a new folder often gets one just freed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Identity {
+    pub inode: u64,
+    /// 0 where the file system does not tell.
+    pub born_ns: i64,
 }
 
 /// What changes whenever a file's content does.
@@ -47,9 +79,7 @@ pub struct Stat {
 
 impl Stat {
     fn of(metadata: &Metadata) -> Self {
-        let since_epoch =
-            metadata.modified().ok().and_then(|time| time.into_std().duration_since(std::time::UNIX_EPOCH).ok());
-        let modified_ns = since_epoch.map_or(0, |time| time.as_nanos() as i64);
+        let modified_ns = epoch_ns(metadata.modified());
         #[cfg(unix)]
         let (changed_ns, inode) = {
             use cap_std::fs::MetadataExt as Unix;
@@ -70,12 +100,20 @@ impl Stat {
     }
 }
 
+fn epoch_ns(time: io::Result<cap_std::time::SystemTime>) -> i64 {
+    let since_epoch = time.ok().and_then(|time| time.into_std().duration_since(std::time::UNIX_EPOCH).ok());
+    since_epoch.map_or(0, |time| time.as_nanos() as i64)
+}
+
 /// None for a pipe, socket or device.
-fn node_in(folder: &Dir, name: &Path, metadata: &Metadata, ignored: bool) -> Option<Node> {
-    let mode = platform::mode(metadata);
+fn node_in(folder: &Dir, name: &Path, metadata: &Metadata) -> Option<Node> {
+    let (mode, stat) = (platform::mode(metadata), Stat::of(metadata));
     match metadata.file_type() {
-        kind if kind.is_file() => Some(Node::File { stat: Stat::of(metadata), mode, ignored }),
-        kind if kind.is_dir() => Some(if ignored { Node::Closed } else { Node::Folder { mode } }),
+        kind if kind.is_file() => Some(Node::File { stat, mode, rank: Rank::Plain }),
+        kind if kind.is_dir() => {
+            let identity = Identity { inode: stat.inode, born_ns: epoch_ns(metadata.created()) };
+            Some(Node::Folder { mode, identity, view: View::Open })
+        }
         kind if kind.is_symlink() => folder.read_link_contents(name).ok().map(|target| Node::Link { target }),
         _ => None,
     }
@@ -86,12 +124,12 @@ fn has_other_names(metadata: &Metadata) -> bool {
 }
 
 impl FileSystemService {
-    /// What is at `path` now, whatever the ignore rules say. `Closed` stands for anything that can't be looked at.
+    /// What is at `path` now, whatever the ignore rules say.
     pub fn node(&self, path: &Path) -> Option<Node> {
         let behind_link = || path.ancestors().skip(1).any(|above| self.root().join(above).is_symlink());
         let found = self
             .parent(path, false)
-            .and_then(|(folder, name)| Ok(node_in(&folder, name, &folder.symlink_metadata(name)?, false)));
+            .and_then(|(folder, name)| Ok(node_in(&folder, name, &folder.symlink_metadata(name)?)));
         // Where case is ignored, `Foo` finds `foo`, which is another entry to the journal.
         let is_spelled_otherwise =
             || dunce::canonicalize(self.root().join(path)).is_ok_and(|real| !real.ends_with(path));
@@ -101,9 +139,9 @@ impl FileSystemService {
             {
                 None
             }
-            Ok(node) => Some(node.unwrap_or(Node::Closed)),
+            Ok(node) => Some(node.unwrap_or(Node::Unknown)),
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => None,
-            Err(_) => (!behind_link()).then_some(Node::Closed),
+            Err(_) => (!behind_link()).then_some(Node::Unknown),
         }
     }
 
@@ -120,10 +158,26 @@ impl FileSystemService {
         is_alone.then(|| belay_base::epoch_ms(born) as i64)
     }
 
+    /// A regular file, and its size.
+    pub fn open_file(&self, path: &Path) -> io::Result<(std::fs::File, u64)> {
+        let (folder, name) = self.parent(path, false)?;
+        open_regular(&folder, name)
+    }
+
+    /// Whether another process holds a lock on the file, as one does that has a database open.
+    pub fn is_locked(&self, path: &Path) -> bool {
+        self.open_file(path).is_ok_and(|(file, _)| platform::is_locked(&file))
+    }
+
+    /// The paths in a folder, whatever the ignore rules say. None if it can't be listed.
+    pub fn entries(&self, folder: &Path) -> Option<Vec<PathBuf>> {
+        let entries = self.root().join(folder).read_dir().ok()?;
+        entries.map(|entry| Some(folder.join(entry.ok()?.file_name()))).collect()
+    }
+
     /// None if the file can't be read, or is larger than `limit`.
     pub fn content(&self, path: &Path, limit: u64) -> Option<Vec<u8>> {
-        let (folder, name) = self.parent(path, false).ok()?;
-        let (file, size) = open_regular(&folder, name).ok().filter(|(_, size)| *size <= limit)?;
+        let (file, size) = self.open_file(path).ok().filter(|(_, size)| *size <= limit)?;
         let mut bytes = Vec::with_capacity(size as usize);
         file.take(limit + 1).read_to_end(&mut bytes).ok().filter(|read| *read as u64 <= limit).map(|_| bytes)
     }
@@ -134,36 +188,5 @@ impl FileSystemService {
         let is_uuid = |name: &str| name.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
         let names = entries.map(|entry| entry.file_name()).filter(|name| name.to_str().is_some_and(is_uuid));
         names.map(|name| path.with_file_name(name)).collect()
-    }
-
-    pub fn put_folder(&self, path: &Path) -> Result<()> {
-        self.in_parent(path, |folder, name| folder.create_dir_all(name))
-    }
-
-    pub fn put_link(&self, path: &Path, target: &Path) -> Result<()> {
-        #[cfg(unix)]
-        return self.in_parent(path, |folder, name| folder.symlink_contents(target, name));
-        #[cfg(windows)]
-        return self.in_parent(path, |folder, name| cap_fs_ext::DirExt::symlink(folder, target, name));
-    }
-
-    pub fn put_mode(&self, path: &Path, mode: u32) -> Result<()> {
-        self.in_parent(path, |folder, name| {
-            folder.set_permissions(name, platform::permissions(&folder.symlink_metadata(name)?, mode))
-        })
-    }
-
-    pub fn remove_link(&self, path: &Path) -> Result<()> {
-        self.in_parent(path, |folder, name| cap_fs_ext::DirExt::remove_file_or_symlink(folder, name))
-    }
-
-    /// Fails unless it is empty.
-    pub fn remove_folder(&self, path: &Path) -> Result<()> {
-        self.in_parent(path, |folder, name| folder.remove_dir(name))
-    }
-
-    fn in_parent(&self, path: &Path, act: impl FnOnce(&Dir, &Path) -> io::Result<()>) -> Result<()> {
-        let acted = self.parent(path, true).and_then(|(folder, name)| act(&folder, name).map(|()| sync(&folder)));
-        acted.map_err(|error| Error::io(slashed(path), &error))
     }
 }

@@ -1,6 +1,6 @@
 //! Seeded random files and edits.
 
-use belay_workspace::{Content, Edit, LineDiff, Range, parse_patch};
+use belay_workspace::{Content, Edit, Range, parse_patch};
 use fastrand::Rng;
 
 use crate::scratch::{ALL, Scratch, hunks};
@@ -164,21 +164,5 @@ fn following_the_cuts_shows_each_line_exactly_once() {
             }
         }
         assert_eq!(shown, String::from_utf8_lossy(&bytes).replace("\r\n", "\n"), "seed {seed}");
-    }
-}
-
-#[test]
-fn reverting_every_hunk_gives_the_old_bytes_and_none_the_new() {
-    for seed in 0..1_000 {
-        let rng = &mut Rng::with_seed(seed);
-        let old: Vec<_> = (0..40).map(|_| soup(rng, 4)).collect();
-        let new: String = old.iter().map(|part| if rng.u8(..10) == 0 { soup(rng, 6) } else { part.clone() }).collect();
-        let old = old.concat();
-        let diff = LineDiff::new(Some(old.as_bytes()), Some(new.as_bytes()));
-        assert_eq!(
-            [diff.reverting(|_| true), diff.reverting(|_| false)],
-            [old.as_bytes(), new.as_bytes()],
-            "seed {seed}"
-        );
     }
 }

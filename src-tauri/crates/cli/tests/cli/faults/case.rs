@@ -99,9 +99,7 @@ impl Case {
         }
         // Where two commands overlapped, one file's change may be split between their chats.
         for id in chats.iter().cycle().take(chats.len().pow(2)) {
-            let uncertain = files().flat_map(|(path, _)| ["--include", path]);
-            let ran =
-                place.belay(&["undo", "--chat", id, "--turn", "1"].into_iter().chain(uncertain).collect::<Vec<_>>());
+            let ran = place.belay(&["undo", "--chat", id, "--turn", "1", "--include", "."]);
             println!("{}{}", ran.out, ran.err);
         }
         for (path, [before, _]) in files() {

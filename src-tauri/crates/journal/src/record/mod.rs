@@ -1,13 +1,24 @@
 //! Recording one call: a copy of what it could destroy before it runs, and what it did afterwards.
 
-use std::collections::BTreeSet;
+mod attribution;
+mod copying;
+mod coverage;
+mod first_look;
+mod look;
+mod moves;
+mod nested;
+
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use belay_base::Result;
-use belay_workspace::FileChange;
+use belay_base::{Result, now_ms};
 use belay_workspace::tree::Node;
+use belay_workspace::{FileChange, Footprint};
 use tokio_util::sync::CancellationToken;
+
+pub use coverage::{Coverage, Uncovered};
+pub(crate) use look::Look;
 
 use crate::Journal;
 use crate::database::Lock;
@@ -15,15 +26,18 @@ use crate::journal::Session;
 use crate::state::{Change, Inode, State};
 use crate::store::Kind;
 
-/// A new file's real mode follows the umask, and undo has no use for it.
+/// A new file's real mode follows the umask, and is stored once the file is there.
 const NEW_FILE_MODE: u32 = 0o644;
-const NEW_FOLDER_MODE: u32 = 0o755;
+pub(crate) const NEW_FOLDER_MODE: u32 = 0o755;
+/// A file that has not been written for this long is taken to be finished.
+const QUIET_MS: i64 = 1_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Author {
     pub(crate) chat_id: Option<String>,
     pub(crate) turn_id: Option<String>,
     pub(crate) call_id: Option<String>,
+    pub(crate) chat_head: Option<i64>,
 }
 
 /// A call in progress. If it is dropped unfinished, the journal settles it as it would after a kill.
@@ -38,18 +52,17 @@ pub struct Recording {
 
 impl Author {
     pub fn call(chat_id: &str, turn_id: &str, call_id: &str) -> Self {
-        Self { chat_id: Some(chat_id.into()), turn_id: Some(turn_id.into()), call_id: Some(call_id.into()) }
+        let [chat_id, turn_id, call_id] = [chat_id, turn_id, call_id].map(|id| Some(id.to_owned()));
+        Self { chat_id, turn_id, call_id, chat_head: None }
+    }
+
+    /// The user, who undoes or redoes in a chat whose log ends at `head`.
+    pub fn in_chat(chat_id: &str, head: Option<i64>) -> Self {
+        Self { chat_id: Some(chat_id.into()), chat_head: head, ..Self::default() }
     }
 
     pub fn user() -> Self {
         Self::default()
-    }
-}
-
-impl Kind {
-    /// Belay itself writes the files, so the changes are stored beforehand.
-    pub(crate) fn writes(self) -> bool {
-        !matches!(self, Self::Command | Self::Job)
     }
 }
 
@@ -64,11 +77,16 @@ impl Journal {
         let lock = self.lock_unless(cancel)?;
         let action = self.session(&lock)?.transaction(true, |session| {
             session.look_at(edits.iter().map(|edit| &edit.path))?;
-            let size = edits.iter().flat_map(|edit| &edit.after).map(|bytes| bytes.len() as u64).sum();
-            session.store().make_room(size, session.limits.budget_bytes)?;
-            let action = session.store().open_action(Kind::Edit, &author, None, None)?;
-            for change in session.planned(edits)? {
-                session.store().add_change(action, &Change { turn_id: author.turn_id.clone(), ..change })?;
+            let store = session.store();
+            let action = store.open_action(Kind::Edit, &author, self.files.git_branch())?;
+            let changes = session.planned(edits)?;
+            for change in &changes {
+                store.add_change(action, &Change { turn_id: author.turn_id.clone(), ..change.clone() })?;
+            }
+            if store.used_bytes()? > session.limits.budget_bytes {
+                let sides = changes.iter().flat_map(|change| [&change.before, &change.after]);
+                let fresh: HashSet<_> = sides.filter_map(State::hash).collect();
+                store.prune(store.spare_copies(None)?, &fresh, session.limits.budget_bytes)?;
             }
             Ok(action)
         })?;
@@ -80,21 +98,16 @@ impl Journal {
         self: &Arc<Self>,
         author: Author,
         command: &str,
+        footprint: &Footprint,
         cancel: &CancellationToken,
     ) -> Result<Recording> {
         self.first_look(cancel)?;
-        self.after_look(true, cancel, |session| {
-            let action =
-                session.store().open_action(Kind::Command, &author, Some(command), self.files.git_position())?;
+        self.after_look(&Look::before(&author, footprint), cancel, |session| {
+            let action = session.store().open_action(Kind::Command, &author, self.files.git_branch())?;
+            session.store().note_command(action, command, footprint, self.files.git_position())?;
             let lock = Lock::try_take(&self.running_mark(action))?;
             Ok(Recording { journal: self.clone(), action, is_edit: false, was_refused: false, lock })
         })
-    }
-
-    /// The paths whose changes could not be undone, as of now. Folders end in `/`.
-    pub fn look_for_uncovered(&self, cancel: &CancellationToken) -> Result<Vec<String>> {
-        self.first_look(cancel)?;
-        self.after_look(false, cancel, |_| Ok(())).map(|()| self.not_covered())
     }
 
     pub(crate) fn running_mark(&self, action: i64) -> PathBuf {
@@ -103,17 +116,20 @@ impl Journal {
 
     pub(crate) fn after_look<T>(
         &self,
-        flushed: bool,
+        look: &Look,
         cancel: &CancellationToken,
         work: impl FnOnce(&mut Session) -> Result<T>,
     ) -> Result<T> {
         let mut scanner = self.scanner(cancel)?;
         let lock = self.lock_unless(cancel)?;
-        let worked = self.session(&lock)?.transaction(flushed, |session| {
-            session.look(&mut scanner)?;
+        let mut session = self.session(&lock)?;
+        let worked = session.transaction(look.starts_command, |session| {
+            session.look(&mut scanner, look)?;
             work(session)
         });
-        worked.inspect_err(|_| scanner.reset())
+        let done = worked.inspect_err(|_| scanner.reset())?;
+        session.store().sweep_large_files()?;
+        Ok(done)
     }
 }
 
@@ -121,6 +137,26 @@ impl Recording {
     /// The call is over but its command goes on as a job. Counts the files that it has changed so far.
     pub fn checkpoint(&mut self) -> Result<usize> {
         self.after_command(|session| session.store().become_job(self.action))
+    }
+
+    /// For a command that takes a while: records the files that it names and has already changed,
+    /// so that a later save of the user's in one of them is a change of its own.
+    pub fn glance(&self) -> impl FnOnce() -> Result<()> + Send + use<> {
+        let (journal, action) = (self.journal.clone(), self.action);
+        move || {
+            journal.session(&journal.lock()?)?.transaction(false, |session| {
+                let open = session.store().open_actions()?.into_iter().find(|open| open.id == action);
+                let mut named = open.map(|open| open.footprint.changes).unwrap_or_default();
+                named.retain(|path| match session.files.node(path) {
+                    Some(Node::File { stat, .. }) => {
+                        let is_quiet = stat.changed_ns / 1_000_000 + QUIET_MS < now_ms() as i64;
+                        is_quiet && session.state(path).hash().is_some() && stat.size <= session.limits.max_file_bytes
+                    }
+                    _ => false,
+                });
+                session.look_at(named.iter())
+            })
+        }
     }
 
     /// The edit wrote nothing, so whatever its files now hold is someone else's doing.
@@ -132,7 +168,8 @@ impl Recording {
     pub fn finish(mut self) -> Result<usize> {
         if let Some(lock) = self.lock.as_ref().filter(|_| self.is_edit) {
             return self.journal.resume(lock)?.transaction(false, |session| {
-                session.close_write(self.action, |_| self.was_refused)?;
+                session.settle(&session.store().steps_of(self.action)?, |_| self.was_refused)?;
+                session.store().close_action(self.action)?;
                 session.count_files(self.action)
             });
         }
@@ -143,8 +180,8 @@ impl Recording {
     }
 
     fn after_command(&self, mark: impl FnOnce(&Session) -> Result<()>) -> Result<usize> {
-        self.journal.after_look(false, &CancellationToken::new(), |session| {
-            session.store().note_head(self.action, session.files.git_position())?;
+        self.journal.after_look(&Look::after_command(), &CancellationToken::new(), |session| {
+            session.store().note_head(self.action, session.files.git_position(), session.files.git_branch())?;
             mark(session)?;
             session.count_files(self.action)
         })
@@ -160,22 +197,27 @@ impl Session<'_> {
         let folder = |path: &Path| Change::new(path.into(), State::Absent, State::Folder { mode: NEW_FOLDER_MODE });
         let mut changes: Vec<_> = missing.into_iter().map(folder).collect();
         for edit in edits {
-            let (mode, inode) = match self.files.node(&edit.path) {
-                Some(Node::File { mode, stat, .. }) => (mode, Inode(stat.inode)),
-                _ => (edit.mode.unwrap_or(NEW_FILE_MODE), Inode::default()),
+            let (mode, inode, before_at) = match self.files.node(&edit.path) {
+                Some(Node::File { mode, stat, .. }) => (mode, Inode(stat.inode), Some(stat.modified_ns / 1_000_000)),
+                _ => (edit.mode.unwrap_or(NEW_FILE_MODE), Inode::default(), None),
             };
             let state = |bytes: &Option<Vec<u8>>| match bytes {
                 Some(bytes) => self.store().add_bytes(bytes).map(|hash| State::File { hash, mode, inode }),
                 None => Ok(State::Absent),
             };
-            changes.push(Change::new(edit.path.clone(), state(&edit.before)?, state(&edit.after)?));
+            changes.push(Change {
+                before_at,
+                ..Change::new(edit.path.clone(), state(&edit.before)?, state(&edit.after)?)
+            });
         }
         Ok(changes)
     }
 
+    /// Without what a build remakes.
     fn count_files(&self, action: i64) -> Result<usize> {
         let changes = self.store().steps_of(action)?.into_iter().map(|step| step.change);
-        let files = changes.filter(|change| !change.before.is_folder() && !change.after.is_folder());
-        Ok(files.map(|change| change.path).collect::<BTreeSet<_>>().len())
+        let paths: BTreeSet<_> = changes.filter(Change::is_of_files).map(|change| change.path).collect();
+        let mut generated = crate::plan::Generated::new(self.files);
+        Ok(paths.iter().filter(|path| !generated.has(path)).count())
     }
 }

@@ -1,0 +1,280 @@
+//! The versions of a file that the journal holds, and putting one of them back.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use belay_base::{Error, ErrorCode, Result};
+use belay_workspace::slashed;
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::copies::MAX_HELD_BYTES;
+use crate::journal::Session;
+use crate::plan::{Generated, Moves, Place, is_in_use, live_log, relative};
+use crate::state::{Change, Inode, State, path_from};
+use crate::steps::Step;
+use crate::store::Kind;
+use crate::{Author, FileReview, Journal};
+
+const MAX_LISTED_FILES: usize = 5_000;
+const VERSION_DIGITS: usize = 12;
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct FileVersion {
+    /// Names the content, so a content that came twice has the same one.
+    pub version: String,
+    pub path: String,
+    /// In milliseconds since the Unix epoch.
+    pub at: u64,
+    /// `origin`, the chat and the command in words.
+    pub by: String,
+    pub size: u64,
+    pub origin: Origin,
+    pub chat_id: Option<String>,
+    pub chat_title: Option<String>,
+    pub command: Option<String>,
+    /// The file is like this now.
+    pub current: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Origin {
+    /// Or any program other than Belay.
+    You,
+    Edit,
+    Command,
+    /// A command ran, but the change may have been the user's.
+    Uncertain,
+    Undo,
+    Redo,
+    Restore,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[non_exhaustive]
+pub struct HistoryFile {
+    pub path: String,
+    /// Of its last stored change.
+    pub at: u64,
+    pub deleted: bool,
+}
+
+/// A state that the path has had, and the change that made it, unless that was the user's.
+struct Held {
+    state: State,
+    at: i64,
+    step: Option<Step>,
+}
+
+impl Journal {
+    /// Last changed first, and without what a build has made.
+    pub fn files_with_history(&self) -> Result<Vec<HistoryFile>> {
+        let lock = self.lock()?;
+        let mut changed: Vec<_> = changed_files(&self.session(&lock)?)?.into_iter().collect();
+        let mut generated = Generated::new(&self.files);
+        changed.retain(|(path, _)| !generated.has(path));
+        changed.sort_by_key(|(_, at)| std::cmp::Reverse(*at));
+        let describe = |(path, at): (PathBuf, i64)| HistoryFile {
+            deleted: self.files.node(&path).is_none(),
+            path: slashed(&path),
+            at: at as u64,
+        };
+        Ok(changed.into_iter().take(MAX_LISTED_FILES).map(describe).collect())
+    }
+
+    /// Newest first. For a folder, those of all the files in it that were changed.
+    pub fn versions(&self, path: &str) -> Result<Vec<FileVersion>> {
+        let lock = self.lock_when_current(|_| Ok(Vec::new()))?;
+        let session = self.session(&lock)?;
+        let (named, moves) = (find(&session, path)?, Moves::load(session.store())?);
+        let mut paths: BTreeSet<_> =
+            changed_files(&session)?.into_keys().filter(|path| path.starts_with(&named)).collect();
+        paths.extend(named.file_name().map(|_| named.clone()));
+        let mut versions = Vec::new();
+        for path in paths {
+            let (held, now) = held(&session, &moves, &path)?;
+            for (age, version) in held.iter().rev().enumerate() {
+                let current = age == 0 && version.state.has_content_of(&now);
+                let on_disk =
+                    || session.files.stat(&path).filter(|_| version.state.has_content_of(&now)).map(|stat| stat.size);
+                let size = session.store().size_of(version.state.hash().unwrap_or_default())?.or_else(on_disk);
+                versions.extend(size.map(|size| version.describe(&path, size, current)));
+            }
+        }
+        versions.sort_by_key(|version| std::cmp::Reverse(version.at));
+        Ok(versions)
+    }
+
+    /// From the version `base`, or else from the file as it is now, to `version`.
+    pub fn review_version(&self, path: &str, version: &str, base: Option<&str>) -> Result<FileReview> {
+        let lock = self.lock()?;
+        let session = self.session(&lock)?;
+        let path = find(&session, path)?;
+        let (held, now) = held(&session, &Moves::load(session.store())?, &path)?;
+        let before = base.map_or(Ok(&now), |base| pick(&held, &path, base))?;
+        let side = |state| -> Result<crate::review::Side> {
+            let on_disk = || now.has_content_of(state).then(|| session.files.content(&path, MAX_HELD_BYTES))?;
+            Ok((state, state.hash().map_or(Ok(None), |hash| session.store().bytes(hash))?.or_else(on_disk)))
+        };
+        Ok(FileReview::between(&slashed(&path), side(before)?, side(pick(&held, &path, version)?)?))
+    }
+
+    /// What the file holds now is saved first, as a version of its own.
+    pub fn restore_version(&self, path: &str, version: &str) -> Result<()> {
+        let lock = self.lock_when_quiet(|_| Ok(Vec::new()))?;
+        let mut session = self.session(&lock)?;
+        let change = session.transaction(false, |session| {
+            let path = find(session, path)?;
+            let wanted = pick(&held(session, &Moves::load(session.store())?, &path)?.0, &path, version)?.clone();
+            session.look_at([&path].into_iter())?;
+            restoring(session, path, wanted)
+        })?;
+        let failures = session.restore(Kind::Restore, &Author::user(), change.as_slice())?;
+        failures.into_values().next().map_or(Ok(()), Err)
+    }
+}
+
+impl Held {
+    fn describe(&self, path: &Path, size: u64, current: bool) -> FileVersion {
+        let step = self.step.as_ref();
+        let origin = match step.map(|step| (step.kind, step)) {
+            Some((Kind::Restore, _)) => Origin::Restore,
+            Some((_, step)) if step.is_users() => Origin::You,
+            Some((_, step)) if step.change.uncertain => Origin::Uncertain,
+            Some((Kind::Edit, _)) => Origin::Edit,
+            Some((Kind::Command | Kind::Job, _)) => Origin::Command,
+            Some((Kind::Undo, _)) => Origin::Undo,
+            Some((Kind::Redo, _)) => Origin::Redo,
+            Some((Kind::User, _)) | None => Origin::You,
+        };
+        let (chat_id, command) = step.map_or((None, None), |step| (step.chat_id.clone(), step.command.clone()));
+        let chat = chat_id.as_deref().unwrap_or_default();
+        let who = match origin {
+            Origin::You => "you".into(),
+            Origin::Edit | Origin::Command => format!("chat {chat}"),
+            Origin::Uncertain => format!("you or chat {chat}"),
+            Origin::Undo => format!("undo in chat {chat}"),
+            Origin::Redo => format!("redo in chat {chat}"),
+            Origin::Restore => "restore".into(),
+        };
+        FileVersion {
+            version: belay_base::text::head(self.state.hash().unwrap_or_default(), VERSION_DIGITS).into(),
+            path: slashed(path),
+            at: self.at.max(0) as u64,
+            by: command.as_ref().map_or(who.clone(), |command| format!("{who}: {command}")),
+            size,
+            origin,
+            chat_id,
+            chat_title: None,
+            command,
+            current,
+        }
+    }
+}
+
+/// Each by the path that it has now, with the time of its last change.
+fn changed_files(session: &Session) -> Result<BTreeMap<PathBuf, i64>> {
+    let sql = "SELECT changes.id, path, at FROM changes JOIN actions ON actions.id = action WHERE moved_from IS NULL
+               AND (before ->> 'hash' NOT NULL OR after ->> 'hash' NOT NULL) ORDER BY changes.id";
+    let rows = session.store().query(sql, [], |row| Ok((row.get(0)?, path_from(row.get(1)?), row.get(2)?)))?;
+    let moves = Moves::load(session.store())?;
+    Ok(rows.into_iter().map(|(id, path, at)| (moves.place(id, &path).path, at)).collect())
+}
+
+/// A name that is not Unicode can only be given as it is shown.
+fn find(session: &Session, name: &str) -> Result<PathBuf> {
+    let path = relative(session.files.root(), name)?;
+    if !name.contains(char::REPLACEMENT_CHARACTER) {
+        return Ok(path);
+    }
+    Ok(changed_files(session)?.into_keys().find(|known| slashed(known) == slashed(&path)).unwrap_or(path))
+}
+
+/// Oldest first, and what is there now. They include those of whatever else has had this path.
+fn held(session: &Session, moves: &Moves, path: &Path) -> Result<(Vec<Held>, State)> {
+    let mut steps = moves.steps_by_name(session.store(), &Place::new(path), |place| place.path == path)?;
+    steps.extend(session.store().steps_at(path)?);
+    steps.sort_by_key(|step| step.id);
+    steps.dedup_by_key(|step| step.id);
+    let last_seen = session.memory.snapshot.get(path);
+    let now = session.peek(path, last_seen.map(|known| &known.state));
+    let mut all = Vec::new();
+    for step in steps {
+        let change = &step.change;
+        all.push(Held { state: change.before.clone(), at: change.before_at.unwrap_or(step.at), step: None });
+        let at = change.after_at.filter(|at| step.kind == Kind::User || *at > step.at).unwrap_or(step.at);
+        all.push(Held { state: change.after.clone(), at, step: Some(step) });
+    }
+    let written = |stat: Option<belay_workspace::tree::Stat>| stat.map_or(0, |stat| stat.modified_ns / 1_000_000);
+    let on_disk = written(session.files.stat(path));
+    all.extend(last_seen.map(|known| Held {
+        state: known.state.clone(),
+        at: known.stat.map_or(on_disk, |stat| written(Some(stat))),
+        step: None,
+    }));
+    all.push(Held { state: now.clone(), at: on_disk, step: None });
+    all.dedup_by(|next, one| next.state.has_content_of(&one.state));
+    all.retain(|held| held.state.hash().is_some());
+    // A copied file can bring an older time along.
+    for at in 1..all.len() {
+        all[at].at = all[at].at.max(all[at - 1].at);
+    }
+    Ok((all, now))
+}
+
+fn pick<'a>(held: &'a [Held], path: &Path, version: &str) -> Result<&'a State> {
+    let is_it = |held: &&Held| {
+        held.state.hash().is_some_and(|hash| version.len() >= VERSION_DIGITS && hash.starts_with(version))
+    };
+    held.iter().rfind(is_it).map(|held| &held.state).ok_or_else(|| {
+        let message = format!("{} has no version {version}. Its history lists those that it has.", slashed(path));
+        Error::new(ErrorCode::NotFound, message)
+    })
+}
+
+/// None if the file has that content already.
+fn restoring(session: &Session, path: PathBuf, wanted: State) -> Result<Option<Change>> {
+    let (name, now) = (slashed(&path), session.state(&path));
+    let refuse = |code, message: String| Err(Error::new(code, message));
+    if now.has_content_of(&wanted) {
+        return Ok(None);
+    }
+    if !session.is_at_hand(&wanted)? {
+        return refuse(ErrorCode::NotFound, format!("That version of {name} gave way to newer ones. Choose another."));
+    }
+    if now != State::Absent && !now.is_file() {
+        return refuse(
+            ErrorCode::WrongFileType,
+            format!("{name} is now a folder or a link. Move it away, then try again."),
+        );
+    }
+    if !session.is_at_hand(&now)? {
+        let message =
+            format!("What {name} holds now can't be saved first. Move it away or raise undoBudgetMb, then try again.");
+        return refuse(ErrorCode::FileTooLarge, message);
+    }
+    if is_in_use(session.files, &path) {
+        return refuse(
+            ErrorCode::Conflict,
+            format!("A program has the database {name} open. Close it, then try again."),
+        );
+    }
+    if let Some(log) = live_log(session.files, &path) {
+        let message = format!(
+            "{} holds changes for {name} as it is now, and would damage another version. \
+             Open and close the database once, or move that file away, then try again.",
+            slashed(&log)
+        );
+        return refuse(ErrorCode::Conflict, message);
+    }
+    let mut after = wanted.with_mode(now.mode());
+    if let State::File { inode, .. } = &mut after {
+        *inode = Inode(now.inode().unwrap_or_default());
+    }
+    let before_at = session.files.stat(&path).map(|stat| stat.modified_ns / 1_000_000);
+    Ok(Some(Change { before_at, ..Change::new(path, now, after) }))
+}

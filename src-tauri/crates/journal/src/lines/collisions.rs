@@ -1,0 +1,129 @@
+//! Whether pieces can be turned off or on, given what else has happened to their lines.
+
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+
+use super::{Flips, Weave};
+
+pub(crate) struct Verdict {
+    /// Without those whose place already reads as it would after them.
+    pub flips: Flips,
+    /// Those among them whose lines were changed since.
+    pub blocked: BTreeSet<usize>,
+    /// The pieces that did so, and those that changed such lines and then changed them back.
+    pub(super) blocking: BTreeSet<usize>,
+}
+
+impl Verdict {
+    /// What to turn off or on for the result, if nothing is blocked.
+    pub fn to_render(&self) -> Flips {
+        self.blocking.iter().map(|piece| (*piece, usize::MAX)).chain(self.flips.clone()).collect()
+    }
+}
+
+/// Pieces that overlap, and the positions that they cover together.
+pub(super) struct Cluster {
+    pub pieces: Vec<usize>,
+    pub extent: Range<usize>,
+}
+
+pub(crate) fn judge(weave: &Weave, mut flips: Flips) -> Verdict {
+    let extents = weave.fabric.extents();
+    let pairs = collisions(weave, &flips, &extents);
+    let mut blocked: BTreeSet<_> = pairs.iter().map(|(flipped, _)| *flipped).collect();
+    let mut blocking: BTreeSet<_> = pairs.iter().map(|(_, other)| *other).collect();
+    if !pairs.is_empty() {
+        let rest_done = weave.is_on_after(flips.keys().copied().filter(|piece| !blocked.contains(piece)));
+        let all_done = weave.is_on_after(flips.keys().chain(&blocking).copied());
+        let unblocked = weave.is_on_after(blocking.iter().copied());
+        for Cluster { pieces, extent } in clusters(flips.keys().chain(&blocking).copied(), &extents) {
+            if weave.fabric.reads_alike(&extent, &rest_done, &all_done) {
+                for piece in pieces {
+                    blocking.remove(&piece);
+                    if blocked.remove(&piece) {
+                        flips.remove(&piece);
+                    }
+                }
+            } else if weave.fabric.reads_alike(&extent, &weave.fabric.is_on, &unblocked) {
+                for piece in pieces {
+                    blocked.remove(&piece);
+                }
+            }
+        }
+    }
+    Verdict { flips, blocked, blocking }
+}
+
+/// Of `flips`, those that are not kept and that no kept line rests on. Tells whether some had to stay for that.
+pub(crate) fn reverting_unkept(weave: &Weave, flips: &Flips) -> (Flips, bool) {
+    let mut unkept = unkept(weave, flips);
+    let count = unkept.len();
+    let extents = weave.fabric.extents();
+    loop {
+        let mut pairs = collisions(weave, &unkept, &extents);
+        pairs.retain(|(_, other)| flips.contains_key(other));
+        if pairs.is_empty() {
+            let some_stay = unkept.len() < count;
+            return (unkept, some_stay);
+        }
+        for (flipped, _) in pairs {
+            unkept.remove(&flipped);
+        }
+    }
+}
+
+/// A piece also counts as kept once kept lines have replaced all that it wrote.
+pub(super) fn unkept(weave: &Weave, flips: &Flips) -> Flips {
+    let mut unkept = flips.clone();
+    unkept.retain(|piece, _| !weave.kept.contains(piece));
+    let (extents, has_shown_line) = (weave.fabric.extents(), weave.fabric.has_shown_line());
+    loop {
+        let mut pairs = collisions(weave, &unkept, &extents);
+        pairs.retain(|(flipped, other)| flips.contains_key(other) && !has_shown_line[*flipped]);
+        if pairs.is_empty() {
+            return unkept;
+        }
+        for (flipped, _) in pairs {
+            unkept.remove(&flipped);
+        }
+    }
+}
+
+/// In the order of their lines. A piece with no lines is in none.
+pub(super) fn clusters(pieces: impl Iterator<Item = usize>, extents: &[Range<usize>]) -> Vec<Cluster> {
+    let mut clusters: Vec<Cluster> = Vec::new();
+    for piece in in_order(pieces, extents) {
+        let extent = extents[piece].clone();
+        match clusters.last_mut().filter(|last| extent.start < last.extent.end) {
+            Some(last) => {
+                last.pieces.push(piece);
+                last.extent.end = last.extent.end.max(extent.end);
+            }
+            None => clusters.push(Cluster { pieces: vec![piece], extent }),
+        }
+    }
+    clusters
+}
+
+/// Each flipped piece with each other one that shares its place and has changed since.
+fn collisions(weave: &Weave, flips: &Flips, extents: &[Range<usize>]) -> HashSet<(usize, usize)> {
+    let run_of = |piece: usize| weave.fabric.pieces[piece].run;
+    let collides = |(flipped, other): &(usize, usize)| {
+        let since = flips.get(flipped).filter(|_| !flips.contains_key(other) && run_of(*flipped) != run_of(*other));
+        since.is_some_and(|since| weave.has_changed_since(*other, *since))
+    };
+    let mut pairs = HashSet::new();
+    let mut open: Vec<usize> = Vec::new();
+    for piece in in_order(0..extents.len(), extents) {
+        open.retain(|earlier| extents[*earlier].end > extents[piece].start);
+        pairs.extend(open.iter().flat_map(|earlier| [(*earlier, piece), (piece, *earlier)]).filter(collides));
+        open.push(piece);
+    }
+    pairs
+}
+
+fn in_order(pieces: impl Iterator<Item = usize>, extents: &[Range<usize>]) -> Vec<usize> {
+    let mut pieces: Vec<_> = pieces.filter(|piece| !extents[*piece].is_empty()).collect();
+    pieces.sort_by_key(|piece| (extents[*piece].start, *piece));
+    pieces
+}

@@ -1,0 +1,220 @@
+//! The plan for one path, by its own changes alone.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use belay_base::Result;
+use belay_workspace::content_hash;
+
+use super::places::{Moves, Place};
+use super::{Generated, Plan, Request, Scope, Target};
+use crate::Reason;
+use crate::copies::MAX_HELD_BYTES;
+use crate::journal::Session;
+use crate::lines::{Flips, Hunks, Rendered, Weave, judge, render, reverting_unkept, start_of};
+use crate::state::{Marks, State};
+use crate::steps::Step;
+
+/// One file through time.
+pub(crate) struct Track {
+    pub place: Place,
+    /// Its stored changes from the first that matters, other than the user's own.
+    pub steps: Vec<Step>,
+    pub kept: Marks,
+    pub now: State,
+}
+
+/// What becomes of a path. No target and no obstacle is no effect.
+#[derive(Default)]
+struct Outcome {
+    target: Option<Target>,
+    obstacle: Option<Reason>,
+    is_partial: bool,
+}
+
+impl Track {
+    /// `first` is the id of the first change that matters.
+    pub fn load(session: &Session, moves: &Moves, place: Place, first: i64) -> Result<Self> {
+        let mut steps = moves.steps_at(session.store(), &place)?;
+        steps.retain(|step| !step.is_users());
+        let start = start_of(&steps, first);
+        steps.retain(|step| step.id >= start);
+        let now = match place.is_covered() {
+            true => State::Absent,
+            false => session.peek(&place.path, steps.last().map(|step| &step.change.after)),
+        };
+        Ok(Self { kept: session.store().kept(&steps)?, place, steps, now })
+    }
+
+    pub fn weave(&self, session: &Session) -> Result<Weave> {
+        Weave::replay(&self.steps, &self.kept, &self.now, &|state| self.content(session, state))
+    }
+
+    /// From the journal's copy, or else from the file itself.
+    pub fn content(&self, session: &Session, state: &State) -> Result<Option<Vec<u8>>> {
+        let Some(hash) = state.hash() else { return Ok(None) };
+        let on_disk = || {
+            let bytes =
+                self.now.has_content_of(state).then(|| session.files.content(&self.place.path, MAX_HELD_BYTES))?;
+            bytes.filter(|bytes| content_hash(bytes) == hash)
+        };
+        Ok(session.store().bytes(hash)?.or_else(on_disk))
+    }
+
+    /// Whether `steps` lead without a gap to what is there now.
+    fn ends_with(&self, steps: &[Step]) -> bool {
+        let last_ones = self.steps.iter().rev().take(steps.len()).map(|step| step.id);
+        last_ones.eq(steps.iter().rev().map(|step| step.id))
+            && steps.windows(2).all(|pair| pair[0].change.after == pair[1].change.before)
+            && steps.last().is_some_and(|last| last.change.after == self.now)
+    }
+}
+
+impl Plan {
+    /// With no target yet. `names` are all by which the user may know it.
+    pub(super) fn new(track: Track, steps: Vec<Step>, request: &Request, names: &[PathBuf]) -> Self {
+        let is_in = |paths: &super::choices::Paths| names.iter().any(|name| paths.has(name));
+        let chosen = request.chosen;
+        Self {
+            track,
+            target: None,
+            back_to: None,
+            obstacle: None,
+            overwrites: is_in(&chosen.overwrite),
+            doubt: None,
+            because_of: None,
+            is_partial: false,
+            has_uncertain: request.scope != Scope::Redo && steps.iter().any(|step| step.change.uncertain),
+            is_included: is_in(&chosen.include),
+            is_left: is_in(&chosen.leave),
+            is_aside: !chosen.only.is_empty() && !is_in(&chosen.only),
+            follows_contents: false,
+            is_generated: false,
+            steps,
+        }
+    }
+
+    pub fn whole(&self) -> Marks {
+        whole(&self.steps)
+    }
+}
+
+pub(super) fn plan_each(session: &Session, request: &Request, moves: &Moves) -> Result<Vec<Plan>> {
+    let mut by_place: BTreeMap<Place, Vec<Step>> = BTreeMap::new();
+    for step in request.steps.iter().filter(|step| step.change.moved_from.is_none()) {
+        by_place.entry(moves.place(step.id, &step.change.path)).or_default().push(step.clone());
+    }
+    let mut generated = Generated::new(session.files);
+    let mut plans = Vec::new();
+    for (place, steps) in by_place {
+        let names = steps.iter().flat_map(|step| moves.names(step)).collect::<Vec<_>>();
+        let track = Track::load(session, moves, place, steps[0].id)?;
+        let mut plan = Plan::new(track, steps, request, &names);
+        plan.is_generated = generated.has(plan.path());
+        if decide(session, &mut plan, request.scope)? {
+            plans.push(plan);
+        }
+    }
+    Ok(plans)
+}
+
+/// False if taking the changes back would have no effect.
+fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
+    let is_revert = matches!(scope, Scope::Unkept | Scope::Hunk(_));
+    let first_scope = if is_revert { Scope::Undo } else { scope };
+    let has_effect = |outcome: &Outcome| outcome.target.is_some() || outcome.obstacle.is_some();
+    let mut found = Outcome::default();
+    if plan.has_uncertain && !plan.is_included {
+        let certain: Vec<_> = plan.steps.iter().filter(|step| !step.change.uncertain).cloned().collect();
+        found = outcome(session, &plan.track, &certain, first_scope)?;
+        if has_effect(&found) {
+            plan.steps = certain;
+        } else {
+            plan.doubt = Some(Reason::Uncertain);
+        }
+    }
+    if !has_effect(&found) {
+        found = outcome(session, &plan.track, &plan.steps, first_scope)?;
+    }
+    if !has_effect(&found) {
+        return Ok(false);
+    }
+    let has_kept = !plan.track.kept.whole.is_empty() || !plan.track.kept.parts.is_empty();
+    if is_revert && !plan.is_aside && (has_kept || scope != Scope::Unkept) {
+        found = outcome(session, &plan.track, &plan.steps, scope)?;
+        plan.is_aside = !has_effect(&found);
+    }
+    // The user has this very hunk before their eyes, and the file stays.
+    if matches!(scope, Scope::Hunk(_)) && found.target.as_ref().is_some_and(|target| target.state != State::Absent) {
+        plan.doubt = None;
+    }
+    (plan.target, plan.obstacle, plan.is_partial) = (found.target, found.obstacle, found.is_partial);
+    Ok(true)
+}
+
+fn outcome(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> Result<Outcome> {
+    let Some(oldest) = steps.first().map(|step| &step.change.before) else { return Ok(Outcome::default()) };
+    let to_oldest = || Target { state: oldest.clone(), bytes: None, takes_back: whole(steps) };
+    let is_all = matches!(scope, Scope::Undo | Scope::Redo);
+    let mut outcome = match is_all && track.ends_with(steps) {
+        true => Outcome { target: Some(to_oldest()), ..Outcome::default() },
+        false => by_lines(session, track, steps, scope)?,
+    };
+    if outcome.obstacle.is_some() && *oldest == track.now {
+        return Ok(Outcome::default());
+    }
+    if outcome.obstacle.is_some() && is_all && (outcome.target.is_none() || scope == Scope::Redo) {
+        outcome.target = Some(to_oldest());
+    }
+    let stays_closed = |target: &Target| track.now.is_closed() && target.state.is_folder();
+    if outcome.obstacle.is_none()
+        && outcome.target.take_if(|target| target.state == track.now || stays_closed(target)).is_some()
+    {
+        outcome.obstacle = outcome.is_partial.then_some(Reason::ChangedSince);
+    }
+    if let Some(Target { state, bytes: None, .. }) = &outcome.target
+        && !state.has_content_of(&track.now)
+        && !session.is_at_hand(state)?
+    {
+        return Ok(Outcome { obstacle: Some(Reason::NoCopy), ..Outcome::default() });
+    }
+    Ok(outcome)
+}
+
+fn by_lines(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> Result<Outcome> {
+    let weave = track.weave(session)?;
+    let all = weave.taking_back(&whole(steps));
+    let (flips, is_partial) = match scope {
+        Scope::Undo | Scope::Redo => (all, false),
+        Scope::Unkept => reverting_unkept(&weave, &all),
+        Scope::Hunk(id) => {
+            let hunk = Hunks::new(&weave, all).list.into_iter().find(|hunk| hunk.id == id);
+            (hunk.map(|hunk| hunk.flips).unwrap_or_default(), false)
+        }
+    };
+    let target = |shown: &Flips, marked: &Flips| -> Result<std::result::Result<Target, Reason>> {
+        Ok(match render(&weave, shown, &|state| track.content(session, state))? {
+            Rendered::Sound(state, bytes) => {
+                Ok(Target { state, bytes, takes_back: weave.marks(marked, &whole(steps).whole) })
+            }
+            Rendered::Unsound(reason) => Err(reason),
+        })
+    };
+    let verdict = judge(&weave, flips.clone());
+    let merged = if verdict.blocked.is_empty() {
+        target(&verdict.to_render(), &verdict.flips)?
+    } else {
+        Err(Reason::ChangedSince)
+    };
+    Ok(match merged {
+        Ok(target) => Outcome { target: Some(target), obstacle: None, is_partial },
+        Err(reason) => {
+            let target = target(&weave.with_all_later(&flips), &flips)?.ok();
+            Outcome { target, obstacle: Some(reason), is_partial: false }
+        }
+    })
+}
+
+fn whole(steps: &[Step]) -> Marks {
+    Marks { whole: steps.iter().map(|step| step.id).collect(), parts: Vec::new() }
+}

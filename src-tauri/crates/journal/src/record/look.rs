@@ -1,0 +1,214 @@
+//! Bringing the snapshot up to date, and finding the changes in that.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use belay_base::{Result, now_ms};
+use belay_workspace::Footprint;
+use belay_workspace::tree::{Node, Scan, Scanner, Sight, Stat, View};
+
+use super::{Author, NEW_FOLDER_MODE};
+use crate::copies::Copied;
+use crate::journal::Session;
+use crate::state::{Change, Inode, Known, State, path_bytes};
+
+/// Why the journal looks, which decides what it may copy and prune.
+pub(crate) struct Look {
+    pub purpose: Purpose,
+    /// What the command that is about to run would destroy.
+    pub named: BTreeSet<PathBuf>,
+    pub turn_id: Option<String>,
+    pub starts_command: bool,
+    /// When it was asked for. The wait for the lock is no part of a command's time.
+    pub at: i64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// To answer a question. It uses only the room that is free.
+    Looking,
+    /// Around a command. Only this prunes.
+    Recording,
+    /// Before Belay writes over these very paths, or after. No file is too large.
+    Saving,
+}
+
+impl Look {
+    pub fn looking() -> Self {
+        Self::new(Purpose::Looking)
+    }
+
+    pub fn before(author: &Author, footprint: &Footprint) -> Self {
+        let named = footprint.destroys.clone();
+        Self { named, turn_id: author.turn_id.clone(), starts_command: true, ..Self::new(Purpose::Recording) }
+    }
+
+    pub fn after_command() -> Self {
+        Self::new(Purpose::Recording)
+    }
+
+    fn new(purpose: Purpose) -> Self {
+        Self { purpose, named: BTreeSet::new(), turn_id: None, starts_command: false, at: now_ms() as i64 }
+    }
+}
+
+pub(crate) fn is_under(path: &Path, roots: &BTreeSet<PathBuf>) -> bool {
+    !roots.is_empty() && path.ancestors().any(|above| roots.contains(above))
+}
+
+impl Session<'_> {
+    /// If the transaction around this fails, the caller must reset `scanner`.
+    pub fn look(&mut self, scanner: &mut Scanner, look: &Look) -> Result<()> {
+        let mut named = self.named_by_running_commands()?;
+        named.extend(look.named.iter().cloned());
+        // What was covered when a turn began stays covered until the next one.
+        let earlier = "SELECT count(*) FROM actions WHERE is_open OR (turn_id = ? AND command NOT NULL)";
+        let starts_turn = look.starts_command && self.store().number(earlier, [&look.turn_id])? == 0;
+        let snapshot = &self.memory.snapshot;
+        let is_open = |path: &Path| snapshot.get(path).is_some_and(|known| matches!(known.state, State::Folder { .. }));
+        let sight =
+            Sight { named: &named, keeps_open: if starts_turn { None } else { Some(&is_open) }, is_stopped: &|| false };
+        let scan = scanner.scan(self.files, &sight)?;
+        self.take_in(scan, look)
+    }
+
+    pub fn take_in(&mut self, scan: Scan, look: &Look) -> Result<()> {
+        let mut changes = self.follow_moves(&scan)?;
+        let gone = self.gone(&scan);
+        changes.extend(self.absorb(&scan.nodes, gone, look)?);
+        self.attribute(changes, &scan.nodes, look.at)?;
+        self.close_dead_commands()
+    }
+
+    /// Looks at these paths alone, and saves what is there.
+    pub fn look_at<'p>(&mut self, paths: impl Iterator<Item = &'p PathBuf>) -> Result<()> {
+        let changes = self.absorb_paths(paths)?;
+        self.attribute(changes, &[], now_ms() as i64)
+    }
+
+    /// Takes what is at these paths into the snapshot, as nobody's doing, and gives the differences.
+    pub fn absorb_paths<'p>(&mut self, paths: impl Iterator<Item = &'p PathBuf>) -> Result<Vec<Change>> {
+        let (mut nodes, mut gone) = (Vec::new(), Vec::new());
+        for path in paths.collect::<BTreeSet<_>>() {
+            match self.files.node(path) {
+                Some(Node::Folder { .. }) if self.state(path).is_closed() => {}
+                Some(Node::Folder { mode, identity, .. }) if path.ends_with(".git") => {
+                    nodes.push((path.clone(), Node::Folder { mode, identity, view: View::Closed }));
+                }
+                Some(node) => nodes.push((path.clone(), node)),
+                None => gone.extend(self.memory.snapshot.contains_key(path).then(|| path.clone())),
+            }
+        }
+        self.absorb(&nodes, gone, &Look::new(Purpose::Saving))
+    }
+
+    fn named_by_running_commands(&self) -> Result<BTreeSet<PathBuf>> {
+        Ok(self.store().open_actions()?.into_iter().flat_map(|action| action.footprint.destroys).collect())
+    }
+
+    /// What a scan could not look into is not gone: its entries stay as they were last seen.
+    fn gone(&self, scan: &Scan) -> Vec<PathBuf> {
+        let present: HashSet<_> = scan.nodes.iter().map(|(path, _)| path.as_path()).collect();
+        let is_unseen = |node: &Node| matches!(node, Node::Unknown | Node::Folder { view: View::Unreadable, .. });
+        let unseen: BTreeSet<_> =
+            scan.nodes.iter().filter(|(_, node)| is_unseen(node)).map(|(path, _)| path.clone()).collect();
+        let known = scan.roots.iter().flat_map(|root| self.known_under(root)).map(|(path, _)| path);
+        known.filter(|path| !present.contains(path.as_path()) && !is_under(path, &unseen)).cloned().collect()
+    }
+
+    /// `nodes` are sorted by path.
+    fn absorb(&mut self, nodes: &[(PathBuf, Node)], gone: Vec<PathBuf>, look: &Look) -> Result<Vec<Change>> {
+        let copied = self.copy(self.wanted(nodes, look), look)?;
+        let snapshot = &self.memory.snapshot;
+        let mut updates = Vec::new();
+        for (path, node) in nodes {
+            let now = known(node, snapshot.get(path), copied.get(path));
+            if snapshot.get(path) != Some(&now) {
+                updates.push((path.clone(), Some(now)));
+            }
+        }
+        updates.extend(gone.into_iter().map(|path| (path, None)));
+        if updates.is_empty() {
+            return Ok(Vec::new());
+        }
+
+        let is_closed = |known: Option<&Known>| known.is_some_and(|known| known.state.is_closed());
+        let closing: HashSet<_> =
+            updates.iter().filter(|(_, now)| is_closed(now.as_ref())).map(|(path, _)| path.as_path()).collect();
+        let watched = self.named_by_running_commands()?;
+        let mut changes = Vec::new();
+        for (path, now) in &updates {
+            let closed_above =
+                path.ancestors().skip(1).find(|above| closing.contains(above) || is_closed(snapshot.get(*above)));
+            // In `.git`, all under a named path was looked at. In a cache, only a named file was.
+            let is_watched =
+                watched.contains(path) || (is_under(path, &watched) && path.iter().any(|name| name == ".git"));
+            let [before, after] =
+                [snapshot.get(path), now.as_ref()].map(|known| known.map_or(State::Absent, |it| it.state.clone()));
+            let stat = match nodes.binary_search_by_key(&path, |(path, _)| path).map(|at| &nodes[at].1) {
+                Ok(Node::File { stat, .. }) => Some(*stat),
+                _ => None,
+            };
+            if stat.is_some_and(|stat| before == State::Uncopied { stat }) {
+                self.store().correct_result(path, &before, &after)?;
+            } else if (closed_above.is_none() || is_watched)
+                && let Some(change) = difference(path, before, after, is_watched)
+            {
+                let written = |stat: Stat| stat.modified_ns / 1_000_000;
+                let before_at = snapshot.get(path).and_then(|known| known.stat).map(written);
+                changes.push(Change { before_at, after_at: stat.map(written), ..change });
+            }
+        }
+        self.update_snapshot(updates)?;
+        Ok(changes)
+    }
+}
+
+fn known(node: &Node, old: Option<&Known>, copied: Option<&Copied>) -> Known {
+    let plain = |state| Known { state, stat: None, identity: None };
+    match node {
+        Node::File { stat, mode, .. } => match (copied, old.filter(|old| old.stat == Some(*stat))) {
+            (Some(copied), _) => {
+                let state = State::File { hash: copied.hash.clone(), mode: *mode, inode: Inode(stat.inode) };
+                Known { stat: copied.stat, ..plain(state) }
+            }
+            (None, Some(old)) => Known { stat: old.stat, ..plain(old.state.with_mode(Some(*mode))) },
+            (None, None) => Known { stat: Some(*stat), ..plain(State::Uncopied { stat: *stat }) },
+        },
+        Node::Folder { mode, identity, view } => {
+            let was_open = old.is_some_and(|old| matches!(old.state, State::Folder { .. }));
+            let state = match view {
+                View::Open => State::Folder { mode: *mode },
+                View::Unreadable if was_open => State::Folder { mode: *mode },
+                View::Unreadable | View::Closed => State::Closed,
+                View::Cache => State::Cache,
+            };
+            Known { identity: Some(*identity), ..plain(state) }
+        }
+        Node::Link { target } => plain(State::Link { target: path_bytes(target).into() }),
+        Node::Unknown => old.cloned().unwrap_or(plain(State::Closed)),
+    }
+}
+
+/// None where only the journal's view of the path has changed.
+pub(super) fn difference(path: &Path, before: State, after: State, is_watched: bool) -> Option<Change> {
+    let plain_folder = State::Folder { mode: NEW_FOLDER_MODE };
+    let (before, after) = match (before, after) {
+        (before, after) if before == after => return None,
+        (before, after) if after.is_closed() && (before.is_folder() || before == State::Absent) => return None,
+        (State::Cache, State::Absent) | (State::Closed | State::Cache, State::Folder { .. }) => return None,
+        // The sandbox puts an empty one there while a command runs.
+        (State::Absent, State::Folder { .. }) | (State::Folder { .. }, State::Absent)
+            if path == Path::new(".belay") =>
+        {
+            return None;
+        }
+        (State::Cache, after) => (State::Absent, after),
+        (State::Closed, after) if is_watched && path.ends_with(".git") => (plain_folder, after),
+        // It could not be looked at before.
+        (State::Closed, after) if after != State::Absent => return None,
+        (before, after) if after.is_closed() => (before, plain_folder),
+        changed => changed,
+    };
+    Some(Change::new(path.into(), before, after))
+}
