@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { readFileSync, renameSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -24,24 +25,29 @@ const LOOKS = [
   { name: "light", theme: "light", language: "en", size: [1440, 800] },
 ];
 
-/** A change of language closes menus and the like, so `open` opens them anew, by their names in that language. */
-const photographer = (window) => async (screen, open) => {
-  for (const { name, theme, language, size } of LOOKS) {
-    await window.invoke("preferences_set", {
-      preferences: { ...(await window.invoke("preferences_get")), theme, language },
-    });
-    await window.browser.execute(() => dispatchEvent(new Event("focus")));
-    await window.browser.setWindowRect(0, 0, ...size);
-    await expect.poll(() => window.count(`/html[@data-theme="${theme}"][@lang="${language}"]`)).toBe(1);
-    await open?.((text) => (language === "en" ? text : chinese[text]));
-    // Colours and the dialogs' buttons come a moment after the text.
-    await setTimeout(1_000);
-    await window.browser.executeAsync((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-    await window.photograph(`${screen}-${name}`);
-    if (language === "en") expect.soft(await seriousFindings(window), `${screen}-${name}`).toEqual([]);
-    if (open) await window.keys("Escape");
-  }
-};
+/**
+ * A change of language closes menus and the like, so `open` opens them anew, by their names in that language.
+ * `layers` is how many it opens, one over the other.
+ */
+const photographer =
+  (window) =>
+  async (screen, open, layers = 1) => {
+    for (const { name, theme, language, size } of LOOKS) {
+      await window.invoke("preferences_set", {
+        preferences: { ...(await window.invoke("preferences_get")), theme, language },
+      });
+      await window.browser.execute(() => dispatchEvent(new Event("focus")));
+      await window.browser.setWindowRect(0, 0, ...size);
+      await expect.poll(() => window.count(`/html[@data-theme="${theme}"][@lang="${language}"]`)).toBe(1);
+      await open?.((text) => (language === "en" ? text : chinese[text]));
+      // Colours and the dialogs' buttons come a moment after the text.
+      await setTimeout(1_000);
+      await window.browser.executeAsync((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+      await window.photograph(`${screen}-${name}`);
+      if (language === "en") expect.soft(await seriousFindings(window), `${screen}-${name}`).toEqual([]);
+      if (open) await window.keys("--delay", "300", ...Array(layers).fill("Escape"));
+    }
+  };
 
 test("every screen, in both themes, both languages and the smallest size", async () => {
   const [desktop, model] = [await startDesktop(), await startModel()];
@@ -257,6 +263,84 @@ test("trust, servers, plugins, the web and the figures, in every look", async ()
     await window.press(tab, DIALOG);
     await photograph(`settings-${tab.split(" ")[0].toLowerCase()}`);
   }
+});
+
+test("undo's reasons, redo, history, branches and the budget, in every look", async () => {
+  const picture = (path) => readFileSync(new URL(`../../${path}`, import.meta.url));
+  const files = {
+    ...INVOICER,
+    ".gitignore": "dist/\n",
+    "docs/guide.md": "# Guide\n",
+    "logo.png": picture("docs/images/chat.png"),
+    "new-logo.png": picture("src-tauri/icons/icon.png"),
+    "scans.bin": randomBytes(3_000_000),
+  };
+  const { window, model, project, desktop } = await startChat(files, { defaultMode: "full" });
+  const photograph = photographer(window);
+  await desktop.run("git", "init", "--initial-branch=main", project.root);
+  model.script(
+    read("billing/total.py"),
+    edit("billing/total.py", ...FIX),
+    ...["mv docs manual", "gzip scans.bin", "mv new-logo.png logo.png"].map((line) => command(line)),
+    command("mkdir dist && touch dist/app.js dist/app.css"),
+    command("sleep 3; date > server.log; date > server.pid; sleep 600", { background: true }),
+    "Tidied.",
+    "You are welcome.",
+    "Glad to help.",
+  );
+  await window.say("Fix the totals, and tidy up");
+  await window.finishes("Tidied.");
+  project.write("billing/total.py", project.read("billing/total.py").replace('"0.01"', '"0.05"'));
+  await desktop.run("git", "-C", project.root, "switch", "--create", "release");
+  await window.press("Review");
+  await window.sees("server.pid", PANEL);
+  await photograph("review-reasons");
+  await window.press("Close the panel");
+  await photograph("undo-reasons", async (t) => {
+    await window.press(t("Undo turn"));
+    await window.press(t("Overwrite {{path}}").replace("{{path}}", "billing/total.py"));
+  });
+  await window.press("Undo turn");
+  await window.click(`${DIALOG}//button[contains(@class, "primary")][not(@disabled)]`);
+  await window.sees("Partly undone.");
+  await photograph("outcome");
+  await photograph("redo", (t) => window.press(t("Redo")));
+
+  const openHistory = async (t, query) => {
+    await window.keys("ctrl+p");
+    await window.fill(t("Find a command or a chat"), `${t("File history")}\uE007`);
+    await window.sees("billing/total.py", DIALOG);
+    if (query) await window.fill(t("Find a file"), `${query}\uE007`);
+  };
+  await photograph("history-files", openHistory);
+  await photograph("history", (t) => openHistory(t, "total.py").then(() => window.fill(t("Versions"), "\uE015")));
+  await photograph("history-image", (t) => openHistory(t, "logo.png"));
+
+  await window.say("Thanks");
+  await window.finishes("You are welcome.");
+  await window.click('(//button[@aria-label="Edit this message"])[2]');
+  await window.fill("Edited message", ", that was all");
+  await window.press("Send from here");
+  await window.finishes("Glad to help.");
+  await photograph("branches", () => window.click('//main/header/button[contains(., "1")]'));
+  await photograph(
+    "budget",
+    async (t) => {
+      await window.press(t("Settings"), SIDEBAR);
+      await window.press(t("Limits"));
+      await window.retype(t("Space for undo (MB)"), "1\uE007");
+      await window.sees(t("Lower it"));
+    },
+    2,
+  );
+});
+
+test("a command that undo can't cover, in every look", async () => {
+  const { window, model } = await startChat({ "dump.sql": randomBytes(3_000_000) }, { undoBudgetMb: 1 });
+  model.script(command("rm dump.sql"));
+  await window.say("Remove the dump");
+  await window.sees("3 MB", APPROVAL);
+  await photographer(window)("at-risk");
 });
 
 test("the tour, in every look", async () => {

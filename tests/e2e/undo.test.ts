@@ -5,6 +5,7 @@ import { FIX, INVOICER, startChat, TOTAL } from "./support/project";
 import { DIALOG, PANEL, TRANSCRIPT } from "./support/window";
 
 const FILE = "billing/total.py";
+const CONFIRM = `${DIALOG}//button[contains(@class, "primary")][not(@disabled)]`;
 const write = (path, content) => call("write_file", { path, content });
 
 test("Undo brings back a folder that a command deleted, and Redo deletes it again", async () => {
@@ -24,7 +25,8 @@ test("Undo brings back a folder that a command deleted, and Redo deletes it agai
   expect(statSync(project.path("data/deep/run.sh")).mode & 0o777).toBe(0o755);
 
   await window.press("Redo");
-  await window.sees("Redone.");
+  await window.press("Redo 2 files");
+  await window.sees("Redone. 2 files deleted.");
   expect(project.has("data")).toBe(false);
 });
 
@@ -44,7 +46,7 @@ test("one hunk of two is reverted, and the other gets a comment and is kept", as
   await window.sees("Kept", PANEL);
 });
 
-test("a conflict shows both sides, and stays until the user chooses", async () => {
+test("a conflict shows both sides and stays until the user chooses, in undo and in redo", async () => {
   const { window, model, project } = await startChat({ "a.txt": "first\n" }, { defaultMode: "edit" });
   model.script(read("a.txt"), [write("a.txt", "agent's\n"), write("b.txt", "new\n")], "Written.");
   await window.say("Write");
@@ -55,57 +57,136 @@ test("a conflict shows both sides, and stays until the user chooses", async () =
   await window.sees("− mine", DIALOG);
   await window.sees("+ first", DIALOG);
   await window.press("Undo 1 file");
-  await window.sees("changed again since: a.txt");
+  await window.sees("Partly undone. 1 file deleted. 1 file left as it is.");
+  await window.sees("a.txt left It changed again since");
   expect([project.read("a.txt"), project.has("b.txt")]).toEqual(["mine\n", false]);
 
   await window.press("Undo turn");
   await window.press("Overwrite a.txt");
+  await window.sees("Your edits in this file go. Its history keeps them.", DIALOG);
+  expect(await window.text(DIALOG)).not.toContain("Your own later edits stay");
   await window.press("Undo 1 file");
-  await expect.poll(() => project.read("a.txt")).toBe("first\n");
-  await window.loses("changed again since");
+  await window.sees("Undone. 1 file restored.");
+  expect(project.read("a.txt")).toBe("first\n");
+
+  // The newer undo now conflicts, which must not block the older one.
+  project.write("a.txt", "touched\n");
   await window.press("Redo");
+  await window.sees("− touched", DIALOG);
+  await window.sees("+ mine", DIALOG);
+  await window.press("Skip");
+  await window.sees("No file changed. 1 file left as it is.");
+  await window.press("Open the panel");
+  await window.press("Redo the last undo");
+  await window.press("Redo 1 file");
+  await window.sees("Redone.");
+  expect([project.read("a.txt"), project.read("b.txt")]).toEqual(["touched\n", "new\n"]);
+
+  await window.press("Redo the last undo");
+  await window.press("Overwrite a.txt");
+  await window.press("Redo 1 file");
   await expect.poll(() => project.read("a.txt")).toBe("mine\n");
 });
 
-test("what changed while a job ran is undone only if it is ticked", async () => {
-  const { window, model, project } = await startChat({}, { defaultMode: "full" });
-  model.script(command("sleep 600", { background: true }), command("echo x > maybe.txt"), "Ran.");
+test("what a job writes shows at once, and goes only if it is ticked", async () => {
+  const { window, model, project } = await startChat({ "a.txt": "old\n" }, { defaultMode: "full" });
+  const job = "until [ -e mine.txt ]; do sleep 0.2; done; echo 1 > one.txt; echo 2 > two.txt; sleep 600";
+  model.script(command(job, { background: true }), command("sed -i s/old/new/ a.txt"), "Ran.");
   await window.say("Run");
   await window.finishes("Ran.");
+  await window.press("Review");
+  await window.sees("a.txt", PANEL);
+  project.write("mine.txt", "mine\n");
+  await window.sees("two.txt", PANEL);
+
+  await window.press("Revert all");
+  await window.sees("Partly undone. 1 file restored. 3 files left as they are.");
+  await window.sees("mine.txt left It changed while a job");
+  expect(project.read("a.txt")).toBe("old\n");
+
+  await window.press("Revert mine.txt");
+  await window.sees("may be yours", DIALOG);
+  await window.sees("Revert 0 files", DIALOG);
+  await window.press("Cancel");
+
   await window.press("Undo turn");
-  await window.sees("uncertain", DIALOG);
   await window.sees("Undo 0 files", DIALOG);
-  await window.press("Undo maybe.txt");
-  await window.press("Undo 1 file");
-  await window.sees("1 file restored.");
-  expect(project.has("maybe.txt")).toBe(false);
+  await window.press("Tick all uncertain files");
+  await window.sees("Undo 3 files", DIALOG);
+  await window.press("Undo mine.txt");
+  await window.press("Undo 2 files");
+  await window.sees("2 files deleted.");
+  expect(["mine.txt", "one.txt", "two.txt"].map(project.has)).toEqual([true, false, false]);
 });
 
-test("going back takes the files and the chat, and editing a message forks the chat", async () => {
+test("a moved folder is one row, build output is folded, and another git branch is a warning", async () => {
+  const files = { ".gitignore": "dist/\n", "old/a.txt": "a\n", "old/b.txt": "b\n" };
+  const { window, model, project, desktop } = await startChat(files, { defaultMode: "full" });
+  const git = (...args) => desktop.run("git", "-C", project.root, ...args);
+  await git("init", "--initial-branch=main");
+  model.script(command("mv old new"), command("mkdir dist && touch dist/x.js dist/y.js"), "Moved.");
+  await window.say("Move");
+  await window.finishes("Moved.");
+  await window.sees("1 file changed old/ → new/ Undo turn", TRANSCRIPT);
+
+  await git("switch", "--create", "other");
+  await window.press("Review");
+  await window.sees("generated files", PANEL);
+  expect(await window.text(PANEL)).not.toContain("x.js");
+  await window.press("Revert all");
+  await window.sees("made on main, and git is now on other", DIALOG);
+  expect(project.has("new")).toBe(true);
+  await window.click(CONFIRM);
+  await window.sees("1 moved back.");
+  expect(["old/a.txt", "new", "dist"].map(project.has)).toEqual([true, false, false]);
+});
+
+test("going back and editing a message leave branches that Redo or the list opens again", async () => {
   const { window, model, project } = await startChat({}, { defaultMode: "edit" });
-  model.script(write("one", "1"), "Made one.", write("two", "2"), "Made two.", "Forked.");
+  model.script(write("one", "1"), "Made one.", [write("two", "2"), write("three", "3")], "Made two.", "Forked.");
   await window.say("First");
   await window.finishes("Made one.");
   await window.say("Second");
   await window.finishes("Made two.");
-  const ofSecond = (label) => `(//button[@aria-label="${label}"])[2][not(@disabled)]`;
+  const pressOn = (message, label) => window.click(`(//button[@aria-label="${label}"])[${message}][not(@disabled)]`);
 
-  await window.click(ofSecond("Go back to before this message"));
+  await pressOn(2, "Go back to before this message");
   await window.press("Go back");
   await window.loses("Made two.", TRANSCRIPT);
   await expect.poll(() => window.value("Message")).toBe("Second");
   expect([project.has("one"), project.has("two")]).toEqual([true, false]);
-  await window.press("Redo");
+  await window.press("Review");
+  await window.press("Revert", PANEL);
+  await window.sees("Undone. 1 file deleted.");
+  await window.press("Redo the last undo");
+  await window.press("Redo 1 file");
+  await window.sees("Redone.");
+  await window.press("Redo the last undo");
+  await window.sees("1 turn of the chat comes back.", DIALOG);
+  await window.press("Redo", DIALOG);
   await window.sees("Made two.", TRANSCRIPT);
-  await expect.poll(() => project.has("two")).toBe(true);
+  await expect.poll(() => [project.has("one"), project.has("two")]).toEqual([true, true]);
 
-  await window.click(ofSecond("Edit this message"));
+  project.write("two", "mine");
+  await pressOn(2, "Edit this message");
   await window.fill("Edited message", " thoughts");
   await window.press("Send from here");
   await window.finishes("Forked.");
+  await window.sees("These files stayed as they are", TRANSCRIPT);
   expect(model.heard()).toContain("Second thoughts");
   expect(model.heard()).not.toContain("Made two.");
-  expect(project.has("two")).toBe(false);
+  expect([project.read("two"), project.has("three")]).toEqual(["mine", false]);
+
+  await window.press("1 other branch");
+  await window.press("Open Second");
+  await window.sees("Made two.", TRANSCRIPT);
+  await pressOn(1, "Go back to before this message");
+  await window.press("Go back");
+  await window.loses("Made one.", TRANSCRIPT);
+  await window.press("2 other branches");
+  await window.click(`${DIALOG}//button[.="Open"]`);
+  await window.sees("Made one.", TRANSCRIPT);
+  expect(project.has("one")).toBe(false);
 });
 
 test("a diff of 20,000 lines is drawn only near the view", async () => {

@@ -61,6 +61,8 @@ export async function openWindow(desktop, args = [], env = {}) {
     press: (name, within = "") => window.click(control(name, within)),
     fill: (label, text) =>
       act(`//*[@aria-label="${label}"][not(@readonly)]`, (id) => browser.elementSendKeys(id, text)),
+    /** Types over what a field holds. */
+    retype: (label, text) => window.fill(label, `\uE009a\uE000${text}`),
     value: (label) => act(`//*[@aria-label="${label}"]`, (id) => browser.getElementProperty(id, "value")),
     async keys(...keys) {
       await desktop.run("xdotool", "windowactivate", "--sync", await desktop.findWindow("Belay"));

@@ -40,10 +40,21 @@ export const api = {
     invoke<T.UndoPreview>("undo_preview", { chatId, span, choices }),
   undo: (chatId: string, span: T.Span, choices: T.Choices) =>
     invoke<T.UndoOutcome>("undo_apply", { chatId, span, choices }),
-  redo: (chatId: string) => invoke<T.UndoOutcome>("undo_redo", { chatId }),
+  previewRedo: (chatId: string, choices: T.Choices) => invoke<T.UndoPreview>("redo_preview", { chatId, choices }),
+  reviewRedo: (chatId: string, path: string) => invoke<T.FileReview>("redo_review", { chatId, path }),
+  redo: (chatId: string, choices: T.Choices) => invoke<T.UndoOutcome>("undo_redo", { chatId, choices }),
   rewind: (chatId: string, turn: number, files: T.Choices | null) =>
     invoke<T.UndoOutcome>("chat_rewind", { chatId, turn, files }),
+  branches: (chatId: string) => invoke<T.ChatBranch[]>("chat_branches", { chatId }),
+  openBranch: (chatId: string, id: number) => invoke<void>("chat_open_branch", { chatId, id }),
   journalStatus: () => invoke<T.JournalStatus>("journal_status"),
+  previewBudget: (megabytes: number) => invoke<T.BudgetPreview>("undo_budget_preview", { megabytes }),
+
+  filesWithHistory: () => invoke<T.HistoryFile[]>("history_files"),
+  versions: (path: string) => invoke<T.FileVersion[]>("history_list", { path }),
+  reviewVersion: (path: string, version: string, base?: string) =>
+    invoke<T.FileReview>("history_review", { path, version, base }),
+  restoreVersion: (path: string, version: string) => invoke<void>("history_restore", { path, version }),
 
   indexMentions: () => invoke<void>("mention_index"),
   findMentions: (query: string) => invoke<string[] | null>("mention_find", { query }),

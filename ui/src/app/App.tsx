@@ -4,6 +4,7 @@ import { api } from "../api";
 import { Chat } from "../chat/Chat";
 import { Desktop } from "../desktop/Desktop";
 import { Stats } from "../extensions/Stats";
+import { History } from "../history/History";
 import { hasCommandKey } from "../kit/keys";
 import { report, Toast } from "../kit/toast";
 import { Panel } from "../panel/Panel";
@@ -41,6 +42,7 @@ function Screen() {
       ) : (
         state && <Welcome state={state} />
       )}
+      <History />
       <Palette />
       <Settings />
       <Stats />

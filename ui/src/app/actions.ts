@@ -2,9 +2,11 @@
 
 import { t } from "i18next";
 import { api, type Theme } from "../api";
-import { askToUndo, redo } from "../changes/store";
+import { askToUndo } from "../changes/store";
+import { showBranches } from "../chat/Branches";
 import { openChat, setMode, useChat } from "../chat/store";
 import { describeMode, MODES } from "../composer/modes";
+import { showFilesWithHistory } from "../history/store";
 import { report } from "../kit/toast";
 import { useShelf } from "../sidebar/store";
 import { startTour } from "../welcome/Tour";
@@ -44,6 +46,8 @@ export function actions(): Action[] {
     { label: t("Changes"), run: () => openPanel("changes") },
     { label: t("Files"), run: () => openPanel("files") },
     { label: t("Commands"), run: () => openPanel("commands") },
+    { label: t("File history"), run: () => showFilesWithHistory("all") },
+    { label: t("Deleted files"), run: () => showFilesWithHistory("deleted") },
     ...MODES.map((mode) => ({ label: `${t("Mode")}: ${describeMode(mode).label}`, run: () => report(setMode(mode)) })),
     ...themes.map(([theme, name]) => ({
       label: `${t("Theme")}: ${name}`,
@@ -66,6 +70,7 @@ function chatActions(): Action[] {
   if (view.running) return [{ label: t("Stop the turn"), run: () => report(api.stop(chatId)) }];
   return [
     { label: t("Undo turn"), run: () => askToUndo({ type: "undo", chatId, span: { type: "lastTurn" } }) },
-    { label: t("Redo the last undo"), run: () => report(redo(chatId)) },
+    { label: t("Redo the last undo"), run: () => askToUndo({ type: "redo", chatId }) },
+    { label: t("Branches of this chat"), run: showBranches },
   ];
 }

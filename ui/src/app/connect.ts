@@ -48,6 +48,11 @@ function onBatch(batch: Envelope[]) {
     // The next turn ends the offer to redo.
     if (event.type === "finished" && chatId === useChanges.getState().done?.chatId) useChanges.setState({ done: null });
   }
-  const changedFiles = batch.some(({ event }) => event.type === "toolResult" && event.changedFiles > 0);
-  if (changedFiles || has("user", "finished", "rewound")) refreshChanges();
+  if (batch.some(({ event }) => touchesFiles(event)) || has("user", "finished", "rewound")) refreshChanges();
+}
+
+function touchesFiles(event: ChatEvent): boolean {
+  if (event.type !== "toolResult") return false;
+  const startedJob = event.display?.type === "command" && event.display.jobId !== null;
+  return event.changedFiles > 0 || startedJob;
 }

@@ -19,7 +19,7 @@ function setUp() {
   return () => calls("approval_answer").map((args) => args.answer);
 }
 
-function ask(command = "make", chatId = "c") {
+function ask(command = "make", chatId = "c", atRisk = []) {
   const subject = {
     type: "command",
     command,
@@ -29,6 +29,7 @@ function ask(command = "make", chatId = "c") {
     access: "default",
     accessChoices: ["default"],
     notCovered: [],
+    atRisk,
   };
   act(() => useApp.setState({ approvals: [{ id: "a", chatId, reason: "No rule.", proposedRules: [], subject }] }));
 }
@@ -103,4 +104,11 @@ test("another chat's approval opens only once that chat is in view", () => {
   expect(dialog()).toBeNull();
   act(() => useChat.setState({ id: "other" }));
   expect(dialog()).not.toBeNull();
+});
+
+test("what undo can't cover is a warning with its size, and no promise says otherwise", () => {
+  setUp();
+  ask("rm dump.sql", "c", [{ path: "dump.sql", bytes: 2_500_000_000 }]);
+  expect(screen.getByRole("status").textContent).toMatch(/^Undo can't bring back .*dump.sql2,500 MB$/);
+  expect(dialog().textContent).toContain("File changes can be undone, except for dump.sql");
 });

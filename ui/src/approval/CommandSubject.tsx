@@ -2,11 +2,12 @@ import { t } from "i18next";
 import { Check, Folder, Info, Shield, ShieldOff, Undo2 } from "lucide-react";
 import type { Answer, CommandApproval } from "../api";
 import { useApp } from "../app/store";
+import { Callout } from "../kit/Callout";
 import { Checkbox } from "../kit/Field";
-import { withTilde } from "../kit/format";
+import { fileSize, withTilde } from "../kit/format";
 import { Choice } from "../kit/Menu";
 import { Literal, Visible } from "../kit/Visible";
-import { translateNote } from "../locales/backend";
+import { translateNote, translateNotice } from "../locales/backend";
 import { describeAccess } from "./wording";
 
 const NOTE_CLASSES = { allowed: "row good", asks: "dim", risky: "warning" };
@@ -18,6 +19,7 @@ export function CommandSubject({ command, reason, draft, onDraft }: Props) {
   const home = useApp((app) => app.state?.userHome);
   const access = draft.access ?? command.access;
   const unexplained = command.parts.every((part) => part.standing === "allowed");
+  const uncovered = new Set([...command.atRisk.map(({ path }) => path), ...command.notCovered]);
   return (
     <>
       <div className="card">
@@ -35,11 +37,12 @@ export function CommandSubject({ command, reason, draft, onDraft }: Props) {
           </div>
         ))}
       </div>
+      <AtRisk files={command.atRisk} />
       <div>
         {unexplained && (
           <div className="row line">
             <Info />
-            {translateNote(reason)}
+            {translateNote(translateNotice(reason))}
           </div>
         )}
         <div className="row line">
@@ -64,7 +67,7 @@ export function CommandSubject({ command, reason, draft, onDraft }: Props) {
         </div>
         <div className="row line">
           <Undo2 />
-          <span className="wrap">{describeCover(command.notCovered, access === "full")}</span>
+          <span className="wrap">{describeCover([...uncovered], access === "full")}</span>
         </div>
         {command.offersReadOnlySwitch && (
           <div className="line">
@@ -78,6 +81,22 @@ export function CommandSubject({ command, reason, draft, onDraft }: Props) {
         )}
       </div>
     </>
+  );
+}
+
+function AtRisk({ files }: { files: CommandApproval["atRisk"] }) {
+  if (files.length === 0) return null;
+  return (
+    <Callout text={t("Undo can't bring back what this command deletes, moves or overwrites here:")}>
+      <div className="scrolls at-risk" tabIndex={0}>
+        {files.map(({ path, bytes }) => (
+          <div key={path} className="row">
+            <Literal className="grow wrap" text={path} />
+            <span className="fixed">{fileSize(bytes)}</span>
+          </div>
+        ))}
+      </div>
+    </Callout>
   );
 }
 

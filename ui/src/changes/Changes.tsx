@@ -7,10 +7,10 @@ import { useAction, useLoad } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
 import { Choice } from "../kit/Menu";
+import { BranchWarning } from "./BranchWarning";
+import { needsPreview } from "./choices";
 import { FileList, type Verdicts } from "./FileList";
-import { redo, refreshChanges, review, settle, useChanges } from "./store";
-
-const WHOLE_CHAT: Span = { type: "chat" };
+import { askToUndo, refreshChanges, review, settle, useChanges, WHOLE_CHAT } from "./store";
 
 /** The changes that the panel shows. Its tab needs them too, for the count. */
 export function useShownChanges() {
@@ -37,13 +37,23 @@ export function Changes({
   if (chatId === null) return nothing;
 
   const files = changes?.files ?? [];
+  const branch = changes?.branch ?? null;
+  const pending = files.filter((file) => !file.kept);
+  const revert = (path?: string, hunk?: string) => {
+    const file = files.find((each) => each.path === path);
+    if (needsPreview({ file, hunk, branchChanged: branch !== null })) {
+      const only = path === undefined ? pending.map((each) => each.path) : [path];
+      askToUndo({ type: "revert", chatId, span, only, path });
+    } else {
+      action.run(() => settle(chatId, "undo", api.revert(chatId, span, path, hunk)));
+    }
+  };
   const verdicts: Verdicts = {
     canKeep: !action.busy,
     canRevert: !action.busy && !running,
     keep: (path, hunk) => action.run(() => api.keep(chatId, span, path, hunk).finally(refreshChanges)),
-    revert: (path, hunk) => action.run(() => settle(chatId, "undo", api.revert(chatId, span, path, hunk))),
+    revert,
   };
-  const pending = files.some((file) => !file.kept);
   const labels = {
     chat: t("Whole chat"),
     lastTurn: t("Last turn"),
@@ -66,17 +76,18 @@ export function Changes({
             icon={Redo2}
             label={t("Redo the last undo")}
             disabled={!verdicts.canRevert}
-            onClick={() => action.run(() => redo(chatId))}
+            onClick={() => askToUndo({ type: "redo", chatId })}
           />
         )}
-        <Button disabled={!pending || !verdicts.canRevert} onClick={() => verdicts.revert()}>
+        <Button disabled={pending.length === 0 || !verdicts.canRevert} onClick={() => verdicts.revert()}>
           {t("Revert all")}
         </Button>
-        <Button disabled={!pending || !verdicts.canKeep} onClick={() => verdicts.keep()}>
+        <Button disabled={pending.length === 0 || !verdicts.canKeep} onClick={() => verdicts.keep()}>
           {t("Keep all")}
         </Button>
       </div>
       <Failed failure={failure ?? action.failure} />
+      {pending.length > 0 && <BranchWarning branch={branch} />}
       {files.length > 0 ? (
         <FileList key={key} chatId={chatId} span={span} files={files} verdicts={verdicts} />
       ) : (

@@ -2,14 +2,15 @@ import { t } from "i18next";
 import { Check, ChevronDown, ChevronRight, Undo2 } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
 import { VList } from "virtua";
-import type { ChangedFile, Hunk, Span } from "../api";
+import { api, type ChangedFile, type Hunk, type Span } from "../api";
 import type { NumberedLine } from "../code/Diff";
 import { addToDraft } from "../composer/drafts";
+import { HistoryButton } from "../history/HistoryButton";
 import { Button, IconButton } from "../kit/Button";
-import { fold } from "./choices";
-import { explain, FileLabel, MovedHead } from "./FileLabel";
+import { fold, hasHistory } from "./choices";
+import { FileLabel, GroupLabel } from "./FileLabel";
+import { explainReason } from "./reasons";
 import { note, reviewPieces } from "./reviewPieces";
-import { askToUndo } from "./store";
 import { useReviews } from "./useReviews";
 
 /** Each acts on a hunk of a file, on a file, or with neither on everything. */
@@ -24,9 +25,9 @@ type Props = { chatId: string; span: Span; files: ChangedFile[]; verdicts: Verdi
 
 export function FileList({ chatId, span, files, verdicts }: Props) {
   const [unfolded, setUnfolded] = useState(new Map<string, boolean>());
-  const first = files.find((file) => !file.kept && !file.movedHead)?.path;
+  const first = files.find((file) => !file.kept && !file.movedHead && !file.generated)?.path;
   const isOpen = (key: string) => unfolded.get(key) ?? key === first;
-  const reviews = useReviews(chatId, span, files.map((file) => file.path).filter(isOpen));
+  const reviews = useReviews((path) => api.review(chatId, span, path), files, isOpen);
 
   const header = (key: string, label: ReactNode, actions?: ReactNode) => (
     <div key={key} className="row diff-file changed-file">
@@ -47,18 +48,23 @@ export function FileList({ chatId, span, files, verdicts }: Props) {
     const { path } = file;
     const review = reviews.get(path);
     const diff = review && "diff" in review ? review.diff : undefined;
-    const resolve = () => askToUndo({ type: "undo", chatId, span, only: path });
     const title = header(
       path,
       <FileLabel file={file} diff={diff} />,
-      <FileVerdicts file={file} verdicts={verdicts} onResolve={resolve} />,
+      <span className="row file-verdicts">
+        {hasHistory(file) && <HistoryButton path={path} />}
+        <FileVerdicts file={file} verdicts={verdicts} />
+      </span>,
     );
-    if (!isOpen(path) || !review) return [title];
-    if (!("diff" in review)) return [title, note(`${path}:failure`, review.message)];
-    const why = explain(file);
+    if (!isOpen(path)) return [title];
+    const items = [title];
+    if (file.movedFrom !== null) items.push(note(`${path}:moved`, t("It was moved whole, with all that it holds.")));
+    if (file.reason !== null) items.push(note(`${path}:why`, explainReason(file.reason, file.becauseOf)));
+    if (!review) return items;
+    if (!("diff" in review)) return [...items, note(`${path}:failure`, review.message)];
     const hunkActions = ({ id }: Hunk) => (
       <>
-        {file.undoable !== "conflict" && (
+        {file.undoable !== "notCovered" && (
           <Button disabled={!verdicts.canRevert} onClick={() => verdicts.revert(path, id)}>
             {t("Revert")}
           </Button>
@@ -69,28 +75,25 @@ export function FileList({ chatId, span, files, verdicts }: Props) {
       </>
     );
     const onComment = (line: NumberedLine) => addToDraft(quote(path, line));
-    return [title, ...(why ? [note(`${path}:why`, why)] : []), ...reviewPieces(review, { hunkActions, onComment })];
+    return [...items, ...reviewPieces(review, { hunkActions, onComment })];
   };
 
-  const items = fold(files).flatMap(({ key, movedHead, files }) => {
-    if (movedHead === null) return files.flatMap(fileItems);
-    return [
-      header(key, <MovedHead command={movedHead} files={files} />),
-      ...(isOpen(key) ? files.flatMap(fileItems) : []),
-    ];
+  const items = fold(files).flatMap((row) => {
+    if (row.type === "file") return row.files.flatMap(fileItems);
+    return [header(row.key, <GroupLabel row={row} />), ...(isOpen(row.key) ? row.files.flatMap(fileItems) : [])];
   });
   return <VList className="grow changed-files">{items}</VList>;
 }
 
-function FileVerdicts({ file, verdicts, onResolve }: { file: ChangedFile; verdicts: Verdicts; onResolve: () => void }) {
+function FileVerdicts({ file, verdicts }: { file: ChangedFile; verdicts: Verdicts }) {
   if (file.kept) return <span className="small good fixed">{t("Kept")}</span>;
   return (
-    <span className="file-verdicts">
+    <>
       <IconButton
         icon={Undo2}
         label={t("Revert {{path}}", { path: file.path })}
-        disabled={!verdicts.canRevert || file.undoable === "notCovered"}
-        onClick={() => (file.undoable === "conflict" ? onResolve() : verdicts.revert(file.path))}
+        disabled={!verdicts.canRevert}
+        onClick={() => verdicts.revert(file.path)}
       />
       <IconButton
         icon={Check}
@@ -98,7 +101,7 @@ function FileVerdicts({ file, verdicts, onResolve }: { file: ChangedFile; verdic
         disabled={!verdicts.canKeep}
         onClick={() => verdicts.keep(file.path)}
       />
-    </span>
+    </>
   );
 }
 

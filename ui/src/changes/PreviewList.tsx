@@ -2,26 +2,40 @@ import { t } from "i18next";
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
 import { Virtualizer } from "virtua";
-import type { ChangedFile, Choices, Span } from "../api";
+import type { ChangedFile, Choices, FileReview } from "../api";
 import { diffPieces } from "../code/Diff";
+import { HistoryButton } from "../history/HistoryButton";
 import { Checkbox } from "../kit/Field";
-import { fold, tick, ticked, toggle } from "./choices";
-import { explain, FileLabel, MovedHead } from "./FileLabel";
+import { type FileRow, fold, hasHistory, tick, ticked, toggle } from "./choices";
+import { FileLabel, GroupLabel } from "./FileLabel";
+import { explainReason } from "./reasons";
 import { note, reviewPieces } from "./reviewPieces";
-import { useReviews } from "./useReviews";
+import { type LoadReview, useReviews } from "./useReviews";
 
 const CONFLICTS_UNFOLDED = 5;
 
-type Props = { chatId: string; span: Span; files: ChangedFile[]; choices: Choices; onChoices: (to: Choices) => void };
+export type Direction = "undo" | "redo";
 
-export function PreviewList({ chatId, span, files, choices, onChoices }: Props) {
+type Props = {
+  direction: Direction;
+  files: ChangedFile[];
+  review: LoadReview;
+  choices: Choices;
+  onChoices: (to: Choices) => void;
+};
+
+export function PreviewList({ direction, files, review: loadReview, choices, onChoices }: Props) {
   const [unfolded, setUnfolded] = useState(new Map<string, boolean>());
-  const conflicts = files.filter((file) => file.undoable === "conflict").slice(0, CONFLICTS_UNFOLDED);
-  const isOpen = (key: string) => unfolded.get(key) ?? conflicts.some((file) => file.path === key);
-  const reviews = useReviews(chatId, span, files.map((file) => file.path).filter(isOpen));
+  const conflicts = files.filter((file) => file.undoable === "conflict" && !file.generated);
+  const firstConflicts = new Set(conflicts.slice(0, CONFLICTS_UNFOLDED).map((file) => file.path));
+  const isOpen = (key: string) => unfolded.get(key) ?? firstConflicts.has(key);
+  const reviews = useReviews(loadReview, files, isOpen);
   const isTicked = ticked(choices);
+  const included = new Set(choices.include);
+  const nameTick = (path: string) =>
+    direction === "undo" ? t("Undo {{path}}", { path }) : t("Redo {{path}}", { path });
 
-  const header = (key: string, name: string, covered: ChangedFile[], label: ReactNode) => (
+  const header = (key: string, name: string, covered: ChangedFile[], label: ReactNode, action?: ReactNode) => (
     <div key={key} className="row diff-file">
       <input
         type="checkbox"
@@ -39,56 +53,76 @@ export function PreviewList({ chatId, span, files, choices, onChoices }: Props) 
         {label}
         {isOpen(key) ? <ChevronDown /> : <ChevronRight />}
       </button>
+      {action}
     </div>
   );
 
   const fileItems = (file: ChangedFile): ReactElement[] => {
     const { path, undoable } = file;
-    const name = undoable === "conflict" ? t("Overwrite {{path}}", { path }) : t("Undo {{path}}", { path });
-    const items = [header(path, name, undoable === "notCovered" ? [] : [file], <FileLabel file={file} />)];
-    const why = explain(file);
-    if (why) items.push(note(`${path}:why`, why));
-    if (file.uncertain && (undoable === "yes" || undoable === "conflict")) {
+    const isConflict = undoable === "conflict";
+    const name = isConflict ? t("Overwrite {{path}}", { path }) : nameTick(path);
+    const history = isConflict && hasHistory(file) && <HistoryButton path={path} />;
+    const items = [
+      header(path, name, undoable === "notCovered" ? [] : [file], <FileLabel file={file} />, history),
+      ...explain(file, isTicked(file)),
+    ];
+    if (file.uncertain && (undoable === "yes" || isConflict)) {
       items.push(
         <div key={`${path}:uncertain`} className="diff-hunk dim small">
           <Checkbox
-            checked={choices.include.includes(path)}
+            checked={included.has(path)}
             onChange={(event) =>
               onChoices({ ...choices, include: toggle(choices.include, [path], event.target.checked) })
             }
           >
-            {t("Also undo what changed while a job or a second command ran")}
+            {t("Include the changes that may be yours")}
           </Checkbox>
         </div>,
       );
     }
-    const review = isOpen(path) && reviews.get(path);
+    if (!isOpen(path)) return items;
+    if (file.movedFrom !== null) return [...items, note(`${path}:moved`, t("It moves whole, with all that it holds."))];
+    const review = reviews.get(path);
     if (!review) return items;
-    if (!("diff" in review)) return [...items, note(`${path}:failure`, review.message)];
-    if (!review.conflict)
-      return [...items, note(`${path}:sides`, t("The change that is taken back:")), ...reviewPieces(review)];
-    return [
-      ...items,
-      note(`${path}:sides`, t("− is the file now, and + is what overwriting puts there:")),
-      ...diffPieces(review.conflict),
-    ];
+    return [...items, ...("diff" in review ? sides(review, direction) : [note(`${path}:failure`, review.message)])];
   };
 
-  const items = fold(files).flatMap(({ key, movedHead, files }) => {
-    if (movedHead === null) return files.flatMap(fileItems);
-    // Conflicts and uncertain files are never chosen in bulk.
-    const plain = files.filter((file) => file.undoable === "yes");
-    const title = header(
-      key,
-      t("Undo {{path}}", { path: movedHead }),
-      plain,
-      <MovedHead command={movedHead} files={files} />,
-    );
-    return [title, ...files.filter((file) => isOpen(key) || file.undoable !== "yes").flatMap(fileItems)];
-  });
+  const rowItems = (row: FileRow): ReactElement[] => {
+    if (row.type === "file") return row.files.flatMap(fileItems);
+    const isGenerated = row.type === "generated";
+    // Conflicts are never chosen in bulk, and stay in sight unless a build remakes them.
+    const covered = row.files.filter((file) => file.undoable === "yes" || (isGenerated && file.reason === "uncertain"));
+    const shown = row.files.filter((file) => isOpen(row.key) || (!isGenerated && file.undoable !== "yes"));
+    const name = nameTick(isGenerated ? t("generated files") : (row.files[0]?.movedHead ?? ""));
+    return [header(row.key, name, covered, <GroupLabel row={row} />), ...shown.flatMap(fileItems)];
+  };
+
   return (
-    <div className="card diffs">
-      <Virtualizer>{items}</Virtualizer>
+    <div className="card diffs preview">
+      <Virtualizer>{fold(files).flatMap(rowItems)}</Virtualizer>
     </div>
   );
+}
+
+function explain({ path, undoable, reason, becauseOf }: ChangedFile, isTicked: boolean): ReactElement[] {
+  const key = `${path}:why`;
+  if (undoable === "conflict" && isTicked) {
+    return [
+      <p key={key} className="diff-hunk small overwrites">
+        {t("Your edits in this file go. Its history keeps them.")}
+      </p>,
+    ];
+  }
+  if (reason === null || reason === "left") return [];
+  const why = explainReason(reason, becauseOf);
+  return [note(key, undoable === "conflict" ? t("{{why}} Tick it to overwrite it.", { why }) : why)];
+}
+
+function sides(review: FileReview, direction: Direction): ReactElement[] {
+  const key = `${review.diff.path}:sides`;
+  if (review.conflict) {
+    return [note(key, t("− is the file now, and + is what overwriting puts there:")), ...diffPieces(review.conflict)];
+  }
+  const caption = direction === "undo" ? t("The change that is taken back:") : t("The change that comes back:");
+  return [note(key, caption), ...reviewPieces(review)];
 }

@@ -1,10 +1,11 @@
 import { t } from "i18next";
 import { Undo2 } from "lucide-react";
-import { api, type Span } from "../api";
+import { api, type ChangedFile, type Span } from "../api";
 import { useChat } from "../chat/store";
 import { Counts } from "../code/Diff";
 import { useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
+import { nameOf } from "./FileLabel";
 import { askToUndo, review, useChanges } from "./store";
 
 const MAX_NAMED = 12;
@@ -20,16 +21,15 @@ export function TurnCard({ turn }: { turn: number }) {
     [chatId, turn, revision],
   );
   if (failure) return <p className="dim small">{failure.message}</p>;
-  const files = value?.files ?? [];
+  const files = value?.files.filter((file) => !file.generated) ?? [];
   if (chatId === null || files.length === 0) return null;
-  const uncovered = files.filter((file) => file.undoable === "notCovered").map((file) => file.path);
-  const names = (paths: string[]) => paths.slice(0, MAX_NAMED).join(", ") + (paths.length > MAX_NAMED ? ", …" : "");
+  const uncovered = files.filter((file) => file.undoable === "notCovered");
   return (
     <div className="card turn-card">
       <div className="row card-head">
         <b className="fixed">{t("{{count}} files changed", { count: files.length })}</b>
         <Counts diffs={files} />
-        <span className="grow clip dim small">{names(files.map((file) => file.path))}</span>
+        <span className="grow clip dim small">{names(files)}</span>
         <Button disabled={running} onClick={() => askToUndo({ type: "undo", chatId, span })}>
           <Undo2 />
           {t("Undo turn")}
@@ -41,4 +41,8 @@ export function TurnCard({ turn }: { turn: number }) {
       )}
     </div>
   );
+}
+
+function names(files: ChangedFile[]): string {
+  return files.slice(0, MAX_NAMED).map(nameOf).join(", ") + (files.length > MAX_NAMED ? ", …" : "");
 }

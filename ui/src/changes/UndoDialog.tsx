@@ -3,53 +3,48 @@ import { useState } from "react";
 import { api, type Span } from "../api";
 import { send } from "../chat/store";
 import { addToDraft } from "../composer/drafts";
-import { useAction, useLoad } from "../kit/async";
+import { useAction } from "../kit/async";
 import { Button } from "../kit/Button";
-import { Callout, Failed } from "../kit/Callout";
+import { Failed } from "../kit/Callout";
 import { Choice } from "../kit/Menu";
 import { Modal } from "../kit/Modal";
-import { Spinner } from "../kit/Spinner";
 import { report } from "../kit/toast";
-import { NO_CHOICES, narrowed, ticked } from "./choices";
-import { PreviewList } from "./PreviewList";
+import { Preview } from "./Preview";
+import { RedoDialog } from "./RedoDialog";
 import { askToUndo, settle, type UndoRequest, useChanges } from "./store";
+import { usePreview } from "./usePreview";
 
 type Reach = "both" | "chat" | "files";
 
 export function UndoDialog() {
   const request = useChanges((changes) => changes.request);
-  return request && <Preview request={request} />;
+  if (request === null) return null;
+  return request.type === "redo" ? <RedoDialog chatId={request.chatId} /> : <TakeBack request={request} />;
 }
 
-function Preview({ request }: { request: UndoRequest }) {
+function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }> }) {
   const { chatId } = request;
-  const span: Span = request.type === "undo" ? request.span : { type: "since", turn: request.turn };
-  const only = request.type === "undo" ? request.only : undefined;
-  const [reach, setReach] = useState<Reach>(request.type === "undo" ? "files" : "both");
-  const [text, setText] = useState(request.type === "undo" ? "" : request.text);
-  const [choices, setChoices] = useState(NO_CHOICES);
-  const revision = useChanges((changes) => changes.revision);
-  const included = JSON.stringify(choices.include);
-  const load = async () => ({
-    included,
-    ...(await api.previewUndo(chatId, span, { ...NO_CHOICES, include: choices.include })),
-  });
-  const { value: preview, failure } = useLoad(load, [included, revision]);
+  const isOfFiles = "span" in request;
+  const span: Span = isOfFiles ? request.span : { type: "since", turn: request.turn };
+  const [reach, setReach] = useState<Reach>(isOfFiles ? "files" : "both");
+  const [text, setText] = useState(isOfFiles ? "" : request.text);
+  const state = usePreview((choices) => api.previewUndo(chatId, span, choices), isOfFiles ? request.only : []);
   const action = useAction();
 
-  const files = preview?.files.filter((file) => only === undefined || file.path === only) ?? [];
-  const count = files.filter(ticked(choices)).length;
-  const previewed = preview?.included === included;
+  const { choices, count, isFresh } = state;
   const possible =
-    { files: previewed && count > 0, both: previewed, chat: true }[reach] &&
+    { files: isFresh && count > 0, both: isFresh, chat: true }[reach] &&
     (request.type !== "edit" || text.trim() !== "");
+  // Revert spares kept hunks, but it takes no choices.
+  const hasChosen = choices.leave.length + choices.include.length + choices.overwrite.length > 0;
 
   const go = async () => {
-    const chosen = narrowed(choices, preview?.files ?? [], only);
-    if (request.type === "undo" || reach === "files") {
-      await settle(chatId, "undo", api.undo(chatId, span, chosen));
+    if (request.type === "revert" && !hasChosen) {
+      await settle(chatId, "undo", api.revert(chatId, span, request.path));
+    } else if (isOfFiles || reach === "files") {
+      await settle(chatId, "undo", api.undo(chatId, span, choices));
     } else {
-      await settle(chatId, "rewind", api.rewind(chatId, request.turn, reach === "both" ? chosen : null));
+      await settle(chatId, "rewind", api.rewind(chatId, request.turn, reach === "both" ? choices : null));
       if (request.type === "edit") report(sendOrKeep(text, request.images));
       else addToDraft(text, request.images);
     }
@@ -58,6 +53,7 @@ function Preview({ request }: { request: UndoRequest }) {
 
   const [title, confirm] = {
     undo: [t("Undo these changes?"), t("Undo {{count}} files", { count })],
+    revert: [t("Revert these changes?"), t("Revert {{count}} files", { count })],
     rewind: [t("Go back to before this message?"), t("Go back")],
     edit: [t("Edit this message"), t("Send from here")],
   }[request.type];
@@ -73,7 +69,7 @@ function Preview({ request }: { request: UndoRequest }) {
           onChange={(event) => setText(event.target.value)}
         />
       )}
-      {request.type !== "undo" && (
+      {!isOfFiles && (
         <div className="row">
           {t("Take back")}
           <Choice<Reach>
@@ -85,31 +81,11 @@ function Preview({ request }: { request: UndoRequest }) {
           />
         </div>
       )}
-      {reach !== "chat" && (
-        <>
-          {!preview && !failure && <Spinner />}
-          {preview && (
-            <p className="dim">
-              {files.length > 0
-                ? t("The ticked files go back. Your own later edits stay, and you can redo this.")
-                : t("No file needs to go back.")}
-            </p>
-          )}
-          {files.length > 0 && (
-            <PreviewList chatId={chatId} span={span} files={files} choices={choices} onChoices={setChoices} />
-          )}
-          {files.some((file) => file.movedHead) && (
-            <Callout
-              text={t("A command moved git's HEAD. Undo puts back files only, so git will show them as changed.")}
-            />
-          )}
-          {!!preview?.notCovered.length && (
-            <p className="dim small wrap scrolls">
-              {t("If a command changed these, that stays: {{paths}}", { paths: preview.notCovered.join(", ") })}
-            </p>
-          )}
-          <Failed failure={failure} />
-        </>
+      {reach !== "chat" && <Preview direction="undo" state={state} review={(path) => api.review(chatId, span, path)} />}
+      {request.type === "revert" && count > 0 && (
+        <p className="dim small">
+          {hasChosen ? t("Any hunk that you kept in a ticked file goes back too.") : t("Any hunk that you kept stays.")}
+        </p>
       )}
       <Failed failure={action.failure} />
       <div className="row actions">

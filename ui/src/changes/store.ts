@@ -1,9 +1,14 @@
 import { create } from "zustand";
-import { api, type Span, type UndoOutcome } from "../api";
+import type { Span, UndoOutcome } from "../api";
 import { openPanel } from "../app/store";
 
+export const WHOLE_CHAT: Span = { type: "chat" };
+
 export type UndoRequest = { chatId: string } & (
-  | { type: "undo"; span: Span; only?: string }
+  | { type: "undo"; span: Span; only?: string[] }
+  /** Revert was pressed on `path`, or without one on everything, and needs a look first. `only` has no kept file. */
+  | { type: "revert"; span: Span; only: string[]; path?: string }
+  | { type: "redo" }
   | { type: "rewind" | "edit"; turn: number; text: string; images?: string[] }
 );
 
@@ -38,8 +43,4 @@ export function askToUndo(request: UndoRequest | null) {
 export async function settle(chatId: string, action: Done["action"], work: Promise<UndoOutcome>) {
   const outcome = await work.finally(refreshChanges);
   useChanges.setState({ done: { chatId, action, outcome } });
-}
-
-export function redo(chatId: string) {
-  return settle(chatId, "redo", api.redo(chatId));
 }

@@ -4,6 +4,7 @@ import { PanelRight, Shield, ShieldOff } from "lucide-react";
 import type { AppState, WorkspaceInfo } from "../api";
 import { openPanel, refreshApp, useApp } from "../app/store";
 import { Approvals } from "../approval/Approvals";
+import { JobWatch } from "../changes/JobWatch";
 import { FirstLook } from "../changes/Journal";
 import { Outcome } from "../changes/Outcome";
 import { UndoDialog } from "../changes/UndoDialog";
@@ -15,6 +16,7 @@ import { Callout } from "../kit/Callout";
 import { report } from "../kit/toast";
 import { explainFailure } from "../locales/backend";
 import { TourBanner } from "../welcome/Tour";
+import { Branches } from "./Branches";
 import { Checklist } from "./Checklist";
 import { useChat, useMode } from "./store";
 import { Transcript } from "./Transcript";
@@ -28,6 +30,7 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
       <header className="row bar">
         <b className="grow clip">{title ?? t("New chat")}</b>
         <FirstLook key={workspace.path} />
+        {id !== null && <Branches key={id} chatId={id} />}
         <Sandbox available={state.sandbox} />
         {!hasPanel && <IconButton icon={PanelRight} label={t("Open the panel")} onClick={() => openPanel("changes")} />}
       </header>
@@ -49,6 +52,7 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
         <TrustNotice key={workspace.path} folder={workspace.path} />
         <Outcome />
         <UndoDialog />
+        {id !== null && <JobWatch chatId={id} />}
         <Checklist />
         <Approvals />
         <Queue />

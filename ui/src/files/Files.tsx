@@ -1,9 +1,10 @@
 import "./files.css";
 import { t } from "i18next";
-import { FilePlus, FolderPlus } from "lucide-react";
+import { FileClock, FilePlus, FolderPlus } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import { api, type ChangedFile, type Failure } from "../api";
 import { useApp } from "../app/store";
+import { showFilesWithHistory } from "../history/store";
 import { useAction } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
@@ -22,6 +23,7 @@ export function Files({ changed }: { changed: ChangedFile[] }) {
     <>
       <div className="row files-bar">
         <span className="grow clip dim">{name}</span>
+        <IconButton icon={FileClock} label={t("File history")} onClick={() => showFilesWithHistory("all")} />
         <IconButton icon={FilePlus} label={t("New file")} onClick={() => setMaking("file")} />
         <IconButton icon={FolderPlus} label={t("New folder")} onClick={() => setMaking("folder")} />
       </div>

@@ -5,6 +5,7 @@ import { VList, type VListHandle } from "virtua";
 import { api } from "../api";
 import { languageOf, useTokens } from "../code/tokens";
 import { attach } from "../composer/attachments";
+import { HistoryButton } from "../history/HistoryButton";
 import { useLoad } from "../kit/async";
 import { IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
@@ -31,6 +32,7 @@ export function Viewer({ place }: { place: Place }) {
       <div className="row files-bar">
         <IconButton icon={ArrowLeft} label={t("Back to the files")} onClick={() => showFile(null)} />
         <Literal className="grow wrap" text={path} />
+        <HistoryButton path={path} />
         <IconButton
           icon={AtSign}
           label={t("Mention in the message")}

@@ -1,4 +1,4 @@
-import { t } from "i18next";
+import i18next, { t } from "i18next";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
@@ -27,4 +27,15 @@ export function dotted(...parts: (string | false | null | undefined)[]): string 
 
 export function megabytes(bytes: number): string {
   return t("{{size, number}} MB", { size: Math.ceil(bytes / 100_000) / 10 });
+}
+
+export function fileSize(bytes: number): string {
+  if (bytes < 1_000) return t("{{size, number}} B", { size: bytes });
+  if (bytes < 1_000_000) return t("{{size, number}} kB", { size: Math.ceil(bytes / 100) / 10 });
+  return megabytes(bytes);
+}
+
+/** A moment, from milliseconds since the Unix epoch. Versions of a file can be seconds apart. */
+export function moment(at: number): string {
+  return new Date(at).toLocaleString(i18next.language, { dateStyle: "medium", timeStyle: "medium" });
 }

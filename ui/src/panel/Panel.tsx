@@ -16,13 +16,14 @@ export function Panel() {
 
 function OpenPanel({ shown }: { shown: PanelTab }) {
   const changes = useShownChanges();
+  const files = changes.changes?.files.filter((file) => !file.generated) ?? [];
   const tabs = [
     {
       id: "changes",
-      title: `${t("Changes")} ${changes.changes?.files.length || ""}`,
+      title: `${t("Changes")} ${files.length || ""}`,
       body: <Changes shown={changes} />,
     },
-    { id: "files", title: t("Files"), body: <Files changed={changes.changes?.files ?? []} /> },
+    { id: "files", title: t("Files"), body: <Files changed={files} /> },
     {
       id: "commands",
       title: t("Commands"),

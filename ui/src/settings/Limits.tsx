@@ -3,11 +3,10 @@ import type { Preferences } from "../api";
 import { changePreferences } from "../app/store";
 import { SpaceUsed } from "../changes/Journal";
 import { report } from "../kit/toast";
-import { Setting } from "./Setting";
+import { MAX_WHOLE, Setting } from "./Setting";
+import { UndoLimits } from "./UndoLimits";
 
-const MAX_WHOLE = 1_000_000_000;
-
-type Key = "maxSteps" | "spendingLimitUsd" | "undoFileLimitMb" | "undoBudgetMb";
+type Key = "maxSteps" | "spendingLimitUsd";
 
 export function Limits({ preferences }: { preferences: Preferences }) {
   const limit = (key: Key, label: string, hint: string) => (
@@ -37,12 +36,7 @@ export function Limits({ preferences }: { preferences: Preferences }) {
         t("Spending in a turn ($)"),
         t("The turn pauses there. It needs a model with a known price."),
       )}
-      {limit(
-        "undoFileLimitMb",
-        t("Largest file to keep for undo (MB)"),
-        t("A command's changes to a larger file can't be undone."),
-      )}
-      {limit("undoBudgetMb", t("Space for undo (MB)"), t("Beyond it, the oldest changes are forgotten."))}
+      <UndoLimits preferences={preferences} />
       <SpaceUsed />
     </>
   );

@@ -1,0 +1,29 @@
+import { create } from "zustand";
+import { useApp } from "../app/store";
+
+export type Filter = { query: string; kind: "all" | "deleted" };
+
+type Store = {
+  /** Null unless the list of files is open, or is where the user came from. */
+  filter: Filter | null;
+  /** The file whose versions are shown. */
+  path: string | null;
+};
+
+export const useHistory = create<Store>(() => ({ filter: null, path: null }));
+
+useApp.subscribe((now, before) => {
+  if (now.state?.workspace?.path !== before.state?.workspace?.path) closeHistory();
+});
+
+export function showFilesWithHistory(kind: Filter["kind"]) {
+  useHistory.setState({ filter: { query: "", kind }, path: null });
+}
+
+export function showHistory(path: string | null) {
+  useHistory.setState({ path });
+}
+
+export function closeHistory() {
+  useHistory.setState({ filter: null, path: null });
+}
