@@ -17,7 +17,10 @@ type Props<T> = Omit<ComponentProps<"div">, "children"> & {
 /** A virtual list with one chosen row. Whatever has the focus takes the keys, through `stepOnKey`. */
 export function ListBox<T>({ id, items, chosen, onChoose, children, className = "", ...props }: Props<T>) {
   const list = useRef<VirtualizerHandle>(null);
-  useEffect(() => list.current?.scrollToIndex(chosen, { align: "nearest" }), [chosen]);
+  useEffect(() => {
+    // This gives a promise, which React would call as the effect's clean-up.
+    list.current?.scrollToIndex(chosen, { align: "nearest" });
+  }, [chosen]);
   return (
     <div id={id} role="listbox" className={`scrolls list-box ${className}`} tabIndex={0} {...props}>
       <Virtualizer ref={list} data={items} keepMounted={chosen < items.length ? [chosen] : []}>
