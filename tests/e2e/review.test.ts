@@ -81,6 +81,25 @@ test("a verdict on a hunk outlasts later turns, and touches nothing else", async
   expect(statSync(project.path("rows.txt")).mode & 0o777).toBe(0o755);
 });
 
+test("hunks that read alike each have their own verdict, and the model hears which one went", async () => {
+  const blocks = (...words) => words.map((word) => `${"same\n".repeat(5)}${word}\n${"same\n".repeat(5)}`).join("");
+  const { window, model, project } = await startChat({ "a.txt": blocks("old", "old", "old") }, { defaultMode: "full" });
+  model.script(command("sed -i s/old/new/ a.txt"), "Changed.", "Noted.");
+  await window.say("Change them");
+  await window.finishes("Changed.");
+  await window.press("Review");
+  await window.click(hunkButton("Keep", 14));
+  await window.sees("Kept", PANEL);
+  await window.click(hunkButton("Revert", 3));
+  await expect.poll(() => project.read("a.txt")).toBe(blocks("old", "new", "new"));
+  await window.say("Look");
+  await window.finishes("Noted.");
+  expect(model.heard().match(/from line \d+/g)).toEqual(["from line 6"]);
+
+  await window.press("Revert all");
+  await expect.poll(() => project.read("a.txt")).toBe(blocks("old", "new", "old"));
+});
+
 test("a deleted file comes back from its history, and the space for undo is lowered only after a question", async () => {
   const files = { "notes.md": "my notes\n", "scan.bin": randomBytes(3_000_000) };
   const { window, model, project } = await startChat(files, { undoBudgetMb: 100 });

@@ -1,4 +1,5 @@
-import { chmodSync, statSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { chmodSync, readFileSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { call, command, edit, read } from "./support/model";
 import { FIX, INVOICER, startChat, TOTAL } from "./support/project";
@@ -141,6 +142,28 @@ test("a moved folder is one row, build output is folded, and another git branch 
   expect(["old/a.txt", "new", "dist"].map(project.has)).toEqual([true, false, false]);
 });
 
+test("a move over something deleted is a row of its own, and can stay while later edits go", async () => {
+  const files = { "old.bin": "small\n", "big.bin": randomBytes(3_000_000), "next/a.txt": "a\n" };
+  const settings = { defaultMode: "full", undoFileLimitMb: 1, undoBudgetMb: 2 };
+  const { window, model, project } = await startChat(files, settings);
+  const lines = ["rm old.bin", "mv big.bin old.bin", "mv next site", "echo b >> site/a.txt"];
+  model.script(...lines.map((line) => command(line)), "Moved.");
+  await window.say("Move");
+  await window.finishes("Moved.");
+  await window.press("Review");
+  await window.sees("− small big.bin → old.bin moved by mv big.bin old.bin next/ → site/", PANEL);
+
+  await window.press("Undo turn");
+  await window.press("Undo big.bin → old.bin");
+  await window.sees("Something else is now at old.bin", DIALOG);
+  await window.press("Undo big.bin → old.bin");
+  await window.press("Undo next/ → site/");
+  await window.press("Undo 3 files");
+  await window.sees("2 files restored. 1 moved back.");
+  expect([project.read("old.bin"), project.read("site/a.txt")]).toEqual(["small\n", "a\n"]);
+  expect(readFileSync(project.path("big.bin")).equals(files["big.bin"])).toBe(true);
+});
+
 test("going back and editing a message leave branches that Redo or the list opens again", async () => {
   const { window, model, project } = await startChat({}, { defaultMode: "edit" });
   model.script(write("one", "1"), "Made one.", [write("two", "2"), write("three", "3")], "Made two.", "Forked.");
@@ -176,6 +199,11 @@ test("going back and editing a message leave branches that Redo or the list open
   expect(model.heard()).toContain("Second thoughts");
   expect(model.heard()).not.toContain("Made two.");
   expect([project.read("two"), project.has("three")]).toEqual(["mine", false]);
+
+  await window.press("Redo the last undo");
+  await window.sees("three new", DIALOG);
+  await window.press("Cancel");
+  expect(project.has("three")).toBe(false);
 
   await window.press("1 other branch");
   await window.press("Open Second");

@@ -1,14 +1,14 @@
 import "./changes.css";
 import { t } from "i18next";
 import { Redo2 } from "lucide-react";
-import { api, type Span } from "../api";
+import { api, type ChangedFile, type Span } from "../api";
 import { useChat } from "../chat/store";
 import { useAction, useLoad } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
 import { Choice } from "../kit/Menu";
 import { BranchWarning } from "./BranchWarning";
-import { needsPreview } from "./choices";
+import { choiceOf, needsPreview } from "./choices";
 import { FileList, type Verdicts } from "./FileList";
 import { askToUndo, refreshChanges, review, settle, useChanges, WHOLE_CHAT } from "./store";
 
@@ -39,10 +39,10 @@ export function Changes({
   const files = changes?.files ?? [];
   const branch = changes?.branch ?? null;
   const pending = files.filter((file) => !file.kept);
-  const revert = (path?: string, hunk?: string) => {
-    const file = files.find((each) => each.path === path);
+  const revert = (file?: ChangedFile, hunk?: string) => {
+    const path = file && choiceOf(file);
     if (needsPreview({ file, hunk, branchChanged: branch !== null })) {
-      const only = path === undefined ? pending.map((each) => each.path) : [path];
+      const only = path === undefined ? pending.map(choiceOf) : [path];
       askToUndo({ type: "revert", chatId, span, only, path });
     } else {
       action.run(() => settle(chatId, "undo", api.revert(chatId, span, path, hunk)));
@@ -51,7 +51,8 @@ export function Changes({
   const verdicts: Verdicts = {
     canKeep: !action.busy,
     canRevert: !action.busy && !running,
-    keep: (path, hunk) => action.run(() => api.keep(chatId, span, path, hunk).finally(refreshChanges)),
+    keep: (file, hunk) =>
+      action.run(() => api.keep(chatId, span, file && choiceOf(file), hunk).finally(refreshChanges)),
     revert,
   };
   const labels = {

@@ -7,16 +7,16 @@ import type { NumberedLine } from "../code/Diff";
 import { addToDraft } from "../composer/drafts";
 import { HistoryButton } from "../history/HistoryButton";
 import { Button, IconButton } from "../kit/Button";
-import { fold, hasHistory } from "./choices";
-import { FileLabel, GroupLabel } from "./FileLabel";
+import { fold, hasHistory, keyOf } from "./choices";
+import { FileLabel, GroupLabel, nameOf } from "./FileLabel";
 import { explainReason } from "./reasons";
 import { note, reviewPieces } from "./reviewPieces";
 import { useReviews } from "./useReviews";
 
 /** Each acts on a hunk of a file, on a file, or with neither on everything. */
 export type Verdicts = {
-  keep: (path?: string, hunk?: string) => void;
-  revert: (path?: string, hunk?: string) => void;
+  keep: (file?: ChangedFile, hunk?: string) => void;
+  revert: (file?: ChangedFile, hunk?: string) => void;
   canKeep: boolean;
   canRevert: boolean;
 };
@@ -25,8 +25,8 @@ type Props = { chatId: string; span: Span; files: ChangedFile[]; verdicts: Verdi
 
 export function FileList({ chatId, span, files, verdicts }: Props) {
   const [unfolded, setUnfolded] = useState(new Map<string, boolean>());
-  const first = files.find((file) => !file.kept && !file.movedHead && !file.generated)?.path;
-  const isOpen = (key: string) => unfolded.get(key) ?? key === first;
+  const first = files.find((file) => !file.kept && !file.movedHead && !file.generated);
+  const isOpen = (key: string) => unfolded.get(key) ?? (first !== undefined && key === keyOf(first));
   const reviews = useReviews((path) => api.review(chatId, span, path), files, isOpen);
 
   const header = (key: string, label: ReactNode, actions?: ReactNode) => (
@@ -46,30 +46,31 @@ export function FileList({ chatId, span, files, verdicts }: Props) {
 
   const fileItems = (file: ChangedFile): ReactElement[] => {
     const { path } = file;
-    const review = reviews.get(path);
+    const key = keyOf(file);
+    const review = reviews.get(key);
     const diff = review && "diff" in review ? review.diff : undefined;
     const title = header(
-      path,
+      key,
       <FileLabel file={file} diff={diff} />,
       <span className="row file-verdicts">
         {hasHistory(file) && <HistoryButton path={path} />}
         <FileVerdicts file={file} verdicts={verdicts} />
       </span>,
     );
-    if (!isOpen(path)) return [title];
+    if (!isOpen(key)) return [title];
     const items = [title];
-    if (file.movedFrom !== null) items.push(note(`${path}:moved`, t("It was moved whole, with all that it holds.")));
-    if (file.reason !== null) items.push(note(`${path}:why`, explainReason(file.reason, file.becauseOf)));
+    if (file.movedFrom !== null) items.push(note(`${key}:moved`, t("It was moved whole, with all that it holds.")));
+    if (file.reason !== null) items.push(note(`${key}:why`, explainReason(file.reason, file.becauseOf)));
     if (!review) return items;
-    if (!("diff" in review)) return [...items, note(`${path}:failure`, review.message)];
+    if (!("diff" in review)) return [...items, note(`${key}:failure`, review.message)];
     const hunkActions = ({ id }: Hunk) => (
       <>
         {file.undoable !== "notCovered" && (
-          <Button disabled={!verdicts.canRevert} onClick={() => verdicts.revert(path, id)}>
+          <Button disabled={!verdicts.canRevert} onClick={() => verdicts.revert(file, id)}>
             {t("Revert")}
           </Button>
         )}
-        <Button disabled={!verdicts.canKeep || review.keptHunks.includes(id)} onClick={() => verdicts.keep(path, id)}>
+        <Button disabled={!verdicts.canKeep || review.keptHunks.includes(id)} onClick={() => verdicts.keep(file, id)}>
           {review.keptHunks.includes(id) ? t("Kept") : t("Keep")}
         </Button>
       </>
@@ -91,15 +92,15 @@ function FileVerdicts({ file, verdicts }: { file: ChangedFile; verdicts: Verdict
     <>
       <IconButton
         icon={Undo2}
-        label={t("Revert {{path}}", { path: file.path })}
+        label={t("Revert {{path}}", { path: nameOf(file) })}
         disabled={!verdicts.canRevert}
-        onClick={() => verdicts.revert(file.path)}
+        onClick={() => verdicts.revert(file)}
       />
       <IconButton
         icon={Check}
-        label={t("Keep {{path}}", { path: file.path })}
+        label={t("Keep {{path}}", { path: nameOf(file) })}
         disabled={!verdicts.canKeep}
-        onClick={() => verdicts.keep(file.path)}
+        onClick={() => verdicts.keep(file)}
       />
     </>
   );

@@ -86,7 +86,7 @@ function countChanged({ restored, deleted, moved }: UndoOutcome): number {
 
 function skippedRows({ skipped }: UndoOutcome): ReactElement[] {
   return skipped.map(({ path, reason, becauseOf }) => (
-    <div key={`left:${path}`} className="row outcome-file">
+    <div key={`left:${reason}:${path}`} className="row outcome-file">
       <Literal className="wrap" text={path} />
       <span className="warning">{t("left")}</span>
       <span className="grow wrap dim small">{explainReason(reason, becauseOf)}</span>

@@ -5,7 +5,7 @@ import { Checkbox } from "../kit/Field";
 import { Spinner } from "../kit/Spinner";
 import { explainFailure } from "../locales/backend";
 import { BranchWarning } from "./BranchWarning";
-import { includeAll, includesAll, ticked, uncertainPaths } from "./choices";
+import { includeAll, includesAll, uncertainPaths } from "./choices";
 import { type Direction, PreviewList } from "./PreviewList";
 import type { PreviewState } from "./usePreview";
 import type { LoadReview } from "./useReviews";
@@ -26,7 +26,7 @@ export function Preview({ direction, state, review }: Props) {
   if (!preview) return <Spinner />;
   const { files, notCovered } = preview;
   const uncertain = uncertainPaths(files);
-  const overwrites = files.filter(ticked(choices)).some((file) => file.undoable === "conflict");
+  const overwrites = files.some((file) => file.overwrites);
   return (
     <>
       <p className="dim">{summarise(direction, files.length, overwrites)}</p>
@@ -49,7 +49,9 @@ export function Preview({ direction, state, review }: Props) {
       )}
       {notCovered.length > 0 && (
         <p className="dim small wrap scrolls">
-          {t("If a command changed these, that stays: {{paths}}", { paths: notCovered.join(", ") })}
+          {t("Undo has no copy of these, so what a command changed in them stays: {{paths}}", {
+            paths: notCovered.join(", "),
+          })}
         </p>
       )}
     </>

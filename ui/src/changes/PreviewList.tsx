@@ -6,8 +6,8 @@ import type { ChangedFile, Choices, FileReview } from "../api";
 import { diffPieces } from "../code/Diff";
 import { HistoryButton } from "../history/HistoryButton";
 import { Checkbox } from "../kit/Field";
-import { type FileRow, fold, hasHistory, tick, ticked, toggle } from "./choices";
-import { FileLabel, GroupLabel } from "./FileLabel";
+import { choiceOf, type FileRow, fold, hasHistory, isTicked, keyOf, tick, toggle, untick } from "./choices";
+import { FileLabel, GroupLabel, nameOf } from "./FileLabel";
 import { explainReason } from "./reasons";
 import { note, reviewPieces } from "./reviewPieces";
 import { type LoadReview, useReviews } from "./useReviews";
@@ -27,10 +27,16 @@ type Props = {
 export function PreviewList({ direction, files, review: loadReview, choices, onChoices }: Props) {
   const [unfolded, setUnfolded] = useState(new Map<string, boolean>());
   const conflicts = files.filter((file) => file.undoable === "conflict" && !file.generated);
-  const firstConflicts = new Set(conflicts.slice(0, CONFLICTS_UNFOLDED).map((file) => file.path));
+  const firstConflicts = new Set(conflicts.slice(0, CONFLICTS_UNFOLDED).map(keyOf));
   const isOpen = (key: string) => unfolded.get(key) ?? firstConflicts.has(key);
   const reviews = useReviews(loadReview, files, isOpen);
-  const isTicked = ticked(choices);
+  // A box shows its click at once, and then what the next preview makes of it.
+  const [clicked, setClicked] = useState({ files, boxes: new Map<string, boolean>() });
+  const unanswered = clicked.files === files ? clicked.boxes : new Map<string, boolean>();
+  const click = (key: string, covered: ChangedFile[], on: boolean) => {
+    setClicked({ files, boxes: new Map(unanswered).set(key, on) });
+    onChoices(on ? tick(choices, covered) : untick(choices, covered));
+  };
   const included = new Set(choices.include);
   const nameTick = (path: string) =>
     direction === "undo" ? t("Undo {{path}}", { path }) : t("Redo {{path}}", { path });
@@ -40,9 +46,9 @@ export function PreviewList({ direction, files, review: loadReview, choices, onC
       <input
         type="checkbox"
         aria-label={name}
-        checked={covered.some(isTicked)}
+        checked={unanswered.get(key) ?? covered.some(isTicked)}
         disabled={covered.length === 0}
-        onChange={(event) => onChoices(tick(choices, covered, event.target.checked))}
+        onChange={(event) => click(key, covered, event.target.checked)}
       />
       <button
         type="button"
@@ -59,20 +65,21 @@ export function PreviewList({ direction, files, review: loadReview, choices, onC
 
   const fileItems = (file: ChangedFile): ReactElement[] => {
     const { path, undoable } = file;
+    const key = keyOf(file);
     const isConflict = undoable === "conflict";
-    const name = isConflict ? t("Overwrite {{path}}", { path }) : nameTick(path);
+    const name = isConflict ? t("Overwrite {{path}}", { path: nameOf(file) }) : nameTick(nameOf(file));
     const history = isConflict && hasHistory(file) && <HistoryButton path={path} />;
     const items = [
-      header(path, name, undoable === "notCovered" ? [] : [file], <FileLabel file={file} />, history),
-      ...explain(file, isTicked(file)),
+      header(key, name, undoable === "notCovered" ? [] : [file], <FileLabel file={file} />, history),
+      ...explain(file),
     ];
     if (file.uncertain && (undoable === "yes" || isConflict)) {
       items.push(
-        <div key={`${path}:uncertain`} className="diff-hunk dim small">
+        <div key={`${key}:uncertain`} className="diff-hunk dim small">
           <Checkbox
-            checked={included.has(path)}
+            checked={included.has(choiceOf(file))}
             onChange={(event) =>
-              onChoices({ ...choices, include: toggle(choices.include, [path], event.target.checked) })
+              onChoices({ ...choices, include: toggle(choices.include, [choiceOf(file)], event.target.checked) })
             }
           >
             {t("Include the changes that may be yours")}
@@ -80,11 +87,11 @@ export function PreviewList({ direction, files, review: loadReview, choices, onC
         </div>,
       );
     }
-    if (!isOpen(path)) return items;
-    if (file.movedFrom !== null) return [...items, note(`${path}:moved`, t("It moves whole, with all that it holds."))];
-    const review = reviews.get(path);
+    if (!isOpen(key)) return items;
+    if (file.movedFrom !== null) return [...items, note(`${key}:moved`, t("It moves whole, with all that it holds."))];
+    const review = reviews.get(key);
     if (!review) return items;
-    return [...items, ...("diff" in review ? sides(review, direction) : [note(`${path}:failure`, review.message)])];
+    return [...items, ...("diff" in review ? sides(review, direction) : [note(`${key}:failure`, review.message)])];
   };
 
   const rowItems = (row: FileRow): ReactElement[] => {
@@ -104,9 +111,10 @@ export function PreviewList({ direction, files, review: loadReview, choices, onC
   );
 }
 
-function explain({ path, undoable, reason, becauseOf }: ChangedFile, isTicked: boolean): ReactElement[] {
-  const key = `${path}:why`;
-  if (undoable === "conflict" && isTicked) {
+function explain(file: ChangedFile): ReactElement[] {
+  const { undoable, reason, becauseOf } = file;
+  const key = `${keyOf(file)}:why`;
+  if (file.overwrites) {
     return [
       <p key={key} className="diff-hunk small overwrites">
         {t("Your edits in this file go. Its history keeps them.")}

@@ -19,6 +19,8 @@ const file = (path, more) => ({
   movedFrom: null,
   undoable: "yes",
   reason: null,
+  left: false,
+  overwrites: false,
   ...more,
 });
 
@@ -52,14 +54,24 @@ test("unticking one file can hold another, and nothing is undone on a stale prev
   const calls = open({ type: "undo" }, async ({ leave }) => {
     if (leave.length > 0) await answered;
     const held = leave.includes("app.db") && { undoable: "ifChosen", reason: "lastCopy", becauseOf: "app.db" };
-    return { files: [file("app.db"), file("app.db.gz", held), file("notes")] };
+    return { files: [file("app.db", { left: leave.includes("app.db") }), file("app.db.gz", held), file("notes")] };
   });
   await tickBox("Undo app.db");
-  expect(screen.getByRole("button", { name: "Undo 2 files" }).disabled).toBe(true);
+  expect(screen.getByRole("checkbox", { name: "Undo app.db" }).checked).toBe(false);
+  expect(screen.getByRole("button", { name: /^Undo \d/ }).disabled).toBe(true);
   release();
   await screen.findByText("app.db is not being put back, so this may hold its last copy.");
   await confirm("Undo 1 file");
   expect(calls("undo_apply")[0].choices).toEqual({ ...NO_CHOICES, leave: ["app.db"] });
+});
+
+test("an uncertain file that turns out to conflict is not overwritten by the same tick", async () => {
+  open({ type: "undo" }, ({ include, overwrite }) => {
+    const conflict = { undoable: "conflict", reason: "changedSince", overwrites: overwrite.includes("a") };
+    return { files: [file("a", include.includes("a") ? conflict : { undoable: "ifChosen", reason: "uncertain" })] };
+  });
+  await tickBox("Undo a");
+  expect((await screen.findByRole("checkbox", { name: "Overwrite a" })).checked).toBe(false);
 });
 
 test("a revert on another branch warns, and still spares kept hunks", async () => {

@@ -1,30 +1,52 @@
 import { expect, test } from "vitest";
-import { fold, includeAll, includesAll, NO_CHOICES, needsPreview, tick, ticked, uncertainPaths } from "./choices";
+import {
+  fold,
+  includeAll,
+  includesAll,
+  isTicked,
+  NO_CHOICES,
+  needsPreview,
+  tick,
+  uncertainPaths,
+  untick,
+} from "./choices";
 
-const file = (undoable, path = undoable, movedHead = null) => ({ path, undoable, movedHead, uncertain: false });
+const PLAIN = { uncertain: false, movedFrom: null, left: false, overwrites: false };
+const file = (undoable, path = undoable, movedHead = null) => ({ ...PLAIN, path, undoable, movedHead });
 const FILES = ["yes", "ifChosen", "conflict", "notCovered"].map((undoable) => file(undoable));
 
 test("at first only the files that are safe to undo are ticked", () => {
-  expect(FILES.filter(ticked(NO_CHOICES))).toEqual([file("yes")]);
+  expect(FILES.filter(isTicked)).toEqual([file("yes")]);
+});
+
+test("a tick shows what the preview leaves or overwrites, whichever choice led to that", () => {
+  expect(isTicked({ ...file("yes"), left: true })).toBe(false);
+  expect(isTicked({ ...file("conflict"), overwrites: true })).toBe(true);
 });
 
 test.each([
-  ["yes", false, { leave: ["yes"] }],
-  ["ifChosen", true, { include: ["ifChosen"] }],
-  ["conflict", true, { overwrite: ["conflict"] }],
-])("ticking a %s file %s chooses %j", (undoable, on, chosen) => {
-  expect(tick(NO_CHOICES, [file(undoable)], on)).toEqual({ ...NO_CHOICES, ...chosen });
-});
-
-test("an uncertain file that turns out to conflict is not overwritten by the same tick", () => {
-  expect(ticked(tick(NO_CHOICES, [file("ifChosen", "a")], true))(file("conflict", "a"))).toBe(false);
+  ["yes", untick, { leave: ["yes"] }],
+  ["ifChosen", tick, { include: ["ifChosen"] }],
+  ["conflict", tick, { overwrite: ["conflict"] }],
+])("a click on a %s file chooses what it shows", (undoable, click, chosen) => {
+  expect(click(NO_CHOICES, [file(undoable)])).toEqual({ ...NO_CHOICES, ...chosen });
 });
 
 test("a tick keeps the preview to its files, and an unticked conflict is a conflict again", () => {
   const narrow = { ...NO_CHOICES, only: ["conflict"] };
-  const overwriting = tick(narrow, [file("conflict")], true);
+  const overwriting = tick(narrow, [file("conflict")]);
   expect(overwriting.only).toEqual(["conflict"]);
-  expect(tick(overwriting, [file("conflict")], false)).toEqual(narrow);
+  expect(untick(overwriting, [file("conflict")])).toEqual(narrow);
+});
+
+test("a conflict that is overwritten for the sake of another can be unticked", () => {
+  const choices = { ...NO_CHOICES, overwrite: ["app.db"] };
+  expect(untick(choices, [file("conflict", "app.db-wal")])).toEqual({ ...choices, leave: ["app.db-wal"] });
+});
+
+test("a file that was left with its folder can be ticked again", () => {
+  const choices = { ...NO_CHOICES, leave: ["a", "a/bb"] };
+  expect(tick(choices, [file("yes", "a/b/c")]).leave).toEqual(["a/bb"]);
 });
 
 test("one tick includes all uncertain files, but no last copy, and overwrites nothing", () => {
@@ -39,7 +61,7 @@ test("one tick includes all uncertain files, but no last copy, and overwrites no
   const all = includeAll({ ...NO_CHOICES, leave: ["yes", "a"] }, paths, true);
   expect(all).toEqual({ ...NO_CHOICES, leave: ["yes"], include: ["a", "b"] });
   expect(includesAll(all, paths)).toBe(true);
-  expect(includesAll(tick(all, [file("yes", "a")], false), paths)).toBe(false);
+  expect(includesAll(untick(all, [file("yes", "a")]), paths)).toBe(false);
 });
 
 test.each([
@@ -49,6 +71,7 @@ test.each([
   ["a plain file on another branch", { file: file("yes"), branchChanged: true }, true],
   ["a partly uncertain file", { file: { ...file("yes"), uncertain: true } }, true],
   ["an uncertain file", { file: file("ifChosen") }, true],
+  ["a move", { file: { ...file("yes"), movedFrom: "old" } }, true],
   ["a conflict", { file: file("conflict") }, true],
   ["a file without a copy", { file: file("notCovered") }, true],
   ["a hunk of an uncertain file", { file: { ...file("ifChosen"), kind: "modified" }, hunk: "h" }, false],

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { Choices, UndoPreview } from "../api";
 import { useLoad } from "../kit/async";
-import { NO_CHOICES, ticked } from "./choices";
+import { isTicked, NO_CHOICES } from "./choices";
 import { useChanges } from "./store";
 
 export type PreviewState = ReturnType<typeof usePreview>;
@@ -20,6 +20,6 @@ export function usePreview(ask: (choices: Choices) => Promise<UndoPreview>, only
     reset: () => setChoices(initial),
     /** What is shown answers the choices as they are now. */
     isFresh: value?.choices === choices,
-    count: value?.preview.files.filter(ticked(choices)).length ?? 0,
+    count: value?.preview.files.filter(isTicked).length ?? 0,
   };
 }
