@@ -16,6 +16,7 @@ use ts_rs::TS;
 
 use crate::copies::Copied;
 use crate::database::Lock;
+use crate::record::Postponed;
 use crate::state::{Known, State, path_bytes};
 use crate::store::Store;
 
@@ -61,6 +62,7 @@ pub(crate) struct Memory {
     pub generation: Option<i64>,
     /// Copies that the first look made before it took the lock.
     pub ready_made: HashMap<PathBuf, Copied>,
+    pub postponed: Postponed,
     /// Something that is not covered came or went.
     pub coverage_changed: bool,
 }
@@ -90,6 +92,7 @@ impl Journal {
             snapshot: BTreeMap::new(),
             generation: None,
             ready_made: HashMap::new(),
+            postponed: Postponed::default(),
             coverage_changed: true,
         };
         let (scanner, status, not_covered) = Default::default();

@@ -15,6 +15,8 @@ use crate::database::Database;
 use crate::state::{Known, path_bytes, path_from};
 
 const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql"), include_str!("schema_2.sql")];
+/// More than there are.
+const CACHED_STATEMENTS: usize = 100;
 
 pub(crate) struct Store {
     database: Database,
@@ -55,7 +57,9 @@ impl Kind {
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self { database: Database::open(path, MIGRATIONS)?, large_folder: path.with_file_name("large") })
+        let database = Database::open(path, MIGRATIONS)?;
+        database.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        Ok(Self { database, large_folder: path.with_file_name("large") })
     }
 
     /// Every transaction survives a kill. A `flushed` one, and all before it, also survive a power cut.

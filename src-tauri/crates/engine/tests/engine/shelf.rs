@@ -135,7 +135,7 @@ async fn a_moved_folders_chats_journal_and_rules_follow_it() {
         assert_eq!((rules.len(), bench.workspace.rules(None).unwrap()), (1, rules));
         assert_eq!(fs::read_dir(bench.folder.path().join("home/journal")).unwrap().count(), 1);
         if works_there_first {
-            assert_eq!(bench.chat().undo(Span::Chat, Choices::default()).await.unwrap().restored, ["c.txt"]);
+            assert_eq!(bench.chat().undo(Span::Chat, Choices::default()).await.unwrap().deleted, ["c.txt"]);
         }
 
         bench.chat = Some(bench.engine.chat(&id).unwrap());

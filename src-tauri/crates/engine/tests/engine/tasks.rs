@@ -42,7 +42,7 @@ async fn sub_tasks_run_side_by_side_under_the_parents_gate_and_journal() {
         json!([null, "not_found"])
     );
     assert_eq!(bench.workspace.chats().unwrap().len(), 1);
-    assert_eq!(bench.chat().undo(Span::LastTurn, Choices::default()).await.unwrap().restored, ["n.txt", "s.txt"]);
+    assert_eq!(bench.chat().undo(Span::LastTurn, Choices::default()).await.unwrap().deleted, ["n.txt", "s.txt"]);
 }
 
 #[tokio::test]

@@ -4,7 +4,7 @@ use belay_engine::{Answer, Choices, ErrorCode, Finish, Mode, Request, Span};
 use serde_json::json;
 
 use crate::bench::{Bench, assert_has, fields};
-use crate::model::{command, read, replace};
+use crate::model::{call, command, read, replace};
 
 async fn two_turns() -> Bench {
     let mut bench = Bench::new(&[("a.txt", "one\n"), ("d/b.txt", "b\n")]).await;
@@ -96,10 +96,13 @@ async fn an_edit_that_was_refused_as_stale_is_not_the_agents() {
 #[tokio::test]
 async fn the_dialog_names_what_is_not_covered_at_that_moment() {
     let mut bench = Bench::new(&[(".gitignore", "data/\n")]).await;
+    bench.settings(json!({ "undoBudgetMb": 1 }));
     bench.turn(Mode::Full, [command("true")]).await;
-    bench.write("data/x", "x");
+    ["data/x", "other"].iter().for_each(|path| bench.write(path, &"x".repeat(2_000_000)));
     bench.start(Mode::Ask, [command("rm -r data")]).await;
-    assert_eq!(json!(bench.approval().await.subject)["notCovered"], json!(["data/"]));
+    let subject = json!(bench.approval().await.subject);
+    assert_eq!(subject["notCovered"], json!(["data/", "other"]));
+    assert_eq!(subject["atRisk"], json!([{ "path": "data/", "bytes": 2_000_000 }]));
 }
 
 #[tokio::test]
@@ -112,4 +115,90 @@ async fn stop_ends_the_wait_for_a_journal_that_another_process_holds() {
     bench.until(|event| (json!(event)["state"] == "scheduled").then_some(())).await;
     bench.chat().stop();
     assert_eq!((bench.finish().await, files(&bench).0), (Finish::Stopped, "three\n".into()));
+}
+
+#[tokio::test]
+async fn the_messages_return_after_a_revert_that_followed_the_rewind() {
+    let bench = two_turns().await;
+    bench.chat().rewind(2, Some(Choices::default())).await.unwrap();
+    bench.chat().revert(Span::Chat, None, None).await.unwrap();
+    for (coming, turns, text) in [(0, json!([1]), "two\n"), (1, json!([1, 2]), "three\n")] {
+        assert_eq!(bench.chat().preview_redo(Choices::default()).await.unwrap().turns, coming);
+        bench.chat().redo(Choices::default()).await.unwrap();
+        assert_eq!((turns_shown(&bench).await, files(&bench).0), (turns, text.into()));
+    }
+    assert!(!bench.chat().changes(Span::Chat).await.unwrap().can_redo);
+}
+
+#[tokio::test]
+async fn a_branch_that_an_edited_message_left_can_be_opened_and_its_files_previewed() {
+    let mut bench = two_turns().await;
+    bench.chat().rewind(2, Some(Choices::default())).await.unwrap();
+    bench.send(Request::new("Another way."), []).await;
+    bench.done().await;
+    let preview = bench.chat().preview_redo(Choices::default()).await.unwrap();
+    assert_eq!((preview.files.len(), preview.turns, files(&bench).0), (2, 0, "two\n".into()));
+
+    for last in ["Please do it.", "Another way."] {
+        let [shown, other] = &bench.chat().branches().unwrap()[..] else { panic!() };
+        assert_eq!((shown.current, other.current, other.turn, other.title.as_str()), (true, false, 2, last));
+        bench.chat().open_branch(other.id).unwrap();
+        let events = bench.chat().transcript().await.unwrap().events;
+        assert_eq!(
+            (fields(&events, "user", "/text"), files(&bench).0),
+            (json!(["Please do it.", last]), "two\n".into())
+        );
+    }
+}
+
+#[tokio::test]
+async fn the_chat_says_what_stayed_when_it_went_back() {
+    let bench = two_turns().await;
+    bench.write("a.txt", "mine\n");
+    bench.chat().rewind(2, Some(Choices::default())).await.unwrap();
+    let events = bench.chat().transcript().await.unwrap().events;
+    assert_eq!(fields(&events, "notice", "/text"), json!([r#"These files stayed as they are: "a.txt"."#]));
+}
+
+#[tokio::test]
+async fn the_model_hears_once_which_hunk_was_reverted() {
+    let rows: String = (0..40).map(|at| format!("row {at};\n")).collect();
+    let mut bench = Bench::new(&[("a.txt", &rows)]).await;
+    let edits = [read("a.txt"), replace("a.txt", "row 5;", "five;"), replace("a.txt", "row 30;", "thirty;")];
+    bench.turn(Mode::Full, edits).await;
+    let hunk = bench.chat().review(Span::Chat, "a.txt").await.unwrap().diff.hunks.remove(1).id;
+    bench.chat().revert(Span::Chat, Some("a.txt".into()), Some(hunk)).await.unwrap();
+    for _ in 0..3 {
+        bench.chat().undo(Span::Chat, Choices::default()).await.unwrap();
+        bench.chat().redo(Choices::default()).await.unwrap();
+    }
+    bench.turn(Mode::Full, []).await;
+    let heard = bench.model.said("user").concat();
+    assert_eq!(heard.matches("back changes").count(), 1, "{heard}");
+    assert_has(heard, "changed only here:\nfrom line 31\n-thirty;\n+row 30;\n\n");
+}
+
+#[tokio::test]
+async fn a_job_makes_doubtful_only_what_no_command_could_have_done() {
+    let mut bench = Bench::new(&[("a.txt", "one\n")]).await;
+    let job = call("execute_command", json!({ "command": "sleep 600", "background": true }));
+    bench.turn(Mode::Full, [job, command("sed -i s/one/two/ a.txt")]).await;
+    bench.write("mine.txt", "mine\n");
+    let listed = json!(bench.chat().changes(Span::Chat).await.unwrap().files);
+    assert_eq!([&listed[0]["undoable"], &listed[1]["undoable"], &listed[1]["path"]], ["yes", "ifChosen", "mine.txt"]);
+    for path in [None, Some("mine.txt".to_owned())] {
+        let outcome = bench.chat().revert(Span::Chat, path, None).await.unwrap();
+        assert_eq!(json!(outcome.skipped), json!([{ "path": "mine.txt", "reason": "uncertain", "becauseOf": null }]));
+    }
+    assert_eq!([bench.read("a.txt").unwrap(), bench.read("mine.txt").unwrap()], ["one\n", "mine\n"]);
+}
+
+#[tokio::test]
+async fn a_lower_budget_says_what_it_would_drop_and_drops_nothing_yet() {
+    let mut bench = Bench::new(&[]).await;
+    bench.turn(Mode::Full, [command("head -c 2000000 /dev/urandom > old"), command("rm old")]).await;
+    let lower = bench.engine.preview_undo_budget(1).await.unwrap();
+    assert!(lower.versions == 1 && lower.bytes >= 2_000_000, "{lower:?}");
+    assert_eq!(bench.engine.preview_undo_budget(3).await.unwrap().versions, 0);
+    assert_eq!(bench.chat().workspace().await.unwrap().history("old").await.unwrap().len(), 1);
 }

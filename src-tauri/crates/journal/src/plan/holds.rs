@@ -20,14 +20,15 @@ struct Losses {
 pub(super) fn hold_last_copies(plans: &mut [Plan]) {
     let losses = Losses::among(plans);
     for plan in plans {
-        let removes_file = plan.track.now.is_file() && plan.result() == Some(&State::Absent);
-        if !removes_file || plan.is_included || plan.is_generated {
+        let Some(result) = plan.result().filter(|result| !result.has_content_of(&plan.track.now)) else { continue };
+        if !plan.track.now.is_file() || plan.is_included || plan.is_generated {
             continue;
         }
+        let is_removed = *result == State::Absent;
         let hashes = plan.steps.iter().map(|step| &step.change.after).chain([&plan.track.now]).filter_map(State::hash);
         let same_content = hashes.filter_map(|hash| losses.by_hash.get(hash));
         let same_action = plan.steps.iter().filter_map(|step| losses.by_action.get(&step.action));
-        if let Some(lost) = same_content.chain(same_action).chain(&losses.any).next().cloned() {
+        if let Some(lost) = same_content.chain(same_action.chain(&losses.any).filter(|_| is_removed)).next().cloned() {
             (plan.doubt, plan.because_of) = (Some(Reason::LastCopy), Some(lost));
         }
     }
@@ -35,7 +36,7 @@ pub(super) fn hold_last_copies(plans: &mut [Plan]) {
 
 impl Losses {
     fn among(plans: &[Plan]) -> Self {
-        let mut losses = Self::default();
+        let (mut losses, empty) = (Self::default(), belay_workspace::content_hash(&[]));
         for plan in plans.iter().filter(|plan| !plan.goes() && !plan.is_generated && !plan.follows_contents) {
             let is_move = plan.back_to.is_some();
             let had_content = plan.oldest().is_file() || *plan.oldest() == State::Closed;
@@ -43,7 +44,7 @@ impl Losses {
                 continue;
             }
             let path = plan.path().to_owned();
-            let hashes = plan.steps.iter().filter_map(|step| step.change.before.hash());
+            let hashes = plan.steps.iter().filter_map(|step| step.change.before.hash()).filter(|hash| *hash != empty);
             losses.by_hash.extend(
                 hashes.filter(|hash| plan.track.now.hash() != Some(hash)).map(|hash| (hash.into(), path.clone())),
             );

@@ -9,7 +9,7 @@ use belay_workspace::tree::{Node, Scan, Scanner, Sight, Stat, View};
 
 use super::{Author, NEW_FOLDER_MODE};
 use crate::copies::Copied;
-use crate::journal::Session;
+use crate::journal::{Memory, Session};
 use crate::state::{Change, Inode, Known, State, path_bytes};
 
 /// Why the journal looks, which decides what it may copy and prune.
@@ -68,7 +68,11 @@ impl Session<'_> {
         let is_open = |path: &Path| snapshot.get(path).is_some_and(|known| matches!(known.state, State::Folder { .. }));
         let sight =
             Sight { named: &named, keeps_open: if starts_turn { None } else { Some(&is_open) }, is_stopped: &|| false };
-        let scan = scanner.scan(self.files, &sight)?;
+        let mut scan = scanner.scan(self.files, &sight)?;
+        if look.starts_command {
+            let Memory { snapshot, postponed, .. } = &mut *self.memory;
+            postponed.add_to(&mut scan, snapshot, starts_turn);
+        }
         self.take_in(scan, look)
     }
 
@@ -77,6 +81,8 @@ impl Session<'_> {
         let gone = self.gone(&scan);
         changes.extend(self.absorb(&scan.nodes, gone, look)?);
         self.attribute(changes, &scan.nodes, look.at)?;
+        let Memory { snapshot, postponed, .. } = &mut *self.memory;
+        postponed.note(&scan, snapshot, look.purpose == Purpose::Looking);
         self.close_dead_commands()
     }
 

@@ -7,6 +7,7 @@ mod first_look;
 mod look;
 mod moves;
 mod nested;
+mod postponed;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use coverage::{Coverage, Uncovered};
 pub(crate) use look::Look;
+pub(crate) use postponed::Postponed;
 
 use crate::Journal;
 use crate::database::Lock;

@@ -4,7 +4,10 @@
 mod coverage;
 #[cfg(target_os = "linux")]
 mod kills;
+mod lines;
 mod model;
 mod review;
 mod site;
+mod stored;
 mod undo;
+mod walks;

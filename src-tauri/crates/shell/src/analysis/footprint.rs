@@ -66,7 +66,13 @@ impl Tracer {
             "rm" | "unlink" | "shred" | "rimraf" => self.destroy(named),
             "mv" | "cp" | "install" | "ln" | "rsync" => self.add_transfer(call, &operands),
             "sed" | "perl" if call.has("-i --in-place") => self.destroy(files()),
-            "truncate" => self.destroy(operands.iter().flat_map(|word| self.written_through(word)).collect::<Vec<_>>()),
+            "truncate" => self.destroy(
+                operands
+                    .iter()
+                    .flat_map(|word| self.written_through(word))
+                    .filter(|path| path.is_file())
+                    .collect::<Vec<_>>(),
+            ),
             "touch" => self.footprint.changes.extend(named.iter().filter(|path| !path.is_dir()).cloned()),
             "chmod" => self.footprint.changes.extend(files()),
             "tee" => self.output(operands.iter().copied()),

@@ -99,7 +99,11 @@ impl Case {
         }
         // Where two commands overlapped, one file's change may be split between their chats.
         for id in chats.iter().cycle().take(chats.len().pow(2)) {
-            let ran = place.belay(&["undo", "--chat", id, "--turn", "1", "--include", "."]);
+            let changed = place.belay(&["changes", "--chat", id, "--json"]).json();
+            let listed = files().filter(|(path, _)| changed.iter().any(|file| file["path"] == **path));
+            let uncertain = listed.flat_map(|(path, _)| ["--include", path]);
+            let ran =
+                place.belay(&["undo", "--chat", id, "--turn", "1"].into_iter().chain(uncertain).collect::<Vec<_>>());
             println!("{}{}", ran.out, ran.err);
         }
         for (path, [before, _]) in files() {

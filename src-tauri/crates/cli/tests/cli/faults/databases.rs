@@ -69,7 +69,7 @@ fn a_damaged_database_is_set_aside_and_reported_and_belay_goes_on() {
             assert!(report.contains(&format!("is damaged. It is kept as {}.", kept.display())), "{report}");
             place.model.script([command("touch b.txt")]);
             place.belay(&GO_ON).exits(0);
-            assert_eq!(place.belay(&["undo"]).exits(0).out, "restored b.txt\n");
+            assert_eq!(place.belay(&["undo"]).exits(0).out, "deleted b.txt\n");
             assert!(fs::read(kept).unwrap() == bytes);
         });
     }
