@@ -274,6 +274,7 @@ test("undo's reasons, redo, history, branches and the budget, in every look", as
     "logo.png": picture("docs/images/chat.png"),
     "new-logo.png": picture("src-tauri/icons/icon.png"),
     "scans.bin": randomBytes(3_000_000),
+    "serve.sh": "sleep 3; date > server.log; date > server.pid; sleep 600",
   };
   const { window, model, project, desktop } = await startChat(files, { defaultMode: "full" });
   const photograph = photographer(window);
@@ -283,7 +284,7 @@ test("undo's reasons, redo, history, branches and the budget, in every look", as
     edit("billing/total.py", ...FIX),
     ...["mv docs manual", "gzip scans.bin", "mv new-logo.png logo.png"].map((line) => command(line)),
     command("mkdir dist && touch dist/app.js dist/app.css"),
-    command("sleep 3; date > server.log; date > server.pid; sleep 600", { background: true }),
+    command("sh serve.sh --port 8000 --reload", { background: true }),
     "Tidied.",
     "You are welcome.",
     "Glad to help.",
@@ -299,6 +300,12 @@ test("undo's reasons, redo, history, branches and the budget, in every look", as
   await photograph("undo-reasons", async (t) => {
     await window.press(t("Undo turn"));
     await window.press(t("Overwrite {{path}}").replace("{{path}}", "billing/total.py"));
+  });
+  await photograph("undo-holds", async (t) => {
+    await window.press(t("Undo turn"));
+    await window.click(`${DIALOG}//button[@aria-expanded="true"]`);
+    await window.press(t("Undo {{path}}").replace("{{path}}", "scans.bin"));
+    await window.sees(t("last copy?"), DIALOG);
   });
   await window.press("Undo turn");
   await window.click(`${DIALOG}//button[contains(@class, "primary")][not(@disabled)]`);

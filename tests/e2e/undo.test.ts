@@ -70,11 +70,22 @@ test("a conflict shows both sides and stays until the user chooses, in undo and 
   await window.sees("Undone. 1 file restored.");
   expect(project.read("a.txt")).toBe("first\n");
 
-  // The newer undo now conflicts, which must not block the older one.
   project.write("a.txt", "touched\n");
   await window.press("Redo");
   await window.sees("− touched", DIALOG);
   await window.sees("+ mine", DIALOG);
+  await window.press("Overwrite a.txt");
+  await window.press("Redo 1 file");
+  await window.sees("Redone. 1 file restored.");
+  expect(project.read("a.txt")).toBe("mine\n");
+
+  // A redo that conflicts must not block the one before it.
+  await window.press("Undo turn");
+  await window.press("Overwrite a.txt");
+  await window.press("Undo 1 file");
+  await window.sees("Undone. 1 file restored.");
+  project.write("a.txt", "touched\n");
+  await window.press("Redo");
   await window.press("Skip");
   await window.sees("No file changed. 1 file left as it is.");
   await window.press("Open the panel");
@@ -83,16 +94,19 @@ test("a conflict shows both sides and stays until the user chooses, in undo and 
   await window.sees("Redone.");
   expect([project.read("a.txt"), project.read("b.txt")]).toEqual(["touched\n", "new\n"]);
 
-  await window.press("Redo the last undo");
-  await window.press("Overwrite a.txt");
-  await window.press("Redo 1 file");
+  await window.press("Files", PANEL);
+  await window.press("a.txt", PANEL);
+  await window.press("History of a.txt");
+  await window.click(`${DIALOG}//*[@role="option"][contains(., "A redo")]`);
+  await window.press("Restore this version");
   await expect.poll(() => project.read("a.txt")).toBe("mine\n");
 });
 
 test("what a job writes shows at once, and goes only if it is ticked", async () => {
-  const { window, model, project } = await startChat({ "a.txt": "old\n" }, { defaultMode: "full" });
+  // In a script, since a file that the command line itself writes is known to be the job's.
   const job = "until [ -e mine.txt ]; do sleep 0.2; done; echo 1 > one.txt; echo 2 > two.txt; sleep 600";
-  model.script(command(job, { background: true }), command("sed -i s/old/new/ a.txt"), "Ran.");
+  const { window, model, project } = await startChat({ "a.txt": "old\n", "job.sh": job }, { defaultMode: "full" });
+  model.script(command("sh job.sh", { background: true }), command("sed -i s/old/new/ a.txt"), "Ran.");
   await window.say("Run");
   await window.finishes("Ran.");
   await window.press("Review");

@@ -62,7 +62,12 @@ export async function openWindow(desktop, args = [], env = {}) {
     fill: (label, text) =>
       act(`//*[@aria-label="${label}"][not(@readonly)]`, (id) => browser.elementSendKeys(id, text)),
     /** Types over what a field holds. */
-    retype: (label, text) => window.fill(label, `\uE009a\uE000${text}`),
+    async retype(label, text) {
+      await window.click(`//*[@aria-label="${label}"]`);
+      await window.keys("ctrl+a", "BackSpace");
+      await expect.poll(() => window.value(label)).toBe("");
+      await window.fill(label, text);
+    },
     value: (label) => act(`//*[@aria-label="${label}"]`, (id) => browser.getElementProperty(id, "value")),
     async keys(...keys) {
       await desktop.run("xdotool", "windowactivate", "--sync", await desktop.findWindow("Belay"));

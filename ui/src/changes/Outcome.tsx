@@ -77,7 +77,8 @@ export function summarise({ action, outcome }: Done): string {
     count > 0 && (action === "redo" ? t("{{count}} moved again.", { count }) : t("{{count}} moved back.", { count })),
     skipped.length > 0 && t("{{count}} files left as they are.", { count: skipped.length }),
   ];
-  return sentences.filter(Boolean).join(" ");
+  // Chinese has no space after a full stop.
+  return sentences.filter(Boolean).join(" ").replaceAll("。 ", "。");
 }
 
 function countChanged({ restored, deleted, moved }: UndoOutcome): number {

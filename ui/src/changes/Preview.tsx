@@ -60,7 +60,7 @@ export function Preview({ direction, state, review }: Props) {
 
 function summarise(direction: Direction, files: number, overwrites: boolean): string {
   if (files === 0) return direction === "undo" ? t("No file needs to go back.") : t("No change to a file comes back.");
-  if (overwrites) return t("Your own later edits go in the files that you overwrite, and stay in the others.");
+  if (overwrites) return t("The files that you overwrite lose your later edits. The others keep them.");
   return direction === "undo"
     ? t("The ticked files go back. Your own later edits stay, and you can redo this.")
     : t("The ticked changes come back. Your own later edits stay.");

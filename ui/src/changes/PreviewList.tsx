@@ -73,7 +73,7 @@ export function PreviewList({ direction, files, review: loadReview, choices, onC
       header(key, name, undoable === "notCovered" ? [] : [file], <FileLabel file={file} />, history),
       ...explain(file),
     ];
-    if (file.uncertain && (undoable === "yes" || isConflict)) {
+    if (file.uncertain && !file.overwrites && (undoable === "yes" || isConflict)) {
       items.push(
         <div key={`${key}:uncertain`} className="diff-hunk dim small">
           <Checkbox

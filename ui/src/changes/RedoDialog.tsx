@@ -25,7 +25,11 @@ export function RedoDialog({ chatId }: { chatId: string }) {
     <Modal title={t("Redo the last undo?")} className="wide" onClose={() => askToUndo(null)}>
       {turns > 0 && <p>{t("{{count}} turns of the chat come back.", { count: turns })}</p>}
       <Preview direction="redo" state={state} review={(path) => api.reviewRedo(chatId, path)} />
-      {skips && <p className="dim small">{t("Skip changes no file. The next Redo goes on to the undo before.")}</p>}
+      {skips && (
+        <p className="dim small">
+          {t("Skip changes no file, and Redo goes on to the undo before. Each file's history keeps its versions.")}
+        </p>
+      )}
       <Failed failure={action.failure} />
       <div className="row actions">
         <Button keys="Esc" onClick={() => askToUndo(null)}>
