@@ -301,10 +301,10 @@ test("undo's reasons, redo, history, branches and the budget, in every look", as
     await window.press(t("Undo turn"));
     await window.press(t("Overwrite {{path}}").replace("{{path}}", "billing/total.py"));
   });
+  project.write("scans.bin", "a new scan");
   await photograph("undo-holds", async (t) => {
     await window.press(t("Undo turn"));
     await window.click(`${DIALOG}//button[@aria-expanded="true"]`);
-    await window.press(t("Undo {{path}}").replace("{{path}}", "scans.bin"));
     await window.sees(t("last copy?"), DIALOG);
   });
   await window.press("Undo turn");

@@ -80,11 +80,13 @@ test("a conflict shows both sides and stays until the user chooses, in undo and 
   expect(project.read("a.txt")).toBe("mine\n");
 
   // A redo that conflicts must not block the one before it.
-  await window.press("Undo turn");
-  await window.press("Overwrite a.txt");
+  model.script(write("c.txt", "agent's\n"), "Written again.");
+  await window.say("Write more");
+  await window.finishes("Written again.");
+  await window.click('//*[contains(@class, "turn-card")][contains(., "c.txt")]//button[.="Undo turn"][not(@disabled)]');
   await window.press("Undo 1 file");
-  await window.sees("Undone. 1 file restored.");
-  project.write("a.txt", "touched\n");
+  await window.sees("Undone. 1 file deleted.");
+  project.write("c.txt", "touched\n");
   await window.press("Redo");
   await window.press("Skip");
   await window.sees("No file changed. 1 file left as it is.");
@@ -92,14 +94,14 @@ test("a conflict shows both sides and stays until the user chooses, in undo and 
   await window.press("Redo the last undo");
   await window.press("Redo 1 file");
   await window.sees("Redone.");
-  expect([project.read("a.txt"), project.read("b.txt")]).toEqual(["touched\n", "new\n"]);
+  expect([project.read("c.txt"), project.read("b.txt")]).toEqual(["touched\n", "new\n"]);
 
   await window.press("Files", PANEL);
-  await window.press("a.txt", PANEL);
-  await window.press("History of a.txt");
-  await window.click(`${DIALOG}//*[@role="option"][contains(., "A redo")]`);
+  await window.press("c.txt", PANEL);
+  await window.press("History of c.txt");
+  await window.click(`${DIALOG}//*[@role="option"][contains(., "The agent's edit")]`);
   await window.press("Restore this version");
-  await expect.poll(() => project.read("a.txt")).toBe("mine\n");
+  await expect.poll(() => project.read("c.txt")).toBe("agent's\n");
 });
 
 test("what a job writes shows at once, and goes only if it is ticked", async () => {

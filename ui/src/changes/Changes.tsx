@@ -7,6 +7,7 @@ import { useAction, useLoad } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
 import { Choice } from "../kit/Menu";
+import { Spinner } from "../kit/Spinner";
 import { BranchWarning } from "./BranchWarning";
 import { choiceOf, needsPreview } from "./choices";
 import { FileList, type Verdicts } from "./FileList";
@@ -88,6 +89,11 @@ export function Changes({
         </Button>
       </div>
       <Failed failure={failure ?? action.failure} />
+      {!changes && !failure && (
+        <div className="empty">
+          <Spinner />
+        </div>
+      )}
       {pending.length > 0 && <BranchWarning branch={branch} />}
       {files.length > 0 ? (
         <FileList key={key} chatId={chatId} span={span} files={files} verdicts={verdicts} />

@@ -128,6 +128,7 @@ function explain(file: ChangedFile): ReactElement[] {
 
 function sides(review: FileReview, direction: Direction): ReactElement[] {
   const key = `${review.diff.path}:sides`;
+  if (review.conflict?.binary) return [note(key, t("This file is not text."))];
   if (review.conflict) {
     return [note(key, t("− is the file now, and + is what overwriting puts there:")), ...diffPieces(review.conflict)];
   }

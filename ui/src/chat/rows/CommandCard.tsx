@@ -33,10 +33,12 @@ export function CommandCard({ call }: { call: Call }) {
       <div className="row card-head">
         <Terminal />
         <Literal className="grow wrap scrolls" text={run?.command ?? argument(call, "command") ?? ""} />
-        <span className="dim fixed">{status}</span>
-        {run?.jobId && <Button onClick={() => openPanel("commands")}>{t("Show job")}</Button>}
-        {isBusy(call) && <Spinner />}
-        {passed ? <Check className="good" /> : call.state === "error" && <X className="bad" />}
+        <span className="row fixed">
+          <span className="dim">{status}</span>
+          {run?.jobId && <Button onClick={() => openPanel("commands")}>{t("Show job")}</Button>}
+          {isBusy(call) && <Spinner />}
+          {passed ? <Check className="good" /> : call.state === "error" && <X className="bad" />}
+        </span>
       </div>
       {output.trim() !== "" && <Output text={output} />}
       <CallFailure failure={result?.error} />
