@@ -6,12 +6,13 @@ import { FOR_THE_TESTS, setUp } from "./setup.js";
 
 process.env.BELAY_SEED ??= String(randomInt(2 ** 32));
 process.env.BELAY_WALKS ??= "10000";
+process.env.BELAY_TANGLES ??= "2000";
 process.env.BELAY_FAULT_CASES ??= "100";
 process.env.BELAY_FUZZ_SECONDS ??= "180";
 
 setUp(FOR_THE_TESTS);
 tool("vite", "build", "ui");
 console.log(`\nBELAY_SEED=${process.env.BELAY_SEED}`);
-run("cargo", "test", "--locked", "--workspace", "--test", "journal", "walks::", "--", "--nocapture");
+run("cargo", "test", "--locked", "--workspace", "--test", "journal", "--", "--nocapture", "walks::", "moves::");
 run("cargo", "test", "--locked", "--workspace", "--test", "cli", "faults::");
 run("cargo", "test", "--locked", "--workspace", "--test", "fuzz", "--", "--nocapture");

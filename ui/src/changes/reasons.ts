@@ -12,7 +12,7 @@ export function explainReason(reason: Reason, becauseOf: string | null): string 
     case "changedSince":
       return t("It changed again since, in the same place.");
     case "mixedEncodings":
-      return t("Its encoding changed since, and merging would mix the two.");
+      return t("Its encoding or line ends changed since, and merging would mix them.");
     case "together":
       return t("It belongs with {{other}}, and they go only together.", { other });
     case "inUse":
@@ -20,7 +20,7 @@ export function explainReason(reason: Reason, becauseOf: string | null): string 
     case "occupied":
       return t("Something else is now at {{other}}. Move that away, and try again.", { other });
     case "noCopy":
-      return t("There is no copy: it is too large or ignored, or its copy gave way to newer ones.");
+      return t("There is no copy: it is too large or in a cache, or its copy gave way to newer ones.");
     case "cannotSave":
       return t("What is there now is too large to save first.");
     case "notEmpty":

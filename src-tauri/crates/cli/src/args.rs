@@ -68,6 +68,12 @@ pub enum Command {
         #[arg(long, value_name = "V")]
         version: String,
     },
+    /// Say what the settings' undoBudgetMb would drop from the history
+    Budget {
+        /// Let it be dropped
+        #[arg(long)]
+        accept: bool,
+    },
     /// Take over the chats and history of a folder that was moved here
     Relink {
         #[command(flatten)]
@@ -160,7 +166,11 @@ impl Command {
         match self {
             Self::Run(run) => run.json,
             Self::Chats { json, .. } | Self::Changes { json, .. } | Self::History { json, .. } => *json,
-            Self::Undo { .. } | Self::Redo { .. } | Self::Restore { .. } | Self::Relink { .. } => false,
+            Self::Undo { .. }
+            | Self::Redo { .. }
+            | Self::Restore { .. }
+            | Self::Relink { .. }
+            | Self::Budget { .. } => false,
         }
     }
 }

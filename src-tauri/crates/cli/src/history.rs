@@ -1,10 +1,10 @@
-//! `belay history` and `restore`.
+//! `belay history`, `restore` and `budget`.
 
-use belay_engine::{Error, ErrorCode, FileVersion, Result, Workspace};
+use belay_engine::{Engine, Error, ErrorCode, FileVersion, Result, Workspace};
 
 use crate::print::{in_one_line, line, remark, size, time};
 
-pub async fn list(workspace: &Workspace, path: &str, json: bool) -> Result<u8> {
+pub async fn list(engine: &Engine, workspace: &Workspace, path: &str, json: bool) -> Result<u8> {
     let versions = workspace.history(path).await?;
     if versions.is_empty() && !workspace.path().join(path).is_dir() {
         let message =
@@ -12,7 +12,7 @@ pub async fn list(workspace: &Workspace, path: &str, json: bool) -> Result<u8> {
         return Err(Error::new(ErrorCode::NotFound, message));
     }
     if versions.is_empty() && !json {
-        remark("No file there has a history yet.");
+        remark(format_args!("No file there has a history yet.{}", crate::moved_folders(engine)));
     }
     for version in versions {
         if json {
@@ -31,6 +31,25 @@ pub async fn restore(workspace: &Workspace, path: &str, version: &str) -> Result
         remark(format_args!("{} is like that already.", in_one_line(path)));
     } else {
         line(format_args!("restored {}", in_one_line(path)));
+    }
+    Ok(0)
+}
+
+pub async fn budget(engine: &Engine, accept: bool) -> Result<u8> {
+    let megabytes = engine.preferences()?.undo_budget_mb;
+    let losses = engine.preview_undo_budget(megabytes).await?;
+    let Some(until) = losses.until else {
+        line(format_args!("All history fits in {megabytes} MB for each workspace."));
+        return Ok(0);
+    };
+    let (count, bytes, until) = (losses.versions, size(losses.bytes), time(until, "%F %R"));
+    line(format_args!(
+        "With {megabytes} MB for each workspace, versions up to {until} go for good: {count} ({bytes})."
+    ));
+    if accept {
+        engine.accept_undo_budget()?;
+    } else {
+        remark("`belay budget --accept` lets the next turn drop them. Raising undoBudgetMb again keeps them.");
     }
     Ok(0)
 }

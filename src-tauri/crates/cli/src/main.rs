@@ -7,6 +7,7 @@ mod print;
 mod run;
 mod undo;
 
+use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
 use belay_engine::{Chat, Engine, Error, ErrorCode, Options, Result, Workspace};
@@ -51,11 +52,16 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Changes { chat, json } => undo::changes(&chat.open(&engine).await?, json).await,
         Command::Undo { chat, turn, chosen } => undo::undo(&chat.open(&engine).await?, turn, &chosen).await,
         Command::Redo { chat, chosen } => undo::redo(&chat.open(&engine).await?, &chosen).await,
-        Command::History { place, path, json } => history::list(&place.open(&engine).await?, &path, json).await,
+        Command::History { place, path, json } => {
+            history::list(&engine, &place.open(&engine).await?, &path, json).await
+        }
         Command::Restore { place, path, version } => {
             history::restore(&place.open(&engine).await?, &path, &version).await
         }
-        Command::Relink { place, old_path } => place.open(&engine).await?.relink(old_path).await.map(|()| 0),
+        Command::Budget { accept } => history::budget(&engine, accept).await,
+        Command::Relink { place, old_path } => {
+            place.open(&engine).await?.relink(without_dots(&old_path)?).await.map(|()| 0)
+        }
     };
     engine.shut_down().await;
     outcome
@@ -74,6 +80,19 @@ fn list_chats(engine: &Engine, workspace: &Workspace, json: bool) -> Result<u8> 
         }
     }
     Ok(0)
+}
+
+/// The folder is gone, so only the words can be followed.
+fn without_dots(path: &Path) -> Result<PathBuf> {
+    let mut plain = PathBuf::new();
+    for part in std::path::absolute(path).map_err(|error| Error::io(path.display(), &error))?.components() {
+        if part == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(part);
+        }
+    }
+    Ok(plain)
 }
 
 fn shown(workspace: &Workspace) -> String {

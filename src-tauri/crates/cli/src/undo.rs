@@ -29,7 +29,10 @@ pub async fn undo(chat: &Chat, turn: Option<u32>, chosen: &Chosen) -> Result<u8>
     let span = turn.map_or(Span::LastTurn, Span::Since);
     let preview = chat.preview_undo(span, choices(chosen)).await?;
     if preview.files.is_empty() {
-        remark("There is nothing to undo there. `--turn N` goes further back.");
+        let title = in_one_line(&chat.title()?);
+        remark(format_args!(
+            "There is nothing to undo there, in the chat \"{title}\". `--turn N` goes further back, and `--chat ID` to another."
+        ));
     }
     warn(&preview);
     if !chosen.dry_run {
@@ -126,7 +129,9 @@ fn explain(reason: Reason, path: &str, other: Option<&str>) -> String {
             format!("it may hold the last copy of {other}, which is not put back. {include} removes it")
         }
         Reason::ChangedSince => format!("conflict: it was changed again since. {overwrite} replaces it"),
-        Reason::MixedEncodings => format!("conflict: merging would mix two encodings. {overwrite} replaces it"),
+        Reason::MixedEncodings => {
+            format!("conflict: merging would mix two encodings or kinds of line end. {overwrite} replaces it")
+        }
         Reason::Together => format!("conflict: it goes only together with {other}. {overwrite} replaces both"),
         Reason::InUse => "a program has this database open. Close it, then try again".into(),
         Reason::Occupied => format!("something else is at {other}. Move that away, then try again"),
@@ -138,13 +143,15 @@ fn explain(reason: Reason, path: &str, other: Option<&str>) -> String {
 }
 
 fn report(outcome: &UndoOutcome) -> u8 {
+    // In this order, since a folder may move to where a file was deleted.
+    for path in &outcome.deleted {
+        line(format_args!("deleted {}", in_one_line(path)));
+    }
     for moved in &outcome.moved {
         line(in_one_line(&format!("moved {} -> {}", moved.from, moved.to)));
     }
-    for (did, paths) in [("restored", &outcome.restored), ("deleted", &outcome.deleted)] {
-        for path in paths {
-            line(format_args!("{did} {}", in_one_line(path)));
-        }
+    for path in &outcome.restored {
+        line(format_args!("restored {}", in_one_line(path)));
     }
     for skipped in &outcome.skipped {
         let why = explain(skipped.reason, &skipped.path, skipped.because_of.as_deref());

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use belay_base::Result;
-use belay_journal::{BudgetPreview, FileReview, FileVersion, HistoryFile, Journal, preview_budget};
+use belay_journal::{BudgetPreview, FileReview, FileVersion, HistoryFile, Journal, accept_budget, preview_budget};
 use belay_tools::blocking;
 
 use crate::{Engine, Workspace};
@@ -13,6 +13,11 @@ impl Engine {
     pub async fn preview_undo_budget(&self, megabytes: u32) -> Result<BudgetPreview> {
         let home = self.0.home.clone();
         blocking(move || preview_budget(&home, u64::from(megabytes) * 1_000_000)).await
+    }
+
+    /// A lower `undoBudgetMb` in the settings file drops nothing until this is called. `set_preferences` calls it.
+    pub fn accept_undo_budget(&self) -> Result<()> {
+        accept_budget(&self.0.home)
     }
 }
 

@@ -89,6 +89,7 @@ impl Engine {
                     _ => edit.set(&[key], value),
                 }
             }
-        })
+        })?;
+        if old["undoBudgetMb"] == new["undoBudgetMb"] { Ok(()) } else { self.accept_undo_budget() }
     }
 }

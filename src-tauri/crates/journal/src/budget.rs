@@ -49,21 +49,17 @@ impl Limits {
 
 pub fn preview_budget(home: &Path, budget_bytes: u64) -> Result<BudgetPreview> {
     let mut preview = BudgetPreview::default();
-    for folder in home.join("journal").read_dir().into_iter().flatten().flatten() {
-        let database = folder.path().join("journal.db");
-        if !database.exists() {
-            continue;
-        }
-        let store = Store::open(&database)?;
-        let spare = store.spare_copies(None)?;
-        for copy in to_drop(&spare, store.used_bytes()?, budget_bytes) {
-            let Some((_, at)) = copy.last_use else { continue };
-            preview.bytes += copy.bytes;
-            preview.versions += 1;
-            preview.until = preview.until.max(Some(at as u64));
-        }
-    }
-    Ok(preview)
+    stores(home).try_for_each(|store| store?.add_losses(budget_bytes, &mut preview)).map(|()| preview)
+}
+
+/// From now on, each journal may prune down to the budget that the settings give.
+pub fn accept_budget(home: &Path) -> Result<()> {
+    stores(home).try_for_each(|store| store?.execute("UPDATE meta SET budget = NULL", []))
+}
+
+fn stores(home: &Path) -> impl Iterator<Item = Result<Store>> {
+    let folders = home.join("journal").read_dir().into_iter().flatten().flatten();
+    folders.map(|folder| folder.path().join("journal.db")).filter(|path| path.exists()).map(|path| Store::open(&path))
 }
 
 /// Some more than is needed, so that the next calls need not prune again.
@@ -78,6 +74,30 @@ fn to_drop(spare: &[Spare], mut used: u64, budget: u64) -> &[Spare] {
 }
 
 impl Store {
+    /// `wanted`, unless that is lower than before and would drop versions.
+    pub fn budget_in_force(&self, wanted: u64) -> Result<u64> {
+        let before = self.number("SELECT coalesce(budget, 0) FROM meta", [])? as u64;
+        let mut losses = BudgetPreview::default();
+        if wanted < before && wanted < self.used_bytes()? {
+            self.add_losses(wanted, &mut losses)?;
+        }
+        Ok(if losses.versions > 0 { before } else { wanted })
+    }
+
+    pub fn note_budget(&self, budget: u64) -> Result<()> {
+        self.execute("UPDATE meta SET budget = ?1 WHERE budget IS NOT ?1", [budget as i64])
+    }
+
+    fn add_losses(&self, budget: u64, losses: &mut BudgetPreview) -> Result<()> {
+        for copy in to_drop(&self.spare_copies(None)?, self.used_bytes()?, budget) {
+            let Some((_, at)) = copy.last_use else { continue };
+            losses.bytes += copy.bytes;
+            losses.versions += 1;
+            losses.until = losses.until.max(Some(at as u64));
+        }
+        Ok(())
+    }
+
     /// What the present files take.
     pub fn snapshot_bytes(&self) -> Result<u64> {
         let sql =

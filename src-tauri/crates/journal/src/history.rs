@@ -10,7 +10,7 @@ use ts_rs::TS;
 
 use crate::copies::MAX_HELD_BYTES;
 use crate::journal::Session;
-use crate::plan::{Generated, Moves, Place, is_in_use, live_log, relative};
+use crate::plan::{Generated, Moves, Place, database_of, is_in_use, live_log, relative, state_before};
 use crate::state::{Change, Inode, State, path_from};
 use crate::steps::Step;
 use crate::store::Kind;
@@ -131,6 +131,7 @@ impl Journal {
             let path = find(session, path)?;
             let wanted = pick(&held(session, &Moves::load(session.store())?, &path)?.0, &path, version)?.clone();
             session.look_at([&path].into_iter())?;
+            check_log(session, &path, &wanted)?;
             restoring(session, path, wanted)
         })?;
         let failures = session.restore(Kind::Restore, &Author::user(), change.as_slice())?;
@@ -236,6 +237,30 @@ fn pick<'a>(held: &'a [Held], path: &Path, version: &str) -> Result<&'a State> {
     })
 }
 
+/// A database's log is sound only beside the very version of the database that it was written for.
+fn check_log(session: &Session, path: &Path, wanted: &State) -> Result<()> {
+    let (database, moves) = (database_of(path), Moves::load(session.store())?);
+    let now = session.peek(&database, None);
+    let is_text =
+        session.files.content(&database, MAX_HELD_BYTES).is_some_and(|bytes| belay_workspace::is_text(&bytes));
+    if database == path || !now.is_file() || is_text {
+        return Ok(());
+    }
+    for step in moves.steps_at(session.store(), &Place::new(path))? {
+        let is_result = step.change.after.has_content_of(wanted);
+        let is_later = |other: &Step| other.id > step.id || (!is_result && other.action == step.action);
+        let is_it = is_result || step.change.before.has_content_of(wanted);
+        if is_it && state_before(session, &moves, &database, is_later)?.has_content_of(&now) {
+            return Ok(());
+        }
+    }
+    let (log, database) = (slashed(path), slashed(&database));
+    let message = format!(
+        "That version of {log} would damage {database} as it is now. Restore the version of {database} from that time first."
+    );
+    Err(Error::new(ErrorCode::Conflict, message))
+}
+
 /// None if the file has that content already.
 fn restoring(session: &Session, path: PathBuf, wanted: State) -> Result<Option<Change>> {
     let (name, now) = (slashed(&path), session.state(&path));
@@ -257,7 +282,7 @@ fn restoring(session: &Session, path: PathBuf, wanted: State) -> Result<Option<C
             format!("What {name} holds now can't be saved first. Move it away or raise undoBudgetMb, then try again.");
         return refuse(ErrorCode::FileTooLarge, message);
     }
-    if is_in_use(session.files, &path) {
+    if is_in_use(session.files, &database_of(&path)) {
         return refuse(
             ErrorCode::Conflict,
             format!("A program has the database {name} open. Close it, then try again."),

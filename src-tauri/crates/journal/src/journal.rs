@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use belay_base::{Error, Result};
@@ -53,6 +54,7 @@ pub struct Journal {
     pub(crate) memory: Mutex<Memory>,
     pub(crate) status: Mutex<JournalStatus>,
     not_covered: Mutex<Vec<String>>,
+    holds_old_budget: AtomicBool,
 }
 
 pub(crate) struct Memory {
@@ -95,7 +97,7 @@ impl Journal {
             postponed: Postponed::default(),
             coverage_changed: true,
         };
-        let (scanner, status, not_covered) = Default::default();
+        let (scanner, status, not_covered, holds_old_budget) = Default::default();
         let journal = Self {
             files,
             folder,
@@ -105,6 +107,7 @@ impl Journal {
             memory: memory.into(),
             status,
             not_covered,
+            holds_old_budget,
         };
         if unfinished && let Some(lock) = Lock::try_take(&journal.folder.join("lock"))? {
             journal.session(&lock)?;
@@ -121,6 +124,11 @@ impl Journal {
         let mut status = self.status.lock();
         status.used_bytes = used.unwrap_or(status.used_bytes);
         JournalStatus { budget_bytes: self.limits.read().budget_bytes, ..status.clone() }
+    }
+
+    /// The settings give a lower budget, which would drop versions and is not accepted yet.
+    pub fn holds_old_budget(&self) -> bool {
+        self.holds_old_budget.load(Relaxed)
     }
 
     /// The paths whose changes could not be undone, as of the last look. Folders end in `/`.
@@ -164,7 +172,10 @@ impl Journal {
             (memory.snapshot, memory.generation, memory.coverage_changed) =
                 (memory.store.snapshot()?, generation, true);
         }
-        Ok(Session { journal: self, files: &self.files, limits: *self.limits.read(), memory })
+        let wanted = *self.limits.read();
+        let limits = Limits { budget_bytes: memory.store.budget_in_force(wanted.budget_bytes)?, ..wanted };
+        self.holds_old_budget.store(limits.budget_bytes != wanted.budget_bytes, Relaxed);
+        Ok(Session { journal: self, files: &self.files, limits, memory })
     }
 }
 

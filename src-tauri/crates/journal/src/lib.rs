@@ -27,7 +27,7 @@ mod store;
 mod undo;
 mod writing;
 
-pub use budget::{BudgetPreview, preview_budget};
+pub use budget::{BudgetPreview, accept_budget, preview_budget};
 pub use history::{FileVersion, HistoryFile, Origin};
 pub use journal::{Journal, JournalStatus, Limits};
 pub use listing::{BranchChange, ChangedFile, EntryKind, Moved, Reason, Skipped, UndoOutcome, UndoPreview, Undoable};

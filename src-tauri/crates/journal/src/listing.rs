@@ -84,6 +84,7 @@ pub enum Reason {
     LastCopy,
     /// The same lines were changed again since.
     ChangedSince,
+    /// Or two kinds of line end.
     MixedEncodings,
     /// It is sound only together with a file that stays.
     Together,
@@ -182,31 +183,39 @@ impl UndoOutcome {
 
     pub(crate) fn of(plans: &[Plan], sequence: &Sequence, failures: Failures) -> Self {
         let mut outcome = Self::default();
-        for write in sequence.writes.iter().filter(|write| !failures.contains_key(&write.path)) {
-            let (plan, name) = (&plans[write.plan], slashed(&write.path));
-            match (&write.moved_from, plan.result()) {
-                _ if plan.follows_contents => {}
-                (Some(_), _) if plan.track.now == State::Absent => {}
-                (Some(from), _) => outcome.moved.push(Moved { from: slashed(from), to: name }),
-                (None, Some(State::Absent)) => outcome.deleted.push(name),
-                (None, _) => outcome.restored.push(name),
+        let final_name = |at: usize| slashed(&sequence.final_paths[at]);
+        let made = sequence.writes.iter().filter(|write| write.is_last && !failures.contains_key(&write.path));
+        let removed: HashSet<_> = made
+            .clone()
+            .filter(|write| plans[write.plan].result() == Some(&State::Absent))
+            .map(|write| plans[write.plan].path())
+            .collect();
+        for write in made.filter(|write| !plans[write.plan].follows_contents) {
+            let plan = &plans[write.plan];
+            match plan.result() {
+                None if removed.contains(plan.path()) => {}
+                None => outcome.moved.push(Moved { from: plan.name(), to: final_name(write.plan) }),
+                Some(State::Absent) => outcome.deleted.push(plan.name()),
+                Some(_) => outcome.restored.push(final_name(write.plan)),
             }
         }
-        for plan in plans.iter().filter(|plan| is_listed(plan) && (!plan.goes() || plan.is_partial)) {
+        for (at, plan) in
+            plans.iter().enumerate().filter(|(_, plan)| is_listed(plan) && (!plan.goes() || plan.is_partial))
+        {
             let reason = if plan.is_left { Reason::Left } else { plan.reason().unwrap_or(Reason::ChangedSince) };
             match reason.undoable() {
-                Undoable::Conflict => outcome.conflicts.push(plan.name()),
-                Undoable::NotCovered => outcome.not_covered.push(plan.name()),
+                Undoable::Conflict => outcome.conflicts.push(final_name(at)),
+                Undoable::NotCovered => outcome.not_covered.push(final_name(at)),
                 Undoable::Yes | Undoable::IfChosen => {}
             }
             let because_of = plan.because_of.as_deref().filter(|_| !plan.is_left).map(slashed);
-            outcome.skipped.push(Skipped { path: plan.name(), reason, because_of });
+            outcome.skipped.push(Skipped { path: final_name(at), reason, because_of });
         }
         // A folder that stays for the sake of a named file, or of a folder in it, needs no word of its own.
         let staying = plans.iter().filter(|plan| !plan.goes()).chain(sequence.not_empty.iter().map(|at| &plans[*at]));
         let explained: HashSet<&Path> = staying.flat_map(|plan| plan.path().ancestors().skip(1)).collect();
-        for plan in sequence.not_empty.iter().map(|at| &plans[*at]).filter(|plan| !explained.contains(plan.path())) {
-            outcome.skipped.push(Skipped { path: plan.name(), reason: Reason::NotEmpty, because_of: None });
+        for at in sequence.not_empty.iter().filter(|at| !explained.contains(plans[**at].path())) {
+            outcome.skipped.push(Skipped { path: final_name(*at), reason: Reason::NotEmpty, because_of: None });
         }
         Self { failures: failures.into_values().collect(), ..outcome }
     }
@@ -235,7 +244,7 @@ pub(crate) fn branch_change(session: &Session, steps: &[Step]) -> Option<BranchC
 /// The change that is taken back, or by a redo brought back, from its start to its end.
 pub(crate) fn ends<'a>(plan: &'a Plan, scope: Scope) -> [&'a State; 2] {
     let ends = match &plan.target {
-        Some(target) if plan.obstacle.is_none() || plan.steps.is_empty() => [&target.state, &plan.track.now],
+        Some(target) if plan.obstacle.is_none() || plan.is_companion => [&target.state, &plan.track.now],
         _ => [plan.oldest(), plan.newest()],
     };
     if scope == Scope::Redo { [ends[1], ends[0]] } else { ends }
@@ -265,8 +274,8 @@ fn row(session: &Session, plan: &Plan, scope: Scope, counts_lines: bool) -> Resu
     let mut commands: Vec<_> = plan.steps.iter().filter_map(|step| step.command.clone()).collect();
     commands.dedup();
     let (path, moved_from) = match &plan.back_to {
-        Some(to) if scope == Scope::Redo => (slashed(to), Some(plan.name())),
-        from => (plan.name(), from.as_deref().map(slashed)),
+        Some(to) if scope == Scope::Redo => (slashed(&to.path()), Some(plan.name())),
+        from => (plan.name(), from.as_ref().map(|from| slashed(&from.path()))),
     };
     Ok(ChangedFile {
         path,

@@ -61,7 +61,7 @@ impl Journal {
 /// Those of the newest undo that no redo has passed. One that was passed is taken when it is named, or is all that is left.
 fn steps_to_redo(session: &Session, chat_id: &str, chosen: &Chosen) -> Result<Vec<Step>> {
     let mut steps = session.store().steps_to_redo(chat_id)?;
-    chosen.check(&session.names_of(&steps)?)?;
+    chosen.check(session, &steps)?;
     let moves = Moves::load(session.store())?;
     let is_named = |step: &&Step| {
         let named = [&chosen.only, &chosen.overwrite, &chosen.include];

@@ -1,3 +1,6 @@
+-- The budget of the last recording. A lower one that would drop versions holds only once the user has accepted it.
+ALTER TABLE meta ADD COLUMN budget INTEGER;
+
 -- What a folder keeps when it is moved, as JSON.
 ALTER TABLE snapshot ADD COLUMN identity TEXT;
 

@@ -119,6 +119,12 @@ pub(crate) struct Marks {
     pub parts: Vec<Part>,
 }
 
+impl Marks {
+    pub fn is_empty(&self) -> bool {
+        self.whole.is_empty() && self.parts.is_empty()
+    }
+}
+
 /// One place that the changes `first` to `last`, which follow each other with nothing between, changed together.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Part {

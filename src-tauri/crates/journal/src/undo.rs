@@ -1,6 +1,5 @@
 //! Undoing turns, and what undo, revert and redo share: from a plan to the writes.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use belay_base::{Error, ErrorCode, Result};
@@ -25,7 +24,7 @@ impl Journal {
         let lock = self.lock_when_current(|store| store.steps_in(selection))?;
         let session = self.session(&lock)?;
         let steps = session.store().steps_in(selection)?;
-        chosen.check(&session.names_of(&steps)?)?;
+        chosen.check(&session, &steps)?;
         let plans = session.plan(&Request { steps: &steps, chosen: &chosen, scope: Scope::Undo, is_final: false })?;
         let sql = "SELECT count(*) FROM actions
                    WHERE chat_id = ? AND command NOT NULL AND turn_id IN (SELECT value FROM json_each(?))";
@@ -44,7 +43,7 @@ impl Journal {
         let lock = self.lock_when_quiet(|store| store.steps_in(selection))?;
         let mut session = self.session(&lock)?;
         let steps = session.store().steps_in(selection)?;
-        chosen.check(&session.names_of(&steps)?)?;
+        chosen.check(&session, &steps)?;
         let author = Author::in_chat(&selection.chat_id, head);
         Ok(session.take_back(&author, &steps, &chosen, Scope::Undo)?.1)
     }
@@ -127,12 +126,6 @@ impl Session<'_> {
         Ok((plans, outcome))
     }
 
-    /// All the paths by which the user may know `steps`.
-    pub fn names_of(&self, steps: &[Step]) -> Result<Vec<PathBuf>> {
-        let moves = Moves::load(self.store())?;
-        Ok(steps.iter().flat_map(|step| moves.names(step)).collect())
-    }
-
     fn change(&self, plan: &Plan, write: &Write, scope: Scope) -> Result<Change> {
         let target = plan.target.as_ref().ok_or_else(|| Error::internal("a plan that goes has no target"))?;
         if let Some(bytes) = &target.bytes {
@@ -140,11 +133,11 @@ impl Session<'_> {
         }
         let change = Change {
             moved_from: write.moved_from.clone(),
-            takes_back: target.takes_back.clone(),
+            takes_back: if write.is_last { target.takes_back.clone() } else { Marks::default() },
             before_at: self.files.stat(plan.path()).map(|stat| stat.modified_ns / 1_000_000),
             ..Change::new(write.path.clone(), plan.track.now.clone(), target.state.clone())
         };
-        if scope != Scope::Redo || plan.obstacle.is_none() || plan.back_to.is_some() {
+        if scope != Scope::Redo || plan.obstacle.is_none() || plan.back_to.is_some() || plan.is_companion {
             return Ok(change);
         }
         // A redo over a conflict becomes a change of the turn, so that undoing the turn brings back what it replaced.
@@ -164,7 +157,7 @@ impl Session<'_> {
 
     fn may_have_moved(&self, steps: &[Step]) -> Result<bool> {
         let moves = Moves::load(self.store())?;
-        let places: Vec<_> = steps.iter().map(|step| moves.place(step.id, &step.change.path).path).collect();
+        let places: Vec<_> = steps.iter().map(|step| moves.place_of(step).path).collect();
         let mut folders: Vec<_> = places.iter().filter_map(|path| path.parent()).collect();
         folders.dedup();
         let is_gone = |folder: &&std::path::Path| {

@@ -15,6 +15,8 @@ pub struct Footprint {
     pub changes: BTreeSet<PathBuf>,
     /// What it may write for as long as it runs: a log, a lockfile.
     pub outputs: BTreeSet<PathBuf>,
+    /// It also destroys paths that are known only when it runs, as `rm $file` does.
+    pub is_sweeping: bool,
     /// It changes nothing else.
     pub is_complete: bool,
 }
@@ -33,6 +35,7 @@ impl Footprint {
             destroys: inside(&self.destroys),
             changes: inside(&self.changes),
             outputs: inside(&self.outputs),
+            is_sweeping: self.is_sweeping || self.destroys.iter().any(|path| root.starts_with(path)),
             is_complete: self.is_complete && !names_all && !has_odd_name,
         }
     }

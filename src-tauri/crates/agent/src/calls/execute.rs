@@ -13,11 +13,12 @@ use tokio::task::JoinHandle;
 
 use super::{Calls, Log, stopped};
 use crate::gate::Decision;
-use crate::log::CallResult;
+use crate::log::{CallResult, Entry};
 use crate::{CallState, Event};
 
 /// By then the quick parts of a command, such as a `sed` before the tests, are done.
 const GLANCE_AFTER: Duration = Duration::from_secs(2);
+const OLD_BUDGET: &str = "The lower undoBudgetMb would drop earlier versions of files, so the old limit still holds. `belay budget` says which, and how to accept that.";
 
 impl Calls {
     pub(super) async fn execute(
@@ -31,6 +32,10 @@ impl Calls {
         self.touched.lock().add(&self.context.files, &call.arguments, &prepared.effect);
         let author = self.errand.author(&call.id);
         let mut recording = self.errand.site.record(author, &prepared.effect, &self.errand.cancel).await?;
+        let site = &self.errand.site;
+        if site.journal.holds_old_budget() && site.is_first_time(&self.context.chat_id, "old budget") {
+            log.lock().append(Entry::Notice { text: OLD_BUDGET.into() })?;
+        }
         let (files, ledger) = (self.context.files.clone(), self.context.ledger.clone());
         let fresh = match prepared.effect {
             Effect::Command(_) | Effect::Outside(_) => {

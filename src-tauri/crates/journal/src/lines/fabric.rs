@@ -15,7 +15,7 @@ pub(super) struct Line {
     pub version: usize,
     pub number: usize,
     /// It was there before any piece.
-    is_original: bool,
+    pub is_original: bool,
     /// The pieces that show or hide it, oldest first.
     events: Vec<(usize, bool)>,
 }

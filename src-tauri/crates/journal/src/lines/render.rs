@@ -35,7 +35,7 @@ pub(crate) fn render(weave: &Weave, flips: &Flips, load: Load) -> Result<Rendere
     let bytes = text.iter().map(|line| &*line.bytes).collect::<Vec<_>>().concat();
     let hash = content_hash(&bytes);
     let is_known = weave.versions.iter().any(|version| version.hash() == Some(&hash));
-    if !is_known && mixes_encodings(weave, text, load)? {
+    if !is_known && (mixes_encodings(weave, text, load)? || mixes_line_ends(weave, text)) {
         return Ok(Rendered::Unsound(Reason::MixedEncodings));
     }
     if !is_known && !holds_together(text, &bytes) {
@@ -51,6 +51,23 @@ fn holds_together(text: &[&Line], bytes: &[u8]) -> bool {
     let has_mark = |line: &Line| line.number == 1 && BYTE_ORDER_MARKS.iter().any(|mark| line.bytes.starts_with(mark));
     let stays_apart = split_lines(bytes).into_iter().eq(text.iter().map(|line| &*line.bytes));
     stays_apart && !text.iter().skip(1).any(|line| has_mark(line))
+}
+
+/// As the undo of a conversion would, with a line that was added after it.
+fn mixes_line_ends(weave: &Weave, text: &[&Line]) -> bool {
+    let versions_with = |lines: &[&Line], has_return: bool| -> HashSet<usize> {
+        let ended = lines.iter().filter(|line| line.bytes.ends_with(b"\n"));
+        ended.filter(|line| line.bytes.ends_with(b"\r\n") == has_return).map(|line| line.version).collect()
+    };
+    let now: Vec<_> = weave.fabric.shown(weave.fabric.all(), &weave.fabric.is_on).collect();
+    let is_mixed_now = !versions_with(&now, true).is_empty() && !versions_with(&now, false).is_empty();
+    let (with_return, without) = (versions_with(text, true), versions_with(text, false));
+    let has_new_lines = text.iter().any(|line| !line.is_original && line.version + 1 == weave.versions.len());
+    !is_mixed_now
+        && has_new_lines
+        && !with_return.is_empty()
+        && !without.is_empty()
+        && with_return.is_disjoint(&without)
 }
 
 /// A guess from few characters is often wrong, so versions that share a line beyond ASCII count as alike.

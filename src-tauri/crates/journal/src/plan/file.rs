@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use belay_base::Result;
-use belay_workspace::content_hash;
+use belay_workspace::{content_hash, slashed};
 
 use super::places::{Moves, Place};
 use super::{Generated, Plan, Request, Scope, Target};
@@ -14,6 +14,7 @@ use crate::journal::Session;
 use crate::lines::{Flips, Hunks, Rendered, Weave, judge, render, reverting_unkept, start_of};
 use crate::state::{Marks, State};
 use crate::steps::Step;
+use crate::store::Kind;
 
 /// One file through time.
 pub(crate) struct Track {
@@ -90,6 +91,7 @@ impl Plan {
             is_aside: !chosen.only.is_empty() && !is_in(&chosen.only),
             follows_contents: false,
             is_generated: false,
+            is_companion: false,
             steps,
         }
     }
@@ -102,7 +104,7 @@ impl Plan {
 pub(super) fn plan_each(session: &Session, request: &Request, moves: &Moves) -> Result<Vec<Plan>> {
     let mut by_place: BTreeMap<Place, Vec<Step>> = BTreeMap::new();
     for step in request.steps.iter().filter(|step| step.change.moved_from.is_none()) {
-        by_place.entry(moves.place(step.id, &step.change.path)).or_default().push(step.clone());
+        by_place.entry(moves.place_of(step)).or_default().push(step.clone());
     }
     let mut generated = Generated::new(session.files);
     let mut plans = Vec::new();
@@ -110,8 +112,13 @@ pub(super) fn plan_each(session: &Session, request: &Request, moves: &Moves) -> 
         let names = steps.iter().flat_map(|step| moves.names(step)).collect::<Vec<_>>();
         let track = Track::load(session, moves, place, steps[0].id)?;
         let mut plan = Plan::new(track, steps, request, &names);
-        plan.is_generated = generated.has(plan.path());
-        if decide(session, &mut plan, request.scope)? {
+        // What a tool edits or a command names is somebody's work, wherever it is.
+        let is_named = |step: &Step| {
+            let name = slashed(&step.change.path);
+            step.kind == Kind::Edit || step.command.as_ref().is_some_and(|command| command.contains(&name))
+        };
+        plan.is_generated = generated.has(plan.path()) && !plan.steps.iter().any(is_named);
+        if decide(session, &mut plan, request.scope)? || spare_kept_lines(session, &mut plan, request)? {
             plans.push(plan);
         }
     }
@@ -139,8 +146,7 @@ fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
     if !has_effect(&found) {
         return Ok(false);
     }
-    let has_kept = !plan.track.kept.whole.is_empty() || !plan.track.kept.parts.is_empty();
-    if is_revert && !plan.is_aside && (has_kept || scope != Scope::Unkept) {
+    if is_revert && !plan.is_aside && (!plan.track.kept.is_empty() || scope != Scope::Unkept) {
         found = outcome(session, &plan.track, &plan.steps, scope)?;
         plan.is_aside = !has_effect(&found);
     }
@@ -150,6 +156,21 @@ fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
     }
     (plan.target, plan.obstacle, plan.is_partial) = (found.target, found.obstacle, found.is_partial);
     Ok(true)
+}
+
+/// A new file that was kept and then renamed shows only under its new name. Reverting that brings back what was kept.
+fn spare_kept_lines(session: &Session, plan: &mut Plan, request: &Request) -> Result<bool> {
+    let last_action = plan.steps.last().map(|step| step.action);
+    let is_successor = |step: &Step| Some(step.action) == last_action && step.change.after.is_file();
+    if request.scope != Scope::Unkept || plan.track.kept.is_empty() || plan.track.now != State::Absent {
+        return Ok(false);
+    }
+    if plan.is_aside || !request.steps.iter().any(is_successor) {
+        return Ok(false);
+    }
+    let found = outcome(session, &plan.track, &plan.steps, Scope::Unkept)?;
+    (plan.target, plan.obstacle, plan.is_partial) = (found.target, found.obstacle, found.is_partial);
+    Ok(plan.target.is_some())
 }
 
 fn outcome(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> Result<Outcome> {

@@ -5,9 +5,12 @@
 
 mod choices;
 mod companions;
+mod databases;
 mod file;
+mod future;
 mod generated;
 mod holds;
+mod moves;
 mod places;
 mod room;
 mod sequence;
@@ -19,10 +22,10 @@ use belay_workspace::slashed;
 
 pub use choices::Choices;
 pub(crate) use choices::{Chosen, relative};
-pub(crate) use companions::{is_in_use, live_log};
+pub(crate) use databases::{database_of, is_in_use, live_log, state_before};
 pub(crate) use file::Track;
 pub(crate) use generated::Generated;
-pub(crate) use places::{Moves, Place};
+pub(crate) use places::{Moves, Place, parking_place};
 pub(crate) use sequence::{Sequence, Write};
 
 use crate::Reason;
@@ -57,12 +60,12 @@ pub(crate) struct Request<'a> {
 /// For one file, folder or link, or for one move.
 pub(crate) struct Plan {
     pub track: Track,
-    /// The changes to take back, oldest first. Empty for a companion that must go along.
+    /// The changes to take back, oldest first. Never empty.
     pub steps: Vec<Step>,
     /// What the path would become, and with a conflict what overwriting would make of it.
     pub target: Option<Target>,
     /// For a move: where it leads back to.
-    pub back_to: Option<PathBuf>,
+    pub back_to: Option<moves::Home>,
     /// It stays for this, unless that is a conflict and `overwrites`.
     pub obstacle: Option<Reason>,
     pub overwrites: bool,
@@ -79,6 +82,8 @@ pub(crate) struct Plan {
     /// A folder that came or went with the files in it, and follows them.
     pub follows_contents: bool,
     pub is_generated: bool,
+    /// A file of a database, whose target goes by the others.
+    pub is_companion: bool,
 }
 
 pub(crate) struct Target {
@@ -132,8 +137,9 @@ impl Session<'_> {
     pub fn plan(&self, request: &Request) -> Result<Vec<Plan>> {
         let moves = Moves::load(self.store())?;
         let mut plans = file::plan_each(self, request, &moves)?;
-        plans.extend(sequence::plan_moves(self, request, &moves)?);
-        companions::add_those_in_the_way(self, &mut plans)?;
+        plans.extend(moves::plan_moves(self, request, &moves)?);
+        databases::plan_as_one(self, request, &moves, &mut plans)?;
+        companions::spare_new_repositories(self.files, request, &moves, &mut plans);
         plans.sort_by(|one, other| one.path().cmp(other.path()));
         room::check(self, &mut plans, request.is_final)?;
         sequence::mark_folders(&mut plans);

@@ -18,7 +18,10 @@ use crate::state::{Change, State, path_bytes};
 use crate::store::{Kind, OpenAction};
 
 /// While a command runs for longer, the user may well go back to their editor.
-const SHORT_MS: i64 = 10_000;
+const SHORT_MS: i64 = 3_000;
+/// Up to this long, what is written in a command's first or last second is still taken to be its own.
+const MIDDLING_MS: i64 = 10_000;
+const EDGE_MS: i64 = 1_000;
 /// By then an install is over, even if its line goes on to start a server.
 const OUTPUT_MS: i64 = 600_000;
 /// Nobody saves this many files of one kind by hand, each within a second of the one before.
@@ -136,7 +139,7 @@ impl Session<'_> {
         let could_be_a_save = change.after != State::Absent
             && (change.moved_from.is_some() || !change.after.is_folder())
             && !evidence.in_series.contains(change.path.as_path());
-        let is_certain = (owner.ran_ms <= SHORT_MS || !could_be_a_save)
+        let is_certain = (owner.was_quick_about(change) || !could_be_a_save)
             && is_sure_of(owner)
             && !self.is_restless(change, owner, evidence)?
             && !neighbours.could_have_changed(&change.path);
@@ -163,7 +166,8 @@ impl Session<'_> {
     /// Undo could not move it back, only remove it.
     fn came_from_elsewhere(&self, change: &Change, owner: &Suspect, evidence: &Evidence) -> bool {
         let Change { path, before, after, .. } = change;
-        before.inode() != after.inode()
+        after.is_file()
+            && before.inode() != after.inode()
             && !after.hash().is_some_and(|hash| evidence.replaced_hashes.contains(hash))
             && !after.inode().is_some_and(|inode| evidence.replaced_inodes.contains(&inode))
             && self.files.born_ms(path).is_some_and(|born| born + FILE_CLOCK_LAG_MS < owner.action.at)
@@ -171,7 +175,7 @@ impl Session<'_> {
 
     /// It kept changing before the command began: a job's log, or the database of a program that the user runs.
     fn is_restless(&self, change: &Change, owner: &Suspect, evidence: &Evidence) -> Result<bool> {
-        let was_just_written = change.before_at.is_none_or(|written| written + SHORT_MS > owner.action.at);
+        let was_just_written = change.before_at.is_none_or(|written| written + MIDDLING_MS > owner.action.at);
         if !was_just_written || change.before == State::Absent || change.after == State::Absent {
             return Ok(false);
         }
@@ -180,6 +184,13 @@ impl Session<'_> {
         let sql = "SELECT count(*) FROM (SELECT action FROM changes WHERE path = ? ORDER BY id DESC LIMIT 2)
                    JOIN actions ON id = action WHERE (kind = 'job' AND is_open) OR (kind = 'user' AND ?)";
         Ok(self.store().number(sql, params![path_bytes(&change.path), is_ignored])? == 2)
+    }
+}
+
+impl Suspect {
+    fn was_quick_about(&self, change: &Change) -> bool {
+        let is_in_the_middle = |at: i64| (EDGE_MS..self.ran_ms - EDGE_MS).contains(&(at - self.action.at));
+        self.ran_ms <= SHORT_MS || (self.ran_ms <= MIDDLING_MS && !change.after_at.is_some_and(is_in_the_middle))
     }
 }
 

@@ -31,7 +31,7 @@ impl Session<'_> {
             let limit = match look.purpose {
                 Purpose::Saving => u64::MAX,
                 Purpose::Recording if is_under(path, &look.named) => self.limits.budget_bytes,
-                _ if *rank == Rank::Tracked => self.limits.for_snapshot(),
+                _ if *rank == Rank::Tracked || look.is_sweeping => self.limits.for_snapshot(),
                 _ => self.limits.max_file_bytes,
             };
             if stat.size <= limit {

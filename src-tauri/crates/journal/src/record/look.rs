@@ -17,6 +17,8 @@ pub(crate) struct Look {
     pub purpose: Purpose,
     /// What the command that is about to run would destroy.
     pub named: BTreeSet<PathBuf>,
+    /// It would destroy more, which its text does not tell.
+    pub is_sweeping: bool,
     pub turn_id: Option<String>,
     pub starts_command: bool,
     /// When it was asked for. The wait for the lock is no part of a command's time.
@@ -40,7 +42,14 @@ impl Look {
 
     pub fn before(author: &Author, footprint: &Footprint) -> Self {
         let named = footprint.destroys.clone();
-        Self { named, turn_id: author.turn_id.clone(), starts_command: true, ..Self::new(Purpose::Recording) }
+        let is_sweeping = footprint.is_sweeping;
+        Self {
+            named,
+            is_sweeping,
+            turn_id: author.turn_id.clone(),
+            starts_command: true,
+            ..Self::new(Purpose::Recording)
+        }
     }
 
     pub fn after_command() -> Self {
@@ -48,7 +57,14 @@ impl Look {
     }
 
     fn new(purpose: Purpose) -> Self {
-        Self { purpose, named: BTreeSet::new(), turn_id: None, starts_command: false, at: now_ms() as i64 }
+        Self {
+            purpose,
+            named: BTreeSet::new(),
+            is_sweeping: false,
+            turn_id: None,
+            starts_command: false,
+            at: now_ms() as i64,
+        }
     }
 }
 
@@ -69,9 +85,8 @@ impl Session<'_> {
         let sight =
             Sight { named: &named, keeps_open: if starts_turn { None } else { Some(&is_open) }, is_stopped: &|| false };
         let mut scan = scanner.scan(self.files, &sight)?;
-        if look.starts_command {
-            let Memory { snapshot, postponed, .. } = &mut *self.memory;
-            postponed.add_to(&mut scan, snapshot, starts_turn);
+        if look.purpose == Purpose::Recording {
+            self.memory.postponed.add_to(&mut scan, starts_turn || look.is_sweeping);
         }
         self.take_in(scan, look)
     }
@@ -129,7 +144,10 @@ impl Session<'_> {
         let mut updates = Vec::new();
         for (path, node) in nodes {
             let now = known(node, snapshot.get(path), copied.get(path));
-            if snapshot.get(path) != Some(&now) {
+            // A mere look that makes no copy can't tell whether the file has changed. The next recording will.
+            let had_copy = snapshot.get(path).is_some_and(|known| known.state.hash().is_some());
+            let waits = had_copy && matches!(now.state, State::Uncopied { .. }) && look.purpose == Purpose::Looking;
+            if snapshot.get(path) != Some(&now) && (!waits || is_under(path, &look.named)) {
                 updates.push((path.clone(), Some(now)));
             }
         }
@@ -142,15 +160,32 @@ impl Session<'_> {
         let closing: HashSet<_> =
             updates.iter().filter(|(_, now)| is_closed(now.as_ref())).map(|(path, _)| path.as_path()).collect();
         let watched = self.named_by_running_commands()?;
+        let identity = |known: Option<&Known>| known.and_then(|known| known.identity);
+        let replaced = updates.iter().filter(|(path, now)| identity(snapshot.get(path)) != identity(now.as_ref()));
+        let replaced: HashSet<_> = replaced.map(|(path, _)| path.as_path()).collect();
         let mut changes = Vec::new();
         for (path, now) in &updates {
             let closed_above =
                 path.ancestors().skip(1).find(|above| closing.contains(above) || is_closed(snapshot.get(*above)));
-            // In `.git`, all under a named path was looked at. In a cache, only a named file was.
-            let is_watched =
-                watched.contains(path) || (is_under(path, &watched) && path.iter().any(|name| name == ".git"));
-            let [before, after] =
+            let [before, mut after] =
                 [snapshot.get(path), now.as_ref()].map(|known| known.map_or(State::Absent, |it| it.state.clone()));
+            // In a cache, only a named file was looked at.
+            let mut is_watched = watched.contains(path);
+            if let Some(git) = path
+                .ancestors()
+                .filter(|above| {
+                    above.ends_with(".git") && snapshot.get(*above).is_some_and(|known| known.state.is_folder())
+                })
+                .last()
+            {
+                // What git does in its folder is never taken back. A path in it that a command names is, and so is its end.
+                let is_gone = is_under(git, &watched) && replaced.contains(git);
+                is_watched =
+                    is_gone || path.ancestors().take_while(|above| *above != git).any(|above| watched.contains(above));
+                if is_gone && (path != git || after.is_folder()) {
+                    after = State::Absent;
+                }
+            }
             let stat = match nodes.binary_search_by_key(&path, |(path, _)| path).map(|at| &nodes[at].1) {
                 Ok(Node::File { stat, .. }) => Some(*stat),
                 _ => None,

@@ -80,6 +80,7 @@ impl Journal {
         let action = self.session(&lock)?.transaction(true, |session| {
             session.look_at(edits.iter().map(|edit| &edit.path))?;
             let store = session.store();
+            store.note_budget(session.limits.budget_bytes)?;
             let action = store.open_action(Kind::Edit, &author, self.files.git_branch())?;
             let changes = session.planned(edits)?;
             for change in &changes {
@@ -105,6 +106,7 @@ impl Journal {
     ) -> Result<Recording> {
         self.first_look(cancel)?;
         self.after_look(&Look::before(&author, footprint), cancel, |session| {
+            session.store().note_budget(session.limits.budget_bytes)?;
             let action = session.store().open_action(Kind::Command, &author, self.files.git_branch())?;
             session.store().note_command(action, command, footprint, self.files.git_position())?;
             let lock = Lock::try_take(&self.running_mark(action))?;

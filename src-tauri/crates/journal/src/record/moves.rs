@@ -10,6 +10,7 @@ use belay_workspace::tree::{Identity, Node, Scan, Stat, View};
 use super::look::difference;
 use crate::copies::MAX_HELD_BYTES;
 use crate::journal::Session;
+use crate::plan::parking_place;
 use crate::state::{Change, Known, State, rebased};
 
 struct Move {
@@ -22,19 +23,41 @@ impl Session<'_> {
     pub(super) fn follow_moves(&mut self, scan: &Scan) -> Result<Vec<Change>> {
         let mut pending = self.find_moves(scan);
         let mut changes = Vec::new();
-        // Moves that wait for each other, as in a swap, are left to be recorded file by file.
-        while let Some(at) = (0..pending.len()).find(|at| can_be_next(&pending, *at)) {
-            let Move { from, to } = pending.remove(at);
+        let mut parked = Vec::new();
+        while !pending.is_empty() {
+            if let Some(at) = (0..pending.len()).find(|at| has_arrived(&pending, *at)) {
+                pending.remove(at);
+                continue;
+            }
+            let Move { from, to } = match (0..pending.len()).find(|at| can_be_next(&pending, *at)) {
+                Some(at) => pending.remove(at),
+                // Where moves wait for each other, as in a swap, one is taken to have stepped aside.
+                None => {
+                    let Some(waiting) = pending.iter().rfind(|other| !parked.contains(&other.from)) else { break };
+                    let is_taken =
+                        |path: &Path| self.memory.snapshot.contains_key(path) || self.files.node(path).is_some();
+                    let to = parking_place(is_taken);
+                    parked.push(to.clone());
+                    Move { from: waiting.from.clone(), to }
+                }
+            };
             for (path, known) in self.known_under(&to) {
-                changes.extend(difference(path, known.state.clone(), State::Absent, false));
+                changes.extend(difference(
+                    path,
+                    known.state.clone(),
+                    State::Absent,
+                    path.ends_with(".git") && self.known_under(path).count() > 1,
+                ));
             }
             let state = self.state(&from);
+            let born_ns =
+                self.memory.snapshot.get(&from).and_then(|known| known.identity).map(|identity| identity.born_ns);
             self.move_in_snapshot(&from, &to)?;
             for other in &mut pending {
                 other.from = rebased(&other.from, &from, &to).unwrap_or(other.from.clone());
             }
-            pending.retain(|other| other.from != other.to);
-            changes.push(Change { moved_from: Some(from), ..Change::new(to, state.clone(), state) });
+            let before_at = born_ns.map(|born| born / 1_000_000);
+            changes.push(Change { moved_from: Some(from), before_at, ..Change::new(to, state.clone(), state) });
         }
         Ok(changes)
     }
@@ -65,10 +88,13 @@ impl Session<'_> {
         let node_at =
             |path: &PathBuf| Some(&scan.nodes[scan.nodes.binary_search_by_key(&path, |(path, _)| path).ok()?].1);
         let mut left: HashMap<Identity, Vec<&PathBuf>> = HashMap::new();
+        let mut replaced = HashSet::new();
         for (path, known) in scan.roots.iter().flat_map(|root| self.known_under(root)) {
-            if let Some(identity) = old_identity(known)
-                && node_at(path).and_then(identity_of) != Some(identity)
-            {
+            let Some(identity) = old_identity(known) else { continue };
+            // What is still at its path has moved too, if the folder around it is another one.
+            let is_in_other_folder = path.parent().is_some_and(|parent| replaced.contains(parent));
+            if is_in_other_folder || node_at(path).and_then(identity_of) != Some(identity) {
+                replaced.insert(path.as_path());
                 left.entry(identity).or_default().push(path);
             }
         }
@@ -77,7 +103,7 @@ impl Session<'_> {
         for (to, node) in scan.nodes.iter().filter(|_| !left.is_empty()) {
             let Some(identity) = identity_of(node) else { continue };
             let Some([from]) = left.get(&identity).map(Vec::as_slice) else { continue };
-            let was_there = self.memory.snapshot.get(to).and_then(old_identity) == Some(identity);
+            let was_there = *from != to && self.memory.snapshot.get(to).and_then(old_identity) == Some(identity);
             let is_cache = self.state(from) == State::Cache && matches!(node, Node::Folder { view: View::Cache, .. });
             if was_there || is_cache || !found.insert((from.as_path(), to.as_path())) {
                 continue;
@@ -91,6 +117,13 @@ impl Session<'_> {
         }
         moves
     }
+}
+
+/// It is where it belongs, and no folder above it has yet to move away or to arrive.
+fn has_arrived(pending: &[Move], at: usize) -> bool {
+    let Move { from, to } = &pending[at];
+    let is_above = |path: &PathBuf| path != to && to.starts_with(path);
+    from == to && !pending.iter().any(|other| is_above(&other.from) || is_above(&other.to))
 }
 
 /// Not while its target, or a folder above or in that, has yet to move away or to arrive.

@@ -1,45 +1,49 @@
 //! Files that a look did not copy. A scan that goes by events would not come to them again until they change.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use belay_workspace::tree::{Node, Scan};
 
-use super::look::is_under;
-use crate::state::{Known, State};
-
-type Snapshot = BTreeMap<PathBuf, Known>;
+use crate::state::Known;
 
 #[derive(Default)]
 pub(crate) struct Postponed {
     files: BTreeMap<PathBuf, Node>,
-    /// Some were passed over by a look that may not prune, so the next command may find room for them.
+    /// Some were passed over by a look that may not prune, so the next recording may find room for them.
     are_due: bool,
 }
 
 impl Postponed {
-    pub fn note(&mut self, scan: &Scan, snapshot: &Snapshot, was_only_looking: bool) {
-        for (path, node) in scan.nodes.iter().filter(|(path, node)| is_uncopied(snapshot.get(path), node)) {
-            self.files.insert(path.clone(), node.clone());
-            self.are_due |= was_only_looking;
+    pub fn note(&mut self, scan: &Scan, snapshot: &BTreeMap<PathBuf, Known>, was_only_looking: bool) {
+        self.forget_scanned(scan);
+        for (path, node) in &scan.nodes {
+            let (Node::File { stat, .. }, Some(known)) = (node, snapshot.get(path)) else { continue };
+            if known.state.hash().is_none() || (was_only_looking && known.stat != Some(*stat)) {
+                self.files.insert(path.clone(), node.clone());
+                self.are_due |= was_only_looking;
+            }
         }
     }
 
-    /// Those that found no room before are tried once a turn.
-    pub fn add_to(&mut self, scan: &mut Scan, snapshot: &Snapshot, starts_turn: bool) {
-        if !std::mem::take(&mut self.are_due) && !starts_turn {
-            return;
-        }
-        let scanned: BTreeSet<_> = scan.roots.iter().cloned().collect();
-        let mut files = std::mem::take(&mut self.files);
-        files.retain(|path, node| is_uncopied(snapshot.get(path), node) && !is_under(path, &scanned));
-        if !files.is_empty() {
-            files.extend(scan.nodes.drain(..));
-            scan.nodes.extend(files);
+    /// Those that found no room before are tried again only for a reason, such as a new turn.
+    pub fn add_to(&mut self, scan: &mut Scan, has_reason: bool) {
+        if std::mem::take(&mut self.are_due) || has_reason {
+            self.forget_scanned(scan);
+            if !self.files.is_empty() {
+                self.files.extend(scan.nodes.drain(..));
+                scan.nodes.extend(std::mem::take(&mut self.files));
+            }
         }
     }
-}
 
-fn is_uncopied(known: Option<&Known>, node: &Node) -> bool {
-    matches!(node, Node::File { stat, .. } if known.is_some_and(|known| known.state == State::Uncopied { stat: *stat }))
+    fn forget_scanned(&mut self, scan: &Scan) {
+        for root in &scan.roots {
+            let under =
+                self.files.range(root.clone()..).map(|(path, _)| path).take_while(|path| path.starts_with(root));
+            for path in under.cloned().collect::<Vec<_>>() {
+                self.files.remove(&path);
+            }
+        }
+    }
 }

@@ -192,3 +192,14 @@ fn reverting_every_hunk_in_any_order_gives_the_old_bytes() {
         assert_eq!(site.read("a").unwrap(), old.concat(), "seed {seed}");
     }
 }
+
+#[test]
+fn a_kept_new_file_comes_back_when_its_rename_is_reverted() {
+    let mut site = Site::new("");
+    site.edit(&[("a", "", "kept\n")]);
+    keep(&site, &site.this_turn(), 0);
+    site.turn = "2".into();
+    site.command("mv a b");
+    revert(&site, &site.turns(&["1", "2"]), None);
+    assert_eq!([site.read("a"), site.read("b")], [Some("kept\n".into()), None]);
+}

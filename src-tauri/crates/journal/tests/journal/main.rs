@@ -6,6 +6,7 @@ mod coverage;
 mod kills;
 mod lines;
 mod model;
+mod moves;
 mod review;
 mod site;
 mod stored;

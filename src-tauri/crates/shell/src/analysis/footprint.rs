@@ -31,19 +31,36 @@ const INSTALLERS: [(&str, &str, &str); 7] = [
     ("bundle", "Gemfile", "Gemfile.lock"),
     ("composer", "composer.json", "composer.lock"),
 ];
+const DESTROYERS: &str = "rm unlink shred rimraf mv cp truncate gzip bzip2 xz";
+const MAX_MENTIONS: usize = 200;
 const ADDING: &str = "add remove rm uninstall require get upgrade";
 const PINNING: &str = "install i update sync lock mod fetch generate-lockfile build check test";
 
 /// Gathers a line's footprint, part by part.
 pub(super) struct Tracer {
-    pub footprint: Footprint,
+    footprint: Footprint,
     /// Its own, so that its globs take nothing from what policy may list.
     pub folders: Folders,
+    has_unknown_target: bool,
 }
 
 impl Tracer {
     pub fn new(folders: Folders) -> Self {
-        Self { footprint: Footprint { is_complete: true, ..Footprint::default() }, folders }
+        Self { footprint: Footprint { is_complete: true, ..Footprint::default() }, folders, has_unknown_target: false }
+    }
+
+    /// A target that is known only when the line runs may be any file that the `line` mentions, as a loop's list does.
+    pub fn finish(mut self, line: &str) -> Footprint {
+        if self.has_unknown_target {
+            self.footprint.is_sweeping = true;
+            for text in line.split(|c: char| c.is_whitespace() || ";&|()<>=\"'`".contains(c)).take(MAX_MENTIONS) {
+                let text = text.strip_prefix('$').and_then(|rest| rest.split_once('/')).map_or(text, |(_, rest)| rest);
+                let word = Word { text: text.into(), glob: text.contains(['*', '?', '[']), ..Word::default() };
+                let files = self.named(&word).into_iter().filter(|path| path.is_file());
+                self.footprint.destroys.extend(files.collect::<Vec<_>>());
+            }
+        }
+        self.footprint
     }
 
     /// `writes` are the targets of the part's redirections. `is_fed` says that it gets more arguments than it shows.
@@ -60,6 +77,10 @@ impl Tracer {
         let operands = operands(call);
         let is_literal = !is_fed && !self.folders.is_lost() && operands.iter().all(|word| !word.expands && !word.glob);
         self.footprint.is_complete &= is_literal && call.is("touch") && !self.folders.has_choice();
+        let is_unknown = is_fed || self.folders.is_lost() || operands.iter().any(|word| word.expands);
+        self.has_unknown_target |= is_unknown && call.is(DESTROYERS);
+        self.footprint.is_sweeping |=
+            (call.is("find") && call.has_word("-delete")) || (call.is("git") && call.subcommand().is("clean"));
         let named: Vec<_> = operands.iter().flat_map(|word| self.named(word)).collect();
         let files = || named.iter().filter(|path| path.is_file()).cloned();
         match call.name {

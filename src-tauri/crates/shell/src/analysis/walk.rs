@@ -39,7 +39,7 @@ pub(super) fn analyse(command: &str, folders: Folders) -> Option<Analysis> {
     let tracer = Tracer::new(folders.clone());
     let mut walk = Walk { analysis: Analysis::default(), folders, tracer, bytes_read: 0 };
     walk.script(command, &Around::default())?;
-    walk.analysis.footprint = walk.tracer.footprint;
+    walk.analysis.footprint = walk.tracer.finish(command);
     (!walk.folders.is_overworked()).then_some(walk.analysis)
 }
 

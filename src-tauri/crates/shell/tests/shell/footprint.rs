@@ -8,6 +8,8 @@ use belay_shell::Analysis;
 const CASES: &[(&str, &str, &str)] = &[
     ("rm -rf data ./a.txt ../outside", "a.txt data", ""),
     ("rm *.txt", "a.txt b.txt", ""),
+    ("for f in *.txt; do rm $f; done", "a.txt b.txt", ""),
+    ("F=b.txt; rm \"$F\"", "b.txt", ""),
     ("rm -- -f", "-f", ""),
     ("cd data && rm x", "data/x", ""),
     ("mv a.txt data", "a.txt data/a.txt", ""),

@@ -6,11 +6,14 @@ use std::path::Path;
 use crate::FileSystemService;
 use crate::ignoring::Rules;
 
-const CACHE_NAMES: &str = "node_modules bower_components __pycache__ __pypackages__ .pytest_cache .mypy_cache \
+const CACHE_NAMES: &str = "node_modules bower_components site-packages __pycache__ __pypackages__ .pytest_cache .mypy_cache \
     .ruff_cache .pytype .hypothesis .benchmarks .tox .nox .eggs .gradle .next .nuxt .turbo .parcel-cache .svelte-kit \
     .angular .vite .pnpm-store .dart_tool .zig-cache .stack-work .sass-cache DerivedData";
-/// A folder that holds one of these is a cache, a virtual environment or a build's own folder, whatever its name.
-const CACHE_MARKS: [&str; 4] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", ".rustc_info.json"];
+/// A folder that holds one of these is a cache, a conda environment or a build's own folder, whatever its name.
+const CACHE_MARKS: [&str; 3] = ["CACHEDIR.TAG", "conda-meta", ".rustc_info.json"];
+/// A virtual environment can be made in a folder that holds other things. Then only its packages are a cache.
+const ENVIRONMENT_NAMES: &str = "pyvenv.cfg bin lib lib64 include share etc man Scripts Lib Include CACHEDIR.TAG \
+    .gitignore .lock .DS_Store";
 /// People also keep data under these names, so such folders are covered, and only shown folded.
 const OUTPUT_NAMES: &str = "dist build out target obj bin coverage htmlcov _build _site .cache";
 
@@ -19,6 +22,11 @@ fn is_among(name: &OsStr, names: &str) -> bool {
 }
 
 pub(super) fn is_cache(full: &Path) -> bool {
+    if full.join("pyvenv.cfg").symlink_metadata().is_ok() {
+        return full
+            .read_dir()
+            .is_ok_and(|entries| entries.flatten().all(|entry| is_among(&entry.file_name(), ENVIRONMENT_NAMES)));
+    }
     full.file_name().is_some_and(|name| is_among(name, CACHE_NAMES))
         || CACHE_MARKS.iter().any(|mark| full.join(mark).symlink_metadata().is_ok())
 }

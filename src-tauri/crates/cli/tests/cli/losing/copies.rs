@@ -73,7 +73,7 @@ cases! {
         let job = call("execute_command", json!({ "command": "sleep 60", "background": true }));
         let write = call("write_file", json!({ "path": "a.ts", "content": "precious\n" }));
         desk.turn("--mode full", [job, write, command("rm a.js")]);
-        assert_eq!(desk.user("belay undo"), "restored a.js\ndeleted a.ts\n");
+        assert_eq!(desk.user("belay undo"), "deleted a.ts\nrestored a.js\n");
     }
 
     fn a_file_tools_edit_above_the_limit_is_undone(desk) {
@@ -115,9 +115,33 @@ cases! {
         assert_eq!((desk.tree(), desk.place.model.requests().len()), (before, 2));
     }
 
+    fn a_large_file_that_only_a_loop_or_a_variable_names_is_covered(desk) {
+        desk.settings(r#"{"undoFileLimitMb": 1}"#);
+        for line in ["for f in *.bin; do rm $f; done", "rm \"$PWD/big.bin\"", "find . -size +1000k -delete", "ls | xargs rm"] {
+            desk.user("head -c 1200000 /dev/urandom > big.bin");
+            desk.undoes_exactly(&[line]);
+        }
+    }
+
+    fn a_folder_stays_covered_when_a_virtual_environment_is_made_in_it(desk) {
+        desk.user("mkdir app; echo precious > app/x.py");
+        desk.agent(&["cd app; mkdir -p bin lib/site-packages; touch pyvenv.cfg"]);
+        desk.undoes_exactly(&["find app -name x.py -exec sed -i d {} +"]);
+    }
+
+    fn a_budget_that_was_lowered_in_the_file_drops_nothing_until_it_is_accepted(desk) {
+        desk.user("head -c 3000000 /dev/urandom > doc");
+        desk.agent(&["rm doc"]);
+        desk.settings(r#"{"undoBudgetMb": 1}"#);
+        says(&desk.turn("--mode full", [command("echo 1 > n")]).err, "the old limit still holds");
+        says(&desk.user("belay history doc; belay budget --accept"), "go for good: 1 (3.0 MB)");
+        desk.agent(&["echo 2 > n"]);
+        desk.run("belay history doc").exits(1);
+    }
+
     fn what_a_build_remakes_is_one_row_at_most(desk) {
         desk.user("printf 'dist/\\nnode_modules/\\n' > .gitignore");
-        desk.agent(&["mkdir -p dist node_modules/x; touch dist/a dist/b node_modules/x/c; echo 1 > own"]);
+        desk.agent(&["mkdir -p dist node_modules/x; touch dist/{a,b} node_modules/x/c; echo 1 > own"]);
         let listed = desk.user("belay changes");
         assert!(listed.starts_with("A own") && listed.ends_with("a build made: 2\n") && listed.lines().count() == 2, "{listed}");
     }
