@@ -13,6 +13,7 @@ process.env.BELAY_FUZZ_SECONDS ??= "180";
 setUp(FOR_THE_TESTS);
 tool("vite", "build", "ui");
 console.log(`\nBELAY_SEED=${process.env.BELAY_SEED}`);
-run("cargo", "test", "--locked", "--workspace", "--test", "journal", "--", "--nocapture", "walks::", "moves::");
+const journal = ["--profile", "long", "--package", "belay-journal", "--test", "journal"];
+run("cargo", "test", "--locked", ...journal, "--", "--nocapture", "walks::", "moves::");
 run("cargo", "test", "--locked", "--workspace", "--test", "cli", "faults::");
 run("cargo", "test", "--locked", "--workspace", "--test", "fuzz", "--", "--nocapture");

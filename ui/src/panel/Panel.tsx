@@ -21,7 +21,7 @@ function OpenPanel({ shown }: { shown: PanelTab }) {
     {
       id: "changes",
       title: `${t("Changes")} ${files.length || ""}`,
-      body: <Changes shown={changes} />,
+      body: <Changes key={changes.chatId} shown={changes} />,
     },
     { id: "files", title: t("Files"), body: <Files changed={files} /> },
     {

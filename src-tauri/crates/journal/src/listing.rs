@@ -312,7 +312,7 @@ pub(crate) fn kind(before: &State, after: &State) -> ChangeKind {
 
 fn is_kept(session: &Session, plan: &Plan) -> Result<bool> {
     let kept = &plan.track.kept;
-    if kept.whole.is_empty() && kept.parts.is_empty() {
+    if kept.is_empty() {
         return Ok(false);
     }
     if plan.steps.iter().all(|step| kept.whole.contains(&step.id)) {

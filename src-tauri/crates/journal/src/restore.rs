@@ -37,7 +37,9 @@ impl Session<'_> {
             self.writer().remove_staged(&changes, |path| self.state(path) == State::Absent);
             tracing::warn!(kind = ?action.kind, "settling a write that was cut short");
             if action.kind != Kind::Edit {
-                self.carry_out(action.id, &steps)?;
+                let (written, rest) = self.split_off_written(steps);
+                self.transaction(true, |session| session.settle(&written, |_| false))?;
+                self.carry_out(action.id, &rest)?;
                 continue;
             }
             if changes.iter().any(|change| self.writer().is_untouched(change) || self.writer().is_torn(change)) {
@@ -57,7 +59,10 @@ impl Session<'_> {
     pub fn settle(&mut self, steps: &[Step], failed: impl Fn(&Path) -> bool) -> Result<()> {
         for step in steps {
             let change = &step.change;
-            if failed(&change.path) || (change.moved_from.is_none() && self.writer().is_untouched(change)) {
+            let needs_no_write = change.before == change.after && !change.takes_back.is_empty();
+            if failed(&change.path)
+                || (change.moved_from.is_none() && !needs_no_write && self.writer().is_untouched(change))
+            {
                 self.store().remove_change(step.id)?;
                 continue;
             }
@@ -76,6 +81,22 @@ impl Session<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Files are written in the order of their paths. One that comes before a written one was written too,
+    /// even if the user has changed it since.
+    fn split_off_written(&self, steps: Vec<Step>) -> (Vec<Step>, Vec<Step>) {
+        let stage_end = steps.iter().find(|step| step.change.moved_from.is_some()).map_or(i64::MAX, |step| step.id);
+        let is_put = |step: &&Step| {
+            let Change { before, after, .. } = &step.change;
+            step.id < stage_end && after.is_file() && !before.has_content_of(after)
+        };
+        let is_written = |step: &&Step| self.peek(&step.change.path, None).has_content_of(&step.change.after);
+        let last = steps.iter().filter(is_put).filter(is_written).map(|step| step.change.path.clone()).max();
+        let is_earlier = |step: &Step| last.as_ref().is_some_and(|last| step.change.path < *last);
+        steps
+            .into_iter()
+            .partition(|step| is_put(&step) && is_earlier(step) && !self.writer().is_untouched(&step.change))
     }
 
     /// A move is a stage of its own, and is settled before the next, since it changes what the paths mean.

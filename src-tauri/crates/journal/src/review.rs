@@ -57,10 +57,10 @@ impl Journal {
         let plans = session.plan(&Request {
             steps: &steps,
             chosen: &Chosen::default(),
-            scope: Scope::Undo,
+            scope: Scope::Review,
             is_final: false,
         })?;
-        list(&session, &plans, Scope::Undo)
+        list(&session, &plans, Scope::Review)
     }
 
     /// Sorted. Quicker than [`Self::changes`], since it looks at no file.
@@ -74,8 +74,8 @@ impl Journal {
     pub fn review(&self, selection: &Selection, path: &str) -> Result<FileReview> {
         let lock = self.lock()?;
         let session = self.session(&lock)?;
-        let plan = session.plan_of(session.store().steps_in(selection)?, path, Scope::Undo)?;
-        review(&session, &plan.ok_or_else(|| gone(path))?, Scope::Undo)
+        let plan = session.plan_of(session.store().steps_in(selection)?, path, Scope::Review)?;
+        review(&session, &plan.ok_or_else(|| gone(path))?, Scope::Review)
     }
 
     /// Marks a hunk, a file or everything as reviewed. Undoing its turn still takes it back.
@@ -86,14 +86,14 @@ impl Journal {
             let Some((path, id)) = path.zip(hunk) else {
                 let chosen = Chosen::only(self.files.root(), path)?;
                 let plans =
-                    session.plan(&Request { steps: &steps, chosen: &chosen, scope: Scope::Undo, is_final: false })?;
+                    session.plan(&Request { steps: &steps, chosen: &chosen, scope: Scope::Review, is_final: false })?;
                 let named: Vec<_> = plans.iter().filter(|plan| is_listed(plan)).collect();
                 if let Some(path) = path.filter(|_| named.is_empty()) {
                     return Err(gone(path));
                 }
                 return named.iter().try_for_each(|plan| session.store().keep(&plan.whole()));
             };
-            let plan = session.plan_of(steps, path, Scope::Undo)?.ok_or_else(|| gone(path))?;
+            let plan = session.plan_of(steps, path, Scope::Review)?.ok_or_else(|| gone(path))?;
             let weave = plan.track.weave(session)?;
             let hunks = Hunks::new(&weave, weave.taking_back(&plan.whole()));
             let hunk = hunks.list.iter().find(|hunk| hunk.id == id).ok_or_else(|| gone(path))?;

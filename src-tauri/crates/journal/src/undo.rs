@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use crate::database::Lock;
 use crate::journal::Session;
 use crate::listing::{branch_change, list};
-use crate::plan::{Chosen, Moves, Plan, Request, Scope, Sequence, Write};
+use crate::plan::{Chosen, Moves, Plan, Request, Scope, Sequence, Write, moot_changes};
 use crate::record::Look;
 use crate::state::{Change, Marks, State};
 use crate::steps::Step;
@@ -118,7 +118,10 @@ impl Session<'_> {
             }
             let sequence = Sequence::of(session.files, &plans);
             let changes = sequence.writes.iter().map(|write| session.change(&plans[write.plan], write, scope));
-            let changes = changes.collect::<Result<Vec<_>>>()?;
+            let mut changes = changes.collect::<Result<Vec<_>>>()?;
+            if !changes.is_empty() && matches!(scope, Scope::Undo | Scope::Redo) {
+                changes.splice(..0, moot_changes(session, &Request { steps, chosen, scope, is_final: true }, &plans)?);
+            }
             Ok((plans, sequence, changes))
         })?;
         let failures = self.restore(if scope == Scope::Redo { Kind::Redo } else { Kind::Undo }, author, &changes)?;

@@ -8,13 +8,20 @@ use super::{Flips, Weave};
 pub(crate) struct Verdict {
     /// Without those whose place already reads as it would after them.
     pub flips: Flips,
-    /// Those among them whose lines were changed since.
+    /// Of those left out, the ones that a stored change has replaced. They stay away when that is taken back too.
+    pub moot: Flips,
+    /// Those among `flips` whose lines were changed since.
     pub blocked: BTreeSet<usize>,
     /// The pieces that did so, and those that changed such lines and then changed them back.
     pub(super) blocking: BTreeSet<usize>,
 }
 
 impl Verdict {
+    /// What counts as taken back afterwards.
+    pub fn to_mark(&self) -> Flips {
+        self.flips.clone().into_iter().chain(self.moot.clone()).collect()
+    }
+
     /// What to turn off or on for the result, if nothing is blocked.
     pub fn to_render(&self) -> Flips {
         self.blocking.iter().map(|piece| (*piece, usize::MAX)).chain(self.flips.clone()).collect()
@@ -32,26 +39,36 @@ pub(crate) fn judge(weave: &Weave, mut flips: Flips) -> Verdict {
     let pairs = collisions(weave, &flips, &extents);
     let mut blocked: BTreeSet<_> = pairs.iter().map(|(flipped, _)| *flipped).collect();
     let mut blocking: BTreeSet<_> = pairs.iter().map(|(_, other)| *other).collect();
+    let mut moot = Flips::new();
     if !pairs.is_empty() {
+        let only_flipped = weave.is_on_after(flips.keys().copied());
         let rest_done = weave.is_on_after(flips.keys().copied().filter(|piece| !blocked.contains(piece)));
         let all_done = weave.is_on_after(flips.keys().chain(&blocking).copied());
         let unblocked = weave.is_on_after(blocking.iter().copied());
         for Cluster { pieces, extent } in clusters(flips.keys().chain(&blocking).copied(), &extents) {
-            if weave.fabric.reads_alike(&extent, &rest_done, &all_done) {
+            let others =
+                || pieces.iter().filter(|piece| blocking.contains(piece)).map(|piece| &weave.fabric.pieces[*piece]);
+            if weave.fabric.reads_alike(&extent, &rest_done, &all_done) && !others().any(|other| other.is_move) {
+                let is_moot = !others().any(|other| other.is_outside)
+                    && weave.fabric.reads_alike(&extent, &rest_done, &only_flipped);
                 for piece in pieces {
                     blocking.remove(&piece);
                     if blocked.remove(&piece) {
-                        flips.remove(&piece);
+                        moot.extend(flips.remove_entry(&piece).filter(|_| is_moot));
                     }
                 }
             } else if weave.fabric.reads_alike(&extent, &weave.fabric.is_on, &unblocked) {
                 for piece in pieces {
                     blocked.remove(&piece);
+                    // What has been taken back stays so.
+                    if !weave.fabric.is_on[piece] {
+                        blocking.remove(&piece);
+                    }
                 }
             }
         }
     }
-    Verdict { flips, blocked, blocking }
+    Verdict { flips, moot, blocked, blocking }
 }
 
 /// Of `flips`, those that are not kept and that no kept line rests on. Tells whether some had to stay for that.

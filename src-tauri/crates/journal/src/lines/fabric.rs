@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::version::{Role, Token};
-use super::{Stretch, compare};
+use super::{Stretch, compare, stretches};
 
 /// Lines that were hidden come back, rather than being new, if they are all of a new stretch or this many.
 const MIN_REVIVED_LINES: usize = 3;
@@ -28,7 +28,9 @@ pub(super) struct Piece {
     pub new: Range<usize>,
     /// No stored change made it, so it is never turned off but by an overwrite.
     pub is_outside: bool,
-    /// Hidden lines at the very point of an insertion. Which of the two would come first is not known.
+    /// Its lines went to another place, or came from one.
+    pub is_move: bool,
+    /// Hidden lines at the very point of an insertion or a move. On which side of it they belong is not known.
     touched: Vec<usize>,
 }
 
@@ -110,7 +112,7 @@ impl Fabric {
     }
 
     pub fn add_piece(&mut self, run: usize, old: Range<usize>, new: Range<usize>, is_outside: bool) -> usize {
-        self.pieces.push(Piece { run, old, new, is_outside, touched: Vec::new() });
+        self.pieces.push(Piece { run, old, new, is_outside, is_move: false, touched: Vec::new() });
         self.is_on.push(true);
         self.pieces.len() - 1
     }
@@ -119,11 +121,13 @@ impl Fabric {
     pub fn become_like(&mut self, tokens: &[Token], version: usize, run: usize, is_outside: bool) {
         let shown: Vec<_> = self.all().filter(|position| self.line(*position).is_shown(&self.is_on)).collect();
         let old: Vec<_> = shown.iter().map(|position| self.line(*position).token()).collect();
-        let changed: Vec<_> = compare(&old, tokens).into_iter().filter(|stretch| !stretch.is_equal).collect();
+        let changed = stretches::changed(&old, tokens);
+        let are_moves = stretches::are_moves(&changed, &old, tokens);
         let depths = self.depths();
         let mut added = Vec::new();
-        for Stretch { old, new, .. } in changed {
+        for (Stretch { old, new, .. }, is_move) in changed.into_iter().zip(are_moves) {
             let piece = self.add_piece(run, old.clone(), new.clone(), is_outside);
+            self.pieces[piece].is_move = is_move;
             let (room, point) = room_for(&old, &shown, &depths);
             added.extend(self.show(piece, &tokens[new], room, point));
             for position in &shown[old] {
@@ -140,7 +144,7 @@ impl Fabric {
     /// Shows `tokens` at `point`, or as the hidden lines in `room` that they are. Gives each new line and its point.
     fn show(&mut self, piece: usize, tokens: &[Token], room: Range<usize>, mut point: usize) -> Vec<(usize, usize)> {
         let hidden: Vec<_> = room.filter(|position| !self.line(*position).is_shown(&self.is_on)).collect();
-        if self.pieces[piece].old.is_empty() {
+        if self.pieces[piece].old.is_empty() || self.pieces[piece].is_move {
             self.pieces[piece].touched =
                 hidden.first().into_iter().chain(hidden.last()).map(|at| self.order[*at]).collect();
         }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use belay_workspace::{FileDiff, LineDiff, content_hash};
 use similar::DiffOp;
 
-use super::collisions::{Cluster, clusters, unkept};
+use super::collisions::{Cluster, Verdict, clusters, unkept};
 use super::fabric::Line;
 use super::version::Role;
 use super::{Flips, Stretch, Weave, compare, judge};
@@ -34,11 +34,14 @@ impl<'a> Hunks<'a> {
     /// Of what `flips` would take back. Later changes to the same lines are left out of both sides.
     pub fn new(weave: &'a Weave, flips: Flips) -> Self {
         let verdict = judge(weave, flips);
-        let unkept = unkept(weave, &verdict.flips);
-        let under_kept_lines = judge(weave, unkept.clone()).blocked;
+        let Verdict { flips: unkept, blocked: under_kept_lines, .. } = judge(weave, unkept(weave, &verdict.flips));
         let extents = weave.fabric.extents();
-        let mut shown = Vec::new();
+        let (mut shown, mut later) = (Vec::new(), Vec::new());
         for cluster in clusters(verdict.flips.keys().chain(&verdict.blocking).copied(), &extents) {
+            let last_run = cluster.pieces.iter().filter_map(|piece| verdict.flips.get(piece)).max().copied();
+            let is_later =
+                |piece: &&usize| Some(weave.fabric.pieces[**piece].run) > last_run || !weave.fabric.is_on[**piece];
+            later.extend(cluster.pieces.iter().filter(|piece| verdict.blocking.contains(piece)).filter(is_later));
             let new: Vec<_> = cluster.pieces.iter().copied().filter(|piece| unkept.contains_key(piece)).collect();
             // What came after the user's last look is shown against what they kept then.
             if new.is_empty() || new.iter().any(|piece| under_kept_lines.contains(piece)) {
@@ -48,7 +51,7 @@ impl<'a> Hunks<'a> {
             }
         }
         let pieces = shown.iter().flat_map(|cluster| &cluster.pieces);
-        let sides = [weave.is_on_after(pieces.copied()), weave.is_on_after(verdict.blocking.iter().copied())];
+        let sides = [weave.is_on_after(pieces.copied()), weave.is_on_after(later)];
         shown.retain(|cluster| !weave.fabric.reads_alike(&cluster.extent, &sides[0], &sides[1]));
 
         let has_unkept_mode = unkept.keys().any(|piece| weave.is_of_mode(*piece));

@@ -9,6 +9,7 @@ mod fabric;
 mod hunks;
 mod render;
 mod runs;
+mod stretches;
 mod version;
 mod weave;
 

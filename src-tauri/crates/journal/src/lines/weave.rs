@@ -11,6 +11,7 @@ use super::runs::{ends, runs};
 use super::version::Version;
 use crate::state::{Marks, Part, State};
 use crate::steps::Step;
+use crate::store::Kind;
 
 /// Gives a file's content, if that is at hand.
 pub(crate) type Load<'a> = &'a dyn Fn(&State) -> Result<Option<Vec<u8>>>;
@@ -62,7 +63,10 @@ impl Weave {
         for run in runs(steps, kept) {
             let (before, after) = ends(run);
             weave.catch_up(before, load)?;
-            let flips = weave.taking_back(&run[0].change.takes_back);
+            let flips = match run[0].kind {
+                Kind::Restore => weave.undeleting(after),
+                _ => weave.taking_back(&run[0].change.takes_back),
+            };
             weave.add_run(run.iter().map(|step| step.id).collect(), &flips, &Version::new(after, load(after)?));
         }
         weave.catch_up(now, load)?;
@@ -150,9 +154,19 @@ impl Weave {
 
     fn catch_up(&mut self, state: &State, load: Load) -> Result<()> {
         if self.versions.last() != Some(state) {
-            self.add_run(Vec::new(), &Flips::new(), &Version::new(state, load(state)?));
+            self.add_run(Vec::new(), &self.undeleting(state), &Version::new(state, load(state)?));
         }
         Ok(())
+    }
+
+    /// Putting a deleted file back as it was takes back the deletion, and leaves the changes before it as they were.
+    fn undeleting(&self, state: &State) -> Flips {
+        match (self.versions.as_slice(), self.runs.last()) {
+            ([.., before, State::Absent], Some(run)) if before.has_content_of(state) && run.flipped.is_empty() => {
+                run.pieces.clone().map(|piece| (piece, self.runs.len() - 1)).collect()
+            }
+            _ => Flips::new(),
+        }
     }
 
     /// What `flips` do not explain of `result`, as after an overwrite, becomes the run's own pieces.

@@ -31,6 +31,8 @@ struct Outcome {
     target: Option<Target>,
     obstacle: Option<Reason>,
     is_partial: bool,
+    /// There would be a conflict, but the path is as it was before the changes.
+    ends_as_it_began: bool,
 }
 
 impl Track {
@@ -63,7 +65,7 @@ impl Track {
     }
 
     /// Whether `steps` lead without a gap to what is there now.
-    fn ends_with(&self, steps: &[Step]) -> bool {
+    pub(super) fn ends_with(&self, steps: &[Step]) -> bool {
         let last_ones = self.steps.iter().rev().take(steps.len()).map(|step| step.id);
         last_ones.eq(steps.iter().rev().map(|step| step.id))
             && steps.windows(2).all(|pair| pair[0].change.after == pair[1].change.before)
@@ -101,14 +103,19 @@ impl Plan {
     }
 }
 
-pub(super) fn plan_each(session: &Session, request: &Request, moves: &Moves) -> Result<Vec<Plan>> {
+/// Without moves.
+pub(super) fn by_place(request: &Request, moves: &Moves) -> BTreeMap<Place, Vec<Step>> {
     let mut by_place: BTreeMap<Place, Vec<Step>> = BTreeMap::new();
     for step in request.steps.iter().filter(|step| step.change.moved_from.is_none()) {
         by_place.entry(moves.place_of(step)).or_default().push(step.clone());
     }
+    by_place
+}
+
+pub(super) fn plan_each(session: &Session, request: &Request, moves: &Moves) -> Result<Vec<Plan>> {
     let mut generated = Generated::new(session.files);
     let mut plans = Vec::new();
-    for (place, steps) in by_place {
+    for (place, steps) in by_place(request, moves) {
         let names = steps.iter().flat_map(|step| moves.names(step)).collect::<Vec<_>>();
         let track = Track::load(session, moves, place, steps[0].id)?;
         let mut plan = Plan::new(track, steps, request, &names);
@@ -118,7 +125,7 @@ pub(super) fn plan_each(session: &Session, request: &Request, moves: &Moves) -> 
             step.kind == Kind::Edit || step.command.as_ref().is_some_and(|command| command.contains(&name))
         };
         plan.is_generated = generated.has(plan.path()) && !plan.steps.iter().any(is_named);
-        if decide(session, &mut plan, request.scope)? || spare_kept_lines(session, &mut plan, request)? {
+        if decide(session, &mut plan, request.scope)? {
             plans.push(plan);
         }
     }
@@ -128,7 +135,7 @@ pub(super) fn plan_each(session: &Session, request: &Request, moves: &Moves) -> 
 /// False if taking the changes back would have no effect.
 fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
     let is_revert = matches!(scope, Scope::Unkept | Scope::Hunk(_));
-    let first_scope = if is_revert { Scope::Undo } else { scope };
+    let first_scope = if scope == Scope::Redo { scope } else { Scope::Undo };
     let has_effect = |outcome: &Outcome| outcome.target.is_some() || outcome.obstacle.is_some();
     let mut found = Outcome::default();
     if plan.has_uncertain && !plan.is_included {
@@ -144,7 +151,15 @@ fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
         found = outcome(session, &plan.track, &plan.steps, first_scope)?;
     }
     if !has_effect(&found) {
-        return Ok(false);
+        let Some(last) = wiping_steps(plan, &found, scope) else { return Ok(false) };
+        let is_partial = found.ends_as_it_began;
+        found = Outcome { is_partial, ..outcome(session, &plan.track, &last, first_scope)? };
+        if !has_effect(&found) {
+            return Ok(false);
+        }
+        if is_partial || scope != Scope::Unkept {
+            plan.steps = last;
+        }
     }
     if is_revert && !plan.is_aside && (!plan.track.kept.is_empty() || scope != Scope::Unkept) {
         found = outcome(session, &plan.track, &plan.steps, scope)?;
@@ -158,19 +173,16 @@ fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
     Ok(true)
 }
 
-/// A new file that was kept and then renamed shows only under its new name. Reverting that brings back what was kept.
-fn spare_kept_lines(session: &Session, plan: &mut Plan, request: &Request) -> Result<bool> {
-    let last_action = plan.steps.last().map(|step| step.action);
-    let is_successor = |step: &Step| Some(step.action) == last_action && step.change.after.is_file();
-    if request.scope != Scope::Unkept || plan.track.kept.is_empty() || plan.track.now != State::Absent {
-        return Ok(false);
+/// A file can end as it began although its last changes wiped something out: lines of the user's, or kept ones.
+fn wiping_steps(plan: &Plan, found: &Outcome, scope: Scope) -> Option<Vec<Step>> {
+    let (steps, kept) = (&plan.steps, &plan.track.kept);
+    if found.ends_as_it_began {
+        let gap = steps.windows(2).rposition(|pair| pair[0].change.after != pair[1].change.before)?;
+        return Some(steps[gap + 1..].to_vec()).filter(|last| plan.track.ends_with(last));
     }
-    if plan.is_aside || !request.steps.iter().any(is_successor) {
-        return Ok(false);
-    }
-    let found = outcome(session, &plan.track, &plan.steps, Scope::Unkept)?;
-    (plan.target, plan.obstacle, plan.is_partial) = (found.target, found.obstacle, found.is_partial);
-    Ok(plan.target.is_some())
+    let is_kept = |step: &Step| kept.whole.contains(&step.id) || kept.parts.iter().any(|part| part.last == step.id);
+    let last_kept = steps.iter().rposition(is_kept).filter(|_| !matches!(scope, Scope::Undo | Scope::Redo))?;
+    Some(steps[last_kept + 1..].to_vec())
 }
 
 fn outcome(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> Result<Outcome> {
@@ -182,7 +194,7 @@ fn outcome(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> Re
         false => by_lines(session, track, steps, scope)?,
     };
     if outcome.obstacle.is_some() && *oldest == track.now {
-        return Ok(Outcome::default());
+        return Ok(Outcome { ends_as_it_began: true, ..Outcome::default() });
     }
     if outcome.obstacle.is_some() && is_all && (outcome.target.is_none() || scope == Scope::Redo) {
         outcome.target = Some(to_oldest());
@@ -206,7 +218,7 @@ fn by_lines(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> R
     let weave = track.weave(session)?;
     let all = weave.taking_back(&whole(steps));
     let (flips, is_partial) = match scope {
-        Scope::Undo | Scope::Redo => (all, false),
+        Scope::Undo | Scope::Review | Scope::Redo => (all, false),
         Scope::Unkept => reverting_unkept(&weave, &all),
         Scope::Hunk(id) => {
             let hunk = Hunks::new(&weave, all).list.into_iter().find(|hunk| hunk.id == id);
@@ -223,19 +235,19 @@ fn by_lines(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> R
     };
     let verdict = judge(&weave, flips.clone());
     let merged = if verdict.blocked.is_empty() {
-        target(&verdict.to_render(), &verdict.flips)?
+        target(&verdict.to_render(), &verdict.to_mark())?
     } else {
         Err(Reason::ChangedSince)
     };
     Ok(match merged {
-        Ok(target) => Outcome { target: Some(target), obstacle: None, is_partial },
+        Ok(target) => Outcome { target: Some(target), is_partial, ..Outcome::default() },
         Err(reason) => {
             let target = target(&weave.with_all_later(&flips), &flips)?.ok();
-            Outcome { target, obstacle: Some(reason), is_partial: false }
+            Outcome { target, obstacle: Some(reason), ..Outcome::default() }
         }
     })
 }
 
-fn whole(steps: &[Step]) -> Marks {
+pub(super) fn whole(steps: &[Step]) -> Marks {
     Marks { whole: steps.iter().map(|step| step.id).collect(), parts: Vec::new() }
 }

@@ -3,6 +3,7 @@
 //! Each file is followed through later moves and planned by its own lines. Then the plans are weighed together:
 //! what belongs together goes together, and nothing is removed that may be the last copy of something.
 
+mod carried;
 mod choices;
 mod companions;
 mod databases;
@@ -10,6 +11,7 @@ mod file;
 mod future;
 mod generated;
 mod holds;
+mod moot;
 mod moves;
 mod places;
 mod room;
@@ -25,6 +27,7 @@ pub(crate) use choices::{Chosen, relative};
 pub(crate) use databases::{database_of, is_in_use, live_log, state_before};
 pub(crate) use file::Track;
 pub(crate) use generated::Generated;
+pub(crate) use moot::moot_changes;
 pub(crate) use places::{Moves, Place, parking_place};
 pub(crate) use sequence::{Sequence, Write};
 
@@ -44,6 +47,8 @@ pub struct Selection {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Scope<'a> {
     Undo,
+    /// As for an undo, and what would go in a revert although the file is as it first was.
+    Review,
     Redo,
     Unkept,
     Hunk(&'a str),
@@ -143,11 +148,13 @@ impl Session<'_> {
         plans.sort_by(|one, other| one.path().cmp(other.path()));
         room::check(self, &mut plans, request.is_final)?;
         sequence::mark_folders(&mut plans);
+        let mut carried = carried::Carried::new(self);
         // Each of these only ever makes more of them stay.
         loop {
             let going = plans.iter().filter(|plan| plan.goes()).count();
             companions::keep_together(self.files, &mut plans);
             holds::hold_last_copies(&mut plans);
+            carried.hold_last_copies(&mut plans)?;
             sequence::check_the_way(self.files, &mut plans);
             if plans.iter().filter(|plan| plan.goes()).count() == going {
                 return Ok(plans);

@@ -1,7 +1,7 @@
 //! strace kills a child at each system call that writes, in turn. The next start must find nothing lost.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use crate::site::{Site, Tree, choose};
 
@@ -38,6 +38,13 @@ fn child() {
     }
 }
 
+fn run_child(site: &Site, work: &str, call: &str, nth: usize) -> ExitStatus {
+    let mut strace = Command::new("strace");
+    strace.args(["-f", "-o/dev/null", &format!("-etrace={call}"), &format!("-einject={call}:signal=KILL:when={nth}")]);
+    strace.arg(std::env::current_exe().unwrap()).args(["--ignored", "--exact", "kills::child", "--test-threads=1"]);
+    strace.env("KILLED_IN", &site.folder).env("KILLED_AT", work).stdout(Stdio::null()).status().unwrap()
+}
+
 /// `check` gets the site as the next process finds it, and the tree from before the child ran.
 fn kill_at_each_write(work: &str, prepare: impl Fn() -> Site, check: impl Fn(&Site, &Tree, &str)) {
     let mut kills = 0;
@@ -45,21 +52,7 @@ fn kill_at_each_write(work: &str, prepare: impl Fn() -> Site, check: impl Fn(&Si
         for nth in 1.. {
             let site = prepare();
             let before = site.tree();
-            let mut strace = Command::new("strace");
-            strace.args([
-                "-f",
-                "-o/dev/null",
-                &format!("-etrace={call}"),
-                &format!("-einject={call}:signal=KILL:when={nth}"),
-            ]);
-            strace.arg(std::env::current_exe().unwrap()).args([
-                "--ignored",
-                "--exact",
-                "kills::child",
-                "--test-threads=1",
-            ]);
-            let status =
-                strace.env("KILLED_IN", &site.folder).env("KILLED_AT", work).stdout(Stdio::null()).status().unwrap();
+            let status = run_child(&site, work, call, nth);
             check(&Site::open(&site.folder), &before, &format!("killed at {call} {nth}"));
             if status.code().is_some() {
                 assert!(status.success(), "{call} {nth}");
@@ -115,4 +108,21 @@ fn the_next_start_finishes_an_undo_that_a_kill_cut_short() {
         site.redo();
         assert_eq!(site.tree(), *before, "{at}");
     });
+}
+
+#[test]
+fn a_file_that_was_undone_before_a_kill_and_edited_after_it_can_be_redone() {
+    let killed = |nth| {
+        let site = Site::new("for f in a b c; do seq 9 > $f; done");
+        site.command("sed -i s/1/agent/ a b c");
+        run_child(&site, "undo", "?renameat,?renameat2", nth);
+        site
+    };
+    let has_undone_two =
+        |site: &Site| ["b", "c"].map(|path| site.read(path).unwrap().contains("agent")) == [false, true];
+    let site = (1..9).map(killed).find(has_undone_two).unwrap();
+    site.user("echo mine >> a");
+    let site = Site::open(&site.folder);
+    assert_eq!(site.redo().restored, ["a", "b", "c"]);
+    assert_eq!(site.read("a").unwrap(), site.read("b").unwrap() + "mine\n");
 }

@@ -7,6 +7,7 @@ mod kills;
 mod lines;
 mod model;
 mod moves;
+mod rearranged;
 mod review;
 mod site;
 mod stored;

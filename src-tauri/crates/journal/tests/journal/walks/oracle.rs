@@ -87,9 +87,13 @@ impl Oracle {
         }
         self.reverted.retain(|token| !after.contains_key(token.as_str()));
         let count = |places: &BTreeMap<&str, Vec<&str>>, token: &str| places.get(token).map_or(0, Vec::len);
-        self.kept.retain(|token| {
-            count(&after, token) > 0 && (doer == Doer::Revert || count(&before, token) == count(&after, token))
-        });
+        // Git can take a line out of one file, and bring its twin back in another.
+        let is_taken_out = |token: &str| {
+            let has = |text: &String| text.lines().any(|line| line == token);
+            old_texts.iter().any(|(path, old)| has(old) && texts.get(path).is_some_and(|new| !has(new)))
+        };
+        let has_stayed = |token: &str| count(&before, token) == count(&after, token) && !is_taken_out(token);
+        self.kept.retain(|token| count(&after, token) > 0 && (doer == Doer::Revert || has_stayed(token)));
         if doer == Doer::User {
             self.precious.retain(|token| !gone.contains(token));
             self.precious.extend(come.into_iter().filter(|token| token.starts_with('u')));

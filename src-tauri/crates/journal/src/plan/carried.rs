@@ -1,0 +1,69 @@
+//! Lines that the changes carried from one file to another. While the first can't get them back, the other keeps them.
+
+use std::collections::{HashMap, HashSet};
+
+use belay_base::Result;
+use belay_workspace::{is_text, split_lines};
+
+use super::Plan;
+use crate::Reason;
+use crate::journal::Session;
+use crate::listing::content;
+use crate::state::State;
+
+/// Shorter lines are in two files by chance.
+const MIN_TELLING_BYTES: usize = 10;
+/// This many count as carried, and so does all that a file lost.
+const MIN_CARRIED_LINES: usize = 3;
+
+type Lines = HashSet<blake3::Hash>;
+
+/// By the plans' indexes.
+pub(super) struct Carried<'a> {
+    session: &'a Session<'a>,
+    lost: HashMap<usize, Lines>,
+    going: HashMap<usize, Lines>,
+}
+
+impl<'a> Carried<'a> {
+    pub fn new(session: &'a Session<'a>) -> Self {
+        Self { session, lost: HashMap::new(), going: HashMap::new() }
+    }
+
+    pub fn hold_last_copies(&mut self, plans: &mut [Plan]) -> Result<()> {
+        for (at, plan) in plans.iter().enumerate().filter(|(_, plan)| !plan.goes() && plan.obstacle.is_some()) {
+            if !plan.is_generated && !self.lost.contains_key(&at) {
+                self.lost.insert(at, self.lines_only_in(plan, plan.oldest(), &plan.track.now)?);
+            }
+        }
+        let mut losers = HashMap::new();
+        for (at, lines) in &self.lost {
+            lines.iter().for_each(|line| losers.entry(*line).or_insert_with(Vec::new).push(*at));
+        }
+        for at in (0..plans.len()).filter(|_| !losers.is_empty()) {
+            let plan = &plans[at];
+            let Some(result) = plan.result().filter(|_| !plan.is_included && !plan.is_generated) else { continue };
+            if !self.going.contains_key(&at) {
+                self.going.insert(at, self.lines_only_in(plan, &plan.track.now, result)?);
+            }
+            let mut from: Vec<_> = self.going[&at].iter().filter_map(|line| losers.get(line)).flatten().collect();
+            from.sort();
+            let is_carried = |lines: &&[&usize]| lines.len() >= MIN_CARRIED_LINES.min(self.lost[lines[0]].len());
+            if let Some(lines) = from.chunk_by(|one, next| one == next).find(is_carried) {
+                let loser = plans[*lines[0]].path().to_owned();
+                (plans[at].doubt, plans[at].because_of) = (Some(Reason::LastCopy), Some(loser));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whatever their indentation.
+    fn lines_only_in(&self, plan: &Plan, state: &State, other: &State) -> Result<Lines> {
+        let lines = |state| -> Result<Lines> {
+            let text = content(self.session, plan, state)?.filter(|bytes| is_text(bytes)).unwrap_or_default();
+            let lines = split_lines(&text).into_iter().map(<[u8]>::trim_ascii);
+            Ok(lines.filter(|line| line.len() >= MIN_TELLING_BYTES).map(blake3::hash).collect())
+        };
+        Ok(&lines(state)? - &lines(other)?)
+    }
+}

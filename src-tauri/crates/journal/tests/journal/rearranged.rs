@@ -1,0 +1,136 @@
+//! Code that is moved, repeated or wiped out after the agent has changed it.
+
+use belay_journal::{Choices, Reason, UndoOutcome};
+use belay_workspace::LineKind;
+
+use crate::site::Site;
+
+const SIGN: &str = "def sign(value):\n    value = encode(value)\n";
+const LAST_LINE: &str = "    return value + signature\n";
+const CHECK: &str = "def check(value):\n    key = derive()\n    digest = mac(key)\n    return digest == value\n";
+
+fn site(text: &str) -> Site {
+    let site = Site::new("");
+    save(&site, "a", text);
+    site
+}
+
+fn save(site: &Site, path: &str, text: &str) {
+    std::fs::write(site.files.root().join(path), text).unwrap();
+}
+
+fn undo(site: &Site, turns: &[&str]) -> UndoOutcome {
+    site.journal.undo(&site.turns(turns), &Choices::default(), None).unwrap()
+}
+
+fn turn(site: &mut Site, id: &str, script: &str) {
+    site.turn = id.into();
+    site.command(script);
+}
+
+#[test]
+fn a_line_that_was_deleted_from_a_function_that_has_moved_is_a_conflict() {
+    let site = site(&format!("{CHECK}\n{SIGN}{LAST_LINE}"));
+    site.edit(&[("a", LAST_LINE, "")]);
+    let moved = format!("{SIGN}\n{CHECK}");
+    save(&site, "a", &moved);
+    assert_eq!(site.undo().conflicts, ["a"]);
+    assert_eq!(site.read("a").unwrap(), moved);
+}
+
+#[test]
+fn a_function_of_the_agents_that_the_user_has_moved_is_not_passed_over() {
+    let site = site(CHECK);
+    site.edit(&[("a", "def check", &format!("{SIGN}def check"))]);
+    save(&site, "a", &format!("{CHECK}{SIGN}"));
+    assert_eq!(site.undo().conflicts, ["a"]);
+}
+
+#[test]
+fn a_function_that_begins_with_the_agents_line_keeps_its_own() {
+    let site = site(&format!("import hmac\n\n{CHECK}"));
+    site.edit(&[("a", "def check", "@cache\ndef check")]);
+    save(&site, "a", &format!("import hmac\n\n@cache\n{SIGN}\n@cache\n{CHECK}"));
+    assert!(site.undo().is_complete());
+    assert_eq!(site.read("a").unwrap(), format!("import hmac\n\n@cache\n{SIGN}\n{CHECK}"));
+}
+
+#[test]
+fn code_that_was_extracted_stays_while_its_old_file_cannot_get_it_back() {
+    let site = site(&format!("{SIGN}\n{CHECK}"));
+    site.edit(&[("b", "", CHECK)]);
+    site.edit(&[("a", CHECK, "from b import check\n")]);
+    site.edit(&[("c", "", "something else entirely\n")]);
+    site.user("sed -i 's/import check/& # mine/' a");
+    let outcome = site.undo();
+    let skipped: Vec<_> = outcome.skipped.iter().map(|skipped| (skipped.path.as_str(), skipped.reason)).collect();
+    assert_eq!(skipped, [("a", Reason::ChangedSince), ("b", Reason::LastCopy)]);
+    assert_eq!([site.read("b"), site.read("c")], [Some(CHECK.into()), None]);
+}
+
+#[test]
+fn the_users_lines_come_back_in_a_file_that_the_agent_made_and_deleted() {
+    let mut site = Site::new("");
+    site.command("echo agent > a");
+    site.user("echo mine >> a");
+    turn(&mut site, "2", "rm a");
+    assert_eq!(site.journal.changes(&site.turns(&["1", "2"])).unwrap().len(), 1);
+    assert_eq!(undo(&site, &["1", "2"]).conflicts, ["a"]);
+    assert_eq!(site.read("a").unwrap(), "agent\nmine\n");
+}
+
+#[test]
+fn kept_lines_that_the_agent_wiped_out_are_shown_and_come_back() {
+    let mut site = site("old\n");
+    site.command("echo kept >> a");
+    site.journal.keep(&site.this_turn(), None, None).unwrap();
+    turn(&mut site, "2", "echo old > a");
+    let chat = site.turns(&["1", "2"]);
+    let listed = site.journal.changes(&chat).unwrap();
+    assert_eq!((listed[0].removed, listed[0].kept), (1, false));
+    let hunk = site.journal.review(&chat, "a").unwrap().diff.hunks.remove(0).id;
+    site.journal.revert(&chat, Some("a"), Some(&hunk), None).unwrap();
+    assert_eq!(site.read("a").unwrap(), "old\nkept\n");
+    site.redo();
+    site.journal.revert(&chat, None, None, None).unwrap();
+    assert_eq!(site.read("a").unwrap(), "old\nkept\n");
+}
+
+#[test]
+fn a_line_of_an_undone_turn_stays_away_when_the_turn_that_deleted_it_is_undone() {
+    for other in ["a", "b"] {
+        let mut site = site("1\n2\n3\n4\n");
+        site.command(&format!("sed -i '1a bad' a; echo more >> {other}"));
+        turn(&mut site, "2", "sed -i /bad/d a; echo new > c");
+        let changed = site.tree();
+        undo(&site, &["1"]);
+        undo(&site, &["2"]);
+        assert_eq!(site.read("a").unwrap(), "1\n2\n3\n4\n");
+        site.redo();
+        site.redo();
+        assert!(site.tree() == changed);
+        undo(&site, &["2"]);
+        assert!(site.read("a").unwrap().contains("bad"));
+    }
+}
+
+#[test]
+fn a_line_that_three_changes_replaced_is_shown_as_it_is_now() {
+    let mut site = site("1\nold\n3\n");
+    site.command("sed -i s/old/first/ a");
+    site.user("sed -i s/first/mine/ a");
+    turn(&mut site, "2", "sed -i s/mine/second/ a");
+    let lines = site.journal.review(&site.turns(&["1", "2"]), "a").unwrap().diff.hunks.remove(0).lines;
+    let changed: Vec<_> = lines.iter().filter(|line| line.kind != LineKind::Context).map(|line| &line.text).collect();
+    assert_eq!(changed, ["old", "second"]);
+}
+
+#[test]
+fn a_deleted_file_that_was_restored_has_its_earlier_changes_to_revert() {
+    let mut site = site("old\n");
+    site.command("echo agent >> a");
+    turn(&mut site, "2", "rm a");
+    site.journal.restore_version("a", &site.journal.versions("a").unwrap()[0].version).unwrap();
+    assert!(site.journal.revert(&site.turns(&["1", "2"]), None, None, None).unwrap().is_complete());
+    assert_eq!(site.read("a").unwrap(), "old\n");
+}
