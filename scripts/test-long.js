@@ -1,4 +1,5 @@
-// The walks through undo, the fault campaign and the fuzzers at length, with a new seed unless BELAY_SEED gives one.
+// The walks through undo, the fault campaign, the fuzzers and the trials of edits at length.
+// The seed is new unless BELAY_SEED gives one.
 
 import { randomInt } from "node:crypto";
 import { run, tool } from "./run.js";
@@ -9,6 +10,8 @@ process.env.BELAY_WALKS ??= "10000";
 process.env.BELAY_TANGLES ??= "2000";
 process.env.BELAY_FAULT_CASES ??= "100";
 process.env.BELAY_FUZZ_SECONDS ??= "180";
+process.env.BELAY_EDIT_CALLS ??= "10000";
+process.env.BELAY_REPLAYS ??= "10000";
 
 setUp(FOR_THE_TESTS);
 tool("vite", "build", "ui");
@@ -17,3 +20,4 @@ const journal = ["--profile", "long", "--package", "belay-journal", "--test", "j
 run("cargo", "test", "--locked", ...journal, "--", "--nocapture", "walks::", "moves::");
 run("cargo", "test", "--locked", "--workspace", "--test", "cli", "faults::");
 run("cargo", "test", "--locked", "--workspace", "--test", "fuzz", "--", "--nocapture");
+run("cargo", "test", "--locked", "--workspace", "--test", "workspace", "--", "--nocapture", "placement::", "replays::");

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use belay_engine::{Error, ErrorCode, Result};
+use belay_engine::{Error, ErrorCode, FileEncoding, Result};
 use serde_json::{Value, json};
 use tauri::async_runtime::{JoinHandle, Mutex, spawn};
 use tauri::ipc::Channel;
@@ -52,6 +52,21 @@ pub async fn fs_mkdir(engine: Engine<'_>, path: String) -> Result<Success> {
 #[tauri::command]
 pub async fn fs_read_image(engine: Engine<'_>, path: String) -> Result<Value> {
     Ok(json!({ "url": engine.shown()?.read_image(&path).await? }))
+}
+
+#[tauri::command]
+pub async fn fs_encoding_get(engine: Engine<'_>, path: String) -> Result<FileEncoding> {
+    engine.shown()?.encoding(&path).await
+}
+
+#[tauri::command]
+pub async fn fs_encoding_set(engine: Engine<'_>, path: String, encoding: Option<String>) -> Result<()> {
+    engine.shown()?.set_file_encoding(&path, encoding.as_deref())
+}
+
+#[tauri::command]
+pub async fn fs_default_encoding_set(engine: Engine<'_>, encoding: Option<String>) -> Result<()> {
+    engine.shown()?.set_default_encoding(encoding.as_deref())
 }
 
 /// Replaces the earlier call's folders.

@@ -331,6 +331,8 @@ answer: string | null, } | { "type": "completed", result: string, } | { "type": 
  */
 screenshot: string | null, consoleErrors: Array<string>, } | { "type": "found", hits: Array<WebHit>, };
 
+export type EncodingSource = "content" | "file" | "declared" | "default" | "guess";
+
 /**
  * Why the wait for a command ended.
  */
@@ -378,6 +380,15 @@ binary: boolean, added: number, removed: number, hunks: Array<Hunk>,
  * Lines left out of `hunks` because the diff is too long to show.
  */
 omittedLines: number, };
+
+/**
+ * How a text file is read and written.
+ */
+export type FileEncoding = { name: string, source: EncodingSource, 
+/**
+ * The agent writes no new text on it but ASCII.
+ */
+doubtful: boolean, };
 
 export type FileEntry = { name: string, 
 /**

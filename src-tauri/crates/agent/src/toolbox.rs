@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use belay_base::{Error, Result};
-use belay_llm::ToolSpec;
+use belay_llm::{Block, Reply, ToolSpec};
 use belay_tools::{Registry, Tool};
 
 use crate::chat_tools::{LOAD_TOOLS, LoadTools, Loaded};
 use crate::context::text_tokens;
-use crate::log::Entry;
+use crate::log::{Entry, RepairedArguments};
 use crate::policy::names;
 use crate::prompt::Variant;
 use crate::turn::Turn;
@@ -48,6 +48,19 @@ impl Toolbox {
             told.extend(loader.into_iter().chain(loaded.cloned()));
         }
         told
+    }
+
+    /// Gives each call its tool's own name, and works out the arguments of those that need repair.
+    pub fn understand(&self, reply: &mut Reply) -> RepairedArguments {
+        let mut repaired = RepairedArguments::new();
+        for block in &mut reply.blocks {
+            let Block::Call(call) = block else { continue };
+            if let Some(name) = self.all.meant(&call.name) {
+                call.name = name.into();
+            }
+            repaired.extend(self.all.repaired(call).map(|arguments| (call.id.clone(), arguments)));
+        }
+        repaired
     }
 
     /// None if nothing has changed, and else a notice for each tool whose name is taken.

@@ -138,7 +138,7 @@ impl Turn {
         let mut stream = Stream::default();
         let reply = self.stream_reply(&mut stream).await;
         stream.notices.drain(..).try_for_each(|text| self.log.append(Entry::Notice { text }))?;
-        let Some(reply) = reply.transpose()? else {
+        let Some(mut reply) = reply.transpose()? else {
             // What a stuck reply repeated would only lead the model to do it again.
             let kept =
                 if stream.is_stuck { stream.text.len().saturating_sub(STUCK_BYTES * 9 / 10) } else { usize::MAX };
@@ -151,7 +151,14 @@ impl Turn {
         let ending = Ending::Reply { stop: reply.stop, has_calls, has_text };
         let (reasoning_ms, context) = (stream.reasoning_time.as_millis() as u64, self.log.history.usage());
         let is_first = !self.log.history.has_replies;
-        self.log.append(Entry::Reply { reply, reasoning_ms, context_window: Some(self.window()), context })?;
+        let repaired = self.calls.tools.understand(&mut reply);
+        self.log.append(Entry::Reply {
+            reply,
+            reasoning_ms,
+            context_window: Some(self.window()),
+            context,
+            repaired,
+        })?;
         // A local server may have loaded the model only now.
         if is_first && has_calls && self.errand.options.model.context_window().is_none() {
             self.errand.cancel.run_until_cancelled(self.errand.options.model.prepare()).await;

@@ -120,6 +120,7 @@ impl Engine {
                 return Err(Error::new(ErrorCode::EncodingError, message));
             }
             let mut sites = engine.0.sites.lock();
+            let is_new = !sites.contains_key(&root);
             let open = match sites.get(&root) {
                 Some(open) => open.clone(),
                 None => {
@@ -129,7 +130,13 @@ impl Engine {
                     open
                 }
             };
-            Ok(engine.handle(open))
+            drop(sites);
+            let workspace = engine.handle(open);
+            if is_new {
+                // Its files are read in the encodings that the user set. A mistake in the settings stops the first turn.
+                let _ = workspace.configure();
+            }
+            Ok(workspace)
         })
         .await
     }

@@ -14,6 +14,7 @@ mod changes;
 mod chat;
 mod configuration;
 mod custom;
+mod encodings;
 mod engine;
 mod export;
 mod history;
@@ -49,7 +50,7 @@ pub use belay_journal::{
 pub use belay_llm::{Account, ModelInfo, Provider, ProviderInfo};
 pub use belay_shell::{Access, Ending, JobInfo, JobOutput};
 pub use belay_tools::{CommandRun, Display, FileRead, Todo, TodoStatus, WebHit};
-pub use belay_workspace::{ChangeKind, DiffLine, FileDiff, FileEntry, Hunk, LineKind};
+pub use belay_workspace::{ChangeKind, DiffLine, EncodingSource, FileDiff, FileEncoding, FileEntry, Hunk, LineKind};
 pub use browse::Watch;
 pub use changes::{Changes, Span};
 pub use chat::{Chat, Request};

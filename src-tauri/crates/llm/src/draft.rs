@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::text_tools::{Piece, Scanner};
-use crate::{Block, Call, Progress, Reply, Stop, ToolSpec, Usage, portable};
+use crate::{Block, Call, Progress, Reply, Stop, ToolSpec, Usage, portable, read_json};
 
 /// JSON is read to a depth of 128, and the chat log wraps a reply in more of it. A deeper one could not be read back.
 const MAX_DEPTH: usize = 100;
@@ -199,7 +199,7 @@ impl Slot {
             Kind::Reasoning => Block::Reasoning { text, opaque },
             Kind::Call => {
                 let is_empty = matches!(text.trim(), "" | "null");
-                let parsed = serde_json::from_str(&text).ok().filter(|arguments| fits(arguments, MAX_DEPTH));
+                let parsed = read_json(&text).ok().filter(|arguments| fits(arguments, MAX_DEPTH));
                 let arguments = if is_empty { json!({}) } else { parsed.unwrap_or(text.into()) };
                 Block::Call(Call { id: self.id, name: self.name, arguments, opaque })
             }

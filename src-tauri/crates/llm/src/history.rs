@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{Block, Call, Dropped, Message, Origin, Part, Reply, ToolResult, portable};
 
@@ -116,10 +116,15 @@ fn replayed(block: &Block, is_own: bool) -> Option<Block> {
         Block::Call(call) => Some(Block::Call(Call {
             id: call.id.clone(),
             name: portable::name(&call.name),
-            arguments: if call.arguments.is_object() { call.arguments.clone() } else { json!({}) },
+            arguments: as_object(&call.arguments),
             opaque: call.opaque.clone().filter(|_| is_own),
         })),
     }
+}
+
+/// Providers take only an object, and a model can mend its call only if it sees what it sent.
+fn as_object(arguments: &Value) -> Value {
+    if arguments.is_object() { arguments.clone() } else { json!({ "invalid_arguments": arguments }) }
 }
 
 fn content(parts: &[Part], with_images: bool) -> impl Iterator<Item = Part> {

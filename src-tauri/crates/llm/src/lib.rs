@@ -2,6 +2,7 @@
 //! [`Reply`] in no provider's format, so a chat can go on with any other. Internal to Belay.
 
 mod account;
+mod arguments;
 mod auth;
 mod catalogue;
 mod client;
@@ -20,6 +21,7 @@ mod text_tools;
 mod wire;
 
 pub use account::Account;
+pub use arguments::read_json;
 pub use catalogue::{ModelInfo, Price};
 pub use client::{Client, Progress, Request};
 pub use http::{cause, http_client_builder};

@@ -4,6 +4,7 @@
 //! [`Effect`] before anything happens. Running that gives an [`Output`]. The
 //! [`Registry`] holds the tools on offer, and a [`ToolSource`] adds those that the user configured.
 
+mod arguments;
 pub mod browser;
 mod commands;
 mod discovered;
@@ -16,6 +17,7 @@ mod seal;
 mod tool;
 pub mod web;
 
+pub use arguments::parse;
 pub use commands::CommandPlan;
 pub use discovered::Discovered;
 pub use display::{CommandRun, Display, FileRead, Todo, TodoStatus, WebHit, data_url, text_in};
@@ -23,4 +25,4 @@ pub use files::{Fresh, Ledger, Seen, edit};
 pub use outside::{Offer, OutsideTool, ToolSource};
 pub use registry::Registry;
 pub use seal::Seal;
-pub use tool::{Context, Effect, Output, Prepared, Question, Reach, Running, Tool, blocking, parse, spec};
+pub use tool::{Context, Effect, Output, Prepared, Question, Reach, Running, Tool, blocking, spec};

@@ -10,7 +10,8 @@ use futures_util::future::BoxFuture;
 use jsonschema::Validator;
 use serde_json::Value;
 
-use crate::{Context, Display, Effect, Output, Prepared, Running, Tool, parse};
+use crate::arguments::{Owner, repair};
+use crate::{Context, Display, Effect, Output, Prepared, Running, Tool};
 
 const NAMED_MISTAKES: usize = 5;
 const MISTAKE_BYTES: usize = 300;
@@ -83,7 +84,7 @@ impl Tool for OutsideTool {
     }
 
     async fn prepare(&self, arguments: Value, context: &Context) -> Result<Prepared> {
-        let arguments: Value = parse(arguments)?;
+        let arguments = repair(arguments, &self.spec.parameters, Owner::Outside)?;
         self.validate(&arguments)?;
         let (call, context) = (self.call.clone(), context.clone());
         Ok(Prepared::new(Effect::Outside(self.spec.name.clone()), move |running| call(arguments, context, running)))

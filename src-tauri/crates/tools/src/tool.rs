@@ -2,14 +2,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use belay_base::{Error, ErrorCode, Result};
+use belay_base::{Error, Result};
 use belay_llm::{Part, ToolSpec};
 use belay_shell::{Access, Shell};
 use belay_workspace::{FileChange, FileSystemService};
 use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
@@ -135,6 +134,10 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send
 
 /// The spec of a tool whose arguments are `A`.
 pub fn spec<A: JsonSchema>(name: &str, description: &str) -> ToolSpec {
+    ToolSpec { name: name.into(), description: description.trim().into(), parameters: schema_of::<A>() }
+}
+
+pub(crate) fn schema_of<A: JsonSchema>() -> Value {
     let mut settings = SchemaSettings::draft07();
     settings.inline_subschemas = true;
     settings.meta_schema = None;
@@ -143,7 +146,7 @@ pub fn spec<A: JsonSchema>(name: &str, description: &str) -> ToolSpec {
         .into_generator()
         .into_root_schema_for::<A>();
     schema.remove("description");
-    ToolSpec { name: name.into(), description: description.trim().into(), parameters: schema.to_value() }
+    schema.to_value()
 }
 
 /// Drops what some providers reject, and what only costs tokens. An optional argument is left out, not null.
@@ -159,12 +162,4 @@ fn portable(schema: &mut schemars::Schema) {
     {
         schema.insert("type".into(), only);
     }
-}
-
-pub fn parse<A: DeserializeOwned>(arguments: Value) -> Result<A> {
-    let invalid = |cause| Error::new(ErrorCode::InvalidArguments, format!("{cause}. Correct the call and repeat it."));
-    if !arguments.is_object() {
-        return Err(invalid("The arguments are not a valid JSON object".to_owned()));
-    }
-    serde_path_to_error::deserialize(arguments).map_err(|error| invalid(format!("Wrong arguments: {error}")))
 }

@@ -9,6 +9,7 @@ mod diff;
 mod edit;
 mod find;
 mod footprint;
+mod forms;
 mod git;
 mod ignoring;
 mod pattern;
@@ -30,7 +31,7 @@ pub use pattern::{PathPattern, is_secret};
 pub use place::{Place, real_path, slashed};
 pub use read::{Content, Excerpt, Image, Range, Reading, image_type};
 pub use service::{FileEntry, FileSystemService, Options};
-pub use text::{decode, encoding_of, is_text, split_lines};
+pub use text::{EncodingSource, FileEncoding, decode, encoding_name, encoding_of, is_text, split_lines};
 pub use write::FileChange;
 
 /// Names a file's content.

@@ -8,6 +8,7 @@ use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, OpenOptions};
 
 use crate::FileSystemService;
+use crate::forms::{as_on_disk, other_paths};
 
 const MAX_PATH_BYTES: usize = 4_096;
 const MAX_LINKS: u32 = 40;
@@ -51,6 +52,7 @@ impl FileSystemService {
         }
         let in_user_home = asked.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
         let full = in_user_home.unwrap_or_else(|| self.root().join(asked));
+        let full = if asked.is_ascii() { full } else { as_on_disk(&full) };
         let real = real_path(&full).map_err(|error| Error::io(asked, &error))?;
         let is_ours = real.starts_with(&self.home);
         let place_in = |base: &Path| {
@@ -69,7 +71,9 @@ impl FileSystemService {
     }
 
     fn unhidden(&self, place: Place) -> Result<Place> {
-        if [&place.path].into_iter().chain(&place.alias).any(|path| self.is_hidden(&place.base, path)) {
+        let names = [&place.path].into_iter().chain(&place.alias);
+        let spellings: Vec<_> = names.flat_map(|name| [name.clone()].into_iter().chain(other_paths(name))).collect();
+        if spellings.iter().any(|path| self.is_hidden(&place.base, path)) {
             let message = format!("{} is kept from you by an ignore file or a rule. Do without it.", place.name());
             return Err(Error::new(ErrorCode::IgnoredPath, message));
         }
@@ -110,6 +114,10 @@ impl Place {
 
     pub fn exists(&self) -> bool {
         self.handle().is_ok_and(|base| base.exists(self.relative()))
+    }
+
+    pub(crate) fn full(&self) -> PathBuf {
+        self.base.join(&self.path)
     }
 
     pub(crate) fn shown(&self, path: &Path) -> PathBuf {

@@ -1,5 +1,6 @@
 //! An open workspace, and what the user does in it with their own hands.
 
+use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +12,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::pattern::NameFilter;
-use crate::text::Format;
+use crate::read::LastDocument;
+use crate::text::{Hint, Neighbours, encoding_named};
 use crate::{PathPattern, Place};
 
 const MAX_TEXT_BYTES: u64 = 10 * 1024 * 1024;
@@ -22,12 +24,18 @@ pub struct FileSystemService {
     settings: RwLock<Arc<Settings>>,
     /// Each listing and search that runs holds this for reading.
     pub(crate) finding: RwLock<()>,
+    pub(crate) neighbours: Neighbours,
+    pub(crate) last_document: LastDocument,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// For new and ASCII-only files, and tried before a guess.
     pub default_encoding: Option<String>,
+    /// What the user set for single files, by their paths in the workspace.
+    pub file_encodings: BTreeMap<String, String>,
+    /// The user's, such as `zh-CN`. It is a hint for a guess.
+    pub locale: Option<String>,
     /// Folders outside that the model may read. Absolute, with links resolved.
     pub readable: Vec<PathBuf>,
     /// Globs of paths that the model never sees.
@@ -39,6 +47,8 @@ pub struct Options {
 #[derive(Default)]
 pub(crate) struct Settings {
     pub default_encoding: Option<&'static Encoding>,
+    pub file_encodings: HashMap<PathBuf, &'static Encoding>,
+    pub locale: Hint,
     pub readable: Vec<PathBuf>,
     pub hidden: Vec<PathPattern>,
     pub guarded: Vec<PathPattern>,
@@ -69,7 +79,8 @@ impl FileSystemService {
             let message = format!("{} holds Belay's own data. Open another folder.", home.display());
             return Err(Error::new(ErrorCode::OutsideWorkspace, message));
         }
-        Ok(Self { root, home, settings: RwLock::default(), finding: RwLock::default() })
+        let (settings, finding, neighbours, last_document) = Default::default();
+        Ok(Self { root, home, settings, finding, neighbours, last_document })
     }
 
     pub fn root(&self) -> &Path {
@@ -78,8 +89,12 @@ impl FileSystemService {
 
     pub fn configure(&self, options: Options) -> Result<()> {
         let patterns = |globs: &[String]| globs.iter().map(|glob| PathPattern::new(glob)).collect::<Result<_>>();
+        let file_encodings =
+            options.file_encodings.iter().map(|(path, label)| Ok((path.into(), encoding_named(label)?)));
         *self.settings.write() = Arc::new(Settings {
-            default_encoding: options.default_encoding.as_deref().map(crate::text::encoding_named).transpose()?,
+            default_encoding: options.default_encoding.as_deref().map(encoding_named).transpose()?,
+            file_encodings: file_encodings.collect::<Result<_>>()?,
+            locale: Hint::of_locale(&options.locale.unwrap_or_default()),
             readable: options.readable,
             hidden: patterns(&options.hidden)?,
             guarded: patterns(&options.guarded)?,
@@ -97,11 +112,12 @@ impl FileSystemService {
     }
 
     pub fn text_at(&self, place: &Place) -> Result<String> {
-        let bytes = self.bytes(place, MAX_TEXT_BYTES)?;
-        let format = Format::of(&bytes, self.settings().default_encoding).ok_or_else(|| {
-            Error::new(ErrorCode::EncodingError, format!("{} is not text. Open it with another program.", place.name()))
-        })?;
-        Ok(format.decode(&bytes).into())
+        let bytes = self.text_bytes(place)?;
+        Ok(self.text_choice(place, &bytes)?.format.decode(&bytes).into())
+    }
+
+    pub(crate) fn text_bytes(&self, place: &Place) -> Result<Vec<u8>> {
+        self.bytes(place, MAX_TEXT_BYTES)
     }
 
     /// A file of up to 10 MB, as it is.

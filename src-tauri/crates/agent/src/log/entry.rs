@@ -1,6 +1,8 @@
 //! What the log stores. Entries are JSON that every later release must read:
 //! add variants, and fields with defaults, but change none.
 
+use std::collections::BTreeMap;
+
 use belay_base::{Error, ErrorCode};
 use belay_llm::{Block, Call, Part, Reply, ToolResult, ToolSpec};
 use belay_tools::{Display, Output, Seen, data_url};
@@ -14,6 +16,8 @@ use crate::prompt::{Variant, from_belay};
 use crate::{CallState, ContextUse, Event, Finish};
 
 const NOTE_BYTES: usize = 1_000;
+
+pub(crate) type RepairedArguments = BTreeMap<String, serde_json::Value>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -70,6 +74,9 @@ pub(crate) enum Entry {
         reasoning_ms: u64,
         context_window: Option<u64>,
         context: ContextUse,
+        /// By a call's id. Hooks, the gate and the hosts get these; the model is shown its own.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        repaired: RepairedArguments,
     },
     /// Written before the call runs, so recovery knows which calls may have started.
     Decision {
@@ -139,7 +146,8 @@ impl Entry {
     /// A reply that no model finished.
     pub fn unfinished(block: Block) -> Self {
         let reply = Reply { blocks: vec![block], ..Reply::default() };
-        Self::Reply { reply, reasoning_ms: 0, context_window: None, context: ContextUse::default() }
+        let (context, repaired) = Default::default();
+        Self::Reply { reply, reasoning_ms: 0, context_window: None, context, repaired }
     }
 
     /// Every entry survives a kill. These also wait for the disk, and so survive a power cut along with all before them.
@@ -166,8 +174,8 @@ impl Entry {
             Self::Setup(setup) => {
                 return setup.instructions.iter().map(|(path, _)| Event::Instructions { path: path.clone() }).collect();
             }
-            Self::Reply { reply, reasoning_ms, context_window, context } => {
-                return reply_events(reply, *reasoning_ms, *context_window, *context);
+            Self::Reply { reply, reasoning_ms, context_window, context, repaired } => {
+                return reply_events(reply, repaired, *reasoning_ms, *context_window, *context);
             }
             Self::Instructions { path, .. } => Event::Instructions { path: path.clone() },
             Self::Steer { text } => Event::Steered { text: text.clone() },
@@ -194,13 +202,20 @@ impl Entry {
     }
 }
 
-fn reply_events(reply: &Reply, reasoning_ms: u64, context_window: Option<u64>, context: ContextUse) -> Vec<Event> {
+fn reply_events(
+    reply: &Reply,
+    repaired: &RepairedArguments,
+    reasoning_ms: u64,
+    context_window: Option<u64>,
+    context: ContextUse,
+) -> Vec<Event> {
     let blocks = reply.blocks.iter().filter_map(|block| match block {
         Block::Text { text, .. } | Block::Reasoning { text, .. } if text.is_empty() => None,
         Block::Text { text, .. } => Some(Event::Text { text: text.clone() }),
         Block::Reasoning { text, .. } => Some(Event::Reasoning { text: text.clone() }),
         Block::Call(Call { id, name, arguments, .. }) => {
-            Some(Event::ToolCall { id: id.clone(), name: name.clone(), arguments: arguments.clone() })
+            let arguments = repaired.get(id).unwrap_or(arguments).clone();
+            Some(Event::ToolCall { id: id.clone(), name: name.clone(), arguments })
         }
     });
     let usage = reply.origin.is_some().then_some(Event::Usage {

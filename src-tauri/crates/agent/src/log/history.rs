@@ -116,13 +116,17 @@ impl History {
                 self.instructions.insert(path, hash);
                 self.push(id, said(text));
             }
-            Entry::Reply { reply, .. } => {
+            Entry::Reply { reply, mut repaired, .. } => {
                 if reply.usage.input_tokens > 0 {
                     self.scale = (reply.usage.input_tokens as f64 / self.estimate.total().max(1) as f64)
                         .clamp(SCALES.0, SCALES.1);
                 }
                 self.has_replies = true;
-                self.open_calls = reply.calls().map(|call| OpenCall { call: call.clone(), started: false }).collect();
+                self.open_calls.clear();
+                for mut call in reply.calls().cloned() {
+                    call.arguments = repaired.remove(&call.id).unwrap_or(call.arguments);
+                    self.open_calls.push(OpenCall { call, started: false });
+                }
                 self.push(id, Message::Assistant(reply));
             }
             Entry::Decision { call_id, allowed, only_reads, .. } => {

@@ -7,7 +7,7 @@ mod shelf;
 mod store;
 mod writer;
 
-pub(crate) use entry::{CallResult, Compaction, Entry, SetAside, Setup};
+pub(crate) use entry::{CallResult, Compaction, Entry, RepairedArguments, SetAside, Setup};
 pub(crate) use history::{History, Mark, branch};
 pub use queue::Queued;
 pub use shelf::ChatHit;

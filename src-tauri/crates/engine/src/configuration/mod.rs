@@ -69,6 +69,8 @@ impl Workspace {
         };
         self.site.files.configure(belay_workspace::Options {
             default_encoding: local.default_encoding.clone(),
+            file_encodings: local.file_encodings.clone(),
+            locale: sys_locale::get_locale(),
             readable: folders.clone().map(|folder| folder.resolve(root)).chain(own_folders).collect(),
             hidden: read_globs(&local.permissions.deny),
             guarded: read_globs(&local.permissions.ask),

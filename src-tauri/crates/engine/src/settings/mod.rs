@@ -54,6 +54,8 @@ pub(crate) struct Local {
     pub permissions: Permissions,
     pub additional_directories: Vec<Directory>,
     pub default_encoding: Option<String>,
+    /// By a file's path in the workspace.
+    pub file_encodings: BTreeMap<String, String>,
     pub mcp_servers: BTreeMap<String, ServerConfig>,
     pub tools: ToolSettings,
     pub hooks: Hooks,
@@ -102,6 +104,7 @@ impl Settings {
             permissions: self.permissions.clone(),
             additional_directories: self.additional_directories.clone(),
             default_encoding: self.default_encoding.clone(),
+            file_encodings: BTreeMap::new(),
             mcp_servers: self.mcp_servers.clone(),
             tools: self.tools.clone(),
             hooks: self.hooks.clone(),
@@ -140,6 +143,7 @@ impl Local {
         let tools = if narrower.tools.discovery_command.is_some() { narrower.tools } else { self.tools };
         self.tools = ToolSettings { exclude, ..tools };
         self.default_encoding = narrower.default_encoding.or(self.default_encoding);
+        self.file_encodings.extend(narrower.file_encodings);
         self
     }
 
@@ -166,15 +170,16 @@ impl Checked for Local {
         if self.tools.discovery_command.is_some() != self.tools.call_command.is_some() {
             return Err((vec!["tools".into()], "`discoveryCommand` and `callCommand` need each other".into()));
         }
-        match &self.default_encoding {
-            Some(label) if encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).is_none() => {
-                let cause =
-                    format!("`{label}` is no encoding; use a name such as `gbk`, `shift_jis` or `windows-1252`");
-                Err((vec!["defaultEncoding".into()], cause))
-            }
-            _ => Ok(()),
-        }
+        self.default_encoding.iter().try_for_each(|label| check_encoding(&["defaultEncoding"], label))?;
+        self.file_encodings.iter().try_for_each(|(path, label)| check_encoding(&["fileEncodings", path], label))
     }
+}
+
+fn check_encoding(keys: &[&str], label: &str) -> Result<(), Mistake> {
+    belay_workspace::encoding_name(label).map(drop).map_err(|_| {
+        let cause = format!("`{label}` is no encoding; use a name such as `gbk`, `shift_jis` or `windows-1252`");
+        (keys.iter().map(|key| (*key).into()).collect(), cause)
+    })
 }
 
 impl Checked for McpFile {

@@ -1,11 +1,13 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod arguments;
 mod bench;
 mod browse;
 mod browser;
 mod composing;
 mod context;
 #[cfg(unix)]
+mod encodings;
 mod extending;
 mod gate;
 mod loops;

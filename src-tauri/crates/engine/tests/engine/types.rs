@@ -26,7 +26,7 @@ fn the_windows_types_match_the_engines() {
         ($($name:ty),*) => { $(all.visit::<$name>();)* };
     }
     visit!(AccountInfo, Answer, AppState, ChatSummary, CommandOutput, Envelope, FileEntry, JobOutput, ModelInfo);
-    visit!(Attachment, Page);
+    visit!(Attachment, FileEncoding, Page);
     visit!(Changes, Choices, FileReview, JournalStatus, Span, UndoOutcome, UndoPreview);
     visit!(BudgetPreview, ChatBranch, FileVersion, HistoryFile);
     visit!(Preferences, ProviderInfo, SavedRule, Transcript);

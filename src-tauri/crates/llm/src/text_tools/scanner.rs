@@ -5,8 +5,8 @@ use std::mem::take;
 use serde_json::{Value, json};
 
 use super::{CLOSE, OPEN};
-use crate::Stop;
 use crate::json::Lenient;
+use crate::{Stop, read_json};
 
 pub(crate) enum Piece {
     Text(String),
@@ -89,9 +89,12 @@ impl Scanner {
 /// Broken JSON still makes a call, with its text for arguments, so that the model is told what went wrong.
 fn call(text: &str) -> Piece {
     let text = text.trim_end().trim_end_matches(CLOSE).trim_end();
-    match serde_json::from_str::<Value>(text) {
+    match read_json(text) {
         Ok(call) => {
-            let arguments = call.get("arguments").or(call.get("parameters")).cloned().unwrap_or(json!({}));
+            // Without a field of their own, the arguments are whatever stands beside the name.
+            let mut beside = call.as_object().cloned().unwrap_or_default();
+            beside.shift_remove("name");
+            let arguments = call.get("arguments").or(call.get("parameters")).cloned().unwrap_or(json!(beside));
             Piece::Call { name: call["name"].text().into(), arguments }
         }
         Err(_) => {

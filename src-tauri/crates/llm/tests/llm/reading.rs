@@ -122,7 +122,8 @@ async fn broken_arguments_are_kept_as_text_and_sent_back_as_an_object() {
     let reply = ask(&client, &[user("Hello")]).await;
     assert_eq!(calls(&reply), json!([["list", "{oops"]]));
     ask(&client, &answered(&reply, &[])).await;
-    assert_eq!(server.last().body["messages"][2]["tool_calls"][0]["function"]["arguments"], "{}");
+    let sent_back = &server.last().body["messages"][2]["tool_calls"][0]["function"]["arguments"];
+    assert_eq!(sent_back, r#"{"invalid_arguments":"{oops"}"#);
 }
 
 #[tokio::test]

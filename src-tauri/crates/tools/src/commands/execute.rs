@@ -11,8 +11,7 @@ use serde_json::Value;
 
 use super::CommandPlan;
 use super::result::{PATIENCE, output, watch};
-use crate::tool::{parse, spec};
-use crate::{Context, Effect, Prepared, Tool, blocking};
+use crate::{Context, Effect, Prepared, Tool, blocking, parse, spec};
 
 /// Long enough to see a server fail at its start.
 const BACKGROUND_PATIENCE: Duration = Duration::from_secs(1);
@@ -69,6 +68,10 @@ impl Tool for ExecuteCommand {
             }),
             ..blocking(move || CommandPlan::new(&command, cwd.as_deref(), &files)).await?
         });
+        if is_patch(&plan) {
+            let message = "`apply_patch` is a tool here, not a program. Call that tool, with the patch as `patch`.";
+            return Err(Error::new(ErrorCode::InvalidArguments, message));
+        }
         Ok(Prepared::new(Effect::Command(plan.clone()), move |running| async move {
             let patience = match plan.timeout_seconds {
                 _ if plan.background => BACKGROUND_PATIENCE,
@@ -80,4 +83,10 @@ impl Tool for ExecuteCommand {
             context.shell.run(launch, watch(&context, &running, patience)).await.map(output)
         }))
     }
+}
+
+/// Some models were trained with a shell that has this command.
+fn is_patch(plan: &CommandPlan) -> bool {
+    let mut programs = plan.analysis.parts.iter().filter_map(|part| part.words.first());
+    plan.command.contains("*** Begin Patch") && programs.any(|name| name == "apply_patch" || name == "applypatch")
 }

@@ -8,8 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::result::{PATIENCE, output, watch};
-use crate::tool::{parse, spec};
-use crate::{Context, Display, Effect, Prepared, Tool};
+use crate::{Context, Display, Effect, Prepared, Tool, parse, spec};
 
 pub(super) struct ManageJob;
 
@@ -33,11 +32,7 @@ impl Tool for ManageJob {
         spec::<Arguments>("manage_job", include_str!("manage_job.md"))
     }
 
-    async fn prepare(&self, mut arguments: Value, context: &Context) -> Result<Prepared> {
-        // Ids look like numbers, so models send them as such.
-        if let Some(id) = arguments.get_mut("id").filter(|id| id.is_number()) {
-            *id = id.to_string().into();
-        }
+    async fn prepare(&self, arguments: Value, context: &Context) -> Result<Prepared> {
         let (Arguments { id, action }, context) = (parse(arguments)?, context.clone());
         context.shell.check_job(&id, &context.chat_id)?;
         Ok(Prepared::new(Effect::Nothing, move |running| async move {

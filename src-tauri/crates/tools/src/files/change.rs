@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_workspace::{ChangeKind, Draft, Edit, FileChange, FileDiff, Place, content_hash};
+use belay_workspace::{ChangeKind, Draft, Edit, FileChange, FileDiff, Place, content_hash, slashed};
 
+use super::changed_lines::changed_lines;
 use super::seen::{Extent, Seen};
 use super::{one_line, room};
 use crate::{Context, Display, Effect, Output, Prepared, blocking};
@@ -12,7 +13,11 @@ use crate::{Context, Display, Effect, Output, Prepared, blocking};
 const MAX_SUMMARY_BYTES: usize = 10_000;
 
 /// A call that writes `changes`, all or none, unless one of the files changes first.
-pub fn edit(mut changes: Vec<FileChange>, context: &Context) -> Prepared {
+pub fn edit(changes: Vec<FileChange>, context: &Context) -> Prepared {
+    edit_with_notes(changes, Vec::new(), context)
+}
+
+pub(super) fn edit_with_notes(mut changes: Vec<FileChange>, notes: Vec<String>, context: &Context) -> Prepared {
     changes.retain(|change| change.before != change.after);
     if changes.is_empty() {
         let output =
@@ -25,7 +30,12 @@ pub fn edit(mut changes: Vec<FileChange>, context: &Context) -> Prepared {
         blocking(move || {
             files.apply(&changes)?;
             let diffs: Vec<_> = changes.iter().map(|change| change.diff.clone()).collect();
-            let text = diffs.iter().map(summary).collect::<Vec<_>>().join("\n");
+            let report = |describe: fn(&FileDiff) -> String| {
+                let notes = notes.iter().map(|note| format!("[{note}]"));
+                diffs.iter().map(describe).chain(notes).collect::<Vec<_>>().join("\n")
+            };
+            let with_lines = report(|diff| summary(diff) + &changed_lines(diff));
+            let text = if with_lines.len() <= room { with_lines } else { report(summary) };
             Ok(Output { seen, ..Output::new(belay_base::text::clip(&text, room), Display::Edited { diffs }) })
         })
     })
@@ -46,7 +56,11 @@ fn seen_after(change: &FileChange, context: &Context) -> Option<Seen> {
     };
     let was_extracted = context.ledger.get(&path).is_some_and(|seen| seen.encoding.is_none()) && !extent.is_whole();
     let encoding = (!change.diff.binary && !was_extracted).then(|| change.encoding.into());
-    Some(Seen { path, hash: change.after.as_deref().map(content_hash), extent, encoding })
+    let was_ascii = change.moved_from.is_none() && change.before.as_deref().is_none_or(<[u8]>::is_ascii);
+    let has_first_letters = was_ascii && change.after.as_deref().is_some_and(|after| !after.is_ascii());
+    let earlier = change.moved_from.as_deref().map_or_else(|| path.clone(), slashed);
+    let is_settled = has_first_letters || context.ledger.get(&earlier).is_some_and(|seen| seen.is_settled);
+    Some(Seen { path, hash: change.after.as_deref().map(content_hash), extent, encoding, is_settled })
 }
 
 fn summary(diff: &FileDiff) -> String {
@@ -73,7 +87,12 @@ impl Checked {
     pub fn open(place: Place, context: &Context) -> Result<Self> {
         let name = place.name();
         let seen = context.ledger.get(&name).filter(|_| place.exists());
-        let draft = context.files.draft(place, seen.as_ref().and_then(|seen| seen.encoding.as_deref()))?;
+        let draft = match &seen {
+            Some(Seen { encoding: Some(encoding), is_settled: false, .. }) => {
+                context.files.draft_as_read(place, encoding)?
+            }
+            _ => context.files.draft(place, seen.as_ref().and_then(|seen| seen.encoding.as_deref()))?,
+        };
         let read_as_text = seen.as_ref().is_some_and(|seen| seen.encoding.is_some());
         let extent = match (draft.before(), seen) {
             (None, _) | (Some([]), None) => Extent::whole(),
@@ -92,6 +111,14 @@ impl Checked {
             return Err(context.files.missing(&place));
         }
         Self::open(place, context)
+    }
+
+    /// `verbatim` is the call's argument.
+    pub fn insisting(mut self, verbatim: Option<bool>) -> Self {
+        if verbatim == Some(true) {
+            self.draft.take_verbatim();
+        }
+        self
     }
 
     /// `noun` is what the tool calls one edit.

@@ -35,6 +35,7 @@ impl Ledger {
                 && (&earlier.hash, &earlier.encoding) == (&seen.hash, &seen.encoding)
             {
                 seen.extent = earlier.extent.and(&seen.extent);
+                seen.is_settled |= earlier.is_settled;
             }
             if seen.hash.is_some() {
                 files.insert(seen.path.clone(), Known { heard: seen.hash.clone(), looked: None, seen });
@@ -51,8 +52,16 @@ impl Ledger {
     pub fn changed_since(&self, files: &FileSystemService, fresh: Fresh) -> Vec<Seen> {
         let rewritten = |seen: Seen| {
             let hash = Some(self.hash_now(files, &seen.path)).filter(|hash| *hash != seen.hash)?;
-            let encoding = place(files, &seen.path).and_then(|place| files.encoding_now(&place, &seen.encoding?));
-            Some(Seen { path: seen.path, hash, extent: Extent::Rewritten, encoding: encoding.map(Into::into) })
+            let encoding =
+                place(files, &seen.path).and_then(|place| files.encoding_now(&place, seen.encoding.as_ref()?));
+            let is_settled = seen.is_settled && encoding == seen.encoding.as_deref();
+            Some(Seen {
+                path: seen.path,
+                hash,
+                extent: Extent::Rewritten,
+                encoding: encoding.map(Into::into),
+                is_settled,
+            })
         };
         fresh.0.into_iter().filter_map(rewritten).collect()
     }

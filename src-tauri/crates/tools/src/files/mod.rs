@@ -1,6 +1,7 @@
 //! The tools that read, find and edit files.
 
 mod change;
+mod changed_lines;
 mod find;
 mod ledger;
 mod patch;

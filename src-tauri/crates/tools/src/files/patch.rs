@@ -14,6 +14,8 @@ const MAX_FILES: usize = 500;
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ApplyPatch {
     patch: String,
+    /// Only if a refusal says so
+    verbatim: Option<bool>,
 }
 
 /// One file, after the sections of the patch so far.
@@ -41,19 +43,24 @@ impl FileCall for ApplyPatch {
             return Err(Error::new(ErrorCode::LimitReached, message));
         }
         let mut plan = Vec::new();
-        sections.into_iter().try_for_each(|section| add(&mut plan, section, &context))?;
+        sections.into_iter().try_for_each(|section| add(&mut plan, section, self.verbatim, &context))?;
         let changes: Vec<_> = plan.into_iter().map(Planned::finish).collect::<Result<_>>()?;
         Ok(edit(changes.into_iter().flatten().collect(), &context))
     }
 }
 
-fn add(plan: &mut Vec<Planned>, FilePatch { path, action }: FilePatch, context: &Context) -> Result<()> {
+fn add(
+    plan: &mut Vec<Planned>,
+    FilePatch { path, action }: FilePatch,
+    verbatim: Option<bool>,
+    context: &Context,
+) -> Result<()> {
     let place = context.files.writable(&path)?;
     let name = place.name();
     let earlier = plan.iter().position(|planned| planned.touches(&name)).map(|at| plan.remove(at));
     let mut file = match (earlier, &action) {
-        (None, PatchAction::Add(_)) => Checked::open(place, context)?,
-        (None, _) => Checked::existing(place, context)?,
+        (None, PatchAction::Add(_)) => Checked::open(place, context)?.insisting(verbatim),
+        (None, _) => Checked::existing(place, context)?.insisting(verbatim),
         (Some(Planned { file, fate: Fate::Stays, .. }), PatchAction::Update { .. })
         | (Some(Planned { file, fate: Fate::Deleted, .. }), PatchAction::Add(_)) => file,
         (Some(_), _) => return Err(clash(&name)),

@@ -67,15 +67,22 @@ impl Shown {
     pub fn of(place: &Place, range: Range, Reading { content, hash }: Reading) -> Self {
         let path = place.name();
         let (mut extent, mut encoding, mut lines, mut image) = (Extent::SOME, None, None, None);
+        let mut is_settled = false;
         let mut numbered = |excerpt: &Excerpt| {
             let is_part = excerpt.last_line > 0 && !Extent::of(range, excerpt).is_whole();
             lines = is_part.then_some((range.first_line, excerpt.last_line));
             format!("{}{}", excerpt.text, left_out(range, excerpt))
         };
         let (format, body) = match content {
-            Content::Text { excerpt, encoding: name, label } => {
+            Content::Text { excerpt, encoding: name, label, warning, is_named } => {
                 (extent, encoding) = (Extent::of(range, &excerpt), Some(name.into()));
-                (label, numbered(&excerpt))
+                is_settled = is_named;
+                let body = numbered(&excerpt);
+                let advice = "If its text makes no sense, read it with another `encoding`";
+                match warning {
+                    Some(warning) => (label, format!("{}\n[It {warning}. {advice}.]", body.trim_end_matches('\n'))),
+                    None => (label, body),
+                }
             }
             Content::Extracted { excerpt, kind } => (Some(kind.into()), numbered(&excerpt)),
             Content::Image(fitted) => {
@@ -91,7 +98,7 @@ impl Shown {
         let about = format.as_deref().unwrap_or("UTF-8");
         let gap = if body.starts_with('[') { ' ' } else { '\n' };
         let text = format!("{} ({about}){gap}{body}", one_line(&path));
-        let seen = Seen { path: path.clone(), hash, extent, encoding };
+        let seen = Seen { path: path.clone(), hash, extent, encoding, is_settled };
         Self {
             text: text.strip_suffix('\n').unwrap_or(&text).into(),
             image,

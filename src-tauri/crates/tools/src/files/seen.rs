@@ -18,6 +18,9 @@ pub struct Seen {
     pub(super) extent: Extent,
     /// Edits are written in it. None for a file that was not read as plain text.
     pub(super) encoding: Option<String>,
+    /// The encoding is no guess: the model named it, or Belay itself has written such text in the file.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_settled: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use belay_workspace::Edit;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::change::Checked;
+use super::change::{Checked, edit_with_notes};
 use super::{FileCall, edit};
 use crate::{Context, Prepared};
 
@@ -15,6 +15,8 @@ const MAX_EDITS: usize = 1_000;
 pub(super) struct WriteFile {
     path: String,
     content: String,
+    /// Only if a refusal says so
+    verbatim: Option<bool>,
 }
 
 impl FileCall for WriteFile {
@@ -23,7 +25,7 @@ impl FileCall for WriteFile {
     const ONLY_READS: bool = false;
 
     fn prepare(self, context: Context) -> Result<Prepared> {
-        let mut file = Checked::open(context.files.writable(&self.path)?, &context)?;
+        let mut file = Checked::open(context.files.writable(&self.path)?, &context)?.insisting(self.verbatim);
         file.overwrite(&self.content)?;
         Ok(edit(vec![file.draft.finish()?], &context))
     }
@@ -33,6 +35,8 @@ impl FileCall for WriteFile {
 pub(super) struct ReplaceInFile {
     path: String,
     edits: Vec<Replacement>,
+    /// Only if a refusal says so
+    verbatim: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -54,8 +58,9 @@ impl FileCall for ReplaceInFile {
             return Err(Error::new(ErrorCode::InvalidArguments, message));
         }
         let edits = self.edits.iter().map(|it| Edit::new(&it.old_text, &it.new_text, it.replace_all == Some(true)));
-        let mut file = Checked::existing(place, &context)?;
+        let mut file = Checked::existing(place, &context)?.insisting(self.verbatim);
         file.edit(&edits.collect::<Vec<_>>(), "Edit")?;
-        Ok(edit(vec![file.draft.finish()?], &context))
+        let notes = file.draft.notes().to_vec();
+        Ok(edit_with_notes(vec![file.draft.finish()?], notes, &context))
     }
 }

@@ -71,7 +71,7 @@ async fn stoppable(running: Running, work: impl Future<Output = Result<Output>>)
 }
 
 async fn call(link: Arc<Link>, name: String, arguments: Value) -> Result<Output> {
-    let request = CallToolRequestParams::new(name).with_arguments(parse(arguments)?);
+    let request = CallToolRequestParams::new(name).with_arguments(arguments.as_object().cloned().unwrap_or_default());
     let result = link.answer(link.peer.call_tool(request)).await?;
     let mut blocks = result.content;
     // Servers are asked to repeat it as text, and most do.

@@ -1,5 +1,7 @@
 //! Within a changed line that matched loosely, what the edit leaves alone keeps the file's spacing and typography.
 
+use crate::forms::continues_letter;
+
 /// `real` is the file's form of `old`. Gives `new` without its indentation.
 pub(super) fn line(old: &str, new: &str, real: &str) -> String {
     let [old_units, new_units, real_units] = [old, new, real].map(units);
@@ -27,9 +29,18 @@ pub(super) fn line(old: &str, new: &str, real: &str) -> String {
     text + trail(if trail(old) == trail(new) { real } else { new })
 }
 
-/// Each visible character, with the whitespace before it.
+/// Each visible character, with the whitespace before it and the accents after it.
 fn units(line: &str) -> Vec<&str> {
-    line.trim().split_inclusive(|c: char| !c.is_whitespace()).collect()
+    let mut rest = line.trim();
+    let mut units = Vec::new();
+    while !rest.is_empty() {
+        let mut after = rest.trim_start().chars();
+        after.next();
+        let (unit, later) = rest.split_at(rest.len() - after.as_str().trim_start_matches(continues_letter).len());
+        units.push(unit);
+        rest = later;
+    }
+    units
 }
 
 fn gap(unit: &str) -> &str {

@@ -1,4 +1,4 @@
-//! What to tell a model whose text is not in the file: the real lines that are most like it.
+//! What to tell a model whose edit has no certain place: why, and the real lines that are nearest.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -6,6 +6,9 @@ use std::ops::Range;
 use belay_base::text::clip;
 use belay_base::{Error, ErrorCode};
 
+use super::lines::{count_breaks, cut, line_number};
+
+pub(super) const NAMED_LINES: usize = 10;
 const MAX_QUOTED_LINES: usize = 30;
 const MAX_LINE_BYTES: usize = 400;
 
@@ -13,11 +16,70 @@ pub(super) fn no_match(text: &str, old: &str) -> Error {
     let Some(lines) = nearest(text, old) else {
         return Error::new(ErrorCode::NoMatch, "has nothing like that text. Read it again, and quote it exactly");
     };
+    let message = format!("does not have that text. Quote it exactly, without line numbers\n{}", quoted(text, lines));
+    Error::new(ErrorCode::NoMatch, message)
+}
+
+pub(super) fn no_anchor(text: &str, anchor: &str) -> Error {
+    let first_line = clip(anchor.trim().lines().next().unwrap_or_default(), MAX_LINE_BYTES);
+    let lines = nearest(text, anchor).map(|lines| quoted(text, lines)).unwrap_or_default();
+    let message = format!("does not have `{first_line}` where the patch names it. Quote that line exactly\n{lines}");
+    Error::new(ErrorCode::NoMatch, message)
+}
+
+pub(super) fn inside_word(text: &str, found: &Range<usize>) -> Error {
+    let cause = "has that text only as a part of a longer word or number. Quote whole words";
+    Error::new(ErrorCode::NoMatch, format!("{cause}\n{}", real_lines(text, found)))
+}
+
+/// `but` says which of the hunk's hints does not agree.
+pub(super) fn elsewhere(text: &str, found: &Range<usize>, but: &str) -> Error {
+    let line = line_number(text, found.start);
+    let advice = "Correct the hunk's lines or its place";
+    let message = format!("has the hunk's text at line {line}, but {but}. {advice}\n{}", real_lines(text, found));
+    Error::new(ErrorCode::NoMatch, message)
+}
+
+/// The hunk's lines are at `exact`, and its other hints point to `alike`.
+pub(super) fn other_whitespace(text: &str, exact: &Range<usize>, alike: &Range<usize>) -> Error {
+    let message = format!(
+        "has the hunk's text at line {}, and with other whitespace in the place that the patch names. \
+         Quote the lines that you mean exactly\n{}",
+        line_number(text, exact.start),
+        real_lines(text, alike)
+    );
+    Error::new(ErrorCode::AmbiguousMatch, message)
+}
+
+pub(super) fn ambiguous(text: &str, found: &[Range<usize>], advice: &str) -> Error {
+    let lines = line_numbers(text, found);
+    let message =
+        format!("has that text more than once, at lines {lines}. Quote more of the lines around it, or {advice}");
+    Error::new(ErrorCode::AmbiguousMatch, message)
+}
+
+pub(super) fn left_in_words(text: &str, found: &[Range<usize>]) -> String {
+    format!("The text was left where it is a part of a longer word, at lines {}.", line_numbers(text, found))
+}
+
+/// The lines of `found`, and one on either side.
+pub(super) fn real_lines(text: &str, found: &Range<usize>) -> String {
+    let first = line_number(text, found.start) - 1;
+    let count = (count_breaks(cut(text, found.clone()).trim_end()) + 1).min(MAX_QUOTED_LINES);
+    quoted(text, first.saturating_sub(1)..first + count + 1)
+}
+
+fn line_numbers(text: &str, found: &[Range<usize>]) -> String {
+    let named = found.iter().take(NAMED_LINES);
+    let mut lines: Vec<_> = named.map(|range| line_number(text, range.start).to_string()).collect();
+    lines.extend((found.len() > NAMED_LINES).then(|| "more".into()));
+    lines.join(", ")
+}
+
+fn quoted(text: &str, lines: Range<usize>) -> String {
     let numbered = text.lines().enumerate().skip(lines.start).take(lines.len());
     let quoted: String = numbered.map(|(at, line)| format!("\n{}\t{}", at + 1, clip(line, MAX_LINE_BYTES))).collect();
-    let message =
-        format!("does not have that text. Quote it exactly, without line numbers\nThe nearest lines:{quoted}");
-    Error::new(ErrorCode::NoMatch, message)
+    format!("The nearest lines:{quoted}")
 }
 
 /// The run of lines that shares the most with `old`, where a word counts for more the rarer it is.
@@ -36,20 +98,4 @@ fn nearest(text: &str, old: &str) -> Option<Range<usize>> {
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
-}
-
-/// From 1.
-pub(super) fn line_number(text: &str, offset: usize) -> usize {
-    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count() + 1
-}
-
-/// The first line that is `wanted`, or else that starts with it. Lines before `from` come last.
-pub(super) fn line_after(text: &str, from: usize, wanted: &str) -> Option<Range<usize>> {
-    let mut end = 0;
-    let lines = text.split_inclusive('\n').map(|line| {
-        end += line.len();
-        (line.trim(), end - line.len()..end)
-    });
-    let starting = lines.filter(|(line, _)| line.starts_with(wanted.trim()));
-    starting.min_by_key(|(line, range)| (*line != wanted.trim(), range.end <= from)).map(|(_, range)| range)
 }

@@ -1,20 +1,34 @@
 //! Planning edits. Nothing here writes: a [`Draft`] ends as a [`FileChange`].
 
+mod anchors;
+mod blocks;
 mod carry;
+mod content;
+mod exact;
+mod guards;
 mod hint;
+mod hunk;
+mod indentation;
+mod lines;
 mod loose;
-mod matching;
 mod notebook;
 mod patch;
+mod pending;
+mod placing;
+mod quote;
 mod reindent;
+mod syntax;
 
 use belay_base::{Error, ErrorCode, Result};
-use encoding_rs::ISO_2022_JP;
+use encoding_rs::Encoding;
 
-pub use matching::Edit;
+use content::{Content, ReadAs};
 pub use patch::{FilePatch, PatchAction, parse_patch};
+pub use placing::Edit;
+use placing::{Placed, Target};
+use syntax::Syntax;
 
-use crate::text::{Document, Format, Splice, encoding_named};
+use crate::text::{Splice, encoding_named};
 use crate::{FileChange, FileSystemService, LineDiff, Place, platform};
 
 pub const MAX_EDIT_BYTES: u64 = 50 * 1024 * 1024;
@@ -25,43 +39,46 @@ pub struct Draft {
     before: Option<Vec<u8>>,
     mode: Option<u32>,
     /// None for a binary file.
-    document: Option<Document>,
+    content: Option<Content>,
+    is_notebook: bool,
+    /// New text that is plainly not the file is refused.
+    is_guarded: bool,
     /// Where a patch's next hunk is looked for.
     cursor: usize,
+    notes: Vec<String>,
 }
 
 impl FileSystemService {
-    /// `encoding` is the one in which the file was read.
+    /// `encoding` is one that the file is known to have.
     pub fn draft(&self, place: Place, encoding: Option<&str>) -> Result<Draft> {
-        self.open_draft(place, encoding, false)
+        let encoding = encoding.map(encoding_named).transpose()?;
+        self.open_draft(place, encoding.map_or(ReadAs::Unread, ReadAs::Named))
+    }
+
+    /// For a file that was read in an `encoding` of Belay's own choice, which may have been a guess.
+    pub fn draft_as_read(&self, place: Place, encoding: &str) -> Result<Draft> {
+        self.open_draft(place, ReadAs::Chosen(encoding_named(encoding)?))
     }
 
     /// The user's own write. The file keeps its encoding and BOM; line ends are taken as given.
     pub fn plan_write(&self, path: &str, content: &str) -> Result<FileChange> {
-        let mut draft = self.open_draft(self.place(path)?, None, true)?;
-        let length = draft.document.get_or_insert_with(|| Document::new(Vec::new(), Format::UTF_8, true)).text.len();
-        draft.splice(&[Splice { range: 0..length, text: content.into() }])?;
+        let mut draft = self.open_draft(self.place(path)?, ReadAs::ByUser)?;
+        let file = draft.content.get_or_insert_with(Content::empty);
+        file.apply(&[Splice { range: 0..file.text().len(), text: content.into() }]);
         draft.finish()
     }
 
-    fn open_draft(&self, place: Place, encoding: Option<&str>, literal_line_ends: bool) -> Result<Draft> {
+    fn open_draft(&self, place: Place, read_as: ReadAs) -> Result<Draft> {
         let before = place.exists().then(|| self.bytes(&place, MAX_EDIT_BYTES)).transpose()?;
         let metadata = place.handle().and_then(|base| base.metadata(place.relative())).ok();
         if metadata.as_ref().is_some_and(|file| file.permissions().readonly()) {
             let message = format!("{} is read-only. Make it writable first, if it should change.", place.name());
             return Err(Error::new(ErrorCode::PermissionDenied, message));
         }
-        let bytes = before.clone().unwrap_or_default();
-        let format = match encoding {
-            Some(label) => Some(Format::told(&bytes, encoding_named(label)?)),
-            None => Format::of(&bytes, self.settings().default_encoding),
-        };
-        // A file with no line end yet has none to follow.
-        let literal_line_ends = literal_line_ends || bytes.is_empty();
-        // In ISO-2022-JP a byte's meaning depends on all before it, so nothing can be spliced in.
-        let format = format.filter(|format| format.encoding != ISO_2022_JP);
-        let document = format.map(|format| Document::new(bytes, format, literal_line_ends));
-        Ok(Draft { place, before, mode: metadata.as_ref().map(platform::mode), document, cursor: 0 })
+        let content = Content::open(self, place.full(), before.clone().unwrap_or_default(), read_as);
+        let is_notebook = content.as_ref().is_some_and(|content| notebook::is_one(content.text()));
+        let mode = metadata.as_ref().map(platform::mode);
+        Ok(Draft { place, before, mode, content, is_notebook, is_guarded: true, cursor: 0, notes: Vec::new() })
     }
 
     /// The error for an edit to a file that is not there.
@@ -80,50 +97,64 @@ impl Draft {
         crate::write::stale(&self.place.name())
     }
 
+    /// Takes new text as it is, even where it looks like a placeholder or a copied read.
+    pub fn take_verbatim(&mut self) {
+        self.is_guarded = false;
+    }
+
     /// Replaces the whole text. A file that has text keeps its line ends, and its final newline or the lack of one.
-    pub fn overwrite(&mut self, content: &str) -> Result<()> {
-        let Document { text: old, bytes, .. } = self.document()?;
-        let mut text = content.to_owned();
-        if !bytes.is_empty() {
-            text = content.strip_prefix('\u{FEFF}').unwrap_or(content).replace("\r\n", "\n");
-            match (old.ends_with('\n'), text.ends_with('\n')) {
-                (true, false) if !text.is_empty() => text.push('\n'),
-                (false, true) if !old.is_empty() => drop(text.pop()),
-                _ => {}
-            }
+    pub fn overwrite(&mut self, text: &str) -> Result<()> {
+        let content = self.content()?;
+        let splices = [Splice { range: 0..content.text().len(), text: content.in_own_form(text) }];
+        if self.is_guarded {
+            guards::check_splices(self.target(false)?, &splices).map_err(|error| self.named(error))?;
         }
-        self.splice(&[Splice { range: 0..old.len(), text }])
+        self.splice(&splices)
     }
 
     /// Adds lines at the end.
     pub fn append(&mut self, lines: &str) -> Result<()> {
-        let old = &self.document()?.text;
+        let old = self.content()?.text();
         let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
         self.splice(&[Splice { range: old.len()..old.len(), text: format!("{gap}{lines}") }])
     }
 
     /// Makes one edit. With `exact_only`, not even whitespace may differ.
     pub fn edit(&mut self, edit: &Edit, exact_only: bool) -> Result<()> {
-        let text = &self.document()?.text;
-        let splices = match notebook::edit(text, edit, exact_only) {
-            Some(in_cells) => in_cells,
-            None => edit.locate(text, self.cursor, exact_only),
-        };
-        let splices = splices.map_err(|error| self.named(error))?;
-        self.cursor = splices.first().map_or(0, |first| first.range.start + first.text.len());
+        let placed = self.place(edit, self.target(exact_only)?);
+        let Placed { splices, note } = placed.map_err(|error| self.named(error))?;
+        self.cursor = splices.first().map_or(0, |first| first.range.start);
+        self.notes.extend(note);
         self.splice(&splices)
     }
 
+    /// What the model should know of the edits so far.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    fn place(&self, edit: &Edit, target: Target) -> Result<Placed> {
+        if let Some(in_cells) = self.is_notebook.then(|| notebook::edit(target, edit, self.is_guarded)).flatten() {
+            return in_cells;
+        }
+        let placed = edit.place(target, self.cursor)?;
+        if self.is_guarded {
+            guards::check_splices(target, &placed.splices)?;
+        }
+        Ok(placed)
+    }
+
     pub fn finish(self) -> Result<FileChange> {
-        let text = &self.document()?.text;
-        let was_notebook = self.before.as_deref().is_some_and(|bytes| notebook::is_one(&crate::decode(bytes)));
-        if was_notebook && let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(text) {
+        let content = self.content()?;
+        if self.is_notebook
+            && let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(content.text())
+        {
             let message = format!("is a notebook, and would no longer be valid JSON ({error}). Edit its cells' source");
             return Err(self.named(Error::new(ErrorCode::InvalidArguments, message)));
         }
-        let after = self.document()?.bytes.clone();
+        let (after, encoding) = content.encoded().map_err(|error| self.named(error))?;
         crate::service::check_size(&self.place, after.len() as u64, MAX_EDIT_BYTES)?;
-        Ok(self.change(Some(after), None))
+        Ok(self.change(Some(after), None, Some(encoding)))
     }
 
     pub fn delete(self) -> Result<FileChange> {
@@ -132,25 +163,23 @@ impl Draft {
             let message = format!("{} is a link. Use a command to remove or move it.", named.display());
             return Err(Error::new(ErrorCode::WrongFileType, message));
         }
-        let mode = self.mode;
-        Ok(self.change(None, mode))
+        let (mode, encoding) = (self.mode, self.content.as_ref().map(Content::encoding));
+        Ok(self.change(None, mode, encoding))
     }
 
     /// Gives the edited file the place of `target`, which must be free.
-    pub fn move_to(self, mut target: Draft) -> Result<[FileChange; 2]> {
+    pub fn move_to(self, target: Draft) -> Result<[FileChange; 2]> {
         if target.before.is_some() {
             let message = format!("{} exists already. Delete it first, or choose another name.", target.place.name());
             return Err(Error::new(ErrorCode::Conflict, message));
         }
-        let after = self.document.as_ref().map(|document| document.bytes.clone()).or_else(|| self.before.clone());
-        target.document =
-            self.document.as_ref().map(|document| Document::new(Vec::new(), document.format.bare(), true));
-        let moved_from = Some(self.place.path.clone());
-        Ok([FileChange { moved_from, ..target.change(after, self.mode) }, self.delete()?])
+        let encoded = self.content.as_ref().map(Content::encoded).transpose().map_err(|error| self.named(error))?;
+        let (after, encoding) = encoded.unzip();
+        let moved = target.change(after.or_else(|| self.before.clone()), self.mode, encoding);
+        Ok([FileChange { moved_from: Some(self.place.path.clone()), ..moved }, self.delete()?])
     }
 
-    fn change(self, after: Option<Vec<u8>>, mode: Option<u32>) -> FileChange {
-        let encoding = self.document.map(|document| document.format.encoding);
+    fn change(self, after: Option<Vec<u8>>, mode: Option<u32>, encoding: Option<&'static Encoding>) -> FileChange {
         let was_binary = self.before.as_deref().is_some_and(|bytes| !crate::is_text(bytes));
         let told = encoding.filter(|encoding| !was_binary || !encoding.is_ascii_compatible());
         let diff =
@@ -161,13 +190,18 @@ impl Draft {
     }
 
     fn splice(&mut self, splices: &[Splice]) -> Result<()> {
-        let spliced = self.document.as_mut().map_or(Ok(()), |document| document.splice(splices));
-        spliced.map_err(|error| self.named(error))
+        self.content.iter_mut().for_each(|content| content.apply(splices));
+        // No encoding takes less than a third of the room of UTF-8.
+        crate::service::check_size(&self.place, self.content()?.text().len() as u64 / 3, MAX_EDIT_BYTES)
     }
 
-    fn document(&self) -> Result<&Document> {
+    fn target(&self, exact_only: bool) -> Result<Target<'_>> {
+        Ok(Target { text: self.content()?.text(), syntax: Syntax::of(&self.place.path), exact_only })
+    }
+
+    fn content(&self) -> Result<&Content> {
         let message = "is not text that can be edited in place. Use a command that understands its format";
-        self.document.as_ref().ok_or_else(|| self.named(Error::new(ErrorCode::EncodingError, message)))
+        self.content.as_ref().ok_or_else(|| self.named(Error::new(ErrorCode::EncodingError, message)))
     }
 
     /// The parts below word an error as what follows the file's name, and may quote lines after it.

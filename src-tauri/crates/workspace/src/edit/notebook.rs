@@ -4,7 +4,8 @@ use belay_base::{Error, ErrorCode, Result};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::Edit;
+use super::syntax::Syntax;
+use super::{Edit, Placed, Target, guards};
 use crate::read::notebook::{Notebook, joined};
 use crate::text::Splice;
 
@@ -13,17 +14,25 @@ pub(super) fn is_one(text: &str) -> bool {
 }
 
 /// None if `text` is no notebook, or if the edit quotes its JSON rather than a cell's source.
-pub(super) fn edit(text: &str, edit: &Edit, exact_only: bool) -> Option<Result<Vec<Splice>>> {
+pub(super) fn edit(target: Target, edit: &Edit, is_guarded: bool) -> Option<Result<Placed>> {
+    let text = target.text;
     let notebook = Notebook::parse(text)?;
     let sources: Vec<_> = notebook.cells.iter().map(|cell| joined(cell.source)).collect();
-    for exact_only in [true, exact_only] {
+    for exact_only in [true, target.exact_only] {
         let (mut splices, mut ids) = (Vec::new(), Vec::new());
         for (at, (cell, source)) in notebook.cells.iter().zip(&sources).enumerate() {
-            match edit.locate(source, 0, exact_only) {
-                Ok(found) => splices.push(rewrite(text, cell.source, source.clone(), found)),
-                Err(error) if error.code == ErrorCode::AmbiguousMatch => return Some(Err(error)),
+            let in_cell = Target { text: source, syntax: Syntax::Unknown, exact_only };
+            let found = match edit.place(in_cell, 0) {
+                Ok(placed) => placed.splices,
+                Err(error) if error.code == ErrorCode::AmbiguousMatch && !edit.old.is_empty() => {
+                    return Some(Err(error));
+                }
                 Err(_) => continue,
+            };
+            if is_guarded && let Err(error) = guards::check_splices(in_cell, &found) {
+                return Some(Err(error));
             }
+            splices.push(rewrite(text, cell.source, source.clone(), found));
             ids.push(cell.id(at));
         }
         if splices.len() > 1 && !edit.all {
@@ -31,11 +40,12 @@ pub(super) fn edit(text: &str, edit: &Edit, exact_only: bool) -> Option<Result<V
             return Some(Err(Error::new(ErrorCode::AmbiguousMatch, message)));
         }
         if !splices.is_empty() {
-            return Some(Ok(splices));
+            return Some(Ok(Placed { splices, note: None }));
         }
     }
-    let in_json = edit.locate(text, 0, true).is_ok();
-    edit.locate(&sources.join("\n\n"), 0, true).err().filter(|_| !in_json).map(Err)
+    let in_json = edit.place(Target { exact_only: true, ..target }, 0).is_ok();
+    let all_cells = Target { text: &sources.join("\n\n"), syntax: Syntax::Unknown, ..target };
+    edit.place(all_cells, 0).err().filter(|_| !in_json).map(Err)
 }
 
 /// The cell's new source, laid out as the old one was. Lines that stay keep their escapes.

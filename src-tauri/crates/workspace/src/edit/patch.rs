@@ -3,7 +3,10 @@
 use belay_base::text::clip;
 use belay_base::{Error, ErrorCode, Result};
 
-use super::matching::{Edit, Placement};
+use super::Edit;
+use super::anchors::Anchor;
+use super::hunk::Placement;
+use super::lines::{blank, count_breaks};
 
 #[derive(Debug, PartialEq)]
 pub struct FilePatch {
@@ -61,33 +64,101 @@ fn added(line: &str) -> Result<String> {
     text.map(|text| format!("{text}\n")).ok_or_else(|| unexpected(line, "a line that starts with `+`"))
 }
 
+/// A hunk as it is written.
+#[derive(Default)]
+struct Written {
+    old: String,
+    new: String,
+    anchors: Vec<Anchor>,
+    /// From a unified diff's header: the number of its first old line, and how many there are.
+    numbers: Option<(usize, usize)>,
+    at_end: bool,
+}
+
 fn parse_hunks(lines: &[&str]) -> Result<Vec<Edit>> {
     let mut hunks = Vec::new();
+    // For each hunk so far, the line that its header gave and how many lines it added.
+    let mut growths: Vec<(usize, isize)> = Vec::new();
+    let mut context = None;
     for lines in lines.chunk_by(|line, next| line.starts_with("@@") || !next.starts_with("@@")) {
-        let (mut old, mut new, mut placement) = (String::new(), String::new(), Placement::default());
-        for line in lines {
-            match line.split_at_checked(1).unwrap_or(if line.is_empty() { (" ", "") } else { ("", line) }) {
-                (" ", text) => [&mut old, &mut new].into_iter().for_each(|side| side.extend([text, "\n"])),
-                ("-", text) => old.extend([text, "\n"]),
-                ("+", text) => new.extend([text, "\n"]),
-                ("@", _) if line.starts_with("@@") => placement.after.extend(anchor(line)),
-                _ if line.trim() == "*** End of File" => placement.at_end = true,
-                _ if line.starts_with("\\ No newline") => {}
-                _ => return Err(unexpected(line, "a line that starts with a space, `-`, `+` or `@@`")),
-            }
+        let mut hunk = parse_hunk(lines)?;
+        if let Some(context) = context.take() {
+            hunk = hunk.after(context);
         }
-        if old != new {
-            hunks.push(Edit::hunk(old, new, placement));
+        if hunk.old == hunk.new {
+            context = Some(hunk);
+            continue;
         }
+        let first_line = hunk.first_line();
+        let line = first_line.map(|first| {
+            let above = growths.iter().filter(|(line, _)| *line <= first);
+            first.saturating_add_signed(above.map(|(_, growth)| growth).sum())
+        });
+        growths.push((first_line.unwrap_or(0), count_breaks(&hunk.new) as isize - count_breaks(&hunk.old) as isize));
+        hunks.push(Edit::hunk(hunk.old, hunk.new, Placement { anchors: hunk.anchors, line, at_end: hunk.at_end }));
     }
     Ok(hunks)
 }
 
-/// The line that `@@` names. A unified diff's line numbers are not trusted.
-fn anchor(line: &str) -> Option<String> {
-    let text = line.trim_start_matches('@').trim();
-    let text = text.split_once("@@").filter(|_| text.starts_with('-')).map_or(text, |(_, after)| after);
-    Some(text.trim_end_matches('@').trim().to_owned()).filter(|text| !text.is_empty())
+fn parse_hunk(lines: &[&str]) -> Result<Written> {
+    let mut hunk = Written::default();
+    for line in lines {
+        match line.split_at_checked(1).unwrap_or(if line.is_empty() { (" ", "") } else { ("", line) }) {
+            (" ", text) => [&mut hunk.old, &mut hunk.new].into_iter().for_each(|side| side.extend([text, "\n"])),
+            ("-", text) => hunk.old.extend([text, "\n"]),
+            ("+", text) => hunk.new.extend([text, "\n"]),
+            ("@", _) if line.starts_with("@@") => hunk.add_header(line),
+            _ if line.trim() == "*** End of File" => hunk.at_end = true,
+            _ if line.starts_with("\\ No newline") => {}
+            _ => return Err(unexpected(line, "a line that starts with a space, `-`, `+` or `@@`")),
+        }
+    }
+    Ok(hunk)
+}
+
+impl Written {
+    fn add_header(&mut self, line: &str) {
+        let mut text = line.trim_start_matches('@').trim();
+        let (ranges, after) = text.split_once("@@").unwrap_or((text, ""));
+        let is_numbered = ranges.starts_with('-') && ranges.contains(" +");
+        if is_numbered && (text.contains("@@") || old_range(ranges).is_some()) {
+            self.numbers = old_range(ranges);
+            text = after;
+        }
+        let text = text.trim_end_matches('@').trim();
+        if !text.is_empty() && text != "..." {
+            self.anchors.push(Anchor::Named(text.into()));
+        }
+    }
+
+    /// A hunk that changes nothing says where the next one is, unless that says so itself.
+    fn after(self, mut context: Self) -> Self {
+        if !self.anchors.is_empty() || self.numbers.is_some() {
+            return self;
+        }
+        if self.old.is_empty() {
+            return Self { new: context.new + &self.new, at_end: self.at_end, ..context };
+        }
+        context.anchors.extend((!blank(&context.old)).then_some(Anchor::Context(context.old)));
+        Self { anchors: context.anchors, ..self }
+    }
+
+    /// With no old lines, a header gives the line after which the new ones go, and says so with a count of 0.
+    fn first_line(&self) -> Option<usize> {
+        let (first, count) = self.numbers?;
+        match (self.old.is_empty(), count) {
+            (true, 0) => Some(first.saturating_add(1)),
+            (true, _) => None,
+            (false, _) => Some(first),
+        }
+    }
+}
+
+/// From `-12,3 +12,4`.
+fn old_range(ranges: &str) -> Option<(usize, usize)> {
+    let range = ranges.strip_prefix('-')?.split(' ').next()?;
+    let (first, count) = range.split_once(',').unwrap_or((range, "1"));
+    first.parse().ok().zip(count.parse().ok())
 }
 
 fn unexpected(line: &str, expected: &str) -> Error {

@@ -6,9 +6,11 @@ use std::ops::Range;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::carry;
+use super::lines::{TAB_WIDTH, blank, cut, filled, indent, line_end, width};
 use crate::text::Splice;
 
-const TAB_WIDTH: isize = 4;
+/// In lines.
+const MAX_LOOK_BACK: usize = 200;
 
 /// `found` is the part of `text` that matches `old`, from its first to its last visible character.
 pub(super) fn fit(text: &str, found: Range<usize>, old: &str, new: &str) -> Splice {
@@ -21,7 +23,8 @@ pub(super) fn fit(text: &str, found: Range<usize>, old: &str, new: &str) -> Spli
 
     let real: Vec<_> = text.get(range.clone()).unwrap_or_default().split('\n').collect();
     let (mut ahead, mut behind) = (new.ahead - old.ahead, new.behind - old.behind);
-    let mut body = merge(&old.lines, &new.lines, &real, starts_line, ahead > 0);
+    let steps = Steps::around(text, line_start..range.end);
+    let mut body = merge(&old.lines, &new.lines, &real, starts_line, ahead > 0, steps);
     let ends_line = after.len() == rest_of_line.len() || after.split_at(rest_of_line.len()).1.starts_with('\n');
     if !ends_line && let Some(last) = old.lines.last() {
         // The file's own gap after the match stays.
@@ -56,6 +59,25 @@ fn before_break(text: &str) -> Option<&str> {
     text.trim_end_matches([' ', '\t']).strip_suffix('\n')
 }
 
+/// The width of one level, as the lines beside a match show it.
+#[derive(Clone, Copy)]
+struct Steps {
+    /// Into the block that the match is in.
+    above: Option<isize>,
+    /// Into the block that its last line opens.
+    below: Option<isize>,
+}
+
+impl Steps {
+    fn around(text: &str, lines: Range<usize>) -> Self {
+        let own = cut(text, lines.clone());
+        let [first, last] = [filled(own).next(), filled(own).next_back()].map(|line| line.map_or(0, width));
+        let outer = filled(cut(text, 0..lines.start)).rev().take(MAX_LOOK_BACK).map(width).find(|outer| *outer < first);
+        let next = filled(cut(text, line_end(text, lines.end)..text.len())).next().map(width);
+        Self { above: outer.map(|outer| first - outer), below: next.map(|next| next - last).filter(|step| *step > 0) }
+    }
+}
+
 /// A text's lines from the first to the last that is not blank, and how many line breaks lie around them.
 struct Block<'a> {
     ahead: isize,
@@ -76,14 +98,16 @@ impl<'a> Block<'a> {
 }
 
 /// With `after_break`, the edit puts a line break before the first new line.
-fn merge(old: &[&str], new: &[&str], real: &[&str], starts_line: bool, after_break: bool) -> String {
+fn merge(old: &[&str], new: &[&str], real: &[&str], starts_line: bool, after_break: bool, steps: Steps) -> String {
     let owned = pair(old, real);
     let own_line = |at: usize| owned[at].last().copied().unwrap_or_default();
     // A first line that is quoted without its indentation says nothing about the others'.
-    let bare_first = !starts_line || old.first().is_some_and(|first| indent(first).is_empty());
+    let is_shifted_alike = |at: usize| blank(old[at]) || width(own_line(at)) - width(old[at]) == width(own_line(0));
+    let lacks_indentation = old.first().is_some_and(|first| indent(first).is_empty());
+    let bare_first = !starts_line || (lacks_indentation && !(1..old.len()).all(is_shifted_alike));
     let anchors = (usize::from(bare_first && old.len() > 1)..old.len()).filter(|at| !blank(old[*at]));
     let anchors: Vec<_> = anchors.map(|at| (at, width(old[at]), indent(own_line(at)))).collect();
-    let indenter = Indenter::new(anchors, old.iter().chain(new));
+    let indenter = Indenter::new(anchors, old.iter().chain(new), steps);
 
     let mut lines: Vec<String> = Vec::new();
     for op in capture_diff_slices(Algorithm::Myers, old, new) {
@@ -135,7 +159,7 @@ struct Indenter<'a> {
 }
 
 impl<'a> Indenter<'a> {
-    fn new<'b>(anchors: Vec<(usize, isize, &'a str)>, quoted: impl Iterator<Item = &'b &'b str>) -> Self {
+    fn new<'b>(anchors: Vec<(usize, isize, &'a str)>, quoted: impl Iterator<Item = &'b &'b str>, steps: Steps) -> Self {
         let smallest_step = |mut widths: Vec<isize>| {
             widths.sort_unstable();
             widths.windows(2).map(|pair| pair[1] - pair[0]).filter(|step| *step > 1).min()
@@ -148,7 +172,9 @@ impl<'a> Indenter<'a> {
         let seen = smallest_step(anchors.iter().map(|(_, quoted, _)| *quoted).collect())
             .zip(smallest_step(anchors.iter().map(|(_, _, real)| width(real)).collect()));
         let guessed = smallest_step(quoted.iter().map(|line| width(line)).collect()).unwrap_or(TAB_WIDTH);
-        let (quoted_step, real_step) = seen.unwrap_or((guessed, if tabs { TAB_WIDTH } else { guessed }));
+        let quotes_tabs = quoted.iter().any(|line| line.starts_with('\t'));
+        let own_step = steps.below.or(steps.above.filter(|_| quotes_tabs)).unwrap_or(guessed);
+        let (quoted_step, real_step) = seen.unwrap_or((guessed, if tabs { TAB_WIDTH } else { own_step }));
         Self { anchors, quoted_step, real_step, tabs }
     }
 
@@ -164,16 +190,4 @@ impl<'a> Indenter<'a> {
         let tabs = if self.tabs { total / TAB_WIDTH } else { 0 };
         "\t".repeat(tabs.unsigned_abs()) + &" ".repeat((total - tabs * TAB_WIDTH).unsigned_abs())
     }
-}
-
-fn blank(line: &str) -> bool {
-    line.trim().is_empty()
-}
-
-fn indent(line: &str) -> &str {
-    line.strip_suffix(line.trim_start()).unwrap_or_default()
-}
-
-fn width(line: &str) -> isize {
-    indent(line).chars().map(|c| if c == '\t' { TAB_WIDTH } else { 1 }).sum()
 }

@@ -7,6 +7,7 @@ use belay_base::Result;
 use parking_lot::Mutex;
 
 use super::{Finder, Found, Query, Skipped};
+use crate::forms::other_paths;
 use crate::ignoring::Rules;
 use crate::pattern::NameFilter;
 use crate::walk::{Entry, Visitor, Walk};
@@ -58,7 +59,7 @@ impl FileSystemService {
     pub fn hidden_from_commands(&self) -> Vec<PathBuf> {
         let root = self.root();
         let rules = Rules::above(root).entering(root, |name| root.join(name).exists());
-        let hiding = Hiding { patterns: &self.settings().hidden, found: Mutex::default() };
+        let hiding = Hiding { root, patterns: &self.settings().hidden, found: Mutex::default() };
         if (rules.binding_commands().next().is_some() || !hiding.patterns.is_empty())
             && let Ok(folder) = cap_std::fs::Dir::open_ambient_dir(root, cap_std::ambient_authority())
         {
@@ -138,13 +139,16 @@ impl Finder for Alike {
 }
 
 struct Hiding<'a> {
+    root: &'a Path,
     patterns: &'a [PathPattern],
     found: Mutex<Vec<PathBuf>>,
 }
 
 impl Visitor for Hiding<'_> {
     fn visit(&self, entry: &Entry) -> bool {
-        let hidden = entry.rules.hides_from_commands(entry.full, entry.kind.is_dir())
+        let hides = |full: &Path| entry.rules.hides_from_commands(full, entry.kind.is_dir());
+        let hidden = hides(entry.full)
+            || other_paths(entry.path).iter().any(|path| hides(&self.root.join(path)))
             || self.patterns.iter().any(|pattern| pattern.matches(entry.path));
         if hidden && !entry.kind.is_symlink() {
             self.found.lock().push(entry.full.into());

@@ -19,6 +19,7 @@ pub use definitions::Definitions;
 pub use list::Listed;
 pub use search::Hit;
 
+use crate::forms::other_paths;
 use crate::ignoring::Rules;
 use crate::walk::{Entry, Visitor, Walk};
 use crate::{FileSystemService, Place, is_secret, slashed};
@@ -130,8 +131,11 @@ impl<F: Finder> Visitor for Finding<'_, F> {
             return false;
         }
         let is_dir = entry.kind.is_dir();
-        let hidden =
-            || entry.rules.hides(entry.full, is_dir) || self.settings.hidden.iter().any(|glob| glob.covers(entry.path));
+        let hides = |full: &Path| entry.rules.hides(full, is_dir);
+        let hides_other_form = || other_paths(entry.path).iter().any(|it| hides(&self.query.place.base.join(it)));
+        let hidden = || {
+            hides(entry.full) || hides_other_form() || self.settings.hidden.iter().any(|glob| glob.covers(entry.path))
+        };
         if (self.query.is_stopped)() || entry.name == ".git" || hidden() {
             return false;
         }

@@ -8,14 +8,15 @@ use std::time::Instant;
 
 use belay_base::text::{head, tail};
 use belay_base::{Error, ErrorCode, Result};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::UTF_8;
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, sinks};
 
 use super::{Finder, Found, Query, Skipped, WALK_LIMIT};
+use crate::forms::in_any_form;
 use crate::place::open_regular;
-use crate::text::Format;
+use crate::text::{Format, Sample};
 use crate::walk::Entry;
 use crate::{FileSystemService, PathPattern, is_text};
 
@@ -37,7 +38,7 @@ pub struct Hit {
 struct Search<'a> {
     matcher: RegexMatcher,
     glob: Option<(PathPattern, bool)>,
-    default_encoding: Option<&'static Encoding>,
+    files: &'a FileSystemService,
     is_stopped: &'a (dyn Fn() -> bool + Sync),
     deadline: Instant,
     matches: AtomicUsize,
@@ -53,8 +54,10 @@ thread_local! {
 impl FileSystemService {
     /// The hits, and how many lines matched in all. A `glob` that starts with `!` leaves its files out.
     pub fn search(&self, query: Query, pattern: &str, glob: Option<&str>) -> Result<(Found<Vec<Hit>>, usize)> {
-        let matcher =
-            RegexMatcherBuilder::new().multi_line(true).crlf(true).line_terminator(Some(b'\n')).build(pattern);
+        let mut builder = RegexMatcherBuilder::new();
+        builder.multi_line(true).crlf(true).line_terminator(Some(b'\n'));
+        // A mistake is reported in the pattern as it was written.
+        let matcher = builder.build(&in_any_form(pattern)).or_else(|_| builder.build(pattern));
         let matcher = matcher.map_err(|error| {
             let error = error.to_string();
             // The cause comes after the whole pattern.
@@ -70,7 +73,7 @@ impl FileSystemService {
         let search = Search {
             matcher,
             glob: glob.transpose()?,
-            default_encoding: self.settings().default_encoding,
+            files: self,
             is_stopped: query.is_stopped,
             deadline: Instant::now() + WALK_LIMIT,
             matches: AtomicUsize::new(0),
@@ -113,7 +116,7 @@ impl Search<'_> {
             return Ok(None);
         }
         (&file).take(size.min(WHOLE_BYTES).saturating_sub(PROBE_BYTES)).read_to_end(buffer)?;
-        let Some(format) = Format::of(buffer, self.default_encoding) else { return Ok(None) };
+        let Some(format) = self.format(entry.full, buffer) else { return Ok(None) };
         let mut hits = Vec::new();
         let sink = sinks::Bytes(|line, bytes| {
             self.matches.fetch_add(1, Relaxed);
@@ -132,6 +135,15 @@ impl Search<'_> {
             searcher.search_reader(&self.matcher, format.decoding(buffer.as_slice().chain(rest))?, sink)?;
         }
         Ok(Some(hits))
+    }
+
+    /// Most files are ASCII or UTF-8, and looking up what is declared for each would slow every search.
+    fn format(&self, file: &Path, bytes: &[u8]) -> Option<Format> {
+        let sample = Sample::of(bytes);
+        if sample.is_ascii() || (sample.is_mostly_utf8() && self.files.set_encoding(file).is_none()) {
+            return Some(Format::told(bytes, UTF_8));
+        }
+        Some(self.files.choose(file, &sample)?.format)
     }
 
     fn shown(&self, line: &[u8]) -> String {

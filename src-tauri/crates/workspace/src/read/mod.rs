@@ -1,22 +1,28 @@
 //! Reading a file for the model. Its content, not its name, says what it is.
 
+mod apart;
+mod document;
 mod docx;
 mod image;
 mod lines;
 pub(crate) mod notebook;
 mod pdf;
+mod sheets;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek};
+use std::sync::Arc;
 
 use belay_base::{Error, ErrorCode, Result};
 
+use document::Kind;
+pub(crate) use document::LastDocument;
 pub use image::{Image, image_type};
 pub use lines::{Excerpt, Range};
 
 use crate::service::check_size;
-use crate::text::{Format, encoding_named};
-use crate::{FileSystemService, MAX_EDIT_BYTES, Place};
+use crate::text::{Choice, Format, Sample, encoding_named};
+use crate::{EncodingSource, FileSystemService, MAX_EDIT_BYTES, Place};
 
 const MAX_READ_BYTES: u64 = 1024 * 1024 * 1024;
 const BUFFER_BYTES: usize = 64 * 1024;
@@ -33,8 +39,12 @@ pub enum Content {
         encoding: &'static str,
         /// None for plain UTF-8.
         label: Option<String>,
+        /// Says what else the encoding may be, as what follows the file's name.
+        warning: Option<String>,
+        /// The caller named the encoding.
+        is_named: bool,
     },
-    /// The text of a PDF, a Word document or a notebook, which is not the file's own.
+    /// The text of a PDF, a Word document, a spreadsheet or a notebook, which is not the file's own.
     Extracted {
         excerpt: Excerpt,
         kind: &'static str,
@@ -54,12 +64,11 @@ impl FileSystemService {
         check_size(place, size, MAX_READ_BYTES)?;
         let hash = (size <= MAX_EDIT_BYTES).then(|| hash(&file)).transpose().map_err(failed)?;
         let head = start(&file).and_then(|mut file| Ok(file.fill_buf()?.to_vec())).map_err(failed)?;
-        let format = match encoding {
-            Some(label) => Some(Format::told(&head, encoding_named(label)?)),
-            None => start(&file)
-                .and_then(|file| Format::of_stream(file, self.settings().default_encoding))
-                .map_err(failed)?,
+        let choice = match encoding {
+            Some(label) => Some(Choice::of(Format::told(&head, encoding_named(label)?), EncodingSource::File)),
+            None => self.choose(&place.full(), &start(&file).and_then(Sample::read).map_err(failed)?),
         };
+        let format = choice.as_ref().map(|choice| choice.format);
         let extracted = if encoding.is_some() { None } else { self.extract(place, &head, format, size, cell_id)? };
         let content = match (extracted, format) {
             (Some((kind, text)), _) => {
@@ -67,7 +76,8 @@ impl FileSystemService {
             }
             (None, Some(format)) => {
                 let excerpt = start(&file).and_then(|file| range.cut(format.decoding(file)?)).map_err(failed)?;
-                Content::Text { excerpt, encoding: format.encoding.name(), label: format.label() }
+                let (warning, is_named) = (choice.and_then(|choice| choice.warning()), encoding.is_some());
+                Content::Text { excerpt, encoding: format.encoding.name(), label: format.label(), warning, is_named }
             }
             (None, None) if image_type(&head).is_some() => Content::Image(
                 Image::fit(&self.bytes(place, MAX_EDIT_BYTES)?).map_err(|cause| unreadable(place, &cause))?,
@@ -85,7 +95,10 @@ impl FileSystemService {
     /// The encoding of a file that was in `earlier` before a program rewrote it. None if it is no longer text.
     pub fn encoding_now(&self, place: &Place, earlier: &str) -> Option<&'static str> {
         let (file, _) = place.open().ok().filter(|(_, size)| *size <= MAX_EDIT_BYTES)?;
-        Some(Format::of_stream(start(&file).ok()?, encoding_named(earlier).ok()).ok()??.encoding.name())
+        let sample = start(&file).and_then(Sample::read).ok()?;
+        let now = self.choose(&place.full(), &sample)?;
+        let stays = |earlier: &&'static _| now.source == EncodingSource::Guess && sample.fits(earlier);
+        Some(encoding_named(earlier).ok().filter(stays).unwrap_or(now.format.encoding).name())
     }
 
     fn extract(
@@ -95,21 +108,23 @@ impl FileSystemService {
         format: Option<Format>,
         size: u64,
         cell_id: Option<&str>,
-    ) -> Result<Option<(&'static str, String)>> {
+    ) -> Result<Option<(&'static str, Arc<str>)>> {
         let whole = || self.bytes(place, MAX_EDIT_BYTES);
+        let may_be_of_an_office = size <= MAX_EDIT_BYTES && Kind::may_be_of_an_office(head);
         let extracted = match format {
-            _ if infer::archive::is_pdf(head) => pdf::text(whole()?).map(|text| Some(("PDF", text))),
-            None if infer::archive::is_zip(head) && size <= MAX_EDIT_BYTES => {
-                docx::text(&whole()?).map(|text| Some(("Word document", text?)))
+            _ if infer::archive::is_pdf(head) || may_be_of_an_office => {
+                let bytes = whole()?;
+                let text = |kind: Kind| Ok((kind.name(), self.last_document.text(kind, &bytes)?));
+                Kind::of(&bytes).map(text).transpose()
             }
             Some(format) if size <= MAX_EDIT_BYTES && notebook::may_start_one(&format.decode(head)) => {
                 let text = format.decode(&whole()?).into_owned();
                 let shown = notebook::Notebook::parse(&text).map(|notebook| notebook.show(cell_id)).transpose()?;
-                Ok(shown.map(|text| ("notebook", text)))
+                Ok(shown.map(|text| ("notebook", text.into())))
             }
             _ => Ok(None),
         };
-        extracted.map_err(|cause| unreadable(place, &cause))
+        extracted.map_err(|cause: String| unreadable(place, &cause))
     }
 }
 

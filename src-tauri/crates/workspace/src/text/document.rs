@@ -1,5 +1,6 @@
-//! A file's bytes beside their text. Every edit, of every tool, goes through [`Document::splice`].
+//! A file's bytes beside their text. Every edit, of every tool, goes through [`Document::spliced`].
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -7,7 +8,7 @@ use belay_base::{Error, ErrorCode, Result};
 use encoding_rs::{DecoderResult, UTF_8};
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
-use super::Format;
+use super::{Choice, Format};
 
 /// Changed lines up to this size are compared character by character; larger ones at their two ends only.
 const FINE_DIFF_BYTES: usize = 4_000;
@@ -24,7 +25,15 @@ pub(crate) struct Document {
     holes: Vec<(usize, Range<usize>)>,
     /// The offsets in `text` of each `\n` that stands for `\r\n`.
     crlfs: Vec<usize>,
-    literal_line_ends: bool,
+    pub line_ends: LineEnds,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum LineEnds {
+    /// Each is written as it is given.
+    Literal,
+    /// New lines end like the file's own, or with this in a file that has none.
+    Following(&'static str),
 }
 
 /// New text for a range of a document's text.
@@ -35,9 +44,9 @@ pub(crate) struct Splice {
 }
 
 impl Document {
-    pub fn new(bytes: Vec<u8>, format: Format, literal_line_ends: bool) -> Self {
+    pub fn new(bytes: Vec<u8>, format: Format, line_ends: LineEnds) -> Self {
         let (raw, holes) = decode(&bytes, format);
-        let (text, crlfs) = match (literal_line_ends, raw.contains('\n')) {
+        let (text, crlfs) = match (line_ends == LineEnds::Literal, raw.contains('\n')) {
             (true, _) => (raw.clone(), Vec::new()),
             (false, false) => (raw.replace('\r', "\n"), Vec::new()),
             (false, true) => {
@@ -45,16 +54,18 @@ impl Document {
                 (raw.replace("\r\n", "\n"), crlfs.collect())
             }
         };
-        Self { bytes, format, text, raw, holes, crlfs, literal_line_ends }
+        Self { bytes, format, text, raw, holes, crlfs, line_ends }
     }
 
-    /// Applies `splices`, which are in order and apart. Whatever they leave as it was keeps its bytes.
+    /// The bytes after `splices`, which are in order and apart. Whatever they leave as it was keeps its bytes.
     // Re-encoding a whole file is lossy: it has stray bytes, mixed line ends, and characters with two codes.
-    pub fn splice(&mut self, splices: &[Splice]) -> Result<()> {
+    pub fn spliced(&self, splices: &[Splice], choice: &Choice) -> Result<Vec<u8>> {
         let deadline = Instant::now() + DIFF_LIMIT;
         let pieces = splices.iter().flat_map(|splice| {
             narrow(cut(&self.text, splice.range.clone()), &splice.text, splice.range.start, deadline)
         });
+        let pieces: Vec<_> = pieces.collect();
+        choice.check(&self.new_letters(&pieces))?;
         let (mut bytes, mut raw) = (self.bytes[..self.format.bom].to_vec(), String::new());
         let mut kept = Cursor { raw: 0, byte: self.format.bom };
         for piece in pieces {
@@ -75,12 +86,21 @@ impl Document {
         }
         bytes.extend_from_slice(&self.bytes[kept.byte..]);
         raw.push_str(cut(&self.raw, kept.raw..self.raw.len()));
-        let edited = Self::new(bytes, self.format, self.literal_line_ends);
-        if edited.raw != raw {
+        if decode(&bytes, self.format).0 != raw {
             return Err(refusal("has bytes that would run together with the new text, and change its meaning"));
         }
-        *self = edited;
-        Ok(())
+        Ok(bytes)
+    }
+
+    /// A character that the file has already gets the bytes that it has there, even if the encoding is mistaken.
+    fn new_letters(&self, pieces: &[Splice]) -> String {
+        let mut letters: String =
+            pieces.iter().flat_map(|piece| piece.text.chars()).filter(|c| !c.is_ascii()).collect();
+        if !letters.is_empty() && self.format.encoding != UTF_8 {
+            let mut known: HashSet<char> = self.text.chars().filter(|c| !c.is_ascii()).collect();
+            letters.retain(|c| known.insert(c));
+        }
+        letters
     }
 
     fn raw_offset(&self, offset: usize) -> usize {
@@ -89,15 +109,14 @@ impl Document {
 
     /// New lines end like the line in which they are put, or else like the one before it.
     fn line_end_near(&self, offset: usize) -> &'static str {
-        if self.literal_line_ends {
-            return "\n";
-        }
+        let LineEnds::Following(first) = self.line_ends else { return "\n" };
         let (before, after) = self.text.as_bytes().split_at(offset);
         let nearest = memchr::memchr(b'\n', after).map(|at| offset + at).or_else(|| memchr::memrchr(b'\n', before));
         match nearest.map(|at| (self.crlfs.binary_search(&at).is_ok(), self.raw.as_bytes().get(self.raw_offset(at)))) {
             Some((true, _)) => "\r\n",
             Some((false, Some(b'\r'))) => "\r",
-            _ => "\n",
+            Some(_) => "\n",
+            None => first,
         }
     }
 

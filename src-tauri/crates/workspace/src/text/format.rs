@@ -1,19 +1,14 @@
-//! Which encoding a file has. chardetng and encoding_rs decide.
+//! An encoding and its BOM, and text to and from them. encoding_rs does the work.
 
 use std::borrow::Cow;
-use std::io::{self, BufRead, Read};
+use std::io::{self, Read};
 
 use belay_base::{Error, ErrorCode, Result};
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-/// A NUL this early makes a file binary, as it does for git.
-const BINARY_PROBE_BYTES: usize = 8_000;
-/// How much is judged, from the first byte that is not ASCII.
-const SAMPLE_BYTES: usize = 256 * 1024;
-/// And how much before it: chardetng weighs a letter by its neighbours.
-const LEAD_BYTES: usize = 2;
+use super::guess::{Evidence, Hint};
+use super::sample::{HEAD_BYTES, Sample};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Format {
@@ -25,32 +20,17 @@ pub(crate) struct Format {
 impl Format {
     pub const UTF_8: Self = Self { encoding: UTF_8, bom: 0 };
 
-    /// None for a binary file.
+    /// From the bytes alone, for text that has no place in a workspace. None for a binary file.
     pub fn of(bytes: &[u8], default: Option<&'static Encoding>) -> Option<Self> {
-        (!is_binary(bytes)).then(|| match Encoding::for_bom(bytes) {
-            Some((encoding, bom)) => Self { encoding, bom },
-            None => Self::judge(&bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(LEAD_BYTES)..], default),
-        })
-    }
-
-    /// Gives the same as [`Self::of`] for the whole file, in constant memory. `file` is at its start.
-    pub fn of_stream(mut file: impl BufRead, default: Option<&'static Encoding>) -> io::Result<Option<Self>> {
-        let head = file.fill_buf()?;
-        if Encoding::for_bom(head).is_some() || is_binary(head) {
-            return Ok(Self::of(head, default));
+        if is_binary(bytes) {
+            return None;
         }
-        let mut sample = Vec::new();
-        loop {
-            let chunk = file.fill_buf()?;
-            let (ascii, length) = (Encoding::ascii_valid_up_to(chunk), chunk.len());
-            sample.extend_from_slice(&chunk[ascii.saturating_sub(LEAD_BYTES)..ascii]);
-            sample.drain(..sample.len().saturating_sub(LEAD_BYTES));
-            file.consume(ascii);
-            if ascii < length || length == 0 {
-                file.take(SAMPLE_BYTES as u64).read_to_end(&mut sample)?;
-                return Ok(Some(Self::judge(&sample, default)));
-            }
+        if let Some((encoding, bom)) = Encoding::for_bom(bytes) {
+            return Some(Self { encoding, bom });
         }
+        let sample = Sample::of(bytes);
+        let guess = || Evidence::of(&sample.body).weigh(Hint::default).0;
+        Some(Self { encoding: Self::without_guess(&sample, default).unwrap_or_else(guess), bom: 0 })
     }
 
     /// A file that is said to be in `encoding`. Since `utf-16` names no byte order, a BOM decides that.
@@ -60,20 +40,18 @@ impl Format {
         Self { encoding, bom }
     }
 
-    fn judge(rest: &[u8], default: Option<&'static Encoding>) -> Self {
-        let sample = &rest[..rest.len().min(SAMPLE_BYTES)];
-        let default = default.filter(|default| default.is_ascii_compatible());
-        let encoding = match default {
-            Some(default) if sample.is_ascii() => default,
-            _ if is_mostly_utf8(sample) => UTF_8,
-            Some(default) if fits(sample, default) => default,
-            _ => {
-                let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-                detector.feed(sample, false);
-                detector.guess(None, Utf8Detection::Deny)
-            }
-        };
-        Self { encoding, bom: 0 }
+    /// UTF-8 or `default`, if the sample is in one of them.
+    pub fn without_guess(sample: &Sample, default: Option<&'static Encoding>) -> Option<&'static Encoding> {
+        match default.filter(|default| default.is_ascii_compatible()) {
+            Some(default) if sample.is_ascii() => Some(default),
+            _ if sample.is_mostly_utf8() => Some(UTF_8),
+            default => default.filter(|default| sample.fits(default)),
+        }
+    }
+
+    /// Empty for an encoding that has no BOM.
+    pub fn bom_bytes(self) -> Vec<u8> {
+        self.encode("\u{FEFF}").ok().filter(|bytes| Encoding::for_bom(bytes).is_some()).unwrap_or_default()
     }
 
     /// For bytes that come after the file's start.
@@ -121,6 +99,14 @@ impl Format {
 }
 
 pub(crate) fn encoding_named(label: &str) -> Result<&'static Encoding> {
+    let label = match label.to_ascii_lowercase().as_str() {
+        "cp874" => "windows-874",
+        "cp932" => "shift_jis",
+        "cp936" => "gbk",
+        "cp949" => "euc-kr",
+        "cp950" => "big5",
+        _ => label,
+    };
     // Python's spellings, such as `utf-16-le` and `latin-1`, differ from the standard's in their hyphens.
     let spellings =
         [label.to_owned(), label.replace('_', "-"), label.replace(['-', '_'], ""), label.replace("16-", "16")];
@@ -133,24 +119,5 @@ pub(crate) fn encoding_named(label: &str) -> Result<&'static Encoding> {
 pub(super) fn is_binary(bytes: &[u8]) -> bool {
     // UTF-32, which encoding_rs does not have, starts like UTF-16.
     let has_bom = Encoding::for_bom(bytes).is_some() && !bytes.starts_with(b"\xFF\xFE\0\0");
-    !has_bom && memchr::memchr(0, &bytes[..bytes.len().min(BINARY_PROBE_BYTES)]).is_some()
-}
-
-/// Valid, or with more continuation bytes in whole characters than stray runs.
-fn is_mostly_utf8(sample: &[u8]) -> bool {
-    if Encoding::utf8_valid_up_to(sample) == sample.len() {
-        return true;
-    }
-    let count = |(whole, stray): (usize, usize), chunk: std::str::Utf8Chunk| {
-        (whole + chunk.valid().len() - chunk.valid().chars().count(), stray + chunk.invalid().len().min(1))
-    };
-    let (whole, stray) = sample.utf8_chunks().fold((0, 0), count);
-    whole > stray
-}
-
-/// The sample may end in the middle of a character.
-fn fits(sample: &[u8], encoding: &'static Encoding) -> bool {
-    let mut text = String::with_capacity(sample.len() * 3 + 16);
-    let mut decoder = encoding.new_decoder_without_bom_handling();
-    decoder.decode_to_string_without_replacement(sample, &mut text, false).0 == DecoderResult::InputEmpty
+    !has_bom && memchr::memchr(0, &bytes[..bytes.len().min(HEAD_BYTES)]).is_some()
 }

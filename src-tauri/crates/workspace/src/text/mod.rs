@@ -1,12 +1,25 @@
 //! Between a file's bytes and its text.
 
+mod choice;
+mod declared;
 mod document;
 mod format;
+mod guess;
+mod neighbours;
+mod project;
+mod sample;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-pub(crate) use document::{Document, Splice};
+pub(crate) use choice::Choice;
+pub use choice::{EncodingSource, FileEncoding};
+pub(crate) use declared::Declared;
+pub(crate) use document::{Document, LineEnds, Splice};
 pub(crate) use format::{Format, encoding_named};
+pub(crate) use guess::{Doubt, Hint};
+pub(crate) use neighbours::Neighbours;
+pub(crate) use project::conventions;
+pub(crate) use sample::Sample;
 
 /// Bytes as text, in the encoding that they seem to have.
 pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
@@ -16,6 +29,11 @@ pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
 /// The name of the encoding that a text seems to have.
 pub fn encoding_of(bytes: &[u8]) -> &'static str {
     Format::of(bytes, None).unwrap_or(Format::UTF_8).encoding.name()
+}
+
+/// The standard's name for the encoding that `label` stands for.
+pub fn encoding_name(label: &str) -> belay_base::Result<&'static str> {
+    encoding_named(label).map(Encoding::name)
 }
 
 pub fn is_text(bytes: &[u8]) -> bool {

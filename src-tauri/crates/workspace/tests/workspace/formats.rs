@@ -1,19 +1,12 @@
 //! Telling what a file is, and getting its text.
 
-use std::io::{Cursor, Write};
+use std::io::Cursor;
 
 use belay_base::ErrorCode;
 use belay_workspace::{Content, Edit};
 use image::{ImageFormat, RgbImage};
 
 use crate::scratch::Scratch;
-
-fn extracted(bytes: &[u8]) -> String {
-    match Scratch::new().content(bytes).unwrap() {
-        Content::Extracted { excerpt, .. } => excerpt.text,
-        _ => panic!("nothing was extracted"),
-    }
-}
 
 #[test]
 fn an_image_is_scaled_to_what_every_provider_takes() {
@@ -38,50 +31,6 @@ fn an_image_is_scaled_to_what_every_provider_takes() {
             "{description}"
         );
     }
-}
-
-/// Objects are numbered from 1.
-fn pdf(objects: &[&str]) -> Vec<u8> {
-    let (mut text, mut table) = ("%PDF-1.4\n".to_owned(), String::new());
-    for (at, object) in objects.iter().enumerate() {
-        table += &format!("{:010} 00000 n \n", text.len());
-        text += &format!("{} 0 obj\n{object}\nendobj\n", at + 1);
-    }
-    let (size, start) = (objects.len() + 1, text.len());
-    let trailer = format!("trailer\n<</Size {size}/Root 1 0 R>>\nstartxref\n{start}\n%%EOF");
-    format!("{text}xref\n0 {size}\n0000000000 65535 f \n{table}{trailer}").into()
-}
-
-#[test]
-fn a_pdf_page_that_panics_or_nests_forever_costs_only_itself() {
-    let stream = |content: &str| format!("<</Length {}>>\nstream\n{content}\nendstream", content.len());
-    let text = extracted(&pdf(&[
-        "<</Type/Catalog/Pages 2 0 R>>",
-        "<</Type/Pages/Count 4/Kids[3 0 R 4 0 R 5 0 R 6 0 R]/MediaBox[0 0 99 99]\
-         /Resources<</Font<</F 10 0 R>>/XObject<</Self 7 0 R/Text 9 0 R>>>>>>",
-        "<</Type/Page/Parent 2 0 R/Contents 7 0 R>>",
-        "<</Type/Page/Parent 4 0 R/Contents 9 0 R>>",
-        "<</Type/Page/Parent 2 0 R/Contents 8 0 R>>",
-        "<</Type/Page/Parent 2 0 R/Contents 11 0 R>>",
-        &stream("/Self Do"),
-        &stream("BT /Missing 9 Tf ET"),
-        &stream("BT /F 9 Tf 9 9 Td (Hello there) Tj ET"),
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-        &stream("/Text Do"),
-    ]));
-    let failed = "1\t[page 1 can't be read]\n2\t[page 2 can't be read]\n3\t[page 3 can't be read]\n";
-    assert_eq!(text, format!("{failed}4\t[page 4]\n5\tHello there\n"));
-}
-
-#[test]
-fn a_word_document_gives_its_paragraphs_and_tables() {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    archive.start_file("word/document.xml", zip::write::SimpleFileOptions::default()).unwrap();
-    let cell = |text| format!("<w:tc><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:tc>");
-    let paragraph = "<w:p><w:r><w:t>R&amp;D</w:t><w:tab/><w:t xml:space=\"preserve\">é 1</w:t></w:r></w:p>";
-    write!(archive, "<w:document>{paragraph}<w:tbl><w:tr>{}{}</w:tr></w:tbl></w:document>", cell("a"), cell("b"))
-        .unwrap();
-    assert_eq!(extracted(&archive.finish().unwrap().into_inner()), "1\tR&D\té 1\n2\ta | b | \n");
 }
 
 #[test]

@@ -1,9 +1,11 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod documents;
 mod formats;
 mod matching;
 mod mutations;
 mod properties;
+mod replays;
 mod scratch;
 #[cfg(target_os = "linux")]
 mod writing;

@@ -46,11 +46,14 @@ fn anything_looser_or_not_unique_is_refused() {
         ("# a\nb()\n", "# a b()", false, NoMatch),
         ("Foo()\n", "foo ()", false, NoMatch),
         ("a = 1\n", "1\ta = 1", false, NoMatch),
-        ("aaa\n", "aa", false, AmbiguousMatch),
+        ("a a a\n", "a a", false, AmbiguousMatch),
+        ("max_retries = 10\n", "retries = 1", false, NoMatch),
+        ("limit = 1.25\n", "limit = 1", false, NoMatch),
+        ("cafe\u{301}\n", "cafe", false, NoMatch),
         ("\tx=1\n  x=1\n", "x = 1", false, AmbiguousMatch),
         ("\tx=1\n  x=1\n", "x = 1", true, AmbiguousMatch),
         ("a\n", "", false, InvalidArguments),
-        (&"a".repeat(100_001), "a", true, LimitReached),
+        (&"a ".repeat(100_001), "a", true, LimitReached),
     ];
     let scratch = Scratch::new();
     for (text, old, all, code) in cases {
@@ -66,7 +69,8 @@ fn hunks_land_by_their_context_anchor_and_order() {
         ("a\r\nb\r\n", "@@ -1,2 +1,3 @@\n a\n+n\n b", Ok("a\r\nn\r\nb\r\n")),
         ("a\nb", "-b\n+B", Ok("a\nB")),
         ("a\nb", "-b", Ok("a")),
-        ("a\nb", "+c", Ok("a\nb\nc")),
+        ("a\nb", "+c\n*** End of File", Ok("a\nb\nc")),
+        ("a\nb", "+c", Err(AmbiguousMatch)),
         ("a\nb", "-b\n-\n+cd", Ok("a\ncd")),
         ("a\nb\n", "-\n-b\n+c", Ok("a\nc\n")),
         ("a\nb\n", "+n\n \n b", Ok("a\nn\n\nb\n")),
@@ -80,7 +84,7 @@ fn hunks_land_by_their_context_anchor_and_order() {
         (two, "@@ def f():\n+    y = 0", Ok("def f():\n    y = 0\n    x = 1\ndef f2():\n    x = 1\n")),
         ("impl A\na\nb\nimpl AB\nb\n", "@@ impl A\n-a\n+1\n@@ impl A\n-b\n+2", Ok("impl A\n1\n2\nimpl AB\nb\n")),
         (two, "-    x = 1\n+    x = 2", Err(AmbiguousMatch)),
-        (two, "@@ def f():\n-x=1\n+x=2", Err(AmbiguousMatch)),
+        (two, "@@ def f():\n-x=1\n+x=2", Ok("def f():\n    x = 2\ndef f2():\n    x = 1\n")),
         (two, "@@ def g():\n-    x = 1\n+    x = 2", Err(NoMatch)),
     ];
     let scratch = Scratch::new();

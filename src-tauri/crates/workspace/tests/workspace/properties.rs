@@ -35,7 +35,7 @@ fn word(rng: &mut Rng, letters: &str) -> String {
     (0..rng.usize(..6)).map(|_| *rng.choice(&letters).unwrap()).collect()
 }
 
-/// `NOISE<n:WORD>NOISE`, as its bytes before the word, the word, its bytes after, and its end.
+/// `NOISE|<n:WORD>NOISE`, as its bytes before the word, the word, its bytes after, and its end.
 type Line = (Vec<u8>, String, Vec<u8>, &'static str);
 
 fn lines(rng: &mut Rng, (label, _, letters, odd): Coding) -> Vec<Line> {
@@ -45,7 +45,7 @@ fn lines(rng: &mut Rng, (label, _, letters, odd): Coding) -> Vec<Line> {
         [odd, &encode(label, &word(rng, letters))].concat()
     };
     let line = |n| {
-        let before = [noise(rng), encode(label, &format!("<{n}:"))].concat();
+        let before = [noise(rng), encode(label, &format!("|<{n}:"))].concat();
         (before, word(rng, letters), [encode(label, ">"), noise(rng)].concat(), *rng.choice(ends).unwrap())
     };
     (0..8).map(line).collect()
@@ -111,7 +111,8 @@ fn a_loose_edit_changes_the_visible_text_just_as_asked() {
         let respaced = middle.replace('\t', " ").replace('“', "\"").replace('\n', rng.choice(["\n", "\n\n "]).unwrap());
         let [lead, trail, new_lead] = [(); 3].map(|()| rng.choice(["", " ", "\n", "\n\n", "\t"]).unwrap());
         let new = format!("{new_lead}{}{new}", rng.choice(["", "<", &format!("< {respaced}")]).unwrap());
-        let Ok(result) = scratch.edited(&text, &[Edit::new(&format!("{lead}< {respaced} >{trail}"), &new, false)])
+        let Ok(result) =
+            scratch.edited_as("a.js", &text, &[Edit::new(&format!("{lead}< {respaced} >{trail}"), &new, false)])
         else {
             continue;
         };

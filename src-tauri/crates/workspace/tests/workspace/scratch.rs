@@ -31,6 +31,7 @@ impl Scratch {
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), bytes).unwrap();
     }
 
@@ -46,14 +47,22 @@ impl Scratch {
 
     /// What `edits` make of `text`.
     pub fn edited(&self, text: &str, edits: &[Edit]) -> Result<String> {
-        self.write("a", text);
-        Ok(String::from_utf8(self.plan("a", None, edits)?.after.unwrap()).unwrap())
+        self.edited_as("a", text, edits)
+    }
+
+    pub fn edited_as(&self, name: &str, text: &str, edits: &[Edit]) -> Result<String> {
+        self.write(name, text);
+        Ok(String::from_utf8(self.plan(name, None, edits)?.after.unwrap()).unwrap())
     }
 
     pub fn content(&self, bytes: impl AsRef<[u8]>) -> Result<Content> {
         self.write("a", bytes);
         Ok(self.files.read(&self.files.readable("a")?, ALL, None, None)?.content)
     }
+}
+
+pub fn number_from(variable: &str, default: u64) -> u64 {
+    std::env::var(variable).map_or(default, |text| text.parse().unwrap())
 }
 
 pub fn hunks(body: &str) -> Result<Vec<Edit>> {

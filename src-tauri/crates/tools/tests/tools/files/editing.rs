@@ -50,7 +50,7 @@ fn an_overwrite_keeps_the_files_form() {
 fn two_edits_leave_one_bom() {
     let desk = Desk::having_read(&[("a", "\u{FEFF}<a/>")]);
     desk.replace("a", "<a", "<b").unwrap();
-    assert_eq!(desk.replace("a", "<b", "<c").unwrap(), "Edited a (+1 -1 lines, in UTF-8 with BOM).");
+    assert_eq!(desk.replace("a", "<b", "<c").unwrap(), "Edited a (+1 -1 lines, in UTF-8 with BOM).\n1\t<c/>");
     assert_eq!(desk.text("a"), "\u{FEFF}<c/>");
 }
 

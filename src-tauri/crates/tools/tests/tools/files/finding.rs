@@ -160,7 +160,8 @@ mod unix {
         symlink(".env", desk.path("notes")).unwrap();
         desk.every_tool_on("public").into_iter().for_each(|result| assert_fails(result, IgnoredPath, "kept from you"));
         for tool in ["read_file", "search_files", "list_code_definition_names"] {
-            let effect = desk.prepare(tool, json!({ "path": "notes", "pattern": "a" })).unwrap().effect;
+            let pattern = (tool == "search_files").then_some("a");
+            let effect = desk.prepare(tool, json!({ "path": "notes", "pattern": pattern })).unwrap().effect;
             assert!(matches!(effect, Effect::Read(paths) if paths == [".env", "notes"].map(Path::new)));
         }
     }

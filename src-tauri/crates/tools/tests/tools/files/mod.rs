@@ -1,6 +1,11 @@
+mod arguments;
 mod desk;
 mod editing;
+mod encodings;
 mod finding;
+mod guards;
 mod ledger;
+mod names;
 mod patching;
+mod placing;
 mod reading;

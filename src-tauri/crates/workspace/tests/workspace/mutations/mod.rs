@@ -1,7 +1,8 @@
 //! Edits of this project's own source, quoted with the slips that models make.
 
-use std::fs;
-use std::path::Path;
+mod calls;
+mod placement;
+pub mod sources;
 
 use belay_base::ErrorCode;
 use belay_workspace::Edit;
@@ -12,19 +13,6 @@ use crate::scratch::Scratch;
 /// Of each kind.
 const EDITS: usize = 1_200;
 const MARK: &str = "added_by_the_edit();";
-
-fn sources(folder: &Path, found: &mut Vec<String>) {
-    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    for path in paths {
-        if path.is_dir() {
-            sources(&path, found);
-        } else if path.extension().is_some_and(|it| it == "rs" || it == "js") {
-            found
-                .extend(fs::read_to_string(path).ok().filter(|text| text.lines().count() > 20 && !text.contains(MARK)));
-        }
-    }
-}
 
 /// A run of lines with something on its first and last.
 struct Quote<'a> {
@@ -46,9 +34,7 @@ fn quotes(sources: &[String], seed: u64) -> impl Iterator<Item = Quote<'_>> {
 }
 
 fn project() -> Vec<String> {
-    let (root, mut found) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.."), Vec::new());
-    ["src-tauri/crates", "scripts"].iter().for_each(|folder| sources(&root.join(folder), &mut found));
-    found
+    ["rs", "js"].map(sources::sources).concat()
 }
 
 fn respaced(lines: &[&str], rng: &mut Rng) -> String {
@@ -80,7 +66,7 @@ fn every_whitespace_only_variant_with_one_match_applies() {
     let variants = quotes(&sources, 2).map(|quote| (respaced(&quote.lines[quote.run.clone()], &mut rng), quote));
     let variants = variants.filter(|(old, quote)| !quote.text.contains(old) && count_squeezed(quote.text, old) == 1);
     for (old, Quote { text, lines, run }) in variants.take(EDITS) {
-        let after = scratch.edited(text, &[Edit::new(&old, &format!("{old}\n{MARK}"), false)]);
+        let after = scratch.edited_as("a.rs", text, &[Edit::new(&old, &format!("{old}\n{MARK}"), false)]);
         let after = after.unwrap_or_else(|error| panic!("{old:?}: {error}"));
         let mut after: Vec<_> = after.lines().collect();
         assert_eq!(after.remove(run.end).trim(), MARK, "{old:?}");

@@ -1,0 +1,149 @@
+//! What is declared outranks a guess, and a doubtful guess is not written on.
+
+use belay_base::ErrorCode::EncodingError;
+use belay_workspace::Options;
+use encoding_rs::Encoding;
+use serde_json::json;
+
+use super::desk::{Desk, assert_fails, assert_has};
+
+fn encode(label: &str, text: &str) -> Vec<u8> {
+    let (bytes, _, lossy) = Encoding::for_label(label.as_bytes()).unwrap().encode(text);
+    assert!(!lossy, "{label} has no {text}");
+    bytes.into()
+}
+
+/// Reads a file, and adds `letters` to its line `x = 1`.
+#[track_caller]
+fn assert_written_in(desk: &Desk, path: &str, label: &str, start: &str, letters: &str) {
+    desk.put(path, encode(label, &format!("{start}\nx = 1\n")));
+    assert_has(&desk.read(path), start.lines().last().unwrap_or_default());
+    desk.replace(path, "x = 1", &format!("x = 1 {letters}")).unwrap();
+    assert_eq!(desk.bytes(path), encode(label, &format!("{start}\nx = 1 {letters}\n")), "{path}: {start}");
+}
+
+#[test]
+fn a_box_around_a_comment_does_not_decide_the_encoding() {
+    let rule = "═".repeat(30);
+    let boxed = format!("/*╔{rule}╗\n{}  ║ 计算订单的总金额 ║\n  ╚{rule}╝*/", "  ║      ║\n".repeat(9));
+    for start in ["/* ══════════ */\n// 计算订单的总金额", &boxed] {
+        assert_written_in(&Desk::new(&[]), "a.c", "gbk", start, "// 最大值");
+    }
+    assert_written_in(&Desk::new(&[]), "a.c", "big5", "/* ══════════ */\n// 計算訂單的總金額，包含稅費", "// 最大值");
+}
+
+#[test]
+fn a_few_accents_are_western_unless_the_locale_says_otherwise() {
+    let words = [
+        ("não", "há ação"),
+        ("você", "não"),
+        ("preço", "médio"),
+        ("código", "não"),
+        ("año", "¿qué?"),
+        ("nº", "não"),
+        ("Größe", "für"),
+        ("è", "già"),
+        ("déjà", "ça"),
+        ("£5", "or €6"),
+        ("på", "øl"),
+        ("20°", "±1"),
+    ];
+    for (word, letters) in words {
+        assert_written_in(&Desk::new(&[]), "a.pas", "windows-1252", &format!("const Msg = '{word}';"), letters);
+    }
+    for (locale, label, word, letters) in
+        [("cs-CZ", "windows-1250", "počet", "řádků"), ("zh-Hans-CN", "gbk", "按键", "最大值")]
+    {
+        let desk = Desk::new(&[]);
+        desk.context.files.configure(Options { locale: Some(locale.into()), ..Options::default() }).unwrap();
+        assert_written_in(&desk, "a.c", label, &format!("// {word}"), letters);
+    }
+}
+
+#[test]
+fn the_workspaces_other_files_are_a_hint() {
+    for neighbour in ["src/b.c", "lib/b.c"] {
+        let desk = Desk::new(&[]);
+        desk.put(neighbour, encode("gbk", "// 计算订单的总金额，包含税费\n"));
+        assert_written_in(&desk, "src/a.c", "gbk", "// 按键", "最大值");
+        assert_has(&desk.said("search_files", json!({ "pattern": "按键" })), "src/a.c");
+    }
+}
+
+#[test]
+fn a_doubtful_guess_takes_only_ascii_until_the_encoding_is_named() {
+    let desk = Desk::new(&[]);
+    desk.put("a.c", encode("gbk", "// 按键\nx = 1\n"));
+    assert_has(&desk.read("a.c"), "which is not certain");
+    desk.replace("a.c", "x = 1", "x = 2").unwrap();
+    assert_fails(desk.replace("a.c", "x = 2", "x = 2 // 最大"), EncodingError, "could be garbled");
+    desk.said("read_file", json!({ "path": "a.c", "encoding": "gbk" }));
+    desk.replace("a.c", "x = 2", "x = 2 // 最").unwrap();
+    desk.replace("a.c", "最", "最大").unwrap();
+    assert_eq!(desk.bytes("a.c"), encode("gbk", "// 按键\nx = 2 // 最大\n"));
+}
+
+#[test]
+fn a_declaration_decides_for_ascii_files_and_short_ones() {
+    let latin = "root = true\n[*]\ncharset = latin1\n";
+    let cases = [
+        (("", ""), "a.xml", "latin1", "<?xml version=\"1.0\" encoding=\"ISO-8859-1\"?>", "Größe"),
+        (("", ""), "a.py", "gbk", "#!/usr/bin/python\n# coding=cp936\n# 按键", "最大值"),
+        (("", ""), "a.html", "shift_jis", "<head><meta charset=Shift_JIS>", "語"),
+        (("", ""), "a.css", "windows-1251", "@charset \"windows-1251\";", "да"),
+        (("", ""), "a.el", "euc-jp", ";; -*- mode: lisp; coding: euc-jp-unix -*-", "語"),
+        (("", ""), "a.md", "utf-8", "# Encoding: gbk", "最大值"),
+        ((".editorconfig", latin), "sub/a.c", "latin1", "//", "5 €"),
+        ((".editorconfig", latin), "a.py", "utf-8", "# coding: utf-8", "é"),
+        ((".editorconfig", "\u{FEFF}[*.h]\r\ncharset = latin1\r\n"), "a.c", "utf-8", "//", "é"),
+        ((".editorconfig", "[*]\ncharset = utf-8\n"), "a.c", "gbk", "// 计算订单的总金额", "最大值"),
+        ((".gitattributes", "*.c text working-tree-encoding=GBK\n"), "sub/a.c", "gbk", "// 按键", "最大值"),
+        ((".gitattributes", "*.c encoding=gbk\na.c -encoding\n"), "a.c", "utf-8", "//", "最大值"),
+    ];
+    for (rules, path, label, start, letters) in cases {
+        let desk = Desk::new(if rules.0.is_empty() { &[] } else { std::slice::from_ref(&rules) });
+        assert_written_in(&desk, path, label, start, letters);
+    }
+}
+
+#[test]
+fn a_declaration_that_the_text_goes_beyond_or_against_stops_the_edit() {
+    let xml = "<?xml version=\"1.0\" encoding=\"ISO-8859-1\"?>\n<t>5</t>\n";
+    let desk = Desk::having_read(&[("a.xml", xml), ("a.py", "# coding: latin-1\n# Größe\nx = 1\n")]);
+    assert_fails(
+        desk.replace("a.xml", "<t>5", "<t>5 €"),
+        EncodingError,
+        "declared to be in ISO-8859-1, which has no €",
+    );
+    assert_fails(desk.replace("a.py", "x = 1", "x = 'é'"), EncodingError, "read as UTF-8, which is not certain");
+    let converted = xml.replace("ISO-8859-1", "UTF-8").replace("<t>5", "<t>5 €");
+    desk.write("a.xml", &converted).unwrap();
+    assert_eq!(desk.text("a.xml"), converted);
+}
+
+#[test]
+fn a_new_file_is_written_as_the_project_asks() {
+    let editor = "[*]\nend_of_line = lf\n[*.cs]\ncharset = utf-8-bom\nend_of_line = CRLF\n[*.rc]\ncharset = utf-16le\n";
+    let git = "*.bat text eol=crlf\nraw.bat -text\n*.ps1 working-tree-encoding=UTF-16LE\n";
+    let desk = Desk::new(&[(".editorconfig", editor), (".gitattributes", git), ("sub/.editorconfig", "root = true\n")]);
+    let cases: [(_, _, &[u8]); 9] = [
+        ("a.bat", "a\nb\n", b"a\r\nb\r\n"),
+        ("raw.bat", "a\n", b"a\n"),
+        ("a.txt", "a\r\nb\r\n", b"a\nb\n"),
+        ("sub/a.txt", "a\r\nb\n", b"a\r\nb\n"),
+        ("a.cs", "é\n", b"\xEF\xBB\xBF\xC3\xA9\r\n"),
+        ("b.cs", "\u{FEFF}a", b"\xEF\xBB\xBFa"),
+        ("a.rc", "a\n", b"\xFF\xFEa\0\n\0"),
+        ("a.ps1", "a\n", b"a\0\n\0"),
+        ("a.py", "# coding: latin-1\né\n", b"# coding: latin-1\n\xE9\n"),
+    ];
+    for (path, content, wanted) in cases {
+        desk.write(path, content).unwrap();
+        assert_eq!(desk.bytes(path), wanted, "{path}");
+        assert_has(&desk.read(path), content.trim_start_matches('\u{FEFF}').lines().last().unwrap());
+    }
+    desk.put("old.bat", "a\nb\n");
+    desk.read("old.bat");
+    desk.replace("old.bat", "a", "a\nc").unwrap();
+    assert_eq!(desk.text("old.bat"), "a\nc\nb\n");
+}

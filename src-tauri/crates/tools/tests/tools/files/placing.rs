@@ -1,0 +1,69 @@
+//! An edit lands where every hint in it agrees, and its result says where that was.
+
+use belay_base::ErrorCode::{AmbiguousMatch, NoMatch};
+use serde_json::json;
+
+use super::desk::{Desk, assert_fails, assert_has};
+
+const PAY: &str = "def pay(user):\n    if user.ok:\n        charge(user)\n";
+const PLANS: &str = "def trial():\n    if new:\n        return 0\n\ndef paid():\n    return 0\n";
+
+#[test]
+fn a_quote_with_too_little_indentation_stays_in_its_block() {
+    let desk = Desk::having_read(&[("a.py", PAY)]);
+    assert_fails(desk.replace("a.py", "charge(user)", "log(user)\ncharge(user)"), NoMatch, "3\t        charge(user)");
+    assert_fails(
+        desk.replace("a.py", "    charge(user)", "    log(user)\n        charge(user)"),
+        NoMatch,
+        "indentation",
+    );
+    desk.replace("a.py", "    charge(user)", "    log(user)\n    charge(user)").unwrap();
+    assert_eq!(desk.text("a.py"), PAY.replace("        charge", "        log(user)\n        charge"));
+}
+
+#[test]
+fn a_hunk_whose_hints_disagree_is_refused_with_the_real_lines() {
+    let far = format!("{}limit = 1\n", "pass\n".repeat(40));
+    let cases = [
+        (PLANS, "@@ def trial():\n-    return 0\n+    return 30", AmbiguousMatch, "3\t        return 0"),
+        (PLANS, "@@ def paid():\n-    if new:\n+    if old:", NoMatch, "at line 2, but not where its `@@`"),
+        (PLANS, "@@ def free():\n-    if new:\n+    if old:", NoMatch, "does not have `def free():`"),
+        (PLANS, "@@ def trial():\n+def free():\n+    return 1", AmbiguousMatch, "only `+` lines"),
+        (&far, "@@ -2,1 +2,1 @@\n-limit = 1\n+limit = 2", NoMatch, "at line 41, but not near line 2"),
+    ];
+    for (text, hunk, code, said) in cases {
+        let desk = Desk::having_read(&[("a.py", text)]);
+        assert_fails(desk.patch(&format!("*** Update File: a.py\n{hunk}")), code, said);
+        assert_eq!(desk.text("a.py"), text);
+    }
+}
+
+#[test]
+fn new_lines_follow_a_hunk_that_changes_nothing() {
+    let desk = Desk::having_read(&[("a.py", "def a():\n    one()\n\ndef b():\n    two()\n")]);
+    desk.patch("*** Update File: a.py\n@@\n def a():\n     one()\n@@\n+    extra()").unwrap();
+    assert_eq!(desk.text("a.py"), "def a():\n    one()\n    extra()\n\ndef b():\n    two()\n");
+}
+
+#[test]
+fn replacing_all_leaves_longer_words_and_says_so() {
+    let desk = Desk::having_read(&[("a", "id = 1\nwidth = id\n")]);
+    let said =
+        desk.said("replace_in_file", json!({ "path": "a", "old_text": "id", "new_text": "key", "replace_all": true }));
+    assert_eq!(desk.text("a"), "key = 1\nwidth = key\n");
+    assert_has(&said, "left where it is a part of a longer word, at lines 2");
+}
+
+#[test]
+fn the_result_shows_the_changed_lines_briefly() {
+    let text: String = (1..=30_000).map(|number| format!("line {number};\n")).collect();
+    let desk = Desk::having_read(&[("a", &text)]);
+    let said = desk.patch("*** Update File: a\n-line 3;\n@@\n line 50;\n+1\n+2\n+3\n+4\n+5\n+6").unwrap();
+    let wanted = "2\tline 2;\n3\tline 4;\n…\n49\tline 50;\n50\t1\n51\t2\n…\n54\t5\n55\t6\n56\tline 51;";
+    assert_eq!(said, format!("Edited a (+6 -1 lines).\n{wanted}"));
+
+    let edit = |nth: u32| json!({ "old_text": format!("line {};", nth * 30), "new_text": "changed" });
+    let said = desk.said("replace_in_file", json!({ "path": "a", "edits": Vec::from_iter((1..=1_000).map(edit)) }));
+    assert_eq!(desk.text("a").matches("changed").count(), 1_000);
+    assert!(said.lines().count() < 30 && said.ends_with("[993 more places, from line 244.]"), "{said}");
+}

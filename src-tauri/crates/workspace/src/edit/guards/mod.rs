@@ -1,0 +1,126 @@
+//! Refusing new text that is plainly not the file, where it would take the place of real text.
+
+mod placeholder;
+
+use std::collections::HashSet;
+
+use belay_base::text::clip;
+use belay_base::{Error, ErrorCode, Result};
+
+use super::Target;
+use super::lines::{cut, filled};
+use super::syntax::Syntax;
+use crate::text::Splice;
+
+const QUOTED_BYTES: usize = 120;
+
+/// New text, and the text whose place it takes.
+struct Replacement<'a> {
+    old: &'a str,
+    new: &'a str,
+    /// Without their indentation, and not blank.
+    old_lines: HashSet<&'a str>,
+    syntax: Syntax,
+}
+
+/// The splices of one edit all put the same text in, so the first speaks for them.
+pub(super) fn check_splices(target: Target, splices: &[Splice]) -> Result<()> {
+    splices.first().map_or(Ok(()), |first| check(cut(target.text, first.range.clone()), &first.text, target.syntax))
+}
+
+fn check(old: &str, new: &str, syntax: Syntax) -> Result<()> {
+    let replacement = Replacement { old, new, old_lines: filled(old).map(str::trim).collect(), syntax };
+    if replacement.old_lines.is_empty() {
+        return Ok(());
+    }
+    if let Some(line) = replacement.numbered_line() {
+        return Err(refusal(line, "starts with a line number from read_file. Leave the numbers and their tabs out"));
+    }
+    if let Some(line) = replacement.escaped_line() {
+        return Err(refusal(line, "has `\\n` where line breaks belong. Escape them only once"));
+    }
+    if let Some((line, lost)) = placeholder::find(&replacement) {
+        let advice = "Write that text out, or change only the parts that differ with replace_in_file";
+        return Err(refusal(
+            line,
+            &format!("stands in for left-out text, so {lost} of its lines would be lost. {advice}"),
+        ));
+    }
+    Ok(())
+}
+
+impl Replacement<'_> {
+    fn added_lines(&self) -> impl Iterator<Item = &str> {
+        filled(self.new).filter(|line| !self.old_lines.contains(line.trim()))
+    }
+
+    /// A numbered table is told from a copied read by its rows, which are not the old lines.
+    fn numbered_line(&self) -> Option<&str> {
+        let numbered: Vec<_> = self.added_lines().filter_map(|line| Some((line, numbered(line)?))).collect();
+        let (first, _) = numbered.first()?;
+        let steps = numbered.windows(2).filter(|pair| pair[0].1.0 < pair[1].1.0).count();
+        let counts_up = steps * 10 >= (numbered.len() - 1) * 8;
+        let copies = numbered.iter().filter(|(_, (_, rest))| self.old_lines.contains(rest.trim())).count();
+        let is_all_numbered = filled(self.new).all(numbered_or_bare);
+        let was_numbered = filled(self.old).any(|line| self::numbered(line).is_some());
+        let is_copied = copies >= 2 || (is_all_numbered && (copies == 1 || (self.syntax.is_code() && !was_numbered)));
+        (counts_up && is_copied).then_some(first)
+    }
+
+    fn escaped_line(&self) -> Option<&str> {
+        let is_one_line = filled(self.new).count() == 1;
+        let had_escapes = filled(self.old).any(|line| unquoted_breaks(line) > 0);
+        self.added_lines().find(|line| {
+            // A line of a long string may end in one.
+            let breaks = unquoted_breaks(line.trim_end().trim_end_matches("\\n"));
+            let holds_old_line = || line.split("\\n").any(|piece| self.is_escaped_old_line(piece));
+            let flattens_all = is_one_line && unquoted_breaks(line) >= 2 && self.old_lines.len() >= 2;
+            breaks > 0 && !had_escapes && (flattens_all || holds_old_line())
+        })
+    }
+
+    fn is_escaped_old_line(&self, piece: &str) -> bool {
+        let line = piece.trim_end_matches("\\r").replace("\\t", "\t").replace("\\\"", "\"");
+        line.contains(char::is_alphanumeric) && self.old_lines.contains(line.trim())
+    }
+}
+
+/// The number and the text of a line in the form of a read.
+fn numbered(line: &str) -> Option<(u64, &str)> {
+    let (number, rest) = line.trim_start_matches(' ').split_once('\t')?;
+    Some((number.parse().ok()?, rest))
+}
+
+/// An empty line may have lost the tab after its number.
+fn numbered_or_bare(line: &str) -> bool {
+    numbered(line).is_some() || line.trim().parse::<u64>().is_ok()
+}
+
+/// How many `\n` a line has outside of its strings.
+fn unquoted_breaks(line: &str) -> usize {
+    if !line.contains("\\n") {
+        return 0;
+    }
+    let mut breaks = 0;
+    let mut open_quote = None;
+    let mut last = ' ';
+    let mut characters = line.chars();
+    while let Some(character) = characters.next() {
+        let is_apostrophe = character == '\'' && last.is_alphanumeric() && !"bfru".contains(last);
+        match character {
+            '\\' => breaks += usize::from(characters.next() == Some('n') && open_quote.is_none()),
+            _ if open_quote == Some(character) => open_quote = None,
+            '"' | '\'' | '`' if open_quote.is_none() && !is_apostrophe => open_quote = Some(character),
+            _ => {}
+        }
+        last = character;
+    }
+    breaks
+}
+
+fn refusal(line: &str, cause: &str) -> Error {
+    let line = clip(line.trim(), QUOTED_BYTES);
+    let message =
+        format!("would get the line `{line}`, which {cause}. If it is meant as it is, set `verbatim` to true");
+    Error::new(ErrorCode::InvalidArguments, message)
+}

@@ -1,0 +1,163 @@
+//! A remark such as `# ... rest of the file unchanged ...`, where the text that it speaks of is gone.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Replacement;
+use crate::edit::lines::filled;
+
+const MAX_REMARK_WORDS: usize = 14;
+const MAX_SESSION_LINES: usize = 100;
+/// A line of dots and no words counts as a placeholder where the text has become shorter by this many lines.
+const LOST_TO_DOTS: usize = 3;
+
+const OPENERS: [&str; 9] = ["{/*", "<!--", "/*", "//", "#", "--", ";", "%", "(*"];
+const CLOSERS: [&str; 4] = ["*/}", "-->", "*/", "*)"];
+/// Words for the part that is left out, for what it consists of, and for what became of it.
+const PARTS: &str = "rest remainder remaining existing previous other original everything all same more";
+const CONTENTS: &str = "code file content contents implementation logic function functions method methods class classes \
+                        imports tests lines document config configuration section sections body else steps fields";
+const FATES: &str = "unchanged unmodified omitted elided truncated snip snipped brevity same before here";
+const FILLERS: &str = "the of this is are as for your remain remains stay stays go goes keep left and above below";
+const IN_OTHER_LANGUAGES: &str = "其余代码 其他代码 其余部分 其余内容 原有代码 现有代码 保持不变 省略 其餘 保持不變 既存のコード \
+                                  残りのコード 以下略 기존 생략 остальн resto reste unverändert inchangé";
+
+#[derive(PartialEq)]
+enum Remark {
+    /// It says in so many words that text is left out.
+    Plain,
+    /// It may just as well be an ordinary comment.
+    Vague,
+    Dots,
+}
+
+/// The placeholder, and how many lines are lost in its place.
+pub(super) fn find<'a>(replacement: &Replacement<'a>) -> Option<(&'a str, usize)> {
+    let new: Vec<&str> = filled(replacement.new).map(str::trim).collect();
+    let is_added = |at: &usize| !replacement.old_lines.contains(new[*at]) || is_dots(new[*at]);
+    let remarks = (0..new.len()).filter(is_added).filter_map(|at| Some((at, remark(new[at])?)));
+    let remarks: Vec<_> = remarks.filter(|(at, remark)| !is_honest(replacement, &new, *at, remark)).collect();
+    if remarks.is_empty() {
+        return None;
+    }
+    let old: Vec<&str> = filled(replacement.old).map(str::trim).collect();
+    let landmarks = landmarks(&old, &new);
+    let kept: HashSet<&str> = new.iter().copied().collect();
+    let mut judged = HashSet::new();
+    for (at, remark) in remarks {
+        // The stretch between the nearest lines that both texts have once.
+        let next = landmarks.partition_point(|(in_new, _)| *in_new < at);
+        let (new_start, old_start) =
+            next.checked_sub(1).map_or((0, 0), |it| (landmarks[it].0 + 1, landmarks[it].1 + 1));
+        let (new_end, old_end) = landmarks.get(next).copied().unwrap_or((new.len(), old.len()));
+        if !judged.insert((next, remark == Remark::Plain, remark == Remark::Dots)) {
+            continue;
+        }
+        let stretch = old.get(old_start..old_end).unwrap_or_default();
+        let lost = stretch.iter().filter(|line| !kept.contains(*line) && comment(line).is_none()).count();
+        let shrinkage = (stretch.len() + 1).saturating_sub(new_end - new_start);
+        let stands_in = match remark {
+            Remark::Plain => lost > 0 || shrinkage >= LOST_TO_DOTS,
+            Remark::Vague => lost > 1 && shrinkage > 1,
+            Remark::Dots => lost >= LOST_TO_DOTS && shrinkage >= LOST_TO_DOTS && !stretch.contains(&new[at]),
+        };
+        if stands_in {
+            return Some((new[at], lost.max(shrinkage)));
+        }
+    }
+    None
+}
+
+/// For each line that is once in either text, its positions in the new one and in the old one.
+fn landmarks(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
+    let (in_old, in_new) = (positions(old), positions(new));
+    new.iter().filter_map(|line| in_new.get(line)?.zip(*in_old.get(line)?)).collect()
+}
+
+/// None for a line that occurs more than once.
+fn positions<'a>(lines: &[&'a str]) -> HashMap<&'a str, Option<usize>> {
+    let mut positions = HashMap::new();
+    for (at, line) in lines.iter().enumerate() {
+        positions.entry(*line).and_modify(|first| *first = None).or_insert(Some(at));
+    }
+    positions
+}
+
+fn is_honest(replacement: &Replacement, lines: &[&str], at: usize, own: &Remark) -> bool {
+    let is_new_prose = |line: &&str| {
+        !replacement.old_lines.contains(line)
+            && comment(line).is_some_and(|text| !text.is_empty())
+            && remark(line).is_none()
+    };
+    let beside = [at.wrapping_sub(1), at + 1].map(|near| lines.get(near));
+    let is_in_longer_comment = comment(lines[at]).is_some() && beside.into_iter().flatten().any(is_new_prose);
+    is_stub(lines, at) || is_in_session(lines, at) || (is_in_longer_comment && *own != Remark::Plain)
+}
+
+/// Python's prompt for a further line is `...`, as in a doctest.
+fn is_in_session(lines: &[&str], at: usize) -> bool {
+    let mut upwards = lines[..=at].iter().rev().take(MAX_SESSION_LINES);
+    lines[at].starts_with("...")
+        && upwards.find(|line| !line.starts_with("...")).is_some_and(|it| it.starts_with(">>>"))
+}
+
+/// In Python, `...` is a statement: the whole body of a function or class, or the line after its docstring.
+fn is_stub(lines: &[&str], at: usize) -> bool {
+    let above = at.checked_sub(1).map_or("", |above| lines[above]);
+    lines[at] == "..." && (above.ends_with(':') || above.ends_with("\"\"\"") || above.ends_with("'''"))
+}
+
+fn is_dots(text: &str) -> bool {
+    matches!(text.trim_matches(['[', ']', '(', ')', ' ']), "..." | "…")
+}
+
+fn remark(line: &str) -> Option<Remark> {
+    let is_set_off = line.starts_with("... ") || line.starts_with('…') || line.starts_with(['[', '(']) || is_dots(line);
+    let text = comment(line).or(is_set_off.then_some(line)).or_else(|| inner_comment(line))?;
+    if is_dots(text) {
+        return Some(Remark::Dots);
+    }
+    let text = text.trim_matches(['[', ']', '(', ')', '<', '>', ' ']).to_lowercase();
+    let leads = text.starts_with("...") || text.starts_with('…');
+    let trails = text.ends_with("...") || text.ends_with('…');
+    let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty()).collect();
+    if words.is_empty() || words.len() > MAX_REMARK_WORDS || text.contains(['=', '{', '"']) {
+        return None;
+    }
+    let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
+    let has = |list: &str| words.iter().any(|word| is_in(list, word));
+    let (part, content, fate) = (has(PARTS), has(CONTENTS), has(FATES));
+    let says_only_that = words.iter().all(|word| [PARTS, CONTENTS, FATES, FILLERS].iter().any(|it| is_in(it, word)));
+    let says_left_out =
+        has("unchanged omitted brevity") || words.ends_with(&["the", "same"]) || text.contains("as before");
+    let is_foreign = IN_OTHER_LANGUAGES.split_whitespace().any(|phrase| text.contains(phrase));
+    // Code can start with a bracket or a spread too.
+    let is_prose = comment(line).is_some() || !text.contains([',', '_']);
+    if !is_prose {
+        None
+    } else if (leads && (part || fate || is_foreign)) || (says_only_that && part && (fate || has("rest")) && content) {
+        Some(Remark::Plain)
+    } else if (leads && (trails || content))
+        || (trails && part && content)
+        || (says_only_that && (says_left_out || (has("existing remaining previous original") && content)))
+        || (part && says_left_out && (content || has("rest")))
+        || (is_foreign && !text.is_ascii() && text.chars().count() <= 20)
+    {
+        Some(Remark::Vague)
+    } else {
+        None
+    }
+}
+
+/// The words of a line that is only a comment.
+fn comment(line: &str) -> Option<&str> {
+    let rest = OPENERS.iter().find_map(|opener| line.strip_prefix(opener))?;
+    let rest = CLOSERS.iter().find_map(|closer| rest.strip_suffix(closer)).unwrap_or(rest);
+    Some(rest.trim_matches(['/', '*', '#', '-', ' ', '\t']))
+}
+
+/// As in `fn main() { /* ... unchanged ... */ }`.
+fn inner_comment(line: &str) -> Option<&str> {
+    let between = line.split_once("/*").and_then(|(_, rest)| rest.split_once("*/")).map(|(inside, _)| inside);
+    let trailing = || line.split_once(" // ").or_else(|| line.split_once(" # ")).map(|(_, rest)| rest);
+    between.or_else(trailing).map(str::trim)
+}

@@ -1,0 +1,80 @@
+//! An encoding that is declared, and the forms in which a file declares its own.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use regex::bytes::Regex;
+
+use super::encoding_named;
+
+const WEB_PAGES: [&str; 8] = ["asp", "aspx", "htm", "html", "jsp", "php", "shtml", "xhtml"];
+const SCRIPTS: [&str; 5] = ["py", "pyi", "pyw", "pyx", "rb"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Declared {
+    pub encoding: &'static Encoding,
+    /// As it is written.
+    pub label: String,
+    /// A new file starts with a BOM.
+    pub has_bom: bool,
+    /// encoding_rs takes ASCII and ISO-8859-1 for windows-1252, which has more characters.
+    pub highest: char,
+}
+
+impl Declared {
+    /// An encoding that encoding_rs lacks, such as cp437, is good for ASCII only.
+    pub fn named(label: &str) -> Self {
+        let lower = label.to_ascii_lowercase();
+        let ends = ["-bom", "-sig", "_sig", "-with-signature", "-unix", "-dos", "-mac"];
+        let name = ends.iter().fold(lower.as_str(), |name, end| name.strip_suffix(end).unwrap_or(name));
+        let (encoding, highest) = match encoding_named(name) {
+            Err(_) => (UTF_8, '\u{7F}'),
+            Ok(encoding) if name.contains("ascii") => (encoding, '\u{7F}'),
+            Ok(encoding) if encoding == WINDOWS_1252 && !name.contains("1252") => (encoding, '\u{FF}'),
+            Ok(encoding) => (encoding, char::MAX),
+        };
+        Self { encoding, label: label.into(), has_bom: lower.ends_with("-bom") || name == "utf-16", highest }
+    }
+
+    /// For web pages and editors, to which Latin-1 means windows-1252.
+    pub fn loosely(self) -> Self {
+        if self.encoding == WINDOWS_1252 { Self { highest: char::MAX, ..self } } else { self }
+    }
+
+    /// What `head`, the start of the file at `path`, says of itself.
+    pub fn in_file(path: &Path, head: &[u8]) -> Option<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_script = SCRIPTS.contains(&extension.as_str()) || head.starts_with(b"#!");
+        let label = |form: &Form| form.label(head);
+        let strict = label(&XML).or_else(|| label(&EDITOR)).or_else(|| label(&SCRIPT).filter(|_| is_script));
+        let of_page = || WEB_PAGES.contains(&extension.as_str()).then(|| label(&HTML)).flatten();
+        let declared = strict.or_else(|| label(&CSS).or_else(of_page).map(Self::loosely));
+        // Text that can be read as ASCII is not UTF-16, whatever it says.
+        declared.filter(|declared| declared.encoding.is_ascii_compatible())
+    }
+}
+
+/// A pattern whose one group is the encoding's name.
+struct Form(LazyLock<Option<Regex>>);
+
+macro_rules! form {
+    ($start:literal) => {
+        Form(LazyLock::new(|| Regex::new(concat!("(?-u)", $start, r"([A-Za-z][\w.-]*\w)")).ok()))
+    };
+}
+
+static XML: Form = form!(r#"\A<\?xml\s[^>]*?\bencoding\s*=\s*["']"#);
+static CSS: Form = form!(r#"\A@charset\s+["']"#);
+static HTML: Form = form!(r#"(?i)<(?:meta|%@)\s[^>]*?\bcharset\s*=\s*["']?"#);
+/// Python and Ruby look in a comment on the first two lines.
+static SCRIPT: Form = form!(r"\A(?:.*\n)??[ \t]*#.*?coding[:=][ \t]*");
+/// Emacs and Vim.
+static EDITOR: Form = form!(r"\A(?:.*\n)??.*?(?:-\*-.*?\bcoding:[ \t]*|\bvim?:.*?\b(?:fileencoding|fenc)=)");
+
+impl Form {
+    fn label(&self, head: &[u8]) -> Option<Declared> {
+        let label = self.0.as_ref()?.captures(head)?.get(1)?;
+        Some(Declared::named(&String::from_utf8_lossy(label.as_bytes())))
+    }
+}
