@@ -93,3 +93,23 @@ test("a typed command asks, runs and shows its output", async () => {
   await window.photograph("typed-command");
   expect(project.has("made")).toBe(true);
 });
+
+test("the viewer doubts a guess from two characters, and takes the file's or the project's encoding", async () => {
+  const inGbk = (name) => Buffer.from(`// \xB0\xB4\xBC\xFC\nint ${name};\n`, "latin1");
+  const { window, project } = await startChat({ "key.c": inGbk("key"), "pad.c": inGbk("pad") });
+  const choose = async (item) => {
+    await window.click(`${PANEL}//button[starts-with(@aria-label, "Encoding: ")]`);
+    await window.photograph(`encoding-${item.split(" ")[0]}`);
+    await window.click(`//*[@role="menuitem"][contains(., "${item}")]`);
+  };
+  await openTab(window, "Files");
+  await window.click(entry("key.c"));
+  await window.sees("", `${PANEL}//button[contains(@aria-label, "not certain")]`);
+  await choose("GBK ·");
+  await window.sees("按键 int key", PANEL);
+  await choose("Use GBK for the whole project");
+  await window.press("Back to the files");
+  await window.click(entry("pad.c"));
+  await window.sees("按键 int pad", PANEL);
+  expect(readFileSync(project.path("key.c"))).toEqual(inGbk("key"));
+});

@@ -13,6 +13,7 @@ import { Spinner } from "../kit/Spinner";
 import { report } from "../kit/toast";
 import { Literal } from "../kit/Visible";
 import { cellsOf } from "./cells";
+import { EncodingMenu } from "./Encoding";
 import { Notebook } from "./Notebook";
 import { type Place, parentsOf, showFile, useWatch } from "./store";
 
@@ -25,13 +26,14 @@ export function Viewer({ place }: { place: Place }) {
   const isImage = IMAGE.test(path);
   const revision = useWatch([parentsOf(path).at(-1) ?? "."]);
   const read = async () => (isImage ? (await api.readImage(path)).url : (await api.readFile(path)).content);
-  const { value, failure } = useLoad(read, [path, revision]);
+  const { value, failure, reload } = useLoad(read, [path, revision]);
   const cells = useMemo(() => (value && path.endsWith(".ipynb") ? cellsOf(value) : null), [path, value]);
   return (
     <>
       <div className="row files-bar">
         <IconButton icon={ArrowLeft} label={t("Back to the files")} onClick={() => showFile(null)} />
         <Literal className="grow wrap" text={path} />
+        {!isImage && <EncodingMenu path={path} revision={revision} onChange={reload} />}
         <HistoryButton path={path} />
         <IconButton
           icon={AtSign}
