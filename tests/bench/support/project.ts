@@ -48,6 +48,7 @@ export async function makeProject(files: number, agent = BELAY) {
 
   return {
     text: (file: number) => readFileSync(join(root, path(file)), "utf8"),
+    write: (name: string, content: string) => writeFileSync(join(root, name), content),
     read: (file: number) => agent.read(join(root, path(file))),
     edit: (file: number, from: number) =>
       agent.edit(join(root, path(file)), `limit_${file} = ${from}`, `limit_${file} = ${from + 1}`),
