@@ -19,9 +19,9 @@ pub(super) fn repair(value: Value, schema: &Value, at: &str, owner: Owner) -> Re
             _ => None,
         },
         (Some("string"), Value::String(text)) => choice(text, schema).map(Value::from),
-        // A fraction has lost its spelling: 1.10 has become 1.1.
-        (Some("string"), Value::Number(number)) if !number.is_f64() => {
-            choice(&number.to_string(), schema).map(Value::from)
+        // Ids look like numbers. Elsewhere a number has lost its spelling: 1.10 has become 1.1.
+        (Some("string"), Value::Number(number)) if number.is_u64() && (at == "id" || at.ends_with("_id")) => {
+            Some(number.to_string().into())
         }
         (Some("integer"), _) => {
             let minimum = schema["minimum"].as_i64().unwrap_or(i64::MIN);

@@ -157,6 +157,12 @@ impl Choice {
         let lacks = |c: &char| *c > highest || self.format.encode(c.encode_utf8(&mut [0; 4])).is_err();
         let Some(lacking) = letters.chars().find(lacks) else { return Ok(()) };
         let name = match &self.declared {
+            Some(declared) if declared.is_unknown() => {
+                let label = &declared.label;
+                return refusal(format!(
+                    "is declared to be in {label}, in which Belay writes only ASCII. Use an escape for {lacking}"
+                ));
+            }
             Some(declared) => format!("is declared to be in {}", declared.label),
             None => format!("is in {}", encoding.name()),
         };

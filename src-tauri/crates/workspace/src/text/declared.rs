@@ -37,19 +37,26 @@ impl Declared {
         Self { encoding, label: label.into(), has_bom: lower.ends_with("-bom") || name == "utf-16", highest }
     }
 
-    /// For web pages and editors, to which Latin-1 means windows-1252.
-    pub fn loosely(self) -> Self {
-        if self.encoding == WINDOWS_1252 { Self { highest: char::MAX, ..self } } else { self }
+    /// As web browsers and editors take a name: Latin-1 means windows-1252, and an unknown one means nothing.
+    pub fn loosely(self) -> Option<Self> {
+        (!self.is_unknown()).then_some(Self { highest: char::MAX, ..self })
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        self.encoding == UTF_8 && self.highest.is_ascii()
     }
 
     /// What `head`, the start of the file at `path`, says of itself.
     pub fn in_file(path: &Path, head: &[u8]) -> Option<Self> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let is_script = SCRIPTS.contains(&extension.as_str()) || head.starts_with(b"#!");
+        let first_line = String::from_utf8_lossy(head.split(|byte| *byte == b'\n').next()?);
+        let runs_as_script =
+            first_line.starts_with("#!") && ["python", "ruby"].iter().any(|it| first_line.contains(it));
+        let is_script = SCRIPTS.contains(&extension.as_str()) || runs_as_script;
         let label = |form: &Form| form.label(head);
         let strict = label(&XML).or_else(|| label(&EDITOR)).or_else(|| label(&SCRIPT).filter(|_| is_script));
         let of_page = || WEB_PAGES.contains(&extension.as_str()).then(|| label(&HTML)).flatten();
-        let declared = strict.or_else(|| label(&CSS).or_else(of_page).map(Self::loosely));
+        let declared = strict.or_else(|| label(&CSS).or_else(of_page).and_then(Self::loosely));
         // Text that can be read as ASCII is not UTF-16, whatever it says.
         declared.filter(|declared| declared.encoding.is_ascii_compatible())
     }

@@ -107,7 +107,9 @@ impl Evidence {
         let hinted = self.guess(Some(&hint));
         let is_usual = hinted == hint.usual_encoding();
         if own == hinted {
-            let is_sure = is_usual || self.weight >= ENOUGH;
+            // In an alphabet, half as many bytes are as many letters.
+            let enough = if own.is_single_byte() { ENOUGH / 2 } else { ENOUGH };
+            let is_sure = is_usual || self.weight >= enough;
             return (own, (!is_sure).then_some(Doubt { rival: None }));
         }
         let is_little = self.weight < if hint.is_from_files { ENOUGH } else { TOO_LITTLE };

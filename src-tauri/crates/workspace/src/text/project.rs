@@ -40,9 +40,9 @@ fn editor_config(file: &Path) -> Conventions {
         }
     }
     let value = |key| properties.get_raw_for_key(key).filter_unset().into_option().map(str::to_lowercase);
-    let encoding = value("charset").map(|label| {
-        let declared = Declared::named(&label).loosely();
-        Declared { has_bom: declared.has_bom || label.starts_with("utf-16"), ..declared }
+    let encoding = value("charset").and_then(|label| {
+        let declared = Declared::named(&label).loosely()?;
+        Some(Declared { has_bom: declared.has_bom || label.starts_with("utf-16"), ..declared })
     });
     Conventions { encoding, line_end: value("end_of_line").and_then(|name| line_end(&name)) }
 }

@@ -13,7 +13,7 @@ fn an_edit_with_one_possible_meaning_is_repaired() {
         json!({ "path": "a", "edits": one }),
         json!({ "path": "a", "edits": [{ "old_text": "x = 1", "new_text": "x = 2" }], "replace_all": true }),
         json!({ "file_path": "a", "old_string": "x = 1", "new_string": "x = 2", "replace_all": "True" }),
-        json!({ "filePath": "a", "edits": [{ "oldText": 1, "newText": 2, "replaceAll": 1 }], "verbatim": null }),
+        json!({ "filePath": "a", "edits": [{ "oldText": "1", "newText": "2", "replaceAll": 1 }], "verbatim": null }),
         json!({ "arguments": { "path": "a", "edits": [one] } }),
         json!("{'path': 'a', 'edits': [{'old_text': '1\n', 'new_text': '2\n', 'replace_all': True},]}"),
     ];

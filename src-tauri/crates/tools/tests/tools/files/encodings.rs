@@ -97,6 +97,7 @@ fn a_declaration_decides_for_ascii_files_and_short_ones() {
         ((".editorconfig", latin), "a.py", "utf-8", "# coding: utf-8", "é"),
         ((".editorconfig", "\u{FEFF}[*.h]\r\ncharset = latin1\r\n"), "a.c", "utf-8", "//", "é"),
         ((".editorconfig", "[*]\ncharset = utf-8\n"), "a.c", "gbk", "// 计算订单的总金额", "最大值"),
+        ((".editorconfig", "[*]\ncharset = klingon\n"), "a.sh", "utf-8", "#!/bin/sh\n# encoding: gbk", "é"),
         ((".gitattributes", "*.c text working-tree-encoding=GBK\n"), "sub/a.c", "gbk", "// 按键", "最大值"),
         ((".gitattributes", "*.c encoding=gbk\na.c -encoding\n"), "a.c", "utf-8", "//", "最大值"),
     ];
@@ -116,6 +117,8 @@ fn a_declaration_that_the_text_goes_beyond_or_against_stops_the_edit() {
         "declared to be in ISO-8859-1, which has no €",
     );
     assert_fails(desk.replace("a.py", "x = 1", "x = 'é'"), EncodingError, "read as UTF-8, which is not certain");
+    desk.write("b.py", "# coding: cp437\n").unwrap();
+    assert_fails(desk.write("b.py", "# coding: cp437\né\n"), EncodingError, "writes only ASCII");
     let converted = xml.replace("ISO-8859-1", "UTF-8").replace("<t>5", "<t>5 €");
     desk.write("a.xml", &converted).unwrap();
     assert_eq!(desk.text("a.xml"), converted);
