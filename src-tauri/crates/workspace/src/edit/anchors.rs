@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use belay_base::Result;
 
-use super::blocks::{block_end, enclosing_end};
+use super::blocks::{block_end, enclosing_end, one_line_definition_end};
 use super::exact::{occurrences, splits_word};
 use super::lines::{blank, cut, filled, line_start, lines_from, whole_lines};
 use super::{Target, hint, loose};
@@ -75,7 +75,8 @@ impl Scope {
         let starts: Vec<usize> = own_lines.filter(|(_, line)| !blank(line)).map(|(at, _)| at).collect();
         let reaches_on = |end: &usize| filled(cut(text, head.end..*end)).next().is_some() || starts.len() == 1;
         let block = starts.iter().find_map(|start| block_end(text, *start, syntax).filter(reaches_on));
-        let end = block.unwrap_or_else(|| enclosing_end(text, head.start, syntax).max(head.end));
+        let of_one_line = || one_line_definition_end(text, head.start, syntax).filter(|_| starts.len() == 1);
+        let end = block.or_else(of_one_line).unwrap_or_else(|| enclosing_end(text, head.start, syntax).max(head.end));
         Self { head, end, opens_block: block.is_some() }
     }
 

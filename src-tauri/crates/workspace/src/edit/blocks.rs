@@ -5,6 +5,8 @@ use super::syntax::Syntax;
 
 /// Marks that open and close a text of several lines, whose own indentation says nothing.
 const LONG_QUOTES: [&str; 3] = ["\"\"\"", "'''", "`"];
+const DEFINING_WORDS: [&str; 5] = ["class", "def", "fn", "func", "function"];
+const MODIFIERS: [&str; 4] = ["async", "export", "pub", "pub(crate)"];
 const FENCES: [&str; 2] = ["```", "~~~"];
 
 /// The end of the block that the line at `start` opens, with the blank lines after it. None if it opens none.
@@ -17,6 +19,13 @@ pub(super) fn block_end(text: &str, start: usize, syntax: Syntax) -> Option<usiz
     let first = filled(text.get(body..)?).next()?;
     let has_body = width(first) > width(head) || (width(first) == width(head) && goes_on(head, first, syntax));
     has_body.then(|| indented_end(text, body, head, syntax))
+}
+
+/// For a function or class that is all on the line at `start`: its end, with the blank lines after it.
+pub(super) fn one_line_definition_end(text: &str, start: usize, syntax: Syntax) -> Option<usize> {
+    let (_, line) = lines_from(text, start).next()?;
+    let word = line.split_whitespace().find(|word| !MODIFIERS.contains(word))?;
+    (syntax.is_code() && DEFINING_WORDS.contains(&word)).then(|| end_of_blanks(text, start + line.len()))
 }
 
 /// The end of the block that holds the line at `start`.

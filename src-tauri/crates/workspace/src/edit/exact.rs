@@ -22,6 +22,17 @@ pub(super) fn splits_word(text: &str, range: &Range<usize>) -> bool {
     is_inside_word(text, range.start) || is_inside_word(text, range.end)
 }
 
+/// Whether `range` starts or ends at the hyphen of a name such as `background-color`. That may also be a minus,
+/// so it is a reason to refuse a match, but none to prefer another.
+pub(super) fn splits_compound(text: &str, range: &Range<usize>) -> bool {
+    let bytes = text.as_bytes();
+    let joins_letters = |from: Option<usize>| {
+        let around = from.and_then(|from| bytes.get(from..from + 3));
+        matches!(around, Some([left, b'-', right]) if left.is_ascii_alphabetic() && right.is_ascii_alphabetic())
+    };
+    joins_letters(range.start.checked_sub(2)) || joins_letters(range.end.checked_sub(1))
+}
+
 fn is_inside_word(text: &str, offset: usize) -> bool {
     let Some((before, after)) = text.split_at_checked(offset) else { return true };
     let (mut before, mut after) = (before.chars().rev(), after.chars());

@@ -1,5 +1,6 @@
 //! A quote's indentation is a hint too. Where it is not the file's, the new lines' level must still be certain.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use belay_base::{Error, ErrorCode, Result};
@@ -9,18 +10,50 @@ use super::lines::{blank, closes, cut, filled, indent, line_start, opens, whole_
 use super::syntax::Syntax;
 
 /// `found` is where `old` stands in `text` letter for letter.
-pub(super) fn check_exact(text: &str, found: &Range<usize>, old: &str, new: &str) -> Result<()> {
+pub(super) fn check_exact(text: &str, found: &Range<usize>, old: &str, new: &str, syntax: Syntax) -> Result<()> {
+    let adds_lines = filled(new).count() > filled(old).count();
+    if adds_lines && syntax != Syntax::Braced && ends_inside_indentation(text, found, old) {
+        return Err(refusal(text, found));
+    }
     let lead = cut(text, line_start(text, found.start)..found.start);
-    let lacks_indentation = !lead.is_empty() && blank(lead) && !old.starts_with('\n') && filled(old).count() == 1;
-    let mut new_lines = filled(new);
-    let (Some(first), Some(second)) = (new_lines.next(), new_lines.next()) else { return Ok(()) };
-    // The further lines may be indented for the file, or from the first line on.
-    let is_for_the_file = match (opens(first), closes(second)) {
-        (true, false) => width(second) > width(lead),
+    let level = width(lead);
+    if level == 0 || old.starts_with('\n') {
+        return Ok(());
+    }
+    let is_one_line = filled(old).count() == 1;
+    let starts_badly = blank(lead) && is_one_line && !second_line_fits(new, level);
+    let level_matters = syntax == Syntax::Indented || (blank(lead) && syntax != Syntax::Braced);
+    if starts_badly || (level_matters && leaves_block(old, new, level)) {
+        return Err(refusal(text, found));
+    }
+    Ok(())
+}
+
+fn ends_inside_indentation(text: &str, found: &Range<usize>, old: &str) -> bool {
+    let ends_with_indentation = old.rsplit_once('\n').is_some_and(|(_, last)| !last.is_empty() && blank(last));
+    ends_with_indentation && cut(text, found.end..text.len()).starts_with([' ', '\t'])
+}
+
+/// After a quote with no indentation, further lines may be indented for the file, or from the first line on.
+fn second_line_fits(new: &str, level: isize) -> bool {
+    let mut lines = filled(new);
+    let (Some(first), Some(second)) = (lines.next(), lines.next()) else { return true };
+    match (opens(first), closes(second)) {
+        (true, false) => width(second) > level,
         (false, true) => true,
-        _ => width(second) >= width(lead),
-    };
-    if lacks_indentation && !is_for_the_file { Err(refusal(text, found)) } else { Ok(()) }
+        _ => width(second) >= level,
+    }
+}
+
+/// Whether a new line falls left of `level`, the indentation that the quote's first line lacks, with no sign that
+/// this is meant. Further quoted lines are such a sign, as they show the file's own indentation.
+fn leaves_block(old: &str, new: &str, level: isize) -> bool {
+    let (first, rest) = old.split_once('\n').unwrap_or((old, ""));
+    let quoted: HashSet<&str> = filled(rest).collect();
+    let quotes_margin = quoted.iter().any(|line| width(line) == 0);
+    let further = new.split_once('\n').map_or("", |(_, further)| further);
+    let mut to_the_left = filled(further).filter(|line| width(line) < level && !quoted.contains(line));
+    to_the_left.any(|line| quoted.is_empty() || line.trim() == first.trim() || (width(line) == 0 && !quotes_margin))
 }
 
 /// `found` is where `old` stands in `text` but for whitespace, from its first to its last visible character.

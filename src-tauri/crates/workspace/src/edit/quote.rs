@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use belay_base::{Error, ErrorCode, Result};
 
-use super::exact::{occurrences, splits_word};
+use super::exact::{occurrences, splits_compound, splits_word};
 use super::lines::{blank, cut, line_start};
 use super::{MAX_EDIT_BYTES, Placed, Target, hint, indentation, loose, reindent};
 use crate::forms::normal_forms;
@@ -47,6 +47,11 @@ impl Quote<'_> {
                 return Err(hint::ambiguous(text, &alike, "quote its whitespace exactly"));
             }
         }
+        if let ([one], false) = (whole.as_slice(), self.all)
+            && splits_compound(text, one)
+        {
+            return Err(hint::inside_word(text, one));
+        }
         if whole.len() == 1 || (self.all && !whole.is_empty()) {
             let note = (self.all && !inside_words.is_empty()).then(|| hint::left_in_words(text, &inside_words));
             return Ok(Placed { splices: self.splice_each(target, whole)?, note });
@@ -56,6 +61,7 @@ impl Quote<'_> {
         }
         let found = if target.exact_only { Vec::new() } else { loose::matches(text, self.old, false) };
         match (found.as_slice(), inside_words.first()) {
+            ([one], _) if splits_compound(text, one) => Err(hint::inside_word(text, one)),
             ([one], _) => Ok(self.fit(target, one.clone())?.into()),
             ([], Some(inside)) => Err(hint::inside_word(text, inside)),
             ([], None) => Err(hint::no_match(text, self.old)),
@@ -111,7 +117,7 @@ impl Quote<'_> {
             let start = range.end - real.trim_start().len();
             return self.fit(target, start..start + real.trim().len());
         }
-        indentation::check_exact(text, &range, self.old, self.new)?;
+        indentation::check_exact(text, &range, self.old, self.new, target.syntax)?;
         Ok(Splice { range, text: self.new.into() })
     }
 

@@ -20,6 +20,12 @@ fn a_placeholder_never_takes_the_place_of_code_unless_the_model_insists() {
         "# Helpers\n# ... keep existing code",
         "# ...",
         "[... unchanged ...]",
+        "\"\"\"... rest of file ...\"\"\"",
+        "# step_2 through step_9 unchanged",
+        "# Keep all the other functions as is",
+        "# No changes below this line",
+        "# and so on...",
+        "[Lines 1-3 of 36. Go on with offset=4.]",
         "# 其余代码保持不变",
     ];
     for placeholder in placeholders {
@@ -45,6 +51,14 @@ fn line_numbers_and_escaped_breaks_are_refused() {
     assert_fails(desk.replace("a.py", "b = 2", r"b = 2\nd = 4"), InvalidArguments, "where line breaks belong");
     desk.said("replace_in_file", json!({ "path": "a.py", "old_text": "b = 2", "new_text": "2\tb", "verbatim": true }));
     assert_eq!(desk.text("a.py"), "a = 1\n2\tb\nc = 3\n");
+}
+
+#[test]
+fn an_escaped_break_is_judged_by_its_whole_line() {
+    let desk = Desk::having_read(&[("a.py", "if ok:\n    print('Hello')\n    go()\n")]);
+    assert_fails(desk.replace("a.py", "go()", r"log()\n    go(1)"), InvalidArguments, "where line breaks belong");
+    desk.replace("a.py", "Hello", r"Hello\n    there").unwrap();
+    assert_eq!(desk.text("a.py"), "if ok:\n    print('Hello\\n    there')\n    go()\n");
 }
 
 #[test]

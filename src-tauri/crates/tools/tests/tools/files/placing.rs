@@ -22,6 +22,47 @@ fn a_quote_with_too_little_indentation_stays_in_its_block() {
 }
 
 #[test]
+fn no_line_after_a_quote_without_indentation_falls_out_of_its_block() {
+    let pay = "def pay(user):\n    if user.ok:\n        paid = charge(user)\n        mail(user)\n\ndef b():\n";
+    let refused = [
+        ("a.py", pay, "mail(user)", "log(user,\n        paid)\nsend(user)"),
+        ("a.py", pay, "mail(user)", "\nmail(user)"),
+        ("a.py", pay, "mail(user)\n\ndef b():", "log(user)\nmail(user)\n\ndef b():"),
+        ("a.py", pay, "paid = charge(user)\n        mail", "paid = charge(user)\nlog(user)\n        mail"),
+        ("a.py", pay, "charge(user)", "charge(user)\nlog(user)"),
+        ("a.py", pay, "    if user.ok:\n    ", "    if user.ok:\n    log(user)\n    "),
+        ("a.yaml", "steps:\n  - name: build\n    run: make\n", "name: build", "name: build\nif: main"),
+    ];
+    for (path, text, old, new) in refused {
+        assert_fails(Desk::having_read(&[(path, text)]).replace(path, old, new), NoMatch, "wrong block");
+    }
+    let honest = [
+        ("charge(user)", "charge(\n            user,\n        )"),
+        ("mail(user)\n\ndef b():", "mail(user)\n\ndef a():\n    pass\n\ndef b():"),
+        ("charge(user)\n        mail(user)", "charge(user)\n    else:\n        mail(user)"),
+    ];
+    for (old, new) in honest {
+        let desk = Desk::having_read(&[("a.py", pay)]);
+        desk.replace("a.py", old, new).unwrap();
+        assert_eq!(desk.text("a.py"), pay.replace(old, new));
+    }
+}
+
+#[test]
+fn a_quote_does_not_match_a_part_of_a_name_or_number() {
+    let cases = [
+        ("max_retries = 10\n", "retries = 1"),
+        ("retries = 1.5\n", "retries = 1"),
+        ("background-color: red;\n", "color: red"),
+        ("background-color:red;\n", "color: red"),
+        ("image: node-slim\n", "image: node"),
+    ];
+    for (text, old) in cases {
+        assert_fails(Desk::having_read(&[("a", text)]).replace("a", old, "new"), NoMatch, "Quote whole words");
+    }
+}
+
+#[test]
 fn a_hunk_whose_hints_disagree_is_refused_with_the_real_lines() {
     let far = format!("{}limit = 1\n", "pass\n".repeat(40));
     let cases = [
@@ -29,6 +70,7 @@ fn a_hunk_whose_hints_disagree_is_refused_with_the_real_lines() {
         (PLANS, "@@ def paid():\n-    if new:\n+    if old:", NoMatch, "at line 2, but not where its `@@`"),
         (PLANS, "@@ def free():\n-    if new:\n+    if old:", NoMatch, "does not have `def free():`"),
         (PLANS, "@@ def trial():\n+def free():\n+    return 1", AmbiguousMatch, "only `+` lines"),
+        ("def a(): pass\n\ndef b():\n    go()\n", "@@ def a(): pass\n-    go()\n+    end()", NoMatch, "not where"),
         (&far, "@@ -2,1 +2,1 @@\n-limit = 1\n+limit = 2", NoMatch, "at line 41, but not near line 2"),
     ];
     for (text, hunk, code, said) in cases {

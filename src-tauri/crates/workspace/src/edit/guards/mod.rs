@@ -8,7 +8,7 @@ use belay_base::text::clip;
 use belay_base::{Error, ErrorCode, Result};
 
 use super::Target;
-use super::lines::{cut, filled};
+use super::lines::{cut, filled, indent, whole_lines};
 use super::syntax::Syntax;
 use crate::text::Splice;
 
@@ -25,18 +25,19 @@ struct Replacement<'a> {
 
 /// The splices of one edit all put the same text in, so the first speaks for them.
 pub(super) fn check_splices(target: Target, splices: &[Splice]) -> Result<()> {
-    splices.first().map_or(Ok(()), |first| check(cut(target.text, first.range.clone()), &first.text, target.syntax))
-}
-
-fn check(old: &str, new: &str, syntax: Syntax) -> Result<()> {
-    let replacement = Replacement { old, new, old_lines: filled(old).map(str::trim).collect(), syntax };
+    let Some(Splice { range, text: new }) = splices.first() else { return Ok(()) };
+    let Target { text, syntax, .. } = target;
+    let replacement = Replacement::of(cut(text, range.clone()), new, syntax);
     if replacement.old_lines.is_empty() {
         return Ok(());
     }
     if let Some(line) = replacement.numbered_line() {
         return Err(refusal(line, "starts with a line number from read_file. Leave the numbers and their tabs out"));
     }
-    if let Some(line) = replacement.escaped_line() {
+    // Only its whole line shows whether an escape is inside a string.
+    let lines = whole_lines(text, range);
+    let new_lines = [cut(text, lines.start..range.start), new, cut(text, range.end..lines.end)].concat();
+    if let Some(line) = Replacement::of(cut(text, lines), &new_lines, syntax).escaped_line() {
         return Err(refusal(line, "has `\\n` where line breaks belong. Escape them only once"));
     }
     if let Some((line, lost)) = placeholder::find(&replacement) {
@@ -49,7 +50,11 @@ fn check(old: &str, new: &str, syntax: Syntax) -> Result<()> {
     Ok(())
 }
 
-impl Replacement<'_> {
+impl<'a> Replacement<'a> {
+    fn of(old: &'a str, new: &'a str, syntax: Syntax) -> Self {
+        Self { old, new, old_lines: filled(old).map(str::trim).collect(), syntax }
+    }
+
     fn added_lines(&self) -> impl Iterator<Item = &str> {
         filled(self.new).filter(|line| !self.old_lines.contains(line.trim()))
     }
@@ -75,7 +80,9 @@ impl Replacement<'_> {
             let breaks = unquoted_breaks(line.trim_end().trim_end_matches("\\n"));
             let holds_old_line = || line.split("\\n").any(|piece| self.is_escaped_old_line(piece));
             let flattens_all = is_one_line && unquoted_breaks(line) >= 2 && self.old_lines.len() >= 2;
-            breaks > 0 && !had_escapes && (flattens_all || holds_old_line())
+            let repeats_indentation = !indent(line).is_empty() && line.contains(&format!("\\n{}", indent(line)));
+            let holds_lines_of_code = is_one_line && self.syntax.is_code() && repeats_indentation;
+            breaks > 0 && !had_escapes && (flattens_all || holds_lines_of_code || holds_old_line())
         })
     }
 

@@ -9,9 +9,13 @@ const MAX_REMARK_WORDS: usize = 14;
 const MAX_SESSION_LINES: usize = 100;
 /// A line of dots and no words counts as a placeholder where the text has become shorter by this many lines.
 const LOST_TO_DOTS: usize = 3;
+/// And a remark that only hints at one, where it is nearly all that is left of this many.
+const LOST_TO_A_HINT: usize = 10;
 
 const OPENERS: [&str; 9] = ["{/*", "<!--", "/*", "//", "#", "--", ";", "%", "(*"];
 const CLOSERS: [&str; 4] = ["*/}", "-->", "*/", "*)"];
+const HINTS: [&str; 9] =
+    ["as is", "as it was", "as they were", "no change", "no changes", "so on", "etc", "rest of", "go on with offset"];
 /// Words for the part that is left out, for what it consists of, and for what became of it.
 const PARTS: &str = "rest remainder remaining existing previous other original everything all same more";
 const CONTENTS: &str = "code file content contents implementation logic function functions method methods class classes \
@@ -21,12 +25,14 @@ const FILLERS: &str = "the of this is are as for your remain remains stay stays 
 const IN_OTHER_LANGUAGES: &str = "其余代码 其他代码 其余部分 其余内容 原有代码 现有代码 保持不变 省略 其餘 保持不變 既存のコード \
                                   残りのコード 以下略 기존 생략 остальн resto reste unverändert inchangé";
 
-#[derive(PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Remark {
     /// It says in so many words that text is left out.
     Plain,
     /// It may just as well be an ordinary comment.
     Vague,
+    /// It is most often an ordinary comment.
+    Hint,
     Dots,
 }
 
@@ -49,7 +55,7 @@ pub(super) fn find<'a>(replacement: &Replacement<'a>) -> Option<(&'a str, usize)
         let (new_start, old_start) =
             next.checked_sub(1).map_or((0, 0), |it| (landmarks[it].0 + 1, landmarks[it].1 + 1));
         let (new_end, old_end) = landmarks.get(next).copied().unwrap_or((new.len(), old.len()));
-        if !judged.insert((next, remark == Remark::Plain, remark == Remark::Dots)) {
+        if !judged.insert((next, remark)) {
             continue;
         }
         let stretch = old.get(old_start..old_end).unwrap_or_default();
@@ -58,6 +64,7 @@ pub(super) fn find<'a>(replacement: &Replacement<'a>) -> Option<(&'a str, usize)
         let stands_in = match remark {
             Remark::Plain => lost > 0 || shrinkage >= LOST_TO_DOTS,
             Remark::Vague => lost > 1 && shrinkage > 1,
+            Remark::Hint => lost >= LOST_TO_A_HINT && (new_end - new_start) * LOST_TO_A_HINT <= lost,
             Remark::Dots => lost >= LOST_TO_DOTS && shrinkage >= LOST_TO_DOTS && !stretch.contains(&new[at]),
         };
         if stands_in {
@@ -112,7 +119,8 @@ fn is_dots(text: &str) -> bool {
 
 fn remark(line: &str) -> Option<Remark> {
     let is_set_off = line.starts_with("... ") || line.starts_with('…') || line.starts_with(['[', '(']) || is_dots(line);
-    let text = comment(line).or(is_set_off.then_some(line)).or_else(|| inner_comment(line))?;
+    let text =
+        comment(line).or(is_set_off.then_some(line)).or_else(|| docstring(line)).or_else(|| inner_comment(line))?;
     if is_dots(text) {
         return Some(Remark::Dots);
     }
@@ -120,7 +128,8 @@ fn remark(line: &str) -> Option<Remark> {
     let leads = text.starts_with("...") || text.starts_with('…');
     let trails = text.ends_with("...") || text.ends_with('…');
     let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty()).collect();
-    if words.is_empty() || words.len() > MAX_REMARK_WORDS || text.contains(['=', '{', '"']) {
+    let is_code = text.contains(['=', '{', '"']) && !text.contains("go on with offset=");
+    if words.is_empty() || words.len() > MAX_REMARK_WORDS || is_code {
         return None;
     }
     let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
@@ -130,6 +139,8 @@ fn remark(line: &str) -> Option<Remark> {
     let says_left_out =
         has("unchanged omitted brevity") || words.ends_with(&["the", "same"]) || text.contains("as before");
     let is_foreign = IN_OTHER_LANGUAGES.split_whitespace().any(|phrase| text.contains(phrase));
+    let sentence = format!(" {} ", words.join(" "));
+    let has_hint = HINTS.iter().any(|hint| sentence.contains(&format!(" {hint} ")));
     // Code can start with a bracket or a spread too.
     let is_prose = comment(line).is_some() || !text.contains([',', '_']);
     if !is_prose {
@@ -143,6 +154,8 @@ fn remark(line: &str) -> Option<Remark> {
         || (is_foreign && !text.is_ascii() && text.chars().count() <= 20)
     {
         Some(Remark::Vague)
+    } else if says_left_out || has_hint {
+        Some(Remark::Hint)
     } else {
         None
     }
@@ -153,6 +166,10 @@ fn comment(line: &str) -> Option<&str> {
     let rest = OPENERS.iter().find_map(|opener| line.strip_prefix(opener))?;
     let rest = CLOSERS.iter().find_map(|closer| rest.strip_suffix(closer)).unwrap_or(rest);
     Some(rest.trim_matches(['/', '*', '#', '-', ' ', '\t']))
+}
+
+fn docstring(line: &str) -> Option<&str> {
+    line.strip_prefix("\"\"\"")?.strip_suffix("\"\"\"").map(str::trim)
 }
 
 /// As in `fn main() { /* ... unchanged ... */ }`.
