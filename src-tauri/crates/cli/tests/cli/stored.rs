@@ -1,25 +1,29 @@
-//! The data folder that version 1 wrote, which every later version must open. It is never made anew.
+//! The data folders that each version wrote, which every later version must open. None is ever made anew.
 
 use std::process::Command;
 
-use belay_engine::{Engine, Event, Mode, Options};
+use belay_engine::{Engine, Event, Mode, Options, Span, Workspace};
 
-use crate::model::replace;
+use crate::model::{replace, say};
 use crate::place::Place;
 
-const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/fixtures/v1/.");
-const WRITTEN_IN: &str = "/belay-v1/shop";
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/fixtures");
 const SHOWN: [&str; 5] = ["read", "edited", "todos", "command", "task"];
 
-#[tokio::test(flavor = "multi_thread")]
-async fn a_version_1_home_opens_whole_goes_on_and_undoes() {
-    let place = Place::new(&[], []);
-    assert!(Command::new("cp").args(["-R", FIXTURE]).arg(place.folder.path()).status().unwrap().success());
+async fn open(version: &str) -> (Place, Engine, Workspace) {
+    let (place, fixture) = (Place::new(&[], []), format!("{FIXTURES}/{version}/."));
+    assert!(Command::new("cp").args(["-R", &fixture]).arg(place.folder.path()).status().unwrap().success());
     let mut options = Options::default();
     options.home = Some(place.folder.path().join("home"));
     let engine = Engine::open(options).unwrap();
     let workspace = engine.workspace(place.path("")).await.unwrap();
-    workspace.relink(WRITTEN_IN).await.unwrap();
+    workspace.relink(format!("/belay-{version}/shop")).await.unwrap();
+    (place, engine, workspace)
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_version_1_home_opens_whole_goes_on_and_undoes() {
+    let (place, engine, workspace) = open("v1").await;
 
     let preferences = engine.preferences().unwrap();
     assert_eq!((preferences.default_mode, preferences.max_steps), (Mode::Edit, 50));
@@ -51,4 +55,28 @@ async fn a_version_1_home_opens_whole_goes_on_and_undoes() {
     place.belay(&["undo", "--turn", "1"]).exits(0);
     let files = ["price.py", "old.txt", "log.txt", "receipt.txt"].map(|path| place.read(path));
     assert_eq!(files, [Some("# Prix, en €\r\nPRICE = 10\r\n".into()), Some("Keep me.\n".into()), None, None]);
+}
+
+/// In it a hunk was kept and one reverted, a folder moved, a huge file deleted, and the last turn undone.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_version_2_home_opens_whole_goes_on_and_undoes() {
+    let (place, engine, workspace) = open("v2").await;
+    let words = || place.read("rows.txt").unwrap().lines().filter(|line| !line.starts_with("row")).collect::<String>();
+    assert_eq!(engine.preferences().unwrap().undo_budget_mb, 500);
+    assert_eq!(workspace.history("rows.txt").await.unwrap().len(), 6);
+
+    let chat = engine.chat(&workspace.chats().unwrap()[0].id).unwrap();
+    chat.redo(Default::default()).await.unwrap();
+    assert_eq!(place.read("note.txt").unwrap(), "Closed on Sundays.\n");
+    chat.revert(Span::Chat, Some("rows.txt".into()), None).await.unwrap();
+    assert_eq!(words(), "five;mine;");
+    engine.shut_down().await;
+
+    place.model.script([say("Yes.")]);
+    place.belay(&["run", "--continue", "Still there?"]).exits(0);
+    assert!(place.model.requests().pop().unwrap().to_string().contains("Name three rows."));
+    place.belay(&["undo", "--turn", "1"]).exits(0);
+    assert_eq!((words(), place.read("docs/guide.txt").unwrap()), ("mine;".into(), "How to sell.\n".into()));
+    assert_eq!(place.path("stock.bin").metadata().unwrap().len(), 70_000_000);
+    assert!(!place.path("manual").exists() && !place.path("note.txt").exists());
 }
