@@ -9,7 +9,6 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::journal::Session;
-use crate::lines::Hunks;
 use crate::plan::{Plan, Scope, Sequence};
 use crate::restore::Failures;
 use crate::state::State;
@@ -32,7 +31,7 @@ pub struct ChangedFile {
     pub modes: Option<(u32, u32)>,
     /// The commands that changed it. Empty if only file tools did.
     pub commands: Vec<String>,
-    /// The one among them that also moved git's HEAD. Undo puts back files, not HEAD.
+    /// The one among them during which git's HEAD moved. Undo puts back files, not HEAD.
     pub moved_head: Option<String>,
     pub undoable: Undoable,
     /// Why it is not plainly undoable, and the other path that this is about.
@@ -294,7 +293,7 @@ fn row(session: &Session, plan: &Plan, scope: Scope, counts_lines: bool) -> Resu
         reason: plan.reason(),
         because_of: plan.because_of.as_deref().map(slashed),
         uncertain: plan.has_uncertain,
-        kept: scope != Scope::Redo && is_kept(session, plan)?,
+        kept: scope != Scope::Redo && plan.is_kept(session)?,
         moved_from,
         generated: plan.is_generated,
         left: plan.is_left,
@@ -308,16 +307,4 @@ pub(crate) fn kind(before: &State, after: &State) -> ChangeKind {
         (_, State::Absent) => ChangeKind::Deleted,
         _ => ChangeKind::Modified,
     }
-}
-
-fn is_kept(session: &Session, plan: &Plan) -> Result<bool> {
-    let kept = &plan.track.kept;
-    if kept.is_empty() {
-        return Ok(false);
-    }
-    if plan.steps.iter().all(|step| kept.whole.contains(&step.id)) {
-        return Ok(true);
-    }
-    let weave = plan.track.weave(session)?;
-    Ok(Hunks::new(&weave, weave.taking_back(&plan.whole())).are_all_kept())
 }

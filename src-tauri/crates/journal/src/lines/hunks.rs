@@ -19,7 +19,6 @@ pub(crate) struct Hunks<'a> {
     pub list: Vec<Hunk>,
     /// Which pieces are on, for the old side and for the new.
     sides: [Vec<bool>; 2],
-    has_unkept_mode: bool,
 }
 
 pub(crate) struct Hunk {
@@ -54,8 +53,7 @@ impl<'a> Hunks<'a> {
         let sides = [weave.is_on_after(pieces.copied()), weave.is_on_after(later)];
         shown.retain(|cluster| !weave.fabric.reads_alike(&cluster.extent, &sides[0], &sides[1]));
 
-        let has_unkept_mode = unkept.keys().any(|piece| weave.is_of_mode(*piece));
-        let mut hunks = Self { weave, list: Vec::new(), sides, has_unkept_mode };
+        let mut hunks = Self { weave, list: Vec::new(), sides };
         for Cluster { pieces, extent } in shown {
             let among = |flips: &Flips| -> Flips {
                 pieces.iter().filter_map(|piece| Some((*piece, *flips.get(piece)?))).collect()
@@ -68,10 +66,6 @@ impl<'a> Hunks<'a> {
             hunk.id = belay_base::text::head(&name, 16).into();
         }
         hunks
-    }
-
-    pub fn are_all_kept(&self) -> bool {
-        !self.has_unkept_mode && self.list.iter().all(|hunk| hunk.is_kept)
     }
 
     /// The old side and the new: a text, or a link's target.

@@ -35,6 +35,12 @@ struct Outcome {
     ends_as_it_began: bool,
 }
 
+impl Outcome {
+    fn has_effect(&self) -> bool {
+        self.target.is_some() || self.obstacle.is_some()
+    }
+}
+
 impl Track {
     /// `first` is the id of the first change that matters.
     pub fn load(session: &Session, moves: &Moves, place: Place, first: i64) -> Result<Self> {
@@ -101,6 +107,16 @@ impl Plan {
     pub fn whole(&self) -> Marks {
         whole(&self.steps)
     }
+
+    /// The user has kept so much of it that a revert would find nothing to do.
+    pub fn is_kept(&self, session: &Session) -> Result<bool> {
+        let kept = &self.track.kept;
+        if kept.is_empty() {
+            return Ok(false);
+        }
+        let is_all_kept = self.steps.iter().all(|step| kept.whole.contains(&step.id));
+        Ok(is_all_kept || !outcome(session, &self.track, &self.steps, Scope::Unkept)?.has_effect())
+    }
 }
 
 /// Without moves.
@@ -136,25 +152,24 @@ pub(super) fn plan_each(session: &Session, request: &Request, moves: &Moves) -> 
 fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
     let is_revert = matches!(scope, Scope::Unkept | Scope::Hunk(_));
     let first_scope = if scope == Scope::Redo { scope } else { Scope::Undo };
-    let has_effect = |outcome: &Outcome| outcome.target.is_some() || outcome.obstacle.is_some();
     let mut found = Outcome::default();
     if plan.has_uncertain && !plan.is_included {
         let certain: Vec<_> = plan.steps.iter().filter(|step| !step.change.uncertain).cloned().collect();
         found = outcome(session, &plan.track, &certain, first_scope)?;
-        if has_effect(&found) {
+        if found.has_effect() {
             plan.steps = certain;
         } else {
             plan.doubt = Some(Reason::Uncertain);
         }
     }
-    if !has_effect(&found) {
+    if !found.has_effect() {
         found = outcome(session, &plan.track, &plan.steps, first_scope)?;
     }
-    if !has_effect(&found) {
+    if !found.has_effect() {
         let Some(last) = wiping_steps(plan, &found, scope) else { return Ok(false) };
         let is_partial = found.ends_as_it_began;
         found = Outcome { is_partial, ..outcome(session, &plan.track, &last, first_scope)? };
-        if !has_effect(&found) {
+        if !found.has_effect() {
             return Ok(false);
         }
         if is_partial || scope != Scope::Unkept {
@@ -163,7 +178,7 @@ fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
     }
     if is_revert && !plan.is_aside && (!plan.track.kept.is_empty() || scope != Scope::Unkept) {
         found = outcome(session, &plan.track, &plan.steps, scope)?;
-        plan.is_aside = !has_effect(&found);
+        plan.is_aside = !found.has_effect();
     }
     // The user has this very hunk before their eyes, and the file stays.
     if matches!(scope, Scope::Hunk(_)) && found.target.as_ref().is_some_and(|target| target.state != State::Absent) {

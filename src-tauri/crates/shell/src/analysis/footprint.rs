@@ -165,7 +165,8 @@ impl Tracer {
         let Some((_, manifest, lockfiles)) = INSTALLERS.iter().find(|(names, ..)| call.is(names)) else { return };
         let subcommand = call.subcommand();
         let adds = subcommand.is(ADDING) || (subcommand.is("install i") && !subcommand.first_operand().is_empty());
-        if !adds && !subcommand.is(PINNING) && !(call.name == "yarn" && call.arguments.is_empty()) {
+        let is_bare_yarn = call.name == "yarn" && call.arguments.is_empty();
+        if !adds && !subcommand.is(PINNING) && !is_bare_yarn {
             return;
         }
         let Some(here) = self.folders.likeliest(&Word { text: ".".into(), ..Word::default() }).pop() else { return };
