@@ -143,7 +143,7 @@ modes: [number, number] | null,
  */
 commands: Array<string>, 
 /**
- * The one among them that also moved git's HEAD. Undo puts back files, not HEAD.
+ * The one among them during which git's HEAD moved. Undo puts back files, not HEAD.
  */
 movedHead: string | null, undoable: Undoable, 
 /**

@@ -42,7 +42,8 @@ export function Changes({
   const pending = files.filter((file) => !file.kept);
   const revert = (file?: ChangedFile, hunk?: string) => {
     const path = file && choiceOf(file);
-    if (needsPreview({ file, hunk, branchChanged: branch !== null })) {
+    const headMoved = (file ? [file] : pending).some((row) => row.movedHead !== null);
+    if (needsPreview({ file, hunk, branchChanged: branch !== null || headMoved })) {
       const only = path === undefined ? pending.map(choiceOf) : [path];
       askToUndo({ type: "revert", chatId, span, only, path });
     } else {

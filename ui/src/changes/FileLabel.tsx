@@ -55,7 +55,7 @@ export function GroupLabel({ row: { type, files } }: { row: FileRow }) {
     <span className="row grow file-label">
       <span className="fixed">{t("{{count}} files", { count: files.length })}</span>
       <span className="tag clip author">{t("by {{commands}}", { commands: files[0]?.movedHead })}</span>
-      <span className="warning">{t("moved HEAD")}</span>
+      <span className="warning">{t("HEAD moved")}</span>
     </span>
   );
 }

@@ -45,7 +45,9 @@ export function Preview({ direction, state, review }: Props) {
         <PreviewList direction={direction} files={files} review={review} choices={choices} onChoices={setChoices} />
       )}
       {direction === "undo" && files.some((file) => file.movedHead) && (
-        <Callout text={t("A command moved git's HEAD. Undo puts back files only, so git will show them as changed.")} />
+        <Callout
+          text={t("Git's HEAD moved while a command ran. Undo puts back files only, so git will show them as changed.")}
+        />
       )}
       {notCovered.length > 0 && (
         <p className="dim small wrap scrolls">

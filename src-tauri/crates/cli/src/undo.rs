@@ -72,7 +72,10 @@ fn warn(preview: &UndoPreview) {
         ));
     }
     if let Some(command) = preview.files.iter().find_map(|file| file.moved_head.as_ref()) {
-        remark(format_args!("`{}` moved git's HEAD. Undo puts back the files, not HEAD.", in_one_line(command)));
+        remark(format_args!(
+            "Git's HEAD moved while `{}` ran. Undo puts back the files, not HEAD.",
+            in_one_line(command)
+        ));
     }
     if !preview.not_covered.is_empty() {
         remark(format_args!(
@@ -126,7 +129,7 @@ fn explain(reason: Reason, path: &str, other: Option<&str>) -> String {
     match reason {
         Reason::Uncertain => format!("uncertain: the change may be yours. {include} takes it too"),
         Reason::LastCopy => {
-            format!("it may hold the last copy of {other}, which is not put back. {include} removes it")
+            format!("it may hold the last copy of {other}, which is not put back. {include} takes it too")
         }
         Reason::ChangedSince => format!("conflict: it was changed again since. {overwrite} replaces it"),
         Reason::MixedEncodings => {

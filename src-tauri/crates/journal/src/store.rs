@@ -44,6 +44,7 @@ pub(crate) struct OpenAction {
     pub kind: Kind,
     pub turn_id: Option<String>,
     pub at: i64,
+    pub command: String,
     pub footprint: Footprint,
     pub settled_to: Option<i64>,
 }
@@ -125,7 +126,8 @@ impl Store {
     }
 
     pub fn open_actions(&self) -> Result<Vec<OpenAction>> {
-        let sql = "SELECT id, json_quote(kind), turn_id, at, coalesce(footprint, '{}'), settled_to
+        let sql =
+            "SELECT id, json_quote(kind), turn_id, at, coalesce(footprint, '{}'), settled_to, coalesce(command, '')
                    FROM actions WHERE is_open ORDER BY id";
         self.query(sql, [], |row| {
             Ok(OpenAction {
@@ -135,6 +137,7 @@ impl Store {
                 at: row.get(3)?,
                 footprint: from_json(row, 4)?,
                 settled_to: row.get(5)?,
+                command: row.get(6)?,
             })
         })
     }

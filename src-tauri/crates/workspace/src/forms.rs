@@ -35,7 +35,7 @@ pub(crate) fn other_paths(path: &Path) -> Vec<PathBuf> {
 }
 
 /// An absolute `path`, with each name that is not there spelled as the one entry that is the same text.
-pub(crate) fn as_on_disk(path: &Path) -> PathBuf {
+pub fn as_on_disk(path: &Path) -> PathBuf {
     let mut found = PathBuf::new();
     for component in path.components() {
         found.push(component);

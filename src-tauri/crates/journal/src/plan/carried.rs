@@ -31,7 +31,9 @@ impl<'a> Carried<'a> {
     }
 
     pub fn hold_last_copies(&mut self, plans: &mut [Plan]) -> Result<()> {
-        for (at, plan) in plans.iter().enumerate().filter(|(_, plan)| !plan.goes() && plan.obstacle.is_some()) {
+        let is_doubtfully_gone = |plan: &Plan| plan.doubt == Some(Reason::Uncertain) && plan.track.now == State::Absent;
+        let stays = |plan: &Plan| !plan.goes() && (plan.obstacle.is_some() || is_doubtfully_gone(plan));
+        for (at, plan) in plans.iter().enumerate().filter(|(_, plan)| stays(plan)) {
             if !plan.is_generated && !self.lost.contains_key(&at) {
                 self.lost.insert(at, self.lines_only_in(plan, plan.oldest(), &plan.track.now)?);
             }

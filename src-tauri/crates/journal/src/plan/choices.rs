@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_workspace::slashed;
+use belay_workspace::{as_on_disk, slashed};
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -94,7 +94,7 @@ impl Paths {
     }
 }
 
-/// By its words alone, since the path may be gone, or be a link.
+/// Links are not followed, and the path may be gone.
 pub(crate) fn relative(root: &Path, name: &str) -> Result<PathBuf> {
     let mut full = PathBuf::new();
     for part in root.join(name).components() {
@@ -104,6 +104,7 @@ pub(crate) fn relative(root: &Path, name: &str) -> Result<PathBuf> {
             full.push(part);
         }
     }
+    let full = as_on_disk(&full);
     // The workspace itself may be reached through a link.
     let is_root = |above: &&Path| {
         *above == root || above.canonicalize().is_ok_and(|real| root.canonicalize().is_ok_and(|root| root == real))

@@ -1,37 +1,50 @@
-//! A file that the changes created may be all that is left of one that they destroyed: its archive, or its new name.
+//! A file that the changes wrote may be all that is left of one that they destroyed: its archive, or its new name.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use super::Plan;
+use belay_base::Result;
+use belay_workspace::is_text;
+
+use super::{Plan, Target};
 use crate::Reason;
+use crate::journal::Session;
+use crate::listing::content;
 use crate::state::State;
+use crate::steps::Step;
 use crate::store::Kind;
 
-/// What can't be put back, by what could be a copy of it.
+/// What is not put back, by what could be a copy of it.
 #[derive(Default)]
 struct Losses {
-    /// Anything could hold it.
-    any: Option<PathBuf>,
+    /// Any new file could hold it.
+    in_any: Option<PathBuf>,
+    /// Its deletion may be the user's own, so only what a command made is suspected.
+    in_any_by_a_command: Option<PathBuf>,
     by_action: HashMap<i64, PathBuf>,
     by_hash: HashMap<String, PathBuf>,
+    /// The journal has no copy of these, so a file that was there before is suspected too.
+    uncopied_by_action: HashMap<i64, PathBuf>,
 }
 
-pub(super) fn hold_last_copies(plans: &mut [Plan]) {
+pub(super) fn hold_last_copies(session: &Session, plans: &mut [Plan]) -> Result<()> {
     let losses = Losses::among(plans);
     for plan in plans {
-        let Some(result) = plan.result().filter(|result| !result.has_content_of(&plan.track.now)) else { continue };
-        if !plan.track.now.is_file() || plan.is_included || plan.is_generated {
+        let Some(target) = plan.target.as_ref().filter(|_| plan.result().is_some()) else { continue };
+        let now = &plan.track.now;
+        if !now.is_file() || target.state.has_content_of(now) || plan.is_included || plan.is_generated {
             continue;
         }
-        let is_removed = *result == State::Absent;
-        let hashes = plan.steps.iter().map(|step| &step.change.after).chain([&plan.track.now]).filter_map(State::hash);
-        let same_content = hashes.filter_map(|hash| losses.by_hash.get(hash));
-        let same_action = plan.steps.iter().filter_map(|step| losses.by_action.get(&step.action));
-        if let Some(lost) = same_content.chain(same_action.chain(&losses.any).filter(|_| is_removed)).next().cloned() {
+        let lost = match losses.with_content_of(plan, target) {
+            None if target.state == State::Absent => losses.in_new_file(plan),
+            None => losses.in_old_file(session, plan)?,
+            found => found,
+        };
+        if let Some(lost) = lost.cloned() {
             (plan.doubt, plan.because_of) = (Some(Reason::LastCopy), Some(lost));
         }
     }
+    Ok(())
 }
 
 impl Losses {
@@ -49,15 +62,51 @@ impl Losses {
                 hashes.filter(|hash| plan.track.now.hash() != Some(hash)).map(|hash| (hash.into(), path.clone())),
             );
             let Some(reason) = plan.reason() else { continue };
-            let was_deleted = !plan.newest().is_file() && !is_move;
+            let is_uncertain = reason == Reason::Uncertain;
             // While a job idles, a deletion is most likely the user's own.
-            let is_idle = reason == Reason::Uncertain && plan.steps.iter().all(|step| step.kind == Kind::Job);
-            let is_beyond_choice = !reason.is_conflict() && reason != Reason::Uncertain;
-            if is_beyond_choice || (was_deleted && !is_idle) {
-                losses.any.get_or_insert(path.clone());
+            if is_uncertain && plan.steps.iter().all(|step| step.kind == Kind::Job) {
+                continue;
             }
-            losses.by_action.extend(plan.steps.iter().filter(|_| !is_idle).map(|step| (step.action, path.clone())));
+            let was_deleted = !plan.newest().is_file() && !is_move;
+            if !is_uncertain && (was_deleted || !reason.is_conflict()) {
+                losses.in_any.get_or_insert(path.clone());
+            } else if was_deleted {
+                losses.in_any_by_a_command.get_or_insert(path.clone());
+            }
+            let actions = || plan.steps.iter().map(|step| (step.action, path.clone()));
+            losses.by_action.extend(actions());
+            if reason == Reason::NoCopy {
+                losses.uncopied_by_action.extend(actions());
+            }
         }
         losses
     }
+
+    /// The file has the very content of a loss, or got it by a change that is taken back.
+    fn with_content_of(&self, plan: &Plan, target: &Target) -> Option<&PathBuf> {
+        let goes = |step: &&Step| target.state == State::Absent || target.takes_back.whole.contains(&step.id);
+        let states = plan.steps.iter().filter(goes).map(|step| &step.change.after).chain([&plan.track.now]);
+        states.filter_map(State::hash).find_map(|hash| self.by_hash.get(hash))
+    }
+
+    fn in_new_file(&self, plan: &Plan) -> Option<&PathBuf> {
+        let same_action = plan.steps.iter().find_map(|step| self.by_action.get(&step.action));
+        let by_a_command = self.in_any_by_a_command.as_ref().filter(|_| is_by_a_command(plan));
+        same_action.or(self.in_any.as_ref()).or(by_a_command)
+    }
+
+    /// An archive or a database could have taken it in by any command, and a text by the same one.
+    fn in_old_file(&self, session: &Session, plan: &Plan) -> Result<Option<&PathBuf>> {
+        let same_action = plan.steps.iter().find_map(|step| self.uncopied_by_action.get(&step.action));
+        let any = self.uncopied_by_action.values().min();
+        if same_action.is_some() || any.is_none() || !is_by_a_command(plan) {
+            return Ok(same_action);
+        }
+        let is_text = content(session, plan, &plan.track.now)?.is_some_and(|bytes| is_text(&bytes));
+        Ok(any.filter(|_| !is_text))
+    }
+}
+
+fn is_by_a_command(plan: &Plan) -> bool {
+    plan.steps.iter().any(|step| step.kind != Kind::Edit)
 }

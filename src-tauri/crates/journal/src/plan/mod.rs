@@ -153,7 +153,7 @@ impl Session<'_> {
         loop {
             let going = plans.iter().filter(|plan| plan.goes()).count();
             companions::keep_together(self.files, &mut plans);
-            holds::hold_last_copies(&mut plans);
+            holds::hold_last_copies(self, &mut plans)?;
             carried.hold_last_copies(&mut plans)?;
             sequence::check_the_way(self.files, &mut plans);
             if plans.iter().filter(|plan| plan.goes()).count() == going {

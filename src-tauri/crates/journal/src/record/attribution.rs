@@ -1,8 +1,7 @@
 //! Whose doing each change is. No system tells an ordinary program who wrote a file, so this goes by what ran,
 //! for how long, and which paths it names. What that leaves open is recorded as uncertain.
 
-use std::collections::{HashMap, HashSet};
-use std::ffi::OsStr;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use belay_base::Result;
@@ -12,33 +11,28 @@ use rusqlite::params;
 use super::Author;
 use super::look::is_under;
 use super::nested::Neighbours;
+use super::timing::{MIDDLING_MS, Run};
 use crate::database::Lock;
 use crate::journal::Session;
+use crate::plan::Generated;
 use crate::state::{Change, State, path_bytes};
 use crate::store::{Kind, OpenAction};
 
-/// While a command runs for longer, the user may well go back to their editor.
-const SHORT_MS: i64 = 3_000;
-/// Up to this long, what is written in a command's first or last second is still taken to be its own.
-const MIDDLING_MS: i64 = 10_000;
-const EDGE_MS: i64 = 1_000;
 /// By then an install is over, even if its line goes on to start a server.
 const OUTPUT_MS: i64 = 600_000;
-/// Nobody saves this many files of one kind by hand, each within a second of the one before.
-const SERIES_FILES: usize = 10;
-const SERIES_GAP_MS: i64 = 1_000;
 const FILE_CLOCK_LAG_MS: i64 = 20;
 
-struct Suspect {
+struct Suspect<'a> {
     action: OpenAction,
     /// Its process was killed, at a time that is not known.
     is_dead: bool,
     ran_ms: i64,
+    /// The changed paths that are its own, unless something else ran that could have changed them.
+    own_paths: HashSet<&'a Path>,
 }
 
 /// What the changes of one look say of each other.
 struct Evidence<'a> {
-    in_series: HashSet<&'a Path>,
     replaced_hashes: HashSet<&'a str>,
     replaced_inodes: HashSet<u64>,
     nodes: &'a [(PathBuf, Node)],
@@ -50,14 +44,16 @@ impl Session<'_> {
         if changes.is_empty() {
             return Ok(());
         }
+        let evidence = Evidence::of(&changes, nodes);
         let mut suspects = Vec::new();
         for action in self.store().open_actions()?.into_iter().filter(|action| !action.kind.writes()) {
-            suspects.push(Suspect { is_dead: self.is_dead(&action)?, ran_ms: now - action.at, action });
+            let ran_ms = now - action.at;
+            let own_paths = self.own_paths(&action, ran_ms, &changes, &evidence);
+            suspects.push(Suspect { is_dead: self.is_dead(&action)?, ran_ms, own_paths, action });
         }
         let Some(since) = suspects.iter().map(|suspect| suspect.action.at).max() else {
             return self.note_users(&changes);
         };
-        let evidence = Evidence::of(&changes, nodes);
         let mut neighbours = Neighbours::new(self.journal, since);
         // All are judged before any is stored, since a judgement looks at what is.
         let mut verdicts = Vec::new();
@@ -90,6 +86,26 @@ impl Session<'_> {
         Ok(Lock::try_take(&self.journal.running_mark(action.id))?.is_some())
     }
 
+    fn own_paths<'c>(
+        &self,
+        action: &OpenAction,
+        ran_ms: i64,
+        changes: &'c [Change],
+        evidence: &Evidence,
+    ) -> HashSet<&'c Path> {
+        // A rename leaves the time of the last write as it is, but not this one.
+        let touched = |change: &Change| match evidence.node(&change.path) {
+            Some(Node::File { stat, .. }) => Some(stat.changed_ns / 1_000_000 - action.at),
+            _ => None,
+        };
+        let timed: Vec<_> = changes.iter().map(|change| (change, touched(change))).collect();
+        let run = Run { command: &action.command, ran_ms, is_sweeping: action.footprint.is_sweeping };
+        let mut own = run.own_paths(&timed);
+        let mut generated = Generated::new(self.files);
+        own.extend(changes.iter().map(|change| change.path.as_path()).filter(|path| generated.has(path)));
+        own
+    }
+
     /// For the history, which needs the versions that were replaced, and where folders went.
     fn note_users(&self, changes: &[Change]) -> Result<()> {
         let replaces_content =
@@ -110,10 +126,10 @@ impl Session<'_> {
     fn judge<'s>(
         &self,
         change: &Change,
-        suspects: &'s [Suspect],
+        suspects: &'s [Suspect<'s>],
         evidence: &Evidence,
         neighbours: &mut Neighbours,
-    ) -> Result<(Vec<&'s Suspect>, bool)> {
+    ) -> Result<(Vec<&'s Suspect<'s>>, bool)> {
         let mut naming = Vec::new();
         for suspect in suspects {
             if self.names(suspect, change)? {
@@ -136,10 +152,7 @@ impl Session<'_> {
             let groups = [commands, jobs, suspects.iter().collect()];
             return Ok((groups.into_iter().find(|group| !group.is_empty()).unwrap_or_default(), false));
         };
-        let could_be_a_save = change.after != State::Absent
-            && (change.moved_from.is_some() || !change.after.is_folder())
-            && !evidence.in_series.contains(change.path.as_path());
-        let is_certain = (owner.was_quick_about(change) || !could_be_a_save)
+        let is_certain = owner.own_paths.contains(change.path.as_path())
             && is_sure_of(owner)
             && !self.is_restless(change, owner, evidence)?
             && !neighbours.could_have_changed(&change.path);
@@ -179,18 +192,10 @@ impl Session<'_> {
         if !was_just_written || change.before == State::Absent || change.after == State::Absent {
             return Ok(false);
         }
-        let node = evidence.nodes.binary_search_by_key(&&change.path, |(path, _)| path).map(|at| &evidence.nodes[at].1);
-        let is_ignored = matches!(node, Ok(Node::File { rank: Rank::Ignored, .. }));
+        let is_ignored = matches!(evidence.node(&change.path), Some(Node::File { rank: Rank::Ignored, .. }));
         let sql = "SELECT count(*) FROM (SELECT action FROM changes WHERE path = ? ORDER BY id DESC LIMIT 2)
                    JOIN actions ON id = action WHERE (kind = 'job' AND is_open) OR (kind = 'user' AND ?)";
         Ok(self.store().number(sql, params![path_bytes(&change.path), is_ignored])? == 2)
-    }
-}
-
-impl Suspect {
-    fn was_quick_about(&self, change: &Change) -> bool {
-        let is_in_the_middle = |at: i64| (EDGE_MS..self.ran_ms - EDGE_MS).contains(&(at - self.action.at));
-        self.ran_ms <= SHORT_MS || (self.ran_ms <= MIDDLING_MS && !change.after_at.is_some_and(is_in_the_middle))
     }
 }
 
@@ -198,36 +203,14 @@ impl<'a> Evidence<'a> {
     fn of(changes: &'a [Change], nodes: &'a [(PathBuf, Node)]) -> Self {
         let replaced = || changes.iter().map(|change| &change.before).filter(|before| before.hash().is_some());
         Self {
-            in_series: in_series(changes),
             replaced_hashes: replaced().filter_map(State::hash).collect(),
             replaced_inodes: replaced().filter_map(State::inode).filter(|inode| *inode > 0).collect(),
             nodes,
         }
     }
-}
 
-/// The files that were written in numbers: of one kind in quick succession, or into one new folder.
-fn in_series(changes: &[Change]) -> HashSet<&Path> {
-    let is_new_folder = |change: &&Change| change.before == State::Absent && change.after.is_folder();
-    let new_folders: HashSet<_> = changes.iter().filter(is_new_folder).map(|change| change.path.as_path()).collect();
-    let mut by_folder: HashMap<&Path, Vec<&Path>> = HashMap::new();
-    let mut by_kind: HashMap<Option<&OsStr>, Vec<(i64, &Path)>> = HashMap::new();
-    for Change { path, after_at, .. } in changes {
-        if let Some(folder) = path.ancestors().filter(|above| new_folders.contains(above)).last() {
-            by_folder.entry(folder).or_default().push(path);
-        }
-        if let Some(at) = after_at {
-            by_kind.entry(path.extension()).or_default().push((*at, path));
-        }
+    fn node(&self, path: &Path) -> Option<&Node> {
+        let at = self.nodes.binary_search_by_key(&path, |(path, _)| path.as_path()).ok()?;
+        Some(&self.nodes[at].1)
     }
-    let mut found: HashSet<_> = by_folder.into_values().filter(|files| files.len() > SERIES_FILES).flatten().collect();
-    for mut files in by_kind.into_values() {
-        files.sort();
-        for series in files.chunk_by(|one, next| next.0 - one.0 <= SERIES_GAP_MS) {
-            if series.len() >= SERIES_FILES {
-                found.extend(series.iter().map(|(_, path)| *path));
-            }
-        }
-    }
-    found
 }

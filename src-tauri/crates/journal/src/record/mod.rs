@@ -8,6 +8,7 @@ mod look;
 mod moves;
 mod nested;
 mod postponed;
+mod timing;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};

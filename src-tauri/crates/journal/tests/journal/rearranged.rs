@@ -134,3 +134,13 @@ fn a_deleted_file_that_was_restored_has_its_earlier_changes_to_revert() {
     assert!(site.journal.revert(&site.turns(&["1", "2"]), None, None, None).unwrap().is_complete());
     assert_eq!(site.read("a").unwrap(), "old\n");
 }
+
+#[test]
+fn a_later_edit_of_a_file_whose_new_name_was_kept_is_reverted() {
+    let mut site = site(CHECK);
+    site.command("mv a b");
+    site.journal.keep(&site.this_turn(), None, None).unwrap();
+    turn(&mut site, "2", "echo later >> b");
+    assert!(site.journal.revert(&site.turns(&["1", "2"]), None, None, None).unwrap().is_complete());
+    assert_eq!([site.read("a"), site.read("b")], [None, Some(CHECK.into())]);
+}

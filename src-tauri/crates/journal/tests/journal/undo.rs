@@ -216,3 +216,23 @@ fn undo_writes_through_a_files_own_hard_links_and_no_others() {
     site.undo();
     assert_eq!(["a", "b", "../other"].map(|path| site.read(path).unwrap()), ["a\n", "precious\n", "c\n"]);
 }
+
+#[test]
+fn what_the_user_saves_deletes_and_renames_amid_a_long_command_stays() {
+    let site = Site::new("for n in $(seq 12); do echo old > $n.js; done; echo junk > junk; echo name > name");
+    site.edit(&[("agents", "", "new\n")]);
+    let recording = site.begin("make");
+    site.user("sleep 1.5; for n in $(seq 12); do echo mine > $n.js; done; rm junk; mv name renamed; sleep 2");
+    recording.finish().unwrap();
+    let mut expected = site.tree();
+    expected.remove(std::path::Path::new("agents"));
+    assert_eq!(site.undo().skipped.len(), 15);
+    assert!(site.tree() == expected);
+}
+
+#[test]
+fn a_path_is_found_in_either_unicode_form() {
+    let site = Site::new("echo old > cafe\u{301}");
+    site.command("echo new > cafe\u{301}");
+    assert_eq!(site.journal.versions("caf\u{e9}").unwrap().len(), 2);
+}

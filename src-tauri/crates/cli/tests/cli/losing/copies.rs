@@ -35,6 +35,15 @@ cases! {
         assert_eq!(desk.run("belay undo --include app.db.gz").exits(1).out, "deleted app.db.gz\n");
     }
 
+    fn an_old_archive_that_took_in_what_cannot_come_back_stays(desk) {
+        desk.settings(r#"{"undoBudgetMb": 1}"#);
+        desk.user("head -c 3000000 /dev/zero > app.db; echo old > notes; tar czf backup.tgz notes");
+        desk.agent(&["tar czf backup.tgz app.db", "echo new >> notes", "rm app.db"]);
+        says(&desk.run("belay undo").exits(1).err, "backup.tgz is untouched: it may hold the last copy of app.db");
+        assert_eq!(desk.run("tar tzf backup.tgz").out, "app.db\n");
+        assert_eq!(desk.read("notes").unwrap(), "old\n");
+    }
+
     fn auto_mode_asks_before_it_destroys_what_cannot_be_copied(desk) {
         desk.settings(r#"{"undoBudgetMb": 1, "permissions": {"allow": ["truncate"]}}"#);
         desk.user("head -c 3000000 /dev/zero > big; echo small > small");
