@@ -79,20 +79,26 @@ fn literal(glob: &str) -> String {
 
 /// A listing's pattern: a glob, or else part of the name.
 pub(crate) struct NameFilter {
-    glob: Option<PathPattern>,
+    globs: Vec<PathPattern>,
     part: String,
 }
 
 impl NameFilter {
     pub fn new(pattern: Option<&str>) -> Result<Self> {
+        Self::with_readings(pattern, |glob| Ok(vec![PathPattern::new(glob)?]))
+    }
+
+    /// `readings` gives the globs that a pattern with wildcards stands for.
+    pub fn with_readings(pattern: Option<&str>, readings: impl Fn(&str) -> Result<Vec<PathPattern>>) -> Result<Self> {
         let pattern = pattern.unwrap_or_default();
-        let glob = (PathPattern::is_glob(pattern) || pattern.contains('/')).then(|| PathPattern::new(pattern));
-        Ok(Self { glob: glob.transpose()?, part: composed(pattern).to_lowercase() })
+        let globs =
+            if PathPattern::is_glob(pattern) || pattern.contains('/') { readings(pattern)? } else { Vec::new() };
+        Ok(Self { globs, part: composed(pattern).to_lowercase() })
     }
 
     /// A name like `[id].tsx` reads as a glob too, so it is tried both ways.
     pub fn matches(&self, path: &Path) -> bool {
-        self.glob.as_ref().is_some_and(|glob| glob.matches(path)) || lower_name(path).contains(&self.part)
+        self.globs.iter().any(|glob| glob.matches(path)) || lower_name(path).contains(&self.part)
     }
 }
 

@@ -42,6 +42,9 @@ impl FileCall for ListFiles {
                 0 if depth == 1 && pattern.is_some() => "Nothing here matches; `recursive` looks in subfolders.".into(),
                 0 => "Nothing found.".into(),
                 total if shown < total => format!("The first {shown} of {total} entries. Narrow `path` or `pattern`."),
+                _ if depth == 1 && pattern.is_some() && self.recursive.is_none() => {
+                    "Only this folder's own entries; `recursive` looks in subfolders.".into()
+                }
                 _ => String::new(),
             };
             let text = page.end([note, found.skipped.note(TAKE_IGNORED)]);

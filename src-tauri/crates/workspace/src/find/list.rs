@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use belay_base::Result;
 use parking_lot::Mutex;
 
+use super::query_glob::readings;
 use super::{Finder, Found, Query, Skipped};
 use crate::forms::other_paths;
 use crate::ignoring::Rules;
@@ -30,7 +31,8 @@ pub enum Listed {
 impl FileSystemService {
     /// `pattern` is a glob, or else part of the name. `depth` 1 is the folder's own entries.
     pub fn list_for_model(&self, query: Query, pattern: Option<&str>, depth: usize) -> Result<Found<Listed>> {
-        self.find(query, &Listing { filter: NameFilter::new(pattern)?, depth })
+        let filter = NameFilter::with_readings(pattern, |glob| readings(glob, query.place))?;
+        self.find(query, &Listing { filter, depth })
     }
 
     /// The regular files that match, without secret ones.

@@ -2,6 +2,7 @@
 
 mod definitions;
 mod list;
+mod query_glob;
 mod search;
 
 use std::collections::BTreeMap;

@@ -13,6 +13,7 @@ use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, sinks};
 
+use super::query_glob::readings;
 use super::{Finder, Found, Query, Skipped, WALK_LIMIT};
 use crate::forms::in_any_form;
 use crate::place::open_regular;
@@ -37,7 +38,7 @@ pub struct Hit {
 
 struct Search<'a> {
     matcher: RegexMatcher,
-    glob: Option<(PathPattern, bool)>,
+    glob: Option<(Vec<PathPattern>, bool)>,
     files: &'a FileSystemService,
     is_stopped: &'a (dyn Fn() -> bool + Sync),
     deadline: Instant,
@@ -67,8 +68,8 @@ impl FileSystemService {
             Error::new(ErrorCode::InvalidArguments, message)
         })?;
         let glob = glob.filter(|glob| !glob.is_empty()).map(|glob| match glob.strip_prefix('!') {
-            Some(unwanted) => Ok((PathPattern::new(unwanted)?, false)),
-            None => PathPattern::new(glob).map(|wanted| (wanted, true)),
+            Some(unwanted) => Ok((readings(unwanted, query.place)?, false)),
+            None => readings(glob, query.place).map(|wanted| (wanted, true)),
         });
         let search = Search {
             matcher,
@@ -86,8 +87,8 @@ impl Finder for Search<'_> {
     type Item = Vec<Hit>;
 
     fn wants(&self, within: &Path, entry: &Entry) -> bool {
-        let chosen =
-            |(glob, wanted): &(PathPattern, bool)| (glob.covers(within) || glob.matches(entry.path)) == *wanted;
+        let matches = |glob: &PathPattern| glob.covers(within) || glob.matches(entry.path);
+        let chosen = |(globs, wanted): &(Vec<PathPattern>, bool)| globs.iter().any(matches) == *wanted;
         !entry.kind.is_dir() && self.glob.as_ref().is_none_or(chosen)
     }
 

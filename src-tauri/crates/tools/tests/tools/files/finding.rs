@@ -166,3 +166,18 @@ mod unix {
         }
     }
 }
+
+#[test]
+fn a_glob_may_be_absolute_or_a_list() {
+    let desk = Desk::new(&[("n.py", "x"), ("src/a.py", "x"), ("src/b.js", "x"), ("src/c.md", "x")]);
+    let search = |glob: &str| desk.call("search_files", json!({ "pattern": "x", "glob": glob }));
+    let list = |pattern: &str| desk.said("list_files", json!({ "pattern": pattern }));
+    let absolute = belay_workspace::slashed(&desk.path("src/*.py"));
+    assert_eq!([search(&absolute).unwrap(), list(&absolute)], ["src/a.py\n1\tx", "src/a.py"]);
+    for glob in ["*.js,*.md", "*.js, *.md", "*.js|*.md", "*.{js,md}", "!n.py,a.py"] {
+        assert_eq!(search(glob).unwrap(), "src/b.js\n1\tx\nsrc/c.md\n1\tx", "{glob}");
+    }
+    assert_fails(search("*.py,!n.py"), InvalidArguments, "only at the start");
+    assert_fails(search("../*.py"), InvalidArguments, "leads out of the folder");
+    assert_eq!(list("*.py"), "n.py\n[Only this folder's own entries; `recursive` looks in subfolders.]");
+}
