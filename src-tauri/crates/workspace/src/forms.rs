@@ -21,6 +21,11 @@ pub(crate) fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
 }
 
+/// Whether two names are the same text, in whichever forms.
+pub fn is_same_text(one: &str, other: &str) -> bool {
+    composed(one) == composed(other)
+}
+
 pub(crate) fn composed_path(path: &Path) -> Cow<'_, Path> {
     match path.to_str().map(composed) {
         Some(Cow::Owned(text)) => PathBuf::from(text).into(),

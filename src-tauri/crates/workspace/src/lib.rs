@@ -26,7 +26,7 @@ pub use diff::{ChangeKind, DiffLine, FileDiff, Hunk, LineDiff, LineKind};
 pub use edit::{Draft, Edit, FilePatch, MAX_EDIT_BYTES, PatchAction, parse_patch};
 pub use find::{Definitions, Found, Hit, Listed, Query, Skipped};
 pub use footprint::Footprint;
-pub use forms::as_on_disk;
+pub use forms::{as_on_disk, is_same_text};
 pub use ignoring::AGENT_IGNORE_FILES;
 pub use pattern::{PathPattern, is_secret};
 pub use place::{Place, real_path, slashed};

@@ -17,7 +17,7 @@ pub(super) fn repair(mut given: Fields, schema: &Value, at: &str, owner: Owner) 
     }
     let mut fields = renamed(given, schema, at, owner)?;
     if owner == Owner::Belay {
-        write_out_json(&mut fields);
+        write_out_json(&mut fields)?;
     }
     let required = schema["required"].as_array().map_or(&[][..], Vec::as_slice);
     let mut repaired = Fields::new();
@@ -135,12 +135,26 @@ fn gather_single_entry(given: &mut Fields, schema: &Value) -> Result<(), Mistake
 }
 
 /// For a JSON file, content that comes as an object or a list can only be its text.
-fn write_out_json(fields: &mut Fields) {
+fn write_out_json(fields: &mut Fields) -> Result<(), Mistake> {
     let path = fields.get("path").and_then(Value::as_str).unwrap_or_default().to_lowercase();
     let is_json = [".json", ".jsonc", ".ipynb", ".geojson", ".webmanifest"].iter().any(|end| path.ends_with(end));
     if let Some(content) = fields.get_mut("content").filter(|content| content.is_object() || content.is_array())
         && is_json
     {
+        if has_inexact_number(content) {
+            let cause = "as an object, a fraction or a very long number may lose digits";
+            return Err(format!("`content` must be a string with the file's text: {cause}"));
+        }
         *content = format!("{content:#}\n").into();
+    }
+    Ok(())
+}
+
+/// Such a number has lost its spelling by now: 1.10 has become 1.1.
+fn has_inexact_number(value: &Value) -> bool {
+    match value {
+        Value::Array(entries) => entries.iter().any(has_inexact_number),
+        Value::Object(fields) => fields.values().any(has_inexact_number),
+        other => other.is_f64(),
     }
 }

@@ -20,8 +20,8 @@ pub fn edit(changes: Vec<FileChange>, context: &Context) -> Prepared {
 pub(super) fn edit_with_notes(mut changes: Vec<FileChange>, notes: Vec<String>, context: &Context) -> Prepared {
     changes.retain(|change| change.before != change.after);
     if changes.is_empty() {
-        let output =
-            Output::new("Nothing changed: the text is like that already.", Display::Edited { diffs: Vec::new() });
+        let said = "Nothing changed: the file has those lines. To convert its line ends or encoding, use a command.";
+        let output = Output::new(said, Display::Edited { diffs: Vec::new() });
         return Prepared::new(Effect::Nothing, |_| async { Ok(output) });
     }
     let seen = changes.iter().filter_map(|change| seen_after(change, context)).collect();

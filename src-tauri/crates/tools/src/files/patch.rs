@@ -1,7 +1,7 @@
 //! `apply_patch`.
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_workspace::{Draft, FileChange, FilePatch, PatchAction, parse_patch};
+use belay_workspace::{Draft, FileChange, FilePatch, PatchAction, is_same_text, parse_patch};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -42,8 +42,10 @@ impl FileCall for ApplyPatch {
             let message = format!("The patch names more than {MAX_FILES} files. Split it.");
             return Err(Error::new(ErrorCode::LimitReached, message));
         }
-        let mut plan = Vec::new();
+        let mut plan: Vec<Planned> = Vec::new();
         sections.into_iter().try_for_each(|section| add(&mut plan, section, self.verbatim, &context))?;
+        let staying = plan.iter_mut().filter(|planned| matches!(planned.fate, Fate::Stays));
+        context.files.share_conventions(staying.map(|planned| &mut planned.file.draft));
         let changes: Vec<_> = plan.into_iter().map(Planned::finish).collect::<Result<_>>()?;
         Ok(edit(changes.into_iter().flatten().collect(), &context))
     }
@@ -57,6 +59,9 @@ fn add(
 ) -> Result<()> {
     let place = context.files.writable(&path)?;
     let name = place.name();
+    if !place.exists() && plan.iter().any(|planned| planned.touches_other_form(&name)) {
+        return Err(clash(&name));
+    }
     let earlier = plan.iter().position(|planned| planned.touches(&name)).map(|at| plan.remove(at));
     let mut file = match (earlier, &action) {
         (None, PatchAction::Add(_)) => Checked::open(place, context)?.insisting(verbatim),
@@ -72,7 +77,9 @@ fn add(
             file.edit(&hunks, "Hunk")?;
             match move_to.map(|to| context.files.writable(&to)).transpose()?.filter(|to| to.name() != name) {
                 None => Fate::Stays,
-                Some(to) if plan.iter().any(|planned| planned.touches(&to.name())) => return Err(clash(&to.name())),
+                Some(to) if plan.iter().any(|it| it.touches(&to.name()) || it.touches_other_form(&to.name())) => {
+                    return Err(clash(&to.name()));
+                }
                 Some(to) => Fate::Moved(to.name(), Box::new(context.files.draft(to, None)?)),
             }
         }
@@ -84,6 +91,12 @@ fn add(
 impl Planned {
     fn touches(&self, name: &str) -> bool {
         self.name == name || matches!(&self.fate, Fate::Moved(to, _) if to == name)
+    }
+
+    /// Neither is on disk yet, so nothing has given the two spellings one name.
+    fn touches_other_form(&self, name: &str) -> bool {
+        let is_other_form = |own: &str| own != name && is_same_text(own, name);
+        is_other_form(&self.name) || matches!(&self.fate, Fate::Moved(to, _) if is_other_form(to))
     }
 
     fn finish(self) -> Result<Vec<FileChange>> {

@@ -44,8 +44,9 @@ impl FileCall for ReadFile {
             max_lines: self.limit.filter(|limit| *limit > 0).unwrap_or(MAX_LINES).min(MAX_LINES),
             max_bytes: room(&context, MAX_BYTES),
         };
-        Ok(looking(Effect::Read(place.names()), move |_| {
-            let reading = context.files.read(&place, range, given(&self.encoding), given(&self.cell_id))?;
+        Ok(looking(Effect::Read(place.names()), move |cancel| {
+            let is_stopped = &|| cancel.is_cancelled();
+            let reading = context.files.read(&place, range, given(&self.encoding), given(&self.cell_id), is_stopped)?;
             let Shown { text, image, file, seen } = Shown::of(&place, range, reading);
             let mut output = Output::new(text, Display::Read { files: vec![file] });
             output.content.extend(image);

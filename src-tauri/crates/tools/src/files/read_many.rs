@@ -103,6 +103,7 @@ fn expand(
 
 fn read_all(wanted: Vec<Result<Wanted>>, context: &Context, cancel: &CancellationToken) -> Result<Output> {
     let (places, mut notes) = expand(wanted, context, cancel);
+    let is_stopped = &|| cancel.is_cancelled();
     let total = room(context, MAX_BYTES);
     let (mut left, mut output) = (total - total / 10, Output::default());
     let (mut texts, mut files, mut errors, mut unread) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -110,7 +111,8 @@ fn read_all(wanted: Vec<Result<Wanted>>, context: &Context, cancel: &Cancellatio
         let is_full = !files.is_empty() && (left < MIN_FILE_BYTES || files.len() == MAX_FILES);
         let max_bytes = left.saturating_sub(NOTE_BYTES).clamp(super::MIN_ROOM_BYTES, read::MAX_BYTES);
         let range = Range { first_line: 1, column: 1, max_lines: read::MAX_LINES, max_bytes };
-        let show = |place| context.files.read(&place, range, None, None).map(|it| Shown::of(&place, range, it));
+        let show =
+            |place| context.files.read(&place, range, None, None, is_stopped).map(|it| Shown::of(&place, range, it));
         match place {
             Ok(place) if is_full => unread.push(one_line(&place.name())),
             place => match place.and_then(show) {

@@ -1,58 +1,127 @@
 //! How far a function, class, key or heading reaches, judged by indentation and by headings.
 
-use super::lines::{blank, closes, filled, line_end, lines_from, width};
+use super::headings::{next_heading, section_end};
+use super::lines::{blank, closes, cut, filled, line_end, lines_from, width};
+use super::sql::statement_end;
 use super::syntax::Syntax;
 
 /// Marks that open and close a text of several lines, whose own indentation says nothing.
 const LONG_QUOTES: [&str; 3] = ["\"\"\"", "'''", "`"];
-const DEFINING_WORDS: [&str; 5] = ["class", "def", "fn", "func", "function"];
-const MODIFIERS: [&str; 4] = ["async", "export", "pub", "pub(crate)"];
-const FENCES: [&str; 2] = ["```", "~~~"];
+const DEFINING_WORDS: [&str; 7] = ["class", "def", "fn", "func", "function", "procedure", "sub"];
+const MODIFIERS: [&str; 7] = ["async", "export", "local", "private", "pub", "pub(crate)", "public"];
+/// Words that open a block within a run of statements.
+const CONTROL_WORDS: &str = "case catch do elif else except finally for foreach if loop match return switch try unless \
+                             until while with";
+/// Words that go on with a block or end it, at the indentation of its first line.
+const LATER_WORDS: &str = "catch done elif else elsif end esac except fi finally";
+const COMMENT_STARTS: [&str; 5] = ["//", "/*", "*", "#", "--"];
 
 /// The end of the block that the line at `start` opens, with the blank lines after it. None if it opens none.
 pub(super) fn block_end(text: &str, start: usize, syntax: Syntax) -> Option<usize> {
     let (_, head) = lines_from(text, start).next()?;
     let body = line_end(text, start);
-    if let Some(level) = heading_level(head, syntax) {
-        return Some(section_end(text, body, level, syntax));
+    if let Some(end) = section_end(text, start, syntax) {
+        return Some(end);
     }
     let first = filled(text.get(body..)?).next()?;
+    if syntax != Syntax::Markdown && head.trim_end().ends_with('{') && width(first) == width(head) && !closes(first) {
+        return Some(closing_brace_end(text, body));
+    }
     let has_body = width(first) > width(head) || (width(first) == width(head) && goes_on(head, first, syntax));
     has_body.then(|| indented_end(text, body, head, syntax))
 }
 
-/// For a function or class that is all on the line at `start`: its end, with the blank lines after it.
-pub(super) fn one_line_definition_end(text: &str, start: usize, syntax: Syntax) -> Option<usize> {
-    let (_, line) = lines_from(text, start).next()?;
-    let word = line.split_whitespace().find(|word| !MODIFIERS.contains(word))?;
-    (syntax.is_code() && DEFINING_WORDS.contains(&word)).then(|| end_of_blanks(text, start + line.len()))
-}
-
-/// The end of the block that holds the line at `start`.
-pub(super) fn enclosing_end(text: &str, start: usize, syntax: Syntax) -> usize {
-    if matches!(syntax, Syntax::Markdown | Syntax::Sectioned) {
-        return section_end(text, line_end(text, start), usize::MAX, syntax);
+/// How far the line at `start` reaches, which opens no block: over the lines beside it, but into no other
+/// definition or section.
+pub(super) fn reach(text: &str, start: usize, syntax: Syntax) -> usize {
+    if syntax == Syntax::Sql {
+        return end_of_blanks(text, statement_end(text, start));
     }
-    let mut lines = lines_from(text, start);
-    let own = lines.next().map_or(0, |(_, line)| width(line));
-    lines.find(|(_, line)| !blank(line) && width(line) < own).map_or(text.len(), |(at, _)| at)
-}
-
-pub(super) fn heading_level(line: &str, syntax: Syntax) -> Option<usize> {
-    let hashes = line.len() - line.trim_start_matches('#').len();
-    match syntax {
-        Syntax::Markdown if hashes > 0 && line.trim_start_matches('#').starts_with(' ') => Some(hashes),
-        Syntax::Sectioned if line.starts_with('[') => Some(1),
-        _ => None,
+    let own = cut(text, start..line_end(text, start));
+    if syntax.is_code() && defines(own) {
+        return end_of_blanks(text, start + own.len());
     }
-}
-
-fn section_end(text: &str, body: usize, level: usize, syntax: Syntax) -> usize {
-    let mut in_fence = false;
-    for (at, line) in lines_from(text, body) {
-        in_fence ^= FENCES.iter().any(|fence| line.trim_start().starts_with(fence));
-        if !in_fence && heading_level(line, syntax).is_some_and(|next| next <= level) {
+    let section = next_heading(text, start + own.len(), syntax);
+    if matches!(syntax, Syntax::Markdown | Syntax::Sectioned | Syntax::Staged) {
+        return section;
+    }
+    if let Some(end) = introduced_end(text, start, syntax) {
+        return end;
+    }
+    for (at, line) in lines_from(cut(text, 0..section), start + own.len()).filter(|(_, line)| !blank(line)) {
+        if width(line) < width(own) {
             return at;
+        }
+        // A hunk that quotes the other definition's first line does mean that one.
+        if width(line) == width(own) && starts_other_definition(text, at, own, syntax) {
+            return at + line.len();
+        }
+    }
+    section
+}
+
+/// For a decorator, an attribute or a comment: the end of the definition right below it.
+pub(super) fn introduced_end(text: &str, start: usize, syntax: Syntax) -> Option<usize> {
+    let mut at = start;
+    loop {
+        let line = lines_from(text, at).next()?.1.trim();
+        let is_rule = line.ends_with('{') && !line.ends_with("({");
+        let is_decorator = syntax.is_code() && (line.starts_with('@') || line.starts_with("#[")) && !is_rule;
+        if is_decorator {
+            at = block_end(text, at, syntax).unwrap_or_else(|| line_end(text, at));
+        } else if is_comment(line) {
+            at = line_end(text, at);
+        } else if at == start || line.is_empty() || is_control(line) {
+            return None;
+        } else {
+            return block_end(text, at, syntax).or_else(|| defines(line).then(|| line_end(text, at)));
+        }
+    }
+}
+
+/// Whether `line` belongs to a block above it that starts at the same indentation, as `}` and `else:` do.
+pub(super) fn continues_block(line: &str) -> bool {
+    closes(line) || line.trim() == "{" || starts_with_one_of(LATER_WORDS, line)
+}
+
+/// The line at `at` is indented as `anchor` is.
+fn starts_other_definition(text: &str, at: usize, anchor: &str, syntax: Syntax) -> bool {
+    let line = cut(text, at..line_end(text, at));
+    if is_control(line) || is_comment(line) || closes(line) {
+        return false;
+    }
+    // Within a block, a statement may just go on over several lines.
+    let may_define = width(line) == 0 || anchor.contains('{') || (line.contains(')') && !line.contains('.'));
+    defines(line) || (may_define && block_end(text, at, syntax).is_some())
+}
+
+fn defines(line: &str) -> bool {
+    let is_among = |words: &[&str], word: &str| words.iter().any(|known| known.eq_ignore_ascii_case(word));
+    let mut words = line.split_whitespace().skip_while(|word| is_among(&MODIFIERS, word));
+    words.next().is_some_and(|word| is_among(&DEFINING_WORDS, word)) && words.next() != Some("=")
+}
+
+fn is_control(line: &str) -> bool {
+    starts_with_one_of(CONTROL_WORDS, line)
+}
+
+fn starts_with_one_of(words: &str, line: &str) -> bool {
+    let first = line.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next();
+    words.split(' ').any(|word| Some(word) == first)
+}
+
+fn is_comment(line: &str) -> bool {
+    COMMENT_STARTS.iter().any(|start| line.trim_start().starts_with(start))
+}
+
+/// For a body in braces that is not indented.
+fn closing_brace_end(text: &str, body: usize) -> usize {
+    let mut depth = 1;
+    for (at, line) in lines_from(text, body) {
+        depth += line.matches('{').count();
+        depth = depth.saturating_sub(line.matches('}').count());
+        if depth == 0 {
+            return end_of_blanks(text, at + line.len());
         }
     }
     text.len()

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use belay_base::Result;
-use encoding_rs::{Encoding, ISO_2022_JP};
+use belay_base::{Error, ErrorCode, Result};
+use encoding_rs::{Encoding, ISO_2022_JP, UTF_8};
 
-use super::pending::Pending;
-use crate::text::{Choice, Declared, Document, Doubt, Format, LineEnds, Sample, Splice, conventions};
+use super::pending::{History, Pending};
+use crate::text::{Choice, Declared, Document, Doubt, Format, LineEnds, Sample, Splice, Unwritten, conventions};
 use crate::{EncodingSource, FileSystemService};
 
 /// The encoding in which whoever edits the file has seen it.
@@ -23,23 +23,36 @@ pub(super) struct Content {
     document: Document,
     pending: Pending,
     choice: Choice,
-    /// Set for a file that is all ASCII, and so gets whichever encoding its new text declares.
-    undecided: Option<PathBuf>,
+    file: PathBuf,
+    /// The file is all ASCII, and so gets whichever encoding its new text declares.
+    is_undecided: bool,
+    /// An edit may not make the file's declaration of its encoding untrue.
+    checks_declaration: bool,
 }
 
 impl Content {
     /// None for a file that can't be edited as text. `file` is absolute.
-    pub fn open(files: &FileSystemService, file: PathBuf, bytes: Vec<u8>, read_as: ReadAs) -> Option<Self> {
+    pub fn open(
+        files: &FileSystemService,
+        file: PathBuf,
+        bytes: Vec<u8>,
+        read_as: ReadAs,
+        unwritten: &Unwritten,
+    ) -> Option<Self> {
         let sample = Sample::of(&bytes);
         let own = files.choose(&file, &sample);
         let is_plain = own.as_ref().is_some_and(|it| it.source != EncodingSource::File) && crate::is_text(&bytes);
         let is_undecided = is_plain && sample.is_ascii() && !matches!(read_as, ReadAs::Named(_));
-        let choice = if is_undecided { files.choose_around(&file, &sample) } else { as_read(own, &bytes, read_as)? };
+        let choice = if is_undecided {
+            files.choose_around(&file, &sample, unwritten)
+        } else {
+            as_read(own, &bytes, &sample, read_as)?
+        };
         // In ISO-2022-JP a byte's meaning depends on all before it, so nothing can be spliced in.
         if choice.format.encoding == ISO_2022_JP {
             return None;
         }
-        let declared_end = conventions(&file).into_iter().find_map(|it| it.line_end);
+        let declared_end = conventions(&file, unwritten).into_iter().find_map(|it| it.line_end);
         let line_ends = match declared_end {
             _ if read_as == ReadAs::ByUser => LineEnds::Literal,
             None if bytes.is_empty() => LineEnds::Literal,
@@ -48,13 +61,30 @@ impl Content {
         let format = if bytes.is_empty() { choice.format.bare() } else { choice.format };
         let document = Document::new(bytes, format, line_ends);
         let pending = Pending::new(document.text.clone());
-        Some(Self { document, pending, choice, undecided: is_undecided.then_some(file) })
+        Some(Self { document, pending, choice, file, is_undecided, checks_declaration: read_as != ReadAs::ByUser })
     }
 
     pub fn empty() -> Self {
         let document = Document::new(Vec::new(), Format::UTF_8, LineEnds::Literal);
         let choice = Choice::of(Format::UTF_8, EncodingSource::Content);
-        Self { document, pending: Pending::new(String::new()), choice, undecided: None }
+        let pending = Pending::new(String::new());
+        Self { document, pending, choice, file: PathBuf::new(), is_undecided: false, checks_declaration: false }
+    }
+
+    /// The same text as that of a new file, in the encoding and line ends that hold once `unwritten` is written.
+    pub fn anew(&self, files: &FileSystemService, unwritten: &Unwritten) -> Option<Self> {
+        let mut content = Self::open(files, self.file.clone(), Vec::new(), ReadAs::Unread, unwritten)?;
+        content.apply(&[Splice { range: 0..0, text: content.in_own_form(self.text()) }]);
+        Some(Self { checks_declaration: self.checks_declaration, ..content })
+    }
+
+    pub fn take_any_declaration(&mut self) {
+        self.checks_declaration = false;
+    }
+
+    /// None before the first edit.
+    pub fn history(&self) -> Option<History<'_>> {
+        (!self.pending.is_untouched()).then_some(History { first_text: &self.document.text, pending: &self.pending })
     }
 
     pub fn text(&self) -> &str {
@@ -94,13 +124,15 @@ impl Content {
     pub fn encoded(&self) -> Result<(Vec<u8>, &'static Encoding)> {
         let text = self.text();
         let sample = Sample::of(text.as_bytes());
-        let declared = self.undecided.as_ref().and_then(|file| Declared::in_file(file, &sample.head));
+        let declared = self.is_undecided.then(|| Declared::in_file(&self.file, &sample.head)).flatten();
         let is_other = |declared: &Declared| declared.encoding != self.encoding() || self.choice.format.bom == 0;
         let choice = declared.filter(is_other).map_or_else(|| self.choice.clone(), |it| Choice::declared(it, &sample));
         let Document { bytes, format, line_ends, .. } = &self.document;
         let splices = self.pending.splices();
         if choice.format == *format {
-            return Ok((self.document.spliced(&splices, &choice)?, format.encoding));
+            let after = self.document.spliced(&splices, &choice)?;
+            self.check_declaration(&after)?;
+            return Ok((after, format.encoding));
         }
         // A BOM before `#!` would keep a script from running.
         let takes_bom =
@@ -109,10 +141,32 @@ impl Content {
             if takes_bom { (choice.format.bom_bytes(), choice.format) } else { (bytes.clone(), choice.format.bare()) };
         Ok((Document::new(bytes, format, *line_ends).spliced(&splices, &choice)?, format.encoding))
     }
+
+    /// Bytes outside an edit never change, so a new declaration does not convert the file.
+    fn check_declaration(&self, after: &[u8]) -> Result<()> {
+        let Document { bytes, format, .. } = &self.document;
+        if !self.checks_declaration || self.is_undecided || format.bom > 0 {
+            return Ok(());
+        }
+        let declared = |bytes| Declared::in_file(&self.file, &Sample::of(bytes).head);
+        let (old, new) = (declared(bytes), declared(after));
+        let encoding = |declared: &Option<Declared>| declared.as_ref().map(|it| it.encoding);
+        let taken_for = Format { encoding: encoding(&new).unwrap_or(UTF_8), bom: 0 };
+        if encoding(&old) == encoding(&new) || taken_for.decode(after) == format.decode(after) {
+            return Ok(());
+        }
+        let claim = new.map_or("no longer say so".into(), |new| format!("say that it is in {}", new.label));
+        let message = format!(
+            "is in {}, and would {claim}, so its text would be misread. An edit converts no bytes. \
+             Convert the file with a command such as iconv first, or set `verbatim` to true",
+            format.encoding.name()
+        );
+        Err(Error::new(ErrorCode::EncodingError, message))
+    }
 }
 
 /// Edits are matched against the text as it was seen. `own` is what Belay would choose now.
-fn as_read(own: Option<Choice>, bytes: &[u8], read_as: ReadAs) -> Option<Choice> {
+fn as_read(own: Option<Choice>, bytes: &[u8], sample: &Sample, read_as: ReadAs) -> Option<Choice> {
     let (ReadAs::Chosen(seen) | ReadAs::Named(seen)) = read_as else {
         return own.map(|own| Choice { doubt: own.doubt.filter(|_| read_as != ReadAs::ByUser), ..own });
     };
@@ -121,7 +175,9 @@ fn as_read(own: Option<Choice>, bytes: &[u8], read_as: ReadAs) -> Option<Choice>
     Some(match own {
         None => told,
         Some(own) if own.format.encoding == seen => Choice { doubt: own.doubt.filter(|_| !is_named), ..own },
-        Some(own) if is_named && own.source != EncodingSource::File => told,
+        Some(own) if is_named && own.source != EncodingSource::File => {
+            Choice { doubt: own.doubt_of(seen, sample), ..told }
+        }
         Some(own) if bytes.is_ascii() && seen.is_ascii_compatible() && own.format.encoding.is_ascii_compatible() => own,
         Some(own) => Choice { doubt: Some(Doubt { rival: Some(own.format.encoding) }), ..told },
     })

@@ -51,5 +51,5 @@ fn is_inside_word(text: &str, offset: usize) -> bool {
 /// Chinese, Japanese, Thai and their like put no gap between words, so any character may be at an edge.
 fn is_in_word(c: char) -> bool {
     let has_no_gaps = matches!(c, '\u{0E00}'..='\u{11FF}' | '\u{1780}'..='\u{17FF}' | '\u{2E80}'..);
-    c == '_' || (!has_no_gaps && (c.is_alphanumeric() || is_combining_mark(c)))
+    c == '_' || c == '$' || (!has_no_gaps && (c.is_alphanumeric() || is_combining_mark(c)))
 }

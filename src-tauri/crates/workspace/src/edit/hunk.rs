@@ -5,9 +5,10 @@ use std::ops::Range;
 use belay_base::{Error, ErrorCode, Result};
 
 use super::anchors::{Anchor, Scope, scopes};
-use super::blocks::heading_level;
+use super::blocks::continues_block;
 use super::exact::occurrences;
-use super::lines::{blank, cut, filled, line_number, opens, whole_lines, width};
+use super::headings::{is_heading, underline};
+use super::lines::{blank, cut, filled, line_number, lines_from, opens, whole_lines, width};
 use super::{Syntax, Target, hint, indentation, loose, reindent};
 use crate::text::Splice;
 
@@ -21,6 +22,8 @@ pub(super) struct Placement {
     /// The number of its first line, once the hunks before it are applied.
     pub line: Option<usize>,
     pub at_end: bool,
+    /// Its unchanged lines came as a hunk of their own, so they may name a block and not the very line.
+    pub has_detached_context: bool,
 }
 
 /// `old` and `new` are whole lines, each with its `\n`.
@@ -49,18 +52,33 @@ impl Hunk<'_> {
             return Ok(within(text, Splice { range: at..at, text: self.new.into() }));
         }
         let Match { range, is_exact } = self.choose(target, &scopes, cursor)?;
-        if is_exact {
-            return Ok(within(text, Splice { range, text: self.new.into() }));
+        let splice = if is_exact { Splice { range, text: self.new.into() } } else { self.fit(target, range)? };
+        if self.placement.has_detached_context && self.splits_block(target, &splice) {
+            return Err(no_place());
         }
-        indentation::check_loose(target.text, &range, self.old, self.new, target.syntax)?;
+        Ok(within(text, splice))
+    }
+
+    fn fit(&self, target: Target, found: Range<usize>) -> Result<Splice> {
+        indentation::check_loose(target.text, &found, self.old, self.new, target.syntax)?;
         // The break before a hunk is on both of its sides, so it never goes in place of a blank line.
         let [old, new] = [self.old, self.new].map(|side| format!("\n{side}"));
-        Ok(within(text, reindent::fit(target.text, range, &old, &new)))
+        Ok(reindent::fit(target.text, found, &old, &new))
+    }
+
+    /// Whether the lines that `splice` adds at its end would cut those below it off from their block or section.
+    fn splits_block(&self, Target { text, syntax, .. }: Target, splice: &Splice) -> bool {
+        let Some((at, below)) = lines_from(text, splice.range.end).find(|(_, line)| !blank(line)) else { return false };
+        let added = self.new.strip_prefix(self.old).unwrap_or_default();
+        let mut as_written = filled(&splice.text).rev().take(filled(added).count());
+        let least_width = width(below) + isize::from(syntax != Syntax::Markdown && continues_block(below));
+        let splits_section = has_heading(added, syntax) && !is_heading(text, at, syntax);
+        splits_section || as_written.any(|line| width(line) < least_width)
     }
 
     fn choose(&self, target: Target, scopes: &[Scope], cursor: usize) -> Result<Match> {
         let text = target.text;
-        let mut found = self.matches(target);
+        let mut found = self.matches(target, scopes);
         let exact = found.iter().find(|it| it.is_exact);
         let has_exact = exact.is_some();
         let Some(anywhere) = exact.or(found.first()).map(|first| first.range.clone()) else {
@@ -69,11 +87,17 @@ impl Hunk<'_> {
         if self.placement.at_end {
             found.retain(|it| blank(cut(text, it.range.end..text.len())));
         }
-        // git names the last line above a hunk that starts at the margin, whether or not the hunk is in its block.
-        let is_as_git_names = |it: &Match| {
-            scopes.iter().any(|scope| scope.head.end <= it.range.start) && it.is_exact && self.distance(text, it) == 0
+        let numbered_start = self.placement.line.and_then(|line| start_of_line(text, line));
+        let is_at_number = |it: &Match| it.is_exact && Some(it.range.start) == numbered_start;
+        let is_in_scope = |it: &Match| {
+            scopes
+                .iter()
+                .any(|scope| scope.holds(&it.range) || (is_at_number(it) && scope.is_named_by_git(it.range.start)))
         };
-        found.retain(|it| scopes.iter().any(|scope| scope.holds(&it.range)) || is_as_git_names(it));
+        if let Some(numbered) = found.iter().find(|it| is_at_number(it) && !is_in_scope(it)) {
+            return Err(hint::elsewhere(text, &numbered.range, "not where its `@@` line puts it"));
+        }
+        found.retain(is_in_scope);
         if found.is_empty() {
             return Err(hint::elsewhere(text, &anywhere, "not where its `@@` line or `*** End of File` puts it"));
         }
@@ -96,17 +120,31 @@ impl Hunk<'_> {
     }
 
     /// In the order of the file.
-    fn matches(&self, Target { text, exact_only, .. }: Target) -> Vec<Match> {
+    fn matches(&self, target: Target, scopes: &[Scope]) -> Vec<Match> {
+        let Target { text, exact_only, .. } = target;
         let starts_line = |range: &Range<usize>| range.start == 0 || text.as_bytes()[range.start - 1] == b'\n';
         let exact: Vec<_> = occurrences(text, self.old).filter(starts_line).collect();
         let is_settled = exact.len() == 1 && *self.placement == Placement::default();
-        let mut alike = if exact_only || is_settled { Vec::new() } else { loose::matches(text, self.old, true) };
+        let mut alike = match exact.as_slice() {
+            _ if exact_only || is_settled => Vec::new(),
+            // One outside of the scopes is then named in the refusal.
+            [] => target.loose_matches(self.old, true),
+            _ => self.loose_matches_near(target, scopes),
+        };
         let lead = self.old.len() - self.old.trim_start().len();
         alike.retain(|range| exact.binary_search_by_key(&range.start, |exact| exact.start + lead).is_err());
         let exact = exact.into_iter().map(|range| Match { range, is_exact: true });
         let mut found: Vec<_> = exact.chain(alike.into_iter().map(|range| Match { range, is_exact: false })).collect();
         found.sort_by_key(|it| it.range.start);
         found
+    }
+
+    fn loose_matches_near(&self, target: Target, scopes: &[Scope]) -> Vec<Range<usize>> {
+        let start = scopes.iter().map(|scope| scope.head.start).min().unwrap_or_default();
+        let end = scopes.iter().map(|scope| scope.end).max().unwrap_or_default();
+        let part = loose::lines_around(target.text, start..end, self.old);
+        let found = Target { text: cut(target.text, part.clone()), ..target }.loose_matches(self.old, true);
+        found.into_iter().map(|range| part.start + range.start..part.start + range.end).collect()
     }
 
     fn by_number(&self, text: &str, mut found: Vec<Match>) -> Result<Match> {
@@ -140,7 +178,7 @@ impl Hunk<'_> {
 
     /// For a hunk that has only new lines.
     fn insertion_point(&self, target: Target, scopes: &[Scope]) -> Result<usize> {
-        let Placement { anchors, line, at_end } = self.placement;
+        let Placement { anchors, line, at_end, .. } = self.placement;
         let text = target.text;
         let by_number = line.map(|line| start_of_line(text, line).ok_or_else(no_place)).transpose()?;
         let at = match (by_number, scopes) {
@@ -150,8 +188,10 @@ impl Hunk<'_> {
             (None, [scope]) if !anchors.is_empty() && self.can_follow(target, scope) => scope.head.end,
             _ => return Err(no_place()),
         };
-        let is_in_scope = scopes.iter().any(|scope| (scope.head.end..=scope.end).contains(&at));
-        if is_in_scope { Ok(at) } else { Err(no_place()) }
+        let holds = |scope: &Scope| {
+            (scope.head.end..=scope.end).contains(&at) || (by_number.is_some() && scope.is_named_by_git(at))
+        };
+        if scopes.iter().any(holds) { Ok(at) } else { Err(no_place()) }
     }
 
     /// Whether the new lines fit right below the anchor. A new function or section would take over its body.
@@ -161,12 +201,16 @@ impl Hunk<'_> {
         let below = filled(cut(text, scope.head.end..text.len())).next();
         let level = width(below.filter(|_| scope.opens_block).unwrap_or(head));
         let splits_head = head.trim_end().ends_with(['(', ',']) && scope.opens_block;
-        let starts_section = filled(self.new).any(|line| heading_level(line, syntax).is_some());
+        let splits_heading = !syntax.is_code() && underline(text, scope.head.start).is_some();
         let keeps_level = width(first) == level && filled(self.new).all(|line| width(line) >= level);
         let needs_depth = opens(head) && syntax != Syntax::Markdown && !first.trim_start().starts_with("- ");
         let is_beside_head = needs_depth && width(first) <= width(head);
-        keeps_level && !is_beside_head && !splits_head && !starts_section
+        keeps_level && !is_beside_head && !splits_head && !splits_heading && !has_heading(self.new, syntax)
     }
+}
+
+fn has_heading(lines: &str, syntax: Syntax) -> bool {
+    lines_from(lines, 0).any(|(at, _)| is_heading(lines, at, syntax))
 }
 
 /// Keeps the matches that are `better`, if there are any.

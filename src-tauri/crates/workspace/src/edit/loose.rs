@@ -61,6 +61,12 @@ fn likely_parts(text: &str, old: &str) -> Vec<Range<usize>> {
     parts
 }
 
+/// The whole lines in which a match of `old` can lie that overlaps `range`.
+pub(super) fn lines_around(text: &str, range: Range<usize>, old: &str) -> Range<usize> {
+    let reach = filled(old).count();
+    lines_back(text, range.start, reach)..lines_on(text, range.end, reach)
+}
+
 /// The end of the `count`th line from `offset` on that is not blank.
 fn lines_on(text: &str, mut offset: usize, mut count: usize) -> usize {
     while count > 0 && offset < text.len() {
@@ -147,7 +153,7 @@ fn letter_at(text: &str, offset: usize) -> &str {
     cut(text, offset..text.len() - rest.len())
 }
 
-fn plain_form(c: char) -> char {
+pub(super) fn plain_form(c: char) -> char {
     match c {
         '‘' | '’' | '‚' | '‛' => '\'',
         '“' | '”' | '„' | '‟' => '"',

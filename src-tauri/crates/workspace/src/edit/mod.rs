@@ -6,6 +6,7 @@ mod carry;
 mod content;
 mod exact;
 mod guards;
+mod headings;
 mod hint;
 mod hunk;
 mod indentation;
@@ -17,6 +18,8 @@ mod pending;
 mod placing;
 mod quote;
 mod reindent;
+mod spacing;
+mod sql;
 mod syntax;
 
 use belay_base::{Error, ErrorCode, Result};
@@ -28,7 +31,7 @@ pub use placing::Edit;
 use placing::{Placed, Target};
 use syntax::Syntax;
 
-use crate::text::{Splice, encoding_named};
+use crate::text::{Splice, Unwritten, encoding_named, holds_conventions};
 use crate::{FileChange, FileSystemService, LineDiff, Place, platform};
 
 pub const MAX_EDIT_BYTES: u64 = 50 * 1024 * 1024;
@@ -43,6 +46,8 @@ pub struct Draft {
     is_notebook: bool,
     /// New text that is plainly not the file is refused.
     is_guarded: bool,
+    /// Later hunks then speak of the new text, and not of the file.
+    is_overwritten: bool,
     /// Where a patch's next hunk is looked for.
     cursor: usize,
     notes: Vec<String>,
@@ -68,6 +73,19 @@ impl FileSystemService {
         draft.finish()
     }
 
+    /// Makes the new files of one call follow the `.editorconfig` and `.gitattributes` files that the call writes.
+    pub fn share_conventions<'a>(&self, drafts: impl Iterator<Item = &'a mut Draft>) {
+        let (rules, others): (Vec<_>, Vec<_>) = drafts.partition(|draft| holds_conventions(&draft.place.path));
+        let with_text = |draft: &mut Draft| Some((draft.place.full(), draft.content.as_ref()?.text().to_owned()));
+        let unwritten: Unwritten = rules.into_iter().filter_map(with_text).collect();
+        if unwritten.is_empty() {
+            return;
+        }
+        for draft in others.into_iter().filter(|draft| draft.before.is_none()) {
+            draft.content = draft.content.as_ref().and_then(|content| content.anew(self, &unwritten));
+        }
+    }
+
     fn open_draft(&self, place: Place, read_as: ReadAs) -> Result<Draft> {
         let before = place.exists().then(|| self.bytes(&place, MAX_EDIT_BYTES)).transpose()?;
         let metadata = place.handle().and_then(|base| base.metadata(place.relative())).ok();
@@ -75,10 +93,21 @@ impl FileSystemService {
             let message = format!("{} is read-only. Make it writable first, if it should change.", place.name());
             return Err(Error::new(ErrorCode::PermissionDenied, message));
         }
-        let content = Content::open(self, place.full(), before.clone().unwrap_or_default(), read_as);
+        let bytes = before.clone().unwrap_or_default();
+        let content = Content::open(self, place.full(), bytes, read_as, &Unwritten::new());
         let is_notebook = content.as_ref().is_some_and(|content| notebook::is_one(content.text()));
         let mode = metadata.as_ref().map(platform::mode);
-        Ok(Draft { place, before, mode, content, is_notebook, is_guarded: true, cursor: 0, notes: Vec::new() })
+        Ok(Draft {
+            place,
+            before,
+            mode,
+            content,
+            is_notebook,
+            is_guarded: true,
+            is_overwritten: false,
+            cursor: 0,
+            notes: Vec::new(),
+        })
     }
 
     /// The error for an edit to a file that is not there.
@@ -100,6 +129,7 @@ impl Draft {
     /// Takes new text as it is, even where it looks like a placeholder or a copied read.
     pub fn take_verbatim(&mut self) {
         self.is_guarded = false;
+        self.content.iter_mut().for_each(Content::take_any_declaration);
     }
 
     /// Replaces the whole text. A file that has text keeps its line ends, and its final newline or the lack of one.
@@ -109,6 +139,7 @@ impl Draft {
         if self.is_guarded {
             guards::check_splices(self.target(false)?, &splices).map_err(|error| self.named(error))?;
         }
+        self.is_overwritten = true;
         self.splice(&splices)
     }
 
@@ -125,7 +156,13 @@ impl Draft {
         let Placed { splices, note } = placed.map_err(|error| self.named(error))?;
         self.cursor = splices.first().map_or(0, |first| first.range.start);
         self.notes.extend(note);
-        self.splice(&splices)
+        if !edit.is_hunk() {
+            return self.splice(&splices);
+        }
+        // A later hunk may name one of this one's unchanged lines.
+        let text = self.content()?.text();
+        let changed_lines: Vec<_> = splices.iter().flat_map(|splice| splice.by_lines(text)).collect();
+        self.splice(&changed_lines)
     }
 
     /// What the model should know of the edits so far.
@@ -196,7 +233,9 @@ impl Draft {
     }
 
     fn target(&self, exact_only: bool) -> Result<Target<'_>> {
-        Ok(Target { text: self.content()?.text(), syntax: Syntax::of(&self.place.path), exact_only })
+        let (content, path) = (self.content()?, &self.place.path);
+        let history = content.history().filter(|_| !self.is_overwritten);
+        Ok(Target { text: content.text(), path, syntax: Syntax::of(path), history, exact_only })
     }
 
     fn content(&self) -> Result<&Content> {

@@ -21,7 +21,7 @@ pub(super) fn edit(target: Target, edit: &Edit, is_guarded: bool) -> Option<Resu
     for exact_only in [true, target.exact_only] {
         let (mut splices, mut ids) = (Vec::new(), Vec::new());
         for (at, (cell, source)) in notebook.cells.iter().zip(&sources).enumerate() {
-            let in_cell = Target { text: source, syntax: Syntax::Unknown, exact_only };
+            let in_cell = Target { text: source, syntax: Syntax::Unknown, history: None, exact_only, ..target };
             let found = match edit.place(in_cell, 0) {
                 Ok(placed) => placed.splices,
                 Err(error) if error.code == ErrorCode::AmbiguousMatch && !edit.old.is_empty() => {
@@ -29,7 +29,8 @@ pub(super) fn edit(target: Target, edit: &Edit, is_guarded: bool) -> Option<Resu
                 }
                 Err(_) => continue,
             };
-            if is_guarded && let Err(error) = guards::check_splices(in_cell, &found) {
+            let syntax = if cell.is_code() { Syntax::Indented } else { Syntax::Markdown };
+            if is_guarded && let Err(error) = guards::check_splices(Target { syntax, ..in_cell }, &found) {
                 return Some(Err(error));
             }
             splices.push(rewrite(text, cell.source, source.clone(), found));
@@ -44,7 +45,7 @@ pub(super) fn edit(target: Target, edit: &Edit, is_guarded: bool) -> Option<Resu
         }
     }
     let in_json = edit.place(Target { exact_only: true, ..target }, 0).is_ok();
-    let all_cells = Target { text: &sources.join("\n\n"), syntax: Syntax::Unknown, ..target };
+    let all_cells = Target { text: &sources.join("\n\n"), syntax: Syntax::Unknown, history: None, ..target };
     edit.place(all_cells, 0).err().filter(|_| !in_json).map(Err)
 }
 

@@ -8,6 +8,10 @@ use super::anchors::Anchor;
 use super::hunk::Placement;
 use super::lines::{blank, count_breaks};
 
+/// Each hunk, and each of its anchors, takes a search of the file.
+const MAX_HUNKS: usize = 1_000;
+const MAX_ANCHORS: usize = 20;
+
 #[derive(Debug, PartialEq)]
 pub struct FilePatch {
     pub path: String,
@@ -73,6 +77,7 @@ struct Written {
     /// From a unified diff's header: the number of its first old line, and how many there are.
     numbers: Option<(usize, usize)>,
     at_end: bool,
+    has_detached_context: bool,
 }
 
 fn parse_hunks(lines: &[&str]) -> Result<Vec<Edit>> {
@@ -89,13 +94,21 @@ fn parse_hunks(lines: &[&str]) -> Result<Vec<Edit>> {
             context = Some(hunk);
             continue;
         }
+        if hunks.len() == MAX_HUNKS {
+            return Err(too_large(&format!("more than {MAX_HUNKS} hunks for one file"), "Split it"));
+        }
+        if hunk.anchors.len() > MAX_ANCHORS {
+            let advice = "Name only the class and the function that it is in";
+            return Err(too_large(&format!("more than {MAX_ANCHORS} `@@` lines before one hunk"), advice));
+        }
         let first_line = hunk.first_line();
         let line = first_line.map(|first| {
             let above = growths.iter().filter(|(line, _)| *line <= first);
             first.saturating_add_signed(above.map(|(_, growth)| growth).sum())
         });
         growths.push((first_line.unwrap_or(0), count_breaks(&hunk.new) as isize - count_breaks(&hunk.old) as isize));
-        hunks.push(Edit::hunk(hunk.old, hunk.new, Placement { anchors: hunk.anchors, line, at_end: hunk.at_end }));
+        let Written { old, new, anchors, at_end, has_detached_context, .. } = hunk;
+        hunks.push(Edit::hunk(old, new, Placement { anchors, line, at_end, has_detached_context }));
     }
     Ok(hunks)
 }
@@ -137,7 +150,7 @@ impl Written {
             return self;
         }
         if self.old.is_empty() {
-            return Self { new: context.new + &self.new, at_end: self.at_end, ..context };
+            return Self { new: context.new + &self.new, at_end: self.at_end, has_detached_context: true, ..context };
         }
         context.anchors.extend((!blank(&context.old)).then_some(Anchor::Context(context.old)));
         Self { anchors: context.anchors, ..self }
@@ -163,6 +176,10 @@ fn old_range(ranges: &str) -> Option<(usize, usize)> {
 
 fn unexpected(line: &str, expected: &str) -> Error {
     invalid(&format!("has {:?} where {expected} belongs", clip(line, 200)))
+}
+
+fn too_large(what: &str, advice: &str) -> Error {
+    Error::new(ErrorCode::LimitReached, format!("The patch has {what}. Nothing was changed. {advice}."))
 }
 
 fn invalid(what: &str) -> Error {

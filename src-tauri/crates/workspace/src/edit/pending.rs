@@ -10,6 +10,13 @@ pub(super) struct Pending {
     kept: Vec<Run>,
 }
 
+/// The text before a call's first edit, and the way from there to the present one.
+#[derive(Clone, Copy)]
+pub(super) struct History<'a> {
+    pub first_text: &'a str,
+    pub pending: &'a Pending,
+}
+
 #[derive(Clone, Copy)]
 struct Run {
     /// In the first text.
@@ -39,6 +46,10 @@ impl Pending {
         self.text = edited + cut(&self.text, copied..self.text.len());
     }
 
+    pub fn is_untouched(&self) -> bool {
+        self.text.len() == self.first_length && self.kept.first().is_some_and(|run| run.length == self.first_length)
+    }
+
     /// What turns the first text into the present one.
     pub fn splices(&self) -> Vec<Splice> {
         let end = Run { was_at: self.first_length, is_at: self.text.len(), length: 0 };
@@ -51,6 +62,21 @@ impl Pending {
             (was_at, is_at) = (run.was_at + run.length, run.is_at + run.length);
         }
         splices
+    }
+
+    /// Where the text is now that started at `offset` of the first text, or what has taken its place.
+    pub fn start_now(&self, offset: usize) -> usize {
+        if offset >= self.first_length {
+            return self.text.len();
+        }
+        let before = &self.kept[..self.kept.partition_point(|run| run.was_at <= offset)];
+        before.last().map_or(0, |run| run.is_at + run.length.min(offset - run.was_at))
+    }
+
+    /// The same for text that ended at `offset`.
+    pub fn end_now(&self, offset: usize) -> usize {
+        let next = self.kept.get(self.kept.partition_point(|run| run.was_at + run.length < offset));
+        next.map_or(self.text.len(), |run| run.is_at + offset.saturating_sub(run.was_at))
     }
 
     fn cut_runs(&mut self, splices: &[Splice]) {

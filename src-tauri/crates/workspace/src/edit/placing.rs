@@ -1,10 +1,15 @@
 //! One edit, as a quote or as a patch's hunk, and the place that it finds in a text.
 
+use std::ops::Range;
+use std::path::Path;
+
 use belay_base::Result;
 
 use super::hunk::{Hunk, Placement};
+use super::pending::History;
 use super::quote::Quote;
 use super::syntax::Syntax;
+use super::{loose, spacing};
 use crate::text::Splice;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,7 +24,10 @@ pub struct Edit {
 #[derive(Clone, Copy)]
 pub(super) struct Target<'a> {
     pub text: &'a str,
+    pub path: &'a Path,
     pub syntax: Syntax,
+    /// None unless earlier edits of the call have led to `text`.
+    pub history: Option<History<'a>>,
     /// Not even whitespace may differ.
     pub exact_only: bool,
 }
@@ -31,6 +39,15 @@ pub(super) struct Placed {
     pub note: Option<String>,
 }
 
+impl Target<'_> {
+    /// Where `old` stands but for whitespace and typography that mean nothing in this file.
+    pub fn loose_matches(&self, old: &str, whole_lines: bool) -> Vec<Range<usize>> {
+        let mut found = loose::matches(self.text, old, whole_lines);
+        found.retain(|range| spacing::means_the_same(self.text, range, old, self.path));
+        found
+    }
+}
+
 impl Edit {
     pub fn new(old: &str, new: &str, all: bool) -> Self {
         Self { old: old.replace("\r\n", "\n"), new: new.replace("\r\n", "\n"), all, hunk: None }
@@ -39,6 +56,10 @@ impl Edit {
     /// `old` and `new` are whole lines, each with its `\n`.
     pub(super) fn hunk(old: String, new: String, placement: Placement) -> Self {
         Self { old, new, all: false, hunk: Some(placement) }
+    }
+
+    pub(super) fn is_hunk(&self) -> bool {
+        self.hunk.is_some()
     }
 
     /// `cursor` is where the edit before this one starts.

@@ -59,7 +59,7 @@ impl Quote<'_> {
         if !whole.is_empty() {
             return Err(hint::ambiguous(text, &whole, "set `replace_all`"));
         }
-        let found = if target.exact_only { Vec::new() } else { loose::matches(text, self.old, false) };
+        let found = if target.exact_only { Vec::new() } else { target.loose_matches(self.old, false) };
         match (found.as_slice(), inside_words.first()) {
             ([one], _) if splits_compound(text, one) => Err(hint::inside_word(text, one)),
             ([one], _) => Ok(self.fit(target, one.clone())?.into()),

@@ -14,6 +14,9 @@ pub(super) enum Syntax {
     Markdown,
     /// Sections start with a name in square brackets.
     Sectioned,
+    /// A Dockerfile, whose stages start with `FROM`.
+    Staged,
+    Sql,
     /// Its indentation may have a meaning.
     Unknown,
 }
@@ -21,12 +24,15 @@ pub(super) enum Syntax {
 impl Syntax {
     pub fn of(path: &Path) -> Self {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let is_among = |extensions: &str| extensions.split(' ').any(|known| known == extension);
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_staged = name.split('.').any(|part| matches!(part, "dockerfile" | "containerfile"));
         match extension.as_str() {
             "md" | "markdown" | "mdx" => Self::Markdown,
+            "sql" => Self::Sql,
             "toml" | "ini" | "cfg" => Self::Sectioned,
-            _ if is_among(BRACED) => Self::Braced,
-            _ if is_among(INDENTED) => Self::Indented,
+            _ if has_extension(path, BRACED) => Self::Braced,
+            _ if has_extension(path, INDENTED) => Self::Indented,
+            _ if is_staged => Self::Staged,
             _ => Self::Unknown,
         }
     }
@@ -34,4 +40,9 @@ impl Syntax {
     pub fn is_code(self) -> bool {
         matches!(self, Self::Braced | Self::Indented | Self::Sectioned)
     }
+}
+
+/// `extensions` has spaces between them.
+pub(super) fn has_extension(path: &Path, extensions: &str) -> bool {
+    path.extension().is_some_and(|own| extensions.split(' ').any(|known| own.eq_ignore_ascii_case(known)))
 }

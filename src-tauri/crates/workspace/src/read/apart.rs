@@ -26,8 +26,8 @@ const OUT_OF_TIME: i32 = 73;
 const FAILED: i32 = 74;
 
 /// An error is the cause, as a part of a sentence.
-pub(super) fn read(kind: Kind, bytes: &[u8]) -> Result<String, String> {
-    let ended = run(kind, bytes).map_err(|error| format!("its reader did not start ({error})"))?;
+pub(super) fn read(kind: Kind, bytes: &[u8], is_stopped: &dyn Fn() -> bool) -> Result<String, String> {
+    let ended = run(kind, bytes, is_stopped).map_err(|error| format!("its reader did not start ({error})"))?;
     let said = String::from_utf8_lossy(&ended.stdout).into_owned();
     match ended.status.code() {
         Some(READ) => Ok(said),
@@ -38,16 +38,29 @@ pub(super) fn read(kind: Kind, bytes: &[u8]) -> Result<String, String> {
     }
 }
 
-fn run(kind: Kind, bytes: &[u8]) -> io::Result<std::process::Output> {
+fn run(kind: Kind, bytes: &[u8], is_stopped: &dyn Fn() -> bool) -> io::Result<std::process::Output> {
     let mut command = Command::new(own_program()?);
     // The argument names the process for whoever lists it, and makes any other program refuse to run.
     command.arg("--belay-reader").env(VARIABLE, format!("{} {}", kind as usize, bytes.len()));
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     // The reader ends once this pipe closes, so it never outlives Belay.
-    let mut input = child.stdin.take();
-    // If it takes no input it has ended, and its status says why.
-    let _ = input.as_mut().map(|input| input.write_all(bytes));
-    child.wait_with_output()
+    let (mut input, output) = (child.stdin.take(), child.stdout.take());
+    let mut stdout = Vec::new();
+    let status = std::thread::scope(|scope| {
+        let exchange = std::thread::Builder::new().spawn_scoped(scope, || {
+            // If it takes no input it has ended, and its status says why.
+            let _ = input.as_mut().map(|input| input.write_all(bytes));
+            output.map(|mut output| output.read_to_end(&mut stdout))
+        });
+        while exchange.as_ref().is_ok_and(|it| !it.is_finished()) && !is_stopped() {
+            std::thread::sleep(CHECK_INTERVAL);
+        }
+        if exchange.is_err() || is_stopped() {
+            child.kill()?;
+        }
+        child.wait()
+    })?;
+    Ok(std::process::Output { status, stdout, stderr: Vec::new() })
 }
 
 fn own_program() -> io::Result<PathBuf> {

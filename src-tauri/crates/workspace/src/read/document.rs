@@ -70,12 +70,12 @@ impl Kind {
 }
 
 impl LastDocument {
-    pub(super) fn text(&self, kind: Kind, bytes: &[u8]) -> Result<Arc<str>, String> {
+    pub(super) fn text(&self, kind: Kind, bytes: &[u8], is_stopped: &dyn Fn() -> bool) -> Result<Arc<str>, String> {
         let hash = blake3::hash(bytes);
         if let Some((_, text)) = self.0.lock().as_ref().filter(|(known, _)| *known == hash) {
             return Ok(text.clone());
         }
-        let text = Arc::<str>::from(apart::read(kind, bytes)?);
+        let text = Arc::<str>::from(apart::read(kind, bytes, is_stopped)?);
         *self.0.lock() = Some((hash, text.clone()));
         Ok(text)
     }

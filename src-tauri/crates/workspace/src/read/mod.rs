@@ -25,6 +25,7 @@ use crate::text::{Choice, Format, Sample, encoding_named};
 use crate::{EncodingSource, FileSystemService, MAX_EDIT_BYTES, Place};
 
 const MAX_READ_BYTES: u64 = 1024 * 1024 * 1024;
+const NOTEBOOK: &str = "notebook";
 const BUFFER_BYTES: usize = 64 * 1024;
 
 pub struct Reading {
@@ -58,18 +59,33 @@ pub enum Content {
 
 impl FileSystemService {
     /// With an `encoding`, any file is read as text. `cell_id` picks one cell of a notebook.
-    pub fn read(&self, place: &Place, range: Range, encoding: Option<&str>, cell_id: Option<&str>) -> Result<Reading> {
+    pub fn read(
+        &self,
+        place: &Place,
+        range: Range,
+        encoding: Option<&str>,
+        cell_id: Option<&str>,
+        is_stopped: &dyn Fn() -> bool,
+    ) -> Result<Reading> {
         let failed = |error| self.failure(place, &error);
         let (file, size) = place.open().map_err(failed)?;
         check_size(place, size, MAX_READ_BYTES)?;
         let hash = (size <= MAX_EDIT_BYTES).then(|| hash(&file)).transpose().map_err(failed)?;
         let head = start(&file).and_then(|mut file| Ok(file.fill_buf()?.to_vec())).map_err(failed)?;
-        let choice = match encoding {
-            Some(label) => Some(Choice::of(Format::told(&head, encoding_named(label)?), EncodingSource::File)),
-            None => self.choose(&place.full(), &start(&file).and_then(Sample::read).map_err(failed)?),
-        };
+        let sample = start(&file).and_then(Sample::read).map_err(failed)?;
+        let mut choice = self.choose(&place.full(), &sample);
+        if let Some(named) = encoding.map(encoding_named).transpose()? {
+            let doubt = choice.and_then(|own| own.doubt_of(named, &sample));
+            choice = Some(Choice { doubt, ..Choice::of(Format::told(&head, named), EncodingSource::File) });
+        }
         let format = choice.as_ref().map(|choice| choice.format);
-        let extracted = if encoding.is_some() { None } else { self.extract(place, &head, format, size, cell_id)? };
+        let extracted =
+            if encoding.is_some() { None } else { self.extract(place, &head, format, size, cell_id, is_stopped)? };
+        if cell_id.is_some() && extracted.as_ref().is_none_or(|(kind, _)| *kind != NOTEBOOK) {
+            let message =
+                format!("{} is not read as a notebook, so it has no cells. Leave `cell_id` out.", place.name());
+            return Err(Error::new(ErrorCode::InvalidArguments, message));
+        }
         let content = match (extracted, format) {
             (Some((kind, text)), _) => {
                 Content::Extracted { excerpt: range.cut(text.as_bytes()).map_err(failed)?, kind }
@@ -108,23 +124,24 @@ impl FileSystemService {
         format: Option<Format>,
         size: u64,
         cell_id: Option<&str>,
+        is_stopped: &dyn Fn() -> bool,
     ) -> Result<Option<(&'static str, Arc<str>)>> {
         let whole = || self.bytes(place, MAX_EDIT_BYTES);
         let may_be_of_an_office = size <= MAX_EDIT_BYTES && Kind::may_be_of_an_office(head);
         let extracted = match format {
             _ if infer::archive::is_pdf(head) || may_be_of_an_office => {
                 let bytes = whole()?;
-                let text = |kind: Kind| Ok((kind.name(), self.last_document.text(kind, &bytes)?));
+                let text = |kind: Kind| Ok((kind.name(), self.last_document.text(kind, &bytes, is_stopped)?));
                 Kind::of(&bytes).map(text).transpose()
             }
             Some(format) if size <= MAX_EDIT_BYTES && notebook::may_start_one(&format.decode(head)) => {
                 let text = format.decode(&whole()?).into_owned();
                 let shown = notebook::Notebook::parse(&text).map(|notebook| notebook.show(cell_id)).transpose()?;
-                Ok(shown.map(|text| ("notebook", text.into())))
+                Ok(shown.map(|text| (NOTEBOOK, text.into())))
             }
             _ => Ok(None),
         };
-        extracted.map_err(|cause: String| unreadable(place, &cause))
+        extracted.map_err(|cause: String| if is_stopped() { Error::cancelled() } else { unreadable(place, &cause) })
     }
 }
 

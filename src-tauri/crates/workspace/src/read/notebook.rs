@@ -42,7 +42,7 @@ impl<'a> Notebook<'a> {
         let mut text = String::new();
         for (id, cell) in cells.clone().filter(|(id, _)| only.is_none_or(|only| only == id)) {
             text += &format!("[cell {id}: {}]\n{}\n", cell.cell_type, joined(cell.source).trim_end());
-            for output in cell.outputs.iter().map(output) {
+            for output in cell.outputs.iter().map(|it| output(it, only.is_some())) {
                 let room = if only.is_some() { usize::MAX } else { MAX_OUTPUT_BYTES };
                 let rest = if output.len() > room { " (`cell_id` shows the rest)" } else { "" };
                 text += &format!("[output]\n{}{rest}\n", clip(output.trim_end(), room));
@@ -62,6 +62,10 @@ impl<'a> Notebook<'a> {
 }
 
 impl Cell<'_> {
+    pub fn is_code(&self) -> bool {
+        self.cell_type == "code"
+    }
+
     /// Older notebooks have no ids, so their cells go by number, from 1.
     pub fn id(&self, at: usize) -> String {
         self.id.clone().unwrap_or_else(|| (at + 1).to_string())
@@ -82,13 +86,21 @@ fn text_of(value: &Value) -> String {
     }
 }
 
-fn output(output: &Value) -> String {
+/// With `in_full`, also the forms that only say the same at greater length, such as HTML.
+fn output(output: &Value, in_full: bool) -> String {
     if output["output_type"] == "error" {
-        return format!("{}: {}", text_of(&output["ename"]), text_of(&output["evalue"]));
+        let mut text = format!("{}: {}", text_of(&output["ename"]), text_of(&output["evalue"]));
+        for entry in output["traceback"].as_array().into_iter().flatten() {
+            text += &format!("\n{}", without_colours(&text_of(entry)));
+        }
+        return text;
     }
     let Some(forms) = output["data"].as_object() else { return text_of(&output["text"]) };
     let form = |(kind, data): (&String, &Value)| match text_of(data) {
         text if kind == "text/plain" => text,
+        text if kind == "text/markdown" || kind == "text/latex" => format!("<{kind}>\n{text}"),
+        text if is_text(kind) && in_full => format!("<{kind}>\n{text}"),
+        text if is_text(kind) => format!("<{kind}, {} kB; `cell_id` shows it>", text.len().div_ceil(1_000)),
         // Binary data is stored as base64.
         data if kind.starts_with("image/") && !kind.contains("svg") => {
             format!("<{kind}, {} kB>", data.len() * 3 / 4_000)
@@ -96,4 +108,17 @@ fn output(output: &Value) -> String {
         data => format!("<{kind}, {} kB>", data.len().div_ceil(1_000)),
     };
     forms.iter().map(form).collect::<Vec<_>>().join("\n")
+}
+
+fn is_text(kind: &str) -> bool {
+    kind.starts_with("text/") || kind.ends_with("json")
+}
+
+/// IPython colours a traceback with a terminal's codes.
+fn without_colours(text: &str) -> String {
+    let mut pieces = text.split("\u{1B}[");
+    let first = pieces.next().unwrap_or_default();
+    let after_codes =
+        pieces.map(|piece| piece.split_once(|c: char| c.is_ascii_alphabetic()).map_or(piece, |(_, rest)| rest));
+    [first].into_iter().chain(after_codes).collect()
 }

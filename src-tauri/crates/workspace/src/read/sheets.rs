@@ -1,7 +1,7 @@
 //! The cells of a spreadsheet, one row a line. calamine reads xlsx, xlsb, xls and ods.
 
 use std::collections::BTreeMap;
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
 use calamine::{Data, ExcelDateTime, Range, Reader, SheetType, SheetVisible, Sheets};
 
@@ -14,6 +14,14 @@ const NOT_READ: [(&str, &str); 5] = [
     ("xl/drawings/drawing", "drawings"),
     ("xl/vbaProject", "macros"),
     ("Pictures/", "pictures"),
+];
+/// An ods file has these among its cells.
+const NOT_READ_IN_CONTENT: [(&str, &str); 5] = [
+    ("<office:annotation", "comments"),
+    ("<draw:object", "charts"),
+    ("<draw:text-box", "drawings"),
+    ("<draw:custom-shape", "drawings"),
+    ("<office:binary-data", "pictures"),
 ];
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
@@ -38,9 +46,19 @@ pub(super) fn text(bytes: &[u8]) -> Result<String, String> {
 }
 
 fn not_read(bytes: &[u8]) -> String {
-    let Ok(archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return String::new() };
+    let Ok(mut archive) = zip::ZipArchive::new(Cursor::new(bytes)) else { return String::new() };
     let parts = NOT_READ.iter().filter(|(start, _)| archive.file_names().flatten().any(|name| name.starts_with(start)));
-    let parts: Vec<_> = parts.map(|(_, what)| *what).collect();
+    let mut parts: Vec<_> = parts.map(|(_, what)| *what).collect();
+    let mut content = Vec::new();
+    if let Ok(mut file) = archive.by_name("content.xml") {
+        // If it is damaged, its sheets say so.
+        let _ = file.read_to_end(&mut content);
+    }
+    for (tag, what) in NOT_READ_IN_CONTENT {
+        if memchr::memmem::find(&content, tag.as_bytes()).is_some() && !parts.contains(&what) {
+            parts.push(what);
+        }
+    }
     if parts.is_empty() { String::new() } else { format!("[not read: {}]\n", parts.join(", ")) }
 }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::guess::{Doubt, Evidence};
-use super::project::conventions;
+use super::project::{Unwritten, conventions};
 use super::{Declared, Format, Sample, is_text};
 use crate::{FileSystemService, Place};
 
@@ -68,18 +68,19 @@ impl FileSystemService {
         if let Some(encoding) = self.set_encoding(file) {
             return Some(Choice::of(Format { encoding, bom: 0 }, EncodingSource::File));
         }
+        let unwritten = &Unwritten::new();
         if !is_text(&sample.head) {
-            let mut in_project = conventions(file).into_iter().filter_map(|it| it.encoding);
+            let mut in_project = conventions(file, unwritten).into_iter().filter_map(|it| it.encoding);
             let is_wide = |it: &Declared| !it.encoding.is_ascii_compatible() && infer::get(&sample.head).is_none();
             return in_project.find(is_wide).map(|declared| Choice::declared(declared, sample));
         }
-        let own = Declared::in_file(file, &sample.head);
-        Some(own.and_then(|own| Choice::if_borne_out(own, sample)).unwrap_or_else(|| self.choose_around(file, sample)))
+        let own = Declared::in_file(file, &sample.head).and_then(|own| Choice::if_borne_out(own, sample));
+        Some(own.unwrap_or_else(|| self.choose_around(file, sample, unwritten)))
     }
 
     /// For a text that says nothing of itself.
-    pub(crate) fn choose_around(&self, file: &Path, sample: &Sample) -> Choice {
-        let mut in_project = conventions(file).into_iter().filter_map(|it| it.encoding);
+    pub(crate) fn choose_around(&self, file: &Path, sample: &Sample, unwritten: &Unwritten) -> Choice {
+        let mut in_project = conventions(file, unwritten).into_iter().filter_map(|it| it.encoding);
         if let Some(choice) = in_project.find_map(|declared| Choice::if_borne_out(declared, sample)) {
             return choice;
         }
@@ -125,16 +126,33 @@ impl Choice {
         holds.then(|| Self::declared(declared, sample))
     }
 
-    /// A few Chinese characters may be valid UTF-8 by chance, as letters of two bytes. Little else is.
     fn if_both_fit(declared: Declared, sample: &Sample) -> Option<Self> {
         let encoding = declared.encoding;
-        let as_utf8 = String::from_utf8_lossy(&sample.body);
-        let may_be_chance = !encoding.is_single_byte() && as_utf8.chars().all(|c| c.len_utf8() < 3 || c == '\u{FFFD}');
-        let (choice, rival) = match may_be_chance {
+        let (choice, rival) = match sample.may_be_utf8_by_chance(encoding) {
             true => (Self::declared(declared, sample), UTF_8),
             false => (Self::of(Format::UTF_8, EncodingSource::Guess), encoding),
         };
         sample.fits(encoding).then_some(Self { doubt: Some(Doubt { rival: Some(rival) }), ..choice })
+    }
+
+    /// Some if the file's bytes speak for this choice, and against the encoding that a read has `named`.
+    pub fn doubt_of(&self, named: &'static Encoding, sample: &Sample) -> Option<Doubt> {
+        let own = self.format.encoding;
+        if Format::told(&sample.head, named).encoding == own || sample.is_ascii() {
+            return None;
+        }
+        let is_contradicted = match own {
+            _ if self.format.bom > 0 => true,
+            _ if !named.is_ascii_compatible() => false,
+            _ if own == UTF_8 => sample.fits(own) && !(sample.may_be_utf8_by_chance(named) && sample.fits(named)),
+            _ if !sample.fits(own) => false,
+            _ if named == UTF_8 => !sample.is_mostly_utf8(),
+            // Nearly any bytes are valid in a single-byte encoding.
+            _ => {
+                !own.is_single_byte() && self.doubt.is_none() && (named.is_single_byte() || !sample.nearly_fits(named))
+            }
+        };
+        is_contradicted.then_some(Doubt { rival: Some(own) })
     }
 
     /// What the model is told of a doubt, when it reads the file and when its edit is refused.
@@ -153,8 +171,10 @@ impl Choice {
                  its text makes sense and repeat the edit, or ask the user to set the encoding in the file viewer"
             ));
         }
-        let highest = self.declared.as_ref().map_or(char::MAX, |declared| declared.highest);
-        let lacks = |c: &char| *c > highest || self.format.encode(c.encode_utf8(&mut [0; 4])).is_err();
+        let lacks = |c: &char| match self.format.encode(c.encode_utf8(&mut [0; 4])) {
+            Ok(bytes) => self.declared.as_ref().is_some_and(|declared| !declared.has(*c, &bytes)),
+            Err(_) => true,
+        };
         let Some(lacking) = letters.chars().find(lacks) else { return Ok(()) };
         let name = match &self.declared {
             Some(declared) if declared.is_unknown() => {

@@ -1,9 +1,10 @@
 //! An encoding that is declared, and the forms in which a file declares its own.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_874, WINDOWS_1252, WINDOWS_1254};
 use regex::bytes::Regex;
 
 use super::encoding_named;
@@ -20,6 +21,8 @@ pub(crate) struct Declared {
     pub has_bom: bool,
     /// encoding_rs takes ASCII and ISO-8859-1 for windows-1252, which has more characters.
     pub highest: char,
+    /// It takes ISO-8859-9 and -11 for Windows code pages too, which have letters at the bytes 80 to 9F.
+    is_narrower: bool,
 }
 
 impl Declared {
@@ -34,12 +37,29 @@ impl Declared {
             Ok(encoding) if encoding == WINDOWS_1252 && !name.contains("1252") => (encoding, '\u{FF}'),
             Ok(encoding) => (encoding, char::MAX),
         };
-        Self { encoding, label: label.into(), has_bom: lower.ends_with("-bom") || name == "utf-16", highest }
+        let is_narrower =
+            [WINDOWS_874, WINDOWS_1254].contains(&encoding) && !name.contains("874") && !name.contains("1254");
+        Self {
+            encoding,
+            label: label.into(),
+            has_bom: lower.ends_with("-bom") || name == "utf-16",
+            highest,
+            is_narrower,
+        }
+    }
+
+    /// `bytes` are those that encoding_rs gives `character`.
+    pub fn has(&self, character: char, bytes: &[u8]) -> bool {
+        character <= self.highest && !(self.is_narrower && matches!(bytes, [0x80..=0x9F]))
+    }
+
+    pub fn with_bom(self, has_bom: bool) -> Self {
+        Self { has_bom: self.has_bom || has_bom, ..self }
     }
 
     /// As web browsers and editors take a name: Latin-1 means windows-1252, and an unknown one means nothing.
     pub fn loosely(self) -> Option<Self> {
-        (!self.is_unknown()).then_some(Self { highest: char::MAX, ..self })
+        (!self.is_unknown()).then_some(Self { highest: char::MAX, is_narrower: false, ..self })
     }
 
     pub fn is_unknown(&self) -> bool {
@@ -55,7 +75,7 @@ impl Declared {
         let is_script = SCRIPTS.contains(&extension.as_str()) || runs_as_script;
         let label = |form: &Form| form.label(head);
         let strict = label(&XML).or_else(|| label(&EDITOR)).or_else(|| label(&SCRIPT).filter(|_| is_script));
-        let of_page = || WEB_PAGES.contains(&extension.as_str()).then(|| label(&HTML)).flatten();
+        let of_page = || WEB_PAGES.contains(&extension.as_str()).then(|| HTML.label(&live_markup(head))).flatten();
         let declared = strict.or_else(|| label(&CSS).or_else(of_page).and_then(Self::loosely));
         // Text that can be read as ASCII is not UTF-16, whatever it says.
         declared.filter(|declared| declared.encoding.is_ascii_compatible())
@@ -66,18 +86,29 @@ impl Declared {
 struct Form(LazyLock<Option<Regex>>);
 
 macro_rules! form {
-    ($start:literal) => {
+    ($start:expr) => {
         Form(LazyLock::new(|| Regex::new(concat!("(?-u)", $start, r"([A-Za-z][\w.-]*\w)")).ok()))
     };
 }
 
 static XML: Form = form!(r#"\A<\?xml\s[^>]*?\bencoding\s*=\s*["']"#);
 static CSS: Form = form!(r#"\A@charset\s+["']"#);
-static HTML: Form = form!(r#"(?i)<(?:meta|%@)\s[^>]*?\bcharset\s*=\s*["']?"#);
-/// Python and Ruby look in a comment on the first two lines.
-static SCRIPT: Form = form!(r"\A(?:.*\n)??[ \t]*#.*?coding[:=][ \t]*");
+/// `charset` is an attribute, or follows the media type in one. In any other quoted value it is only a word.
+static HTML: Form = form!(concat!(
+    r#"(?i)<(?:meta\b|%@)(?:"[^"]*"|'[^']*'|[^>"'])*?\s"#,
+    r#"(?:content(?:type)?\s*=\s*["']?\s*(?:[\w.+-]+/[\w.+-]+\s*;?\s*)?)?charset\s*=\s*["']?"#
+));
+/// Python and Ruby look in a comment on the first two lines, before any code.
+static SCRIPT: Form = form!(r"\A(?:[ \t\r]*(?:#.*)?\n)??[ \t]*#.*?coding[:=][ \t]*");
 /// Emacs and Vim.
 static EDITOR: Form = form!(r"\A(?:.*\n)??.*?(?:-\*-.*?\bcoding:[ \t]*|\bvim?:.*?\b(?:fileencoding|fenc)=)");
+
+/// A page without its comments and scripts, in which a tag declares nothing.
+fn live_markup(page: &[u8]) -> Cow<'_, [u8]> {
+    static INERT: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"(?is-u)<!--.*?(?:-->|\z)|<%--.*?(?:--%>|\z)|<script\b.*?(?:</script|\z)").ok());
+    INERT.as_ref().map_or(page.into(), |inert| inert.replace_all(page, &b""[..]))
+}
 
 impl Form {
     fn label(&self, head: &[u8]) -> Option<Declared> {

@@ -43,6 +43,19 @@ pub(crate) struct Splice {
     pub text: String,
 }
 
+impl Splice {
+    /// The same change to `text`, without the lines that it leaves as they are.
+    pub fn by_lines(&self, text: &str) -> Vec<Self> {
+        let [old, new] = [cut(text, self.range.clone()), &self.text].map(|side| side.split_inclusive('\n').collect());
+        let start = self.range.start;
+        let piece = |(in_old, in_new): (Range<usize>, Range<usize>)| Self {
+            range: start + in_old.start..start + in_old.end,
+            text: cut(&self.text, in_new).into(),
+        };
+        differences(old, new, Instant::now() + DIFF_LIMIT).into_iter().map(piece).collect()
+    }
+}
+
 impl Document {
     pub fn new(bytes: Vec<u8>, format: Format, line_ends: LineEnds) -> Self {
         let (raw, holes) = decode(&bytes, format);

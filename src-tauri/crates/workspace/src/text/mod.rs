@@ -18,7 +18,7 @@ pub(crate) use document::{Document, LineEnds, Splice};
 pub(crate) use format::{Format, encoding_named};
 pub(crate) use guess::{Doubt, Hint};
 pub(crate) use neighbours::Neighbours;
-pub(crate) use project::conventions;
+pub(crate) use project::{Unwritten, conventions, holds_conventions};
 pub(crate) use sample::Sample;
 
 /// Bytes as text, in the encoding that they seem to have.

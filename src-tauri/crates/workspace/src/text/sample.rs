@@ -58,6 +58,12 @@ impl<'a> Sample<'a> {
         whole > stray
     }
 
+    /// A few Chinese characters may be valid UTF-8 by chance, as letters of two bytes. Little else is.
+    pub fn may_be_utf8_by_chance(&self, real: &'static Encoding) -> bool {
+        let as_utf8 = String::from_utf8_lossy(&self.body);
+        !real.is_single_byte() && as_utf8.chars().all(|c| c.len_utf8() < 3 || c == '\u{FFFD}')
+    }
+
     /// The sample may end in the middle of a character.
     pub fn fits(&self, encoding: &'static Encoding) -> bool {
         let mut text = String::with_capacity(self.body.len() * 3 + 16);

@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use belay_base::ErrorCode;
 use belay_workspace::Content;
 
-use crate::scratch::Scratch;
+use crate::scratch::{ALL, Scratch};
 
 const HELVETICA: &str = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>";
 
@@ -151,6 +151,35 @@ fn a_word_document_gives_its_text_and_names_the_rest() {
 }
 
 #[test]
+fn a_word_document_keeps_the_formatting_and_fields_that_carry_meaning() {
+    let run = |format: &str| format!("<w:r><w:rPr>{format}</w:rPr><w:t>6</w:t></w:r>");
+    let field = |data: &str| format!("<w:r><w:fldChar><w:ffData>{data}</w:ffData></w:fldChar></w:r>");
+    let cell =
+        |settings: &str, text: &str| format!("<w:tc><w:tcPr>{settings}</w:tcPr><w:p><w:t>{text}</w:t></w:p></w:tc>");
+    let entries = "<w:listEntry w:val='Red'/><w:listEntry w:val='Blue'/>";
+    let cases = [
+        (run("<w:vertAlign w:val='superscript'/>") + &run("<w:vertAlign w:val='subscript'/>"), "^{6}_{6}"),
+        (run("<w:strike/>") + &run("<w:strike w:val='0'/>") + &run("<w:vanish/>"), "~~6~~6[hidden: 6]"),
+        (field("<w:checkBox><w:default w:val='0'/><w:checked/></w:checkBox>"), "☒"),
+        (field("<w:checkBox><w:default w:val='0'/></w:checkBox>"), "☐"),
+        (field(&format!("<w:ddList><w:result w:val='1'/>{entries}</w:ddList>")), "[Blue]"),
+        (cell("<w:gridSpan w:val='2'/>", "Sum") + &cell("<w:vMerge/>", ""), "Sum | [merged left] | [merged up] | "),
+    ];
+    for (body, wanted) in cases {
+        assert_eq!(extracted(&word(&format!("<w:p>{body}</w:p>"))), format!("{wanted}\n"));
+    }
+}
+
+#[test]
+fn stop_ends_a_reader() {
+    let scratch = Scratch::new();
+    scratch.write("a", pdf(HELVETICA, "", &[stream("", &"10 10 m 20 20 l S\n".repeat(200_000))]));
+    let read = scratch.files.read(&scratch.files.readable("a").unwrap(), ALL, None, None, &|| true);
+    // A reader that went on to its end would give the text.
+    assert_eq!(read.err().map(|error| error.code), Some(ErrorCode::Cancelled));
+}
+
+#[test]
 fn a_reader_that_overflows_its_stack_is_an_error() {
     let said = refusal(&word(&["<a>", "</a>"].map(|tag| tag.repeat(1_000_000)).concat()));
     assert!(said.contains("its reader crashed"), "{said}");
@@ -192,6 +221,12 @@ fn a_spreadsheet_gives_its_cells_with_their_places() {
         ("content.xml", &table),
     ]);
     assert_eq!(extracted(&open), "[sheet \"One\"]\nA1: 7\n");
+    let noted = archive(&[
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<manifest:manifest/>"),
+        ("content.xml", &table.replace("\"7\">", "\"7\"><office:annotation></office:annotation>")),
+    ]);
+    assert_eq!(extracted(&noted), "[not read: comments]\n[sheet \"One\"]\nA1: 7\n");
     assert!(refusal(&archive(&[("xl/workbook.xml", "<")])).contains("damaged"));
     assert!(matches!(Scratch::new().content(archive(&[("a.txt", "a")])).unwrap(), Content::Binary { .. }));
 }

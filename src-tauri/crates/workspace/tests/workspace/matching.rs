@@ -24,7 +24,7 @@ fn a_loose_match_is_written_in_the_files_own_style() {
         ("m = 'don’t' + x\n", "m = 'don't' + x", "m = 'don't' + y", "m = 'don’t' + y\n"),
         ("“a” – b\n", "\"a\" - b", "\"c\" - b", "“c” – b\n"),
         ("x = a+b\n", "x = a + b", "x = a or b", "x = a or b\n"),
-        ("x  =  1  # one\n", "x = 1 # one", "x = 2 # one", "x  =  2 # one\n"),
+        ("x  =  1  # one\n", "x = 1 # one", "x = 2 # one", "x  =  2  # one\n"),
         // The blank line that these remove is not in the file.
         ("a\nb\n", "a\n\n", "c\n", "c\nb\n"),
         ("a\nb\n", "\n\nb", "\nc", "a\nc\n"),

@@ -155,7 +155,7 @@ fn following_the_cuts_shows_each_line_exactly_once() {
         let (place, mut shown) = (scratch.files.readable("a").unwrap(), String::new());
         let mut range = Range { max_lines: rng.u64(1..4), max_bytes: rng.usize(4..30), ..ALL };
         loop {
-            let content = scratch.files.read(&place, range, Some("utf-8"), None).unwrap().content;
+            let content = scratch.files.read(&place, range, Some("utf-8"), None, &|| false).unwrap().content;
             let Content::Text { excerpt, .. } = content else { panic!("not text") };
             shown
                 .extend(excerpt.text.split_inclusive('\n').map(|it| it.split_once('\t').unwrap().1.replace("…\n", "")));

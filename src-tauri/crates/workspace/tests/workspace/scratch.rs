@@ -57,7 +57,7 @@ impl Scratch {
 
     pub fn content(&self, bytes: impl AsRef<[u8]>) -> Result<Content> {
         self.write("a", bytes);
-        Ok(self.files.read(&self.files.readable("a")?, ALL, None, None)?.content)
+        Ok(self.files.read(&self.files.readable("a")?, ALL, None, None, &|| false)?.content)
     }
 }
 

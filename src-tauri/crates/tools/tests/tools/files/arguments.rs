@@ -57,6 +57,8 @@ fn anything_else_is_refused_in_the_schemas_words() {
         ("read_file", json!(["a"]), "must be a JSON object"),
         ("write_file", json!(r#"{"path": "a", "content": "cut of"#), "not a valid JSON object"),
         ("write_file", json!({ "path": "a", "content": { "b": 1 } }), "`content` must be a string"),
+        ("write_file", json!(r#"{"path": "a.json", "content": {"v": [1.10]}}"#), "may lose digits"),
+        ("write_file", json!(r#"{"path": "a.json", "content": [12345678901234567890123]}"#), "may lose digits"),
         ("write_file", json!({ "path": "a", "content": "b", "append": true }), "no argument `append`"),
         ("write_file", json!({ "path": "a", "description": "b" }), "no argument `description`"),
         ("replace_in_file", json!({ "path": "a", "edits": [{ "old_text": "a" }] }), "`edits[0].new_text` is missing"),

@@ -90,6 +90,10 @@ fn a_declaration_decides_for_ascii_files_and_short_ones() {
         (("", ""), "a.xml", "latin1", "<?xml version=\"1.0\" encoding=\"ISO-8859-1\"?>", "Größe"),
         (("", ""), "a.py", "gbk", "#!/usr/bin/python\n# coding=cp936\n# 按键", "最大值"),
         (("", ""), "a.html", "shift_jis", "<head><meta charset=Shift_JIS>", "語"),
+        (("", ""), "a.html", "gbk", "<meta http-equiv='Content-Type' content='text/html; charset=gbk'>", "中"),
+        (("", ""), "a.html", "utf-8", "<!-- <meta charset=gbk> --><script>'<meta charset=gbk>'</script>", "中"),
+        (("", ""), "a.html", "utf-8", "<meta name=\"description\" content=\"on charset=gbk\">", "中"),
+        (("", ""), "a.py", "utf-8", "import os\n# coding: gbk", "中"),
         (("", ""), "a.css", "windows-1251", "@charset \"windows-1251\";", "да"),
         (("", ""), "a.el", "euc-jp", ";; -*- mode: lisp; coding: euc-jp-unix -*-", "語"),
         (("", ""), "a.md", "utf-8", "# Encoding: gbk", "最大值"),
@@ -119,6 +123,7 @@ fn a_declaration_that_the_text_goes_beyond_or_against_stops_the_edit() {
     assert_fails(desk.replace("a.py", "x = 1", "x = 'é'"), EncodingError, "read as UTF-8, which is not certain");
     desk.write("b.py", "# coding: cp437\n").unwrap();
     assert_fails(desk.write("b.py", "# coding: cp437\né\n"), EncodingError, "writes only ASCII");
+    assert_fails(desk.write("c.py", "# coding: iso-8859-9\n€\n"), EncodingError, "which has no €");
     let converted = xml.replace("ISO-8859-1", "UTF-8").replace("<t>5", "<t>5 €");
     desk.write("a.xml", &converted).unwrap();
     assert_eq!(desk.text("a.xml"), converted);
@@ -149,4 +154,57 @@ fn a_new_file_is_written_as_the_project_asks() {
     desk.read("old.bat");
     desk.replace("old.bat", "a", "a\nc").unwrap();
     assert_eq!(desk.text("old.bat"), "a\nc\nb\n");
+}
+
+#[test]
+fn an_edit_does_not_make_a_declaration_untrue() {
+    let desk = Desk::new(&[]);
+    desk.put("a.py", encode("latin1", "# coding: latin-1\ns = 'é'\n"));
+    desk.read("a.py");
+    assert_fails(desk.replace("a.py", "latin-1", "utf-8"), EncodingError, "would say that it is in utf-8");
+    assert_fails(desk.write("a.py", "s = 'é'\n"), EncodingError, "would no longer say so");
+    desk.replace("a.py", "latin-1", "iso-8859-15").unwrap();
+    desk.said("write_file", json!({ "path": "a.py", "content": "# coding: utf-8\ns = 'é'\n", "verbatim": true }));
+    assert_eq!(desk.bytes("a.py"), b"# coding: utf-8\ns = '\xE9'\n");
+}
+
+#[test]
+fn a_named_encoding_that_the_bytes_speak_against_takes_only_ascii() {
+    let chinese = "计算订单的总金额，并且返回给用户";
+    let cases =
+        [("utf-8", "é", "latin1"), ("utf-8", chinese, "gbk"), ("gbk", chinese, "utf-8"), ("gbk", chinese, "latin1")];
+    for (real, comment, named) in cases {
+        let desk = Desk::new(&[]);
+        desk.put("a.c", encode(real, &format!("// {comment}\nx = 1\n")));
+        assert_has(&desk.said("read_file", json!({ "path": "a.c", "encoding": named })), "which is not certain");
+        assert_fails(desk.replace("a.c", "x = 1", "x = 1 // ÷"), EncodingError, "could be garbled");
+        desk.replace("a.c", "x = 1", "x = 2").unwrap();
+        assert_eq!(desk.bytes("a.c"), encode(real, &format!("// {comment}\nx = 2\n")));
+    }
+}
+
+#[test]
+fn gitattributes_are_read_as_git_reads_them() {
+    let rules = "[attr]win text eol=crlf\n[attr]loop loop\n*.w win loop\n*.{cmd,bat} eol=crlf\n";
+    let desk = Desk::new(&[(".gitattributes", rules)]);
+    for (path, wanted) in [("a.w", "a\r\n"), ("a.cmd", "a\n")] {
+        desk.write(path, "a\n").unwrap();
+        assert_eq!(desk.text(path), wanted);
+    }
+    assert_has(&desk.write("a.cmd", "a\r\n").unwrap(), "To convert its line ends");
+}
+
+#[test]
+fn a_new_file_follows_the_conventions_that_its_patch_adds() {
+    let desk = Desk::new(&[]);
+    let sections = [
+        "*** Add File: src/a.txt\n+é",
+        "*** Add File: .editorconfig\n+[*.txt]\n+charset = latin1\n+end_of_line = crlf",
+        "*** Add File: src/.gitattributes\n+*.bat eol=crlf",
+        "*** Add File: src/a.bat\n+a",
+        "*** Add File: b.bat\n+b",
+    ];
+    desk.patch(&sections.join("\n")).unwrap();
+    assert_eq!(desk.bytes("src/a.txt"), b"\xE9\r\n");
+    assert_eq!([desk.text("src/a.bat"), desk.text("b.bat")], ["a\r\n", "b\n"]);
 }

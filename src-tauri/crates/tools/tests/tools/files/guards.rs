@@ -27,6 +27,16 @@ fn a_placeholder_never_takes_the_place_of_code_unless_the_model_insists() {
         "# and so on...",
         "[Lines 1-3 of 36. Go on with offset=4.]",
         "# 其余代码保持不变",
+        "# ... (all of the other steps in this file remain exactly the same as they were before this change) ...",
+        "# Note that every other step of this file is to stay as it is, since only the first one had a mistake",
+        "# Keep the other steps as they are",
+        "# Only the first step had a mistake.\n# The remaining functions are omitted",
+        "/*\n * Rest of the file is unchanged\n */",
+        "<!--\n  rest of the page unchanged\n-->",
+        "*(Rest of the document remains unchanged)*",
+        "Rest of the file remains the same",
+        "REM ... rest of the script ...",
+        "\"...\": \"rest unchanged\"",
     ];
     for placeholder in placeholders {
         let desk = Desk::having_read(&[("a.py", &steps())]);
@@ -69,6 +79,10 @@ fn honest_look_alikes_are_written() {
         ("a.py", steps(), "# The log looks like this:\n#   start\n#   ...\n#   end\nlog()\n"),
         ("a.py", steps(), "print('one\\ntwo\\nthree')\n"),
         ("a.js", "const all = [];\nf();\ng();\nh();\n".into(), "const all = [\n  ...existing,\n];\n"),
+        ("a.tex", "one\ntwo\n".into(), "\\noindent one \\newline two\n"),
+        ("a.patch", "one\n".into(), "--- a/a\n+++ b/a\n@@ -1 +1 @@\n-a\n+b\n"),
+        ("a.md", "one\n".into(), "```sh\nmake\n```\n"),
+        ("a.md", "one\n".into(), "Write it as\n\n    fn main() { ... }\n"),
         ("a.tsv", "apple\npear\n".into(), "id\tname\n1\tplum\n2\tfig\n"),
         ("a.tsv", "1\tapple\n2\tpear\n".into(), "1\tapple\n2\tplum\n3\tpear\n"),
     ];
@@ -77,4 +91,42 @@ fn honest_look_alikes_are_written() {
         desk.write(path, after).unwrap();
         assert_eq!(desk.text(path), after);
     }
+}
+
+#[test]
+fn real_bodies_are_not_turned_to_dots() {
+    let stubs = |body: &str| (1..=9).map(|n| format!("def step_{n}(cart):{body}\n")).collect::<String>();
+    let script = "function a() {\n  one();\n}\nfunction b() {\n  two();\n}\n";
+    let desk = Desk::having_read(&[("a.py", &steps()), ("a.pyi", &steps()), ("a.js", script)]);
+    for body in [" ...", "\n    ..."] {
+        assert_fails(desk.write("a.py", &stubs(body)), InvalidArguments, "its body would be lost");
+    }
+    let short = "function a() {\n  three();\n}\nfunction b() { ... }\n";
+    assert_fails(desk.write("a.js", short), InvalidArguments, "`function b() { ... }`");
+    desk.write("a.pyi", &stubs(" ...")).unwrap();
+    assert_eq!(desk.text("a.pyi"), stubs(" ..."));
+}
+
+#[test]
+fn a_patch_a_fence_or_a_reads_notes_are_not_the_file() {
+    let cases = [
+        ("--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-a = 1\n+a = 2\n", "starts a patch"),
+        ("*** Begin Patch\n*** Update File: a.py\n-a = 1\n+a = 2\n*** End Patch\n", "starts a patch"),
+        ("```python\na = 2\n```\n", "code fence"),
+        ("Here it is:\n```\na = 2\n```\n", "code fence"),
+        ("src/a.py (UTF-8)\na = 2\n", "note from read_file"),
+        ("a = 2\n[It was read as GBK, which is not certain.]\n", "note from read_file"),
+        ("a = 2\n[Lines 1-1 of 1.]\n", "note from read_file"),
+    ];
+    let desk = Desk::having_read(&[("src/a.py", "a = 1\n")]);
+    for (content, said) in cases {
+        assert_fails(desk.write("src/a.py", content), InvalidArguments, said);
+    }
+}
+
+#[test]
+fn a_line_number_does_not_get_into_a_notebooks_code() {
+    let notebook = json!({ "cells": [{ "cell_type": "code", "source": "x = 1\ny = 2" }], "nbformat": 4 });
+    let desk = Desk::having_read(&[("a.ipynb", &notebook.to_string())]);
+    assert_fails(desk.replace("a.ipynb", "y = 2", "3\ty = 3"), InvalidArguments, "line number");
 }

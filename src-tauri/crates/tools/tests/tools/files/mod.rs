@@ -1,3 +1,4 @@
+mod anchors;
 mod arguments;
 mod desk;
 mod editing;

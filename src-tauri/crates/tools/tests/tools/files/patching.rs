@@ -38,6 +38,7 @@ fn a_patch_applies_to_all_of_its_files_or_to_none() {
         ("*** Update File: unread\n*** Move to: c", UnreadFile),
         ("*** Add File: unread\n+x", UnreadFile),
         ("*** Delete File: unread", UnreadFile),
+        ("*** Add File: \u{FC}\n+x\n*** Add File: u\u{308}\n+y", InvalidArguments),
         ("*** Delete File: a", InvalidArguments),
         // This one shows only while writing.
         ("*** Add File: new/inner\n+x", belay_base::ErrorCode::WrongFileType),

@@ -52,6 +52,7 @@ fn no_line_after_a_quote_without_indentation_falls_out_of_its_block() {
 fn a_quote_does_not_match_a_part_of_a_name_or_number() {
     let cases = [
         ("max_retries = 10\n", "retries = 1"),
+        ("$el = 1\n", "el = 1"),
         ("retries = 1.5\n", "retries = 1"),
         ("background-color: red;\n", "color: red"),
         ("background-color:red;\n", "color: red"),
@@ -108,4 +109,38 @@ fn the_result_shows_the_changed_lines_briefly() {
     let said = desk.said("replace_in_file", json!({ "path": "a", "edits": Vec::from_iter((1..=1_000).map(edit)) }));
     assert_eq!(desk.text("a").matches("changed").count(), 1_000);
     assert!(said.lines().count() < 30 && said.ends_with("[993 more places, from line 244.]"), "{said}");
+}
+
+#[test]
+fn a_space_that_changes_the_meaning_is_not_forgiven() {
+    let cases = [
+        ("a.sh", "rm -rf $D /tmp\n", "rm -rf $D/tmp"),
+        ("a.sh", "x = 1\n", "x=1"),
+        ("a.yml", "run: rm * .o\n", "run: rm *.o"),
+        ("a.py", "run('rm -rf $D /tmp')\n", "run('rm -rf $D/tmp')"),
+        ("a.js", "find(\".a .b\");\n", "find(\".a.b\");"),
+        ("a.json", "\"clean\": \"rm * .o\"\n", "\"clean\": \"rm *.o\""),
+        ("a.css", ".a .b { x: 1 }\n", ".a.b { x: 1 }"),
+        ("a.css", "a:hover { x: 1 }\n", "a :hover { x: 1 }"),
+    ];
+    for (path, text, old) in cases {
+        let desk = Desk::having_read(&[(path, text)]);
+        assert_fails(desk.replace(path, old, "new"), NoMatch, text.trim_end());
+        assert_fails(desk.patch(&format!("*** Update File: {path}\n-{old}\n+new")), NoMatch, text.trim_end());
+    }
+    let desk = Desk::having_read(&[("a.css", ".a{x:1}\n")]);
+    desk.replace("a.css", ".a { x: 1 }", ".a { x: 2 }").unwrap();
+    assert_eq!(desk.text("a.css"), ".a{x:2}\n");
+    let desk = Desk::having_read(&[("a.py", "f('s', a*b, 1)\n")]);
+    desk.replace("a.py", "a * b, 1", "a * b, 2").unwrap();
+    assert_eq!(desk.text("a.py"), "f('s', a*b, 2)\n");
+}
+
+#[test]
+fn a_changed_mark_is_written_whole() {
+    for new in ["a -- b", "a -> b", "a <- b"] {
+        let desk = Desk::having_read(&[("a.md", "a — b")]);
+        desk.replace("a.md", "a - b", new).unwrap();
+        assert_eq!(desk.text("a.md"), new);
+    }
 }

@@ -150,3 +150,16 @@ fn the_specs_are_small() {
     assert_eq!(specs[7].name, "list_code_definition_names");
     assert!(of_files.clone().sum::<usize>() <= 5_500, "{:?}", of_files.collect::<Vec<_>>());
 }
+
+#[test]
+fn a_notebook_shows_tracebacks_and_every_output_that_is_text() {
+    let error = json!({ "output_type": "error", "ename": "E", "evalue": "v", "traceback": ["\u{1B}[0;31mlib.py:3"] });
+    let shown = json!({ "data": { "text/markdown": ["**42**"], "text/html": "<b>42</b>" } });
+    let cells = json!([{ "id": "c", "cell_type": "code", "source": "f()", "outputs": [error, shown] }]);
+    let desk = Desk::new(&[("a", &json!({ "cells": cells, "nbformat": 4 }).to_string()), ("b", "text")]);
+    for part in ["E: v\n5\tlib.py:3\n", "**42**", "<text/html, 1 kB; `cell_id` shows it>"] {
+        assert_has(&desk.read("a"), part);
+    }
+    assert_has(&desk.said("read_file", json!({ "path": "a", "cell_id": "c" })), "<b>42</b>");
+    assert_fails(desk.call("read_file", json!({ "path": "b", "cell_id": "c" })), InvalidArguments, "has no cells");
+}

@@ -1,8 +1,11 @@
 //! Refusing new text that is plainly not the file, where it would take the place of real text.
 
+mod bodies;
 mod placeholder;
+mod wrapping;
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use belay_base::text::clip;
 use belay_base::{Error, ErrorCode, Result};
@@ -13,6 +16,9 @@ use super::syntax::Syntax;
 use crate::text::Splice;
 
 const QUOTED_BYTES: usize = 120;
+/// These start like an escaped line break.
+const LATEX_COMMANDS: &str = "nabla ne neg neq newcommand newenvironment newline newpage newtheorem nocite node noindent \
+                              nolimits nonumber normalsize not notag notin nu";
 
 /// New text, and the text whose place it takes.
 struct Replacement<'a> {
@@ -20,14 +26,15 @@ struct Replacement<'a> {
     new: &'a str,
     /// Without their indentation, and not blank.
     old_lines: HashSet<&'a str>,
+    path: &'a Path,
     syntax: Syntax,
 }
 
 /// The splices of one edit all put the same text in, so the first speaks for them.
 pub(super) fn check_splices(target: Target, splices: &[Splice]) -> Result<()> {
     let Some(Splice { range, text: new }) = splices.first() else { return Ok(()) };
-    let Target { text, syntax, .. } = target;
-    let replacement = Replacement::of(cut(text, range.clone()), new, syntax);
+    let text = target.text;
+    let replacement = Replacement::of(cut(text, range.clone()), new, target);
     if replacement.old_lines.is_empty() {
         return Ok(());
     }
@@ -37,7 +44,7 @@ pub(super) fn check_splices(target: Target, splices: &[Splice]) -> Result<()> {
     // Only its whole line shows whether an escape is inside a string.
     let lines = whole_lines(text, range);
     let new_lines = [cut(text, lines.start..range.start), new, cut(text, range.end..lines.end)].concat();
-    if let Some(line) = Replacement::of(cut(text, lines), &new_lines, syntax).escaped_line() {
+    if let Some(line) = Replacement::of(cut(text, lines), &new_lines, target).escaped_line() {
         return Err(refusal(line, "has `\\n` where line breaks belong. Escape them only once"));
     }
     if let Some((line, lost)) = placeholder::find(&replacement) {
@@ -47,12 +54,19 @@ pub(super) fn check_splices(target: Target, splices: &[Splice]) -> Result<()> {
             &format!("stands in for left-out text, so {lost} of its lines would be lost. {advice}"),
         ));
     }
-    Ok(())
+    if let Some(line) = bodies::find(&replacement) {
+        return Err(refusal(line, "has dots that stand in for left-out text, so its body would be lost. Write it out"));
+    }
+    let is_whole_file = replacement.old.trim().len() == text.trim().len();
+    match is_whole_file.then(|| wrapping::find(&replacement)).flatten() {
+        Some((line, cause)) => Err(refusal(line, cause)),
+        None => Ok(()),
+    }
 }
 
 impl<'a> Replacement<'a> {
-    fn of(old: &'a str, new: &'a str, syntax: Syntax) -> Self {
-        Self { old, new, old_lines: filled(old).map(str::trim).collect(), syntax }
+    fn of(old: &'a str, new: &'a str, Target { path, syntax, .. }: Target<'a>) -> Self {
+        Self { old, new, old_lines: filled(old).map(str::trim).collect(), path, syntax }
     }
 
     fn added_lines(&self) -> impl Iterator<Item = &str> {
@@ -115,6 +129,7 @@ fn unquoted_breaks(line: &str) -> usize {
     while let Some(character) = characters.next() {
         let is_apostrophe = character == '\'' && last.is_alphanumeric() && !"bfru".contains(last);
         match character {
+            '\\' if starts_with_latex_command(characters.as_str()) => {}
             '\\' => breaks += usize::from(characters.next() == Some('n') && open_quote.is_none()),
             _ if open_quote == Some(character) => open_quote = None,
             '"' | '\'' | '`' if open_quote.is_none() && !is_apostrophe => open_quote = Some(character),
@@ -123,6 +138,11 @@ fn unquoted_breaks(line: &str) -> usize {
         last = character;
     }
     breaks
+}
+
+fn starts_with_latex_command(text: &str) -> bool {
+    let word = text.split(|c: char| !c.is_ascii_alphabetic()).next();
+    LATEX_COMMANDS.split_whitespace().any(|command| Some(command) == word)
 }
 
 fn refusal(line: &str, cause: &str) -> Error {

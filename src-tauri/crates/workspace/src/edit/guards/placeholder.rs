@@ -5,17 +5,23 @@ use std::collections::{HashMap, HashSet};
 use super::Replacement;
 use crate::edit::lines::filled;
 
+/// A longer remark is more often an ordinary comment.
 const MAX_REMARK_WORDS: usize = 14;
+const MAX_LONG_REMARK_WORDS: usize = 60;
 const MAX_SESSION_LINES: usize = 100;
 /// A line of dots and no words counts as a placeholder where the text has become shorter by this many lines.
 const LOST_TO_DOTS: usize = 3;
 /// And a remark that only hints at one, where it is nearly all that is left of this many.
 const LOST_TO_A_HINT: usize = 10;
 
-const OPENERS: [&str; 9] = ["{/*", "<!--", "/*", "//", "#", "--", ";", "%", "(*"];
-const CLOSERS: [&str; 4] = ["*/}", "-->", "*/", "*)"];
-const HINTS: [&str; 9] =
-    ["as is", "as it was", "as they were", "no change", "no changes", "so on", "etc", "rest of", "go on with offset"];
+const OPENERS: [&str; 16] =
+    ["{/*", "<!--", "/*", "//", "#", "--", ";", "%", "(*", "{#", "<#", "REM ", "rem ", "@REM ", ":: ", "' "];
+const CLOSERS: [&str; 6] = ["*/}", "-->", "*/", "*)", "#}", "#>"];
+/// What opens and what closes a comment of several lines.
+const LONG_COMMENTS: [(&str, &str); 6] =
+    [("/*", "*/"), ("{/*", "*/"), ("<!--", "-->"), ("{#", "#}"), ("<#", "#>"), ("(*", "*)")];
+const HINTS: &str = "as is,as it is,as it was,as they are,as they were,no change,no changes,not changed,not shown,\
+                     untouched,unmodified,left out,so on,etc,rest of,go on with offset";
 /// Words for the part that is left out, for what it consists of, and for what became of it.
 const PARTS: &str = "rest remainder remaining existing previous other original everything all same more";
 const CONTENTS: &str = "code file content contents implementation logic function functions method methods class classes \
@@ -40,8 +46,9 @@ enum Remark {
 pub(super) fn find<'a>(replacement: &Replacement<'a>) -> Option<(&'a str, usize)> {
     let new: Vec<&str> = filled(replacement.new).map(str::trim).collect();
     let is_added = |at: &usize| !replacement.old_lines.contains(new[*at]) || is_dots(new[*at]);
-    let remarks = (0..new.len()).filter(is_added).filter_map(|at| Some((at, remark(new[at])?)));
-    let remarks: Vec<_> = remarks.filter(|(at, remark)| !is_honest(replacement, &new, *at, remark)).collect();
+    let comments = comments(&new);
+    let weighed = |at: usize| Some((at, weigh(replacement, &new, &comments, at)?));
+    let remarks: Vec<_> = (0..new.len()).filter(is_added).filter_map(weighed).collect();
     if remarks.is_empty() {
         return None;
     }
@@ -89,15 +96,36 @@ fn positions<'a>(lines: &[&'a str]) -> HashMap<&'a str, Option<usize>> {
     positions
 }
 
-fn is_honest(replacement: &Replacement, lines: &[&str], at: usize, own: &Remark) -> bool {
-    let is_new_prose = |line: &&str| {
-        !replacement.old_lines.contains(line)
-            && comment(line).is_some_and(|text| !text.is_empty())
-            && remark(line).is_none()
+/// The remark on a line, in the light of the lines around it.
+fn weigh(replacement: &Replacement, lines: &[&str], comments: &[Option<&str>], at: usize) -> Option<Remark> {
+    let own = remark(lines[at], comments[at])?;
+    if is_stub(lines, at) || is_in_session(lines, at) {
+        return None;
+    }
+    let is_new_prose = |near: usize| {
+        comments.get(near).copied().flatten().is_some_and(|text| !text.is_empty())
+            && !replacement.old_lines.contains(lines[near])
+            && remark(lines[near], comments[near]).is_none()
     };
-    let beside = [at.wrapping_sub(1), at + 1].map(|near| lines.get(near));
-    let is_in_longer_comment = comment(lines[at]).is_some() && beside.into_iter().flatten().any(is_new_prose);
-    is_stub(lines, at) || is_in_session(lines, at) || (is_in_longer_comment && *own != Remark::Plain)
+    let is_in_longer_comment = comments[at].is_some() && (is_new_prose(at.wrapping_sub(1)) || is_new_prose(at + 1));
+    match own {
+        Remark::Dots if is_in_longer_comment => None,
+        Remark::Vague if is_in_longer_comment => Some(Remark::Hint),
+        own => Some(own),
+    }
+}
+
+/// The words of each line that is only a comment, or a part of one.
+fn comments<'a>(lines: &[&'a str]) -> Vec<Option<&'a str>> {
+    let mut comments = Vec::new();
+    let mut closer = None;
+    for line in lines {
+        let inside = closer.map(|closer: &str| line.split(closer).next().unwrap_or(line).trim_matches(['*', ' ']));
+        comments.push(inside.or_else(|| comment(line)));
+        let opened = LONG_COMMENTS.iter().find(|(opener, _)| line.starts_with(opener)).map(|(_, closer)| *closer);
+        closer = closer.or(opened).filter(|closer| !line.contains(closer) && !line.ends_with([';', '{']));
+    }
+    comments
 }
 
 /// Python's prompt for a further line is `...`, as in a doctest.
@@ -117,10 +145,24 @@ fn is_dots(text: &str) -> bool {
     matches!(text.trim_matches(['[', ']', '(', ')', ' ']), "..." | "…")
 }
 
-fn remark(line: &str) -> Option<Remark> {
+/// `comment` is the line's words, if it is a comment.
+fn remark(line: &str, comment: Option<&str>) -> Option<Remark> {
+    if let Some(text) = comment {
+        return classify(text, true);
+    }
     let is_set_off = line.starts_with("... ") || line.starts_with('…') || line.starts_with(['[', '(']) || is_dots(line);
-    let text =
-        comment(line).or(is_set_off.then_some(line)).or_else(|| docstring(line)).or_else(|| inner_comment(line))?;
+    let marked = is_set_off.then_some(line).or_else(|| docstring(line)).or_else(|| inner_comment(line));
+    if let Some(text) = marked.or_else(|| emphasised(line)) {
+        return classify(text, false);
+    }
+    if let Some(text) = json_remark(line) {
+        return classify(&text, true);
+    }
+    let is_sentence = line.starts_with(char::is_alphabetic) && !line.contains(['(', ';', ':']);
+    is_sentence.then(|| classify(line, false)).flatten().filter(|remark| *remark == Remark::Plain)
+}
+
+fn classify(text: &str, is_comment: bool) -> Option<Remark> {
     if is_dots(text) {
         return Some(Remark::Dots);
     }
@@ -129,7 +171,7 @@ fn remark(line: &str) -> Option<Remark> {
     let trails = text.ends_with("...") || text.ends_with('…');
     let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty()).collect();
     let is_code = text.contains(['=', '{', '"']) && !text.contains("go on with offset=");
-    if words.is_empty() || words.len() > MAX_REMARK_WORDS || is_code {
+    if words.is_empty() || words.len() > MAX_LONG_REMARK_WORDS || is_code {
         return None;
     }
     let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
@@ -140,11 +182,13 @@ fn remark(line: &str) -> Option<Remark> {
         has("unchanged omitted brevity") || words.ends_with(&["the", "same"]) || text.contains("as before");
     let is_foreign = IN_OTHER_LANGUAGES.split_whitespace().any(|phrase| text.contains(phrase));
     let sentence = format!(" {} ", words.join(" "));
-    let has_hint = HINTS.iter().any(|hint| sentence.contains(&format!(" {hint} ")));
+    let has_hint = HINTS.split(',').any(|hint| sentence.contains(&format!(" {hint} ")));
     // Code can start with a bracket or a spread too.
-    let is_prose = comment(line).is_some() || !text.contains([',', '_']);
+    let is_prose = is_comment || !text.contains([',', '_']);
     if !is_prose {
         None
+    } else if words.len() > MAX_REMARK_WORDS && !(leads && trails) {
+        ((part || leads) && (says_left_out || has_hint)).then_some(Remark::Hint)
     } else if (leads && (part || fate || is_foreign)) || (says_only_that && part && (fate || has("rest")) && content) {
         Some(Remark::Plain)
     } else if (leads && (trails || content))
@@ -170,6 +214,24 @@ fn comment(line: &str) -> Option<&str> {
 
 fn docstring(line: &str) -> Option<&str> {
     line.strip_prefix("\"\"\"")?.strip_suffix("\"\"\"").map(str::trim)
+}
+
+/// As Markdown sets an aside off.
+fn emphasised(line: &str) -> Option<&str> {
+    let is_emphasised = ['*', '_'].into_iter().any(|mark| line.starts_with(mark) && line.ends_with(mark));
+    (is_emphasised || line.starts_with("> ")).then(|| line.trim_matches(['*', '_', '>', ' ']))
+}
+
+/// JSON has no comments, so a remark there poses as a field: `"...": "rest unchanged"`.
+fn json_remark(line: &str) -> Option<String> {
+    let (key, value) = line.strip_prefix('"')?.split_once("\":")?;
+    let key = key.trim_start_matches(['/', '#', '_', '$', ' ']);
+    let value = value.trim_matches([' ', '"', ',']);
+    match key {
+        "" | "comment" => Some(value.into()),
+        _ if is_dots(key) && is_dots(value) => Some(key.into()),
+        _ => (key.starts_with("...") || key.starts_with('…')).then(|| format!("{key} {value}")),
+    }
 }
 
 /// As in `fn main() { /* ... unchanged ... */ }`.

@@ -1,6 +1,7 @@
 //! The text of a Word document: its body, and then its notes, comments, headers and footers.
 
 mod equation;
+mod fields;
 mod xml;
 
 use std::io::{Cursor, Read};
@@ -9,6 +10,8 @@ use xml::Element;
 
 pub(super) const BODY: &str = "word/document.xml";
 const MAX_XML_BYTES: u64 = 100 * 1024 * 1024;
+/// Word allows no more.
+const MAX_COLUMNS: usize = 63;
 /// How the other parts' names start, and what they hold.
 const PARTS: [(&str, &str); 5] = [
     ("word/footnotes", "footnotes"),
@@ -71,12 +74,44 @@ fn write(element: &Element, text: &mut String) {
         // The rule above the notes.
         "footnote" | "endnote" if element.attribute("type").is_some_and(|kind| kind != "normal") => {}
         "footnote" | "endnote" | "comment" => *text += &format!("{}: {}", id(), inside(element).trim_start()),
-        "tc" => *text += &format!("{}| ", inside(element).replace('\n', " ")),
+        "ffData" => *text += &fields::chosen(element),
+        "r" if element.holds("t") => *text += &run(element),
+        "tc" => *text += &cell(element),
+        "trPr" => *text += &"| ".repeat(element.number("gridBefore").unwrap_or(0).min(MAX_COLUMNS)),
         name => {
             element.children.iter().for_each(|child| write(child, text));
             text.extend(matches!(name, "p" | "tr").then_some('\n'));
         }
     }
+}
+
+/// With the formatting that changes what it says: without it, a million would be 106.
+fn run(run: &Element) -> String {
+    let mut text = inside(run);
+    let Some(format) = run.child("rPr").filter(|_| !text.trim().is_empty()) else { return text };
+    match format.child("vertAlign").and_then(|position| position.attribute("val")) {
+        Some("superscript") => text = format!("^{{{text}}}"),
+        Some("subscript") => text = format!("_{{{text}}}"),
+        _ => {}
+    }
+    let has = |name| format.child(name).is_some_and(Element::is_on);
+    if has("strike") || has("dstrike") {
+        text = format!("~~{text}~~");
+    }
+    if has("vanish") { format!("[hidden: {text}]") } else { text }
+}
+
+/// A merged cell keeps the place of each one that it covers, so the cells after it stay in their columns.
+fn cell(cell: &Element) -> String {
+    let settings = cell.child("tcPr");
+    let goes_on =
+        |name| settings.and_then(|it| it.child(name)).is_some_and(|it| it.attribute("val") != Some("restart"));
+    let mut text = inside(cell).replace('\n', " ");
+    if text.trim().is_empty() && (goes_on("vMerge") || goes_on("hMerge")) {
+        text = if goes_on("vMerge") { "[merged up] " } else { "[merged left] " }.into();
+    }
+    let columns = settings.and_then(|it| it.number("gridSpan")).unwrap_or(1).clamp(1, MAX_COLUMNS);
+    text + "| " + &"[merged left] | ".repeat(columns - 1)
 }
 
 fn inside(element: &Element) -> String {

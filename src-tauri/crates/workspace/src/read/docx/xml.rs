@@ -57,6 +57,20 @@ impl Element {
         self.children.iter().filter(move |child| child.name == name)
     }
 
+    pub fn child(&self, name: &str) -> Option<&Self> {
+        self.children.iter().find(|child| child.name == name)
+    }
+
+    /// The value of the child of that name.
+    pub fn number(&self, name: &str) -> Option<usize> {
+        self.child(name)?.attribute("val")?.parse().ok()
+    }
+
+    /// A switch with no value is on.
+    pub fn is_on(&self) -> bool {
+        !matches!(self.attribute("val"), Some("0" | "false" | "off"))
+    }
+
     /// At any depth.
     pub fn holds(&self, name: &str) -> bool {
         self.children.iter().any(|child| child.name == name || child.holds(name))
