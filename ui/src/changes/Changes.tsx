@@ -43,7 +43,9 @@ export function Changes({
   const revert = (file?: ChangedFile, hunk?: string) => {
     const path = file && choiceOf(file);
     const headMoved = (file ? [file] : pending).some((row) => row.movedHead !== null);
-    if (needsPreview({ file, hunk, branchChanged: branch !== null || headMoved })) {
+    // Only the preview can tell whether a new file is the last copy of a deleted one.
+    const mayBeRenamed = file?.kind === "created" && files.some((row) => row.kind === "deleted");
+    if (mayBeRenamed || needsPreview({ file, hunk, branchChanged: branch !== null || headMoved })) {
       const only = path === undefined ? pending.map(choiceOf) : [path];
       askToUndo({ type: "revert", chatId, span, only, path });
     } else {

@@ -28,6 +28,10 @@ pub(crate) struct Step {
 }
 
 impl Step {
+    pub fn names_its_path(&self) -> bool {
+        self.command.as_ref().is_some_and(|command| command.contains(&belay_workspace::slashed(&self.change.path)))
+    }
+
     /// The user did it with their own hands.
     pub fn is_users(&self) -> bool {
         self.chat_id.is_none()

@@ -18,6 +18,8 @@ use crate::{CallState, Event};
 
 /// By then the quick parts of a command, such as a `sed` before the tests, are done.
 const GLANCE_AFTER: Duration = Duration::from_secs(2);
+/// Where a glance has to walk a large folder, the pause after it is this many times as long.
+const GLANCE_PAUSE: u32 = 20;
 const OLD_BUDGET: &str = "The lower undoBudgetMb would drop earlier versions of files, so the old limit still holds. `belay budget` says which, and how to accept that.";
 
 impl Calls {
@@ -46,7 +48,7 @@ impl Calls {
 
         self.set_state(call, CallState::Executing);
         let started = Instant::now();
-        let glance = recording.as_ref().filter(|_| fresh.is_some()).map(|recording| glance_soon(recording.glance()));
+        let glance = recording.as_ref().filter(|_| fresh.is_some()).map(|recording| keep_glancing(recording.glance()));
         let output = match self.errand.cancel.is_cancelled() {
             true => Err(stopped()),
             false => self.run(call, prepared, access, log).await,
@@ -100,9 +102,14 @@ impl Calls {
 }
 
 /// If it fails, the look at the command's end finds the same changes.
-fn glance_soon(glance: impl FnOnce() -> Result<()> + Send + 'static) -> JoinHandle<()> {
+fn keep_glancing(glance: impl Fn() -> Result<()> + Clone + Send + 'static) -> JoinHandle<()> {
     tokio::spawn(async move {
-        tokio::time::sleep(GLANCE_AFTER).await;
-        let _ = blocking(glance).await;
+        let mut pause = GLANCE_AFTER;
+        loop {
+            tokio::time::sleep(pause).await;
+            let started = Instant::now();
+            let _ = blocking(glance.clone()).await;
+            pause = (started.elapsed() * GLANCE_PAUSE).max(GLANCE_AFTER / 2);
+        }
     })
 }

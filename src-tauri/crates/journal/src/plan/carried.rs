@@ -1,6 +1,6 @@
 //! Lines that the changes carried from one file to another. While the first can't get them back, the other keeps them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use belay_base::Result;
 use belay_workspace::{is_text, split_lines};
@@ -13,10 +13,11 @@ use crate::state::State;
 
 /// Shorter lines are in two files by chance.
 const MIN_TELLING_BYTES: usize = 10;
-/// This many count as carried, and so does all that a file lost.
+/// This many count as carried, and so does half of all that a file lost, however short its lines.
 const MIN_CARRIED_LINES: usize = 3;
 
-type Lines = HashSet<blake3::Hash>;
+/// With the length of each.
+type Lines = HashMap<blake3::Hash, usize>;
 
 /// By the plans' indexes.
 pub(super) struct Carried<'a> {
@@ -32,7 +33,7 @@ impl<'a> Carried<'a> {
 
     pub fn hold_last_copies(&mut self, plans: &mut [Plan]) -> Result<()> {
         let is_doubtfully_gone = |plan: &Plan| plan.doubt == Some(Reason::Uncertain) && plan.track.now == State::Absent;
-        let stays = |plan: &Plan| !plan.goes() && (plan.obstacle.is_some() || is_doubtfully_gone(plan));
+        let stays = |plan: &Plan| !plan.goes() && (plan.obstacle.is_some() || plan.is_left || is_doubtfully_gone(plan));
         for (at, plan) in plans.iter().enumerate().filter(|(_, plan)| stays(plan)) {
             if !plan.is_generated && !self.lost.contains_key(&at) {
                 self.lost.insert(at, self.lines_only_in(plan, plan.oldest(), &plan.track.now)?);
@@ -40,7 +41,7 @@ impl<'a> Carried<'a> {
         }
         let mut losers = HashMap::new();
         for (at, lines) in &self.lost {
-            lines.iter().for_each(|line| losers.entry(*line).or_insert_with(Vec::new).push(*at));
+            lines.keys().for_each(|line| losers.entry(*line).or_insert_with(Vec::new).push(*at));
         }
         for at in (0..plans.len()).filter(|_| !losers.is_empty()) {
             let plan = &plans[at];
@@ -48,11 +49,14 @@ impl<'a> Carried<'a> {
             if !self.going.contains_key(&at) {
                 self.going.insert(at, self.lines_only_in(plan, &plan.track.now, result)?);
             }
-            let mut from: Vec<_> = self.going[&at].iter().filter_map(|line| losers.get(line)).flatten().collect();
-            from.sort();
-            let is_carried = |lines: &&[&usize]| lines.len() >= MIN_CARRIED_LINES.min(self.lost[lines[0]].len());
-            if let Some(lines) = from.chunk_by(|one, next| one == next).find(is_carried) {
-                let loser = plans[*lines[0]].path().to_owned();
+            let mut shared: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+            for (line, length) in &self.going[&at] {
+                for loser in losers.get(line).into_iter().flatten() {
+                    shared.entry(*loser).or_default().push(*length);
+                }
+            }
+            if let Some((loser, _)) = shared.iter().find(|(loser, lengths)| is_carried(lengths, &self.lost[loser])) {
+                let loser = plans[*loser].path().to_owned();
                 (plans[at].doubt, plans[at].because_of) = (Some(Reason::LastCopy), Some(loser));
             }
         }
@@ -64,8 +68,17 @@ impl<'a> Carried<'a> {
         let lines = |state| -> Result<Lines> {
             let text = content(self.session, plan, state)?.filter(|bytes| is_text(bytes)).unwrap_or_default();
             let lines = split_lines(&text).into_iter().map(<[u8]>::trim_ascii);
-            Ok(lines.filter(|line| line.len() >= MIN_TELLING_BYTES).map(blake3::hash).collect())
+            Ok(lines.map(|line| (blake3::hash(line), line.len())).collect())
         };
-        Ok(&lines(state)? - &lines(other)?)
+        let (mut own, others) = (lines(state)?, lines(other)?);
+        own.retain(|line, _| !others.contains_key(line));
+        Ok(own)
     }
+}
+
+/// `lengths` are those of the `lost` lines that another file has.
+fn is_carried(lengths: &[usize], lost: &Lines) -> bool {
+    let telling = lengths.iter().filter(|length| **length >= MIN_TELLING_BYTES).count();
+    let bytes: usize = lengths.iter().sum();
+    telling >= MIN_CARRIED_LINES || (bytes >= MIN_TELLING_BYTES && bytes * 2 >= lost.values().sum())
 }

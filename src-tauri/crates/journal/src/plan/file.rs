@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use belay_base::Result;
-use belay_workspace::{content_hash, slashed};
+use belay_workspace::content_hash;
 
 use super::places::{Moves, Place};
 use super::{Generated, Plan, Request, Scope, Target};
@@ -136,10 +136,7 @@ pub(super) fn plan_each(session: &Session, request: &Request, moves: &Moves) -> 
         let track = Track::load(session, moves, place, steps[0].id)?;
         let mut plan = Plan::new(track, steps, request, &names);
         // What a tool edits or a command names is somebody's work, wherever it is.
-        let is_named = |step: &Step| {
-            let name = slashed(&step.change.path);
-            step.kind == Kind::Edit || step.command.as_ref().is_some_and(|command| command.contains(&name))
-        };
+        let is_named = |step: &Step| step.kind == Kind::Edit || step.names_its_path();
         plan.is_generated = generated.has(plan.path()) && !plan.steps.iter().any(is_named);
         if decide(session, &mut plan, request.scope)? {
             plans.push(plan);
@@ -172,7 +169,7 @@ fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
         if !found.has_effect() {
             return Ok(false);
         }
-        if is_partial || scope != Scope::Unkept {
+        if is_partial || found.obstacle.is_some() || scope != Scope::Unkept {
             plan.steps = last;
         }
     }

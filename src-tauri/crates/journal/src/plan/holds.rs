@@ -25,6 +25,8 @@ struct Losses {
     by_hash: HashMap<String, PathBuf>,
     /// The journal has no copy of these, so a file that was there before is suspected too.
     uncopied_by_action: HashMap<i64, PathBuf>,
+    /// An archive or a database that was there before could have taken it in.
+    in_any_binary: Option<PathBuf>,
 }
 
 pub(super) fn hold_last_copies(session: &Session, plans: &mut [Plan]) -> Result<()> {
@@ -68,6 +70,13 @@ impl Losses {
                 continue;
             }
             let was_deleted = !plan.newest().is_file() && !is_move;
+            // So is a change to a file that is still there, and that no command names.
+            if is_uncertain && !was_deleted && !is_move && !plan.steps.iter().any(Step::names_its_path) {
+                continue;
+            }
+            if reason == Reason::NoCopy || (was_deleted && !is_uncertain) {
+                losses.in_any_binary.get_or_insert(path.clone());
+            }
             if !is_uncertain && (was_deleted || !reason.is_conflict()) {
                 losses.in_any.get_or_insert(path.clone());
             } else if was_deleted {
@@ -95,10 +104,10 @@ impl Losses {
         same_action.or(self.in_any.as_ref()).or(by_a_command)
     }
 
-    /// An archive or a database could have taken it in by any command, and a text by the same one.
+    /// Lines that a text took in from a file of which there is a copy are found by `carried`.
     fn in_old_file(&self, session: &Session, plan: &Plan) -> Result<Option<&PathBuf>> {
         let same_action = plan.steps.iter().find_map(|step| self.uncopied_by_action.get(&step.action));
-        let any = self.uncopied_by_action.values().min();
+        let any = self.in_any_binary.as_ref();
         if same_action.is_some() || any.is_none() || !is_by_a_command(plan) {
             return Ok(same_action);
         }

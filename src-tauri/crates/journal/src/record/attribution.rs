@@ -20,7 +20,7 @@ use crate::store::{Kind, OpenAction};
 
 /// By then an install is over, even if its line goes on to start a server.
 const OUTPUT_MS: i64 = 600_000;
-const FILE_CLOCK_LAG_MS: i64 = 20;
+pub(super) const FILE_CLOCK_LAG_MS: i64 = 20;
 
 struct Suspect<'a> {
     action: OpenAction,
@@ -96,10 +96,10 @@ impl Session<'_> {
         // A rename leaves the time of the last write as it is, but not this one.
         let touched = |change: &Change| match evidence.node(&change.path) {
             Some(Node::File { stat, .. }) => Some(stat.changed_ns / 1_000_000 - action.at),
-            _ => None,
+            _ => change.after_at.map(|at| at - action.at),
         };
         let timed: Vec<_> = changes.iter().map(|change| (change, touched(change))).collect();
-        let run = Run { command: &action.command, ran_ms, is_sweeping: action.footprint.is_sweeping };
+        let run = Run { command: &action.command, ran_ms, footprint: &action.footprint };
         let mut own = run.own_paths(&timed);
         let mut generated = Generated::new(self.files);
         own.extend(changes.iter().map(|change| change.path.as_path()).filter(|path| generated.has(path)));
@@ -141,7 +141,9 @@ impl Session<'_> {
             naming.retain(|suspect| suspect.action.kind == Kind::Command);
         }
         if !naming.is_empty() {
-            let is_certain = matches!(naming[..], [owner] if is_sure_of(owner));
+            let is_in_time =
+                |owner: &Suspect| owner.action.kind == Kind::Job || owner.own_paths.contains(change.path.as_path());
+            let is_certain = matches!(naming[..], [owner] if is_sure_of(owner) && is_in_time(owner));
             return Ok((naming, is_certain));
         }
         // A job is taken to be idle while a command runs that could have done it.
@@ -167,8 +169,10 @@ impl Session<'_> {
         if !change.moved_from.iter().chain([&change.path]).any(|path| is_under(path, &footprint.changes)) {
             return Ok(false);
         }
-        if suspect.action.kind == Kind::Job && (suspect.ran_ms > OUTPUT_MS || !footprint.changes.contains(&change.path))
-        {
+        if suspect.action.kind == Kind::Command {
+            return Ok(true);
+        }
+        if suspect.ran_ms > OUTPUT_MS || !footprint.changes.contains(&change.path) {
             return Ok(false);
         }
         let earlier = "SELECT count(*) FROM changes WHERE path = ? AND +action = ?";

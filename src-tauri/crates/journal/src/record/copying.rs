@@ -77,7 +77,8 @@ impl Session<'_> {
         if used + total(&files) <= ceiling {
             return self.copy_up_to(&files, ceiling, copies);
         }
-        let spare = store.spare_copies(look.turn_id.as_deref())?;
+        let mut spare = store.spare_copies(look.turn_id.as_deref())?;
+        spare.retain(|copy| !look.replaced.contains(&copy.hash));
         let pinned = store.snapshot_bytes()?;
         let (named, files): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| is_under(&file.path, &look.named));
         self.copy_up_to(&named, limits.budget_bytes + bytes(spare.iter()), copies)?;

@@ -13,6 +13,7 @@ use crate::journal::{Memory, Session};
 use crate::state::{Change, Inode, Known, State, path_bytes};
 
 /// Why the journal looks, which decides what it may copy and prune.
+#[derive(Clone)]
 pub(crate) struct Look {
     pub purpose: Purpose,
     /// What the command that is about to run would destroy.
@@ -23,6 +24,8 @@ pub(crate) struct Look {
     pub starts_command: bool,
     /// When it was asked for. The wait for the lock is no part of a command's time.
     pub at: i64,
+    /// The copies of what a moved folder has replaced. Nothing that is stored names them until the look is over.
+    pub replaced: HashSet<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,6 +67,7 @@ impl Look {
             turn_id: None,
             starts_command: false,
             at: now_ms() as i64,
+            replaced: HashSet::new(),
         }
     }
 }
@@ -94,7 +98,8 @@ impl Session<'_> {
     pub fn take_in(&mut self, scan: Scan, look: &Look) -> Result<()> {
         let mut changes = self.follow_moves(&scan)?;
         let gone = self.gone(&scan);
-        changes.extend(self.absorb(&scan.nodes, gone, look)?);
+        let replaced = changes.iter().filter_map(|change| change.before.hash()).map(String::from).collect();
+        changes.extend(self.absorb(&scan.nodes, gone, &Look { replaced, ..look.clone() })?);
         self.attribute(changes, &scan.nodes, look.at)?;
         let Memory { snapshot, postponed, .. } = &mut *self.memory;
         postponed.note(&scan, snapshot, look.purpose == Purpose::Looking);
@@ -123,7 +128,7 @@ impl Session<'_> {
         self.absorb(&nodes, gone, &Look::new(Purpose::Saving))
     }
 
-    fn named_by_running_commands(&self) -> Result<BTreeSet<PathBuf>> {
+    pub(super) fn named_by_running_commands(&self) -> Result<BTreeSet<PathBuf>> {
         Ok(self.store().open_actions()?.into_iter().flat_map(|action| action.footprint.destroys).collect())
     }
 
@@ -138,7 +143,7 @@ impl Session<'_> {
     }
 
     /// `nodes` are sorted by path.
-    fn absorb(&mut self, nodes: &[(PathBuf, Node)], gone: Vec<PathBuf>, look: &Look) -> Result<Vec<Change>> {
+    pub(super) fn absorb(&mut self, nodes: &[(PathBuf, Node)], gone: Vec<PathBuf>, look: &Look) -> Result<Vec<Change>> {
         let copied = self.copy(self.wanted(nodes, look), look)?;
         let snapshot = &self.memory.snapshot;
         let mut updates = Vec::new();

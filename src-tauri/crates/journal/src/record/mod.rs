@@ -4,6 +4,7 @@ mod attribution;
 mod copying;
 mod coverage;
 mod first_look;
+mod glance;
 mod look;
 mod moves;
 mod nested;
@@ -14,7 +15,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use belay_base::{Result, now_ms};
+use belay_base::Result;
 use belay_workspace::tree::Node;
 use belay_workspace::{FileChange, Footprint};
 use tokio_util::sync::CancellationToken;
@@ -32,8 +33,6 @@ use crate::store::Kind;
 /// A new file's real mode follows the umask, and is stored once the file is there.
 const NEW_FILE_MODE: u32 = 0o644;
 pub(crate) const NEW_FOLDER_MODE: u32 = 0o755;
-/// A file that has not been written for this long is taken to be finished.
-const QUIET_MS: i64 = 1_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Author {
@@ -144,23 +143,13 @@ impl Recording {
         self.after_command(|session| session.store().become_job(self.action))
     }
 
-    /// For a command that takes a while: records the files that it names and has already changed,
-    /// so that a later save of the user's in one of them is a change of its own.
-    pub fn glance(&self) -> impl FnOnce() -> Result<()> + Send + use<> {
+    /// To be called now and then while a command runs. It records the files that have changed and come to rest.
+    pub fn glance(&self) -> impl Fn() -> Result<()> + Clone + Send + use<> {
         let (journal, action) = (self.journal.clone(), self.action);
         move || {
-            journal.session(&journal.lock()?)?.transaction(false, |session| {
-                let open = session.store().open_actions()?.into_iter().find(|open| open.id == action);
-                let mut named = open.map(|open| open.footprint.changes).unwrap_or_default();
-                named.retain(|path| match session.files.node(path) {
-                    Some(Node::File { stat, .. }) => {
-                        let is_quiet = stat.changed_ns / 1_000_000 + QUIET_MS < now_ms() as i64;
-                        is_quiet && session.state(path).hash().is_some() && stat.size <= session.limits.max_file_bytes
-                    }
-                    _ => false,
-                });
-                session.look_at(named.iter())
-            })
+            let mut scanner = journal.scanner(&CancellationToken::new())?;
+            let lock = journal.lock()?;
+            journal.session(&lock)?.transaction(true, |session| session.glance(&mut scanner, action))
         }
     }
 

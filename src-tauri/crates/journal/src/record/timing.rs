@@ -5,6 +5,9 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::Path;
 
+use belay_workspace::Footprint;
+
+use super::look::is_under;
 use crate::state::{Change, State};
 
 /// While a command runs for longer, the user may well go back to their editor.
@@ -12,6 +15,8 @@ const SHORT_MS: i64 = 3_000;
 /// Up to this long, what is written in a command's first or last second is still taken to be its own.
 pub(super) const MIDDLING_MS: i64 = 10_000;
 const EDGE_MS: i64 = 1_000;
+/// A command's first parts, such as a `sed` before the tests, have written what they name by then.
+const START_MS: i64 = 2_000;
 /// Nobody saves this many files of one kind by hand, at this pace, for half of the time that a command runs.
 const SERIES_FILES: usize = 10;
 const SERIES_GAP_MS: i64 = 2_000;
@@ -19,8 +24,7 @@ const SERIES_GAP_MS: i64 = 2_000;
 pub(super) struct Run<'a> {
     pub command: &'a str,
     pub ran_ms: i64,
-    /// It deletes paths that its text does not name.
-    pub is_sweeping: bool,
+    pub footprint: &'a Footprint,
 }
 
 /// A change, and for a file that is there how long after the command's start it was last touched.
@@ -35,7 +39,14 @@ impl Run<'_> {
         let mut own = self.in_steady_series(changes);
         let named_folders: HashSet<_> =
             all().filter(|change| self.names_new_folder(change)).map(|change| change.path.as_path()).collect();
+        let outputs = self.times_of_outputs(changes.iter().map(|(change, at)| (change.path.as_path(), *at)));
         for (change, at) in changes {
+            let is_named = change.moved_from.iter().chain([&change.path]).any(|path| self.names(path));
+            if self.footprint.outputs.contains(&change.path)
+                || (is_named && at.is_none_or(|at| self.is_time_for_named(at, &outputs)))
+            {
+                own.insert(&change.path);
+            }
             let is_in_named_folder = change.path.ancestors().any(|above| named_folders.contains(above));
             if is_in_named_folder || at.is_some_and(|at| self.is_at_an_edge(at)) {
                 own.insert(&change.path);
@@ -50,11 +61,43 @@ impl Run<'_> {
         for Change { path, before, .. } in all().filter(|change| change.after == State::Absent) {
             let is_converted = stems.contains(path) || stems.contains(&path.with_extension(""));
             let is_renamed = before.hash().is_some_and(|hash| hashes.contains(hash));
-            if self.is_sweeping || is_converted || is_renamed {
+            if self.footprint.is_sweeping || is_converted || is_renamed {
                 own.insert(path);
             }
         }
         own
+    }
+
+    /// While it still runs: those of the touched `files` that can be judged now as they would be at its end.
+    pub fn settled<'c>(&self, files: &[(&'c Path, i64)]) -> Vec<&'c Path> {
+        let outputs = self.times_of_outputs(files.iter().map(|(path, at)| (*path, Some(*at))));
+        let is_recent = |at: i64| self.ran_ms - at <= SERIES_GAP_MS;
+        let growing: HashSet<_> =
+            files.iter().filter(|(_, at)| is_recent(*at)).map(|(path, _)| path.extension()).collect();
+        let is_settled = |path: &Path, at: i64| {
+            if self.footprint.outputs.contains(path) {
+                false
+            } else if self.names(path) && at <= START_MS {
+                self.ran_ms - at > EDGE_MS
+            } else {
+                let goes_with_an_output = self.names(path) && self.is_time_for_named(at, &outputs);
+                !growing.contains(&path.extension()) && !self.is_at_an_edge(at) && !goes_with_an_output
+            }
+        };
+        files.iter().filter(|(path, at)| is_settled(path, *at)).map(|(path, _)| *path).collect()
+    }
+
+    fn names(&self, path: &Path) -> bool {
+        is_under(path, &self.footprint.changes)
+    }
+
+    fn times_of_outputs<'c>(&self, files: impl Iterator<Item = (&'c Path, Option<i64>)>) -> Vec<i64> {
+        files.filter(|(path, _)| self.footprint.outputs.contains(*path)).filter_map(|(_, at)| at).collect()
+    }
+
+    /// At the start, at the end, or along with one of the `outputs`, as a manifest is written with its lockfile.
+    fn is_time_for_named(&self, at: i64, outputs: &[i64]) -> bool {
+        at <= START_MS || self.ran_ms - at <= EDGE_MS || outputs.iter().any(|output| (output - at).abs() <= EDGE_MS)
     }
 
     fn is_at_an_edge(&self, at: i64) -> bool {
@@ -71,10 +114,11 @@ impl Run<'_> {
     }
 
     fn in_steady_series<'c>(&self, changes: &[Timed<'c>]) -> HashSet<&'c Path> {
-        let mut by_kind: HashMap<Option<&OsStr>, Vec<(i64, &Path)>> = HashMap::new();
+        let mut by_kind: HashMap<(Option<&OsStr>, bool), Vec<(i64, &Path)>> = HashMap::new();
         for (change, at) in changes {
             if let Some(at) = at {
-                by_kind.entry(change.path.extension()).or_default().push((*at, &change.path));
+                let is_new = change.before == State::Absent;
+                by_kind.entry((change.path.extension(), is_new)).or_default().push((*at, &change.path));
             }
         }
         let mut found = HashSet::new();
@@ -111,10 +155,17 @@ mod tests {
         };
         let parsed: Vec<_> = changes.iter().map(|(text, at)| (parse(text), *at)).collect();
         let timed: Vec<_> = parsed.iter().map(|(change, at)| (change, *at)).collect();
-        let run = Run { command, ran_ms, is_sweeping: command.contains("-delete") };
+        let footprint = footprint(command);
+        let run = Run { command, ran_ms, footprint: &footprint };
         let mut paths: Vec<_> = run.own_paths(&timed).iter().map(|path| path.display().to_string()).collect();
         paths.sort();
         paths
+    }
+
+    fn footprint(command: &str) -> Footprint {
+        let named = |name: &str| command.contains(name).then(|| name.into()).into_iter().collect();
+        let is_sweeping = command.contains("-delete");
+        Footprint { changes: named("src"), outputs: named("lock"), is_sweeping, ..Footprint::default() }
     }
 
     fn changes(list: &[(&str, Option<i64>)]) -> Vec<(String, Option<i64>)> {
@@ -139,6 +190,25 @@ mod tests {
         let found = own("./convert", 12_000, &converted);
         assert_eq!(found.len(), 80);
         assert!(found.iter().all(|path| path.starts_with("new/")));
+    }
+
+    #[test]
+    fn a_named_path_is_the_commands_at_its_start_at_its_end_and_with_its_lockfile() {
+        let times = [("~src/a", 1_500), ("~src/b", 6_000), ("+src/c", 6_000), ("~src/d", 19_500), ("~src/e", 12_300)];
+        let mut found = changes(&times.map(|(text, at)| (text, Some(at))));
+        found.extend(changes(&[("~lock", Some(12_000)), ("-src/gone", None)]));
+        assert_eq!(own("tidy src > lock", 20_000, &found), ["lock", "src/a", "src/d", "src/e", "src/gone"]);
+    }
+
+    #[test]
+    fn a_running_command_is_judged_on_files_that_nothing_more_could_explain() {
+        let footprint = footprint("tidy src > lock");
+        let files =
+            [("src/a", 100), ("early.md", 100), ("mine.rs", 2_000), ("1.png", 2_000), ("2.png", 5_000), ("lock", 0)];
+        let files = files.map(|(path, at)| (Path::new(path), at));
+        let settled = |ran_ms| Run { command: "", ran_ms, footprint: &footprint }.settled(&files);
+        assert_eq!(settled(6_000), ["src/a", "mine.rs"].map(Path::new));
+        assert_eq!(settled(11_000), ["src/a", "early.md", "mine.rs", "1.png", "2.png"].map(Path::new));
     }
 
     #[test]

@@ -144,3 +144,26 @@ fn a_later_edit_of_a_file_whose_new_name_was_kept_is_reverted() {
     assert!(site.journal.revert(&site.turns(&["1", "2"]), None, None, None).unwrap().is_complete());
     assert_eq!([site.read("a"), site.read("b")], [None, Some(CHECK.into())]);
 }
+
+#[test]
+fn short_rows_and_an_old_archive_stay_while_the_file_that_they_came_from_cannot_come_back() {
+    let site = Site::new("seq 50 > jan; echo total > all; echo note > note; tar cf old.tar all; echo 1 > other");
+    site.command("cat jan >> all; tar rf old.tar note; rm jan note; echo unrelated > other");
+    site.user("echo new | tee jan note");
+    let outcome = site.undo();
+    let held = outcome.skipped.iter().filter(|skipped| skipped.reason == Reason::LastCopy);
+    assert_eq!(held.map(|skipped| &skipped.path).collect::<Vec<_>>(), ["all", "old.tar"]);
+    assert_eq!(outcome.restored, ["other"]);
+}
+
+#[test]
+fn a_conflict_that_the_list_shows_is_reported_by_its_revert() {
+    let mut site = site("1\nold\n3\n");
+    site.command("sed -i s/old/kept/ a");
+    site.journal.keep(&site.this_turn(), None, None).unwrap();
+    turn(&mut site, "2", "rm a");
+    site.journal.restore_version("a", &site.journal.versions("a").unwrap().last().unwrap().version).unwrap();
+    let chat = site.turns(&["1", "2"]);
+    assert_eq!(site.journal.changes(&chat).unwrap().len(), 1);
+    assert_eq!(site.journal.revert(&chat, Some("a"), None, None).unwrap().conflicts, ["a"]);
+}

@@ -236,3 +236,21 @@ fn a_path_is_found_in_either_unicode_form() {
     site.command("echo new > cafe\u{301}");
     assert_eq!(site.journal.versions("caf\u{e9}").unwrap().len(), 2);
 }
+
+#[test]
+fn a_save_amid_a_long_command_stays_apart_from_what_the_command_does_to_that_file() {
+    let site = Site::new("mkdir src; seq 9 | tee src/a src/b src/c");
+    let named: std::collections::BTreeSet<_> = ["src".into()].into();
+    let footprint = belay_workspace::Footprint { destroys: named.clone(), changes: named, ..Default::default() };
+    let recording = site.begin_naming("make", &footprint);
+    site.user("sleep 2.3; sed -i s/1/mine/ src/a src/b src/c; echo mine > src/new; sleep 2.3");
+    recording.glance()().unwrap();
+    site.user("echo agent >> src/a; rm src/b");
+    recording.finish().unwrap();
+    site.undo();
+    let mine = "mine\n2\n3\n4\n5\n6\n7\n8\n9\n";
+    assert_eq!(
+        ["src/a", "src/b", "src/c", "src/new"].map(|path| site.read(path).unwrap()),
+        [mine, mine, mine, "mine\n"]
+    );
+}

@@ -21,6 +21,8 @@ pub struct Scanner {
     hard_linked: BTreeSet<PathBuf>,
     /// Folders that would be closed, were they not kept open.
     kept_open: BTreeSet<PathBuf>,
+    /// What was only peeked at, and so is still news.
+    peeked: Vec<PathBuf>,
 }
 
 /// What a scan sees besides the usual.
@@ -52,6 +54,13 @@ impl Scanner {
             self.reset();
         }
         scan
+    }
+
+    /// A scan whose result may be dropped, since the next one covers the same paths.
+    pub fn peek(&mut self, files: &FileSystemService, sight: &Sight) -> Result<Scan> {
+        let scan = self.scan(files, sight)?;
+        self.peeked.clone_from(&scan.roots);
+        Ok(scan)
     }
 
     fn try_scan(&mut self, files: &FileSystemService, sight: &Sight) -> Result<Scan> {
@@ -100,11 +109,13 @@ impl Scanner {
     fn roots(&mut self, root: &Path, sight: &Sight) -> Vec<PathBuf> {
         let changes_rules = |path: &PathBuf| path.ends_with(".gitignore") || path.ends_with(".git");
         let changed = self.watch.as_ref().and_then(Watch::changed).filter(|paths| !paths.iter().any(changes_rules));
+        let changed = changed.filter(|_| self.peeked != [PathBuf::new()]);
         let Some(mut paths) = changed else {
             *self = Self { watch: Watch::new(root), ..Self::default() };
             return vec![PathBuf::new()];
         };
         paths.extend(self.hard_linked.iter().chain(sight.named).cloned());
+        paths.extend(self.peeked.drain(..));
         if sight.keeps_open.is_none() {
             paths.append(&mut self.kept_open);
         }

@@ -8,6 +8,16 @@ use player::Player;
 const STEPS: usize = 30;
 
 #[test]
+fn walks_that_once_went_wrong_hold() {
+    // A conflict that Revert did not find, and a full budget that dropped what a moved folder had just replaced.
+    for seed in [5457, 6816] {
+        let mut player = Player::new(seed);
+        (0..STEPS).for_each(|_| player.step());
+        player.finish();
+    }
+}
+
+#[test]
 fn no_users_line_is_lost_no_kept_line_goes_and_no_reverted_line_returns() {
     let number = |name, default| std::env::var(name).map_or(default, |value: String| value.parse::<u64>().unwrap());
     let first = number("BELAY_SEED", 0);
