@@ -791,7 +791,7 @@ export type UndoOutcome = {
  */
 restored: Array<string>, deleted: Array<string>, moved: Array<Moved>, 
 /**
- * All that was left untouched, other than by a failure.
+ * All that was left, other than by a failure. A file that is restored too went back only in part.
  */
 skipped: Array<Skipped>, 
 /**

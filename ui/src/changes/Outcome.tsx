@@ -67,6 +67,8 @@ export function summarise({ action, outcome }: Done): string {
   const hasChanged = countChanged(outcome) > 0;
   const isWhole = skipped.length + failures.length === 0;
   const count = moved.length;
+  const written = new Set(restored);
+  const untouched = skipped.filter(({ path }) => !written.has(path)).length;
   const sentences = [
     action === "rewind" && t("The chat went back."),
     action === "undo" && hasChanged && (isWhole ? t("Undone.") : t("Partly undone.")),
@@ -75,7 +77,7 @@ export function summarise({ action, outcome }: Done): string {
     restored.length > 0 && t("{{count}} files restored.", { count: restored.length }),
     deleted.length > 0 && t("{{count}} files deleted.", { count: deleted.length }),
     count > 0 && (action === "redo" ? t("{{count}} moved again.", { count }) : t("{{count}} moved back.", { count })),
-    skipped.length > 0 && t("{{count}} files left as they are.", { count: skipped.length }),
+    untouched > 0 && t("{{count}} files left as they are.", { count: untouched }),
   ];
   // Chinese has no space after a full stop.
   return sentences.filter(Boolean).join(" ").replaceAll("。 ", "。");
@@ -85,11 +87,12 @@ function countChanged({ restored, deleted, moved }: UndoOutcome): number {
   return restored.length + deleted.length + moved.length;
 }
 
-function skippedRows({ skipped }: UndoOutcome): ReactElement[] {
+function skippedRows({ skipped, restored }: UndoOutcome): ReactElement[] {
+  const written = new Set(restored);
   return skipped.map(({ path, reason, becauseOf }) => (
     <div key={`left:${reason}:${path}`} className="row outcome-file">
       <Literal className="wrap" text={path} />
-      <span className="warning">{t("left")}</span>
+      <span className="warning">{written.has(path) ? t("partly left") : t("left")}</span>
       <span className="grow wrap dim small">{explainReason(reason, becauseOf)}</span>
       {CONFLICTS.includes(reason) && <HistoryButton path={path} />}
     </div>

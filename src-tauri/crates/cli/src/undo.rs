@@ -158,7 +158,8 @@ fn report(outcome: &UndoOutcome) -> u8 {
     }
     for skipped in &outcome.skipped {
         let why = explain(skipped.reason, &skipped.path, skipped.because_of.as_deref());
-        remark(in_one_line(&format!("belay: {} is untouched: {why}.", skipped.path)));
+        let how = if outcome.restored.contains(&skipped.path) { "went back only in part" } else { "is untouched" };
+        remark(in_one_line(&format!("belay: {} {how}: {why}.", skipped.path)));
     }
     for failure in &outcome.failures {
         remark(format_args!("belay: {}", in_one_line(&failure.message)));

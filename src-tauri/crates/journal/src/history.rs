@@ -144,6 +144,7 @@ impl Held {
         let step = self.step.as_ref();
         let origin = match step.map(|step| (step.kind, step)) {
             Some((Kind::Restore, _)) => Origin::Restore,
+            Some((Kind::User, step)) if step.change.uncertain => Origin::Uncertain,
             Some((_, step)) if step.is_users() => Origin::You,
             Some((_, step)) if step.change.uncertain => Origin::Uncertain,
             Some((Kind::Edit, _)) => Origin::Edit,
@@ -157,6 +158,7 @@ impl Held {
         let who = match origin {
             Origin::You => "you".into(),
             Origin::Edit | Origin::Command => format!("chat {chat}"),
+            Origin::Uncertain if chat_id.is_none() => "you or a command".into(),
             Origin::Uncertain => format!("you or chat {chat}"),
             Origin::Undo => format!("undo in chat {chat}"),
             Origin::Redo => format!("redo in chat {chat}"),
@@ -206,7 +208,11 @@ fn held(session: &Session, moves: &Moves, path: &Path) -> Result<(Vec<Held>, Sta
     let mut all = Vec::new();
     for step in steps {
         let change = &step.change;
-        all.push(Held { state: change.before.clone(), at: change.before_at.unwrap_or(step.at), step: None });
+        // A command's change starts from before the versions that were seen while it ran.
+        let last_step = all.last().and_then(|held: &Held| held.step.as_ref());
+        if !last_step.is_some_and(|last| last.kind == Kind::User && last.action > step.action) {
+            all.push(Held { state: change.before.clone(), at: change.before_at.unwrap_or(step.at), step: None });
+        }
         let at = change.after_at.filter(|at| step.kind == Kind::User || *at > step.at).unwrap_or(step.at);
         all.push(Held { state: change.after.clone(), at, step: Some(step) });
     }

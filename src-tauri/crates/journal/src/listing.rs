@@ -130,7 +130,7 @@ pub struct UndoOutcome {
     pub restored: Vec<String>,
     pub deleted: Vec<String>,
     pub moved: Vec<Moved>,
-    /// All that was left untouched, other than by a failure.
+    /// All that was left, other than by a failure. A file that is restored too went back only in part.
     pub skipped: Vec<Skipped>,
     /// Those among the skipped that overwriting would take, and those that no choice would.
     pub conflicts: Vec<String>,
@@ -198,6 +198,9 @@ impl UndoOutcome {
                 Some(_) => outcome.restored.push(final_name(write.plan)),
             }
         }
+        // What only made way for an older file or folder of that name is not missing afterwards.
+        let present: HashSet<_> = outcome.restored.iter().flat_map(|path| Path::new(path).ancestors()).collect();
+        outcome.deleted.retain(|path| !present.contains(Path::new(path)));
         for (at, plan) in
             plans.iter().enumerate().filter(|(_, plan)| is_listed(plan) && (!plan.goes() || plan.is_partial))
         {
@@ -209,6 +212,11 @@ impl UndoOutcome {
             }
             let because_of = plan.because_of.as_deref().filter(|_| !plan.is_left).map(slashed);
             outcome.skipped.push(Skipped { path: final_name(at), reason, because_of });
+        }
+        for (at, plan) in plans.iter().enumerate().filter(|(_, plan)| plan.leaves_uncertain && plan.goes()) {
+            if is_listed(plan) && !plan.is_partial && plan.result() != Some(&State::Absent) {
+                outcome.skipped.push(Skipped { path: final_name(at), reason: Reason::Uncertain, because_of: None });
+            }
         }
         // A folder that stays for the sake of a named file, or of a folder in it, needs no word of its own.
         let staying = plans.iter().filter(|plan| !plan.goes()).chain(sequence.not_empty.iter().map(|at| &plans[*at]));

@@ -93,6 +93,7 @@ impl Plan {
             doubt: None,
             because_of: None,
             is_partial: false,
+            leaves_uncertain: false,
             has_uncertain: request.scope != Scope::Redo && steps.iter().any(|step| step.change.uncertain),
             is_included: is_in(&chosen.include),
             is_left: is_in(&chosen.leave),
@@ -150,11 +151,14 @@ fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
     let is_revert = matches!(scope, Scope::Unkept | Scope::Hunk(_));
     let first_scope = if scope == Scope::Redo { scope } else { Scope::Undo };
     let mut found = Outcome::default();
-    if plan.has_uncertain && !plan.is_included {
+    let ends_as_it_began = plan.track.ends_with(&plan.steps) && *plan.oldest() == plan.track.now;
+    if plan.has_uncertain && !plan.is_included && ends_as_it_began {
+        plan.doubt = Some(Reason::Uncertain);
+    } else if plan.has_uncertain && !plan.is_included {
         let certain: Vec<_> = plan.steps.iter().filter(|step| !step.change.uncertain).cloned().collect();
         found = outcome(session, &plan.track, &certain, first_scope)?;
         if found.has_effect() {
-            plan.steps = certain;
+            (plan.steps, plan.leaves_uncertain) = (certain, true);
         } else {
             plan.doubt = Some(Reason::Uncertain);
         }

@@ -80,6 +80,8 @@ pub(crate) struct Plan {
     /// Some of it stays, since kept lines rest on that.
     pub is_partial: bool,
     pub has_uncertain: bool,
+    /// Only its certain changes go.
+    pub leaves_uncertain: bool,
     pub is_included: bool,
     pub is_left: bool,
     /// It is no part of what was asked for, and is planned only for the sake of the others.

@@ -11,7 +11,7 @@ use rusqlite::params;
 use super::Author;
 use super::look::is_under;
 use super::nested::Neighbours;
-use super::timing::{MIDDLING_MS, Run};
+use super::timing::{MIDDLING_MS, Run, SHORT_MS};
 use crate::database::Lock;
 use crate::journal::Session;
 use crate::plan::Generated;
@@ -60,7 +60,13 @@ impl Session<'_> {
         for change in &changes {
             verdicts.push(self.judge(change, &suspects, &evidence, &mut neighbours)?);
         }
-        for (change, (owners, is_certain)) in changes.iter().zip(verdicts) {
+        for (change, (owners, mut is_certain)) in changes.iter().zip(verdicts) {
+            if let [owner] = owners[..]
+                && is_certain
+                && owner.ran_ms > SHORT_MS
+            {
+                is_certain = !self.was_otherwise_meanwhile(change, &owner.action)?;
+            }
             // A move that was stored twice would be followed twice.
             let count = if change.moved_from.is_some() { 1 } else { owners.len() };
             for Suspect { action, .. } in owners.into_iter().take(count) {

@@ -18,6 +18,7 @@ use std::sync::Arc;
 use belay_base::Result;
 use belay_workspace::tree::Node;
 use belay_workspace::{FileChange, Footprint};
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 pub use coverage::{Coverage, Uncovered};
@@ -143,13 +144,16 @@ impl Recording {
         self.after_command(|session| session.store().become_job(self.action))
     }
 
-    /// To be called now and then while a command runs. It records the files that have changed and come to rest.
+    /// To be called now and then while a command runs. It saves the files that have changed and come to rest.
     pub fn glance(&self) -> impl Fn() -> Result<()> + Clone + Send + use<> {
         let (journal, action) = (self.journal.clone(), self.action);
+        let glanced = Arc::new(Mutex::new(glance::Glanced::new()));
         move || {
             let mut scanner = journal.scanner(&CancellationToken::new())?;
             let lock = journal.lock()?;
-            journal.session(&lock)?.transaction(true, |session| session.glance(&mut scanner, action))
+            journal
+                .session(&lock)?
+                .transaction(true, |session| session.glance(&mut scanner, action, &mut glanced.lock()))
         }
     }
 

@@ -11,7 +11,7 @@ use super::look::is_under;
 use crate::state::{Change, State};
 
 /// While a command runs for longer, the user may well go back to their editor.
-const SHORT_MS: i64 = 3_000;
+pub(super) const SHORT_MS: i64 = 3_000;
 /// Up to this long, what is written in a command's first or last second is still taken to be its own.
 pub(super) const MIDDLING_MS: i64 = 10_000;
 const EDGE_MS: i64 = 1_000;
@@ -39,7 +39,8 @@ impl Run<'_> {
         let mut own = self.in_steady_series(changes);
         let named_folders: HashSet<_> =
             all().filter(|change| self.names_new_folder(change)).map(|change| change.path.as_path()).collect();
-        let outputs = self.times_of_outputs(changes.iter().map(|(change, at)| (change.path.as_path(), *at)));
+        let outputs = changes.iter().filter(|(change, _)| self.footprint.outputs.contains(&change.path));
+        let outputs: Vec<_> = outputs.filter_map(|(_, at)| *at).collect();
         for (change, at) in changes {
             let is_named = change.moved_from.iter().chain([&change.path]).any(|path| self.names(path));
             if self.footprint.outputs.contains(&change.path)
@@ -68,31 +69,18 @@ impl Run<'_> {
         own
     }
 
-    /// While it still runs: those of the touched `files` that can be judged now as they would be at its end.
-    pub fn settled<'c>(&self, files: &[(&'c Path, i64)]) -> Vec<&'c Path> {
-        let outputs = self.times_of_outputs(files.iter().map(|(path, at)| (*path, Some(*at))));
-        let is_recent = |at: i64| self.ran_ms - at <= SERIES_GAP_MS;
-        let growing: HashSet<_> =
-            files.iter().filter(|(_, at)| is_recent(*at)).map(|(path, _)| path.extension()).collect();
-        let is_settled = |path: &Path, at: i64| {
-            if self.footprint.outputs.contains(path) {
-                false
-            } else if self.names(path) && at <= START_MS {
-                self.ran_ms - at > EDGE_MS
-            } else {
-                let goes_with_an_output = self.names(path) && self.is_time_for_named(at, &outputs);
-                !growing.contains(&path.extension()) && !self.is_at_an_edge(at) && !goes_with_an_output
-            }
-        };
-        files.iter().filter(|(path, at)| is_settled(path, *at)).map(|(path, _)| *path).collect()
+    /// While it still runs: a file that was last touched `at` has come to rest.
+    pub fn has_settled(&self, at: i64) -> bool {
+        self.ran_ms - at > EDGE_MS
+    }
+
+    /// It names the file, and wrote it at its start.
+    pub fn is_first_work(&self, path: &Path, at: i64) -> bool {
+        self.names(path) && at <= START_MS
     }
 
     fn names(&self, path: &Path) -> bool {
         is_under(path, &self.footprint.changes)
-    }
-
-    fn times_of_outputs<'c>(&self, files: impl Iterator<Item = (&'c Path, Option<i64>)>) -> Vec<i64> {
-        files.filter(|(path, _)| self.footprint.outputs.contains(*path)).filter_map(|(_, at)| at).collect()
     }
 
     /// At the start, at the end, or along with one of the `outputs`, as a manifest is written with its lockfile.
@@ -198,17 +186,6 @@ mod tests {
         let mut found = changes(&times.map(|(text, at)| (text, Some(at))));
         found.extend(changes(&[("~lock", Some(12_000)), ("-src/gone", None)]));
         assert_eq!(own("tidy src > lock", 20_000, &found), ["lock", "src/a", "src/d", "src/e", "src/gone"]);
-    }
-
-    #[test]
-    fn a_running_command_is_judged_on_files_that_nothing_more_could_explain() {
-        let footprint = footprint("tidy src > lock");
-        let files =
-            [("src/a", 100), ("early.md", 100), ("mine.rs", 2_000), ("1.png", 2_000), ("2.png", 5_000), ("lock", 0)];
-        let files = files.map(|(path, at)| (Path::new(path), at));
-        let settled = |ran_ms| Run { command: "", ran_ms, footprint: &footprint }.settled(&files);
-        assert_eq!(settled(6_000), ["src/a", "mine.rs"].map(Path::new));
-        assert_eq!(settled(11_000), ["src/a", "early.md", "mine.rs", "1.png", "2.png"].map(Path::new));
     }
 
     #[test]

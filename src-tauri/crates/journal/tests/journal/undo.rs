@@ -238,19 +238,35 @@ fn a_path_is_found_in_either_unicode_form() {
 }
 
 #[test]
-fn a_save_amid_a_long_command_stays_apart_from_what_the_command_does_to_that_file() {
-    let site = Site::new("mkdir src; seq 9 | tee src/a src/b src/c");
+fn what_a_file_held_amid_a_long_command_is_in_its_history_and_is_never_what_undo_restores() {
+    let site = Site::new("mkdir src; echo old | tee src/appended src/deleted src/stashed src/saved src/agents");
     let named: std::collections::BTreeSet<_> = ["src".into()].into();
     let footprint = belay_workspace::Footprint { destroys: named.clone(), changes: named, ..Default::default() };
     let recording = site.begin_naming("make", &footprint);
-    site.user("sleep 2.3; sed -i s/1/mine/ src/a src/b src/c; echo mine > src/new; sleep 2.3");
+    site.user("sleep 2.3; cd src; echo amid | tee appended deleted stashed saved temporary; sleep 1.3");
     recording.glance()().unwrap();
-    site.user("echo agent >> src/a; rm src/b");
+    site.user("cd src; echo agent | tee -a appended agents; rm deleted temporary; echo old > stashed");
     recording.finish().unwrap();
-    site.undo();
-    let mine = "mine\n2\n3\n4\n5\n6\n7\n8\n9\n";
-    assert_eq!(
-        ["src/a", "src/b", "src/c", "src/new"].map(|path| site.read(path).unwrap()),
-        [mine, mine, mine, "mine\n"]
-    );
+    let after = site.tree();
+
+    let outcome = site.undo();
+    assert_eq!(outcome.restored, ["src/agents"]);
+    let left: Vec<_> = outcome.skipped.iter().map(|skipped| skipped.path.as_str()).collect();
+    assert_eq!(left, ["src/appended", "src/deleted", "src/saved"]);
+    assert!(site.tree().keys().eq(after.keys()));
+    let sizes = |path| site.journal.versions(path).unwrap().iter().map(|version| version.size).collect::<Vec<_>>();
+    assert_eq!(["src/appended", "src/deleted", "src/stashed"].map(sizes), [vec![11, 5, 4], vec![5, 4], vec![4, 5, 4]]);
+}
+
+#[test]
+fn a_file_of_which_only_the_certain_changes_go_back_is_named() {
+    let site = Site::new("seq 9 > a");
+    site.edit(&[("a", "1", "one")]);
+    let mut job = site.begin("serve");
+    job.checkpoint().unwrap();
+    site.user("echo more >> a");
+    job.finish().unwrap();
+    let outcome = site.undo();
+    assert_eq!((&outcome.restored[0], outcome.skipped[0].path.as_str()), (&"a".into(), "a"));
+    assert_eq!(site.read("a").unwrap(), "1\n2\n3\n4\n5\n6\n7\n8\n9\nmore\n");
 }

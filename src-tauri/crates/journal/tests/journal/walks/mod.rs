@@ -9,8 +9,7 @@ const STEPS: usize = 30;
 
 #[test]
 fn walks_that_once_went_wrong_hold() {
-    // A conflict that Revert did not find, and a full budget that dropped what a moved folder had just replaced.
-    for seed in [5457, 6816] {
+    for seed in [3098, 3887, 4821, 5457, 6816] {
         let mut player = Player::new(seed);
         (0..STEPS).for_each(|_| player.step());
         player.finish();
