@@ -151,14 +151,18 @@ fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
     let is_revert = matches!(scope, Scope::Unkept | Scope::Hunk(_));
     let first_scope = if scope == Scope::Redo { scope } else { Scope::Undo };
     let mut found = Outcome::default();
-    let ends_as_it_began = plan.track.ends_with(&plan.steps) && *plan.oldest() == plan.track.now;
-    if plan.has_uncertain && !plan.is_included && ends_as_it_began {
+    // As when a command sets a file aside at its start, and puts it back later.
+    let was_put_back = plan.steps.last().is_some_and(|last| last.change.uncertain)
+        && plan.track.ends_with(&plan.steps)
+        && *plan.oldest() == plan.track.now;
+    if plan.has_uncertain && !plan.is_included && was_put_back {
         plan.doubt = Some(Reason::Uncertain);
     } else if plan.has_uncertain && !plan.is_included {
         let certain: Vec<_> = plan.steps.iter().filter(|step| !step.change.uncertain).cloned().collect();
         found = outcome(session, &plan.track, &certain, first_scope)?;
         if found.has_effect() {
-            (plan.steps, plan.leaves_uncertain) = (certain, true);
+            plan.steps = certain;
+            plan.leaves_uncertain = !matches!(scope, Scope::Hunk(_));
         } else {
             plan.doubt = Some(Reason::Uncertain);
         }

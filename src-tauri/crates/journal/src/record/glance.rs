@@ -90,7 +90,9 @@ impl Session<'_> {
             let before = earlier.map_or_else(|| self.state(&path), |(_, state)| state);
             if !before.has_content_of(&after) {
                 let after_at = Some(stat.modified_ns / 1_000_000);
-                changes.push(Change { uncertain: true, after_at, ..Change::new(path, before, after) });
+                let known = self.memory.snapshot.get(&path).and_then(|known| known.stat);
+                let before_at = known.map(|stat| stat.modified_ns / 1_000_000);
+                changes.push(Change { uncertain: true, before_at, after_at, ..Change::new(path, before, after) });
             }
         }
         if changes.is_empty() {
@@ -103,7 +105,7 @@ impl Session<'_> {
     }
 
     /// Its folder is the very one that the last whole look saw there.
-    fn is_in_the_same_folder(&self, path: &Path) -> bool {
+    pub(super) fn is_in_the_same_folder(&self, path: &Path) -> bool {
         let Some(folder) = path.parent().filter(|folder| *folder != Path::new("")) else { return true };
         let known = self.memory.snapshot.get(folder).filter(|known| matches!(known.state, State::Folder { .. }));
         match (known, self.files.node(folder)) {

@@ -77,7 +77,12 @@ impl Journal {
         edits: &[FileChange],
         cancel: &CancellationToken,
     ) -> Result<Recording> {
-        let lock = self.lock_unless(cancel)?;
+        let mut lock = self.lock_unless(cancel)?;
+        if self.session(&lock)?.may_miss_a_move(edits)? {
+            drop(lock);
+            self.after_look(&Look::looking(), cancel, |_| Ok(()))?;
+            lock = self.lock_unless(cancel)?;
+        }
         let action = self.session(&lock)?.transaction(true, |session| {
             session.look_at(edits.iter().map(|edit| &edit.path))?;
             let store = session.store();
@@ -187,6 +192,16 @@ impl Recording {
 }
 
 impl Session<'_> {
+    /// A folder that was moved while a job ran has to be followed before an edit in it is stored.
+    /// Otherwise the next look would take that edit for the job's.
+    fn may_miss_a_move(&self, edits: &[FileChange]) -> Result<bool> {
+        let is_in_a_new_folder = |edit: &FileChange| {
+            let has_folder = |path: &&Path| path.parent().is_some_and(|folder| self.files.node(folder).is_some());
+            edit.path.ancestors().find(has_folder).is_some_and(|path| !self.is_in_the_same_folder(path))
+        };
+        Ok(!self.store().open_actions()?.is_empty() && edits.iter().any(is_in_a_new_folder))
+    }
+
     /// The edits as changes, with the folders that they will make.
     fn planned(&self, edits: &[FileChange]) -> Result<Vec<Change>> {
         let above = edits.iter().flat_map(|edit| edit.path.ancestors().skip(1));

@@ -270,3 +270,27 @@ fn a_file_of_which_only_the_certain_changes_go_back_is_named() {
     assert_eq!((&outcome.restored[0], outcome.skipped[0].path.as_str()), (&"a".into(), "a"));
     assert_eq!(site.read("a").unwrap(), "1\n2\n3\n4\n5\n6\n7\n8\n9\nmore\n");
 }
+
+#[test]
+fn what_the_user_saved_while_a_job_ran_comes_back_after_the_agent_moved_or_wiped_it() {
+    let site = Site::new("echo old > a");
+    let mut job = site.begin("serve");
+    job.checkpoint().unwrap();
+    site.user("echo mine >> a; echo mine > new");
+    let before = site.tree();
+    site.command("mv new renamed; echo old > a");
+    assert_eq!(site.undo().restored, ["a", "new"]);
+    assert!(site.tree() == before);
+}
+
+#[test]
+fn an_edit_in_a_folder_that_the_user_renamed_while_a_job_ran_is_the_agents() {
+    let site = Site::new("mkdir src; echo old > src/a");
+    let mut job = site.begin("serve");
+    job.checkpoint().unwrap();
+    site.user("mv src lib");
+    let before = site.tree();
+    site.edit(&[("lib/a", "old", "new"), ("lib/b", "", "new\n")]);
+    site.undo();
+    assert!(site.tree() == before);
+}
