@@ -8,6 +8,7 @@ mod lines;
 pub(crate) mod notebook;
 mod pdf;
 mod sheets;
+mod untyped_cells;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek};

@@ -29,7 +29,8 @@ type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 type Cells = BTreeMap<(u32, u32), String>;
 
 pub(super) fn text(bytes: &[u8]) -> Result<String, String> {
-    let workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes));
+    let typed = super::untyped_cells::typed(bytes);
+    let workbook = calamine::open_workbook_auto_from_rs(Cursor::new(typed.as_deref().unwrap_or(bytes)));
     let mut workbook = workbook.map_err(|_| "the spreadsheet is damaged, or needs a password")?;
     let mut text = not_read(bytes);
     for sheet in workbook.sheets_metadata().to_vec() {

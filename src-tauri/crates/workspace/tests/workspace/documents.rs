@@ -160,6 +160,7 @@ fn a_word_document_keeps_the_formatting_and_fields_that_carry_meaning() {
     let cases = [
         (run("<w:vertAlign w:val='superscript'/>") + &run("<w:vertAlign w:val='subscript'/>"), "^{6}_{6}"),
         (run("<w:strike/>") + &run("<w:strike w:val='0'/>") + &run("<w:vanish/>"), "~~6~~6[hidden: 6]"),
+        (run("<w:rFonts w:ascii='Symbol'/>") + &run("<w:rFonts w:ascii='Arial'/>"), "[in the font Symbol: 6]6"),
         (field("<w:checkBox><w:default w:val='0'/><w:checked/></w:checkBox>"), "☒"),
         (field("<w:checkBox><w:default w:val='0'/></w:checkBox>"), "☐"),
         (field(&format!("<w:ddList><w:result w:val='1'/>{entries}</w:ddList>")), "[Blue]"),
@@ -168,6 +169,32 @@ fn a_word_document_keeps_the_formatting_and_fields_that_carry_meaning() {
     for (body, wanted) in cases {
         assert_eq!(extracted(&word(&format!("<w:p>{body}</w:p>"))), format!("{wanted}\n"));
     }
+}
+
+#[test]
+fn a_word_document_gives_the_addresses_of_its_links() {
+    let link = |attribute| format!("<w:p><w:hyperlink {attribute}><w:r><w:t>Terms</w:t></w:r></w:hyperlink></w:p>");
+    let field = "<w:p><w:r><w:instrText> HYPERLINK \"https://b.test\" </w:instrText></w:r><w:t>Shop</w:t></w:p>";
+    let body = ["r:id='a'", "r:id='lost'", "w:anchor='top'"].map(link).concat() + field;
+    let list = "<Relationships><Relationship Id='a' Target='https://a.test'/></Relationships>";
+    let text = extracted(&archive(&[("word/document.xml", &body), ("word/_rels/document.xml.rels", list)]));
+    let wanted =
+        ["Terms [link: https://a.test]", "Terms [link, address not read]", "Terms", "[link: https://b.test] Shop"];
+    assert_eq!(text.lines().collect::<Vec<_>>(), wanted);
+}
+
+#[test]
+fn an_ods_cell_needs_no_type() {
+    let cells = "<table:table-cell/><table:table-cell><text:p>Total</text:p></table:table-cell>";
+    let sheet = archive(&[
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<manifest:manifest/>"),
+        (
+            "content.xml",
+            &format!(r#"<table:table table:name="One"><table:table-row>{cells}</table:table-row></table:table>"#),
+        ),
+    ]);
+    assert_eq!(extracted(&sheet), "[sheet \"One\"]\nB1: Total\n");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod equation;
 mod fields;
+mod links;
 mod xml;
 
 use std::io::{Cursor, Read};
@@ -12,6 +13,8 @@ pub(super) const BODY: &str = "word/document.xml";
 const MAX_XML_BYTES: u64 = 100 * 1024 * 1024;
 /// Word allows no more.
 const MAX_COLUMNS: usize = 63;
+/// These show other characters than the letters that the document has.
+const SYMBOL_FONTS: [&str; 3] = ["Symbol", "Webdings", "Wingdings"];
 /// How the other parts' names start, and what they hold.
 const PARTS: [(&str, &str); 5] = [
     ("word/footnotes", "footnotes"),
@@ -41,14 +44,21 @@ pub(super) fn text(bytes: &[u8]) -> Result<String, String> {
 }
 
 fn part(archive: &mut Archive, name: &str) -> Result<String, String> {
+    let mut root = parsed(archive, name)?;
+    // Without the list, each link says that its address was not read.
+    if let Ok(list) = parsed(archive, &links::list_for(name)) {
+        links::resolve(&mut root, &list);
+    }
+    Ok(inside(&root))
+}
+
+fn parsed(archive: &mut Archive, name: &str) -> Result<Element, String> {
     let mut bytes = Vec::new();
     archive.by_name(name).map_err(damaged)?.take(MAX_XML_BYTES).read_to_end(&mut bytes).map_err(damaged)?;
     if bytes.len() as u64 == MAX_XML_BYTES {
         return Err("its text is larger than 100 MB".into());
     }
-    let mut text = String::new();
-    write(&Element::parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(damaged)?, &mut text);
-    Ok(text)
+    Element::parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(damaged)
 }
 
 fn damaged(error: impl std::fmt::Display) -> String {
@@ -74,6 +84,11 @@ fn write(element: &Element, text: &mut String) {
         // The rule above the notes.
         "footnote" | "endnote" if element.attribute("type").is_some_and(|kind| kind != "normal") => {}
         "footnote" | "endnote" | "comment" => *text += &format!("{}: {}", id(), inside(element).trim_start()),
+        "hyperlink" => {
+            let label = inside(element);
+            *text += &format!("{label}{}", links::note(element, &label));
+        }
+        "instrText" => *text += &links::in_field(&element.text),
         "ffData" => *text += &fields::chosen(element),
         "r" if element.holds("t") => *text += &run(element),
         "tc" => *text += &cell(element),
@@ -89,6 +104,10 @@ fn write(element: &Element, text: &mut String) {
 fn run(run: &Element) -> String {
     let mut text = inside(run);
     let Some(format) = run.child("rPr").filter(|_| !text.trim().is_empty()) else { return text };
+    let font = format.child("rFonts").and_then(|fonts| fonts.attribute("ascii")).unwrap_or_default();
+    if SYMBOL_FONTS.iter().any(|family| font.split(' ').next() == Some(family)) {
+        text = format!("[in the font {font}: {text}]");
+    }
     match format.child("vertAlign").and_then(|position| position.attribute("val")) {
         Some("superscript") => text = format!("^{{{text}}}"),
         Some("subscript") => text = format!("_{{{text}}}"),

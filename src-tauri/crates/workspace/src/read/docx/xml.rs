@@ -3,14 +3,14 @@
 use quick_xml::events::{BytesStart, Event};
 
 /// The attributes that say something of the text.
-const KEPT_ATTRIBUTES: [&str; 3] = ["id", "type", "val"];
+const KEPT_ATTRIBUTES: [&str; 6] = ["Id", "Target", "ascii", "id", "type", "val"];
 
 #[derive(Default)]
 pub(super) struct Element {
     pub name: String,
     attributes: Vec<(&'static str, String)>,
     pub children: Vec<Element>,
-    /// Of a `t`.
+    /// Of a `t` or an `instrText`, or the address of a `hyperlink`.
     pub text: String,
 }
 
@@ -22,7 +22,7 @@ impl Element {
         let mut parents = Vec::new();
         loop {
             match reader.read_event()? {
-                Event::Start(tag) if tag.local_name().as_ref() == "t" => {
+                Event::Start(tag) if ["t", "instrText"].iter().any(|name| tag.local_name().as_ref() == *name) => {
                     let text = quick_xml::escape::unescape(&reader.read_text(tag.name())?)?.into_owned();
                     current.children.push(Self { text, ..Self::of(&tag) });
                 }
