@@ -25,9 +25,13 @@ pub(super) fn edit_with_notes(mut changes: Vec<FileChange>, notes: Vec<String>, 
         return Prepared::new(Effect::Nothing, |_| async { Ok(output) });
     }
     let seen = changes.iter().filter_map(|change| seen_after(change, context)).collect();
+    let settings: Vec<_> = changes.iter().map(|change| context.files.encoding_setting(&change.path)).collect();
     let (changes, files, room) = (Arc::<[_]>::from(changes), context.files.clone(), room(context, MAX_SUMMARY_BYTES));
     Prepared::new(Effect::Edit(changes.clone()), move |_| {
         blocking(move || {
+            for (change, planned_with) in changes.iter().zip(settings) {
+                check_setting(change, planned_with, files.encoding_setting(&change.path))?;
+            }
             files.apply(&changes)?;
             let diffs: Vec<_> = changes.iter().map(|change| change.diff.clone()).collect();
             let report = |describe: fn(&FileDiff) -> String| {
@@ -39,6 +43,20 @@ pub(super) fn edit_with_notes(mut changes: Vec<FileChange>, notes: Vec<String>, 
             Ok(Output { seen, ..Output::new(belay_base::text::clip(&text, room), Display::Edited { diffs }) })
         })
     })
+}
+
+/// The user may choose an encoding while the edit waits for approval.
+fn check_setting(change: &FileChange, planned_with: Option<&str>, now: Option<&str>) -> Result<()> {
+    let is_ascii = change.after.as_deref().is_none_or(<[u8]>::is_ascii);
+    if now == planned_with || now == Some(change.encoding) || is_ascii {
+        return Ok(());
+    }
+    let message = format!(
+        "The user changed the encoding for {} while the edit waited. Nothing was changed. \
+         Read the file again if it exists, then repeat the edit.",
+        one_line(&change.diff.path)
+    );
+    Err(Error::new(ErrorCode::EncodingError, message))
 }
 
 /// The model knows as much of a file after its edit as it did before.

@@ -46,8 +46,12 @@ impl FileCall for ReadFile {
         };
         Ok(looking(Effect::Read(place.names()), move |cancel| {
             let is_stopped = &|| cancel.is_cancelled();
-            let reading = context.files.read(&place, range, given(&self.encoding), given(&self.cell_id), is_stopped)?;
-            let Shown { text, image, file, seen } = Shown::of(&place, range, reading);
+            let Shown { text, image, file, seen } = match (given(&self.encoding), given(&self.cell_id)) {
+                (None, None) => Shown::read(&place, range, &context, is_stopped)?,
+                (encoding, cell) => {
+                    Shown::of(&place, range, context.files.read(&place, range, encoding, cell, is_stopped)?)
+                }
+            };
             let mut output = Output::new(text, Display::Read { files: vec![file] });
             output.content.extend(image);
             output.seen.extend(seen);
@@ -65,7 +69,23 @@ pub(super) struct Shown {
 }
 
 impl Shown {
-    pub fn of(place: &Place, range: Range, Reading { content, hash }: Reading) -> Self {
+    /// A file that is as the chat left it keeps its encoding, even where its bytes don't show that.
+    pub fn read(place: &Place, range: Range, context: &Context, is_stopped: &dyn Fn() -> bool) -> Result<Self> {
+        let files = &context.files;
+        let still_holds = |seen: &Seen| {
+            let keeps = |encoding| files.keeps_encoding(place, encoding, seen.is_settled);
+            seen.encoding.as_deref().is_some_and(keeps) && seen.hash == files.hash_of(place)
+        };
+        let earlier = context.ledger.get(&place.name()).filter(still_holds);
+        let encoding = earlier.as_ref().and_then(|seen| seen.encoding.as_deref());
+        let mut shown = Self::of(place, range, files.read(place, range, encoding, None, is_stopped)?);
+        if let Some((seen, earlier)) = shown.seen.as_mut().zip(earlier) {
+            seen.is_settled = earlier.is_settled;
+        }
+        Ok(shown)
+    }
+
+    fn of(place: &Place, range: Range, Reading { content, hash }: Reading) -> Self {
         let path = place.name();
         let (mut extent, mut encoding, mut lines, mut image) = (Extent::SOME, None, None, None);
         let mut is_settled = false;

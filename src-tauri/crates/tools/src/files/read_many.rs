@@ -111,8 +111,7 @@ fn read_all(wanted: Vec<Result<Wanted>>, context: &Context, cancel: &Cancellatio
         let is_full = !files.is_empty() && (left < MIN_FILE_BYTES || files.len() == MAX_FILES);
         let max_bytes = left.saturating_sub(NOTE_BYTES).clamp(super::MIN_ROOM_BYTES, read::MAX_BYTES);
         let range = Range { first_line: 1, column: 1, max_lines: read::MAX_LINES, max_bytes };
-        let show =
-            |place| context.files.read(&place, range, None, None, is_stopped).map(|it| Shown::of(&place, range, it));
+        let show = |place| Shown::read(&place, range, context, is_stopped);
         match place {
             Ok(place) if is_full => unread.push(one_line(&place.name())),
             place => match place.and_then(show) {

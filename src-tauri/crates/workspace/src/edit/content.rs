@@ -44,7 +44,14 @@ impl Content {
         let is_plain = own.as_ref().is_some_and(|it| it.source != EncodingSource::File) && crate::is_text(&bytes);
         let is_undecided = is_plain && sample.is_ascii() && !matches!(read_as, ReadAs::Named(_));
         let choice = if is_undecided {
-            files.choose_around(&file, &sample, unwritten)
+            let around = files.choose_around(&file, &sample, unwritten);
+            match read_as {
+                // An earlier edit has removed the last text that showed the encoding.
+                ReadAs::Chosen(encoding) if encoding.is_ascii_compatible() && around.is_for_lack_of_another(&file) => {
+                    Choice::of(Format { encoding, bom: 0 }, EncodingSource::Content)
+                }
+                _ => around,
+            }
         } else {
             as_read(own, &bytes, &sample, read_as)?
         };
@@ -93,6 +100,10 @@ impl Content {
 
     pub fn encoding(&self) -> &'static Encoding {
         self.choice.format.encoding
+    }
+
+    pub fn is_doubtful(&self) -> bool {
+        self.choice.doubt.is_some()
     }
 
     pub fn apply(&mut self, splices: &[Splice]) {
@@ -179,6 +190,9 @@ fn as_read(own: Option<Choice>, bytes: &[u8], sample: &Sample, read_as: ReadAs) 
             Choice { doubt: own.doubt_of(seen, sample), ..told }
         }
         Some(own) if bytes.is_ascii() && seen.is_ascii_compatible() && own.format.encoding.is_ascii_compatible() => own,
+        Some(own) if matches!(own.source, EncodingSource::File | EncodingSource::Default) => {
+            Choice { overruled_by: Some(own.format.encoding), ..told }
+        }
         Some(own) => Choice { doubt: Some(Doubt { rival: Some(own.format.encoding) }), ..told },
     })
 }

@@ -191,7 +191,10 @@ impl Draft {
         }
         let (after, encoding) = content.encoded().map_err(|error| self.named(error))?;
         crate::service::check_size(&self.place, after.len() as u64, MAX_EDIT_BYTES)?;
-        Ok(self.change(Some(after), None, Some(encoding)))
+        // A doubtful guess must not outlive the text that it was made from.
+        let is_guess_void = content.is_doubtful() && after.is_ascii() && encoding.is_ascii_compatible();
+        let change = self.change(Some(after), None, Some(encoding));
+        Ok(if is_guess_void { FileChange { encoding: encoding_rs::UTF_8.name(), ..change } } else { change })
     }
 
     pub fn delete(self) -> Result<FileChange> {

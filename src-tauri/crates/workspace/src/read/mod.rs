@@ -109,6 +109,13 @@ impl FileSystemService {
         place.open().ok().filter(|(_, size)| *size <= MAX_EDIT_BYTES).and_then(|(file, _)| hash(&file).ok())
     }
 
+    /// Whether a file should be read in `earlier` again, as its own bytes do not show that encoding.
+    /// `is_settled` means that `earlier` was no guess.
+    pub fn keeps_encoding(&self, place: &Place, earlier: &str, is_settled: bool) -> bool {
+        let sample = place.open().and_then(|(file, _)| start(&file).and_then(Sample::read));
+        sample.is_ok_and(|sample| self.needs_reminder(&place.full(), &sample, earlier, is_settled))
+    }
+
     /// The encoding of a file that was in `earlier` before a program rewrote it. None if it is no longer text.
     pub fn encoding_now(&self, place: &Place, earlier: &str) -> Option<&'static str> {
         let (file, _) = place.open().ok().filter(|(_, size)| *size <= MAX_EDIT_BYTES)?;

@@ -9,7 +9,7 @@ use ts_rs::TS;
 
 use super::guess::{Doubt, Evidence};
 use super::project::{Unwritten, conventions};
-use super::{Declared, Format, Sample, is_text};
+use super::{Declared, Format, Sample, demands_utf8, encoding_named, is_text};
 use crate::{FileSystemService, Place};
 
 /// How a text file is read and written.
@@ -45,6 +45,8 @@ pub(crate) struct Choice {
     pub source: EncodingSource,
     pub doubt: Option<Doubt>,
     pub declared: Option<Declared>,
+    /// The other encoding that the user has set, for a file that the model read in this one.
+    pub overruled_by: Option<&'static Encoding>,
 }
 
 impl FileSystemService {
@@ -85,14 +87,35 @@ impl FileSystemService {
             return choice;
         }
         let settings = self.settings();
-        if let Some(encoding) = Format::without_guess(sample, settings.default_encoding) {
-            let is_default = Some(encoding) == settings.default_encoding;
+        let default = settings.default_encoding.filter(|_| !(sample.is_ascii() && demands_utf8(file)));
+        if let Some(encoding) = Format::without_guess(sample, default) {
+            let is_default = Some(encoding) == default;
             let source = if is_default { EncodingSource::Default } else { EncodingSource::Content };
             return Choice::of(Format { encoding, bom: 0 }, source);
         }
         let hint = || self.neighbours.hint(self.root(), file).unwrap_or_else(|| settings.locale.clone());
         let (encoding, doubt) = Evidence::of(&sample.body).weigh(hint);
         Choice { doubt, ..Choice::of(Format { encoding, bom: 0 }, EncodingSource::Guess) }
+    }
+
+    /// Whether a file in which a chat has used the encoding `earlier` says too little to show that by itself.
+    /// `is_settled` means that `earlier` was no guess.
+    pub(crate) fn needs_reminder(&self, file: &Path, sample: &Sample, earlier: &str, is_settled: bool) -> bool {
+        let (Some(own), Ok(earlier)) = (self.choose(file, sample), encoding_named(earlier)) else { return false };
+        if own.format.encoding == earlier || !earlier.is_ascii_compatible() {
+            return false;
+        }
+        if sample.is_ascii() {
+            return own.is_for_lack_of_another(file);
+        }
+        let is_weak = || own.doubt.is_some() || !Evidence::of(&sample.body).is_plenty();
+        is_settled && own.source == EncodingSource::Guess && own.doubt_of(earlier, sample).is_none() && is_weak()
+    }
+
+    /// What the user set for the file at `path` in the workspace, or else for all files.
+    pub fn encoding_setting(&self, path: &Path) -> Option<&'static str> {
+        let settings = self.settings();
+        settings.file_encodings.get(path).copied().or(settings.default_encoding).map(Encoding::name)
     }
 
     /// What the user set for this one file.
@@ -103,13 +126,18 @@ impl FileSystemService {
 
 impl Choice {
     pub fn of(format: Format, source: EncodingSource) -> Self {
-        Self { format, source, doubt: None, declared: None }
+        Self { format, source, doubt: None, declared: None, overruled_by: None }
     }
 
     pub fn declared(declared: Declared, sample: &Sample) -> Self {
         let format = Format { encoding: declared.encoding, bom: 0 };
         let bom = if declared.has_bom && sample.head.is_empty() { format.bom_bytes().len() } else { 0 };
         Self { declared: Some(declared), ..Self::of(Format { bom, ..format }, EncodingSource::Declared) }
+    }
+
+    /// For an ASCII file: whether it counts as UTF-8 only because nothing asks for any encoding.
+    pub fn is_for_lack_of_another(&self, file: &Path) -> bool {
+        self.source == EncodingSource::Content && self.format == Format::UTF_8 && !demands_utf8(file)
     }
 
     /// None if the file's bytes can't be in that encoding. A declaration outlives many a conversion.
@@ -142,10 +170,10 @@ impl Choice {
             return None;
         }
         let is_contradicted = match own {
-            _ if self.format.bom > 0 => true,
+            _ if self.format.bom > 0 || self.source == EncodingSource::File => true,
             _ if !named.is_ascii_compatible() => false,
             _ if own == UTF_8 => sample.fits(own) && !(sample.may_be_utf8_by_chance(named) && sample.fits(named)),
-            _ if !sample.fits(own) => false,
+            _ if !sample.nearly_fits(own) => false,
             _ if named == UTF_8 => !sample.is_mostly_utf8(),
             // Nearly any bytes are valid in a single-byte encoding.
             _ => {
@@ -165,6 +193,14 @@ impl Choice {
     pub fn check(&self, letters: &str) -> Result<()> {
         let encoding = self.format.encoding;
         let refusal = |message| Err(Error::new(ErrorCode::EncodingError, message));
+        if let Some(set) = self.overruled_by.filter(|_| !letters.is_empty()) {
+            return refusal(format!(
+                "was read as {}, but the user has set {} for it, so new text that is not ASCII would be garbled. \
+                 Read it again with no `encoding`, then repeat the edit",
+                encoding.name(),
+                set.name()
+            ));
+        }
         if let Some(warning) = self.warning().filter(|_| self.doubt.is_some_and(|it| !it.allows(letters, encoding))) {
             return refusal(format!(
                 "{warning}, so new text that is not ASCII could be garbled. Read it with the `encoding` in which \

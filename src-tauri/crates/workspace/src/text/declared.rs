@@ -116,3 +116,9 @@ impl Form {
         Some(Declared::named(&String::from_utf8_lossy(label.as_bytes())))
     }
 }
+
+/// Whether the file's format is UTF-8 wherever the file itself declares nothing else.
+pub(crate) fn demands_utf8(file: &Path) -> bool {
+    let extensions = ["go", "ipynb", "json", "jsonc", "jsonl", "py", "pyi", "rs", "toml", "xml", "yaml", "yml"];
+    file.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}

@@ -45,7 +45,7 @@ impl Format {
         match default.filter(|default| default.is_ascii_compatible()) {
             Some(default) if sample.is_ascii() => Some(default),
             _ if sample.is_mostly_utf8() => Some(UTF_8),
-            default => default.filter(|default| sample.fits(default)),
+            default => default.filter(|it| sample.fits(it) || (!it.is_single_byte() && sample.nearly_fits(it))),
         }
     }
 

@@ -5,12 +5,17 @@ use std::collections::HashSet;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{BIG5, Encoding};
 
+use super::Sample;
+use super::damage::{Mended, mendings};
+
 /// In bytes that are not ASCII: below this, the user's locale says more than the file does.
 const TOO_LITTLE: usize = 8;
 /// From here on chardetng is seldom wrong.
 const ENOUGH: usize = 16;
 /// And from here on it needs no hint.
 const PLENTY: usize = 64;
+/// A damaged text needs this many whole ones to be taken for Chinese, Japanese or Korean.
+const LEAST_WHOLE: usize = 6;
 /// This many of one character in a row are a ruled line.
 const RULE_LENGTH: usize = 4;
 /// For a user whose locale names no country.
@@ -34,6 +39,8 @@ pub(crate) struct Evidence {
     detector: EncodingDetector,
     /// How many bytes that are not ASCII it has seen.
     weight: usize,
+    /// The text has faulty bytes in the encoding that it speaks for.
+    is_damaged: bool,
 }
 
 impl Default for Hint {
@@ -79,8 +86,41 @@ impl Hint {
 }
 
 impl Evidence {
-    /// Each word counts once, and a box around a comment not at all: it would outweigh the text inside.
+    /// Where chardetng names a multi-byte encoding once a few faulty bytes are gone, the text counts without them.
     pub fn of(sample: &[u8]) -> Self {
+        let whole = Self::of_all(sample);
+        let own = whole.guess(None);
+        // chardetng overlooks some faults, mostly in Big5.
+        let has_faults = !own.is_single_byte() && !Sample::of(sample).fits(own);
+        let is_unsound = own.is_single_byte() || has_faults;
+        let mended = mendings(sample).iter().find_map(|round| Self::best_of(round, own, is_unsound));
+        mended.filter(|it| it.guess(None) != own).unwrap_or(Self { is_damaged: has_faults, ..whole })
+    }
+
+    /// `own` is the guess for the whole text. With `is_unsound` it is single-byte, or the text has faults in it.
+    fn best_of(mendings: &[Mended], own: &'static Encoding, is_unsound: bool) -> Option<Self> {
+        let least_weight = if is_unsound { LEAST_WHOLE } else { ENOUGH };
+        let mut next_best = None;
+        for mended in mendings {
+            let evidence = Self { is_damaged: true, ..Self::of_all(&mended.bytes) };
+            let guess = evidence.guess(None);
+            // Mending a sound text for the wrong encoding can break it for its own.
+            let is_fair = is_unsound || Sample::of(&mended.bytes).fits(own);
+            if guess.is_single_byte() || evidence.weight < least_weight || !is_fair {
+                continue;
+            }
+            if guess == mended.encoding {
+                return Some(evidence);
+            }
+            if own.is_single_byte() || guess == own {
+                next_best = next_best.or(Some(evidence));
+            }
+        }
+        next_best
+    }
+
+    /// Each word counts once, and a box around a comment not at all: it would outweigh the text inside.
+    fn of_all(sample: &[u8]) -> Self {
         let text = without_boxes(sample);
         let mut known = HashSet::new();
         let words = text.split(u8::is_ascii_whitespace).filter(|word| !word.is_ascii() && known.insert(*word));
@@ -89,7 +129,7 @@ impl Evidence {
         fed.extend(text.last().filter(|last| last.is_ascii_whitespace()));
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(if text.is_ascii() { sample } else { &fed }, false);
-        Self { detector, weight: fed.iter().filter(|byte| !byte.is_ascii()).count() }
+        Self { detector, weight: fed.iter().filter(|byte| !byte.is_ascii()).count(), is_damaged: false }
     }
 
     /// The encoding, if the file shows it with no hint.
@@ -98,9 +138,19 @@ impl Evidence {
     }
 
     pub fn weigh(&self, hint: impl FnOnce() -> Hint) -> (&'static Encoding, Option<Doubt>) {
+        let (encoding, doubt) = self.weigh_as_seen(hint);
+        (encoding, doubt.or(self.is_damaged.then_some(Doubt { rival: None })))
+    }
+
+    /// Whether the text alone says enough for a guess.
+    pub fn is_plenty(&self) -> bool {
+        self.weight >= PLENTY
+    }
+
+    fn weigh_as_seen(&self, hint: impl FnOnce() -> Hint) -> (&'static Encoding, Option<Doubt>) {
         let own = self.guess(None);
         // GBK's symbols have the codes of common characters in Big5, so that guess is always checked.
-        if self.weight >= PLENTY && own != BIG5 {
+        if self.is_plenty() && own != BIG5 {
             return (own, None);
         }
         let hint = hint();

@@ -1,6 +1,7 @@
 //! Between a file's bytes and its text.
 
 mod choice;
+mod damage;
 mod declared;
 mod document;
 mod format;
@@ -13,7 +14,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 pub(crate) use choice::Choice;
 pub use choice::{EncodingSource, FileEncoding};
-pub(crate) use declared::Declared;
+pub(crate) use declared::{Declared, demands_utf8};
 pub(crate) use document::{Document, LineEnds, Splice};
 pub(crate) use format::{Format, encoding_named};
 pub(crate) use guess::{Doubt, Hint};

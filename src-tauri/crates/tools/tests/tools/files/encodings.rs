@@ -208,3 +208,122 @@ fn a_new_file_follows_the_conventions_that_its_patch_adds() {
     assert_eq!(desk.bytes("src/a.txt"), b"\xE9\r\n");
     assert_eq!([desk.text("src/a.bat"), desk.text("b.bat")], ["a\r\n", "b\n"]);
 }
+
+const CHINESE: &str = "// 读取配置文件，如果没有找到就使用默认的设置";
+
+fn set_default(desk: &Desk, label: &str) {
+    desk.context.files.configure(Options { default_encoding: Some(label.into()), ..Options::default() }).unwrap();
+}
+
+fn set_for_file(desk: &Desk, path: &str, label: &str) {
+    let file_encodings = [(path.into(), label.into())].into();
+    desk.context.files.configure(Options { file_encodings, ..Options::default() }).unwrap();
+}
+
+#[test]
+fn a_cut_character_or_a_stray_byte_does_not_hide_the_encoding() {
+    let japanese = "// 設定ファイルを読み込みます。見つからない場合は既定値を使います";
+    let cases = [
+        ("gbk", CHINESE),
+        ("big5", "// 讀取設定檔案，如果沒有找到就使用預設的設定"),
+        ("shift_jis", japanese),
+        ("euc-jp", japanese),
+        ("euc-kr", "// 설정 파일을 읽고 찾을 수 없으면 기본값을 사용합니다"),
+    ];
+    for (label, comment) in cases {
+        for fault in [encode(label, comment)[3], 0xFF] {
+            let file =
+                |last: &str| [encode(label, comment), vec![fault], encode(label, &format!("\n{last}\n"))].concat();
+            let desk = Desk::new(&[]);
+            desk.put("a.c", file("x = 1"));
+            let said = desk.read("a.c");
+            assert_has(&said, comment);
+            assert_has(&said, "which is not certain");
+            assert_has(&desk.said("search_files", json!({ "pattern": comment })), "a.c");
+            assert_fails(desk.replace("a.c", "x = 1", "x = 1 × 2"), EncodingError, "could be garbled");
+            set_default(&desk, label);
+            desk.replace("a.c", "x = 1", "x = 1 × 2").unwrap();
+            assert_eq!(desk.bytes("a.c"), file("x = 1 × 2"), "{label}");
+        }
+    }
+}
+
+#[test]
+fn a_file_keeps_its_encoding_when_an_edit_leaves_only_ascii() {
+    for reads_again in [false, true] {
+        let desk = Desk::new(&[]);
+        desk.put("a.c", encode("gbk", &format!("{CHINESE}\nx = 1\n")));
+        desk.read("a.c");
+        desk.replace("a.c", CHINESE, "//").unwrap();
+        if reads_again {
+            assert_has(&desk.read("a.c"), "(GBK)");
+        }
+        desk.replace("a.c", "//", "// 上限").unwrap();
+        assert_eq!(desk.bytes("a.c"), encode("gbk", "// 上限\nx = 1\n"));
+    }
+}
+
+#[test]
+fn a_named_encoding_holds_for_later_reads_unless_the_bytes_speak_against_it() {
+    let desk = Desk::new(&[("a.c", "x = 1\n")]);
+    desk.said("read_file", json!({ "path": "a.c", "encoding": "koi8-r" }));
+    desk.replace("a.c", "1", "1 // он").unwrap();
+    assert_has(&desk.read("a.c"), "// он");
+    assert_has(&desk.said("read_many_files", json!({ "paths": ["a.c"] })), "// он");
+    desk.put("b.c", encode("gbk", CHINESE));
+    desk.said("read_file", json!({ "path": "b.c", "encoding": "latin1" }));
+    assert_has(&desk.read("b.c"), CHINESE);
+}
+
+#[test]
+fn the_users_choice_outranks_the_encoding_of_a_read() {
+    let desk = Desk::new(&[]);
+    desk.put("a.c", encode("koi8-r", "// он\nx = 1\n"));
+    desk.read("a.c");
+    set_for_file(&desk, "a.c", "koi8-r");
+    assert_fails(desk.replace("a.c", "1", "1 // мы"), EncodingError, "Read it again with no `encoding`");
+    assert_has(&desk.said("read_file", json!({ "path": "a.c", "encoding": "latin1" })), "may be in KOI8-R");
+    assert_fails(desk.replace("a.c", "1", "1 // ü"), EncodingError, "the user has set KOI8-R");
+    desk.read("a.c");
+    desk.replace("a.c", "1", "1 // мы").unwrap();
+    assert_eq!(desk.bytes("a.c"), encode("koi8-r", "// он\nx = 1 // мы\n"));
+}
+
+#[test]
+fn an_encoding_that_is_chosen_while_an_edit_waits_stops_it() {
+    let desk = Desk::having_read(&[("a.c", "x = 1\n")]);
+    let waiting = desk.prepare("write_file", json!({ "path": "a.c", "content": "// 上限\n" })).unwrap();
+    set_for_file(&desk, "a.c", "gbk");
+    assert_fails(desk.run(waiting).map(drop), EncodingError, "while the edit waited");
+    desk.write("a.c", "// 上限\n").unwrap();
+    assert_eq!(desk.bytes("a.c"), encode("gbk", "// 上限\n"));
+}
+
+#[test]
+fn the_default_encoding_spares_formats_that_demand_utf8() {
+    let desk = Desk::new(&[]);
+    set_default(&desk, "gbk");
+    for path in ["a.json", "a.toml", "a.py", "a.rs", "a.go", "a.c"] {
+        desk.write(path, "\"上限\"\n").unwrap();
+        assert_eq!(desk.bytes(path), encode(if path == "a.c" { "gbk" } else { "utf-8" }, "\"上限\"\n"), "{path}");
+    }
+    assert_written_in(&desk, "old.py", "gbk", "# 按键", "最大值");
+}
+
+#[test]
+fn a_byte_that_is_lost_anywhere_in_a_line_does_not_hide_the_encoding() {
+    let whole = encode("gbk", &format!("// 打开房间的大门，然后等待玩家走进来\n{CHINESE}\n"));
+    let desk = Desk::new(&[]);
+    for at in (3..).take_while(|at| whole[*at] != b'\n') {
+        desk.put("a.c", [&whole[..at], &whole[at + 1..]].concat());
+        assert_has(&desk.read("a.c"), CHINESE);
+    }
+}
+
+#[test]
+fn half_a_character_before_an_escape_does_not_make_gbk_big5() {
+    let desk = Desk::new(&[]);
+    let line = encode("gbk", "say(\"这是一间很大的房子。\\n\");\n");
+    desk.put("a.c", [&line[..5], &line[6..], &encode("gbk", "name(\"一把普通的长剑和一本书\");\n")].concat());
+    assert_has(&desk.read("a.c"), "一把普通的长剑");
+}
