@@ -110,7 +110,7 @@ fn starts_with_one_of(words: &str, line: &str) -> bool {
     words.split(' ').any(|word| Some(word) == first)
 }
 
-fn is_comment(line: &str) -> bool {
+pub(super) fn is_comment(line: &str) -> bool {
     COMMENT_STARTS.iter().any(|start| line.trim_start().starts_with(start))
 }
 

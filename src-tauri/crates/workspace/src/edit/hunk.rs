@@ -9,7 +9,7 @@ use super::blocks::continues_block;
 use super::exact::occurrences;
 use super::headings::{is_heading, underline};
 use super::lines::{blank, cut, filled, line_number, lines_from, opens, whole_lines, width};
-use super::{Syntax, Target, hint, indentation, loose, reindent};
+use super::{Syntax, Target, hint, indentation, joints, loose, reindent};
 use crate::text::Splice;
 
 /// Models count lines badly. The only match in a file may be this far from the line that its header gives.
@@ -60,6 +60,7 @@ impl Hunk<'_> {
     }
 
     fn fit(&self, target: Target, found: Range<usize>) -> Result<Splice> {
+        indentation::check_marks(target.text, &found, self.old, self.new)?;
         indentation::check_loose(target.text, &found, self.old, self.new, target.syntax)?;
         // The break before a hunk is on both of its sides, so it never goes in place of a blank line.
         let [old, new] = [self.old, self.new].map(|side| format!("\n{side}"));
@@ -73,7 +74,9 @@ impl Hunk<'_> {
         let mut as_written = filled(&splice.text).rev().take(filled(added).count());
         let least_width = width(below) + isize::from(syntax != Syntax::Markdown && continues_block(below));
         let splits_section = has_heading(added, syntax) && !is_heading(text, at, syntax);
-        splits_section || as_written.any(|line| width(line) < least_width)
+        splits_section
+            || joints::are_parted(text, at, added, syntax)
+            || as_written.any(|line| width(line) < least_width)
     }
 
     fn choose(&self, target: Target, scopes: &[Scope], cursor: usize) -> Result<Match> {
@@ -205,7 +208,8 @@ impl Hunk<'_> {
         let keeps_level = width(first) == level && filled(self.new).all(|line| width(line) >= level);
         let needs_depth = opens(head) && syntax != Syntax::Markdown && !first.trim_start().starts_with("- ");
         let is_beside_head = needs_depth && width(first) <= width(head);
-        keeps_level && !is_beside_head && !splits_head && !splits_heading && !has_heading(self.new, syntax)
+        let splits = splits_head || splits_heading || joints::are_parted(text, scope.head.end, self.new, syntax);
+        keeps_level && !is_beside_head && !splits && !has_heading(self.new, syntax)
     }
 }
 

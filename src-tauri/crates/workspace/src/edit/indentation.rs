@@ -9,6 +9,41 @@ use super::hint;
 use super::lines::{blank, closes, cut, filled, indent, line_start, opens, whole_lines, width};
 use super::syntax::Syntax;
 
+/// For a quote that leaves out some of its line's indentation. More of it in `new` may be meant to add to that,
+/// or to stand for it.
+pub(super) fn check_start(text: &str, found: &Range<usize>, old: &str, new: &str) -> Result<()> {
+    let [quoted, wanted] = [old, new].map(|side| side.split('\n').next().unwrap_or_default());
+    if blank(quoted) || blank(wanted) || width(wanted) <= width(quoted) {
+        return Ok(());
+    }
+    let message = format!(
+        "has indentation before that text, to which the new text's own would be added. Quote the line with all of \
+         its indentation, and give the new lines all of theirs\n{}",
+        hint::real_lines(text, found)
+    );
+    Err(Error::new(ErrorCode::NoMatch, message))
+}
+
+/// A hunk's unchanged line that lacks its mark, the leading space, seems to be indented by one space less.
+/// The `+` lines may then be right as they are, or one short as well.
+pub(super) fn check_marks(text: &str, found: &Range<usize>, old: &str, new: &str) -> Result<()> {
+    let real = filled(cut(text, whole_lines(text, found)));
+    let kept: HashSet<&str> = filled(new).collect();
+    let lacks_mark =
+        filled(old).zip(real).any(|(quoted, real)| kept.contains(quoted) && width(quoted) + 1 == width(real));
+    let mut old_lines = filled(old);
+    let only_removes = filled(new).all(|line| old_lines.any(|quoted| quoted == line));
+    if !lacks_mark || only_removes {
+        return Ok(());
+    }
+    let message = format!(
+        "has those lines with one more space of indentation, so that of the new lines is in doubt. Start each \
+         unchanged line with a space, and then give all of its own indentation\n{}",
+        hint::real_lines(text, found)
+    );
+    Err(Error::new(ErrorCode::NoMatch, message))
+}
+
 /// `found` is where `old` stands in `text` letter for letter.
 pub(super) fn check_exact(text: &str, found: &Range<usize>, old: &str, new: &str, syntax: Syntax) -> Result<()> {
     let adds_lines = filled(new).count() > filled(old).count();
@@ -63,7 +98,9 @@ pub(super) fn check_loose(text: &str, found: &Range<usize>, old: &str, new: &str
     let mut levels: Vec<(isize, isize)> = filled(old).map(width).zip(real).collect();
     let is_flat = filled(old).all(|line| indent(line).is_empty());
     if is_flat && syntax == Syntax::Braced {
-        return Ok(());
+        // A line before a closing bracket is indented from that.
+        let is_cut = starts_line && levels.first().is_some_and(|(_, real)| *real > 0) && !closes(old);
+        return if is_cut { check_start(text, found, old, new) } else { Ok(()) };
     }
     // A quote may begin at its first line's first word.
     let is_bare = levels.len() > 1 && levels[0].0 == 0 && levels[1..].iter().all(|(quoted, real)| quoted == real);

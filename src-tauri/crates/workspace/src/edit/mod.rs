@@ -10,6 +10,7 @@ mod headings;
 mod hint;
 mod hunk;
 mod indentation;
+mod joints;
 mod lines;
 mod loose;
 mod notebook;

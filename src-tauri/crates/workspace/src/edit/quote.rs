@@ -5,7 +5,7 @@ use std::ops::Range;
 use belay_base::{Error, ErrorCode, Result};
 
 use super::exact::{occurrences, splits_compound, splits_word};
-use super::lines::{blank, cut, line_start};
+use super::lines::{blank, cut};
 use super::{MAX_EDIT_BYTES, Placed, Target, hint, indentation, loose, reindent};
 use crate::forms::normal_forms;
 use crate::text::Splice;
@@ -105,6 +105,9 @@ impl Quote<'_> {
     fn splice_at(&self, target: Target, range: Range<usize>) -> Result<Splice> {
         let text = target.text;
         let real = cut(text, range.clone());
+        if self.cuts_indentation(text, &range) {
+            indentation::check_start(text, &range, self.old, self.new)?;
+        }
         let is_other_form = real != self.old;
         let spans_lines = self.old.contains('\n') || self.new.contains('\n');
         if !spans_lines && !is_other_form {
@@ -122,8 +125,10 @@ impl Quote<'_> {
     }
 
     fn cuts_indentation(&self, text: &str, found: &Range<usize>) -> bool {
-        let lead = cut(text, line_start(text, found.start)..found.start);
-        !lead.is_empty() && blank(lead) && !self.old.starts_with('\n')
+        // Looks no further back than the whitespace, since one long line may have many matches.
+        let before = cut(text, 0..found.start);
+        let rest = before.trim_end_matches(|c: char| c != '\n' && c.is_whitespace());
+        rest.len() < before.len() && (rest.is_empty() || rest.ends_with('\n')) && !self.old.starts_with('\n')
     }
 
     fn fit(&self, target: Target, found: Range<usize>) -> Result<Splice> {

@@ -23,6 +23,9 @@ fn a_placeholder_never_takes_the_place_of_code_unless_the_model_insists() {
         "\"\"\"... rest of file ...\"\"\"",
         "# step_2 through step_9 unchanged",
         "# Keep all the other functions as is",
+        "// Keep existing helpers",
+        "# Keep the existing step functions here",
+        "# The other steps follow",
         "# No changes below this line",
         "# and so on...",
         "[Lines 1-3 of 36. Go on with offset=4.]",
@@ -129,4 +132,25 @@ fn a_line_number_does_not_get_into_a_notebooks_code() {
     let notebook = json!({ "cells": [{ "cell_type": "code", "source": "x = 1\ny = 2" }], "nbformat": 4 });
     let desk = Desk::having_read(&[("a.ipynb", &notebook.to_string())]);
     assert_fails(desk.replace("a.ipynb", "y = 2", "3\ty = 3"), InvalidArguments, "line number");
+}
+
+#[test]
+fn a_control_character_that_the_file_lacks_is_refused() {
+    let desk = Desk::having_read(&[("a.tex", "y = 0\n"), ("paged.el", "a\n\u{C}b\n")]);
+    let cases = [
+        ("\u{C}rac{a}{b}", "U+000C"),
+        ("\u{8}ar{y}", "U+0008"),
+        ("2 \times 3", "U+0009"),
+        ("\rho", "U+000D"),
+        ("\u{7}lpha", "U+0007"),
+    ];
+    for (new, code) in cases {
+        assert_fails(desk.replace("a.tex", "0", new), InvalidArguments, code);
+    }
+    assert_fails(desk.write("new.tex", "\u{8}egin{document}\n"), InvalidArguments, "backslash");
+    desk.replace("a.tex", "0", "\\frac{a}{b}\t% half\n\u{C}").unwrap();
+    desk.replace("paged.el", "a", "\u{C}a").unwrap();
+    assert_eq!([desk.text("a.tex"), desk.text("paged.el")], ["y = \\frac{a}{b}\t% half\n\u{C}\n", "\u{C}a\n\u{C}b\n"]);
+    desk.said("write_file", json!({ "path": "a.tex", "content": "\u{8}a\n", "verbatim": true }));
+    assert_eq!(desk.text("a.tex"), "\u{8}a\n");
 }

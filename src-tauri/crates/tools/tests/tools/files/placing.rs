@@ -144,3 +144,61 @@ fn a_changed_mark_is_written_whole() {
         assert_eq!(desk.text("a.md"), new);
     }
 }
+
+#[test]
+fn unchanged_lines_without_their_mark_do_not_shift_the_new_ones() {
+    let cases = [
+        ("a.py", PAY, "    if user.ok:\n+        log(user)\n        charge(user)"),
+        ("a.py", PAY, "    if user.ok:\n-        charge(user)\n+        bill(user)"),
+        ("a.yaml", "jobs:\n  lint:\n    os: linux\n", "    os: linux\n+    shell: sh"),
+        ("a.rs", "fn a() {\n    one();\n}\n", "    one();\n+    two();"),
+        ("a.c", "/*\n * One\n */\n", " * One\n+ * Two"),
+    ];
+    for (path, text, hunk) in cases {
+        let desk = Desk::having_read(&[(path, text)]);
+        assert_fails(desk.patch(&format!("*** Update File: {path}\n{hunk}")), NoMatch, "unchanged line with a space");
+    }
+    let desk = Desk::having_read(&[("a.py", PAY)]);
+    desk.patch("*** Update File: a.py\n    if user.ok:\n-        charge(user)").unwrap();
+    assert_eq!(desk.text("a.py"), "def pay(user):\n    if user.ok:\n");
+}
+
+#[test]
+fn indentation_is_added_only_to_a_line_that_is_quoted_with_all_of_its_own() {
+    let cases = [
+        ("a.py", "charge(user)", "        bill(user)"),
+        ("a.py", "charge(user)", "        log(user)\n        charge(user)"),
+        ("a.py", "    charge(user)", "        bill(user)"),
+        ("a.js", "charge(user)", "        bill(user)"),
+        ("a.js", "charge( user )", "        bill(user)"),
+    ];
+    for (path, old, new) in cases {
+        assert_fails(Desk::having_read(&[(path, PAY)]).replace(path, old, new), NoMatch, "all of its indentation");
+    }
+    let desk = Desk::having_read(&[("a.py", &format!("{PAY}    mail(user)\n"))]);
+    desk.replace("a.py", "    mail(user)", "        mail(user)").unwrap();
+    assert_eq!(desk.text("a.py"), format!("{PAY}        mail(user)\n"));
+}
+
+#[test]
+fn new_lines_part_no_signature_from_its_brace_and_no_decorator_from_its_definition() {
+    let cached = "@cache\ndef load():\n    pass\n";
+    let refused = [
+        ("a.c", "int one()\n{\n  go();\n}\n", "@@ int one()\n+int two();"),
+        ("a.c", "int one()\n{\n  go();\n}\n", "@@\n int one()\n@@\n+  start();"),
+        ("a.cpp", "A::A()\n  : b(1)\n{\n}\n", "@@ A::A()\n+  start();"),
+        ("a.cs", "[Fact]\nvoid One() { }\n", "@@ [Fact]\n+void Two() { }"),
+        ("a.rs", "#[test]\nfn one() {}\n", "@@ #[test]\n+fn two() {}"),
+        ("a.rs", "/// One.\nfn one() {}\n", "@@ /// One.\n+fn two() {}"),
+        ("a.py", cached, "@@ @cache\n+def save():\n+    pass"),
+        ("a.py", cached, "@@ @cache\n+@cache\n+def save():\n+    pass"),
+        ("a.py", "@route(\n    '/',\n)\ndef home():\n    pass\n", "@@\n     '/',\n )\n@@\n+limit = 1"),
+    ];
+    for (path, text, hunk) in refused {
+        let desk = Desk::having_read(&[(path, text)]);
+        assert_fails(desk.patch(&format!("*** Update File: {path}\n{hunk}")), AmbiguousMatch, "only `+` lines");
+    }
+    let desk = Desk::having_read(&[("a.py", cached)]);
+    desk.patch("*** Update File: a.py\n@@ @cache\n+@timed\n@@ def load():\n+    start()").unwrap();
+    assert_eq!(desk.text("a.py"), "@cache\n@timed\ndef load():\n    start()\n    pass\n");
+}

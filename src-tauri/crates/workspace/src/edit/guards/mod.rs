@@ -1,6 +1,7 @@
 //! Refusing new text that is plainly not the file, where it would take the place of real text.
 
 mod bodies;
+mod controls;
 mod placeholder;
 mod wrapping;
 
@@ -33,6 +34,11 @@ struct Replacement<'a> {
 /// The splices of one edit all put the same text in, so the first speaks for them.
 pub(super) fn check_splices(target: Target, splices: &[Splice]) -> Result<()> {
     let Some(Splice { range, text: new }) = splices.first() else { return Ok(()) };
+    if let Some((line, control)) = controls::find(target, new) {
+        let code = u32::from(control);
+        let cause = format!("has the control character U+{code:04X}. In JSON, write each backslash of the text twice");
+        return Err(refusal(&line.trim_end().replace(|c: char| c.is_ascii_control(), "\u{FFFD}"), &cause));
+    }
     let text = target.text;
     let replacement = Replacement::of(cut(text, range.clone()), new, target);
     if replacement.old_lines.is_empty() {

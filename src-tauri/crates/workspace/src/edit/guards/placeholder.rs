@@ -27,6 +27,9 @@ const PARTS: &str = "rest remainder remaining existing previous other original e
 const CONTENTS: &str = "code file content contents implementation logic function functions method methods class classes \
                         imports tests lines document config configuration section sections body else steps fields";
 const FATES: &str = "unchanged unmodified omitted elided truncated snip snipped brevity same before here";
+const KEEPING: &str = "keep keeping retain preserve leave";
+/// Words for what was there before.
+const OLD_PARTS: &str = "existing remaining previous original other others rest";
 const FILLERS: &str = "the of this is are as for your remain remains stay stays go goes keep left and above below";
 const IN_OTHER_LANGUAGES: &str = "其余代码 其他代码 其余部分 其余内容 原有代码 现有代码 保持不变 省略 其餘 保持不變 既存のコード \
                                   残りのコード 以下略 기존 생략 остальн resto reste unverändert inchangé";
@@ -180,6 +183,7 @@ fn classify(text: &str, is_comment: bool) -> Option<Remark> {
     let says_only_that = words.iter().all(|word| [PARTS, CONTENTS, FATES, FILLERS].iter().any(|it| is_in(it, word)));
     let says_left_out =
         has("unchanged omitted brevity") || words.ends_with(&["the", "same"]) || text.contains("as before");
+    let asks_to_keep = words.first().is_some_and(|word| is_in(KEEPING, word));
     let is_foreign = IN_OTHER_LANGUAGES.split_whitespace().any(|phrase| text.contains(phrase));
     let sentence = format!(" {} ", words.join(" "));
     let has_hint = HINTS.split(',').any(|hint| sentence.contains(&format!(" {hint} ")));
@@ -194,11 +198,12 @@ fn classify(text: &str, is_comment: bool) -> Option<Remark> {
     } else if (leads && (trails || content))
         || (trails && part && content)
         || (says_only_that && (says_left_out || (has("existing remaining previous original") && content)))
+        || (asks_to_keep && has(OLD_PARTS) && (content || has("helpers")))
         || (part && says_left_out && (content || has("rest")))
         || (is_foreign && !text.is_ascii() && text.chars().count() <= 20)
     {
         Some(Remark::Vague)
-    } else if says_left_out || has_hint {
+    } else if says_left_out || has_hint || (is_comment && (asks_to_keep || has(OLD_PARTS))) {
         Some(Remark::Hint)
     } else {
         None

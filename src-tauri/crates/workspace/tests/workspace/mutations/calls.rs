@@ -63,6 +63,8 @@ pub fn call(text: &str, extension: &str, slip: Slip, rng: &mut Rng) -> Option<Ca
     let edits = match slip {
         Slip::None if rng.bool() => change.quote(),
         Slip::None => change.hunk(&file.anchor(own_head)),
+        Slip::ShiftedQuote if rng.u8(..6) == 0 => change.bare_quote(&file)?,
+        Slip::ShiftedHunk if rng.u8(..5) == 0 => change.unmarked_hunk(&file)?,
         Slip::ShiftedQuote => file.shifted(&change, true, rng)?.quote(),
         Slip::ShiftedHunk => file.shifted(&change, false, rng)?.hunk(&file.anchor(own_head.filter(|_| rng.bool()))),
         Slip::MissingAnchor => change.hunk(&file.anchor(Some(own_head?)).replacen(char::is_alphabetic, "gone", 1)),
@@ -170,7 +172,8 @@ impl File<'_> {
         let block = self.block(head);
         let inside = rng.choice(head + 1..block.end).filter(|at| !self.lines[*at].trim().is_empty())?;
         let like = |at: usize| format!("{}{MARK}", indent(&self.lines[at]));
-        let (start, at, line) = match rng.u8(..5) {
+        let (start, at, line) = match rng.u8(..6) {
+            5 => return self.after_two_line_head(head),
             0 => ("@@".into(), inside, like(inside)),
             1 => (format!("@@ -{inside},0 +{},1 @@", inside + 1), inside, like(inside)),
             2 if self.lines[head + 1].trim().is_empty() => return None,
@@ -181,6 +184,22 @@ impl File<'_> {
         };
         let edits = hunks(&format!("{start}\n+{line}")).unwrap();
         Some(self.with(&Change { run: at..at, at, marked: vec![('+', line)] }, edits))
+    }
+
+    /// A new definition after one whose head has two lines: a signature and its `{`, or a decorator and a signature.
+    fn after_two_line_head(&self, head: usize) -> Option<Call> {
+        let (own, at) = (&self.lines[head], self.block(head).end + 1);
+        let lead = indent(own);
+        let two_lines = match own.strip_suffix(" {") {
+            Some(signature) => [signature.into(), format!("{lead}{{")],
+            None if self.extension == "py" => [format!("{lead}@traced"), own.clone()],
+            None => return None,
+        };
+        let mut file = File { extension: self.extension, lines: self.lines.clone() };
+        file.lines.splice(head..=head, two_lines);
+        let line = format!("{lead}{MARK}");
+        let edits = hunks(&format!("@@{}\n+{line}", file.anchor(Some(head)))).unwrap();
+        Some(file.with(&Change { run: at..at, at, marked: vec![('+', line)] }, edits))
     }
 
     /// The lines that start a function, a class, a top-level key or a section.
@@ -242,6 +261,25 @@ impl Change {
 
     fn quote(&self) -> Vec<Edit> {
         vec![Edit::new(&self.side('-').join("\n"), &self.side('+').join("\n"), false)]
+    }
+
+    /// The old text starts at its first word, and the new one has all of its indentation.
+    fn bare_quote(&self, file: &File) -> Option<Vec<Edit>> {
+        let [old, new] = ['-', '+'].map(|side| self.side(side).join("\n"));
+        let is_faultless_elsewhere =
+            format!("\n{}", file.lines.join("\n")).contains(&format!("\n{}", old.trim_start()));
+        let is_indented = new.lines().next().is_some_and(|line| !indent(line).is_empty());
+        (is_indented && !is_faultless_elsewhere).then(|| vec![Edit::new(old.trim_start(), &new, false)])
+    }
+
+    /// The indented unchanged lines are copied as they stand, with no space before them.
+    fn unmarked_hunk(&self, file: &File) -> Option<Vec<Edit>> {
+        let mut marked = self.marked.clone();
+        for (_, line) in marked.iter_mut().filter(|(mark, line)| *mark == ' ' && line.starts_with(' ')) {
+            line.remove(0);
+        }
+        let unmarked = Self { marked, run: self.run.clone(), at: self.at };
+        file.places(&unmarked, |line| line).is_empty().then(|| unmarked.hunk(""))
     }
 
     fn hunk(&self, header: &str) -> Vec<Edit> {
