@@ -19,6 +19,7 @@ mod peek;
 mod plan;
 mod record;
 mod redo;
+mod renames;
 mod restore;
 mod review;
 mod state;

@@ -14,6 +14,7 @@ use crate::journal::Session;
 use crate::lines::Hunks;
 use crate::listing::{content, ends, is_listed, kind, list};
 use crate::plan::{Chosen, Moves, Plan, Request, Scope, relative};
+use crate::renames::before_renames;
 use crate::state::{Marks, State};
 use crate::steps::Step;
 use crate::{Author, ChangedFile, Journal, Reason, Selection, UndoOutcome};
@@ -91,12 +92,16 @@ impl Journal {
                 if let Some(path) = path.filter(|_| named.is_empty()) {
                     return Err(gone(path));
                 }
-                return named.iter().try_for_each(|plan| session.store().keep(&plan.whole()));
+                named.iter().try_for_each(|plan| session.store().keep(&plan.whole()))?;
+                return session.store().keep(&before_renames(&steps, named.iter().flat_map(|plan| &plan.steps)));
             };
-            let plan = session.plan_of(steps, path, Scope::Review)?.ok_or_else(|| gone(path))?;
+            let plan = session.plan_of(steps.clone(), path, Scope::Review)?.ok_or_else(|| gone(path))?;
             let weave = plan.track.weave(session)?;
             let hunks = Hunks::new(&weave, weave.taking_back(&plan.whole()));
             let hunk = hunks.list.iter().find(|hunk| hunk.id == id).ok_or_else(|| gone(path))?;
+            if hunks.list.len() == 1 {
+                session.store().keep(&before_renames(&steps, plan.steps.iter()))?;
+            }
             session.store().keep(&Marks { whole: Vec::new(), parts: weave.parts(hunk.flips.keys().copied()) })
         })
     }
