@@ -120,6 +120,11 @@ pub(crate) struct Marks {
 }
 
 impl Marks {
+    /// All or some of that change is among them.
+    pub fn touches(&self, change: i64) -> bool {
+        self.whole.contains(&change) || self.parts.iter().any(|part| (part.first..=part.last).contains(&change))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.whole.is_empty() && self.parts.is_empty()
     }

@@ -161,12 +161,14 @@ impl Session<'_> {
     fn may_have_moved(&self, steps: &[Step]) -> Result<bool> {
         let moves = Moves::load(self.store())?;
         let places: Vec<_> = steps.iter().map(|step| moves.place_of(step).path).collect();
-        let mut folders: Vec<_> = places.iter().filter_map(|path| path.parent()).collect();
-        folders.dedup();
-        let is_gone = |folder: &&std::path::Path| {
-            matches!(self.state(folder), State::Folder { .. }) && self.files.node(folder).is_none()
+        let mut files: Vec<_> = places.iter().collect();
+        files.dedup_by_key(|path| path.parent());
+        let has_left = |path: &&std::path::PathBuf| {
+            let was_in_a_folder =
+                path.parent().is_some_and(|folder| matches!(self.state(folder), State::Folder { .. }));
+            was_in_a_folder && !self.is_in_the_same_folder(path)
         };
-        Ok(steps.iter().any(|step| step.change.moved_from.is_some()) || folders.iter().any(is_gone))
+        Ok(steps.iter().any(|step| step.change.moved_from.is_some()) || files.iter().any(has_left))
     }
 }
 

@@ -213,6 +213,11 @@ fn outcome(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> Re
         true => Outcome { target: Some(to_oldest()), ..Outcome::default() },
         false => by_lines(session, track, steps, scope)?,
     };
+    let is_merge =
+        outcome.obstacle.is_none() && !(is_all && track.ends_with(steps)) && !matches!(scope, Scope::Hunk(_));
+    if is_merge && would_mix_two_files(session, track, steps, scope, &outcome)? {
+        outcome = Outcome { obstacle: Some(Reason::ChangedSince), ..Outcome::default() };
+    }
     if outcome.obstacle.is_some() && *oldest == track.now {
         return Ok(Outcome { ends_as_it_began: true, ..Outcome::default() });
     }
@@ -232,6 +237,36 @@ fn outcome(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> Re
         return Ok(Outcome { obstacle: Some(Reason::NoCopy), ..Outcome::default() });
     }
     Ok(outcome)
+}
+
+/// The `merged` lines would come from two files, one of which took the other's name.
+fn would_mix_two_files(
+    session: &Session,
+    track: &Track,
+    steps: &[Step],
+    scope: Scope,
+    merged: &Outcome,
+) -> Result<bool> {
+    if track.steps.last().is_some_and(|last| session.holds_another_file(&track.place.path, &track.now, last)) {
+        return Ok(true);
+    }
+    let Some(target) = merged.target.as_ref().filter(|target| target.state.is_file()) else { return Ok(false) };
+    // A file that was deleted after an undo, and that the agent has made anew, is another file too.
+    let makes_it_anew = |later: &Step| {
+        let is_agents = matches!(later.kind, Kind::Edit | Kind::Command | Kind::Job) && !later.is_taken_back;
+        is_agents && later.change.before == State::Absent && steps.iter().all(|step| step.id < later.id)
+    };
+    if scope == Scope::Redo && track.steps.iter().any(makes_it_anew) {
+        return Ok(true);
+    }
+    for (at, step) in steps.iter().enumerate() {
+        if target.takes_back.touches(step.id) && session.brought_another_file(step)? {
+            // Nothing may be left of what was written into the newcomer.
+            let without_it = by_lines(session, track, &steps[at..], scope)?.target;
+            return Ok(without_it.is_none_or(|target| !target.state.has_content_of(&step.change.before)));
+        }
+    }
+    Ok(false)
 }
 
 fn by_lines(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> Result<Outcome> {

@@ -10,7 +10,7 @@ use super::{Plan, Target};
 use crate::Reason;
 use crate::journal::Session;
 use crate::listing::content;
-use crate::state::{Marks, State};
+use crate::state::State;
 use crate::steps::Step;
 use crate::store::Kind;
 
@@ -93,12 +93,7 @@ impl Losses {
 
     /// The file has the very content of a loss, or got it by a change that is taken back.
     fn with_content_of(&self, plan: &Plan, target: &Target) -> Option<&PathBuf> {
-        let Marks { whole, parts } = &target.takes_back;
-        let goes = |step: &&Step| {
-            target.state == State::Absent
-                || whole.contains(&step.id)
-                || parts.iter().any(|part| (part.first..=part.last).contains(&step.id))
-        };
+        let goes = |step: &&Step| target.state == State::Absent || target.takes_back.touches(step.id);
         let states = plan.steps.iter().filter(goes).map(|step| &step.change.after).chain([&plan.track.now]);
         states.filter_map(State::hash).find_map(|hash| self.by_hash.get(hash))
     }

@@ -16,6 +16,7 @@ mod moves;
 mod places;
 mod room;
 mod sequence;
+mod takeovers;
 
 use std::path::{Path, PathBuf};
 

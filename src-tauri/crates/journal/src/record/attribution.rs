@@ -20,7 +20,7 @@ use crate::store::{Kind, OpenAction};
 
 /// By then an install is over, even if its line goes on to start a server.
 const OUTPUT_MS: i64 = 600_000;
-pub(super) const FILE_CLOCK_LAG_MS: i64 = 20;
+pub(crate) const FILE_CLOCK_LAG_MS: i64 = 20;
 
 struct Suspect<'a> {
     action: OpenAction,

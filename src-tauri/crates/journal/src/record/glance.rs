@@ -105,7 +105,7 @@ impl Session<'_> {
     }
 
     /// Its folder is the very one that the last whole look saw there.
-    pub(super) fn is_in_the_same_folder(&self, path: &Path) -> bool {
+    pub(crate) fn is_in_the_same_folder(&self, path: &Path) -> bool {
         let Some(folder) = path.parent().filter(|folder| *folder != Path::new("")) else { return true };
         let known = self.memory.snapshot.get(folder).filter(|known| matches!(known.state, State::Folder { .. }));
         match (known, self.files.node(folder)) {

@@ -21,6 +21,7 @@ use belay_workspace::{FileChange, Footprint};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use attribution::FILE_CLOCK_LAG_MS;
 pub use coverage::{Coverage, Uncovered};
 pub(crate) use look::Look;
 pub(crate) use postponed::Postponed;

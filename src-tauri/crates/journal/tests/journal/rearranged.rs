@@ -167,3 +167,33 @@ fn a_conflict_that_the_list_shows_is_reported_by_its_revert() {
     assert_eq!(site.journal.changes(&chat).unwrap().len(), 1);
     assert_eq!(site.journal.revert(&chat, Some("a"), None, None).unwrap().conflicts, ["a"]);
 }
+
+const TABLES: &str = "printf 'users\\n(\\nid\\n)\\n' > 2; printf 'orders\\n(\\nid\\n)\\n' > 3; sleep .05";
+
+#[test]
+fn a_line_is_never_merged_into_the_file_that_had_that_name_before() {
+    let site = Site::new(TABLES);
+    site.command("mv 3 4; mv 2 3");
+    site.user("sed -i '/id/a email' 3");
+    assert_eq!(site.undo().conflicts, ["3"]);
+    assert_eq!([site.read("3").unwrap(), site.read("4").unwrap()], ["users\n(\nid\nemail\n)\n", "orders\n(\nid\n)\n"]);
+}
+
+#[test]
+fn a_change_is_never_taken_out_of_a_file_that_the_user_gave_that_name() {
+    let site = Site::new(TABLES);
+    site.edit(&[("3", "id\n", "")]);
+    site.user("mv 3 4; mv 2 3");
+    let before = site.tree();
+    assert_eq!(site.undo().conflicts, ["3"]);
+    assert!(site.tree() == before);
+}
+
+#[test]
+fn a_change_is_followed_when_the_user_renumbers_its_folder() {
+    let site = Site::new("mkdir 2 3; echo users > 2/up; echo orders > 3/up");
+    site.command("echo agent >> 3/up");
+    site.user("mv 3 4; mv 2 3");
+    assert_eq!(site.undo().restored, ["4/up"]);
+    assert_eq!([site.read("3/up").unwrap(), site.read("4/up").unwrap()], ["users\n", "orders\n"]);
+}

@@ -9,7 +9,7 @@ const STEPS: usize = 30;
 
 #[test]
 fn walks_that_once_went_wrong_hold() {
-    for seed in [3098, 3887, 4821, 5457, 6816, 9695] {
+    for seed in [3098, 3192, 3887, 4821, 5457, 6816, 9695] {
         let mut player = Player::new(seed);
         (0..STEPS).for_each(|_| player.step());
         player.finish();
