@@ -262,8 +262,9 @@ fn would_mix_two_files(
     for (at, step) in steps.iter().enumerate() {
         if target.takes_back.touches(step.id) && session.brought_another_file(step)? {
             // Nothing may be left of what was written into the newcomer.
-            let without_it = by_lines(session, track, &steps[at..], scope)?.target;
-            return Ok(without_it.is_none_or(|target| !target.state.has_content_of(&step.change.before)));
+            let without_it = by_lines(session, track, &steps[at..], scope)?;
+            let is_as_before = without_it.target.is_some_and(|target| target.state.has_content_of(&step.change.before));
+            return Ok(without_it.obstacle.is_some() || !is_as_before);
         }
     }
     Ok(false)

@@ -173,10 +173,19 @@ const TABLES: &str = "printf 'users\\n(\\nid\\n)\\n' > 2; printf 'orders\\n(\\ni
 #[test]
 fn a_line_is_never_merged_into_the_file_that_had_that_name_before() {
     let site = Site::new(TABLES);
-    site.command("mv 3 4; mv 2 3");
+    site.command("mv 3 4");
+    site.command("mv 2 3");
     site.user("sed -i '/id/a email' 3");
     assert_eq!(site.undo().conflicts, ["3"]);
     assert_eq!([site.read("3").unwrap(), site.read("4").unwrap()], ["users\n(\nid\nemail\n)\n", "orders\n(\nid\n)\n"]);
+}
+
+#[test]
+fn nor_is_it_when_two_files_swap_their_names() {
+    let site = Site::new(TABLES);
+    site.command("mv 2 t; mv 3 2; mv t 3");
+    site.user("echo email >> 3");
+    assert_eq!(site.undo().conflicts, ["3"]);
 }
 
 #[test]
