@@ -185,7 +185,12 @@ fn changed_files(session: &Session) -> Result<BTreeMap<PathBuf, i64>> {
                AND (before ->> 'hash' NOT NULL OR after ->> 'hash' NOT NULL) ORDER BY changes.id";
     let rows = session.store().query(sql, [], |row| Ok((row.get(0)?, path_from(row.get(1)?), row.get(2)?)))?;
     let moves = Moves::load(session.store())?;
-    Ok(rows.into_iter().map(|(id, path, at)| (moves.place(id, &path).path, at)).collect())
+    // What the user has deleted since the last look is among them too.
+    let copied = session.memory.snapshot.iter().filter(|(_, known)| known.state.hash().is_some());
+    let gone = copied.filter(|(path, _)| session.files.root().join(path).symlink_metadata().is_err());
+    let now = belay_base::now_ms() as i64;
+    let changed = rows.into_iter().map(|(id, path, at)| (moves.place(id, &path).path, at));
+    Ok(changed.chain(gone.map(|(path, _)| (path.clone(), now))).collect())
 }
 
 /// A name that is not Unicode can only be given as it is shown.

@@ -4,6 +4,7 @@
 //! Each place that a change touched is a piece, which shows some of these lines and hides others.
 //! Undo, revert and redo turn pieces off and on, and Keep marks them, so none of them depends on a line's text.
 
+mod anchors;
 mod collisions;
 mod fabric;
 mod hunks;
@@ -35,7 +36,11 @@ struct Stretch {
 
 /// Both sides in full. Equal stretches and others take turns.
 fn compare<T: Ord + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<Stretch> {
-    let ops = capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + DIFF_LIMIT));
+    compare_by(Algorithm::Myers, old, new)
+}
+
+fn compare_by<T: Ord + std::hash::Hash>(algorithm: Algorithm, old: &[T], new: &[T]) -> Vec<Stretch> {
+    let ops = capture_diff_slices_deadline(algorithm, old, new, Some(Instant::now() + DIFF_LIMIT));
     let is_equal = |op: &DiffOp| op.tag() == DiffTag::Equal;
     let (mut old_at, mut new_at) = (0, 0);
     let mut stretches = Vec::new();

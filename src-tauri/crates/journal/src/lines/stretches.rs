@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::Stretch;
+use super::anchors::differences;
 use super::version::Token;
-use super::{Stretch, compare};
 
 /// A shorter line, such as a brace, is in two places by chance.
 const MIN_TELLING_BYTES: usize = 4;
 
 /// A block that begins or ends like its neighbour could be one line up or down. It is put between paragraphs.
 pub(super) fn changed(old: &[Token], new: &[Token]) -> Vec<Stretch> {
-    let mut changed: Vec<_> = compare(old, new).into_iter().filter(|stretch| !stretch.is_equal).collect();
+    let mut changed = differences(old, new);
     for at in 0..changed.len() {
         let Stretch { old: removed, new: added, .. } = &changed[at];
         let (lines, block) = match (removed.is_empty(), added.is_empty()) {

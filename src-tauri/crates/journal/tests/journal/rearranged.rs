@@ -206,3 +206,34 @@ fn a_change_is_followed_when_the_user_renumbers_its_folder() {
     assert_eq!(site.undo().restored, ["4/up"]);
     assert_eq!([site.read("3/up").unwrap(), site.read("4/up").unwrap()], ["users\n", "orders\n"]);
 }
+
+#[test]
+fn of_two_look_alike_blocks_undo_never_changes_the_wrong_one() {
+    let block =
+        |name: &str, line: &str| format!("def {name}():\n    db = open()\n{line}    db.commit()\n    return 0\n\n");
+    let file = |blocks: [(&str, &str); 2]| blocks.map(|(name, line)| block(name, line)).concat();
+    let admin = "    require_admin()\n";
+    for (old, agents) in [("", admin), (admin, "")] {
+        for other in ["post", "mine"] {
+            let site = site(&file([("post", agents), ("comment", old)]));
+            site.edit(&[("a", &block("comment", old), &block("comment", agents))]);
+            let saved = file([("comment", agents), (other, agents)]);
+            save(&site, "a", &saved);
+            let is_conflict = site.undo().conflicts == ["a"];
+            assert!(!is_conflict || other == "post");
+            assert_eq!(
+                site.read("a").unwrap(),
+                if is_conflict { saved } else { file([("comment", old), (other, agents)]) }
+            );
+        }
+    }
+}
+
+#[test]
+fn a_folder_that_the_user_has_just_deleted_is_in_the_history() {
+    let site = Site::new("mkdir data; echo rows > data/a");
+    site.command("true");
+    site.user("rm -r data");
+    assert_eq!(site.journal.versions("data").unwrap()[0].path, "data/a");
+    assert!(site.journal.files_with_history().unwrap()[0].deleted);
+}
