@@ -15,13 +15,15 @@ const NOT_READ: [(&str, &str); 5] = [
     ("xl/vbaProject", "macros"),
     ("Pictures/", "pictures"),
 ];
+const LINKS: &str = "link addresses";
 /// An ods file has these among its cells.
-const NOT_READ_IN_CONTENT: [(&str, &str); 5] = [
+const NOT_READ_IN_CONTENT: [(&str, &str); 6] = [
     ("<office:annotation", "comments"),
     ("<draw:object", "charts"),
     ("<draw:text-box", "drawings"),
     ("<draw:custom-shape", "drawings"),
     ("<office:binary-data", "pictures"),
+    ("<text:a ", LINKS),
 ];
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
@@ -60,7 +62,21 @@ fn not_read(bytes: &[u8]) -> String {
             parts.push(what);
         }
     }
+    if has_links(&mut archive) {
+        parts.push(LINKS);
+    }
     if parts.is_empty() { String::new() } else { format!("[not read: {}]\n", parts.join(", ")) }
+}
+
+/// An xlsx or xlsb file lists each sheet's links in a part of their own.
+fn has_links(archive: &mut zip::ZipArchive<Cursor<&[u8]>>) -> bool {
+    let names = archive.file_names().flatten().filter(|name| name.starts_with("xl/worksheets/_rels/"));
+    let names: Vec<String> = names.map(Into::into).collect();
+    names.iter().any(|name| {
+        let mut list = Vec::new();
+        let is_read = archive.by_name(name).is_ok_and(|mut file| file.read_to_end(&mut list).is_ok());
+        is_read && memchr::memmem::find(&list, b"relationships/hyperlink").is_some()
+    })
 }
 
 fn cells(workbook: &mut Workbook, name: &str) -> Result<Cells, calamine::Error> {

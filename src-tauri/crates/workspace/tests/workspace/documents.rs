@@ -132,6 +132,7 @@ fn a_word_document_gives_its_text_and_names_the_rest() {
         (format!("<w:tbl><w:tr>{}{}</w:tr></w:tbl>", cell("a"), cell("b")), "a | b | \n"),
         (format!("<w:p>{}<m:oMath>{fraction}</m:oMath></w:p>", run("So ")), "So $\\frac{550}{{10}^{-6}}$\n"),
         (format!("<w:p><w:moveFrom>{}</w:moveFrom><w:ins>{}</w:ins></w:p>", run("old"), run("new")), "new\n"),
+        ("<w:p><w:del><w:r><w:delText>May</w:delText></w:r></w:del></w:p>".into(), "[deleted: May]\n"),
         ("<w:p><w:drawing/><w:object/></w:p>".into(), "[picture or chart, not read][embedded object, not read]\n"),
         (
             format!("<mc:Choice><w:drawing>{text_box}</w:drawing></mc:Choice><mc:Fallback>{text_box}</mc:Fallback>"),
@@ -229,9 +230,10 @@ fn a_spreadsheet_gives_its_cells_with_their_places() {
         ("xl/worksheets/a.xml", &format!("<worksheet><sheetData>{first}</sheetData></worksheet>")),
         ("xl/worksheets/b.xml", "<worksheet><sheetData></sheetData></worksheet>"),
         ("xl/charts/chart1.xml", ""),
+        ("xl/worksheets/_rels/a.xml.rels", &link("l", "hyperlink", "https://example.org/")),
     ]);
     let wanted = [
-        "[not read: charts]",
+        "[not read: charts, link addresses]",
         "[sheet \"Sales\"]",
         "A1: a\\|b\\n总计 | | 1.5",
         "B3: 2024-02-01 | 3 {=C1*2} | AB3: {=C3}",

@@ -68,7 +68,8 @@ fn damaged(error: impl std::fmt::Display) -> String {
 fn write(element: &Element, text: &mut String) {
     let id = || element.attribute("id").unwrap_or_default();
     match element.name.as_str() {
-        "t" => *text += &element.text,
+        "t" | "delText" => *text += &element.text,
+        "del" if element.holds("delText") => *text += &format!("[deleted: {}]", inside(element)),
         "tab" | "ptab" => text.push('\t'),
         "br" | "cr" => text.push('\n'),
         "noBreakHyphen" => text.push('-'),
@@ -79,7 +80,7 @@ fn write(element: &Element, text: &mut String) {
         }
         "object" | "altChunk" => *text += "[embedded object, not read]",
         "drawing" | "pict" if !element.holds("txbxContent") => *text += "[picture or chart, not read]",
-        // Settings, text that was deleted or moved away, and a second form of what came before.
+        // Settings, deletions that hold no text, text that was moved away, and a second form of what came before.
         "pPr" | "rPr" | "del" | "moveFrom" | "Fallback" => {}
         // The rule above the notes.
         "footnote" | "endnote" if element.attribute("type").is_some_and(|kind| kind != "normal") => {}

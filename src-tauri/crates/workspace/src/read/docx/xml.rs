@@ -10,7 +10,7 @@ pub(super) struct Element {
     pub name: String,
     attributes: Vec<(&'static str, String)>,
     pub children: Vec<Element>,
-    /// Of a `t` or an `instrText`, or the address of a `hyperlink`.
+    /// Of a `t`, a `delText` or an `instrText`, or the address of a `hyperlink`.
     pub text: String,
 }
 
@@ -22,7 +22,9 @@ impl Element {
         let mut parents = Vec::new();
         loop {
             match reader.read_event()? {
-                Event::Start(tag) if ["t", "instrText"].iter().any(|name| tag.local_name().as_ref() == *name) => {
+                Event::Start(tag)
+                    if ["t", "delText", "instrText"].iter().any(|name| tag.local_name().as_ref() == *name) =>
+                {
                     let text = quick_xml::escape::unescape(&reader.read_text(tag.name())?)?.into_owned();
                     current.children.push(Self { text, ..Self::of(&tag) });
                 }
