@@ -13,7 +13,7 @@ const MODIFIERS: [&str; 7] = ["async", "export", "local", "private", "pub", "pub
 const CONTROL_WORDS: &str = "case catch do elif else except finally for foreach if loop match return switch try unless \
                              until while with";
 /// Words that go on with a block or end it, at the indentation of its first line.
-const LATER_WORDS: &str = "catch done elif else elsif end esac except fi finally";
+const LATER_WORDS: &str = "catch done elif else elsif end ensure esac except fi finally rescue";
 const COMMENT_STARTS: [&str; 5] = ["//", "/*", "*", "#", "--"];
 
 /// The end of the block that the line at `start` opens, with the blank lines after it. None if it opens none.
@@ -154,7 +154,9 @@ fn goes_on(head: &str, line: &str, syntax: Syntax) -> bool {
     let is_list_of_key =
         head.trim_end().ends_with(':') && line.starts_with("- ") && !head.trim_start().starts_with('-');
     let is_label = syntax == Syntax::Braced && line.ends_with(':') && !head.trim_end().ends_with(':');
-    closes(line) || line == "{" || line == "where" || is_list_of_key || is_label
+    // In Ruby and Elixir, a method's handlers are indented as its `def` is.
+    let is_handler = !syntax.is_code() && defines(head) && starts_with_one_of("else ensure rescue", line);
+    closes(line) || line == "{" || line == "where" || is_handler || is_list_of_key || is_label
 }
 
 fn is_last_of_block(line: &str) -> bool {

@@ -72,6 +72,7 @@ pub(super) fn real_lines(text: &str, found: &Range<usize>) -> String {
 fn line_numbers(text: &str, found: &[Range<usize>]) -> String {
     let named = found.iter().take(NAMED_LINES);
     let mut lines: Vec<_> = named.map(|range| line_number(text, range.start).to_string()).collect();
+    lines.dedup();
     lines.extend((found.len() > NAMED_LINES).then(|| "more".into()));
     lines.join(", ")
 }

@@ -50,7 +50,11 @@ pub(super) fn check_splices(target: Target, splices: &[Splice]) -> Result<()> {
     // Only its whole line shows whether an escape is inside a string.
     let lines = whole_lines(text, range);
     let new_lines = [cut(text, lines.start..range.start), new, cut(text, range.end..lines.end)].concat();
-    if let Some(line) = Replacement::of(cut(text, lines), &new_lines, target).escaped_line() {
+    let in_whole_lines = Replacement::of(cut(text, lines), &new_lines, target);
+    if let Some(line) = in_whole_lines.line_with_escaped_quotes() {
+        return Err(refusal(line, "has a backslash before each quotation mark. Escape them only once"));
+    }
+    if let Some(line) = in_whole_lines.escaped_line() {
         return Err(refusal(line, "has `\\n` where line breaks belong. Escape them only once"));
     }
     if let Some((line, lost)) = placeholder::find(&replacement) {
@@ -59,6 +63,9 @@ pub(super) fn check_splices(target: Target, splices: &[Splice]) -> Result<()> {
             line,
             &format!("stands in for left-out text, so {lost} of its lines would be lost. {advice}"),
         ));
+    }
+    if let Some(line) = placeholder::at_an_edge(&replacement) {
+        return Err(refusal(line, "stands for the text around the edit, and would be written as it is. Leave it out"));
     }
     if let Some(line) = bodies::find(&replacement) {
         return Err(refusal(line, "has dots that stand in for left-out text, so its body would be lost. Write it out"));
@@ -104,6 +111,14 @@ impl<'a> Replacement<'a> {
             let holds_lines_of_code = is_one_line && self.syntax.is_code() && repeats_indentation;
             breaks > 0 && !had_escapes && (flattens_all || holds_lines_of_code || holds_old_line())
         })
+    }
+
+    /// Lines that are put into a string are escaped too, but that string has quotation marks of its own.
+    fn line_with_escaped_quotes(&self) -> Option<&str> {
+        let is_all_escaped = self.new.matches('"').count() == self.new.matches("\\\"").count();
+        let mut copies = self.added_lines().filter(|line| self.old_lines.contains(line.replace("\\\"", "\"").trim()));
+        let first = copies.next()?;
+        (is_all_escaped && copies.next().is_some()).then_some(first)
     }
 
     fn is_escaped_old_line(&self, piece: &str) -> bool {

@@ -84,6 +84,17 @@ pub(super) fn find<'a>(replacement: &Replacement<'a>) -> Option<(&'a str, usize)
     None
 }
 
+/// A comment such as `# ... existing code ...` that starts or ends new code, where it stands for what is around it.
+pub(super) fn at_an_edge<'a>(replacement: &Replacement<'a>) -> Option<&'a str> {
+    let is_placeholder = |line: &&str| {
+        let Some(words) = comment(line).filter(|_| !replacement.old_lines.contains(line)) else { return false };
+        words.starts_with(['.', '…']) && words.ends_with(['.', '…']) && classify(words, true) == Some(Remark::Plain)
+    };
+    let mut lines = filled(replacement.new).map(str::trim);
+    let edges = [lines.next(), lines.next_back()];
+    edges.into_iter().flatten().find(is_placeholder).filter(|_| replacement.syntax.is_code())
+}
+
 /// For each line that is once in either text, its positions in the new one and in the old one.
 fn landmarks(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
     let (in_old, in_new) = (positions(old), positions(new));
