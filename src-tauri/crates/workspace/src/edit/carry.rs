@@ -1,4 +1,4 @@
-//! Within a changed line that matched loosely, what the edit leaves alone keeps the file's spacing and typography.
+//! Within a changed line that matched loosely, what the edit leaves alone keeps the file's spacing.
 
 use super::loose::plain_form;
 use crate::forms::continues_letter;
@@ -7,7 +7,7 @@ use crate::forms::continues_letter;
 pub(super) fn line(old: &str, new: &str, real: &str) -> String {
     let [old_units, new_units, real_units] = [old, new, real].map(units);
     let start = old_units.iter().zip(&new_units).take_while(|(old, new)| old == new).count();
-    // Lines that start differently may have nothing to do with each other, and a curly quote must not land in code.
+    // Lines that start differently may have nothing to do with each other.
     if start == 0 || old_units.len() != real_units.len() {
         return new.trim_start().into();
     }
@@ -34,7 +34,7 @@ pub(super) fn line(old: &str, new: &str, real: &str) -> String {
 }
 
 /// Each visible character, with the whitespace before it and the accents after it.
-/// A run such as `--`, `->` or `...` counts as one, so that no half of it gets the file's typography.
+/// A run such as `--`, `->` or `...` counts as one, so that no half of it gets the file's spacing.
 fn units(line: &str) -> Vec<&str> {
     let mut rest = line.trim();
     let mut units = Vec::new();

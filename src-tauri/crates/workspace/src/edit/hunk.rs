@@ -9,7 +9,7 @@ use super::blocks::continues_block;
 use super::exact::occurrences;
 use super::headings::{is_heading, underline};
 use super::lines::{blank, cut, filled, line_number, lines_from, opens, whole_lines, width};
-use super::{Syntax, Target, hint, indentation, joints, loose, reindent};
+use super::{Syntax, Target, hint, indentation, joints, loose, reindent, typography};
 use crate::text::Splice;
 
 /// Models count lines badly. The only match in a file may be this far from the line that its header gives.
@@ -62,9 +62,12 @@ impl Hunk<'_> {
     fn fit(&self, target: Target, found: Range<usize>) -> Result<Splice> {
         indentation::check_marks(target.text, &found, self.old, self.new)?;
         indentation::check_loose(target.text, &found, self.old, self.new, target.syntax)?;
+        let sides = typography::respell(target.text, &found, self.old, self.new)?;
         // The break before a hunk is on both of its sides, so it never goes in place of a blank line.
-        let [old, new] = [self.old, self.new].map(|side| format!("\n{side}"));
-        Ok(reindent::fit(target.text, found, &old, &new))
+        let [old, new] = sides.map(|side| format!("\n{side}"));
+        let splice = reindent::fit(target.text, found.clone(), &old, &new);
+        indentation::check_survivors(target.text, &found, self.old, &splice)?;
+        Ok(splice)
     }
 
     /// Whether the lines that `splice` adds at its end would cut those below it off from their block or section.

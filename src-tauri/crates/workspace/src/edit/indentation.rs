@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use belay_base::{Error, ErrorCode, Result};
 
-use super::hint;
 use super::lines::{blank, closes, cut, filled, indent, line_start, opens, whole_lines, width};
 use super::syntax::Syntax;
+use super::{hint, survivors};
+use crate::text::Splice;
 
 /// For a quote that leaves out some of its line's indentation. More of it in `new` may be meant to add to that,
 /// or to stand for it.
@@ -22,6 +23,14 @@ pub(super) fn check_start(text: &str, found: &Range<usize>, old: &str, new: &str
         hint::real_lines(text, found)
     );
     Err(Error::new(ErrorCode::NoMatch, message))
+}
+
+/// A line that the edit keeps must not change its level only because the quote's first line lacks indentation.
+pub(super) fn check_survivors(text: &str, found: &Range<usize>, old: &str, splice: &Splice) -> Result<()> {
+    if old.contains('\n') && survivors::would_shift(text, found, old, splice) {
+        return Err(refusal(text, found));
+    }
+    Ok(())
 }
 
 /// A hunk's unchanged line that lacks its mark, the leading space, seems to be indented by one space less.
@@ -58,10 +67,18 @@ pub(super) fn check_exact(text: &str, found: &Range<usize>, old: &str, new: &str
     let is_one_line = filled(old).count() == 1;
     let starts_badly = blank(lead) && is_one_line && !second_line_fits(new, level);
     let level_matters = syntax == Syntax::Indented || (blank(lead) && syntax != Syntax::Braced);
-    if starts_badly || (level_matters && leaves_block(old, new, level)) {
+    let strands_first = blank(lead) && moves_first_line_down(old, new);
+    if starts_badly || strands_first || (level_matters && leaves_block(old, new, level)) {
         return Err(refusal(text, found));
     }
     Ok(())
+}
+
+/// Such a line would leave its indentation behind.
+fn moves_first_line_down(old: &str, new: &str) -> bool {
+    let first = old.split('\n').next().unwrap_or_default();
+    let count_further = |side: &str| side.split('\n').skip(1).filter(|line| *line == first).count();
+    !blank(first) && new.split('\n').next() != Some(first) && count_further(new) > count_further(old)
 }
 
 fn ends_inside_indentation(text: &str, found: &Range<usize>, old: &str) -> bool {

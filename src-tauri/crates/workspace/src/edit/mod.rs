@@ -21,7 +21,10 @@ mod quote;
 mod reindent;
 mod spacing;
 mod sql;
+mod survivors;
 mod syntax;
+mod tokens;
+mod typography;
 
 use belay_base::{Error, ErrorCode, Result};
 use encoding_rs::Encoding;

@@ -6,7 +6,7 @@ use belay_base::{Error, ErrorCode, Result};
 
 use super::exact::{occurrences, splits_compound, splits_word};
 use super::lines::{blank, cut};
-use super::{MAX_EDIT_BYTES, Placed, Target, hint, indentation, loose, reindent};
+use super::{MAX_EDIT_BYTES, Placed, Target, hint, indentation, loose, reindent, typography};
 use crate::forms::normal_forms;
 use crate::text::Splice;
 
@@ -121,7 +121,11 @@ impl Quote<'_> {
             return self.fit(target, start..start + real.trim().len());
         }
         indentation::check_exact(text, &range, self.old, self.new, target.syntax)?;
-        Ok(Splice { range, text: self.new.into() })
+        let splice = Splice { range, text: self.new.into() };
+        if self.cuts_indentation(text, &splice.range) {
+            indentation::check_survivors(text, &splice.range, self.old, &splice)?;
+        }
+        Ok(splice)
     }
 
     fn cuts_indentation(&self, text: &str, found: &Range<usize>) -> bool {
@@ -133,6 +137,9 @@ impl Quote<'_> {
 
     fn fit(&self, target: Target, found: Range<usize>) -> Result<Splice> {
         indentation::check_loose(target.text, &found, self.old, self.new, target.syntax)?;
-        Ok(reindent::fit(target.text, found, self.old, self.new))
+        let [old, new] = typography::respell(target.text, &found, self.old, self.new)?;
+        let splice = reindent::fit(target.text, found.clone(), &old, &new);
+        indentation::check_survivors(target.text, &found, self.old, &splice)?;
+        Ok(splice)
     }
 }

@@ -2,6 +2,7 @@
 
 mod documents;
 mod formats;
+mod kept;
 mod matching;
 mod mutations;
 mod properties;

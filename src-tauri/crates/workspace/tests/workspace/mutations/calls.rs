@@ -57,6 +57,9 @@ pub fn call(text: &str, extension: &str, slip: Slip, rng: &mut Rng) -> Option<Ca
     if slip == Slip::NoContext {
         return file.no_context(rng);
     }
+    if slip == Slip::ShiftedQuote && rng.u8(..6) == 0 {
+        return file.bare_removal(rng);
+    }
     let least_context = if slip == Slip::None { 3 } else { 0 };
     let change = file.change(0..file.lines.len(), least_context, rng)?;
     let own_head = file.head_of(change.at);
@@ -144,6 +147,25 @@ impl File<'_> {
             false => !self.places(&shifted, |line| line).is_empty(),
         };
         (!is_faultless_elsewhere).then_some(shifted)
+    }
+
+    /// Removes a block's last line. Both texts start at their first word, and end with lines after the block.
+    fn bare_removal(&self, rng: &mut Rng) -> Option<Call> {
+        let next_filled = |at: usize| (at + 1..self.lines.len()).find(|next| !self.lines[*next].trim().is_empty());
+        let depth = |at: usize| indent(&self.lines[at]).len();
+        let ends_block = |at: &usize| {
+            !self.lines[*at].trim().is_empty() && next_filled(*at).is_some_and(|it| depth(it) < depth(*at))
+        };
+        let at = rng.choice((0..self.lines.len()).filter(ends_block).collect::<Vec<_>>())?;
+        let kept = next_filled(at)?;
+        let run = at..self.lines.len().min(kept + rng.usize(1..4));
+        let mark = |line: usize| (if line < kept { '-' } else { ' ' }, self.lines[line].clone());
+        let change = Change { marked: run.clone().map(mark).collect(), run, at };
+        let [old, new] = ['-', '+'].map(|side| change.side(side).join("\n"));
+        let is_faultless_elsewhere =
+            format!("\n{}", self.lines.join("\n")).contains(&format!("\n{}", old.trim_start()));
+        let edit = Edit::new(old.trim_start(), new.trim_start(), false);
+        (!is_faultless_elsewhere).then(|| self.with(&change, vec![edit]))
     }
 
     /// Puts a copy of a block under another name, and means the change for one of the two.
