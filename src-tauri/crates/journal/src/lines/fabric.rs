@@ -30,7 +30,7 @@ pub(super) struct Piece {
     pub is_outside: bool,
     /// Its lines went to another place, or came from one.
     pub is_move: bool,
-    /// Hidden lines at the very point of an insertion or a move. On which side of it they belong is not known.
+    /// Hidden lines at the very edge of an insertion, a move or a removal. To which side they belong is not known.
     touched: Vec<usize>,
 }
 
@@ -144,7 +144,8 @@ impl Fabric {
     /// Shows `tokens` at `point`, or as the hidden lines in `room` that they are. Gives each new line and its point.
     fn show(&mut self, piece: usize, tokens: &[Token], room: Range<usize>, mut point: usize) -> Vec<(usize, usize)> {
         let hidden: Vec<_> = room.filter(|position| !self.line(*position).is_shown(&self.is_on)).collect();
-        if self.pieces[piece].old.is_empty() || self.pieces[piece].is_move {
+        let Piece { old, new, is_move, .. } = &self.pieces[piece];
+        if old.is_empty() || *is_move || new.len() < old.len() {
             self.pieces[piece].touched =
                 hidden.first().into_iter().chain(hidden.last()).map(|at| self.order[*at]).collect();
         }

@@ -39,6 +39,21 @@ fn a_line_that_was_deleted_from_a_function_that_has_moved_is_a_conflict() {
 }
 
 #[test]
+fn a_line_that_was_deleted_from_the_edge_of_a_block_that_is_gone_is_a_conflict() {
+    let cases = [
+        ("web:\n  image: nginx\n", "debug:\n  image: busybox\n", "  privileged: true\n", "", "db:\n"),
+        ("import os\n\n", "", "@csrf_exempt\n", "def hook():\n    pass\n\n", "def transfer():\n    pay()\n"),
+    ];
+    for (above, start, line, end, below) in cases {
+        let site = site(&[above, start, line, end, below].concat());
+        site.edit(&[("a", line, "")]);
+        save(&site, "a", &[above, below].concat());
+        assert_eq!(site.undo().conflicts, ["a"]);
+        assert_eq!(site.read("a").unwrap(), [above, below].concat());
+    }
+}
+
+#[test]
 fn a_function_of_the_agents_that_the_user_has_moved_is_not_passed_over() {
     let site = site(CHECK);
     site.edit(&[("a", "def check", &format!("{SIGN}def check"))]);
