@@ -9,7 +9,7 @@ use super::blocks::continues_block;
 use super::exact::occurrences;
 use super::headings::{is_heading, underline};
 use super::lines::{blank, cut, filled, line_number, lines_from, opens, whole_lines, width};
-use super::{Syntax, Target, hint, indentation, joints, loose, reindent, typography};
+use super::{Syntax, Target, hint, indentation, joints, literal_space, loose, reindent, typography};
 use crate::text::Splice;
 
 /// Models count lines badly. The only match in a file may be this far from the line that its header gives.
@@ -67,6 +67,7 @@ impl Hunk<'_> {
         let [old, new] = sides.map(|side| format!("\n{side}"));
         let splice = reindent::fit(target.text, found.clone(), &old, &new);
         indentation::check_survivors(target.text, &found, self.old, &splice)?;
+        literal_space::check(target, &found, self.old, self.new, &splice)?;
         Ok(splice)
     }
 

@@ -12,6 +12,7 @@ mod hunk;
 mod indentation;
 mod joints;
 mod lines;
+mod literal_space;
 mod loose;
 mod notebook;
 mod patch;

@@ -6,7 +6,7 @@ use belay_base::{Error, ErrorCode, Result};
 
 use super::exact::{occurrences, splits_compound, splits_word};
 use super::lines::{blank, cut};
-use super::{MAX_EDIT_BYTES, Placed, Target, hint, indentation, loose, reindent, typography};
+use super::{MAX_EDIT_BYTES, Placed, Target, hint, indentation, literal_space, loose, reindent, typography};
 use crate::forms::normal_forms;
 use crate::text::Splice;
 
@@ -140,6 +140,7 @@ impl Quote<'_> {
         let [old, new] = typography::respell(target.text, &found, self.old, self.new)?;
         let splice = reindent::fit(target.text, found.clone(), &old, &new);
         indentation::check_survivors(target.text, &found, self.old, &splice)?;
+        literal_space::check(target, &found, self.old, self.new, &splice)?;
         Ok(splice)
     }
 }

@@ -110,10 +110,17 @@ fn merge(old: &[&str], new: &[&str], real: &[&str], starts_line: bool, after_bre
     let indenter = Indenter::new(anchors, old.iter().chain(new), steps);
 
     let mut lines: Vec<String> = Vec::new();
+    let mut blanks_written = 0;
     for op in capture_diff_slices(Algorithm::Myers, old, new) {
         let replaced = &owned[op.old_range()];
-        match (op.tag(), replaced.first().and_then(|lines| lines.split_last())) {
-            (DiffTag::Equal, _) => lines.extend(replaced.concat().into_iter().map(Into::into)),
+        match (op.tag(), owned.get(op.old_range().start).and_then(|lines| lines.split_last())) {
+            (DiffTag::Equal, _) => {
+                lines.extend(replaced.concat().into_iter().skip(std::mem::take(&mut blanks_written)).map(Into::into))
+            }
+            (DiffTag::Insert, Some((_, unquoted_blanks))) if leads_into_next(new[op.new_range().end - 1]) => {
+                blanks_written = unquoted_blanks.len();
+                lines.extend(unquoted_blanks.iter().map(|&line| line.into()))
+            }
             (DiffTag::Replace, Some((_, unquoted_blanks))) => {
                 lines.extend(unquoted_blanks.iter().map(|&line| line.into()))
             }
@@ -134,6 +141,11 @@ fn merge(old: &[&str], new: &[&str], real: &[&str], starts_line: bool, after_bre
         }
     }
     lines.join("\n")
+}
+
+/// A decorator, an attribute or a comment, which a blank line must not part from the line below.
+fn leads_into_next(line: &str) -> bool {
+    ["@", "#", "//", "/*", "*/"].iter().any(|start| line.trim_start().starts_with(start))
 }
 
 /// For each quoted line, the file's lines that it stands for: itself, after any blank lines that were not quoted.

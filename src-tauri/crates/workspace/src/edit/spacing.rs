@@ -6,10 +6,9 @@ use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
 
 use super::lines::{cut, line_start};
-use super::syntax::{Syntax, has_extension};
+use super::syntax::{Syntax, has_extension, is_makefile};
 
-const COMMANDS: &str = "bash bat cmd fish ksh mk ps1 sh zsh";
-const MAKEFILES: [&str; 3] = ["GNUmakefile", "Makefile", "makefile"];
+const COMMANDS: &str = "bash bat cmd fish ksh ps1 sh zsh";
 const STYLE_SHEETS: &str = "css less sass scss";
 /// Parts of paths, options, variables and selectors.
 const WORD_MARKS: &str = "/\\.-*~$#";
@@ -44,7 +43,7 @@ pub(super) fn means_the_same(text: &str, found: &Range<usize>, quoted: &str, pat
 
 fn matters(before: char, after: char, is_in_string: bool, path: &Path) -> bool {
     let syntax = Syntax::of(path);
-    if has_extension(path, COMMANDS) || syntax == Syntax::Staged || MAKEFILES.iter().any(|name| path.ends_with(name)) {
+    if has_extension(path, COMMANDS) || syntax == Syntax::Staged || is_makefile(path) {
         return true;
     }
     if has_extension(path, STYLE_SHEETS) {

@@ -42,6 +42,10 @@ impl Syntax {
     }
 }
 
+pub(super) fn is_makefile(path: &Path) -> bool {
+    has_extension(path, "mk") || ["GNUmakefile", "Makefile", "makefile"].iter().any(|name| path.ends_with(name))
+}
+
 /// `extensions` has spaces between them.
 pub(super) fn has_extension(path: &Path, extensions: &str) -> bool {
     path.extension().is_some_and(|own| extensions.split(' ').any(|known| own.eq_ignore_ascii_case(known)))

@@ -6,7 +6,7 @@ use crate::forms::continues_letter;
 
 /// How many tokens before and after a mark must agree. Any one of these is enough.
 const REACHES: [(usize, usize); 3] = [(1, 1), (3, 0), (0, 3)];
-const COMMENT: char = '#';
+pub(super) const COMMENT: char = '#';
 
 /// The quotation mark of the string that a token is in, or [`COMMENT`].
 type Region = Option<char>;

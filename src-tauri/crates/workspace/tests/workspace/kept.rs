@@ -114,3 +114,35 @@ fn a_line_with_several_matches_is_named_once() {
     let error = Scratch::new().edited("n + n\nn\n", &[Edit::new("n", "m", false)]).unwrap_err();
     assert!(error.message.contains("at lines 1, 2."), "{error}");
 }
+
+#[test]
+fn whitespace_that_is_content_is_never_fitted() {
+    let cases = [
+        ("a.go", "func f() {\n\tload(old)\n}\n", "    load(old)", "    load(`\nspec:\n    name: x\n`)"),
+        ("a.go", "func f() {\n\tx  := 1\n}\n", "\tx := 1", "\tx := 1\n\tload(`\nspec:\n    name: x\n`)"),
+        ("a.sh", "f() {\n\tfoo\n}\n", "    foo", "    cat <<'EOF'\na:\n    b: 1\nEOF"),
+        ("Makefile", "SRC = \\\n    a.c\n", "SRC = \\\n\ta.c", "SRC = \\\n\ta.c\nclean:\n\trm a"),
+        ("Makefile", "all:\n\tcc a.c\n", "all:\n    cc a.c", "all:\n    cc a.c\nifdef D\n    CFLAGS += -g\nendif"),
+        ("a.py", "x = s.replace('\u{A0}', ' ')\n", "x = s.replace(' ', ' ')", "y = s.replace(' ', ' ').strip()"),
+        ("a.py", "x = s.split('a  b')\n", "x = s.split('a b')", "if s:\n    x = s.split('a b')"),
+        ("a.tsv", "id\tname\n1\tBob\n", "1    Bob", "1    Bob\n2    Al"),
+    ];
+    let scratch = Scratch::new();
+    let marked = |mark: char, side: &str| side.lines().map(|line| format!("\n{mark}{line}")).collect::<String>();
+    for (name, text, old, new) in cases {
+        let hunk = hunks(&format!("@@{}{}", marked('-', old), marked('+', new))).unwrap();
+        for edits in [vec![Edit::new(old, new, false)], hunk] {
+            let error = scratch.edited_as(name, text, &edits).unwrap_err();
+            assert!(error.message.contains("whitespace has a meaning"), "{new}: {}", error.message);
+        }
+    }
+    let recipe = Edit::new("all:\n    cc a.c", "all:\n    cc a.c\n    strip a", false);
+    assert_eq!(scratch.edited_as("Makefile", "all:\n\tcc a.c\n", &[recipe]).unwrap(), "all:\n\tcc a.c\n\tstrip a\n");
+}
+
+#[test]
+fn a_blank_line_that_was_not_quoted_does_not_part_a_decorator_from_its_definition() {
+    let edit = Edit::new("import a\n\ndef f():", "import a\n\n@cache\ndef f():", false);
+    let edited = Scratch::new().edited_as("a.py", "import a\n\n\ndef f():\n    pass\n", &[edit]);
+    assert_eq!(edited.unwrap(), "import a\n\n\n@cache\ndef f():\n    pass\n");
+}

@@ -21,7 +21,7 @@ const CLOSERS: [&str; 6] = ["*/}", "-->", "*/", "*)", "#}", "#>"];
 const LONG_COMMENTS: [(&str, &str); 6] =
     [("/*", "*/"), ("{/*", "*/"), ("<!--", "-->"), ("{#", "#}"), ("<#", "#>"), ("(*", "*)")];
 const HINTS: &str = "as is,as it is,as it was,as they are,as they were,no change,no changes,not changed,not shown,\
-                     untouched,unmodified,left out,so on,etc,rest of,go on with offset";
+                     untouched,unmodified,left out,so on,etc,snip,rest of,go on with offset";
 /// Words for the part that is left out, for what it consists of, and for what became of it.
 const PARTS: &str = "rest remainder remaining existing previous other original everything all same more";
 const CONTENTS: &str = "code file content contents implementation logic function functions method methods class classes \
