@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use belay_protocol::Signal;
 use tauri::plugin::TauriPlugin;
 use tauri::{AppHandle, Context, Wry};
 
-use crate::desktop::{Signal, signal};
+use crate::signals::signal;
 
 /// Makes a second start with the same home hand over its arguments and exit. Without a session bus on Linux, both run.
 pub fn plugin(context: &mut Context, home: Option<&Path>) -> TauriPlugin<Wry> {

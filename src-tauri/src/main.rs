@@ -1,17 +1,22 @@
-//! Belay's window: Tauri commands that call the engine, and a channel that carries its events.
+//! Belay's window: a client of the protocol, which also answers the requests that need a desktop.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
-mod commands;
-mod desktop;
+mod clipboard;
+mod dialogs;
+mod drops;
 mod events;
 mod instance;
 mod menu;
+mod opening;
+mod requests;
+mod signals;
 mod window;
 
 use std::process::ExitCode;
 
 use belay_engine::{Engine, Options};
+use belay_protocol::Connection;
 use tauri::async_runtime::block_on;
 use tauri::{App, Manager, RunEvent};
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
@@ -26,13 +31,12 @@ fn main() -> ExitCode {
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
-        .manage(events::Forwarder::default())
-        .manage(commands::Composer::default())
-        .manage(commands::Watcher::default())
-        .manage(desktop::Desktop::default())
-        .on_window_event(desktop::on_window_event)
+        .manage(events::Forwarders::default())
+        .manage(drops::Drops::default())
+        .manage(signals::Signals::default())
+        .on_window_event(signals::on_window_event)
         .on_menu_event(menu::on_event)
-        .invoke_handler(commands::handler())
+        .invoke_handler(requests::handle)
         .setup(|app| {
             if let Err(error) = start(app) {
                 eprintln!("{error}");
@@ -62,13 +66,15 @@ fn start(app: &App) -> Result<(), Box<dyn std::error::Error>> {
     if let Err(error) = engine.start_logging() {
         eprintln!("{error}");
     }
+    let connection = Connection::new(engine.clone());
     if let Some(folder) = std::env::args_os().nth(1) {
-        block_on(engine.show(folder))?;
+        block_on(connection.show(folder))?;
     } else if let Some(last) = engine.recent_workspaces()?.first()
-        && let Err(error) = block_on(engine.show(last))
+        && let Err(error) = block_on(connection.show(last))
     {
         eprintln!("{error}");
     }
     app.manage(engine);
+    app.manage(connection);
     Ok(window::open(app)?)
 }

@@ -1,4 +1,142 @@
-// Generated from the engine's types by `UPDATE_TYPES=1 cargo test --workspace --test engine types`.
+// Generated from the protocol's table by `UPDATE_TYPES=1 cargo test --workspace --lib typescript`.
+
+import { call } from "./call";
+
+export const api = {
+  /** Text in any encoding, up to 10 MB. */
+  fsReadFile: (args: { path: string }) => call<FileContent>("fs_read_file", args),
+  fsWriteFile: (args: { path: string, content: string }) => call<Success>("fs_write_file", args),
+  fsListFiles: (args: { path: string, pattern?: string | null }) => call<FileList>("fs_list_files", args),
+  fsExists: (args: { path: string }) => call<Existence>("fs_exists", args),
+  fsMkdir: (args: { path: string }) => call<Success>("fs_mkdir", args),
+  fsReadImage: (args: { path: string }) => call<ImageUrl>("fs_read_image", args),
+  fsEncodingGet: (args: { path: string }) => call<FileEncoding>("fs_encoding_get", args),
+  fsEncodingSet: (args: { path: string, encoding?: string | null }) => call<null>("fs_encoding_set", args),
+  fsDefaultEncodingSet: (args: { encoding?: string | null }) => call<null>("fs_default_encoding_set", args),
+  /** Walks the workspace again. Meanwhile `mention_find` answers from the last walk. */
+  mentionIndex: () => call<null>("mention_index"),
+  /** Null until `mention_index` has walked this workspace. */
+  mentionFind: (args: { query: string }) => call<Array<string> | null>("mention_find", args),
+  execCommand: (args: { command: string, cwd?: string | null }) => call<CommandOutput>("exec_command", args),
+  jobList: () => call<Array<JobInfo>>("job_list"),
+  jobRead: (args: { id: string }) => call<JobOutput>("job_read", args),
+  jobStop: (args: { id: string }) => call<null>("job_stop", args),
+  appState: () => call<AppState>("app_state"),
+  workspaceGet: () => call<Picked>("workspace_get"),
+  /** Makes it the workspace of this client's requests that name none. */
+  workspaceSet: (args: { path: string }) => call<Success>("workspace_set", args),
+  /** For when the user comes back to it: takes in settings that were edited by hand. */
+  workspaceVisit: () => call<null>("workspace_visit"),
+  /** Gives the workspace what belonged to the folder that was at `old`. */
+  workspaceRelink: (args: { old: string }) => call<null>("workspace_relink", args),
+  tourStart: () => call<null>("tour_start"),
+  tourEnd: () => call<null>("tour_end"),
+  /** Without a `chatId`, it starts a chat in the workspace. `model` and `effort` become the chat's own. */
+  chatSend: (args: { chatId?: string | null, text: string, mode?: Mode | null, images?: Array<string> | null, model?: ModelChoice | null, effort?: string | null }) => call<Sent>("chat_send", args),
+  chatOpen: (args: { chatId: string, paged?: boolean | null }) => call<Transcript>("chat_open", args),
+  chatPage: (args: { chatId: string, end: number }) => call<Page>("chat_page", args),
+  chatTotals: (args: { chatId: string, end: number }) => call<Array<ChatEvent>>("chat_totals", args),
+  chatEnqueue: (args: { chatId: string, text: string, steers: boolean }) => call<null>("chat_enqueue", args),
+  chatSendQueued: (args: { chatId: string }) => call<null>("chat_send_queued", args),
+  chatDequeue: (args: { chatId: string, id: string }) => call<null>("chat_dequeue", args),
+  chatStop: (args: { chatId: string }) => call<null>("chat_stop", args),
+  chatSetMode: (args: { chatId: string, mode: Mode }) => call<null>("chat_set_mode", args),
+  /** What is left out follows the settings. */
+  chatSetModel: (args: { chatId: string, model?: ModelChoice | null, effort?: string | null }) => call<null>("chat_set_model", args),
+  chatRerun: (args: { chatId: string, callId: string, access: Access }) => call<null>("chat_rerun", args),
+  approvalList: () => call<Array<Approval>>("approval_list"),
+  approvalAnswer: (args: { id: string, answer: Answer }) => call<null>("approval_answer", args),
+  chatList: () => call<Array<ChatSummary>>("chat_list"),
+  chatListActive: () => call<Array<ChatSummary>>("chat_list_active"),
+  chatListDeleted: () => call<Array<ChatSummary>>("chat_list_deleted"),
+  chatSearch: (args: { query: string }) => call<Array<ChatHit>>("chat_search", args),
+  chatRename: (args: { chatId: string, title: string }) => call<null>("chat_rename", args),
+  chatSetPinned: (args: { chatId: string, pinned: boolean }) => call<null>("chat_set_pinned", args),
+  chatSetUnread: (args: { chatId: string, unread: boolean }) => call<null>("chat_set_unread", args),
+  chatSetDeleted: (args: { chatId: string, deleted: boolean }) => call<null>("chat_set_deleted", args),
+  chatErase: (args: { chatId: string }) => call<null>("chat_erase", args),
+  chatStats: (args: { chatId: string }) => call<Stats>("chat_stats", args),
+  changesList: (args: { chatId: string, span: Span }) => call<Changes>("changes_list", args),
+  changesReview: (args: { chatId: string, span: Span, path: string }) => call<FileReview>("changes_review", args),
+  changesKeep: (args: { chatId: string, span: Span, path?: string | null, hunk?: string | null }) => call<null>("changes_keep", args),
+  changesRevert: (args: { chatId: string, span: Span, path?: string | null, hunk?: string | null }) => call<UndoOutcome>("changes_revert", args),
+  undoPreview: (args: { chatId: string, span: Span, choices?: Choices | null }) => call<UndoPreview>("undo_preview", args),
+  undoApply: (args: { chatId: string, span: Span, choices?: Choices | null }) => call<UndoOutcome>("undo_apply", args),
+  redoPreview: (args: { chatId: string, choices?: Choices | null }) => call<UndoPreview>("redo_preview", args),
+  redoReview: (args: { chatId: string, path: string }) => call<FileReview>("redo_review", args),
+  undoRedo: (args: { chatId: string, choices?: Choices | null }) => call<UndoOutcome>("undo_redo", args),
+  /** With `files`, the files go back too. Editing an earlier message is this, then `chat_send`. */
+  chatRewind: (args: { chatId: string, turn: number, files?: Choices | null }) => call<UndoOutcome>("chat_rewind", args),
+  chatBranches: (args: { chatId: string }) => call<Array<ChatBranch>>("chat_branches", args),
+  chatOpenBranch: (args: { chatId: string, id: number }) => call<null>("chat_open_branch", args),
+  journalStatus: () => call<JournalStatus>("journal_status"),
+  historyFiles: () => call<Array<HistoryFile>>("history_files"),
+  historyList: (args: { path: string }) => call<Array<FileVersion>>("history_list", args),
+  historyReview: (args: { path: string, version: string, base?: string | null }) => call<FileReview>("history_review", args),
+  historyRestore: (args: { path: string, version: string }) => call<null>("history_restore", args),
+  undoBudgetPreview: (args: { megabytes: number }) => call<BudgetPreview>("undo_budget_preview", args),
+  preferencesGet: () => call<Preferences>("preferences_get"),
+  preferencesSet: (args: { preferences: Preferences }) => call<null>("preferences_set", args),
+  ruleList: (args: { chatId?: string | null }) => call<Array<SavedRule>>("rule_list", args),
+  ruleRemove: (args: { chatId?: string | null, rule: SavedRule }) => call<null>("rule_remove", args),
+  directoryList: () => call<Array<string>>("directory_list"),
+  directoryAdd: (args: { path: string }) => call<null>("directory_add", args),
+  directoryRemove: (args: { path: string }) => call<null>("directory_remove", args),
+  webGet: () => call<WebInfo>("web_get"),
+  webSet: (args: { settings: WebSettings, key?: string | null }) => call<WebInfo>("web_set", args),
+  telemetryGet: () => call<TelemetrySettings>("telemetry_get"),
+  telemetrySet: (args: { settings: TelemetrySettings }) => call<null>("telemetry_set", args),
+  providerList: () => call<Array<ProviderInfo>>("provider_list"),
+  accountList: () => call<Array<AccountInfo>>("account_list"),
+  accountSave: (args: { name: string, account: Account, key?: string | null }) => call<AccountInfo>("account_save", args),
+  accountRemove: (args: { name: string }) => call<null>("account_remove", args),
+  accountTest: (args: { name: string, model: string }) => call<null>("account_test", args),
+  modelList: (args: { name: string }) => call<Array<ModelInfo>>("model_list", args),
+  modelSelect: (args: { choice: ModelChoice }) => call<null>("model_select", args),
+  localServers: () => call<Array<Provider>>("local_servers"),
+  trustGet: () => call<Trust | null>("trust_get"),
+  trustSet: (args: { fingerprint?: string | null }) => call<null>("trust_set", args),
+  skillList: () => call<Array<SkillInfo>>("skill_list"),
+  slashCommandList: () => call<Array<SlashCommand>>("slash_command_list"),
+  pluginList: () => call<Array<Plugin>>("plugin_list"),
+  pluginSetEnabled: (args: { path: string, enabled: boolean }) => call<null>("plugin_set_enabled", args),
+  pluginRemove: (args: { path: string }) => call<null>("plugin_remove", args),
+  mcpList: () => call<Array<McpServer>>("mcp_list"),
+  mcpLog: (args: { server: string }) => call<Array<string>>("mcp_log", args),
+  mcpAdd: (args: { pasted: string, name?: string | null }) => call<Array<string>>("mcp_add", args),
+  mcpRemove: (args: { server: string }) => call<null>("mcp_remove", args),
+  mcpRestart: (args: { server: string }) => call<null>("mcp_restart", args),
+  mcpSetEnabled: (args: { server: string, enabled: boolean }) => call<null>("mcp_set_enabled", args),
+  mcpSetToolEnabled: (args: { tool: string, enabled: boolean }) => call<null>("mcp_set_tool_enabled", args),
+  mcpSignOut: (args: { server: string }) => call<null>("mcp_sign_out", args),
+  mcpResources: () => call<Array<McpResource>>("mcp_resources"),
+  mcpPrompts: () => call<Array<McpPrompt>>("mcp_prompts"),
+  /** A reloaded page replaces each of these three channels. */
+  eventsSubscribe: (args: { channel: (message: Array<Update>) => void }) => call<null>("events_subscribe", args),
+  desktopSubscribe: (args: { channel: (message: Signal) => void }) => call<null>("desktop_subscribe", args),
+  dropsSubscribe: (args: { channel: (message: Array<Attachment>) => void }) => call<null>("drops_subscribe", args),
+  /** Replaces the earlier call's folders. */
+  fsWatch: (args: { folders: Array<string>, channel: (message: null) => void }) => call<null>("fs_watch", args),
+  fsOpen: (args: { path: string }) => call<null>("fs_open", args),
+  linkOpen: (args: { url: string }) => call<null>("link_open", args),
+  logsOpen: () => call<null>("logs_open"),
+  mcpSignIn: (args: { server: string }) => call<null>("mcp_sign_in", args),
+  /** The path is null if the user closes the dialog. */
+  workspacePick: () => call<Picked>("workspace_pick"),
+  /** Null if the user closes the dialog. */
+  pluginPick: () => call<Plugin | null>("plugin_pick"),
+  /** Saves where the user says in the system's dialog, so the page never names a path. */
+  chatExport: (args: { chatId: string, format: ExportFormat }) => call<null>("chat_export", args),
+  /** As a PNG in base64, or null if it holds none. */
+  clipboardImage: () => call<string | null>("clipboard_image"),
+  /** The files that were copied in a file manager, if any. */
+  clipboardFiles: () => call<Array<Attachment>>("clipboard_files"),
+  menuSet: (args: { menus: Array<MenuEntry> }) => call<null>("menu_set", args),
+  /** Does nothing while the window is in front. */
+  notify: (args: { title: string, body: string }) => call<null>("notify", args),
+  quitAnswer: (args: { quit: boolean }) => call<null>("quit_answer", args),
+  zoomSet: (args: { factor: number }) => call<null>("zoom_set", args),
+};
 
 /**
  * What a command may reach, from least to most.
@@ -63,9 +201,6 @@ remember?: Scope,
  */
 allowReadOnlyCommands?: boolean, };
 
-/**
- * What a window needs to draw itself.
- */
 export type AppState = { workspace: WorkspaceInfo | null, 
 /**
  * Newest first, without folders that are gone.
@@ -96,11 +231,20 @@ chatId: string | null, workspace: string, tool: string,
 /**
  * Why this asks.
  */
-reason: string, subject: Subject, 
+reason: string, 
+/**
+ * `reason` as a type. A question of the model's has none.
+ */
+why?: ApprovalReason, subject: Subject, 
 /**
  * What an answer with `remember` saves. Empty if no rule could allow this.
  */
 proposedRules: Array<Rule>, };
+
+/**
+ * Why a call needs the user's approval.
+ */
+export type ApprovalReason = { "type": "ruleAsks", rule: string, } | { "type": "hookAsks", reason: string, } | { "type": "commandPart", part: string, notes: PartNotes, } | { "type": "undoCannotCover", paths: string, } | { "type": "mayHoldSecrets", path: string, } | { "type": "protectedFile", path: string, } | { "type": "noRuleForEdit" } | { "type": "noRuleForHost", host: string, } | { "type": "privateHost", host: string, } | { "type": "outsideTool" } | { "type": "outsideInPlanMode" };
 
 /**
  * How a dropped or pasted file goes into a message.
@@ -203,7 +347,11 @@ context: ContextUse, reasoningMs: number, } | { "type": "toolState", id: string,
 /**
  * How many files the journal saw this call change.
  */
-changedFiles: number, display: Display | null, error: Failure | null, } | { "type": "approval", approval: Approval, } | { "type": "approvalClosed", id: string, } | { "type": "notice", text: string, } | { "type": "rewound", } | { "type": "error", code: ErrorCode, message: string, } | { "type": "finished", reason: Finish, };
+changedFiles: number, display: Display | null, error: Failure | null, } | { "type": "approval", approval: Approval, } | { "type": "approvalClosed", id: string, } | { "type": "notice", text: string, 
+/**
+ * `text` as a type. Some notices of older chats have none.
+ */
+notice?: Notice, } | { "type": "rewound", } | { "type": "error", code: ErrorCode, message: string, } | { "type": "finished", reason: Finish, };
 
 export type ChatHit = { chat: ChatSummary, 
 /**
@@ -221,7 +369,11 @@ updatedAt: number,
 /**
  * In this process.
  */
-status: ChatStatus, pinned: boolean, unread: boolean, };
+status: ChatStatus, pinned: boolean, unread: boolean, 
+/**
+ * The chat's own. Without them it follows the settings.
+ */
+model?: ModelChoice, effort?: string, };
 
 /**
  * What the user decided about single paths. Each may be a folder, and relative to the workspace or absolute.
@@ -340,17 +492,9 @@ export type Ending = { "type": "exited", code: number, } | { "type": "timedOut",
 
 export type EntryKind = "file" | "folder" | "link";
 
-export type Envelope = { 
-/**
- * None for the approval of a command that the user ran outside any chat.
- */
-chatId: string | null, 
-/**
- * Rises with each event of this process. A transcript holds all of its chat's events up to its own `seq`.
- */
-seq: number, event: ChatEvent, };
-
 export type ErrorCode = "file_not_found" | "permission_denied" | "outside_workspace" | "file_too_large" | "encoding_error" | "wrong_file_type" | "unreadable_file" | "ignored_path" | "stale_file" | "unread_file" | "no_match" | "ambiguous_match" | "disk_full" | "io" | "blocked_command" | "denied" | "timeout" | "cancelled" | "invalid_arguments" | "not_found" | "limit_reached" | "conflict" | "chat_busy" | "no_workspace" | "no_model" | "invalid_settings" | "storage" | "bad_key" | "quota_spent" | "rate_limited" | "overloaded" | "context_overflow" | "model_not_found" | "network" | "provider" | "internal";
+
+export type Existence = { exists: boolean, };
 
 export type ExportFormat = "markdown" | "json";
 
@@ -361,7 +505,13 @@ export type Failure = { code: ErrorCode, message: string,
 /**
  * With `outside_workspace`: the folder that the user could add to `additionalDirectories`.
  */
-folder?: string, };
+folder?: string, 
+/**
+ * With `denied` and `blocked_command`, for a call that was not let through. `message` is its sentence.
+ */
+refusal?: Refusal, };
+
+export type FileContent = { content: string, };
 
 export type FileDiff = { 
 /**
@@ -399,6 +549,8 @@ path: string, isDirectory: boolean, size: number,
  * Milliseconds since the Unix epoch.
  */
 modifiedTime: number, };
+
+export type FileList = { files: Array<FileEntry>, };
 
 export type FileRead = { path: string, 
 /**
@@ -460,6 +612,11 @@ current: boolean, };
  */
 export type Finish = "done" | "stopped" | "stepLimit" | "costLimit" | "loop" | "failed" | "interrupted";
 
+/**
+ * What the text of a command line gives cause to fear.
+ */
+export type Hazard = { "type": "deletesSystem" } | { "type": "changesSystemModes" } | { "type": "overwritesDisk" } | { "type": "formatsDisk" } | { "type": "forkBomb" } | { "type": "deletesFiles" } | { "type": "discardsChanges" } | { "type": "changesPackage" } | { "type": "deletesOnGitHub" } | { "type": "deletesContainers" } | { "type": "deletesInfrastructure" } | { "type": "stopsComputer" } | { "type": "overwritesRemote" } | { "type": "dropsCommits" } | { "type": "rewritesHistory" } | { "type": "otherUser" } | { "type": "changesGitSettings" } | { "type": "setsVariables" } | { "type": "evaluatesVariable" } | { "type": "unknownArguments" } | { "type": "unknownFiles" } | { "type": "powerShell" } | { "type": "unknownProgram" } | { "type": "shellReadsInput" } | { "type": "bashInOtherShell" } | { "type": "unknownScript" } | { "type": "coprocess" } | { "type": "definesFunction" } | { "type": "openParenthesis" } | { "type": "strayParenthesis" } | { "type": "openArray" } | { "type": "openCondition" } | { "type": "openQuote" } | { "type": "openBacktick" } | { "type": "openBrace" } | { "type": "openHereDocument" } | { "type": "hereDocumentInLine" } | { "type": "oddCasePattern" } | { "type": "noRedirectionTarget" } | { "type": "oldArithmetic" } | { "type": "falseArithmetic" } | { "type": "quotesInArithmetic" } | { "type": "quoteInExpansion" } | { "type": "processInExpansion" };
+
 export type HistoryFile = { path: string, 
 /**
  * Of its last stored change.
@@ -475,6 +632,8 @@ id: string,
  * The number of the hunk's first line before the change, from 1.
  */
 oldStart: number, newStart: number, lines: Array<DiffLine>, };
+
+export type ImageUrl = { url: string, };
 
 export type JobInfo = { id: string, chatId: string | null, command: string, startedAt: number, ending: Ending, };
 
@@ -529,6 +688,10 @@ summary: string, state: McpState,
  */
 problem: string | null, 
 /**
+ * `problem` as a type.
+ */
+notice?: Notice, 
+/**
  * Empty unless it is ready.
  */
 tools: Array<McpTool>, 
@@ -553,6 +716,8 @@ name: string, description: string,
  */
 enabled: boolean, };
 
+export type MenuEntry = { id: string, label: string, items?: Array<MenuEntry>, };
+
 export type Mode = "plan" | "ask" | "edit" | "auto" | "full";
 
 export type ModelChoice = { 
@@ -568,6 +733,11 @@ export type ModelInfo = { id: string, name: string, contextWindow: number | null
 
 export type Moved = { from: string, to: string, };
 
+/**
+ * Something that Belay did or saw. A `cause` is an error's own message, and stays in English.
+ */
+export type Notice = { "type": "fallbackTookOver", old: string, new: string, } | { "type": "modelRepeats" } | { "type": "replyEmpty" } | { "type": "replyFiltered" } | { "type": "imageRefused" } | { "type": "reasoningRefused" } | { "type": "schemaRefused", tool: string, } | { "type": "messageNotExpanded", cause: string, } | { "type": "queueWaits", cause: string, } | { "type": "reverted", paths: string, } | { "type": "undone", paths: string, } | { "type": "redone", paths: string, } | { "type": "filesStayed", paths: string, } | { "type": "branchOpened" } | { "type": "oldBudgetHolds" } | { "type": "hookSays", text: string, } | { "type": "hookFailed", event: string, command: string, status: number, output: string, } | { "type": "hookTimedOut", event: string, command: string, seconds: number, } | { "type": "hookStopped", event: string, command: string, } | { "type": "hookPrintedBadJson", event: string, command: string, cause: string, } | { "type": "hookDidNotRun", event: string, command: string, cause: string, } | { "type": "hookKeyIgnored", event: string, command: string, key: string, } | { "type": "hookMatchesNothing", event: string, matcher: string, } | { "type": "hookStillChecking" } | { "type": "hookKeptMessage", reason: string, message: string, } | { "type": "startHookObjects", reason: string, } | { "type": "stopHookSendsBack", reason: string, } | { "type": "stopHookOverruled", times: number, reason: string, } | { "type": "folderNotTrusted", part: string, } | { "type": "folderChanged", part: string, } | { "type": "fileLeftOut", path: string, cause: string, } | { "type": "folderTooFull", path: string, limit: number, } | { "type": "pluginNotFound", path: string, } | { "type": "pluginPartLeftOut", cause: string, } | { "type": "pluginHooksLeftOut", event: string, path: string, cause: string, } | { "type": "toolNameTaken", tool: string, } | { "type": "discoveryFailed", command: string, cause: string, } | { "type": "discoveredNameUnfit", tool: string, } | { "type": "browserNotFound", name: string, } | { "type": "mcpSchemaUnfit", tool: string, server: string, } | { "type": "mcpUnavailable", server: string, cause: string, } | { "type": "mcpSigningIn", server: string, } | { "type": "mcpNeedsSignIn", server: string, } | { "type": "mcpSignInFailed", server: string, cause: string, };
+
 export type Origin = "you" | "edit" | "command" | "uncertain" | "undo" | "redo" | "restore";
 
 /**
@@ -580,13 +750,26 @@ export type Page = { events: Array<ChatEvent>,
 earlier: number | null, };
 
 /**
+ * A few words on one part of a command line.
+ */
+export type PartNote = { "type": "hazard", hazard: Hazard, } | { "type": "unclear", hazard: Hazard, } | { "type": "yourRule", rule: string, } | { "type": "yourRuleAsks", rule: string, } | { "type": "noRule" } | { "type": "noRuleForNetwork" } | { "type": "noRuleForFullAccess" } | { "type": "wantsNetwork" } | { "type": "wantsFullAccess" } | { "type": "planModeAsks" } | { "type": "sandboxed" } | { "type": "onlyReads" } | { "type": "noProgram" } | { "type": "writes", path: string, } | { "type": "readsSecret", path: string, };
+
+export type PartNotes = Array<PartNote>;
+
+/**
  * One simple command of a command line, as the dialog lists it.
  */
 export type PartVerdict = { text: string, standing: Standing, 
 /**
  * A few words: `deletes files`, `no rule · writes gen.log`, `your rule: pytest`.
  */
-note: string, };
+note: string, 
+/**
+ * What `note` is made of.
+ */
+notes: Array<PartNote>, };
+
+export type Picked = { path: string | null, };
 
 export type Plugin = { 
 /**
@@ -633,16 +816,28 @@ export type ProviderInfo = { id: Provider, name: string,
  */
 defaultBaseUrl: string | null, needsKey: boolean, keyVariable: string | null, };
 
+/**
+ * A message that the user typed during a turn.
+ */
 export type Queued = { id: string, text: string, 
 /**
  * It reaches the model at the running turn's next step. Otherwise it opens a turn once that one is done.
  */
-steers: boolean, };
+steers: boolean, 
+/**
+ * An earlier turn left it behind, so it waits until the user sends it.
+ */
+parked: boolean, };
 
 /**
  * Why something stays as it is.
  */
 export type Reason = "uncertain" | "lastCopy" | "changedSince" | "mixedEncodings" | "together" | "inUse" | "occupied" | "noCopy" | "cannotSave" | "notEmpty" | "left";
+
+/**
+ * Why a call was not let through. The sentence is an order to the model, so a host words it anew for the user.
+ */
+export type Refusal = { "type": "byUser" } | { "type": "byUserWithWords", words: string, } | { "type": "unattended" } | { "type": "byRule", rule: string, } | { "type": "byHook", reason: string, } | { "type": "blocked", hazard: Hazard | null, cause: string, } | { "type": "editInPlanMode" } | { "type": "accessInPlanMode" } | { "type": "noSandboxInPlanMode" };
 
 /**
  * A rule as users write it in their settings.
@@ -667,6 +862,13 @@ export type SearchBackEnd = { "provider": "searxng", url: string, } | { "provide
  * In place of Brave's own.
  */
 baseUrl?: string, };
+
+export type Sent = { chatId: string, };
+
+/**
+ * From the desktop around the page.
+ */
+export type Signal = { "type": "menu", id: string, } | { "type": "folder", path: string, } | { "type": "closing", turns: boolean, };
 
 export type SkillInfo = { name: string, description: string, 
 /**
@@ -713,6 +915,8 @@ costUsd: number | null,
 tools: { [key in string]: ToolStats }, files: FileStats, };
 
 export type Subject = { "type": "command" } & CommandApproval | { "type": "edit", diffs: Array<FileDiff>, } | { "type": "read", paths: Array<string>, } | { "type": "question", question: string, options: Array<string>, } | { "type": "web", url: string, host: string, private: boolean, arguments: JsonValue, } | { "type": "call", arguments: JsonValue, };
+
+export type Success = { success: boolean, };
 
 /**
  * `telemetry` in the settings.
@@ -814,6 +1018,24 @@ notCovered: Array<string>, branch: BranchChange | null,
 turns: number, };
 
 export type Undoable = "yes" | "ifChosen" | "conflict" | "notCovered";
+
+export type Update = { 
+/**
+ * The chat as it is now, when a turn starts or ends, or an approval opens or closes. A sub-task has none.
+ */
+chat?: ChatSummary, 
+/**
+ * When a turn ends, since its commands may have switched the branch.
+ */
+workspace?: WorkspaceInfo, 
+/**
+ * None for the approval of a command that the user ran outside any chat.
+ */
+chatId: string | null, 
+/**
+ * Rises with each event, also across restarts. A transcript holds all of its chat's events up to its own `seq`.
+ */
+seq: number, event: ChatEvent, };
 
 export type WebHit = { title: string, url: string, };
 

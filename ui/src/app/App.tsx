@@ -25,7 +25,7 @@ export function App() {
 function Screen() {
   const hasPanel = useApp((app) => app.panel !== null);
   const zoom = useLayout((layout) => layout.zoom);
-  useEffect(() => report(api.setZoom(zoom)), [zoom]);
+  useEffect(() => report(api.zoomSet({ factor: zoom })), [zoom]);
   const state = useApp((app) => app.state);
   useTheme();
   useShortcuts();

@@ -57,7 +57,7 @@ export function actions(): Action[] {
     { label: t("Statistics"), run: () => useApp.setState({ stats: true }) },
     { label: t("Deleted chats"), run: () => useShelf.setState({ showsDeleted: true }) },
     { label: t("Take the tour"), run: () => report(startTour()) },
-    { label: t("Open the logs"), run: () => report(api.openLogs()) },
+    { label: t("Open the logs"), run: () => report(api.logsOpen()) },
     ...useApp
       .getState()
       .chats.map(({ id, title }) => ({ label: `${t("Chat")}: ${title}`, run: () => report(openChat(id)) })),
@@ -67,7 +67,7 @@ export function actions(): Action[] {
 function chatActions(): Action[] {
   const { id: chatId, view } = useChat.getState();
   if (chatId === null) return [];
-  if (view.running) return [{ label: t("Stop the turn"), run: () => report(api.stop(chatId)) }];
+  if (view.running) return [{ label: t("Stop the turn"), run: () => report(api.chatStop({ chatId })) }];
   return [
     { label: t("Undo turn"), run: () => askToUndo({ type: "undo", chatId, span: { type: "lastTurn" } }) },
     { label: t("Redo the last undo"), run: () => askToUndo({ type: "redo", chatId }) },

@@ -1,14 +1,14 @@
-import { api, type ChatEvent, type Envelope } from "../api";
+import { api, type ChatEvent, type Update } from "../api";
 import { refreshChanges, useChanges } from "../changes/store";
 import { openChat, receive, rememberedChat, useChat } from "../chat/store";
 import { attend } from "../desktop/attention";
 import { report } from "../kit/toast";
 import { paced } from "./pace";
-import { refreshApp, refreshApprovals, refreshChats, useApp } from "./store";
+import { applyUpdates, refreshApp, refreshApprovals, refreshChats, useApp } from "./store";
 
 /** Subscribes before it loads, so that no event falls between the two. */
 export async function connect() {
-  await api.subscribe(paced(onBatch));
+  await api.eventsSubscribe({ channel: paced(onBatch) });
   await Promise.all([refresh(), refreshApprovals()]);
   const last = useApp.getState().chats.find((chat) => chat.id === rememberedChat());
   if (last) await openChat(last.id);
@@ -18,7 +18,7 @@ export async function connect() {
 
 /** Opens `path`, or else the folder that the user picks. */
 export async function openWorkspace(path?: string) {
-  await (path ? api.setWorkspace(path) : api.pickWorkspace());
+  await (path ? api.workspaceSet({ path }) : api.workspacePick());
   await refresh();
 }
 
@@ -32,18 +32,18 @@ export async function refresh() {
 async function catchUp() {
   const updatedAt = () => useApp.getState().chats.find((chat) => chat.id === useChat.getState().id)?.updatedAt;
   const before = updatedAt();
+  // A folder that is gone fails here, and `refresh` then shows what became of it.
+  if (useApp.getState().state?.workspace) await api.workspaceVisit().catch(() => null);
   await refresh();
   refreshChanges();
   if (updatedAt() !== before) await openChat(useChat.getState().id);
 }
 
-function onBatch(batch: Envelope[]) {
+function onBatch(batch: Update[]) {
   receive(batch);
+  applyUpdates(batch);
   report(attend(batch));
   const has = (...types: ChatEvent["type"][]) => batch.some(({ event }) => types.includes(event.type));
-  if (has("approval", "approvalClosed")) report(refreshApprovals());
-  if (has("user", "finished", "approval", "approvalClosed")) report(refreshChats());
-  if (has("finished", "approvalClosed")) report(refreshApp());
   for (const { chatId, event } of batch) {
     // The next turn ends the offer to redo.
     if (event.type === "finished" && chatId === useChanges.getState().done?.chatId) useChanges.setState({ done: null });

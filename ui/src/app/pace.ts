@@ -1,6 +1,6 @@
 /** Decides when a stream is drawn, so that it never stands between a key and its letter. */
 
-import type { ChatEvent, Envelope } from "../api";
+import type { ChatEvent, Update } from "../api";
 
 const PIECES: ChatEvent["type"][] = ["text", "reasoning", "toolCallDelta", "toolOutput"];
 /** The rest after a drawing is this many times as long as the drawing, so a slow machine draws less often. */
@@ -13,8 +13,8 @@ const TYPING_PAUSE_MS = 600;
  * Holds back the pieces of a stream, and passes on any other event at once, with all before it.
  * While the user types, it draws just after a key has shown, which is when the next key is furthest off.
  */
-export function paced(draw: (batch: Envelope[]) => void): (batch: Envelope[]) => void {
-  const held: Envelope[] = [];
+export function paced(draw: (batch: Update[]) => void): (batch: Update[]) => void {
+  const held: Update[] = [];
   const page = document.documentElement;
   let [drawnAt, rest] = [-Infinity, 0];
   let due: ReturnType<typeof setTimeout> | undefined;

@@ -1,9 +1,18 @@
 /** The window's copy of the engine's state, and which parts of the window are open. */
 
 import { create } from "zustand";
-import { type Approval, type AppState, api, type ChatSummary, type Preferences } from "../api";
+import {
+  type Approval,
+  type AppState,
+  api,
+  type ChatSummary,
+  nameWorkspace,
+  type Preferences,
+  type Update,
+} from "../api";
 import { inOrder } from "../kit/async";
 import { setLanguage } from "../locales";
+import { updateApprovals, updateChats } from "./lists";
 
 export type SettingsTab =
   | "providers"
@@ -47,21 +56,53 @@ export const useApp = create<Store>(() => ({
 
 export const refreshApp = inOrder(
   // `state.problem` reports what keeps the preferences from loading.
-  () => Promise.all([api.appState(), api.preferences().catch(() => null)]),
-  ([state, preferences]) =>
-    useApp.setState({ state, preferences, language: setLanguage(preferences?.language ?? "system") }),
+  () => Promise.all([api.appState(), api.preferencesGet().catch(() => null)]),
+  ([state, preferences]) => {
+    nameWorkspace(state.workspace?.path);
+    useApp.setState({ state, preferences, language: setLanguage(preferences?.language ?? "system") });
+  },
 );
+
+/** What arrives while a list is loading may be newer than the list, so it is applied to that as well. */
+const loading = new Set<Update[]>();
+
+async function withUpdates<T>(load: Promise<T>): Promise<[T, Update[]]> {
+  const meanwhile: Update[] = [];
+  loading.add(meanwhile);
+  try {
+    return [await load, meanwhile];
+  } finally {
+    loading.delete(meanwhile);
+  }
+}
 
 export const refreshChats = inOrder(
-  async () => (useApp.getState().state?.workspace ? api.chats() : []),
-  (chats) => useApp.setState({ chats }),
+  () => withUpdates(useApp.getState().state?.workspace ? api.chatList() : Promise.resolve([])),
+  ([chats, updates]) =>
+    useApp.setState(({ state }) => ({ chats: updateChats(chats, updates, state?.workspace?.path) })),
 );
 
-export const refreshApprovals = inOrder(api.approvals, (approvals) => useApp.setState({ approvals }));
+export const refreshApprovals = inOrder(
+  () => withUpdates(api.approvalList()),
+  ([approvals, updates]) => useApp.setState({ approvals: updateApprovals(approvals, updates) }),
+);
+
+export function applyUpdates(updates: Update[]) {
+  for (const meanwhile of loading) meanwhile.push(...updates);
+  useApp.setState(({ state, chats, approvals }) => {
+    const path = state?.workspace?.path;
+    const workspace = updates.findLast((update) => update.workspace && update.workspace.path === path)?.workspace;
+    return {
+      state: state && workspace ? { ...state, workspace } : state,
+      chats: updateChats(chats, updates, path),
+      approvals: updateApprovals(approvals, updates),
+    };
+  });
+}
 
 /** Starts from the saved values, which the user or another window may have changed since they were shown. */
 export async function changePreferences(change: Partial<Preferences>) {
-  await api.setPreferences({ ...(await api.preferences()), ...change });
+  await api.preferencesSet({ preferences: { ...(await api.preferencesGet()), ...change } });
   await refreshApp();
 }
 

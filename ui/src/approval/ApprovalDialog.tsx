@@ -3,7 +3,7 @@ import { Minimize2 } from "lucide-react";
 import { Dialog } from "radix-ui";
 import type { KeyboardEvent, ReactElement } from "react";
 import { type Answer, type Approval, api } from "../api";
-import { refreshApprovals } from "../app/store";
+import { refreshApp } from "../app/store";
 import { Diffs } from "../code/Diff";
 import { useAction } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
@@ -11,7 +11,7 @@ import { Failed } from "../kit/Callout";
 import { hasCommandKey, isComposing, shortcut } from "../kit/keys";
 import { useDialogFocus } from "../kit/Modal";
 import { Literal, Visible } from "../kit/Visible";
-import { translateNote, translateNotice } from "../locales/backend";
+import { translate } from "../locales/backend";
 import { AlwaysAllow } from "./AlwaysAllow";
 import { CommandSubject } from "./CommandSubject";
 import { useArmed } from "./guard";
@@ -24,7 +24,11 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
   const focus = useDialogFocus();
   const action = useAction();
   const ready = useArmed() && !action.busy;
-  const answer = (given: Answer) => ready && action.run(() => api.answer(id, given).then(refreshApprovals));
+  const answer = (given: Answer) =>
+    ready &&
+    action.run(() =>
+      api.approvalAnswer({ id, answer: given }).then(() => (given.allowReadOnlyCommands ? refreshApp() : null)),
+    );
   const allow = (remember?: Answer["remember"]) => answer({ ...draft, feedback: undefined, allow: true, remember });
   const deny = () => answer({ allow: false, feedback: draft.feedback });
   const isPressed = (event: globalThis.KeyboardEvent, key: string) =>
@@ -54,7 +58,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
               <div className="row">
                 <Dialog.Title className="grow">{titleOf(approval)}</Dialog.Title>
                 {chatId && (
-                  <Button disabled={!ready} onClick={() => action.run(() => api.stop(chatId))}>
+                  <Button disabled={!ready} onClick={() => action.run(() => api.chatStop({ chatId }))}>
                     {t("Stop the turn")}
                   </Button>
                 )}
@@ -68,9 +72,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
               <Dialog.Description className="dim wrap scrolls approval-description">
                 <Visible
                   text={
-                    subject.type === "command"
-                      ? (subject.description ?? "")
-                      : translateNote(translateNotice(approval.reason))
+                    subject.type === "command" ? (subject.description ?? "") : translate(approval.why, approval.reason)
                   }
                 />
               </Dialog.Description>
@@ -134,7 +136,7 @@ export function titleOf({ subject, tool }: Approval): string {
   }
 }
 
-function Subject({ approval: { subject, reason, tool }, draft, onDraft }: Props): ReactElement {
+function Subject({ approval: { subject, reason, why, tool }, draft, onDraft }: Props): ReactElement {
   const literal = (text: string) => (
     <div className="card">
       <pre className="card-head">
@@ -144,7 +146,7 @@ function Subject({ approval: { subject, reason, tool }, draft, onDraft }: Props)
   );
   switch (subject.type) {
     case "command":
-      return <CommandSubject command={subject} reason={reason} draft={draft} onDraft={onDraft} />;
+      return <CommandSubject command={subject} reason={translate(why, reason)} draft={draft} onDraft={onDraft} />;
     case "edit":
       return <Diffs diffs={subject.diffs} />;
     case "question":

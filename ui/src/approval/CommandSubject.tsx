@@ -7,7 +7,7 @@ import { Checkbox } from "../kit/Field";
 import { fileSize, withTilde } from "../kit/format";
 import { Choice } from "../kit/Menu";
 import { Literal, Visible } from "../kit/Visible";
-import { translateNote, translateNotice } from "../locales/backend";
+import { translate } from "../locales/backend";
 import { describeAccess } from "./wording";
 
 const NOTE_CLASSES = { allowed: "row good", asks: "dim", risky: "warning" };
@@ -26,13 +26,13 @@ export function CommandSubject({ command, reason, draft, onDraft }: Props) {
         <pre className="approval-command">
           <Literal text={command.command} />
         </pre>
-        {command.parts.map(({ text, standing, note }, at) => (
+        {command.parts.map(({ text, standing, note, notes }, at) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: the same part can occur twice
           <div key={at} className="row card-row">
             <Literal className="grow wrap" text={text} />
             <span className={`wrap approval-note ${NOTE_CLASSES[standing]}`}>
               {standing === "allowed" && <Check />}
-              <Visible text={translateNote(note)} />
+              <Visible text={translate(notes, note)} />
             </span>
           </div>
         ))}
@@ -42,7 +42,7 @@ export function CommandSubject({ command, reason, draft, onDraft }: Props) {
         {unexplained && (
           <div className="row line">
             <Info />
-            {translateNote(translateNotice(reason))}
+            {reason}
           </div>
         )}
         <div className="row line">

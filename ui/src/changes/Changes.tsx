@@ -22,7 +22,7 @@ export function useShownChanges() {
   // A rewind can take away the turn that was chosen.
   const span = shown?.chatId === chatId && !("turn" in shown.span && shown.span.turn > turns) ? shown.span : WHOLE_CHAT;
   const key = JSON.stringify([chatId, span]);
-  const load = async () => ({ key, changes: chatId === null ? null : await api.changes(chatId, span) });
+  const load = async () => ({ key, changes: chatId === null ? null : await api.changesList({ chatId, span }) });
   const { value, failure } = useLoad(load, [key, revision]);
   return { chatId, span, key, failure, changes: value?.key === key ? value.changes : undefined };
 }
@@ -49,14 +49,14 @@ export function Changes({
       const only = path === undefined ? pending.map(choiceOf) : [path];
       askToUndo({ type: "revert", chatId, span, only, path });
     } else {
-      action.run(() => settle(chatId, "undo", api.revert(chatId, span, path, hunk)));
+      action.run(() => settle(chatId, "undo", api.changesRevert({ chatId, span, path, hunk })));
     }
   };
   const verdicts: Verdicts = {
     canKeep: !action.busy,
     canRevert: !action.busy && !running,
     keep: (file, hunk) =>
-      action.run(() => api.keep(chatId, span, file && choiceOf(file), hunk).finally(refreshChanges)),
+      action.run(() => api.changesKeep({ chatId, span, path: file && choiceOf(file), hunk }).finally(refreshChanges)),
     revert,
   };
   const labels = {

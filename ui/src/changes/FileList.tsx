@@ -27,7 +27,7 @@ export function FileList({ chatId, span, files, verdicts }: Props) {
   const [unfolded, setUnfolded] = useState(new Map<string, boolean>());
   const first = files.find((file) => !file.kept && !file.movedHead && !file.generated);
   const isOpen = (key: string) => unfolded.get(key) ?? (first !== undefined && key === keyOf(first));
-  const reviews = useReviews((path) => api.review(chatId, span, path), files, isOpen);
+  const reviews = useReviews((path) => api.changesReview({ chatId, span, path }), files, isOpen);
 
   const header = (key: string, label: ReactNode, actions?: ReactNode) => (
     <div key={key} className="row diff-file changed-file">

@@ -14,12 +14,12 @@ export function JobWatch({ chatId }: { chatId: string }) {
   useEffect(() => {
     let wanted = true;
     const round = async () => {
-      const isRunning = (await api.jobs()).some((job) => job.ending.type === "running");
+      const isRunning = (await api.jobList()).some((job) => job.ending.type === "running");
       if (!wanted || (!isRunning && !wasRunning.current)) return;
       wasRunning.current = isRunning;
       const began = Date.now();
       // The panel shows its own failures.
-      await api.changes(chatId, WHOLE_CHAT).catch(() => {});
+      await api.changesList({ chatId, span: WHOLE_CHAT }).catch(() => {});
       await new Promise((resolve) => setTimeout(resolve, Math.max(PAUSE_MS, SLOW_FACTOR * (Date.now() - began))));
       if (wanted) refreshChanges();
     };

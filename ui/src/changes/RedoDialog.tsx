@@ -9,13 +9,13 @@ import { askToUndo, settle } from "./store";
 import { usePreview } from "./usePreview";
 
 export function RedoDialog({ chatId }: { chatId: string }) {
-  const state = usePreview((choices) => api.previewRedo(chatId, choices));
+  const state = usePreview((choices) => api.redoPreview({ chatId, choices }));
   const action = useAction();
   const { count, preview } = state;
   const turns = preview?.turns ?? 0;
   const skips = preview !== undefined && count === 0 && turns === 0;
   const go = async () => {
-    await settle(chatId, "redo", api.redo(chatId, state.choices));
+    await settle(chatId, "redo", api.undoRedo({ chatId, choices: state.choices }));
     askToUndo(null);
   };
   let confirm = t("Redo");
@@ -24,7 +24,7 @@ export function RedoDialog({ chatId }: { chatId: string }) {
   return (
     <Modal title={t("Redo the last undo?")} className="wide" onClose={() => askToUndo(null)}>
       {turns > 0 && <p>{t("{{count}} turns of the chat come back.", { count: turns })}</p>}
-      <Preview direction="redo" state={state} review={(path) => api.reviewRedo(chatId, path)} />
+      <Preview direction="redo" state={state} review={(path) => api.redoReview({ chatId, path })} />
       {skips && (
         <p className="dim small">
           {t("Skip changes no file, and Redo goes on to the undo before. Each file's history keeps its versions.")}

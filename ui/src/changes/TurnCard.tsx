@@ -17,7 +17,7 @@ export function TurnCard({ turn }: { turn: number }) {
   const revision = useChanges((changes) => changes.revision);
   const span: Span = { type: "turn", turn };
   const { value, failure } = useLoad(
-    async () => (chatId === null ? null : api.changes(chatId, span)),
+    async () => (chatId === null ? null : api.changesList({ chatId, span })),
     [chatId, turn, revision],
   );
   if (failure) return <p className="dim small">{failure.message}</p>;

@@ -28,7 +28,7 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
   const span: Span = isOfFiles ? request.span : { type: "since", turn: request.turn };
   const [reach, setReach] = useState<Reach>(isOfFiles ? "files" : "both");
   const [text, setText] = useState(isOfFiles ? "" : request.text);
-  const state = usePreview((choices) => api.previewUndo(chatId, span, choices), isOfFiles ? request.only : []);
+  const state = usePreview((choices) => api.undoPreview({ chatId, span, choices }), isOfFiles ? request.only : []);
   const action = useAction();
 
   const { choices, count, isFresh } = state;
@@ -40,11 +40,15 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
 
   const go = async () => {
     if (request.type === "revert" && !hasChosen) {
-      await settle(chatId, "undo", api.revert(chatId, span, request.path));
+      await settle(chatId, "undo", api.changesRevert({ chatId, span, path: request.path }));
     } else if (isOfFiles || reach === "files") {
-      await settle(chatId, "undo", api.undo(chatId, span, choices));
+      await settle(chatId, "undo", api.undoApply({ chatId, span, choices }));
     } else {
-      await settle(chatId, "rewind", api.rewind(chatId, request.turn, reach === "both" ? choices : null));
+      await settle(
+        chatId,
+        "rewind",
+        api.chatRewind({ chatId, turn: request.turn, files: reach === "both" ? choices : null }),
+      );
       if (request.type === "edit") report(sendOrKeep(text, request.images));
       else addToDraft(text, request.images);
     }
@@ -81,7 +85,9 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
           />
         </div>
       )}
-      {reach !== "chat" && <Preview direction="undo" state={state} review={(path) => api.review(chatId, span, path)} />}
+      {reach !== "chat" && (
+        <Preview direction="undo" state={state} review={(path) => api.changesReview({ chatId, span, path })} />
+      )}
       {request.type === "revert" && count > 0 && (
         <p className="dim small">
           {hasChosen ? t("Any hunk that you kept in a ticked file goes back too.") : t("Any hunk that you kept stays.")}

@@ -29,12 +29,12 @@ export function Branches({ chatId }: { chatId: string }) {
   const running = useChat((chat) => chat.view.running);
   const done = useChanges((changes) => changes.done);
   // The transcript loads first.
-  const load = async () => (isLoaded ? api.branches(chatId) : []);
+  const load = async () => (isLoaded ? api.chatBranches({ chatId }) : []);
   const { value: branches = [], failure } = useLoad(load, [isLoaded, turn, done, isOpen]);
   const action = useAction();
   const others = branches.filter((branch) => !branch.current).length;
   const open = async ({ id }: ChatBranch) => {
-    await api.openBranch(chatId, id);
+    await api.chatOpenBranch({ chatId, id });
     useChanges.setState({ done: null });
     close();
   };

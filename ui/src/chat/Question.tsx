@@ -12,7 +12,8 @@ import { isComposing } from "../kit/keys";
 export function Question({ id, question, options }: { id: string; question: string; options: string[] }) {
   const [own, setOwn] = useState("");
   const answering = useAction();
-  const answer = (feedback: string) => answering.run(() => api.answer(id, { allow: true, feedback }));
+  const answer = (feedback: string) =>
+    answering.run(() => api.approvalAnswer({ id, answer: { allow: true, feedback } }));
   const canAnswer = own.trim() !== "" && !answering.busy;
   return (
     <section className="card question" aria-label={t("Question")}>

@@ -1,7 +1,7 @@
 /** The chat in view: its stored transcript, continued by live events. */
 
 import { create } from "zustand";
-import { api, type Envelope, type Mode } from "../api";
+import { api, type Mode, type Update } from "../api";
 import { useApp } from "../app/store";
 import { report } from "../kit/toast";
 import { receiveForTasks } from "./tasks";
@@ -24,7 +24,7 @@ type Store = {
 export const useChat = create<Store>(() => ({ id: null, view: EMPTY, seq: 0 }));
 
 /** The events that came while the transcript was loading; null when none is. */
-let early: Envelope[] | null = null;
+let early: Update[] | null = null;
 
 /** What loads late belongs to one opening of a chat, and is dropped after the next. */
 let openings = 0;
@@ -35,10 +35,10 @@ export async function openChat(id: string | null) {
   early = null;
   openings++;
   if (id === null) return;
-  const mine: Envelope[] = [];
+  const mine: Update[] = [];
   early = mine;
   try {
-    const { seq, events, earlier } = await api.openLastPage(id);
+    const { seq, events, earlier } = await api.chatOpen({ chatId: id, paged: true });
     if (early !== mine) return;
     openings++;
     useChat.setState({ seq, earlier, view: reduce(EMPTY, events, Date.now()) });
@@ -55,14 +55,14 @@ async function loadTotals(id: string, end: number) {
   const opening = openings;
   await new Promise((resolve) => setTimeout(resolve, TOTALS_AFTER_MS));
   if (opening !== openings) return;
-  const events = await api.totals(id, end);
+  const events = await api.chatTotals({ chatId: id, end });
   if (opening === openings) useChat.setState(({ view }) => ({ view: withTotals(view, events) }));
 }
 
 export async function loadEarlier() {
   const [{ id, earlier: end }, opening] = [useChat.getState(), openings];
   if (id === null || end === undefined) return;
-  const { events, earlier } = await api.page(id, end);
+  const { events, earlier } = await api.chatPage({ chatId: id, end });
   const now = useChat.getState();
   if (opening !== openings || now.earlier !== end) return;
   useChat.setState({ earlier: earlier ?? undefined, view: prepend(now.view, events) });
@@ -73,7 +73,7 @@ export function rememberedChat(): string | null {
   return sessionStorage.getItem(REMEMBERED);
 }
 
-export function receive(batch: Envelope[]) {
+export function receive(batch: Update[]) {
   receiveForTasks(batch);
   const { id, view, seq } = useChat.getState();
   const fresh = batch.filter((envelope) => id !== null && envelope.chatId === id && envelope.seq > seq);
@@ -91,7 +91,7 @@ export async function send(
   images?: string[],
 ) {
   const { id } = useChat.getState();
-  const { chatId } = await api.send(id, text, mode, images);
+  const { chatId } = await api.chatSend({ chatId: id, text, mode, images });
   // The message is stored by now, so a failure to show it must not pass for a failure to send it.
   if (id === null && useChat.getState().id === null)
     await openChat(chatId).catch((error) => report(Promise.reject(error)));
@@ -100,7 +100,7 @@ export async function send(
 export async function setMode(mode: Mode) {
   const { id, view } = useChat.getState();
   if (id === null) useChat.setState({ view: { ...view, mode } });
-  else await api.setMode(id, mode);
+  else await api.chatSetMode({ chatId: id, mode });
 }
 
 export function useMode(): Mode {

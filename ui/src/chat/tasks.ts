@@ -1,15 +1,15 @@
 /** The transcripts of the sub-tasks that are unfolded. Each is a chat of its own, with its own events. */
 
 import { createContext, useEffect, useState } from "react";
-import { api, asFailure, type Envelope, type Failure } from "../api";
+import { api, asFailure, type Failure, type Update } from "../api";
 import { EMPTY, reduce, type View } from "./transcript";
 
 /** True for the rows of a sub-task, which the user can read but not continue or rewind. */
 export const InTask = createContext(false);
 
-const listeners = new Set<(batch: Envelope[]) => void>();
+const listeners = new Set<(batch: Update[]) => void>();
 
-export function receiveForTasks(batch: Envelope[]) {
+export function receiveForTasks(batch: Update[]) {
   for (const listener of listeners) listener(batch);
 }
 
@@ -17,8 +17,8 @@ export function useTask(id: string) {
   const [state, setState] = useState<{ view?: View; failure?: Failure }>({});
   useEffect(() => {
     let loaded: { seq: number; view: View } | undefined;
-    const waiting: Envelope[] = [];
-    const listener = (batch: Envelope[]) => {
+    const waiting: Update[] = [];
+    const listener = (batch: Update[]) => {
       waiting.push(...batch.filter((envelope) => envelope.chatId === id));
       if (!loaded) return;
       const { seq, view } = loaded;
@@ -27,7 +27,7 @@ export function useTask(id: string) {
       if (events.length > 0 || batch.length === 0) setState({ view: loaded.view });
     };
     listeners.add(listener);
-    api.openChat(id).then(
+    api.chatOpen({ chatId: id }).then(
       ({ seq, events }) => {
         loaded = { seq, view: reduce(EMPTY, events, Date.now()) };
         listener([]);

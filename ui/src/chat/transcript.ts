@@ -1,6 +1,6 @@
 /** Turns a chat's events into rows. A stored chat and a live one take the same path. */
 
-import type { CallState, ChatEvent, ContextUse, Failure, Finish, Mode, Queued, Todo } from "../api";
+import type { CallState, ChatEvent, ContextUse, Failure, Finish, Mode, Notice, Queued, Todo } from "../api";
 import { addCost, addUsage, NO_USAGE, type Usage } from "./usage";
 
 type EventOf<Type> = Extract<ChatEvent, { type: Type }>;
@@ -28,7 +28,7 @@ export type Row =
   | { kind: "text"; text: string }
   | { kind: "reasoning"; text: string; ms: number | null }
   | Call
-  | { kind: "notice"; text: string }
+  | { kind: "notice"; text: string; notice?: Notice }
   | { kind: "error"; failure: Failure }
   | { kind: "end"; turn: number; reason: Finish; usage: Usage };
 
@@ -165,7 +165,7 @@ function apply(view: View, event: ChatEvent, now: number): void {
       endReply(view, event);
       break;
     case "notice":
-      view.rows.push({ kind: "notice", text: event.text });
+      view.rows.push({ kind: "notice", text: event.text, notice: event.notice });
       break;
     case "error":
       view.rows.push({ kind: "error", failure: { code: event.code, message: event.message } });

@@ -50,7 +50,7 @@ export function Link({ href = "", children }: ComponentProps<"a">) {
       title={href}
       onClick={(event) => {
         event.preventDefault();
-        report(api.openLink(href));
+        report(api.linkOpen({ url: href }));
       }}
     >
       {children}

@@ -15,7 +15,7 @@ import { Output } from "./Output";
 const POLL_MS = 700;
 
 export function Commands() {
-  const jobs = useLoad(api.jobs, []);
+  const jobs = useLoad(api.jobList, []);
   useInterval(jobs.reload, POLL_MS);
   if (jobs.value?.length === 0) {
     return <p className="empty">{t("No jobs. Commands that run in the background, or for over 30 s, show here.")}</p>;
@@ -46,7 +46,7 @@ function Job({ job }: { job: JobInfo }) {
         {running && <Spinner />}
         <span className="dim fixed">{running ? duration(Date.now() - job.startedAt) : describeEnding(job.ending)}</span>
         {running && (
-          <Button disabled={stop.busy} onClick={() => stop.run(() => api.stopJob(job.id))}>
+          <Button disabled={stop.busy} onClick={() => stop.run(() => api.jobStop({ id: job.id }))}>
             {t("Stop job")}
           </Button>
         )}
@@ -58,7 +58,7 @@ function Job({ job }: { job: JobInfo }) {
 }
 
 function JobOutput({ id, running }: { id: string; running: boolean }) {
-  const read = useLoad(() => api.readJob(id), [id, running]);
+  const read = useLoad(() => api.jobRead({ id }), [id, running]);
   useInterval(read.reload, running ? POLL_MS : null);
   return read.failure ? <Failed failure={read.failure} /> : <Output text={read.value?.output || t("No output")} />;
 }

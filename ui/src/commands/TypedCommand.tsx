@@ -24,7 +24,7 @@ export function TypedCommand() {
     event.preventDefault();
     const show = (more: Partial<Run>) => useRuns.setState({ [workspace]: { command, ...more } });
     show({});
-    api.exec(command).then(
+    api.execCommand({ command }).then(
       (result) => show({ result }),
       (thrown) => show({ failure: asFailure(thrown) }),
     );

@@ -3,7 +3,7 @@ import { t } from "i18next";
 import { Square } from "lucide-react";
 import { type KeyboardEvent, useEffect, useLayoutEffect, useRef } from "react";
 import { api, type ModelChoice } from "../api";
-import { refreshApp, useApp } from "../app/store";
+import { useApp } from "../app/store";
 import { ErrorRow } from "../chat/rows/ErrorRow";
 import { send, setMode, useChat, useMode } from "../chat/store";
 import { useAction } from "../kit/async";
@@ -11,8 +11,8 @@ import { Button } from "../kit/Button";
 import { isComposing } from "../kit/keys";
 import { Choice } from "../kit/Menu";
 import { report } from "../kit/toast";
-import { ModelPicker } from "../settings/ModelPicker";
 import { attach, paste } from "./attachments";
+import { ChatModel } from "./ChatModel";
 import { isCommand, STATS } from "./commands";
 import { changeImages, readDraft, setDraft, useDraft, useDraftImages } from "./drafts";
 import { useHistory } from "./history";
@@ -35,7 +35,7 @@ export function Composer({ model }: { model: ModelChoice | null }) {
   // The queue holds text only.
   const heldUp = running && images.length > 0;
   const canSend = text.trim() !== "" && !sending.busy && !heldUp;
-  useEffect(() => report(api.onDrop((dropped) => report(attach(dropped)))), []);
+  useEffect(() => report(api.dropsSubscribe({ channel: (dropped) => report(attach(dropped)) })), []);
 
   // The draft goes only once the message is stored, and what was typed meanwhile stays.
   const submit = (steers: boolean) =>
@@ -45,13 +45,15 @@ export function Composer({ model }: { model: ModelChoice | null }) {
         return setDraft(key, "");
       }
       // A command opens a turn of its own, so it can't steer one.
-      await (running && chatId ? api.enqueue(chatId, text, steers && !isCommand(text)) : send(text, undefined, images));
+      await (running && chatId
+        ? api.chatEnqueue({ chatId, text, steers: steers && !isCommand(text) })
+        : send(text, undefined, images));
       history.remember();
       changeImages(key, (urls) => urls.filter((url) => !images.includes(url)));
       const now = readDraft(key);
       if (now.startsWith(text)) setDraft(key, now.slice(text.length));
     });
-  const stop = () => chatId && report(api.stop(chatId));
+  const stop = () => chatId && report(api.chatStop({ chatId }));
   const onKeyDown = (event: KeyboardEvent<HTMLTextAreaElement>) => {
     if (isComposing(event.nativeEvent)) return;
     if (suggestions.takes(event) || history.takes(event)) return event.preventDefault();
@@ -88,11 +90,7 @@ export function Composer({ model }: { model: ModelChoice | null }) {
             describe={describeMode}
             onChange={(to) => report(setMode(to))}
           />
-          <ModelPicker
-            name={t("Model")}
-            value={model}
-            onChange={(choice) => report(api.selectModel(choice).then(refreshApp))}
-          />
+          <ChatModel chosen={model} />
           <span className="grow" />
           {running && text.trim() !== "" ? (
             <>

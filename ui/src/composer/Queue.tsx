@@ -14,23 +14,29 @@ export function Queue() {
   if (chatId === null || queue.length === 0) return null;
   const edit = ({ id, text }: Queued) => {
     addToDraft(text);
-    report(api.dequeue(chatId, id));
+    report(api.chatDequeue({ chatId, id }));
   };
   return (
     <section className="card queue" aria-label={t("Waiting messages")}>
       {queue.map((message, at) => (
         <div key={message.id} className="row card-row">
-          {running && message.steers ? <CornerDownRight className="dim" /> : <Clock className="dim" />}
+          {running && !message.parked && message.steers ? (
+            <CornerDownRight className="dim" />
+          ) : (
+            <Clock className="dim" />
+          )}
           <span className="grow clip">{message.text}</span>
           <span className="dim small fixed">
-            {!running ? t("not sent") : message.steers ? t("at the next step") : t("after this turn")}
+            {!running || message.parked ? t("not sent") : message.steers ? t("at the next step") : t("after this turn")}
           </span>
-          {!running && at === 0 && <Button onClick={() => report(api.sendQueued(chatId))}>{t("Send now")}</Button>}
+          {!running && at === 0 && (
+            <Button onClick={() => report(api.chatSendQueued({ chatId }))}>{t("Send now")}</Button>
+          )}
           <IconButton icon={Pencil} label={t("Move back to the draft")} onClick={() => edit(message)} />
           <IconButton
             icon={X}
             label={t("Remove this message")}
-            onClick={() => report(api.dequeue(chatId, message.id))}
+            onClick={() => report(api.chatDequeue({ chatId, id: message.id }))}
           />
         </div>
       ))}

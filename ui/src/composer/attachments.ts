@@ -26,11 +26,11 @@ export function paste(event: ClipboardEvent) {
 }
 
 async function pasteOther(text: string) {
-  const files = await api.copiedFiles();
+  const files = await api.clipboardFiles();
   if (files.length > 0) return attach(files);
   // Spreadsheets offer a picture of their cells beside the text. This way of inserting keeps the field's undo.
   if (text !== "") return void document.execCommand("insertText", false, text);
-  const png = await api.copiedImage();
+  const png = await api.clipboardImage();
   if (png) addToDraft("", [`data:image/png;base64,${png}`]);
 }
 

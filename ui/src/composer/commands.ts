@@ -1,5 +1,5 @@
 import { t } from "i18next";
-import { extensions, mcp } from "../api/extensions";
+import { api } from "../api";
 
 type Command = { name: string; hint: string };
 
@@ -15,7 +15,7 @@ export function builtInCommands(): Command[] {
 
 /** The user's own commands and skills, and the servers' prompts. */
 export async function loadCommands(): Promise<Command[]> {
-  const [own, prompts] = await Promise.all([extensions.commands(), mcp.prompts()]);
+  const [own, prompts] = await Promise.all([api.slashCommandList(), api.mcpPrompts()]);
   const hint = (...parts: (string | null)[]) => parts.filter(Boolean).join(" ");
   return [
     ...own.map(({ name, argumentHint, description }) => ({ name: `/${name}`, hint: hint(argumentHint, description) })),

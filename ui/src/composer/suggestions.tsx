@@ -4,7 +4,6 @@ import { t } from "i18next";
 import { type KeyboardEvent, type RefObject, type SyntheticEvent, useEffect, useState } from "react";
 import { flushSync } from "react-dom";
 import { api } from "../api";
-import { mcp } from "../api/extensions";
 import { useApp } from "../app/store";
 import { useLoad } from "../kit/async";
 import { Literal } from "../kit/Visible";
@@ -119,7 +118,7 @@ function useCommands(typed: string): Item[] {
 /** Each word between colons must be in the resource's mention or name. */
 function useResources(typed: string): Item[] {
   const wanted = typed.startsWith("@");
-  const { value: all = [] } = useLoad(async () => (wanted ? mcp.resources() : []), [wanted]);
+  const { value: all = [] } = useLoad(async () => (wanted ? api.mcpResources() : []), [wanted]);
   const words = typed.slice(1).toLowerCase().split(":");
   const fitting = all.filter(
     ({ mention, name }) => wanted && words.every((word) => `${mention} ${name}`.toLowerCase().includes(word)),
@@ -135,9 +134,9 @@ function usePaths(query: string | null) {
   useEffect(() => {
     if (wanted) setMentions((count) => count + 1);
   }, [wanted]);
-  const walk = useLoad(() => api.indexMentions().then(Date.now), [workspace, mentions]);
+  const walk = useLoad(() => api.mentionIndex().then(Date.now), [workspace, mentions]);
   const found = useLoad(
-    async () => ({ query, paths: query === null ? null : await api.findMentions(query) }),
+    async () => ({ query, paths: query === null ? null : await api.mentionFind({ query }) }),
     [query, walk.value],
   );
   const failure = walk.failure ?? found.failure;

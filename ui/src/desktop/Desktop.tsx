@@ -1,6 +1,6 @@
 import { t } from "i18next";
 import { useEffect, useState } from "react";
-import { desktop, type Signal } from "../api/desktop";
+import { api, type Signal } from "../api";
 import { openWorkspace } from "../app/connect";
 import { Button } from "../kit/Button";
 import { Modal } from "../kit/Modal";
@@ -20,11 +20,11 @@ export function Desktop() {
       else if (signal.type === "folder") report(openWorkspace(signal.path));
       else setClosing(signal);
     };
-    report(desktop.subscribe(onSignal).then(showMenu));
+    report(api.desktopSubscribe({ channel: onSignal }).then(showMenu));
   }, []);
   const answer = (quit: boolean) => {
     setClosing(null);
-    report(desktop.answerQuit(quit));
+    report(api.quitAnswer({ quit }));
   };
   return (
     <>

@@ -1,19 +1,19 @@
 import { t } from "i18next";
-import type { ChatEvent, Envelope } from "../api";
-import { desktop, shelf } from "../api/desktop";
-import { refreshChats, useApp } from "../app/store";
+import { api, type ChatEvent, type Update } from "../api";
+import { refreshChats } from "../app/store";
 import { useChat } from "../chat/store";
 
 /** Marks a chat that ends out of view as unread, and notifies of what needs the user. */
-export async function attend(batch: Envelope[]) {
-  for (const { chatId, event } of batch) {
+export async function attend(batch: Update[]) {
+  // A sub-task's updates carry no chat.
+  for (const { chat, event } of batch) {
     const news = newsOf(event);
-    if (news === null || chatId === null) continue;
-    if (event.type === "finished" && chatId !== useChat.getState().id) await shelf.setUnread(chatId, true);
-    const [active] = await Promise.all([shelf.active(), refreshChats()]);
-    // A sub-task is in neither list.
-    const chat = [...active, ...useApp.getState().chats].find(({ id }) => id === chatId);
-    if (chat) await desktop.notify(chat.title, news);
+    if (news === null || !chat) continue;
+    if (event.type === "finished" && chat.id !== useChat.getState().id) {
+      await api.chatSetUnread({ chatId: chat.id, unread: true });
+      await refreshChats();
+    }
+    await api.notify({ title: chat.title, body: news });
   }
 }
 

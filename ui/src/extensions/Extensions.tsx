@@ -3,8 +3,7 @@
 import { t } from "i18next";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
-import type { Plugin } from "../api";
-import { extensions } from "../api/extensions";
+import { api, type Plugin } from "../api";
 import { refreshApp, useApp } from "../app/store";
 import { useAction, useLoad } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
@@ -34,7 +33,9 @@ function FolderTrust() {
     <div className="row">
       <span className="grow">{describeTrust(trust)}</span>
       {trust.trusted ? (
-        <Button onClick={() => report(extensions.setTrusted(null).then(refreshApp))}>{t("Stop trusting")}</Button>
+        <Button onClick={() => report(api.trustSet({ fingerprint: null }).then(refreshApp))}>
+          {t("Stop trusting")}
+        </Button>
       ) : (
         <Button onClick={() => setOpen(true)}>{t("Review")}</Button>
       )}
@@ -45,14 +46,14 @@ function FolderTrust() {
 
 function Plugins() {
   const state = useApp((app) => app.state);
-  const { value: plugins, failure } = useLoad(extensions.plugins, [state]);
+  const { value: plugins, failure } = useLoad(api.pluginList, [state]);
   const action = useAction();
   const change = (work: Promise<unknown>) => action.run(() => work.then(refreshApp));
   return (
     <>
       <div className="row">
         <h3 className="grow">{t("Plugins")}</h3>
-        <Button disabled={action.busy} onClick={() => change(extensions.pickPlugin())}>
+        <Button disabled={action.busy} onClick={() => change(api.pluginPick())}>
           {t("Add a plugin…")}
         </Button>
       </div>
@@ -77,14 +78,14 @@ function PluginCard({ plugin, change }: { plugin: Plugin; change: (work: Promise
         <Checkbox
           aria-label={t("Use {{name}}", { name })}
           checked={enabled}
-          onChange={({ target }) => change(extensions.setPluginEnabled(path, target.checked))}
+          onChange={({ target }) => change(api.pluginSetEnabled({ path, enabled: target.checked }))}
         >
           <span className="fixed">{t("On")}</span>
         </Checkbox>
         <IconButton
           icon={Trash2}
           label={t("Remove {{name}}", { name })}
-          onClick={() => change(extensions.removePlugin(path))}
+          onClick={() => change(api.pluginRemove({ path }))}
         />
       </div>
       <Effects effects={effects} />
@@ -104,7 +105,7 @@ function PluginCard({ plugin, change }: { plugin: Plugin; change: (work: Promise
 
 function Library() {
   const state = useApp((app) => app.state);
-  const { value, failure } = useLoad(() => Promise.all([extensions.commands(), extensions.skills()]), [state]);
+  const { value, failure } = useLoad(() => Promise.all([api.slashCommandList(), api.skillList()]), [state]);
   const [commands, skills = []] = value ?? [];
   const origins = { plugin: t("Plugin"), user: t("Everywhere"), workspace: t("In this workspace") };
   return (

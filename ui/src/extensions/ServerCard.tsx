@@ -1,15 +1,14 @@
 import { t } from "i18next";
 import { RotateCw, Trash2 } from "lucide-react";
 import { useState } from "react";
-import type { McpServer, McpState } from "../api";
-import { mcp } from "../api/extensions";
+import { api, type McpServer, type McpState } from "../api";
 import { useAction, useInterval, useLoad } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
 import { Checkbox } from "../kit/Field";
 import { Spinner } from "../kit/Spinner";
 import { Literal } from "../kit/Visible";
-import { translateNotice } from "../locales/backend";
+import { translate } from "../locales/backend";
 
 /** A server starts, fails and logs by itself. */
 export const WATCH_MS = 1_000;
@@ -29,16 +28,16 @@ export function ServerCard({ server, onChange }: { server: McpServer; onChange: 
           {describeState(state)}
         </span>
         {state === "needsSignIn" && (
-          <Button disabled={action.busy} onClick={() => change(mcp.signIn(name))}>
+          <Button disabled={action.busy} onClick={() => change(api.mcpSignIn({ server: name }))}>
             {t("Sign in")}
           </Button>
         )}
-        {signedIn && <Button onClick={() => change(mcp.signOut(name))}>{t("Sign out")}</Button>}
+        {signedIn && <Button onClick={() => change(api.mcpSignOut({ server: name }))}>{t("Sign out")}</Button>}
         {editable && (
           <Checkbox
             aria-label={t("Use {{name}}", { name })}
             checked={state !== "disabled"}
-            onChange={({ target }) => change(mcp.setEnabled(name, target.checked))}
+            onChange={({ target }) => change(api.mcpSetEnabled({ server: name, enabled: target.checked }))}
           >
             <span className="fixed">{t("On")}</span>
           </Checkbox>
@@ -47,7 +46,7 @@ export function ServerCard({ server, onChange }: { server: McpServer; onChange: 
           <IconButton
             icon={RotateCw}
             label={t("Restart {{name}}", { name })}
-            onClick={() => change(mcp.restart(name))}
+            onClick={() => change(api.mcpRestart({ server: name }))}
           />
         )}
         {editable && (
@@ -58,12 +57,12 @@ export function ServerCard({ server, onChange }: { server: McpServer; onChange: 
         <div className="row card-row">
           <span className="grow">{t("Its entry goes, with any keys in it.")}</span>
           <Button onClick={() => setRemoving(false)}>{t("Cancel")}</Button>
-          <Button onClick={() => change(mcp.remove(name))}>{t("Remove")}</Button>
+          <Button onClick={() => change(api.mcpRemove({ server: name }))}>{t("Remove")}</Button>
         </div>
       )}
       <div className="card-row stack">
         <Literal className="dim wrap" text={summary} />
-        {problem && <p className="wrap">{translateNotice(problem)}</p>}
+        {problem && <p className="wrap">{translate(server.notice, problem)}</p>}
         {signedIn === "session" && <p className="dim">{t("There is no keyring, so this lasts until Belay quits.")}</p>}
         <Failed failure={action.failure} />
       </div>
@@ -76,7 +75,7 @@ export function ServerCard({ server, onChange }: { server: McpServer; onChange: 
                 key={tool.name}
                 aria-label={tool.name}
                 checked={tool.enabled}
-                onChange={({ target }) => change(mcp.setToolEnabled(tool.name, target.checked))}
+                onChange={({ target }) => change(api.mcpSetToolEnabled({ tool: tool.name, enabled: target.checked }))}
               >
                 <Literal className="clip" text={tool.name.replace(`mcp__${name}__`, "")} />
                 <span className="dim clip" title={tool.description}>
@@ -96,7 +95,7 @@ export function ServerCard({ server, onChange }: { server: McpServer; onChange: 
 }
 
 function Log({ server }: { server: string }) {
-  const { value: lines, failure, reload } = useLoad(() => mcp.log(server), [server]);
+  const { value: lines, failure, reload } = useLoad(() => api.mcpLog({ server }), [server]);
   useInterval(reload, WATCH_MS);
   if (failure) return <Failed failure={failure} />;
   return (

@@ -1,9 +1,9 @@
 /** The page of Settings for MCP servers. */
 
+import { api } from "../api";
 import "./extensions.css";
 import { t } from "i18next";
 import { useState } from "react";
-import { mcp } from "../api/extensions";
 import { useAction, useInterval, useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Failed } from "../kit/Callout";
@@ -13,7 +13,7 @@ import { ServerCard, WATCH_MS } from "./ServerCard";
 const EXAMPLE = '{ "mcpServers": { "db": { "command": "npx", "args": ["…"] } } }';
 
 export function Servers() {
-  const { value: servers, failure, reload } = useLoad(mcp.servers, []);
+  const { value: servers, failure, reload } = useLoad(api.mcpList, []);
   useInterval(reload, WATCH_MS);
   return (
     <>
@@ -32,7 +32,7 @@ function AddServers({ onAdded }: { onAdded: () => void }) {
   const [name, setName] = useState("");
   const action = useAction();
   const add = async () => {
-    await mcp.add(pasted, name);
+    await api.mcpAdd({ pasted, name });
     setPasted("");
     setName("");
     onAdded();

@@ -1,7 +1,6 @@
 import "./extensions.css";
 import { t } from "i18next";
-import type { Stats as Figures } from "../api";
-import { extensions } from "../api/extensions";
+import { api, type Stats as Figures } from "../api";
 import { useApp } from "../app/store";
 import { useChat } from "../chat/store";
 import { describeTokens, NO_USAGE } from "../chat/usage";
@@ -24,7 +23,7 @@ export function Stats() {
 }
 
 function Loaded({ chatId }: { chatId: string }) {
-  const { value, failure } = useLoad(() => extensions.stats(chatId), [chatId]);
+  const { value, failure } = useLoad(() => api.chatStats({ chatId }), [chatId]);
   if (failure) return <Failed failure={failure} />;
   return value ? <Tables stats={value} /> : <Spinner />;
 }

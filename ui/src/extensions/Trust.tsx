@@ -1,7 +1,6 @@
 import { t } from "i18next";
 import { useEffect, useState } from "react";
-import type { Trust } from "../api";
-import { extensions } from "../api/extensions";
+import { api, type Trust } from "../api";
 import { refreshApp, useApp } from "../app/store";
 import { useArmed } from "../approval/guard";
 import { useAction, useLoad } from "../kit/async";
@@ -14,7 +13,7 @@ import { Effects } from "./Effects";
 /** Read again whenever the app's state is, which is after each turn and on coming back to the window. */
 export function useTrust() {
   const state = useApp((app) => app.state);
-  return useLoad(extensions.trust, [state]).value;
+  return useLoad(api.trustGet, [state]).value;
 }
 
 /** Asks when a folder opens, unless an approval waits. A later change only gets a notice, since the user may be typing by then. */
@@ -63,7 +62,7 @@ export function TrustDialog({ trust, onClose, onDecline }: Props) {
 function Choice({ trust, onClose, onDecline }: Props) {
   const action = useAction();
   const ready = useArmed() && !action.busy;
-  const accept = () => extensions.setTrusted(trust.fingerprint).finally(refreshApp).then(onClose);
+  const accept = () => api.trustSet({ fingerprint: trust.fingerprint }).finally(refreshApp).then(onClose);
   return (
     <>
       <p className="dim">

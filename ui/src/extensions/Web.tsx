@@ -2,15 +2,14 @@
 
 import { t } from "i18next";
 import { useState } from "react";
-import type { SearchBackEnd, TelemetrySettings, WebInfo } from "../api";
-import { extensions } from "../api/extensions";
+import { api, type SearchBackEnd, type TelemetrySettings, type WebInfo } from "../api";
 import { useAction, useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Failed } from "../kit/Callout";
 import { Input, Select } from "../kit/Field";
 
 export function Web() {
-  const { value, failure, reload } = useLoad(() => Promise.all([extensions.web(), extensions.telemetry()]), []);
+  const { value, failure, reload } = useLoad(() => Promise.all([api.webGet(), api.telemetryGet()]), []);
   return value ? <Form web={value[0]} telemetry={value[1]} onSaved={reload} /> : <Failed failure={failure} />;
 }
 
@@ -38,8 +37,11 @@ function Form({ web, telemetry, onSaved }: { web: WebInfo; telemetry: TelemetryS
       brave: search?.provider === "brave" ? search : { provider: "brave" },
     };
     const given = (text: string) => text.trim() || undefined;
-    await extensions.setWeb({ search: backEnds[draft.provider], browser: given(draft.browser) }, given(draft.key));
-    await extensions.setTelemetry({ endpoint: given(draft.endpoint) });
+    await api.webSet({
+      settings: { search: backEnds[draft.provider], browser: given(draft.browser) },
+      key: given(draft.key),
+    });
+    await api.telemetrySet({ settings: { endpoint: given(draft.endpoint) } });
     setDraft((now) => ({ ...now, key: "" }));
     setSaved(true);
     onSaved();

@@ -49,8 +49,8 @@ type Props = { path: string; revision: number; onChange: () => void };
 
 /** Shows the encoding in which a file is read, and lets the user correct it. The file's bytes stay. */
 export function EncodingMenu({ path, revision, onChange }: Props) {
-  const { value, reload } = useLoad(() => api.encoding(path), [path, revision]);
-  const change = (saving: Promise<void>) => report(saving.then(reload).then(onChange));
+  const { value, reload } = useLoad(() => api.fsEncodingGet({ path }), [path, revision]);
+  const change = (saving: Promise<unknown>) => report(saving.then(reload).then(onChange));
   const label = value ? `${t("Encoding")}: ${value.name}` : t("Encoding");
   const trigger = (
     <Button aria-label={value?.doubtful ? `${label} (${t("not certain")})` : label}>
@@ -67,21 +67,27 @@ export function EncodingMenu({ path, revision, onChange }: Props) {
         <MenuItem
           label={t("Use {{name}} for the whole project", { name: value.name })}
           hint={t("For new files, and those that are not UTF-8")}
-          onSelect={() => change(api.setDefaultEncoding(value.name))}
+          onSelect={() => change(api.fsDefaultEncodingSet({ encoding: value.name }))}
         />
       )}
       {value?.source === "file" && (
-        <MenuItem label={t("Forget the choice for this file")} onSelect={() => change(api.setEncoding(path, null))} />
+        <MenuItem
+          label={t("Forget the choice for this file")}
+          onSelect={() => change(api.fsEncodingSet({ path, encoding: null }))}
+        />
       )}
       {value?.source === "default" && (
-        <MenuItem label={t("Forget the project's encoding")} onSelect={() => change(api.setDefaultEncoding(null))} />
+        <MenuItem
+          label={t("Forget the project's encoding")}
+          onSelect={() => change(api.fsDefaultEncodingSet({ encoding: null }))}
+        />
       )}
       {encodings().map(([name, script]) => (
         <MenuItem
           key={name}
           label={`${name} · ${script}`}
           checked={name === value?.name}
-          onSelect={() => change(api.setEncoding(path, name))}
+          onSelect={() => change(api.fsEncodingSet({ path, encoding: name }))}
         />
       ))}
     </Menu>

@@ -65,10 +65,10 @@ function NewEntry({ kind, onDone }: { kind: Kind; onDone: () => void }) {
 }
 
 async function make(kind: Kind, path: string) {
-  if ((await api.exists(path)).exists) {
+  if ((await api.fsExists({ path })).exists) {
     throw { code: "conflict", message: t("{{path}} exists already. Choose another name.", { path }) } satisfies Failure;
   }
-  await (kind === "file" ? api.writeFile(path, "") : api.makeFolder(path));
+  await (kind === "file" ? api.fsWriteFile({ path, content: "" }) : api.fsMkdir({ path }));
   useFiles.setState(({ unfolded }) => ({ unfolded: [...new Set([...unfolded, ...parentsOf(path)])] }));
   if (kind === "file") showFile({ path });
 }

@@ -59,7 +59,7 @@ export function Tree({ changed }: { changed: ChangedFile[] }) {
 }
 
 async function list(folder: string, depth: number, unfolded: string[]): Promise<Node[]> {
-  const { files } = await api.listFiles(folder || ".");
+  const { files } = await api.fsListFiles({ path: folder || "." });
   const shown = files.filter(({ name }) => name !== ".git");
   const branches = shown.map(async ({ name, isDirectory }): Promise<Node[]> => {
     const node = { path: folder + name, name, depth, isDirectory };

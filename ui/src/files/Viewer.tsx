@@ -25,7 +25,7 @@ export function Viewer({ place }: { place: Place }) {
   const { path } = place;
   const isImage = IMAGE.test(path);
   const revision = useWatch([parentsOf(path).at(-1) ?? "."]);
-  const read = async () => (isImage ? (await api.readImage(path)).url : (await api.readFile(path)).content);
+  const read = async () => (isImage ? (await api.fsReadImage({ path })).url : (await api.fsReadFile({ path })).content);
   const { value, failure, reload } = useLoad(read, [path, revision]);
   const cells = useMemo(() => (value && path.endsWith(".ipynb") ? cellsOf(value) : null), [path, value]);
   return (
@@ -44,7 +44,7 @@ export function Viewer({ place }: { place: Place }) {
           <IconButton
             icon={ExternalLink}
             label={t("Open in the system's editor")}
-            onClick={() => report(api.openInEditor(path))}
+            onClick={() => report(api.fsOpen({ path }))}
           />
         )}
       </div>

@@ -39,7 +39,7 @@ export function parentsOf(path: string): string[] {
 let lastWatch: Promise<unknown> = Promise.resolve();
 
 function watch(folders: string[], onChange: () => void) {
-  const started = lastWatch.then(() => api.watch(folders, onChange));
+  const started = lastWatch.then(() => api.fsWatch({ folders, channel: onChange }));
   lastWatch = started.catch(() => {});
   // What changed before the watch began counts too.
   report(started.then(onChange));

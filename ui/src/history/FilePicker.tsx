@@ -14,7 +14,7 @@ import { type Filter, showHistory, useHistory } from "./store";
 const LIST = "history-files";
 
 export function FilePicker({ filter }: { filter: Filter }) {
-  const { value: files, failure } = useLoad(api.filesWithHistory, []);
+  const { value: files, failure } = useLoad(api.historyFiles, []);
   const [chosen, setChosen] = useState(0);
   const found = matching(files ?? [], filter);
   const typed = filter.query.trim();

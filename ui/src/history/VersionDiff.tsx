@@ -18,7 +18,10 @@ export function VersionDiff({ version, older, startsAt }: Props) {
   const base = older ? wanted : "present";
   const from = base === "older" ? older?.version : undefined;
   const key = `${version.version}:${from}`;
-  const load = async () => ({ key, review: await api.reviewVersion(version.path, version.version, from) });
+  const load = async () => ({
+    key,
+    review: await api.historyReview({ path: version.path, version: version.version, base: from }),
+  });
   const { value, failure } = useLoad(load, [key, version]);
   const review = value?.key === key ? value.review : undefined;
   const labels = { older: t("What it changed"), present: t("What restoring it changes") };

@@ -14,7 +14,7 @@ import { VersionDiff } from "./VersionDiff";
 const LIST = "history-versions";
 
 export function Versions({ path }: { path: string }) {
-  const { value: versions, failure, reload } = useLoad(() => api.versions(path), [path]);
+  const { value: versions, failure, reload } = useLoad(() => api.historyList({ path }), [path]);
   const [chosen, setChosen] = useState(0);
   const [restored, setRestored] = useState<FileVersion | null>(null);
   const action = useAction();
@@ -29,7 +29,7 @@ export function Versions({ path }: { path: string }) {
     setRestored(null);
   };
   const restore = async () => {
-    await api.restoreVersion(path, version.version).finally(refreshChanges);
+    await api.historyRestore({ path, version: version.version }).finally(refreshChanges);
     setRestored(version);
     setChosen(0);
     reload();

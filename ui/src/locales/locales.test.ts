@@ -1,7 +1,7 @@
 import { afterEach, expect, test } from "vitest";
 import generated from "../api/generated.ts?raw";
 import { setLanguage } from ".";
-import { explainFailure, explainRefusal, translateNote, translateNotice } from "./backend";
+import { explainFailure, explainRefusal, translate } from "./backend";
 import en from "./en.json";
 import zh from "./zh-CN.json";
 
@@ -15,7 +15,7 @@ const used = new Set(
     [...source.matchAll(/\bt\(\s*("(?:[^"\\]|\\.)*")/g)].map(([, key]) => JSON.parse(key)),
   ),
 );
-const translated = Object.keys(zh).filter((key) => !/^(error|note|notice):/.test(key));
+const translated = Object.keys(zh).filter((key) => !/^(error|sentence):/.test(key));
 const blanks = (text) => (text.match(/{{.*?}}/g) ?? []).sort();
 
 afterEach(() => setLanguage("en"));
@@ -48,27 +48,43 @@ test("a failure is explained in Chinese, and keeps the backend's words", () => {
   expect(explainFailure(failure)).toBe(`${zh["error:bad_key"]}\nRefused.`);
 });
 
-test("a note's known phrases are translated, and its names and unknown phrases stay", () => {
-  const note = "no rule · writes no rule · your rule: a: b · other: {{x}}";
-  expect(translateNote(note)).toBe(note);
-  setLanguage("zh-CN");
-  expect(translateNote(note)).toBe("没有规则 · 写入 no rule · 你的规则：a: b · other: {{x}}");
+test("every typed sentence has a Chinese one with a blank for each field, and none is left over", () => {
+  const wanted = {};
+  for (const name of ["Notice", "ApprovalReason", "PartNote", "Hazard"]) {
+    const [, variants] = new RegExp(`export type ${name} = (.*?);\\n`, "s").exec(generated);
+    for (const [, type, fields] of variants.matchAll(/{ "type": "(\w+)"(.*?)}/gs)) {
+      expect(wanted).not.toHaveProperty([`sentence:${type}`]);
+      wanted[`sentence:${type}`] = [...fields.matchAll(/(\w+): /g)].map(([, field]) => `{{${field}}}`).sort();
+    }
+  }
+  const present = Object.keys(zh).filter((key) => key.startsWith("sentence:"));
+  expect(present.length).toBeGreaterThan(100);
+  expect(Object.fromEntries(present.map((key) => [key, blanks(zh[key])]))).toEqual(wanted);
 });
 
-test("a known notice is translated with its blanks, and an unknown one stays", () => {
-  const notice = 'You took back changes to "a (1).py", "{{b}}".';
-  expect(translateNotice(notice)).toBe(notice);
+test("a sentence is translated with those inside it, and its names stay as they are", () => {
+  const notes = [
+    { type: "hazard", hazard: { type: "deletesFiles" } },
+    { type: "writes", path: "{{part}} $& no rule" },
+  ];
+  const reason = { type: "commandPart", part: "rm", notes };
+  expect(translate(reason, "In English.")).toBe("In English.");
   setLanguage("zh-CN");
-  expect(translateNotice(notice)).toBe('你撤销了对 "a (1).py", "{{b}}" 的更改。');
-  expect(translateNotice("Something new.")).toBe("Something new.");
+  expect(translate(reason, "In English.")).toBe("需要批准。`rm`：删除文件 · 写入 {{part}} $& no rule。");
+  expect(translate(undefined, "From an older chat.")).toBe("From an older chat.");
+  expect(translate({ type: "fromANewerBelay" }, "Something new.")).toBe("Something new.");
 });
 
 test.each([
-  ["The user denied this. Do not repeat it; ask what they want instead.", ""],
-  ["The user denied this, and said: use\nyarn", "You said: use\nyarn"],
-  ["The user's rule `git push` denies this. Do without it.", "Your rule denies this: git push"],
-  ["Plan mode changes no files. Finish the plan.", "Plan mode does not allow this."],
-  ["Something new.", "Something new."],
-])("the refusal %j shows as %j", (message, shown) => {
-  expect(explainRefusal({ code: "denied", message })).toBe(shown);
+  [{ type: "byUser" }, ""],
+  [{ type: "byUserWithWords", words: "use\nyarn" }, "You said: use\nyarn"],
+  [{ type: "byRule", rule: "git push" }, "Your rule denies this: git push"],
+  [
+    { type: "blocked", hazard: { type: "forkBomb" }, cause: "it is a fork bomb" },
+    "Blocked in every mode: it is a fork bomb",
+  ],
+  [{ type: "editInPlanMode" }, "Plan mode does not allow this."],
+  [undefined, "An order to the model."],
+])("the refusal %j shows as %j", (refusal, shown) => {
+  expect(explainRefusal({ code: "denied", message: "An order to the model.", refusal })).toBe(shown);
 });

@@ -6,8 +6,7 @@ import { Button } from "../kit/Button";
 import { Callout, Failed } from "../kit/Callout";
 import { Checkbox, Input, Select, TextArea } from "../kit/Field";
 import { headersText, readAccount } from "./account";
-
-const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
+import { EFFORTS } from "./efforts";
 
 type Props = {
   /** The account to change. Without it the form makes one, under a name that is not `taken`. */
@@ -20,7 +19,7 @@ type Props = {
 };
 
 export function AccountForm({ saved, taken, submit, onSaved, children }: Props) {
-  const providers = useLoad(api.providers, []).value ?? [];
+  const providers = useLoad(api.providerList, []).value ?? [];
   const [provider, setProvider] = useState<Provider>(saved?.account.provider ?? "anthropic");
   const saving = useAction();
   const info = providers.find(({ id }) => id === provider);
@@ -30,9 +29,10 @@ export function AccountForm({ saved, taken, submit, onSaved, children }: Props) 
   const save = async (form: FormData) => {
     const name = saved?.name ?? (String(form.get("name")).trim() || freeName(provider, taken));
     if (!saved && taken.includes(name)) throw new Error(t("The name {{name}} is taken. Choose another.", { name }));
-    onSaved(await api.saveAccount(name, readAccount(form, provider), String(form.get("key"))));
+    onSaved(await api.accountSave({ name, account: readAccount(form, provider), key: String(form.get("key")) }));
   };
-  const saveLocal = (provider: Provider) => saving.run(() => api.saveAccount(provider, { provider }, "").then(onSaved));
+  const saveLocal = (provider: Provider) =>
+    saving.run(() => api.accountSave({ name: provider, account: { provider }, key: "" }).then(onSaved));
 
   return (
     <form

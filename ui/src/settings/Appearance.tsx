@@ -41,7 +41,7 @@ export function Appearance({ preferences: { theme, language } }: { preferences: 
         <IconButton icon={Plus} label={t("Zoom in")} onClick={() => zoomBy(1)} />
       </Setting>
       <Setting label={t("Logs")} hint={t("They hold no keys and no file contents.")}>
-        <Button onClick={() => report(api.openLogs())}>{t("Open the logs")}</Button>
+        <Button onClick={() => report(api.logsOpen())}>{t("Open the logs")}</Button>
       </Setting>
     </>
   );

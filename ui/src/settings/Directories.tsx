@@ -8,11 +8,11 @@ import { Failed } from "../kit/Callout";
 import { Literal } from "../kit/Visible";
 
 export function Directories() {
-  const { value: paths = [], failure, reload } = useLoad(api.directories, []);
+  const { value: paths = [], failure, reload } = useLoad(api.directoryList, []);
   const [typed, setTyped] = useState("");
   const action = useAction();
   const add = async () => {
-    await api.addDirectory(typed.trim());
+    await api.directoryAdd({ path: typed.trim() });
     setTyped("");
     reload();
   };
@@ -28,7 +28,7 @@ export function Directories() {
               <IconButton
                 icon={Trash2}
                 label={t("Remove {{name}}", { name: path })}
-                onClick={() => action.run(() => api.removeDirectory(path).then(reload))}
+                onClick={() => action.run(() => api.directoryRemove({ path }).then(reload))}
               />
             </div>
           ))}

@@ -41,7 +41,7 @@ export function ModelList({ accounts, value, onChoose }: Props) {
 }
 
 function Models({ account, typed, value, onChoose }: Omit<Props, "accounts"> & { account: string; typed: string }) {
-  const { value: models, failure } = useLoad(() => api.models(account), [account]);
+  const { value: models, failure } = useLoad(() => api.modelList({ name: account }), [account]);
   const words = typed.toLowerCase().split(/\s+/);
   const found =
     models?.filter(({ id, name }) => words.every((word) => `${id} ${name}`.toLowerCase().includes(word))) ?? [];

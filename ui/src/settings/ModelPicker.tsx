@@ -1,7 +1,7 @@
 import { t } from "i18next";
 import { ChevronDown } from "lucide-react";
 import { Popover } from "radix-ui";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { api, type ModelChoice } from "../api";
 import { useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
@@ -10,7 +10,7 @@ import { ModelList } from "./ModelList";
 
 type Props = { value: ModelChoice | null; onChange: (choice: ModelChoice) => void };
 
-export function ModelPicker({ name, value, onChange }: Props & { name: string }) {
+export function ModelPicker({ name, value, onChange, children }: Props & { name: string; children?: ReactNode }) {
   const [open, setOpen] = useState(false);
   const label = value?.model ?? t("None");
   const choose = (choice: ModelChoice) => {
@@ -34,6 +34,7 @@ export function ModelPicker({ name, value, onChange }: Props & { name: string })
           collisionPadding={8}
         >
           <AllModels value={value} onChange={choose} />
+          {children}
         </Popover.Content>
       </Popover.Portal>
     </Popover.Root>
@@ -41,7 +42,7 @@ export function ModelPicker({ name, value, onChange }: Props & { name: string })
 }
 
 function AllModels({ value, onChange }: Props) {
-  const accounts = useLoad(api.accounts, []);
+  const accounts = useLoad(api.accountList, []);
   const names = new Set([...(value ? [value.account] : []), ...(accounts.value ?? []).map(({ name }) => name)]);
   return (
     <>

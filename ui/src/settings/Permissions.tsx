@@ -15,7 +15,7 @@ import { Setting } from "./Setting";
 
 export function Permissions({ preferences }: { preferences: Preferences }) {
   const chatId = useChat((chat) => chat.id);
-  const rules = useLoad(() => api.rules(chatId), [chatId]);
+  const rules = useLoad(() => api.ruleList({ chatId }), [chatId]);
   const verbs = { allow: t("Allow"), ask: t("Ask"), deny: t("Deny") };
   const readOnly = t("Run commands that only read");
   return (
@@ -54,7 +54,7 @@ export function Permissions({ preferences }: { preferences: Preferences }) {
                 <IconButton
                   icon={Trash2}
                   label={t("Remove {{name}}", { name: text })}
-                  onClick={() => report(api.removeRule(chatId, saved).then(rules.reload))}
+                  onClick={() => report(api.ruleRemove({ chatId, rule: saved }).then(rules.reload))}
                 />
               </div>
             );

@@ -14,7 +14,7 @@ import { ModelPicker } from "./ModelPicker";
 import { Setting } from "./Setting";
 
 export function Providers() {
-  const { value: accounts = [], failure, reload } = useLoad(api.accounts, []);
+  const { value: accounts = [], failure, reload } = useLoad(api.accountList, []);
   const [editing, setEditing] = useState<AccountInfo | "new" | null>(null);
   const model = useApp((app) => app.state?.model ?? null);
   const fallback = useApp((app) => app.preferences?.fallbackModel ?? null);
@@ -51,7 +51,7 @@ export function Providers() {
         <ModelPicker
           name={t("Model")}
           value={model}
-          onChange={(choice) => report(api.selectModel(choice).then(refreshApp))}
+          onChange={(choice) => report(api.modelSelect({ choice }).then(refreshApp))}
         />
       </Setting>
       <Setting label={t("Fallback model")} hint={t("Takes over a turn when the model stays overloaded.")}>
@@ -82,9 +82,9 @@ function AccountCard({ info, onEdit, onRemoved }: { info: AccountInfo; onEdit: (
   const action = useAction();
   const test = async () => {
     setAnswered(null);
-    const model = chosen?.model ?? (await api.models(name))[0]?.id;
+    const model = chosen?.model ?? (await api.modelList({ name }))[0]?.id;
     if (!model) throw new Error(t("{{name}} lists no model. Choose one for it below, then test again.", { name }));
-    await api.testAccount(name, model);
+    await api.accountTest({ name, model });
     setAnswered(model);
   };
   return (
@@ -105,7 +105,7 @@ function AccountCard({ info, onEdit, onRemoved }: { info: AccountInfo; onEdit: (
         {removing && (
           <div className="row card-row">
             <span className="grow">{t("Its stored key goes too.")}</span>
-            <Button onClick={() => action.run(() => api.removeAccount(name).then(onRemoved))}>{t("Remove")}</Button>
+            <Button onClick={() => action.run(() => api.accountRemove({ name }).then(onRemoved))}>{t("Remove")}</Button>
           </div>
         )}
       </div>

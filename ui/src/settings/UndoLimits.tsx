@@ -15,7 +15,7 @@ type Lowering = { megabytes: number; loss: BudgetPreview };
 export function UndoLimits({ preferences }: { preferences: Preferences }) {
   const [lowering, setLowering] = useState<Lowering | null>(null);
   const applyBudget = async (megabytes: number) => {
-    const loss = megabytes < preferences.undoBudgetMb ? await api.previewBudget(megabytes) : null;
+    const loss = megabytes < preferences.undoBudgetMb ? await api.undoBudgetPreview({ megabytes }) : null;
     if (loss && loss.versions > 0) setLowering({ megabytes, loss });
     else await changePreferences({ undoBudgetMb: megabytes });
   };

@@ -1,7 +1,6 @@
 import { t } from "i18next";
 import { Fragment, useEffect } from "react";
-import type { AppState, ChatSummary } from "../api";
-import { shelf } from "../api/desktop";
+import { type AppState, api, type ChatSummary } from "../api";
 import { refreshChats, useApp } from "../app/store";
 import { useChat } from "../chat/store";
 import { useLoad } from "../kit/async";
@@ -14,7 +13,7 @@ const DAY_MS = 86_400_000;
 
 export function ChatList({ state }: { state: AppState }) {
   const all = useApp((app) => app.chats);
-  const { value: active = [], failure } = useLoad(shelf.active, [all]);
+  const { value: active = [], failure } = useLoad(api.chatListActive, [all]);
   const elsewhere = active.filter((chat) => chat.workspace !== state.workspace?.path);
   const chats = [...all.filter((chat) => chat.pinned), ...all.filter((chat) => !chat.pinned)];
   const groups = chats.map(groupOf);
@@ -42,7 +41,7 @@ export function useReading() {
   const id = useChat((chat) => chat.id);
   const unread = useApp((app) => app.chats.find((chat) => chat.id === id && chat.unread));
   useEffect(() => {
-    if (unread) report(shelf.setUnread(unread.id, false).then(refreshChats));
+    if (unread) report(api.chatSetUnread({ chatId: unread.id, unread: false }).then(refreshChats));
   }, [unread]);
 }
 

@@ -1,8 +1,7 @@
 import { t } from "i18next";
 import { Ellipsis } from "lucide-react";
 import { useState } from "react";
-import type { ChatSummary } from "../api";
-import { shelf } from "../api/desktop";
+import { api, type ChatSummary } from "../api";
 import { refreshChats } from "../app/store";
 import { useChat } from "../chat/store";
 import { useAction } from "../kit/async";
@@ -39,10 +38,16 @@ export function ChatRow({ chat }: { chat: ChatSummary }) {
         <MenuItem label={t("Rename")} onSelect={() => setRenaming("chosen")} />
         <MenuItem
           label={pinned ? t("Unpin") : t("Pin")}
-          onSelect={() => report(shelf.setPinned(id, !pinned).then(refreshChats))}
+          onSelect={() => report(api.chatSetPinned({ chatId: id, pinned: !pinned }).then(refreshChats))}
         />
-        <MenuItem label={t("Export as Markdown…")} onSelect={() => report(shelf.export(id, "markdown"))} />
-        <MenuItem label={t("Export as JSON…")} onSelect={() => report(shelf.export(id, "json"))} />
+        <MenuItem
+          label={t("Export as Markdown…")}
+          onSelect={() => report(api.chatExport({ chatId: id, format: "markdown" }))}
+        />
+        <MenuItem
+          label={t("Export as JSON…")}
+          onSelect={() => report(api.chatExport({ chatId: id, format: "json" }))}
+        />
         <MenuItem label={t("Delete")} onSelect={() => report(setDeleted(chat, true))} />
       </Menu>
       {renaming === "open" && <Rename chat={chat} onClose={() => setRenaming("no")} />}
@@ -80,7 +85,7 @@ function Mark({ chat: { status, unread } }: { chat: ChatSummary }) {
 function Rename({ chat, onClose }: { chat: ChatSummary; onClose: () => void }) {
   const [title, setTitle] = useState(chat.title);
   const { run, failure } = useAction();
-  const save = () => run(() => shelf.rename(chat.id, title).then(refreshChats).then(onClose));
+  const save = () => run(() => api.chatRename({ chatId: chat.id, title }).then(refreshChats).then(onClose));
   return (
     <Modal title={t("Rename the chat")} onClose={onClose}>
       <Input

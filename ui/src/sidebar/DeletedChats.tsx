@@ -1,8 +1,7 @@
 import { t } from "i18next";
 import { X } from "lucide-react";
 import { useState } from "react";
-import type { ChatSummary } from "../api";
-import { shelf } from "../api/desktop";
+import { api, type ChatSummary } from "../api";
 import { useAction, useLoad } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
@@ -23,12 +22,12 @@ export function JustDeleted() {
 }
 
 export function DeletedChats() {
-  const { value: chats, failure, reload } = useLoad(shelf.deleted, []);
+  const { value: chats, failure, reload } = useLoad(api.chatListDeleted, []);
   const [doomed, setDoomed] = useState<ChatSummary | null>(null);
   const action = useAction();
   const erase = (chat: ChatSummary) =>
     action.run(async () => {
-      await shelf.erase(chat.id);
+      await api.chatErase({ chatId: chat.id });
       useShelf.setState({ justDeleted: null });
       setDoomed(null);
       reload();

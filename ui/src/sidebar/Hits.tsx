@@ -1,6 +1,6 @@
 import { t } from "i18next";
 import { useEffect, useState } from "react";
-import { shelf } from "../api/desktop";
+import { api } from "../api";
 import { useApp } from "../app/store";
 import { useLoad } from "../kit/async";
 import { Failed } from "../kit/Callout";
@@ -15,7 +15,7 @@ export function Hits({ query, here }: { query: string; here: string }) {
     const timer = setTimeout(setAsked, PAUSE_MS, query);
     return () => clearTimeout(timer);
   }, [query]);
-  const { value: hits, failure } = useLoad(() => shelf.search(asked), [asked, chats]);
+  const { value: hits, failure } = useLoad(() => api.chatSearch({ query: asked }), [asked, chats]);
   return (
     <div className="grow scrolls">
       <Failed failure={failure} />

@@ -1,7 +1,6 @@
 import { t } from "i18next";
 import { FolderSearch } from "lucide-react";
-import type { WorkspaceInfo } from "../api";
-import { shelf } from "../api/desktop";
+import { api, type WorkspaceInfo } from "../api";
 import { openWorkspace } from "../app/connect";
 import { refreshApp, refreshChats, useApp } from "../app/store";
 import { useAction } from "../kit/async";
@@ -35,7 +34,8 @@ export function Relink({ old }: { old: WorkspaceInfo }) {
   const isGone = state?.missing.some(({ path }) => path === state.workspace?.path);
   const here = state?.tour || isGone ? null : state?.workspace;
   const close = () => useShelf.setState({ relinking: null });
-  const relink = () => run(() => shelf.relink(old.path).then(refreshApp).then(refreshChats).then(close));
+  const relink = () =>
+    run(() => api.workspaceRelink({ old: old.path }).then(refreshApp).then(refreshChats).then(close));
   return (
     <Modal title={t("Where is {{name}} now?", { name: old.name })} onClose={close}>
       <p className="wrap">

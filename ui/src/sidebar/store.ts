@@ -1,6 +1,5 @@
 import { create } from "zustand";
-import type { ChatSummary, WorkspaceInfo } from "../api";
-import { shelf } from "../api/desktop";
+import { api, type ChatSummary, type WorkspaceInfo } from "../api";
 import { openWorkspace } from "../app/connect";
 import { refreshChats, useApp } from "../app/store";
 import { openChat, useChat } from "../chat/store";
@@ -27,7 +26,7 @@ export async function goTo(chat: ChatSummary) {
 }
 
 export async function setDeleted(chat: ChatSummary, deleted: boolean) {
-  await shelf.setDeleted(chat.id, deleted);
+  await api.chatSetDeleted({ chatId: chat.id, deleted });
   useShelf.setState({ justDeleted: deleted ? chat : null });
   if (deleted && chat.id === useChat.getState().id) await openChat(null);
   await refreshChats();

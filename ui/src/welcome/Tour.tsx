@@ -1,7 +1,7 @@
+import { api } from "../api";
 import "./welcome.css";
 import { t } from "i18next";
 import { Footprints } from "lucide-react";
-import { desktop } from "../api/desktop";
 import { openWorkspace, refresh } from "../app/connect";
 import { useApp } from "../app/store";
 import { openChat, send } from "../chat/store";
@@ -11,7 +11,7 @@ import { Failed } from "../kit/Callout";
 import { report } from "../kit/toast";
 
 export async function startTour() {
-  await desktop.startTour();
+  await api.tourStart();
   await refresh();
   await openChat(null);
   await send(t("Invoice totals are too low. Fix that, and remove the old price list."), "ask");
@@ -19,7 +19,7 @@ export async function startTour() {
 
 async function endTour() {
   await openChat(null);
-  await desktop.endTour();
+  await api.tourEnd();
   const last = useApp.getState().state?.recent[0];
   await (last ? openWorkspace(last.path) : refresh());
 }

@@ -91,7 +91,7 @@ function Step({ number, title, done, action, children }: StepProps) {
 }
 
 function ModelSetup() {
-  const { value: accounts = [], reload } = useLoad(api.accounts, []);
+  const { value: accounts = [], reload } = useLoad(api.accountList, []);
   const [account, setAccount] = useState<AccountInfo>();
   const [editing, setEditing] = useState(true);
   const choosing = useAction();
@@ -107,7 +107,7 @@ function ModelSetup() {
         <ModelList
           accounts={[account.name]}
           value={null}
-          onChoose={(choice) => choosing.run(() => api.selectModel(choice).then(refreshApp))}
+          onChoose={(choice) => choosing.run(() => api.modelSelect({ choice }).then(refreshApp))}
         />
         <Failed failure={choosing.failure} />
         <div>

@@ -1,5 +1,6 @@
 //! What the user is asked, and what they can answer.
 
+use belay_base::{ApprovalReason, Refusal};
 use belay_journal::Uncovered;
 use belay_shell::Access;
 use belay_workspace::FileDiff;
@@ -19,6 +20,10 @@ pub struct Approval {
     pub tool: String,
     /// Why this asks.
     pub reason: String,
+    /// `reason` as a type. A question of the model's has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub why: Option<ApprovalReason>,
     pub subject: Subject,
     /// What an answer with `remember` saves. Empty if no rule could allow this.
     pub proposed_rules: Vec<Rule>,
@@ -95,7 +100,7 @@ pub struct Answer {
     /// Switches on `allowReadOnlyCommands`.
     pub allow_read_only_commands: Option<bool>,
     #[serde(skip)]
-    pub(crate) unattended: bool,
+    unattended: bool,
 }
 
 /// Where a rule holds.
@@ -125,5 +130,13 @@ impl Answer {
     /// A denial because there is nobody to ask.
     pub fn unattended() -> Self {
         Self { unattended: true, ..Self::default() }
+    }
+
+    pub(crate) fn refusal(&self) -> Refusal {
+        match self.feedback.as_deref().map(str::trim).filter(|words| !words.is_empty()) {
+            _ if self.unattended => Refusal::Unattended,
+            Some(words) => Refusal::ByUserWithWords { words: words.into() },
+            None => Refusal::ByUser,
+        }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use belay_base::{Error, ErrorCode, Result};
+use belay_base::{ChatId, Error, ErrorCode, Result};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::Store;
-use crate::log::{Entry, EntryId};
+use crate::event::EntryId;
+use crate::log::{Entry, Store};
 
 const TITLE_BYTES: usize = 200;
 
@@ -38,8 +38,8 @@ struct Node {
 }
 
 impl TurnTree {
-    pub fn load(store: &Store, chat_id: &str) -> Result<Self> {
-        store.workspace_of(chat_id)?;
+    pub fn load(store: &Store, chat_id: &ChatId) -> Result<Self> {
+        store.place_of(chat_id)?;
         let mut tree = Self { turns: HashMap::new(), shown: None };
         let mut turn_of = HashMap::new();
         for row in store.rows(chat_id)? {

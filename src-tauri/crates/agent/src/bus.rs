@@ -4,23 +4,37 @@
 use std::collections::HashMap;
 
 use belay_base::text::tail;
-use belay_base::{Error, ErrorCode, Result};
-use belay_journal::database::Lock;
+use belay_base::{Error, ErrorCode, Result, now_ms};
+use belay_storage::Lock;
 use parking_lot::Mutex;
+use serde::Serialize;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
+use ts_rs::TS;
 
-use crate::log::EntryId;
-use crate::{Answer, Approval, ChatStatus, Envelope, Event, Store};
+use crate::approval::{Answer, Approval};
+use crate::event::{EntryId, Envelope, Event};
 
 /// A subscriber that falls this many events behind is cut off.
 const MAX_BACKLOG: usize = 250_000;
 const MAX_BATCH: usize = 2_000;
 /// How much of a running command's output a host that joins late is shown.
 const KEPT_OUTPUT_BYTES: usize = 32_000;
+/// Sequence numbers start from the clock, so those of a later process are higher. They stay exact in JavaScript.
+const SEQ_PER_MS: u64 = 1_000;
 
-#[derive(Default)]
+/// Its lock is never held while a file or a database is read or written.
 pub struct Bus(Mutex<State>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum ChatStatus {
+    Idle,
+    Running,
+    /// For an approval.
+    Waiting,
+}
 
 #[derive(Default)]
 struct State {
@@ -28,6 +42,8 @@ struct State {
     subscribers: Vec<mpsc::Sender<Envelope>>,
     /// The chats that this process holds.
     held: HashMap<String, Held>,
+    /// How often any chat was taken.
+    takings: u64,
     approvals: Vec<(Approval, oneshot::Sender<Answer>)>,
 }
 
@@ -46,6 +62,12 @@ impl Events {
     pub async fn next_batch(&mut self) -> Option<Vec<Envelope>> {
         let mut batch = Vec::new();
         (self.0.recv_many(&mut batch, MAX_BATCH).await > 0).then_some(batch)
+    }
+}
+
+impl Default for Bus {
+    fn default() -> Self {
+        Self(Mutex::new(State { seq: now_ms() * SEQ_PER_MS, ..State::default() }))
     }
 }
 
@@ -103,15 +125,10 @@ impl Bus {
         }
     }
 
-    /// Read and sent in one step, so that the last event has the last state.
-    pub(crate) fn show_queue(&self, store: &Store, chat_id: &str) -> Result<()> {
-        let mut state = self.0.lock();
-        state.send(Some(chat_id), Event::Queue { messages: store.queue(chat_id)? });
-        Ok(())
-    }
-
     pub(crate) fn hold(&self, chat_id: &str, head: Option<EntryId>) {
-        self.0.lock().held.insert(chat_id.into(), Held { head, unlogged: Vec::new() });
+        let mut state = self.0.lock();
+        state.takings += 1;
+        state.held.insert(chat_id.into(), Held { head, unlogged: Vec::new() });
     }
 
     /// Frees the chat and sends its last events in one step, so that no later turn's events come between.
@@ -126,18 +143,28 @@ impl Bus {
     pub(crate) fn position(
         &self,
         chat_id: &str,
-        stored_head: impl FnOnce() -> Result<Option<EntryId>>,
+        stored_head: impl Fn() -> Result<Option<EntryId>>,
     ) -> Result<(u64, Held)> {
-        let state = self.0.lock();
-        let mut held = match state.held.get(chat_id) {
-            Some(held) => held.clone(),
-            None => Held { head: stored_head()?, unlogged: Vec::new() },
-        };
-        held.unlogged.extend(state.open_in(chat_id).map(|open| Event::Approval { approval: Box::new(open.clone()) }));
-        Ok((state.seq, held))
+        loop {
+            let (takings, was_free) = {
+                let state = self.0.lock();
+                (state.takings, !state.held.contains_key(chat_id))
+            };
+            let head = stored_head()?;
+            let state = self.0.lock();
+            let mut held = match state.held.get(chat_id) {
+                Some(held) => held.clone(),
+                None if was_free && state.takings == takings => Held { head, unlogged: Vec::new() },
+                // It may have grown since its head was read.
+                None => continue,
+            };
+            let open = state.open_in(chat_id).map(|open| Event::Approval { approval: Box::new(open.clone()) });
+            held.unlogged.extend(open);
+            return Ok((state.seq, held));
+        }
     }
 
-    pub(crate) fn status(&self, chat_id: &str) -> ChatStatus {
+    pub fn status(&self, chat_id: &str) -> ChatStatus {
         let state = self.0.lock();
         match (state.open_in(chat_id).next(), state.held.contains_key(chat_id)) {
             (Some(_), _) => ChatStatus::Waiting,
@@ -169,7 +196,7 @@ impl State {
 impl Held {
     fn keep(&mut self, event: &Event) {
         match (self.unlogged.last_mut(), event) {
-            (_, Event::Chat { .. } | Event::Mode { .. }) => {}
+            (_, Event::Chat { .. } | Event::Mode { .. } | Event::Queue { .. }) => {}
             (_, Event::Step {}) => self.unlogged = vec![Event::Step {}],
             (_, Event::Retry { .. }) => self.unlogged = vec![Event::Step {}, event.clone()],
             (Some(Event::Text { text }), Event::Text { text: more })

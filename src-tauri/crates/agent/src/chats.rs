@@ -1,204 +1,234 @@
-use std::collections::HashMap;
+//! All chats of a home, and the turns that this process runs in them.
+
 use std::path::Path;
 use std::sync::Arc;
 
-use belay_base::{Result, new_id};
+use belay_base::{ChatId, Error, ErrorCode, Notice, Result, blocking, new_id};
 use belay_tools::Registry;
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
-use serde::Serialize;
-use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
-use ts_rs::TS;
 
-use crate::branches::TurnTree;
-use crate::errand::Errand;
-use crate::log::{EntryId, Writer};
+use crate::branches::{ChatBranch, TurnTree};
+use crate::bus::{Bus, ChatStatus};
+use crate::checkout::Checkout;
+use crate::event::{EntryId, Event, Finish};
+use crate::first_times::FirstTimes;
+use crate::log::{Queue, Store, Writer};
+use crate::opening::Opening;
+use crate::pages::{Transcript, transcript};
 use crate::policy::Mode;
+use crate::rewind::{Idle, Turns};
 use crate::turn::Turn;
-use crate::{Bus, ChatBranch, ChatHit, Event, Finish, Idle, Opening, Site, Store, TurnOptions, Turns};
+use crate::turn_context::{TurnContext, TurnOptions};
 
-/// All chats of a home, and the turns that this process runs in them.
+/// Reads the configuration anew, for a turn that a queued message opens.
+pub type NextOptions = Box<dyn Fn() -> BoxFuture<'static, Result<TurnOptions>> + Send + Sync>;
+
+/// The methods that are not async block, other than `stop` and `runs_in`.
 pub struct Chats {
     pub store: Arc<Store>,
     pub bus: Arc<Bus>,
     tools: Arc<Registry>,
-    turns: Mutex<HashMap<String, (CancellationToken, JoinHandle<()>)>>,
+    first_times: Arc<FirstTimes>,
+    runs: Mutex<Vec<Arc<Run>>>,
     /// The turns that were last read, with their chat and its head. A window asks for them once for each turn in sight.
-    last_read: Mutex<Option<(String, Option<EntryId>, Turns)>>,
+    last_read: Mutex<Option<(ChatId, Option<EntryId>, Turns)>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct ChatSummary {
-    pub id: String,
-    pub title: String,
-    pub workspace: String,
-    /// Milliseconds since the Unix epoch.
-    pub updated_at: u64,
-    /// In this process.
-    pub status: ChatStatus,
-    pub pinned: bool,
-    pub unread: bool,
+/// A turn, and those that the chat's queue opens after it.
+struct Run {
+    chat_id: ChatId,
+    checkout: Arc<Checkout>,
+    cancel: CancellationToken,
+    ended: CancellationToken,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub enum ChatStatus {
-    Idle,
-    Running,
-    /// For an approval.
-    Waiting,
-}
-
-/// A chat so far. Live events with a higher `seq` continue it.
-#[derive(Clone, Debug, Serialize, TS)]
-#[non_exhaustive]
-pub struct Transcript {
-    pub seq: u64,
-    pub events: Vec<Event>,
-    /// Where the page before this one ends, if only the last page was asked for and there is more.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[ts(optional)]
-    pub earlier: Option<i64>,
+/// Lists a run for as long as it lives.
+struct ListedRun {
+    chats: Arc<Chats>,
+    run: Arc<Run>,
 }
 
 impl Chats {
     pub fn open(home: &Path) -> Result<Self> {
-        let (store, tools) = (Store::open(home)?.into(), Registry::built_in().into());
-        Ok(Self { store, bus: Arc::default(), tools, turns: Mutex::default(), last_read: Mutex::default() })
+        let (bus, first_times, runs, last_read) = Default::default();
+        Ok(Self {
+            store: Store::open(home)?.into(),
+            tools: Registry::built_in().into(),
+            bus,
+            first_times,
+            runs,
+            last_read,
+        })
     }
 
-    pub fn list(&self, workspace: &Path) -> Result<Vec<ChatSummary>> {
-        Ok(self.with_status(self.store.chats(workspace)?))
-    }
-
-    pub fn list_all(&self) -> Result<Vec<ChatSummary>> {
-        Ok(self.with_status(self.store.all_chats(false)?))
-    }
-
-    pub fn list_deleted(&self) -> Result<Vec<ChatSummary>> {
-        self.store.all_chats(true)
-    }
-
-    pub fn search(&self, query: &str) -> Result<Vec<ChatHit>> {
-        self.store.search(self.list_all()?, query)
-    }
-
-    fn with_status(&self, chats: Vec<ChatSummary>) -> Vec<ChatSummary> {
-        chats.into_iter().map(|chat| ChatSummary { status: self.bus.status(&chat.id), ..chat }).collect()
-    }
-
-    /// Logs the opening and lets the turn run on the Tokio runtime.
-    pub fn start(&self, chat_id: &str, site: Arc<Site>, opening: Opening, options: TurnOptions) -> Result<()> {
-        let log = Writer::take(&self.store, &self.bus, chat_id)?;
-        let (store, bus, built_in) = (self.store.clone(), self.bus.clone(), self.tools.clone());
-        let (cancel, budget) = (CancellationToken::new(), Arc::default());
-        let errand =
-            Errand { chat_id: chat_id.into(), turn_id: new_id(), site, store, bus, built_in, options, cancel, budget };
-        // Held from before the first event, so that a Stop which answers that event finds the turn.
-        let mut turns = self.turns.lock();
-        let Some(turn) = Turn::open(log, errand.clone(), opening)? else { return Ok(()) };
-        turns.retain(|_, (_, task)| !task.is_finished());
-        turns.insert(chat_id.into(), (errand.cancel.clone(), tokio::spawn(run_with_queue(turn, errand))));
+    /// Logs the opening, and lets the turn run on the Tokio runtime. Without `next`, the queue waits for the user.
+    pub fn start(
+        self: &Arc<Self>,
+        chat_id: &ChatId,
+        checkout: Arc<Checkout>,
+        opening: Opening,
+        options: TurnOptions,
+        next: Option<NextOptions>,
+    ) -> Result<()> {
+        let (cancel, ended) = Default::default();
+        let run = Arc::new(Run { chat_id: chat_id.clone(), checkout, cancel, ended });
+        // Listed before the first event, so that a Stop which answers that event finds the turn.
+        self.runs.lock().push(run.clone());
+        let listed = ListedRun { chats: self.clone(), run };
+        if let Some(turn) = self.open_turn(&listed.run, opening, options)? {
+            tokio::spawn(listed.follow_queue(turn, next));
+        }
         Ok(())
     }
 
-    /// Keeps a message for the running turn's next step if it `steers`, and else for a turn after it.
-    pub fn enqueue(&self, chat_id: &str, text: &str, steers: bool) -> Result<()> {
-        self.store.enqueue(chat_id, text, steers)?;
-        self.bus.show_queue(&self.store, chat_id)
+    /// Keeps a message for the running turn's next step if it `steers`, and else for a turn after it. Gives its id.
+    pub fn enqueue(&self, chat_id: &ChatId, text: &str, steers: bool) -> Result<String> {
+        self.queue(chat_id).add(text, steers)
     }
 
-    pub fn dequeue(&self, chat_id: &str, id: &str) -> Result<()> {
-        self.store.dequeue(chat_id, id)?;
-        self.bus.show_queue(&self.store, chat_id)
+    /// False if the message has left the queue already.
+    pub fn dequeue(&self, chat_id: &ChatId, id: &str) -> Result<bool> {
+        self.queue(chat_id).remove(id)
     }
 
-    pub fn stop(&self, chat_id: &str) {
-        if let Some((cancel, _)) = self.turns.lock().get(chat_id) {
-            cancel.cancel();
+    pub fn unpark(&self, chat_id: &ChatId) -> Result<()> {
+        self.queue(chat_id).unpark()
+    }
+
+    pub fn runs_in(&self, checkout: &Arc<Checkout>) -> bool {
+        let runs = self.runs_where(|run| Arc::ptr_eq(&run.checkout, checkout));
+        runs.iter().any(|run| self.bus.status(&run.chat_id) != ChatStatus::Idle)
+    }
+
+    pub fn stop(&self, chat_id: &ChatId) {
+        self.runs_where(|run| run.chat_id == *chat_id).iter().for_each(|run| run.cancel.cancel());
+    }
+
+    /// Stops the turns of one chat or of all, and waits until each has logged its end.
+    pub async fn stop_and_wait(&self, chat_id: Option<&ChatId>) {
+        let runs = self.runs_where(|run| chat_id.is_none_or(|id| run.chat_id == *id));
+        runs.iter().for_each(|run| run.cancel.cancel());
+        for run in runs {
+            run.ended.cancelled().await;
         }
     }
 
-    pub async fn stop_and_wait(&self, chat_id: &str) {
-        let Some((cancel, task)) = self.turns.lock().remove(chat_id) else { return };
-        cancel.cancel();
-        let _ = task.await;
-    }
-
-    /// Stops every turn, and waits until each has logged its end.
-    pub async fn stop_all(&self) {
-        let turns = std::mem::take(&mut *self.turns.lock());
-        turns.values().for_each(|(cancel, _)| cancel.cancel());
-        futures_util::future::join_all(turns.into_values().map(|(_, task)| task)).await;
-    }
-
-    pub fn set_mode(&self, chat_id: &str, mode: Mode) -> Result<()> {
-        self.store.workspace_of(chat_id)?;
+    pub fn set_mode(&self, chat_id: &ChatId, mode: Mode) -> Result<()> {
+        self.store.place_of(chat_id)?;
         self.store.set_mode(chat_id, mode)?;
         self.bus.emit(Some(chat_id), Event::Mode { mode });
         Ok(())
     }
 
     /// A turn that was cut short by a kill is closed first, unless the chat is held.
-    pub fn transcript(&self, chat_id: &str, paged: bool) -> Result<Transcript> {
-        let transcript = self.replay(chat_id, paged)?;
-        let mut edges =
-            transcript.events.iter().filter(|event| matches!(event, Event::User { .. } | Event::Finished { .. }));
-        if matches!(edges.next_back(), Some(Event::User { .. })) && self.hold(chat_id).is_ok() {
-            return self.replay(chat_id, paged);
+    pub fn transcript(&self, chat_id: &ChatId, paged: bool) -> Result<Transcript> {
+        let stored = transcript(&self.store, &self.bus, chat_id, paged)?;
+        let last_edge =
+            stored.events.iter().rfind(|event| matches!(event, Event::User { .. } | Event::Finished { .. }));
+        if matches!(last_edge, Some(Event::User { .. })) && self.hold(chat_id).is_ok() {
+            return transcript(&self.store, &self.bus, chat_id, paged);
         }
-        Ok(transcript)
-    }
-
-    fn replay(&self, chat_id: &str, paged: bool) -> Result<Transcript> {
-        let (seq, held) = self.bus.position(chat_id, || self.store.head(chat_id))?;
-        let mut events = vec![Event::Mode { mode: self.store.mode(chat_id)? }];
-        let page = if paged { self.page(chat_id, held.head)? } else { self.all_up_to(chat_id, held.head)? };
-        events.extend(page.events);
-        events.extend(held.unlogged);
-        let messages = self.store.queue(chat_id)?;
-        events.extend((!messages.is_empty()).then_some(Event::Queue { messages }));
-        Ok(Transcript { seq, events, earlier: page.earlier })
+        Ok(stored)
     }
 
     /// Takes a chat in which no turn runs, and keeps one from starting.
-    pub fn hold(&self, chat_id: &str) -> Result<Idle> {
+    pub fn hold(&self, chat_id: &ChatId) -> Result<Idle> {
         Writer::take(&self.store, &self.bus, chat_id).map(Idle)
     }
 
-    pub fn branches(&self, chat_id: &str) -> Result<Vec<ChatBranch>> {
+    pub fn branches(&self, chat_id: &ChatId) -> Result<Vec<ChatBranch>> {
         TurnTree::load(&self.store, chat_id)?.branches(&self.store)
     }
 
-    pub fn turns(&self, chat_id: &str) -> Result<Turns> {
+    pub fn turns(&self, chat_id: &ChatId) -> Result<Turns> {
         let mut last_read = self.last_read.lock();
         let head = self.store.head(chat_id)?;
         let turns = match last_read.take() {
-            Some((chat, at, turns)) if chat == chat_id && at == head => turns,
+            Some((chat, at, turns)) if chat == *chat_id && at == head => turns,
             _ => Turns::load(&self.store, chat_id)?,
         };
-        *last_read = Some((chat_id.into(), head, turns.clone()));
+        *last_read = Some((chat_id.clone(), head, turns.clone()));
         Ok(turns)
+    }
+
+    fn open_turn(&self, run: &Run, opening: Opening, options: TurnOptions) -> Result<Option<Turn>> {
+        let context = TurnContext {
+            chat_id: run.chat_id.clone(),
+            turn_id: new_id().into(),
+            checkout: run.checkout.clone(),
+            store: self.store.clone(),
+            bus: self.bus.clone(),
+            built_in: self.tools.clone(),
+            first_times: self.first_times.clone(),
+            options,
+            cancel: run.cancel.clone(),
+            budget: Arc::default(),
+        };
+        Turn::open(&run.chat_id, context, opening)
+    }
+
+    fn queue<'a>(&'a self, chat_id: &'a ChatId) -> Queue<'a> {
+        Queue { store: &self.store, bus: &self.bus, chat_id }
+    }
+
+    fn runs_where(&self, fits: impl Fn(&Run) -> bool) -> Vec<Arc<Run>> {
+        self.runs.lock().iter().filter(|run| fits(run)).cloned().collect()
     }
 }
 
-/// After a turn that did not end well, the queue waits for the user.
-async fn run_with_queue(mut turn: Turn, errand: Errand) {
-    let next = || {
-        let (mut errand, store) = (errand.anew(), &errand.store);
-        if errand.cancel.is_cancelled() || store.queue(&errand.chat_id)?.is_empty() {
+impl ListedRun {
+    /// After a turn that did not end well, the queue waits for the user.
+    async fn follow_queue(self, mut turn: Turn, next: Option<NextOptions>) {
+        while turn.run().await == Finish::Done {
+            turn = match self.open_next(next.as_ref()).await {
+                Ok(Some(turn)) => turn,
+                // Whoever has taken the chat meanwhile sees to its queue.
+                Ok(None) | Err(Error { code: ErrorCode::ChatBusy, .. }) => return,
+                Err(error) => return self.give_up(error).await,
+            };
+        }
+    }
+
+    async fn open_next(&self, next: Option<&NextOptions>) -> Result<Option<Turn>> {
+        if self.with_chats(|chats, run| chats.queue(&run.chat_id).due()).await?.is_empty() {
             return Ok(None);
         }
-        errand.options.mode = store.mode(&errand.chat_id)?;
-        Turn::open(Writer::take(store, &errand.bus, &errand.chat_id)?, errand, Opening::Queued)
-    };
-    // If the next can't start, its message stays in the queue.
-    while turn.run().await == Finish::Done
-        && let Ok(Some(queued)) = next()
-    {
-        turn = queued;
+        let options = match next {
+            Some(next) => self.run.cancel.run_until_cancelled(next()).await.transpose()?,
+            None => None,
+        };
+        self.with_chats(|chats, run| match options.filter(|_| !run.cancel.is_cancelled()) {
+            Some(options) => chats.open_turn(run, Opening::Queued, options),
+            None => chats.queue(&run.chat_id).park().map(|()| None),
+        })
+        .await
+    }
+
+    async fn give_up(&self, error: Error) {
+        let told = self.with_chats(|chats, run| {
+            let mut log = Writer::take(&chats.store, &chats.bus, &run.chat_id)?;
+            log.queue().park()?;
+            log.append_blocking(Notice::QueueWaits { cause: error.message })
+        });
+        if let Err(error) = told.await {
+            tracing::warn!(code = ?error.code, "a queued message could not be sent, nor the user be told");
+        }
+    }
+
+    async fn with_chats<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Chats, &Run) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (chats, run) = (self.chats.clone(), self.run.clone());
+        blocking(move || work(&chats, &run)).await
+    }
+}
+
+impl Drop for ListedRun {
+    fn drop(&mut self) {
+        self.chats.runs.lock().retain(|run| !Arc::ptr_eq(run, &self.run));
+        self.run.ended.cancel();
     }
 }

@@ -1,13 +1,17 @@
 //! What hosts see of a chat. A stored chat is replayed as the same events that it gave live.
 
-use belay_base::{Error, ErrorCode};
+use belay_base::{Error, ErrorCode, Notice};
 use belay_tools::Display;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
+use crate::approval::Approval;
 use crate::policy::Mode;
-use crate::{Approval, ContextUse, Queued};
+use crate::tokens::ContextUse;
+
+/// An entry of the chat log, by its row.
+pub(crate) type EntryId = i64;
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -15,7 +19,7 @@ use crate::{Approval, ContextUse, Queued};
 pub struct Envelope {
     /// None for the approval of a command that the user ran outside any chat.
     pub chat_id: Option<String>,
-    /// Rises with each event of this process. A transcript holds all of its chat's events up to its own `seq`.
+    /// Rises with each event, also across restarts. A transcript holds all of its chat's events up to its own `seq`.
     pub seq: u64,
     pub event: Event,
 }
@@ -109,7 +113,13 @@ pub enum Event {
     ApprovalClosed { id: String },
     /// Something that Belay did or saw, in a sentence for the user.
     #[non_exhaustive]
-    Notice { text: String },
+    Notice {
+        text: String,
+        /// `text` as a type. Some notices of older chats have none.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        notice: Option<Notice>,
+    },
     /// The chat went back to an earlier message, or forward again: load its transcript anew. Live only.
     #[non_exhaustive]
     Rewound {},
@@ -117,6 +127,18 @@ pub enum Event {
     Error { code: ErrorCode, message: String },
     #[non_exhaustive]
     Finished { reason: Finish },
+}
+
+/// A message that the user typed during a turn.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[non_exhaustive]
+pub struct Queued {
+    pub id: String,
+    pub text: String,
+    /// It reaches the model at the running turn's next step. Otherwise it opens a turn once that one is done.
+    pub steers: bool,
+    /// An earlier turn left it behind, so it waits until the user sends it.
+    pub parked: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

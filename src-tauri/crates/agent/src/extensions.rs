@@ -1,4 +1,4 @@
-//! What the user's configuration adds to a workspace.
+//! What the user's configuration adds to a turn. A turn takes it once, at its start.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,7 +7,9 @@ use belay_base::Result;
 use belay_tools::{Offer, ToolSource};
 use futures_util::future::join_all;
 
-use crate::Hooks;
+use crate::hooks::Hooks;
+use crate::policy::Permissions;
+use crate::prompt::Skill;
 
 #[derive(Default)]
 pub struct Extensions {
@@ -17,16 +19,11 @@ pub struct Extensions {
     /// Tools that the model does not get. A `*` at the end of a name stands for any rest.
     pub excluded: Vec<String>,
     pub hooks: Hooks,
+    /// The `ask` and `deny` rules of the folder's own files. A turn that changes those files is still bound by them.
+    pub restrictions: Permissions,
     pub skills: Vec<Skill>,
     /// What each `/` command stands for, by its name.
     pub commands: BTreeMap<String, String>,
-}
-
-pub struct Skill {
-    pub name: String,
-    pub description: String,
-    /// Of its `SKILL.md`, as `read_file` takes it.
-    pub path: String,
 }
 
 impl Extensions {
@@ -57,9 +54,5 @@ impl Extensions {
             true => body.replace("$ARGUMENTS", arguments),
             false => format!("{body}\n\n{arguments}").trim().into(),
         })
-    }
-
-    pub(crate) async fn shut_down(&self) {
-        join_all(self.sources.iter().map(|source| source.shut_down())).await;
     }
 }

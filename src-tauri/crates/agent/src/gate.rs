@@ -1,31 +1,50 @@
-//! The one place that decides whether a prepared call may run: policy first, then the user.
+//! The one way to a side effect: policy decides, then the user if need be, and what passes runs while the journal records.
 
-use belay_base::{Error, ErrorCode, Result, new_id};
-use belay_journal::Coverage;
+use async_trait::async_trait;
+use belay_base::{ApprovalReason, ChatId, Error, ErrorCode, Result, TurnId, new_id};
+use belay_journal::{Author, Coverage};
 use belay_shell::Access;
 use belay_tools::{CommandPlan, Effect, Reach};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use crate::hooks::Permission;
-use crate::policy::{Judgement, Mode, Policy, Rule, Verdict};
-use crate::{Answer, Approval, Bus, CommandApproval, Site, Subject};
-
-pub(crate) const DENIED_WITH_WORDS: &str = "The user denied this, and said: ";
+use crate::approval::{Approval, CommandApproval, Subject};
+use crate::bus::Bus;
+use crate::checkout::{Checkout, Recorded, WithJob};
+use crate::hooks::HookPermission;
+use crate::policy::{Judgement, Mode, Permissions, Policy, Verdict};
 
 pub(crate) struct Gate<'a> {
-    pub site: &'a Site,
+    pub checkout: &'a Checkout,
     pub bus: &'a Bus,
-    pub chat_id: Option<&'a str>,
-    pub turn_id: Option<&'a str>,
+    pub chat_id: Option<&'a ChatId>,
+    pub turn_id: Option<&'a TurnId>,
     pub mode: Mode,
-    /// `allow` rules besides the workspace's.
-    pub allow: Vec<Rule>,
+    pub permissions: Permissions,
+    pub observer: &'a dyn Observer,
+    pub cancel: &'a CancellationToken,
+}
+
+/// A prepared call that wants to run.
+pub(crate) struct GateRequest<'a> {
+    pub tool: &'a str,
+    pub arguments: &'a Value,
+    pub effect: &'a Effect,
     /// The user has just asked for this very command, at this level.
     pub approved: Option<Access>,
     /// It can always make the call ask, and allows no more than an `allow` rule could.
-    pub by_hook: Option<Permission>,
-    pub cancel: &'a CancellationToken,
+    pub by_hook: Option<HookPermission>,
+}
+
+/// Hears how a call fares at the gate.
+#[async_trait]
+pub(crate) trait Observer: Sync {
+    fn waits_for_the_user(&self) {}
+
+    /// If this fails, the call does not run.
+    async fn decided(&self, _decision: &Decision) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub(crate) enum Decision {
@@ -39,66 +58,89 @@ pub(crate) enum Decision {
     Denied(Error),
 }
 
+pub(crate) enum Performed<T> {
+    Ran(Recorded<T>),
+    Denied(Error),
+}
+
 impl Gate<'_> {
-    /// Fails only if it is stopped. Calls `on_wait` before it asks the user.
-    pub async fn decide(
-        self,
-        tool: &str,
-        arguments: &Value,
-        effect: &Effect,
-        on_wait: impl FnOnce(),
-    ) -> Result<Decision> {
-        let mut permissions = self.site.permissions.read().clone();
-        permissions.allow.extend(self.allow.iter().cloned());
-        let sandbox = matches!(effect, Effect::Command(_)) && belay_shell::has_sandbox().await;
-        let policy = Policy { mode: self.mode, permissions, sandbox, root: self.site.files.root().into() };
-        let mut judgement = policy.judge(tool, effect);
-        match (judgement.verdict, &self.by_hook) {
-            (Verdict::Ask, Some(Permission::Allow)) if !judgement.proposed_rules.is_empty() => {
+    /// Gate, record, run and settle. `run` gets the level that was granted. If this fails, nothing ran.
+    pub async fn perform<T, F>(
+        &self,
+        request: GateRequest<'_>,
+        author: Author,
+        run: impl FnOnce(Access) -> F,
+    ) -> Result<Performed<T>>
+    where
+        F: Future<Output = Result<WithJob<T>>>,
+    {
+        match self.decide(&request).await? {
+            Decision::Allowed { access, .. } => {
+                self.checkout.recorded(author, request.effect, self.cancel, run(access)).await.map(Performed::Ran)
+            }
+            Decision::Refused(error) => Err(error),
+            Decision::Denied(error) => Ok(Performed::Denied(error)),
+        }
+    }
+
+    /// By itself, this is for a further effect of a call that is already being recorded.
+    pub async fn decide(&self, request: &GateRequest<'_>) -> Result<Decision> {
+        let decision = self.judge_and_ask(request).await.map_err(|_| stopped())?;
+        self.observer.decided(&decision).await.map(|()| decision)
+    }
+
+    /// Fails only if it is stopped.
+    async fn judge_and_ask(&self, request: &GateRequest<'_>) -> Result<Decision> {
+        let root = self.checkout.files.root();
+        let sandbox = matches!(request.effect, Effect::Command(_)) && belay_shell::has_sandbox().await;
+        let policy = Policy { mode: self.mode, permissions: self.permissions.clone(), sandbox, root: root.into() };
+        let mut judgement = policy.judge(request.tool, request.effect);
+        match (judgement.verdict, request.by_hook.clone()) {
+            (Verdict::Ask, Some(HookPermission::Allow)) if !judgement.proposed_rules.is_empty() => {
                 (judgement.verdict, judgement.reason) = (Verdict::Allow, "A hook allows it.".into());
             }
-            (Verdict::Allow | Verdict::Ask, Some(Permission::Ask(reason))) => {
-                (judgement.verdict, judgement.reason) = (Verdict::Ask, format!("A hook asks first: {reason}"));
-                (judgement.proposed_rules, judgement.offers_read_only_switch) = (Vec::new(), false);
+            (Verdict::Allow | Verdict::Ask, Some(HookPermission::Ask(reason))) => {
+                judgement = judgement.ask_anyway(ApprovalReason::HookAsks { reason });
             }
             _ => {}
         }
-        let coverage = self.coverage(effect, &judgement).await?;
+        let coverage = self.coverage(request.effect, &judgement).await?;
         if !coverage.at_risk.is_empty() {
             let paths: Vec<_> = coverage.at_risk.iter().map(|uncovered| uncovered.path.as_str()).collect();
-            judgement.reason =
-                format!("Undo can't cover what this deletes, moves or overwrites: {}.", paths.join(", "));
-            (judgement.verdict, judgement.proposed_rules) = (Verdict::Ask, Vec::new());
+            judgement = judgement.ask_anyway(ApprovalReason::UndoCannotCover { paths: paths.join(", ") });
         }
-        match (judgement.verdict, self.approved) {
-            (Verdict::Refuse(code), _) => return Ok(Decision::Refused(Error::new(code, judgement.reason))),
-            (Verdict::Allow, _) => return Ok(Decision::Allowed { access: judgement.access, reason: judgement.reason }),
-            (Verdict::Ask, Some(access)) if access == judgement.access => {
-                return Ok(Decision::Allowed { access, reason: "The user asked to run it again.".into() });
-            }
-            (Verdict::Ask, _) => {}
+        if let Some(refusal) = judgement.refusal {
+            return Ok(Decision::Refused(refusal.into()));
         }
-        let mut subject = self.subject(arguments, effect, &judgement, sandbox);
+        let access = judgement.access;
+        if judgement.verdict == Verdict::Allow {
+            return Ok(Decision::Allowed { access, reason: judgement.reason });
+        }
+        if request.approved == Some(access) {
+            return Ok(Decision::Allowed { access, reason: "The user asked to run it again.".into() });
+        }
+
+        let mut subject = self.subject(request.arguments, request.effect, &judgement, sandbox);
         if let Subject::Command(command) = &mut subject {
             (command.not_covered, command.at_risk) = (coverage.not_covered, coverage.at_risk);
         }
         let approval = Approval {
             id: new_id(),
-            chat_id: self.chat_id.map(Into::into),
-            workspace: self.site.files.root().display().to_string(),
-            tool: tool.into(),
+            chat_id: self.chat_id.map(ChatId::to_string),
+            workspace: root.display().to_string(),
+            tool: request.tool.into(),
             reason: judgement.reason.clone(),
+            why: judgement.why_it_asks,
             subject,
-            proposed_rules: judgement.proposed_rules.clone(),
+            proposed_rules: judgement.proposed_rules,
         };
-        on_wait();
+        self.observer.waits_for_the_user();
         let answer = self.bus.ask(approval, self.cancel).await?;
-        Ok(if answer.allow {
-            let reason = format!("{} The user approved it.", judgement.reason);
-            Decision::Allowed { access: answer.access.unwrap_or(judgement.access), reason }
-        } else {
-            Decision::Denied(denial(&answer))
-        })
+        if !answer.allow {
+            return Ok(Decision::Denied(answer.refusal().into()));
+        }
+        let reason = format!("{} The user approved it.", judgement.reason);
+        Ok(Decision::Allowed { access: answer.access.unwrap_or(access), reason })
     }
 
     /// Of a command that asks anyway, or that would destroy something unasked. Plan mode lets none write.
@@ -106,8 +148,8 @@ impl Gate<'_> {
         let Effect::Command(plan) = effect else { return Ok(Coverage::default()) };
         let may_ask = !plan.analysis.footprint.destroys.is_empty() && !matches!(self.mode, Mode::Plan | Mode::Full);
         match judgement.verdict {
-            Verdict::Ask => self.site.coverage(plan, self.turn_id, self.cancel).await,
-            Verdict::Allow if may_ask => self.site.coverage(plan, self.turn_id, self.cancel).await,
+            Verdict::Ask => self.checkout.coverage(plan, self.turn_id, self.cancel).await,
+            Verdict::Allow if may_ask => self.checkout.coverage(plan, self.turn_id, self.cancel).await,
             _ => Ok(Coverage::default()),
         }
     }
@@ -150,14 +192,10 @@ impl Gate<'_> {
     }
 }
 
-fn denial(answer: &Answer) -> Error {
-    let message = match answer.feedback.as_deref().map(str::trim).filter(|feedback| !feedback.is_empty()) {
-        _ if answer.unattended => {
-            "Denied: this needs approval, and nobody is there to give it. Do without it, or say what should be allowed."
-                .into()
-        }
-        Some(feedback) => format!("{DENIED_WITH_WORDS}{feedback}"),
-        None => "The user denied this. Do not repeat it; ask what they want instead.".into(),
-    };
-    Error::new(ErrorCode::Denied, message)
+pub(crate) fn not_run(why: &str) -> Error {
+    Error::new(ErrorCode::Cancelled, format!("Not run: {why}. It changed nothing."))
+}
+
+pub(crate) fn stopped() -> Error {
+    not_run("the user stopped the turn first")
 }

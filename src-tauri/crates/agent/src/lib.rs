@@ -1,47 +1,53 @@
 //! The agent loop, its gate and the chat log. Internal to Belay.
 //!
-//! [`Chats`] owns the log and starts turns. A turn asks the model, takes each
-//! of its calls through the gate, and appends what happened to the log, which
-//! hosts follow as [`Event`]s on the [`Bus`]. A [`Site`] is a workspace as the
-//! gate sees it.
+//! [`Chats`] owns the log and starts turns. A turn asks the model, takes each of its calls through the gate, and
+//! appends what happened to the log, which hosts follow as [`Event`]s on the [`Bus`]. It works in a [`Checkout`],
+//! with the [`TurnOptions`] that it was given at its start.
 
 mod approval;
 mod branches;
+mod briefing;
 mod bus;
 mod calls;
 mod chat_tools;
 mod chats;
-mod context;
-mod errand;
+mod checkout;
+mod compaction;
 mod event;
 mod extensions;
+mod first_times;
 mod gate;
 mod hooks;
 mod log;
 mod loops;
-mod news;
+mod message_hooks;
 mod opening;
 mod pages;
 pub mod policy;
 mod prompt;
+mod replies;
 mod rewind;
-mod site;
 mod stream;
+mod tokens;
 mod toolbox;
 mod touched;
 mod turn;
+mod turn_context;
+mod user_command;
 
 pub use approval::{Answer, Approval, CommandApproval, Scope, Subject};
 pub use branches::ChatBranch;
-pub use bus::{Bus, Events};
-pub use chats::{ChatStatus, ChatSummary, Chats, Transcript};
-pub use context::ContextUse;
-pub use errand::TurnOptions;
-pub use event::{CallState, Envelope, Event, Finish};
-pub use extensions::{Extensions, Skill};
+pub use bus::{Bus, ChatStatus, Events};
+pub use chats::{Chats, NextOptions};
+pub use checkout::Checkout;
+pub use event::{CallState, Envelope, Event, Finish, Queued};
+pub use extensions::Extensions;
 pub use hooks::Hooks;
-pub use log::{ChatHit, Queued, Store};
+pub use log::{ChatPlace, Store};
 pub use opening::Opening;
-pub use pages::Page;
+pub use pages::{Page, Transcript};
+pub use prompt::Skill;
 pub use rewind::{Idle, Rewind, Turns};
-pub use site::Site;
+pub use tokens::ContextUse;
+pub use turn_context::TurnOptions;
+pub use user_command::run_for_user;

@@ -1,11 +1,12 @@
 //! Going back in a chat. Nothing is deleted: the log only gains a branch.
 
-use belay_base::{Error, ErrorCode, Result};
+use belay_base::{ChatId, Error, ErrorCode, Notice, Result};
 use belay_journal::{Journal, UndoOutcome};
 
 use crate::branches::TurnTree;
-use crate::log::{Entry, EntryId, Row, Writer, branch};
-use crate::{Store, prompt};
+use crate::event::EntryId;
+use crate::log::{Entry, Row, Store, Writer, branch};
+use crate::prompt;
 
 /// A chat's turns, by the ids under which the journal knows them.
 #[derive(Clone)]
@@ -29,8 +30,8 @@ pub struct Rewind {
 }
 
 impl Turns {
-    pub(crate) fn load(store: &Store, chat_id: &str) -> Result<Self> {
-        store.workspace_of(chat_id)?;
+    pub(crate) fn load(store: &Store, chat_id: &ChatId) -> Result<Self> {
+        store.place_of(chat_id)?;
         let rows = store.rows(chat_id)?;
         let turn_id =
             |row: &Row| if let Entry::User { turn_id, .. } = &row.entry { Some(turn_id.clone()) } else { None };
@@ -91,7 +92,7 @@ fn last_rewind(rows: &[Row], head: EntryId) -> Option<Rewind> {
     None
 }
 
-/// A chat that is held between turns.
+/// A chat that is held between turns. Every method blocks.
 pub struct Idle(pub(crate) Writer);
 
 impl Idle {
@@ -119,14 +120,12 @@ impl Idle {
     pub fn open_branch(&mut self, id: i64) -> Result<()> {
         let Some(end) = TurnTree::load(&self.0.store, &self.0.chat_id)?.end_of(id)? else { return Ok(()) };
         self.0.jump(Some(end), None)?;
-        self.0.append(prompt::note("The user came back to this point from another branch of the chat. Files may differ from what you last saw."))?;
-        self.0.append(Entry::Notice {
-            text: "You opened another branch of this chat. The files are as they were.".into(),
-        })
+        self.0.append_blocking(Entry::note("The user came back to this point from another branch of the chat. Files may differ from what you last saw."))?;
+        self.0.append_blocking(Notice::BranchOpened)
     }
 
-    /// Tells the user what they `did`, such as "took back changes to", and the model what all such steps come to.
-    pub fn tell(&mut self, did: &str, outcome: &UndoOutcome, journal: &Journal) -> Result<()> {
+    /// Tells the user what they did, in a `notice` about some paths, and the model what all such steps come to.
+    pub fn tell(&mut self, notice: fn(String) -> Notice, outcome: &UndoOutcome, journal: &Journal) -> Result<()> {
         let moved = outcome.moved.iter().map(|moved| &moved.to);
         let mut paths: Vec<_> = outcome.restored.iter().chain(&outcome.deleted).chain(moved).cloned().collect();
         if paths.is_empty() {
@@ -134,8 +133,8 @@ impl Idle {
         }
         paths.sort();
         let changes = journal.net_changes(&self.0.chat_id, self.0.history.last_news)?;
-        self.0.append(prompt::took_back(&changes))?;
-        self.0.append(Entry::Notice { text: format!("You {did} {}.", prompt::list(&paths)) })
+        self.0.append_blocking(Entry::TookBack { text: prompt::took_back(&changes) })?;
+        self.0.append_blocking(notice(prompt::list(&paths)))
     }
 
     fn tell_what_stayed(&mut self, files: &UndoOutcome) -> Result<()> {
@@ -144,9 +143,9 @@ impl Idle {
             return Ok(());
         }
         let paths = prompt::list(&paths);
-        self.0.append(prompt::note(&format!(
+        self.0.append_blocking(Entry::note(&format!(
             "The user moved to this point of the chat, but these files stayed as they were: {paths}."
         )))?;
-        self.0.append(Entry::Notice { text: format!("These files stayed as they are: {paths}.") })
+        self.0.append_blocking(Notice::FilesStayed { paths })
     }
 }

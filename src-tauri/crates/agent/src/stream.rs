@@ -2,15 +2,16 @@
 
 use std::time::{Duration, Instant};
 
+use belay_base::Notice;
 use belay_llm::{Block, Progress, Reply};
 
-use crate::Event;
+use crate::event::Event;
 use crate::loops::{STUCK_BYTES, is_stuck};
 
 #[derive(Default)]
 pub(crate) struct Stream {
     pub text: String,
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
     pub reasoning_time: Duration,
     /// The model says one thing over and over.
     pub is_stuck: bool,
@@ -37,8 +38,8 @@ impl Stream {
                 *self = Self { notices: std::mem::take(&mut self.notices), ..Self::default() };
                 Event::Retry { attempt, max_attempts, wait_ms: wait.as_millis() as u64, message }
             }
-            Progress::Notice(text) => {
-                self.notices.push(text);
+            Progress::Notice(notice) => {
+                self.notices.push(notice);
                 return None;
             }
         })

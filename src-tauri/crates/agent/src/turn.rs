@@ -1,65 +1,52 @@
-//! The agent loop.
+//! The agent loop. It holds a turn's state, and hands each part only what that part needs.
 
-use belay_base::{Error, ErrorCode, Result, text};
-use belay_llm::{Block, Progress, Reply, Request, Stop};
+use std::sync::Arc;
 
-use crate::calls::Calls;
-use crate::errand::Errand;
+use belay_base::{ChatId, Error, ErrorCode, Notice, Result, blocking};
+use belay_tools::Context;
+use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
+
+use crate::briefing::Briefing;
+use crate::calls::{CallTools, answer_open_calls};
+use crate::chat_tools::{self, ChatAccess};
+use crate::compaction::{Compactor, DEFAULT_WINDOW, Shortened, Window};
+use crate::event::{Event, Finish};
 use crate::log::{Entry, Writer};
-use crate::loops::{Loops, STUCK_BYTES, Verdict};
-use crate::opening::Opened;
-use crate::stream::{Stream, text_of};
-use crate::{Event, Finish, prompt};
+use crate::message_hooks::MessageHooks;
+use crate::opening::{Opened, Opener, Opening};
+use crate::prompt::Variant;
+use crate::replies::{Headway, ReplyEnd, stream_reply};
+use crate::toolbox::Toolbox;
+use crate::touched::Touched;
+use crate::turn_context::TurnContext;
 
-/// Replies in a row that the output limit may cut before they make a whole call.
-const MAX_CUT_REPLIES: u32 = 3;
 /// How often one request is made smaller after the provider found it too large.
 const MAX_OVERFLOWS: u32 = 6;
 
 pub(crate) struct Turn {
-    pub log: Writer,
-    pub errand: Errand,
-    pub calls: Calls,
-    /// The turn is a `/compact`.
-    pub only_compacts: bool,
+    log: Writer,
+    context: TurnContext,
+    opened: Opened,
+    tools: Toolbox,
+    touched: Mutex<Touched>,
+    /// Set to a focus, it has the history summarised before the next request.
+    condense: Arc<Mutex<Option<String>>>,
     /// By the settings or the server, before any request of this turn.
-    pub declared_window: Option<u64>,
-    /// The user's message, until the hooks have seen it.
-    pub opened: Option<Opened>,
-    /// How often a `Stop` hook has sent the model back.
-    pub held_stops: u32,
-    loops: Loops,
-    /// Replies in a row that were empty or cut, and made no call.
-    stalls: u32,
-}
-
-enum Ending {
-    Reply {
-        stop: Stop,
-        has_calls: bool,
-        has_text: bool,
-    },
-    /// The reply was broken off, because it said one thing over and over.
-    Stuck,
+    declared_window: Option<u64>,
 }
 
 impl Turn {
-    pub fn new(log: Writer, errand: Errand) -> Self {
-        Self {
-            calls: Calls::new(&log, &errand),
-            log,
-            errand,
-            only_compacts: false,
-            declared_window: None,
-            opened: None,
-            held_stops: 0,
-            loops: Loops::default(),
-            stalls: 0,
-        }
-    }
-
-    pub fn is_sub_task(&self) -> bool {
-        self.log.chat_id != self.errand.chat_id
+    /// Takes the chat and logs the opening, which blocks. None if that is the queue's next message and there is none.
+    pub fn open(chat_id: &ChatId, context: TurnContext, opening: Opening) -> Result<Option<Self>> {
+        let mut log = Writer::take(&context.store, &context.bus, chat_id)?;
+        let opener = Opener { log: &mut log, turn_id: &context.turn_id, mode: context.options.mode };
+        let Some(opened) = opener.open(opening)? else { return Ok(None) };
+        let condense = Arc::new(Mutex::new(opened.compacts.clone()));
+        let access = ChatAccess { turn: context.clone(), condense: condense.clone(), start_task };
+        let own_tools = context.built_in.with(chat_tools::tools(&access, *chat_id != context.chat_id));
+        let tools = Toolbox::new(own_tools, &log.history.setup.tools);
+        Ok(Some(Self { log, context, opened, tools, touched: Mutex::default(), condense, declared_window: None }))
     }
 
     pub async fn run(mut self) -> Finish {
@@ -68,163 +55,240 @@ impl Turn {
             outcome => outcome,
         };
         let failure = outcome.as_ref().err().map(|error| error.code);
-        let chat = self.log.chat_id.clone();
-        let reason = self.log.finish(outcome);
+        let (chat, log) = (self.log.chat_id.to_string(), self.log);
+        let reason = blocking(move || Ok(log.finish(outcome))).await.unwrap_or(Finish::Failed);
         tracing::info!(chat, ?reason, ?failure, "turn finished");
         reason
     }
 
     async fn take_steps(&mut self) -> Result<Finish> {
-        self.run_opening_hooks().await?;
-        self.learn_window().await?;
-        self.gather_tools().await?;
-        self.run_calls().await?;
-        self.check_set_up().await?;
-        if self.only_compacts {
+        self.begin().await?;
+        if self.opened.compacts.is_some() {
             return self.make_room().await.map(|_| Finish::Done);
         }
+        let mut headway = Headway::default();
+        let mut held_stops = 0;
         loop {
-            if let Some(limit) = self.errand.take_step() {
+            if let Some(limit) = self.context.take_step() {
                 return Ok(limit);
             }
-            let ending = self.ask_model().await?;
-            let completed = self.run_calls().await?;
-            let finish = if completed { Some(Finish::Done) } else { self.finish_after(ending)? };
+            let end = self.ask_model().await?;
+            let has_completed = self.run_calls().await?;
+            let finish =
+                if has_completed { Some(Finish::Done) } else { headway.finish_after(end, &mut self.log).await? };
             if self.take_steering().await? {
-                self.loops = Loops::default();
-            } else if let Some(finish) = finish
-                && (finish != Finish::Done || self.may_stop().await?)
-            {
-                return Ok(finish);
+                headway.forget_loops();
+            } else if let Some(finish) = finish {
+                if finish != Finish::Done || self.is_sub_task() || self.hooks().may_stop(held_stops).await? {
+                    return Ok(finish);
+                }
+                held_stops += 1;
             }
         }
     }
 
-    /// True if one of them declared the work complete.
-    async fn run_calls(&mut self) -> Result<bool> {
-        let result_bytes = self.result_bytes();
-        self.calls.run_open(&mut self.log, result_bytes).await
-    }
-
-    async fn learn_window(&mut self) -> Result<()> {
-        let model = &self.errand.options.model;
-        self.errand.cancel.run_until_cancelled(model.prepare()).await.ok_or_else(Error::cancelled)?;
+    async fn begin(&mut self) -> Result<()> {
+        if let Some(message) = self.opened.message.take() {
+            self.hooks().check_opening(&message).await?;
+            if message.was_queued {
+                self.expand(&message.text).await?;
+            }
+            let first_times = self.context.first_times.clone();
+            self.hooks().start_session(&first_times).await?;
+        }
+        let model = &self.context.options.model;
+        self.context.cancel.run_until_cancelled(model.prepare()).await.ok_or_else(Error::cancelled)?;
         self.declared_window = model.context_window();
-        Ok(())
+        self.gather_tools().await?;
+        // A command that the user runs again is an open call already.
+        self.run_calls().await?;
+        self.briefing().check_prompt().await
     }
 
-    async fn ask_model(&mut self) -> Result<Ending> {
+    async fn ask_model(&mut self) -> Result<ReplyEnd> {
         let mut overflows = 0;
         loop {
             self.tell_news().await?;
             if self.make_room().await? {
                 self.tell_news().await?;
             }
-            match self.attempt().await {
-                Ok(ending) => return Ok(ending),
+            match self.get_reply().await {
+                Ok(end) => return Ok(end),
                 Err(error) if error.code == ErrorCode::ContextOverflow && overflows < MAX_OVERFLOWS => {
                     overflows += 1;
                     self.learn_of_overflow(error).await?;
                 }
-
-                Err(error) => self.fall_back(error)?,
+                Err(error) => self.fall_back(error).await?,
             }
-            self.check_set_up().await?;
+            self.briefing().check_prompt().await?;
         }
     }
 
-    async fn attempt(&mut self) -> Result<Ending> {
-        self.log.emit(Event::Step {});
-        let mut stream = Stream::default();
-        let reply = self.stream_reply(&mut stream).await;
-        stream.notices.drain(..).try_for_each(|text| self.log.append(Entry::Notice { text }))?;
-        let Some(mut reply) = reply.transpose()? else {
-            // What a stuck reply repeated would only lead the model to do it again.
-            let kept =
-                if stream.is_stuck { stream.text.len().saturating_sub(STUCK_BYTES * 9 / 10) } else { usize::MAX };
-            self.log
-                .append(Entry::unfinished(Block::Text { text: text::head(&stream.text, kept).into(), opaque: None }))?;
-            return if self.errand.cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(Ending::Stuck) };
+    async fn get_reply(&mut self) -> Result<ReplyEnd> {
+        let TurnContext { options, cancel, budget, .. } = &self.context;
+        let Some((mut reply, reasoning_ms)) =
+            stream_reply(&mut self.log, &options.model, options.retries, cancel).await?
+        else {
+            return Ok(ReplyEnd::Stuck);
         };
-        self.errand.budget.spend(reply.usage.cost_usd);
-        let (has_calls, has_text) = (reply.calls().next().is_some(), !text_of(&reply).trim().is_empty());
-        let ending = Ending::Reply { stop: reply.stop, has_calls, has_text };
-        let (reasoning_ms, context) = (stream.reasoning_time.as_millis() as u64, self.log.history.usage());
+        budget.spend(reply.usage.cost_usd);
+        let end = ReplyEnd::of(&reply);
         let is_first = !self.log.history.has_replies;
-        let repaired = self.calls.tools.understand(&mut reply);
-        self.log.append(Entry::Reply {
-            reply,
-            reasoning_ms,
-            context_window: Some(self.window()),
-            context,
-            repaired,
-        })?;
+        let repaired = self.tools.understand(&mut reply);
+        let (context_window, context) = (Some(self.window().tokens), self.log.history.usage());
+        self.log.append(Entry::Reply { reply, reasoning_ms, context_window, context, repaired }).await?;
         // A local server may have loaded the model only now.
-        if is_first && has_calls && self.errand.options.model.context_window().is_none() {
-            self.errand.cancel.run_until_cancelled(self.errand.options.model.prepare()).await;
+        if is_first && !self.log.history.open_calls.is_empty() && options.model.context_window().is_none() {
+            cancel.run_until_cancelled(options.model.prepare()).await;
         }
-        Ok(ending)
+        Ok(end)
     }
 
-    /// None if the user stopped it, or it got stuck.
-    async fn stream_reply(&self, stream: &mut Stream) -> Option<Result<Reply>> {
-        let (history, broken_off) = (&self.log.history, self.errand.cancel.child_token());
-        let (system, tools) = (&history.setup.system, &history.setup.tools);
-        let request = Request { system, tools, messages: &history.messages, chat_id: &self.log.chat_id };
-        let mut on = |progress: Progress| {
-            stream.follow(progress).into_iter().for_each(|event| self.log.emit(event));
-            if stream.is_stuck {
-                broken_off.cancel();
-            }
+    /// True if one of them declared the work complete.
+    async fn run_calls(&mut self) -> Result<bool> {
+        let context = Context {
+            chat_id: self.log.chat_id.to_string(),
+            files: self.context.checkout.files.clone(),
+            shell: self.context.checkout.shell.clone(),
+            ledger: self.log.history.ledger.clone(),
+            max_result_bytes: self.window().result_bytes(self.log.history.open_calls.len()),
         };
-        let options = &self.errand.options;
-        let reply = broken_off.run_until_cancelled(options.model.reply(request, options.retries, &mut on)).await;
-        reply.filter(|_| !stream.is_stuck)
+        let tools = CallTools {
+            turn: &self.context,
+            registry: &self.tools.all,
+            context,
+            touched: &self.touched,
+            approved: self.opened.approved.take(),
+            was_denied: false.into(),
+        };
+        answer_open_calls(&tools, &mut self.log).await
     }
 
-    fn fall_back(&mut self, error: Error) -> Result<()> {
-        let (options, overloaded) =
-            (&mut self.errand.options, matches!(error.code, ErrorCode::Overloaded | ErrorCode::RateLimited));
-        let Some(fallback) = options.fallback.take_if(|_| overloaded) else { return Err(error) };
-        let (old, new) = (options.model.origin().model, fallback.origin().model);
+    /// Passes on what the user typed to steer this turn. True if there was something.
+    async fn take_steering(&mut self) -> Result<bool> {
+        let mut is_steered = false;
+        for message in self.log.with_queue(|queue| queue.due()).await? {
+            if !message.steers {
+                continue;
+            }
+            if self.hooks().steer(&message.text).await? {
+                self.expand(&message.text).await?;
+                is_steered = true;
+            }
+            self.log.with_queue(move |queue| queue.remove(&message.id)).await?;
+        }
+        Ok(is_steered)
+    }
+
+    /// A message that waited in the queue is logged as it was typed, and then what its command or mentions stand for.
+    async fn expand(&mut self, message: &str) -> Result<()> {
+        match self.context.cancel.run_until_cancelled(self.context.options.extensions.expand(message)).await {
+            Some(Ok(Some(text))) => {
+                self.log.append(Entry::note(&format!("The user's message stands for this:\n{text}"))).await
+            }
+            Some(Err(error)) => self.log.append(Notice::MessageNotExpanded { cause: error.message }).await,
+            Some(Ok(None)) | None => Ok(()),
+        }
+    }
+
+    async fn tell_news(&mut self) -> Result<()> {
+        if self.gather_tools().await? {
+            self.briefing().check_prompt().await?;
+        }
+        let (mode, _) = self.context.mode_and_permissions().await?;
+        self.briefing().tell_news(mode).await
+    }
+
+    /// True if the list of tools may have changed.
+    async fn gather_tools(&mut self) -> Result<bool> {
+        let TurnContext { options, cancel, first_times, chat_id, .. } = &self.context;
+        let restocked = cancel.run_until_cancelled(self.tools.restock(&options.extensions)).await;
+        let mut restocked = restocked.ok_or_else(Error::cancelled)?;
+        restocked.notices.retain(|notice| !self.is_sub_task() && first_times.note(chat_id, notice));
+        self.log.append_all(restocked.notices).await?;
+        Ok(restocked.has_changed)
+    }
+
+    /// True if the history had to change.
+    async fn make_room(&mut self) -> Result<bool> {
+        let TurnContext { options, checkout, chat_id, cancel, budget, .. } = &self.context;
+        let (model, retries, window) = (&options.model, options.retries, self.window());
+        let compactor = Compactor { model, retries, window, checkout, changes_of: chat_id, cancel };
+        let focus = self.condense.lock().take();
+        match compactor.make_room(&mut self.log, focus.as_deref()).await? {
+            Shortened::No => return Ok(false),
+            Shortened::BySettingAside => {}
+            Shortened::BySummary { cost_usd } => {
+                budget.spend(cost_usd);
+                // The prefix is broken anyway, so this is the moment for a new date and outline.
+                self.briefing().write_prompt().await?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Takes the provider's word that the request was too large.
+    async fn learn_of_overflow(&mut self, error: Error) -> Result<()> {
+        let (sent, window) = (self.log.history.usage().total(), self.window());
+        // A window that the provider has just named explains the refusal. Otherwise only what was sent is known.
+        let tokens = if sent + window.reply_room > window.tokens { window.tokens } else { sent / 10 * 9 };
+        let (model, declared) = (self.context.options.model.origin().model, self.declared_window);
+        self.log.append(Entry::Window { model: model.clone(), tokens, declared }).await?;
+        self.briefing().write_prompt().await?;
+        if tokens > self.log.history.usage().fixed() {
+            self.log.emit(Event::Retry { attempt: 1, max_attempts: 1, wait_ms: 0, message: error.message });
+            return Ok(());
+        }
+        // Whatever the user changes now, the next turn should find out afresh.
+        self.log.append(Entry::Window { model, tokens: DEFAULT_WINDOW.max(declared.unwrap_or(0)), declared }).await?;
+        let advice = "Even an empty chat is too large for it. Load the model with a larger context.";
+        Err(Error::new(ErrorCode::ContextOverflow, format!("{} {advice}", error.message)))
+    }
+
+    async fn fall_back(&mut self, error: Error) -> Result<()> {
+        let is_overloaded = matches!(error.code, ErrorCode::Overloaded | ErrorCode::RateLimited);
+        let options = &mut self.context.options;
+        let Some(fallback) = options.fallback.take_if(|_| is_overloaded) else { return Err(error) };
+        let notice = Notice::FallbackTookOver { old: options.model.origin().model, new: fallback.origin().model };
         self.declared_window = fallback.context_window();
         options.model = fallback;
         self.log.emit(Event::Retry { attempt: 1, max_attempts: 1, wait_ms: 0, message: error.message });
-        self.log.append(Entry::Notice { text: format!("{old} stayed overloaded, so {new} takes over for this turn.") })
+        self.log.append(notice).await
     }
 
-    /// None if the model should be asked again. It gets a word on why, if its calls' results don't make that plain.
-    fn finish_after(&mut self, ending: Ending) -> Result<Option<Finish>> {
-        let (verdict, reply) = match ending {
-            Ending::Stuck => (self.loops.after_stuck_text(), None),
-            Ending::Reply { stop, has_calls, has_text } => {
-                (self.loops.after_step(&self.log.history.messages), Some((stop, has_calls, has_text)))
-            }
-        };
-        let notice = |text: &str| Entry::Notice { text: text.into() };
-        match verdict {
-            Verdict::Fine => {}
-            Verdict::Pause => return Ok(Some(Finish::Loop)),
-            Verdict::Warn => {
-                self.log.append(prompt::note(prompt::REPEATING))?;
-                self.log.append(notice("The model is repeating itself, and was told to try something else."))?;
-            }
-        }
-        let Some((stop, has_calls, has_text)) = reply else { return Ok(None) };
-        self.stalls = if has_calls || (has_text && stop == Stop::Complete) { 0 } else { self.stalls + 1 };
-        let (entry, goes_on) = match stop {
-            Stop::Length if self.stalls > MAX_CUT_REPLIES => {
-                let message =
-                    "The model keeps hitting its output limit. Raise `maxOutputTokens`, or ask for less at once.";
-                return Err(Error::new(ErrorCode::LimitReached, message));
-            }
-            Stop::Length => (prompt::note(prompt::CUT_OFF), true),
-            Stop::Refused => (notice("The provider's content filter ended this reply. Try other words."), false),
-            Stop::Complete if has_calls || has_text => return Ok((!has_calls).then_some(Finish::Done)),
-            Stop::Complete if self.stalls == 1 => (prompt::note(prompt::EMPTY), true),
-            Stop::Complete => (notice("The model's reply was empty again. Ask once more, or switch the model."), false),
-        };
-        self.log.append(entry)?;
-        Ok((!goes_on).then_some(Finish::Done))
+    fn is_sub_task(&self) -> bool {
+        self.log.chat_id != self.context.chat_id
     }
+
+    fn window(&self) -> Window {
+        Window::of(&self.context.options.model, self.declared_window, &self.log.history)
+    }
+
+    fn hooks(&mut self) -> MessageHooks<'_> {
+        MessageHooks { runner: self.context.hook_runner(), log: &mut self.log }
+    }
+
+    fn briefing(&mut self) -> Briefing<'_> {
+        let window = self.window().tokens;
+        let TurnContext { checkout, options, .. } = &self.context;
+        Briefing {
+            log: &mut self.log,
+            checkout,
+            tools: &self.tools,
+            skills: &options.extensions.skills,
+            touched: &self.touched,
+            variant: Variant::of(&options.model.origin().model, window),
+            window,
+        }
+    }
+}
+
+fn start_task(context: TurnContext, chat_id: ChatId, prompt: String) -> BoxFuture<'static, Result<Finish>> {
+    Box::pin(async move {
+        match blocking(move || Turn::open(&chat_id, context, Opening::Task(prompt))).await? {
+            // A task of its own, so that what it does between two waits holds up no other.
+            Some(turn) => tokio::spawn(turn.run()).await.map_err(Error::internal),
+            None => Ok(Finish::Failed),
+        }
+    })
 }

@@ -4,6 +4,8 @@ use std::io;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::sentences::{Refusal, if_known};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure. Programs branch on `code`; `message` names the cause and the next step.
@@ -18,6 +20,10 @@ pub struct Error {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub folder: Option<String>,
+    /// With `denied` and `blocked_command`, for a call that was not let through. `message` is its sentence.
+    #[serde(default, deserialize_with = "if_known", skip_serializing_if = "Option::is_none")]
+    #[ts(as = "Option<Refusal>", optional)]
+    pub refusal: Option<Box<Refusal>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -70,7 +76,7 @@ pub enum ErrorCode {
 
 impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), folder: None }
+        Self { code, message: message.into(), folder: None, refusal: None }
     }
 
     /// Explains a failed file operation on `subject`, usually a path.
@@ -99,5 +105,14 @@ impl Error {
     /// A fault in Belay itself.
     pub fn internal(cause: impl Display) -> Self {
         Self::new(ErrorCode::Internal, format!("Belay hit a bug: {cause}. Try again, and report it if it repeats."))
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        let is_blocked = matches!(refusal, Refusal::Blocked { .. });
+        let error =
+            Self::new(if is_blocked { ErrorCode::BlockedCommand } else { ErrorCode::Denied }, refusal.to_string());
+        Self { refusal: Some(refusal.into()), ..error }
     }
 }

@@ -1,17 +1,18 @@
-//! What every other crate shares: [`Error`] with its [`ErrorCode`], ids, the
-//! clock, and the one place where [`text`] is cut. Internal to Belay.
+//! What every other crate shares: [`Error`] with its [`ErrorCode`], ids, the typed sentences such as [`Notice`],
+//! the clock, and the one place where [`text`] is cut. Internal to Belay.
 
+mod address;
 mod error;
+mod ids;
+mod sentences;
 pub mod text;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
+pub use address::parse_url;
 pub use error::{Error, ErrorCode, Result};
-
-/// A unique id. Ids sort by the time they were made.
-pub fn new_id() -> String {
-    uuid::Uuid::now_v7().simple().to_string()
-}
+pub use ids::{CallId, ChatId, ProjectId, TurnId, new_id};
+pub use sentences::{ApprovalReason, Hazard, Notice, PartNote, PartNotes, Refusal, if_known};
 
 /// Milliseconds since the Unix epoch; 0 for a time before it.
 pub fn epoch_ms(time: SystemTime) -> u64 {
@@ -20,4 +21,9 @@ pub fn epoch_ms(time: SystemTime) -> u64 {
 
 pub fn now_ms() -> u64 {
     epoch_ms(SystemTime::now())
+}
+
+/// Runs file or database work off the async threads. A panic in it becomes an error.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
 }

@@ -81,6 +81,8 @@ pub enum Command {
         /// Where the folder was
         old_path: PathBuf,
     },
+    /// Answer the window's requests as JSON-RPC, one message a line on standard input and output
+    Serve,
 }
 
 #[derive(clap::Args)]
@@ -170,7 +172,8 @@ impl Command {
             | Self::Redo { .. }
             | Self::Restore { .. }
             | Self::Relink { .. }
-            | Self::Budget { .. } => false,
+            | Self::Budget { .. }
+            | Self::Serve => false,
         }
     }
 }
@@ -188,12 +191,17 @@ impl Run {
         options
     }
 
+    pub fn names_a_model(&self) -> bool {
+        self.provider.is_some() || self.model.is_some()
+    }
+
     pub fn request(&self) -> Request {
         let mut request = Request::new(&self.prompt);
         request.mode = self.mode;
         request.allow = self.allow.iter().cloned().map(Rule::Prefix).collect();
         request.max_steps = self.max_steps;
         request.retries = self.retries;
+        request.leaves_queue = true;
         request
     }
 }

@@ -5,6 +5,7 @@ mod ask;
 mod history;
 mod print;
 mod run;
+mod signals;
 mod undo;
 
 use std::path::{Component, Path, PathBuf};
@@ -35,7 +36,8 @@ fn main() -> ExitCode {
         if json {
             line(serde_json::json!({ "type": "error", "code": error.code, "message": error.message }));
         }
-        remark(format_args!("belay: {}", error.message));
+        let flags = if error.code == ErrorCode::NoModel { " Or pass --provider and --model." } else { "" };
+        remark(format_args!("belay: {}{flags}", error.message));
         if matches!(error.code, ErrorCode::NoModel | ErrorCode::InvalidArguments) { WRONG_USAGE } else { FAILED }
     }))
 }
@@ -58,6 +60,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Restore { place, path, version } => {
             history::restore(&place.open(&engine).await?, &path, &version).await
         }
+        Command::Serve => serve(&engine).await,
         Command::Budget { accept } => history::budget(&engine, accept).await,
         Command::Relink { place, old_path } => {
             place.open(&engine).await?.relink(without_dots(&old_path)?).await.map(|()| 0)
@@ -65,6 +68,15 @@ async fn dispatch(command: Command) -> Result<u8> {
     };
     engine.shut_down().await;
     outcome
+}
+
+async fn serve(engine: &Engine) -> Result<u8> {
+    let interrupt = signals::interrupt().map_err(Error::internal)?;
+    let input = tokio::io::BufReader::new(tokio::io::stdin());
+    tokio::select! {
+        served = belay_protocol::serve(engine, input, tokio::io::stdout()) => served.map(|()| 0),
+        () = interrupt => Ok(run::INTERRUPTED),
+    }
 }
 
 fn list_chats(engine: &Engine, workspace: &Workspace, json: bool) -> Result<u8> {

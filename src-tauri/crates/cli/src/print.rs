@@ -4,7 +4,7 @@ use std::fmt::Display as Printable;
 use std::io::{self, ErrorKind, Write};
 use std::sync::OnceLock;
 
-use belay_engine::{Display, Ending, Event, FileDiff, Finish, LineKind, Todo, TodoStatus};
+use belay_engine::{Display, Ending, Event, FileDiff, Finish, LineKind, Notice, Todo, TodoStatus};
 
 /// Why standard output could not be written.
 static LOST: OnceLock<io::Error> = OnceLock::new();
@@ -135,7 +135,13 @@ fn words_for(event: &Event) -> Option<String> {
             todos.iter().map(|todo| format!("  [{}] {}", mark(todo), todo.content)).collect::<Vec<_>>().join("\n")
         }
         Event::Compacted { summary: Some(_), .. } => "Older history was summarised to save room.".into(),
-        Event::Notice { text, .. } => text.clone(),
+        Event::Notice { text, notice, .. } => match notice {
+            Some(Notice::FolderNotTrusted { .. } | Notice::FolderChanged { .. }) => {
+                format!("{text} Review it in the window, or pass --trust.")
+            }
+            Some(Notice::OldBudgetHolds) => format!("{text} `belay budget` says which, and how to accept that."),
+            _ => text.clone(),
+        },
         Event::Error { message, .. } => format!("belay: {message}"),
         Event::Finished { reason, .. } => match reason {
             Finish::StepLimit => "Paused at the step limit. Go on with: belay run --continue continue".into(),

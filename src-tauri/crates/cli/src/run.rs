@@ -6,17 +6,22 @@ use belay_engine::{Answer, Chat, Engine, Error, ErrorCode, Event, Events, Finish
 
 use crate::args::Run;
 use crate::print::{Printer, line};
+use crate::signals::interrupt;
 use crate::{FAILED, ask};
 
 const AT_A_LIMIT: u8 = 3;
-const INTERRUPTED: u8 = 130;
+pub const INTERRUPTED: u8 = 130;
 
 pub async fn run(engine: &Engine, args: Run) -> Result<u8> {
     let interrupt = interrupt().map_err(Error::internal)?;
     let events = engine.subscribe();
     let chat = if args.resume || args.chat.is_some() {
         let chat = args.place.chat(engine, args.chat.as_deref()).await?;
-        chat.send(args.request()).await?;
+        let mut request = args.request();
+        if args.names_a_model() && chat.summary()?.is_some_and(|summary| summary.model.is_some()) {
+            request.model = engine.state_for(None).await?.model;
+        }
+        chat.send(request).await?;
         chat
     } else {
         args.place.open(engine).await?.start_chat(args.request()).await?
@@ -61,35 +66,4 @@ async fn follow(engine: &Engine, chat: &Chat, mut events: Events, json: bool) ->
         }
     }
     Err(Error::new(ErrorCode::LimitReached, "The output was not read for too long. Go on with --continue."))
-}
-
-/// Listens from the moment it is called, so that an early signal is not lost.
-#[cfg(unix)]
-fn interrupt() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let mut hang_up = signal(if is_under_nohup() { SignalKind::terminate() } else { SignalKind::hangup() })?;
-    Ok(async move {
-        tokio::select! {
-            _ = hang_up.recv() => {}
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-/// A closed terminal stops the turn, unless that signal is meant to be ignored. Only Linux tells that for sure.
-#[cfg(unix)]
-fn is_under_nohup() -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    ignored.map_or(!std::io::stderr().is_terminal(), |signals| signals & 1 == 1)
-}
-
-#[cfg(windows)]
-fn interrupt() -> std::io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
 }

@@ -62,7 +62,8 @@ impl Engine {
         }
         let key = key.map(str::trim).filter(|key| !key.is_empty()).map(str::to_owned);
         Client::new(account.clone(), key.clone().or(Some("unchecked".into())), "unchecked".into())?;
-        self.edit_settings(|edit| edit.set(&["providers", name], account))?;
+        let (saved_name, saved) = (name.to_owned(), account.clone());
+        self.blocking(move |engine| engine.edit_settings(|edit| edit.set(&["providers", &saved_name], saved))).await?;
         if let Some(key) = key {
             self.0.keys.set(&key_label(name, account), key).await;
         }
@@ -78,14 +79,20 @@ impl Engine {
                 format!("{name} is not saved. If the environment sets it up, unset it there."),
             )
         })?;
-        self.edit_settings(|edit| {
-            edit.set(&["providers", name], ());
-            for (key, choice) in [("model", &settings.model), ("fallbackModel", &settings.fallback_model)] {
-                if choice.as_ref().is_some_and(|choice| choice.account == name) {
-                    edit.set(&[key], ());
-                }
+        let mut removed = vec![vec!["providers".to_owned(), name.into()]];
+        for (key, choice) in [("model", &settings.model), ("fallbackModel", &settings.fallback_model)] {
+            if choice.as_ref().is_some_and(|choice| choice.account == name) {
+                removed.push(vec![key.into()]);
             }
-        })?;
+        }
+        self.blocking(move |engine| {
+            engine.edit_settings(|edit| {
+                for keys in &removed {
+                    edit.set(&keys.iter().map(String::as_str).collect::<Vec<_>>(), ());
+                }
+            })
+        })
+        .await?;
         self.0.chosen_at_start.lock().take_if(|choice| choice.account == name);
         self.0.keys.remove(&key_label(name, account)).await;
         Ok(())
@@ -93,7 +100,7 @@ impl Engine {
 
     /// Makes one small request.
     pub async fn test_model(&self, choice: &ModelChoice) -> Result<()> {
-        self.client(&self.0.settings.read()?, choice).await?.test().await
+        self.client(&self.0.settings.read()?, choice, None).await?.test().await
     }
 
     pub async fn models(&self, account: &str) -> Result<Vec<ModelInfo>> {
@@ -106,27 +113,38 @@ impl Engine {
         belay_llm::find_local_servers().await
     }
 
-    /// Takes effect with the next turn.
+    /// Takes effect with the next turn of each chat that has no model of its own.
     pub fn select_model(&self, choice: &ModelChoice) -> Result<()> {
-        if choice.model.trim().is_empty() {
-            return Err(Error::new(ErrorCode::InvalidArguments, "The model has no id. Pick or type one."));
-        }
-        find(&self.0.settings.read()?, &choice.account)?;
+        self.check_model(choice)?;
         self.edit_settings(|edit| edit.set(&["model"], ModelChoice::new(&choice.account, choice.model.trim())))?;
         *self.0.chosen_at_start.lock() = None;
         Ok(())
     }
 
+    pub(crate) fn check_model(&self, choice: &ModelChoice) -> Result<()> {
+        if choice.model.trim().is_empty() {
+            return Err(Error::new(ErrorCode::InvalidArguments, "The model has no id. Pick or type one."));
+        }
+        find(&self.0.settings.read()?, &choice.account).map(drop)
+    }
+
     pub(crate) fn model(&self, settings: &Settings) -> Result<ModelChoice> {
         let choice = self.0.chosen_at_start.lock().clone().or_else(|| settings.model.clone());
         choice.filter(|choice| !choice.model.is_empty()).ok_or_else(|| {
-            let message = "No model is chosen. Choose one in Settings, or pass --provider and --model.";
+            let message = "No model is chosen. Choose one in Settings.";
             Error::new(ErrorCode::NoModel, message)
         })
     }
 
-    pub(crate) async fn client(&self, settings: &Settings, choice: &ModelChoice) -> Result<Client> {
-        let (account, key) = self.resolve(settings, &choice.account).await?;
+    /// `effort` replaces the account's.
+    pub(crate) async fn client(
+        &self,
+        settings: &Settings,
+        choice: &ModelChoice,
+        effort: Option<String>,
+    ) -> Result<Client> {
+        let (mut account, key) = self.resolve(settings, &choice.account).await?;
+        account.reasoning_effort = effort.or(account.reasoning_effort);
         Client::new(account, key.map(|(key, _)| key), choice.model.clone())
     }
 

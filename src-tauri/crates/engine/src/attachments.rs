@@ -49,11 +49,11 @@ impl Workspace {
             let message = "That is more than 100 files. Hand over their folder instead.";
             return Ok(vec![refused(Error::new(ErrorCode::LimitReached, message))]);
         }
-        if let Err(failure) = self.configure() {
-            return Ok(vec![refused(failure)]);
-        }
-        let files = self.site.files.clone();
-        belay_tools::blocking(move || {
+        self.blocking(move |workspace| {
+            let files = match workspace.load_configuration() {
+                Ok(configuration) => configuration.files,
+                Err(failure) => return Ok(vec![refused(failure)]),
+            };
             Ok(paths.iter().map(|path| attach(&files, path).unwrap_or_else(refused)).collect())
         })
         .await

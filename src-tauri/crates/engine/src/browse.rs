@@ -26,11 +26,11 @@ impl Watch {
 impl Workspace {
     /// Watches the entries of each folder, but nothing deeper. A folder that is gone is passed over.
     pub async fn watch(&self, folders: Vec<String>) -> Result<Watch> {
-        let files = self.site.files.clone();
+        let files = self.checkout.files.clone();
         let failed = |error| {
             Error::new(ErrorCode::Io, format!("Changes to files can't be watched: {error}. Fold some folders away."))
         };
-        belay_tools::blocking(move || {
+        belay_base::blocking(move || {
             let (sender, changes) = mpsc::channel(1);
             let on_event = move |event: notify::Result<notify::Event>| {
                 // Listing a folder is an event too, and would set off the next listing.

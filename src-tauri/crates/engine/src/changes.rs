@@ -1,16 +1,14 @@
 //! Reviewing a chat's changes, and taking them back.
 
-use std::sync::Arc;
-
-use belay_agent::{ChatBranch, Idle, Rewind, Site, Turns};
-use belay_base::Result;
+use belay_agent::{ChatBranch, Idle, Rewind, Turns};
+use belay_base::{Notice, Result, blocking};
 use belay_journal::{
     BranchChange, ChangedFile, Choices, FileReview, Journal, JournalStatus, Selection, UndoOutcome, UndoPreview,
 };
-use belay_tools::blocking;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::configuration::undo_limits;
 use crate::{Chat, Workspace};
 
 /// Some turns of a chat. Turns count from 1.
@@ -43,20 +41,23 @@ struct Next {
 
 impl Workspace {
     pub fn journal_status(&self) -> JournalStatus {
-        self.site.journal.status()
+        self.checkout.journal.status()
     }
 
-    /// A mistake in the settings must not stand between the user and their files.
-    pub(crate) fn site_for_undo(&self) -> Arc<Site> {
-        let _ = self.configure();
-        self.site.clone()
+    /// For an undo or a restore, which save what they replace. A mistake in the settings must not stand between
+    /// the user and their files.
+    pub(crate) fn journal_for_writing(&self) -> &Journal {
+        if let Ok(settings) = self.engine.0.settings.read() {
+            self.checkout.journal.set_limits(undo_limits(&settings));
+        }
+        &self.checkout.journal
     }
 }
 
 impl Chat {
     /// What the agent changed and is not yet undone. The user's own edits are not in it.
     pub async fn changes(&self, span: Span) -> Result<Changes> {
-        let can_return = self.engine.0.chats.turns(&self.id)?.last_rewind().is_some();
+        let can_return = self.with_chats(|chats, chat_id| chats.turns(chat_id)).await?.last_rewind().is_some();
         self.look(span, move |journal, selection| {
             Ok(Changes {
                 files: journal.changes(selection)?,
@@ -82,7 +83,7 @@ impl Chat {
         self.act(move |journal, chat, id| {
             let selection = select(id, &chat.turns()?, span)?;
             let outcome = journal.revert(&selection, path.as_deref(), hunk.as_deref(), chat.head())?;
-            chat.tell("reverted changes to", &outcome, journal).map(|()| outcome)
+            chat.tell(|paths| Notice::Reverted { paths }, &outcome, journal).map(|()| outcome)
         })
         .await
     }
@@ -95,7 +96,7 @@ impl Chat {
     pub async fn undo(&self, span: Span, choices: Choices) -> Result<UndoOutcome> {
         self.act(move |journal, chat, id| {
             let outcome = journal.undo(&select(id, &chat.turns()?, span)?, &choices, chat.head())?;
-            chat.tell("took back changes to", &outcome, journal).map(|()| outcome)
+            chat.tell(|paths| Notice::Undone { paths }, &outcome, journal).map(|()| outcome)
         })
         .await
     }
@@ -113,7 +114,7 @@ impl Chat {
     }
 
     pub async fn preview_redo(&self, choices: Choices) -> Result<UndoPreview> {
-        let turns = self.engine.0.chats.turns(&self.id)?;
+        let turns = self.with_chats(|chats, chat_id| chats.turns(chat_id)).await?;
         self.look(Span::Chat, move |journal, Selection { chat_id, .. }| {
             let next = next_redo(journal, chat_id, &turns, &choices)?;
             let mut preview =
@@ -138,7 +139,7 @@ impl Chat {
                 if next.has_files { journal.redo(id, &choices, chat.head())? } else { UndoOutcome::default() };
             match next.rewind {
                 Some(rewind) => chat.undo_rewind(rewind, &outcome)?,
-                None => chat.tell("brought back changes to", &outcome, journal)?,
+                None => chat.tell(|paths| Notice::Redone { paths }, &outcome, journal)?,
             }
             Ok(outcome)
         })
@@ -160,8 +161,11 @@ impl Chat {
         span: Span,
         work: impl FnOnce(&Journal, &Selection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (chat, site) = (self.clone(), self.site().await?);
-        blocking(move || work(&site.journal, &select(&chat.id, &chat.engine.0.chats.turns(&chat.id)?, span)?)).await
+        let (chat, workspace) = (self.clone(), self.workspace().await?);
+        blocking(move || {
+            work(&workspace.checkout.journal, &select(&chat.id, &chat.engine.0.chats.turns(&chat.id)?, span)?)
+        })
+        .await
     }
 
     /// No turn can start in the chat meanwhile.
@@ -169,12 +173,9 @@ impl Chat {
         &self,
         work: impl FnOnce(&Journal, &mut Idle, &str) -> Result<UndoOutcome> + Send + 'static,
     ) -> Result<UndoOutcome> {
-        let (chat, site) = (self.clone(), self.site().await?);
-        blocking(move || work(&site.journal, &mut chat.engine.0.chats.hold(&chat.id)?, &chat.id)).await
-    }
-
-    async fn site(&self) -> Result<Arc<Site>> {
-        Ok(self.workspace().await?.site_for_undo())
+        let (chat, workspace) = (self.clone(), self.workspace().await?);
+        blocking(move || work(workspace.journal_for_writing(), &mut chat.engine.0.chats.hold(&chat.id)?, &chat.id))
+            .await
     }
 }
 

@@ -1,102 +1,16 @@
-use std::path::PathBuf;
-
-use belay_agent::policy::{Mode, Rule};
-use belay_agent::{Event, Opening, Page, Transcript, TurnOptions};
-use belay_base::{Error, ErrorCode, Result};
+use belay_agent::policy::Mode;
+use belay_agent::{ChatPlace, Chats, Event, Opening, Page, Transcript};
+use belay_base::{ChatId, ErrorCode, Result, blocking};
 use belay_shell::Access;
 
-use crate::attachments::parts;
-use crate::settings::Settings;
-use crate::{Engine, Preferences, Workspace};
+use crate::{Engine, ModelChoice, Request, Workspace};
 
-const MAX_MESSAGE_BYTES: usize = 5_000_000;
-const TITLE_LETTERS: usize = 80;
-const DEFAULT_RETRIES: u32 = 5;
-
-/// A stored chat. It belongs to one workspace.
+/// A stored chat. It belongs to one project, and works in one checkout of it.
 #[derive(Clone)]
 pub struct Chat {
     pub(crate) engine: Engine,
-    pub(crate) id: String,
-    pub(crate) root: PathBuf,
-}
-
-/// A message, and how its turn runs. What is None comes from the settings.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Request {
-    pub text: String,
-    /// Up to 20 PNG, JPEG, WebP, GIF or BMP files. Large ones are scaled down.
-    pub images: Vec<Vec<u8>>,
-    pub mode: Option<Mode>,
-    /// `allow` rules for this turn alone.
-    pub allow: Vec<Rule>,
-    pub max_steps: Option<u32>,
-    /// Further attempts after a failed model request.
-    pub retries: Option<u32>,
-}
-
-impl Request {
-    pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
-    }
-
-    async fn prepare(&self, workspace: &Workspace) -> Result<(Opening, TurnOptions)> {
-        self.check()?;
-        let settings = workspace.apply_settings()?;
-        let extensions = workspace.site.extensions.read().clone();
-        let for_model = extensions.expand(&self.text).await?;
-        let images = self.images.clone();
-        let images = belay_tools::blocking(move || parts(&images)).await?;
-        let options = workspace.turn_options(self, settings).await?;
-        Ok((Opening::Message { text: self.text.clone(), for_model, images }, options))
-    }
-
-    fn check(&self) -> Result<()> {
-        let invalid = |message: String| Error::new(ErrorCode::InvalidArguments, message);
-        if self.text.trim().is_empty() {
-            return Err(invalid("The message is empty. Say what you want done.".into()));
-        }
-        if self.text.len() > MAX_MESSAGE_BYTES {
-            return Err(invalid("The message is longer than 5 MB. Save it in the workspace and name the file.".into()));
-        }
-        self.allow.iter().try_for_each(|rule| rule.check().map_err(|cause| invalid(format!("Wrong rule: {cause}."))))
-    }
-}
-
-impl Workspace {
-    /// Starts a new chat with its first turn, and returns once the message is stored.
-    pub async fn start_chat(&self, request: Request) -> Result<Chat> {
-        let (opening, options) = request.prepare(self).await?;
-        let chats = &self.engine.0.chats;
-        let id = chats.store.create_chat(self.path(), &title(&request.text), None)?;
-        chats.start(&id, self.site.clone(), opening, options)?;
-        self.engine.chat(&id)
-    }
-
-    async fn turn_options(&self, request: &Request, settings: Settings) -> Result<TurnOptions> {
-        let preferences = Preferences::of(&settings);
-        let (model, fallback) = if self.engine.is_tour(self.path()) {
-            (crate::tour::stand_in()?, None)
-        } else {
-            let choice = self.engine.model(&settings)?;
-            let model = self.engine.client(&settings, &choice).await?;
-            match preferences.fallback_model.filter(|fallback| *fallback != choice) {
-                Some(fallback) => (model, Some(self.engine.client(&settings, &fallback).await?)),
-                None => (model, None),
-            }
-        };
-        self.site.start_first_look(&self.engine.0.closing);
-        Ok(TurnOptions {
-            model,
-            fallback,
-            mode: request.mode.unwrap_or(preferences.default_mode),
-            allow: request.allow.clone(),
-            max_steps: request.max_steps.unwrap_or(preferences.max_steps),
-            retries: request.retries.or(settings.retries).unwrap_or(DEFAULT_RETRIES),
-            spending_limit_usd: preferences.spending_limit_usd,
-        })
-    }
+    pub(crate) id: ChatId,
+    pub(crate) place: ChatPlace,
 }
 
 impl Chat {
@@ -105,40 +19,42 @@ impl Chat {
     }
 
     pub async fn workspace(&self) -> Result<Workspace> {
-        self.engine.workspace(&self.root).await
+        let checkout = crate::engine::real_folder(&self.place.checkout).await?;
+        self.engine.open_place(ChatPlace { project: self.place.project.clone(), checkout }).await
     }
 
     /// Starts a turn, and returns once the message is stored. Fails with `chat_busy` while one runs, in any process.
+    /// Messages that still wait in the queue are parked.
     pub async fn send(&self, request: Request) -> Result<()> {
-        let workspace = self.workspace().await?;
-        let (opening, options) = request.prepare(&workspace).await?;
-        self.engine.0.chats.start(&self.id, workspace.site, opening, options)
+        self.workspace().await?.send(Some(self.id.clone()), request).await.map(drop)
     }
 
     /// Adds a message while a turn runs. If it `steers`, the model gets it at its next step. Otherwise it opens a turn
-    /// once the running one is done. If no turn runs, the oldest message that waits opens one now.
+    /// once the running one is done. If no turn runs, the oldest message that is not parked opens one now.
+    /// If this fails, the message is not stored.
     pub async fn enqueue(&self, text: &str, steers: bool) -> Result<()> {
         Request::new(text).check()?;
-        self.engine.0.chats.enqueue(&self.id, text, steers)?;
-        self.send_queued().await.or_else(|error| match error.code {
-            ErrorCode::ChatBusy => Ok(()),
-            _ => Err(error),
-        })
+        let text = text.to_owned();
+        let id = self.with_chats(move |chats, chat_id| chats.enqueue(chat_id, &text, steers)).await?;
+        let Err(error) = self.go_on_if_idle().await else { return Ok(()) };
+        let was_taken_back = self.with_chats(move |chats, chat_id| chats.dequeue(chat_id, &id)).await;
+        if was_taken_back == Ok(true) { Err(error) } else { Ok(()) }
     }
 
-    /// Opens a turn with the oldest message that waits, if there is one.
+    /// Opens a turn with the oldest message that waits, parked or not, if there is one. The others follow it.
     pub async fn send_queued(&self) -> Result<()> {
-        self.start(Opening::Queued, &self.as_before()?).await
+        self.with_chats(|chats, chat_id| chats.unpark(chat_id)).await?;
+        self.go_on(Opening::Queued).await
     }
 
     /// Takes a message out of the queue.
     pub fn dequeue(&self, id: &str) -> Result<()> {
-        self.engine.0.chats.dequeue(&self.id, id)
+        self.engine.0.chats.dequeue(&self.id, id).map(drop)
     }
 
     /// Starts a turn that runs the command of an earlier call again, approved at `access`.
     pub async fn rerun(&self, call_id: &str, access: Access) -> Result<()> {
-        self.start(Opening::Rerun { call_id: call_id.into(), access }, &self.as_before()?).await
+        self.go_on(Opening::Rerun { call_id: call_id.into(), access }).await
     }
 
     /// Ends the turn that this process runs, if any. A `finished` event follows.
@@ -151,45 +67,50 @@ impl Chat {
         self.engine.0.chats.set_mode(&self.id, mode)
     }
 
+    /// Gives the chat a model and a reasoning effort of its own, from its next turn on. None follows the settings.
+    pub fn set_model(&self, model: Option<&ModelChoice>, effort: Option<&str>) -> Result<()> {
+        self.engine.check_own_model(model, effort)?;
+        self.engine.catalogue().set_model(&self.id, model, effort)
+    }
+
     pub async fn transcript(&self) -> Result<Transcript> {
-        let chat = self.clone();
-        belay_tools::blocking(move || chat.engine.0.chats.transcript(&chat.id, false)).await
+        self.with_chats(|chats, chat_id| chats.transcript(chat_id, false)).await
     }
 
     /// The transcript's last turns. It takes the same time however long the chat is.
     pub async fn last_page(&self) -> Result<Transcript> {
-        let chat = self.clone();
-        belay_tools::blocking(move || chat.engine.0.chats.transcript(&chat.id, true)).await
+        self.with_chats(|chats, chat_id| chats.transcript(chat_id, true)).await
     }
 
     /// The turns before a page. `end` is that page's `earlier`.
     pub async fn page(&self, end: i64) -> Result<Page> {
-        let chat = self.clone();
-        belay_tools::blocking(move || chat.engine.0.chats.page(&chat.id, Some(end))).await
+        self.with_chats(move |chats, chat_id| chats.store.page(chat_id, Some(end))).await
     }
 
     /// Of all that came before a page, the events that have a cost or a to-do list.
     pub async fn totals(&self, end: i64) -> Result<Vec<Event>> {
-        let chat = self.clone();
-        belay_tools::blocking(move || chat.engine.0.chats.totals(&chat.id, end)).await
+        self.with_chats(move |chats, chat_id| chats.store.totals(chat_id, end)).await
     }
 
-    fn as_before(&self) -> Result<Request> {
-        Ok(Request { mode: Some(self.engine.0.chats.store.mode(&self.id)?), ..Request::default() })
+    /// Runs `work` off the async threads.
+    pub(crate) async fn with_chats<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Chats, &ChatId) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (chats, chat_id) = (self.engine.0.chats.clone(), self.id.clone());
+        blocking(move || work(&chats, &chat_id)).await
     }
 
-    async fn start(&self, opening: Opening, request: &Request) -> Result<()> {
-        let workspace = self.workspace().await?;
-        let options = workspace.turn_options(request, workspace.apply_settings()?).await?;
-        self.engine.0.chats.start(&self.id, workspace.site, opening, options)
+    async fn go_on(&self, opening: Opening) -> Result<()> {
+        self.workspace().await?.go_on(self.id.clone(), opening).await
     }
-}
 
-/// The first line, cut after a word where it has words.
-fn title(message: &str) -> String {
-    let line = message.trim().lines().next().unwrap_or_default();
-    let Some((end, _)) = line.char_indices().nth(TITLE_LETTERS) else { return line.into() };
-    let start = line.split_at(end).0;
-    let words = start.rsplit_once(' ').map(|(words, _)| words).filter(|words| words.len() > end / 2);
-    format!("{}…", words.unwrap_or(start).trim_end())
+    /// A busy chat is found out before the configuration is read, since the running turn has its own.
+    async fn go_on_if_idle(&self) -> Result<()> {
+        let outcome = match self.with_chats(|chats, chat_id| chats.store.lock_idle(chat_id).map(drop)).await {
+            Ok(()) => self.go_on(Opening::Queued).await,
+            Err(error) => Err(error),
+        };
+        outcome.or_else(|error| if error.code == ErrorCode::ChatBusy { Ok(()) } else { Err(error) })
+    }
 }

@@ -13,7 +13,7 @@ impl Workspace {
 
     /// Says which encoding one file has; None takes that back. It changes the user's settings, never the file.
     pub fn set_file_encoding(&self, path: &str, encoding: Option<&str>) -> Result<()> {
-        let file = self.site.files.resolve(path)?;
+        let file = self.checkout.files.resolve(path)?;
         let name = slashed(file.strip_prefix(self.path()).unwrap_or(&file));
         self.set_here(&["fileEncodings", &name], encoding)
     }
@@ -25,7 +25,7 @@ impl Workspace {
 
     fn set_here(&self, keys: &[&str], encoding: Option<&str>) -> Result<()> {
         let name = encoding.map(encoding_name).transpose()?;
-        let root = self.path().to_string_lossy();
-        self.engine.edit_settings(|edit| edit.set(&[&["workspaces", &root], keys].concat(), name))
+        let project = self.project();
+        self.engine.edit_settings(|edit| edit.set(&[&["workspaces", project], keys].concat(), name))
     }
 }

@@ -25,7 +25,7 @@ impl Chat {
         match format {
             ExportFormat::Markdown => Ok(markdown(&title, &events)),
             ExportFormat::Json => {
-                let chat = json!({ "id": self.id, "title": title, "workspace": self.root, "events": events });
+                let chat = json!({ "id": self.id, "title": title, "workspace": self.place.project, "events": events });
                 serde_json::to_string_pretty(&chat).map(|text| text + "\n").map_err(Error::internal)
             }
         }

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use belay_base::Result;
+use belay_base::{Result, blocking};
 use belay_journal::{BudgetPreview, FileReview, FileVersion, HistoryFile, Journal, accept_budget, preview_budget};
-use belay_tools::blocking;
 
 use crate::{Engine, Workspace};
 
@@ -31,7 +30,8 @@ impl Workspace {
     pub async fn history(&self, path: &str) -> Result<Vec<FileVersion>> {
         let path = path.to_owned();
         let mut versions = self.with_journal(move |journal| journal.versions(&path)).await?;
-        let titles: HashMap<_, _> = self.chats()?.into_iter().map(|chat| (chat.id, chat.title)).collect();
+        let titles: HashMap<_, _> =
+            self.blocking(Self::chats).await?.into_iter().map(|chat| (chat.id, chat.title)).collect();
         for version in &mut versions {
             version.chat_title = version.chat_id.as_ref().and_then(|id| titles.get(id)).cloned();
         }
@@ -47,14 +47,13 @@ impl Workspace {
     /// What the file holds now is saved first, as a version of its own.
     pub async fn restore_version(&self, path: &str, version: &str) -> Result<()> {
         let (path, version) = (path.to_owned(), version.to_owned());
-        self.with_journal(move |journal| journal.restore_version(&path, &version)).await
+        self.blocking(move |workspace| workspace.journal_for_writing().restore_version(&path, &version)).await
     }
 
     async fn with_journal<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Journal) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let site = self.site_for_undo();
-        blocking(move || work(&site.journal)).await
+        self.blocking(move |workspace| work(&workspace.checkout.journal)).await
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use belay_tools::blocking;
+use belay_base::blocking;
 use parking_lot::Mutex;
 use serde::Serialize;
 use ts_rs::TS;

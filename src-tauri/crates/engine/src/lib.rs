@@ -10,8 +10,11 @@
 mod accounts;
 mod attachments;
 mod browse;
+mod catalogue;
 mod changes;
 mod chat;
+mod chat_list;
+mod checkouts;
 mod configuration;
 mod custom;
 mod encodings;
@@ -27,10 +30,12 @@ mod preferences;
 mod relink;
 mod rules;
 mod settings;
-mod shelf;
+mod shown;
+mod state;
 mod stats;
 mod telemetry;
 mod tour;
+mod turn_start;
 mod web;
 mod workspace;
 
@@ -38,11 +43,10 @@ pub use accounts::{AccountInfo, ModelChoice};
 pub use attachments::Attachment;
 pub use belay_agent::policy::{Mode, PartVerdict, Rule, Standing};
 pub use belay_agent::{
-    Answer, Approval, CallState, ChatStatus, ChatSummary, CommandApproval, ContextUse, Envelope, Event, Events, Finish,
+    Answer, Approval, CallState, ChatBranch, ChatStatus, CommandApproval, ContextUse, Envelope, Event, Events, Finish,
     Page, Queued, Scope, Subject, Transcript,
 };
-pub use belay_agent::{ChatBranch, ChatHit};
-pub use belay_base::{Error, ErrorCode, Result};
+pub use belay_base::{ApprovalReason, Error, ErrorCode, Hazard, Notice, PartNote, Refusal, Result};
 pub use belay_journal::{
     BranchChange, BudgetPreview, ChangedFile, Choices, EntryKind, FileReview, FileVersion, HistoryFile, JournalStatus,
     Moved, Origin, Reason, Skipped, Uncovered, UndoOutcome, UndoPreview, Undoable,
@@ -52,11 +56,12 @@ pub use belay_shell::{Access, Ending, JobInfo, JobOutput};
 pub use belay_tools::{CommandRun, Display, FileRead, Todo, TodoStatus, WebHit};
 pub use belay_workspace::{ChangeKind, DiffLine, EncodingSource, FileDiff, FileEncoding, FileEntry, Hunk, LineKind};
 pub use browse::Watch;
+pub use catalogue::{ChatHit, ChatSummary};
 pub use changes::{Changes, Span};
-pub use chat::{Chat, Request};
+pub use chat::Chat;
 pub use configuration::{Plugin, SkillInfo, SkillOrigin, SlashCommand, Trust, TrustEffect, TrustEffectKind};
 pub use custom::CustomTool;
-pub use engine::{AppState, Engine};
+pub use engine::Engine;
 pub use export::ExportFormat;
 pub use keys::KeySource;
 pub use launch::Options;
@@ -64,7 +69,9 @@ pub use mcp::{McpPrompt, McpPromptArgument, McpResource, McpServer, McpState, Mc
 pub use mentions::Paths;
 pub use preferences::{Language, Preferences, Theme};
 pub use rules::{RuleList, SavedRule};
+pub use state::AppState;
 pub use stats::{FileStats, Stats, ToolStats};
 pub use telemetry::TelemetrySettings;
+pub use turn_start::Request;
 pub use web::{SearchBackEnd, WebInfo, WebSettings};
 pub use workspace::{CommandOutput, Workspace, WorkspaceInfo};

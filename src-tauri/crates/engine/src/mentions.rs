@@ -23,9 +23,8 @@ pub struct Paths {
 impl Workspace {
     /// Walks the workspace, and keeps up to 500,000 paths.
     pub async fn paths(&self) -> Result<Paths> {
-        self.configure()?;
-        let (files, closing) = (self.site.files.clone(), self.engine.0.closing.clone());
-        belay_tools::blocking(move || {
+        self.blocking(|workspace| {
+            let (files, closing) = (workspace.load_configuration()?.files, &workspace.engine.0.closing);
             let (place, is_stopped) = (&files.readable(".")?, &|| closing.is_cancelled());
             let query = Query { place, include_ignored: false, max_files: MAX_PATHS, is_stopped };
             let listed = files.list_for_model(query, None, usize::MAX)?.files.into_iter();

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_tools::blocking;
 
+use crate::engine::project_at;
 use crate::{Engine, Workspace, WorkspaceInfo};
 
 impl Engine {
     /// The folders that have chats, and are no longer where they were.
     pub fn missing_workspaces(&self) -> Result<Vec<WorkspaceInfo>> {
-        let all = self.0.chats.store.workspaces()?;
+        let all = self.catalogue().projects()?;
         Ok(all.iter().filter(|path| !path.is_dir()).map(|path| WorkspaceInfo::new(path, None)).collect())
     }
 }
@@ -24,17 +24,24 @@ impl Workspace {
             let message = format!("{} is still there, so its chats stay with it. Open it instead.", old.display());
             return Err(Error::new(ErrorCode::InvalidArguments, message));
         }
-        let store = &engine.0.chats.store;
-        let idle = store.chat_ids(old)?.iter().map(|id| store.lock_idle(id)).collect::<Result<Vec<_>>>()?;
+        let from = project_at(old);
+        let project = from.clone();
+        let lock_all = move |engine: &Engine| -> Result<Vec<_>> {
+            engine.catalogue().chat_ids(&project)?.iter().map(|id| engine.0.chats.store.lock_idle(id)).collect()
+        };
+        let idle = engine.blocking(lock_all).await?;
         if idle.is_empty() {
             let message = format!("No chat belongs to {}. Check the path.", old.display());
             return Err(Error::new(ErrorCode::NotFound, message));
         }
-        engine.close_workspace(old).await;
-        let [from, to] = [old, self.path()].map(Path::to_string_lossy);
-        engine.edit_settings(|edit| edit.merge_into(&["workspaces", &from], &["workspaces", &to]))?;
-        let (workspace, old_root) = (self.clone(), old.to_owned());
-        blocking(move || workspace.site.journal.adopt(&workspace.engine.0.home, &old_root)).await?;
-        store.move_chats(old, self.path())
+        engine.close_checkout(old).await;
+        let old = old.to_owned();
+        self.blocking(move |workspace| {
+            let (engine, to) = (&workspace.engine, workspace.project());
+            engine.edit_settings(|edit| edit.merge_into(&["workspaces", &from], &["workspaces", to]))?;
+            workspace.checkout.journal.adopt(&engine.0.home, &old)?;
+            engine.catalogue().move_chats(&from, to)
+        })
+        .await
     }
 }

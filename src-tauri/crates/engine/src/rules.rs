@@ -1,10 +1,8 @@
 //! Answering approvals, and the rules that answers leave behind.
 
-use std::path::Path;
-
 use belay_agent::policy::{Permissions, Rule};
 use belay_agent::{Answer, Approval, Scope, Subject};
-use belay_base::{Error, ErrorCode, Result};
+use belay_base::{ChatId, Error, ErrorCode, ProjectId, Result};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -46,14 +44,24 @@ impl Engine {
 
     fn remember(&self, approval: &Approval, scope: Scope, rules: Vec<Rule>) -> Result<()> {
         if scope != Scope::Chat {
-            let path = settings_path(scope, Path::new(&approval.workspace), RuleList::Allow);
+            let project = self.project_of(approval)?;
+            let path = settings_path(scope, &project, RuleList::Allow);
             return self.edit_settings(|edit| rules.iter().for_each(|rule| edit.add(&path, rule)));
         }
         let store = &self.0.chats.store;
-        let chat_id = approval.chat_id.as_deref().ok_or_else(no_chat)?;
+        let chat_id = &ChatId::from(approval.chat_id.as_deref().ok_or_else(no_chat)?);
         let mut kept = store.rules(chat_id)?;
         kept.retain(|rule| !rules.contains(rule));
         store.set_rules(chat_id, &[kept, rules].concat())
+    }
+
+    /// An approval names its checkout, which is open for as long as it waits.
+    fn project_of(&self, approval: &Approval) -> Result<ProjectId> {
+        if let Some(chat_id) = &approval.chat_id {
+            return Ok(self.chat(chat_id)?.place.project);
+        }
+        let open = self.0.checkouts.all().into_iter().find(|open| *open.checkout.files.root() == *approval.workspace);
+        Ok(open.map_or_else(|| approval.workspace.as_str().into(), |open| open.project.clone()))
     }
 }
 
@@ -61,10 +69,10 @@ impl Workspace {
     /// The rules in the user's data that hold here, narrowest scope first.
     pub fn rules(&self, chat_id: Option<&str>) -> Result<Vec<SavedRule>> {
         let settings = self.engine.0.settings.read()?;
-        let allow = chat_id.map(|id| self.engine.0.chats.store.rules(id)).transpose()?.unwrap_or_default();
+        let allow = chat_id.map(|id| self.engine.0.chats.store.rules(&id.into())).transpose()?.unwrap_or_default();
         let scopes = [
             (Scope::Chat, Permissions { allow, ..Permissions::default() }),
-            (Scope::Workspace, settings.only_in(self.path()).permissions),
+            (Scope::Workspace, settings.only_in(self.project()).permissions),
             (Scope::Everywhere, settings.permissions),
         ];
         let mut saved = Vec::new();
@@ -78,10 +86,10 @@ impl Workspace {
 
     pub fn remove_rule(&self, chat_id: Option<&str>, saved: &SavedRule) -> Result<()> {
         if saved.scope != Scope::Chat {
-            let path = settings_path(saved.scope, self.path(), saved.list);
+            let path = settings_path(saved.scope, self.project(), saved.list);
             return self.engine.edit_settings(|edit| edit.remove_where(&path, |rule: Rule| rule == saved.rule));
         }
-        let (store, chat_id) = (&self.engine.0.chats.store, chat_id.ok_or_else(no_chat)?);
+        let (store, chat_id) = (&self.engine.0.chats.store, &ChatId::from(chat_id.ok_or_else(no_chat)?));
         let mut kept = store.rules(chat_id)?;
         kept.retain(|rule| *rule != saved.rule);
         store.set_rules(chat_id, &kept)
@@ -102,14 +110,14 @@ fn granted_rules(approval: &Approval, answer: &Answer) -> Result<Vec<Rule>> {
     Ok(rules.map(|rule| if chosen { rule.with_access(access) } else { rule }).collect())
 }
 
-fn settings_path(scope: Scope, root: &Path, list: RuleList) -> Vec<&str> {
+fn settings_path(scope: Scope, project: &ProjectId, list: RuleList) -> Vec<&str> {
     let list = match list {
         RuleList::Allow => "allow",
         RuleList::Ask => "ask",
         RuleList::Deny => "deny",
     };
     match scope {
-        Scope::Workspace => vec!["workspaces", root.to_str().unwrap_or_default(), "permissions", list],
+        Scope::Workspace => vec!["workspaces", project, "permissions", list],
         _ => vec!["permissions", list],
     }
 }

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use belay_base::{Error, ErrorCode, Result};
+use belay_base::{Error, ErrorCode, Result, parse_url};
 use belay_tools::ToolSource;
-use belay_tools::browser::find_browser;
-use belay_tools::web::{KeyReader, Search, Web, parse_url};
+use belay_web::{KeyReader, Search, find_browser};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use ts_rs::TS;
@@ -57,9 +56,6 @@ pub struct WebInfo {
     pub found_browser: Option<String>,
 }
 
-/// One for each open workspace.
-pub(crate) type State = Arc<Web>;
-
 impl Engine {
     pub async fn web(&self) -> Result<WebInfo> {
         let settings = self.0.settings.read()?.web;
@@ -81,7 +77,8 @@ impl Engine {
         if key.is_some_and(|key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
             return Err(invalid("The key holds a space or a character that no key has. Copy it again.".into()));
         }
-        self.edit_settings(|edit| edit.set(&["web"], (*settings != WebSettings::default()).then_some(settings)))?;
+        let saved = Some(settings.clone()).filter(|settings| *settings != WebSettings::default());
+        self.blocking(|engine| engine.edit_settings(|edit| edit.set(&["web"], saved))).await?;
         match label.zip(key) {
             Some((label, "")) => self.0.keys.remove(&label).await,
             Some((label, key)) => self.0.keys.set(&label, key.into()).await,
@@ -107,8 +104,8 @@ impl Workspace {
             Some(label) => Search::Brave(url, self.engine.key_reader(label)),
             None => Search::Searxng(url),
         });
-        self.extras.web.configure(search, settings.browser.as_deref());
-        Some(self.extras.web.clone())
+        self.open.web.configure(search, settings.browser.as_deref());
+        Some(self.open.web.clone())
     }
 }
 

@@ -3,36 +3,30 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use belay_agent::{ChatSummary, Site};
-use belay_base::{Error, ErrorCode, Result, text};
+use belay_agent::{ChatPlace, Checkout, run_for_user};
+use belay_base::{Error, ErrorCode, ProjectId, Result, blocking, text};
 use belay_shell::{Ending, JobInfo, JobOutput};
-use belay_tools::{Discovered, blocking};
+use belay_tools::CommandPlan;
 use belay_workspace::{FileEntry, FileSystemService};
-use parking_lot::Mutex;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::Engine;
+use crate::checkouts::OpenCheckout;
+use crate::engine::real_folder;
 use crate::settings::Directory;
+use crate::{ChatSummary, Engine};
 
 const EXEC_SECONDS: u64 = 30;
 /// How much of a timed-out command's output its error quotes, from each stream.
 const QUOTED_OUTPUT_BYTES: usize = 20_000;
 
-/// An open folder. Paths are relative to it, or absolute and inside it.
+/// A project, in one of its checkouts. Chats, trust and rules are the project's; files, jobs and history are the
+/// checkout's. Paths are relative to the checkout, or absolute and inside it.
 #[derive(Clone)]
 pub struct Workspace {
     pub(crate) engine: Engine,
-    pub(crate) site: Arc<Site>,
-    pub(crate) extras: Arc<Extras>,
-}
-
-/// What the engine keeps for an open workspace, besides its site.
-#[derive(Default)]
-pub(crate) struct Extras {
-    pub discovered: Mutex<Option<Arc<Discovered>>>,
-    pub mcp: crate::mcp::State,
-    pub web: crate::web::State,
+    pub(crate) open: Arc<OpenCheckout>,
+    pub(crate) checkout: Arc<Checkout>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -65,16 +59,41 @@ impl WorkspaceInfo {
 
 impl Workspace {
     pub fn path(&self) -> &Path {
-        self.site.files.root()
+        self.checkout.files.root()
     }
 
     pub fn info(&self) -> WorkspaceInfo {
-        WorkspaceInfo::new(self.path(), self.site.files.git_branch())
+        WorkspaceInfo::new(self.path(), self.checkout.files.git_branch())
     }
 
-    /// Newest first.
+    /// The same project, with its files in another folder, such as a git worktree.
+    pub async fn in_checkout(&self, path: impl AsRef<Path>) -> Result<Self> {
+        let checkout = real_folder(path.as_ref()).await?;
+        self.engine.open_place(ChatPlace { project: self.project().clone(), checkout }).await
+    }
+
+    /// For when the user turns to it. It joins the recent ones, takes in settings that were edited by hand unless
+    /// a turn runs in it, and starts its servers and the journal's first look.
+    pub async fn visit(&self) -> Result<()> {
+        self.blocking(|workspace| {
+            let engine = &workspace.engine;
+            let is_latest =
+                engine.catalogue().recent_projects()?.first().is_some_and(|path| *path == **workspace.project());
+            if !is_latest && !engine.is_tour(workspace.path()) {
+                engine.catalogue().remember(workspace.project())?;
+            }
+            if workspace.is_busy() || workspace.take_configuration().is_ok() {
+                workspace.open.mcp.wake();
+                workspace.checkout.start_first_look();
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    /// Of the whole project, newest first.
     pub fn chats(&self) -> Result<Vec<ChatSummary>> {
-        self.engine.0.chats.list(self.path())
+        self.engine.catalogue().of_project(self.project())
     }
 
     /// A text file of up to 10 MB, in any encoding.
@@ -84,8 +103,8 @@ impl Workspace {
 
     /// Creates or overwrites a file. The journal keeps a copy of what was there.
     pub async fn write_file(&self, path: &str, content: &str) -> Result<()> {
-        let (site, path, content) = (self.site.clone(), path.to_owned(), content.to_owned());
-        blocking(move || site.write_for_user(&path, &content)).await
+        let (path, content) = (path.to_owned(), content.to_owned());
+        self.blocking(move |workspace| workspace.checkout.write_for_user(&path, &content)).await
     }
 
     /// One level, hiding nothing. `pattern` is a glob, or else part of the name.
@@ -105,9 +124,18 @@ impl Workspace {
 
     /// Runs a command outside any chat. It asks for approval unless a rule allows it, and is ended after 30 s.
     pub async fn exec(&self, command: &str, cwd: Option<&str>) -> Result<CommandOutput> {
-        self.configure()?;
+        let (command, cwd) = (command.to_owned(), cwd.map(String::from));
+        let prepare = move |workspace: &Self| {
+            let configuration = workspace.load_configuration()?;
+            if !workspace.is_busy() {
+                workspace.apply(&configuration)?;
+            }
+            let plan = CommandPlan::new(&command, cwd.as_deref(), &workspace.checkout.files)?;
+            Ok((CommandPlan { timeout_seconds: Some(EXEC_SECONDS), ..plan }, configuration.local.permissions))
+        };
+        let (plan, permissions) = self.blocking(prepare).await?;
         let shared = &self.engine.0;
-        let ran = self.site.run_for_user(&shared.chats.bus, command, cwd, EXEC_SECONDS, &shared.closing).await?;
+        let ran = run_for_user(plan, &self.checkout, permissions, &shared.chats.bus, &shared.closing).await?;
         match ran.ending {
             Ending::Exited { code } => {
                 let error = Some(ran.stderr).filter(|text| !text.is_empty());
@@ -126,21 +154,21 @@ impl Workspace {
     }
 
     pub fn jobs(&self) -> Vec<JobInfo> {
-        self.site.shell.jobs()
+        self.checkout.shell.jobs()
     }
 
     pub fn job_output(&self, id: &str) -> Result<JobOutput> {
-        self.site.shell.job_output(id)
+        self.checkout.shell.job_output(id)
     }
 
     pub async fn stop_job(&self, id: &str) -> Result<()> {
-        self.site.shell.stop_job(id).await
+        self.checkout.shell.stop_job(id).await
     }
 
     /// The `additionalDirectories` in the user's settings that apply here, as they are written.
     pub fn directories(&self) -> Result<Vec<String>> {
         let settings = self.engine.0.settings.read()?;
-        let local = settings.everywhere().and(settings.only_in(self.path()));
+        let local = settings.everywhere().and(settings.only_in(self.project()));
         Ok(local.additional_directories.into_iter().map(|directory| directory.path).collect())
     }
 
@@ -150,17 +178,39 @@ impl Workspace {
         if path.trim().is_empty() || !directory.resolve(self.path()).is_dir() {
             return Err(Error::new(ErrorCode::FileNotFound, format!("{path} is not a folder. Check the path.")));
         }
-        let root = self.path().to_string_lossy();
-        self.engine.edit_settings(|edit| edit.add(&["workspaces", &root, "additionalDirectories"], directory))
+        let project = self.project();
+        self.engine.edit_settings(|edit| edit.add(&["workspaces", project, "additionalDirectories"], directory))
     }
 
     pub fn remove_directory(&self, path: &str) -> Result<()> {
-        let root = self.path().to_string_lossy();
+        let project = self.project();
         self.engine.edit_settings(|edit| {
-            for list in [&["additionalDirectories"][..], &["workspaces", &root, "additionalDirectories"]] {
+            for list in [&["additionalDirectories"][..], &["workspaces", project, "additionalDirectories"]] {
                 edit.remove_where(list, |directory: Directory| directory.path == path);
             }
         })
+    }
+
+    pub(crate) fn project(&self) -> &ProjectId {
+        &self.open.project
+    }
+
+    pub(crate) fn place(&self) -> ChatPlace {
+        ChatPlace { project: self.project().clone(), checkout: self.path().into() }
+    }
+
+    /// A turn runs in the checkout, so only the user's own changes to the settings may reach it.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.engine.0.chats.runs_in(&self.checkout)
+    }
+
+    /// Runs `work`, which may block, off the async threads.
+    pub(crate) async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let workspace = self.clone();
+        blocking(move || work(&workspace)).await
     }
 
     pub(crate) async fn with_path<T: Send + 'static>(
@@ -168,7 +218,7 @@ impl Workspace {
         path: &str,
         work: impl FnOnce(&FileSystemService, &str) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (files, path) = (self.site.files.clone(), path.to_owned());
+        let (files, path) = (self.checkout.files.clone(), path.to_owned());
         blocking(move || work(&files, &path)).await
     }
 }

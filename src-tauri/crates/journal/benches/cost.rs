@@ -41,8 +41,14 @@ fn main() {
 
     sh("git -c user.name=Bench -c user.email=bench@example.com commit -qm all; git status; sync");
     let step = |journal: &Arc<Journal>| {
-        let recording =
-            journal.begin_command(Author::call("chat", "turn", "call"), "echo", &Default::default(), &cancel).unwrap();
+        let recording = journal
+            .begin_command(
+                Author::call(&"chat".into(), &"turn".into(), &"call".into()),
+                "echo",
+                &Default::default(),
+                &cancel,
+            )
+            .unwrap();
         sh("echo x >> f");
         assert_eq!(recording.finish().unwrap(), 1);
     };

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use belay_base::{Error, Result};
+use belay_storage::Lock;
 use tokio_util::sync::CancellationToken;
 
 use crate::Journal;
-use crate::database::Lock;
 use crate::journal::{LOCK_LIMIT, folder_of};
 use crate::store::Store;
 
@@ -23,12 +23,12 @@ impl Journal {
             let (_old_lock, lock) = (Lock::wait(&old.join("lock"), LOCK_LIMIT)?, self.lock()?);
             // Migrates it.
             let old_store = Store::open(&database)?;
-            let mut session = self.session(&lock)?;
-            session.store().take_large_files_of(&old_store)?;
+            let mut locked = self.locked(&lock)?;
+            locked.store().take_large_files_of(&old_store)?;
             drop(old_store);
-            session.store().execute("ATTACH ? AS old", [database.to_string_lossy()])?;
-            let copied = session.transaction(true, |session| copy_history(session.store()));
-            session.store().execute("DETACH old", []).and(copied)?;
+            locked.store().execute("ATTACH ? AS old", [database.to_string_lossy()])?;
+            let copied = locked.transaction(true, |locked| copy_history(locked.store()));
+            locked.store().execute("DETACH old", []).and(copied)?;
         }
         std::fs::remove_dir_all(&old).map_err(|error| Error::io(old.display(), &error))
     }

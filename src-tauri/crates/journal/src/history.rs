@@ -9,7 +9,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::copies::MAX_HELD_BYTES;
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::plan::{Generated, Moves, Place, database_of, is_in_use, live_log, relative, state_before};
 use crate::state::{Change, Inode, State, path_from};
 use crate::steps::Step;
@@ -74,7 +74,7 @@ impl Journal {
     /// Last changed first, and without what a build has made.
     pub fn files_with_history(&self) -> Result<Vec<HistoryFile>> {
         let lock = self.lock()?;
-        let mut changed: Vec<_> = changed_files(&self.session(&lock)?)?.into_iter().collect();
+        let mut changed: Vec<_> = changed_files(&self.locked(&lock)?)?.into_iter().collect();
         let mut generated = Generated::new(&self.files);
         changed.retain(|(path, _)| !generated.has(path));
         changed.sort_by_key(|(_, at)| std::cmp::Reverse(*at));
@@ -89,19 +89,19 @@ impl Journal {
     /// Newest first. For a folder, those of all the files in it that were changed.
     pub fn versions(&self, path: &str) -> Result<Vec<FileVersion>> {
         let lock = self.lock_when_current(|_| Ok(Vec::new()))?;
-        let session = self.session(&lock)?;
-        let (named, moves) = (find(&session, path)?, Moves::load(session.store())?);
+        let locked = self.locked(&lock)?;
+        let (named, moves) = (find(&locked, path)?, Moves::load(locked.store())?);
         let mut paths: BTreeSet<_> =
-            changed_files(&session)?.into_keys().filter(|path| path.starts_with(&named)).collect();
+            changed_files(&locked)?.into_keys().filter(|path| path.starts_with(&named)).collect();
         paths.extend(named.file_name().map(|_| named.clone()));
         let mut versions = Vec::new();
         for path in paths {
-            let (held, now) = held(&session, &moves, &path)?;
+            let (held, now) = held(&locked, &moves, &path)?;
             for (age, version) in held.iter().rev().enumerate() {
                 let current = age == 0 && version.state.has_content_of(&now);
                 let on_disk =
-                    || session.files.stat(&path).filter(|_| version.state.has_content_of(&now)).map(|stat| stat.size);
-                let size = session.store().size_of(version.state.hash().unwrap_or_default())?.or_else(on_disk);
+                    || locked.files.stat(&path).filter(|_| version.state.has_content_of(&now)).map(|stat| stat.size);
+                let size = locked.store().size_of(version.state.hash().unwrap_or_default())?.or_else(on_disk);
                 versions.extend(size.map(|size| version.describe(&path, size, current)));
             }
         }
@@ -112,13 +112,13 @@ impl Journal {
     /// From the version `base`, or else from the file as it is now, to `version`.
     pub fn review_version(&self, path: &str, version: &str, base: Option<&str>) -> Result<FileReview> {
         let lock = self.lock()?;
-        let session = self.session(&lock)?;
-        let path = find(&session, path)?;
-        let (held, now) = held(&session, &Moves::load(session.store())?, &path)?;
+        let locked = self.locked(&lock)?;
+        let path = find(&locked, path)?;
+        let (held, now) = held(&locked, &Moves::load(locked.store())?, &path)?;
         let before = base.map_or(Ok(&now), |base| pick(&held, &path, base))?;
         let side = |state| -> Result<crate::review::Side> {
-            let on_disk = || now.has_content_of(state).then(|| session.files.content(&path, MAX_HELD_BYTES))?;
-            Ok((state, state.hash().map_or(Ok(None), |hash| session.store().bytes(hash))?.or_else(on_disk)))
+            let on_disk = || now.has_content_of(state).then(|| locked.files.content(&path, MAX_HELD_BYTES))?;
+            Ok((state, state.hash().map_or(Ok(None), |hash| locked.store().bytes(hash))?.or_else(on_disk)))
         };
         Ok(FileReview::between(&slashed(&path), side(before)?, side(pick(&held, &path, version)?)?))
     }
@@ -126,15 +126,15 @@ impl Journal {
     /// What the file holds now is saved first, as a version of its own.
     pub fn restore_version(&self, path: &str, version: &str) -> Result<()> {
         let lock = self.lock_when_quiet(|_| Ok(Vec::new()))?;
-        let mut session = self.session(&lock)?;
-        let change = session.transaction(false, |session| {
-            let path = find(session, path)?;
-            let wanted = pick(&held(session, &Moves::load(session.store())?, &path)?.0, &path, version)?.clone();
-            session.look_at([&path].into_iter())?;
-            check_log(session, &path, &wanted)?;
-            restoring(session, path, wanted)
+        let mut locked = self.locked(&lock)?;
+        let change = locked.transaction(false, |locked| {
+            let path = find(locked, path)?;
+            let wanted = pick(&held(locked, &Moves::load(locked.store())?, &path)?.0, &path, version)?.clone();
+            locked.look_at([&path].into_iter())?;
+            check_log(locked, &path, &wanted)?;
+            restoring(locked, path, wanted)
         })?;
-        let failures = session.restore(Kind::Restore, &Author::user(), change.as_slice())?;
+        let failures = locked.restore(Kind::Restore, &Author::user(), change.as_slice())?;
         failures.into_values().next().map_or(Ok(()), Err)
     }
 }
@@ -180,36 +180,36 @@ impl Held {
 }
 
 /// Each by the path that it has now, with the time of its last change.
-fn changed_files(session: &Session) -> Result<BTreeMap<PathBuf, i64>> {
+fn changed_files(locked: &LockedJournal) -> Result<BTreeMap<PathBuf, i64>> {
     let sql = "SELECT changes.id, path, at FROM changes JOIN actions ON actions.id = action WHERE moved_from IS NULL
                AND (before ->> 'hash' NOT NULL OR after ->> 'hash' NOT NULL) ORDER BY changes.id";
-    let rows = session.store().query(sql, [], |row| Ok((row.get(0)?, path_from(row.get(1)?), row.get(2)?)))?;
-    let moves = Moves::load(session.store())?;
+    let rows = locked.store().query(sql, [], |row| Ok((row.get(0)?, path_from(row.get(1)?), row.get(2)?)))?;
+    let moves = Moves::load(locked.store())?;
     // What the user has deleted since the last look is among them too.
-    let copied = session.memory.snapshot.iter().filter(|(_, known)| known.state.hash().is_some());
-    let gone = copied.filter(|(path, _)| session.files.root().join(path).symlink_metadata().is_err());
+    let copied = locked.memory.snapshot.iter().filter(|(_, known)| known.state.hash().is_some());
+    let gone = copied.filter(|(path, _)| locked.files.root().join(path).symlink_metadata().is_err());
     let now = belay_base::now_ms() as i64;
     let changed = rows.into_iter().map(|(id, path, at)| (moves.place(id, &path).path, at));
     Ok(changed.chain(gone.map(|(path, _)| (path.clone(), now))).collect())
 }
 
 /// A name that is not Unicode can only be given as it is shown.
-fn find(session: &Session, name: &str) -> Result<PathBuf> {
-    let path = relative(session.files.root(), name)?;
+fn find(locked: &LockedJournal, name: &str) -> Result<PathBuf> {
+    let path = relative(locked.files.root(), name)?;
     if !name.contains(char::REPLACEMENT_CHARACTER) {
         return Ok(path);
     }
-    Ok(changed_files(session)?.into_keys().find(|known| slashed(known) == slashed(&path)).unwrap_or(path))
+    Ok(changed_files(locked)?.into_keys().find(|known| slashed(known) == slashed(&path)).unwrap_or(path))
 }
 
 /// Oldest first, and what is there now. They include those of whatever else has had this path.
-fn held(session: &Session, moves: &Moves, path: &Path) -> Result<(Vec<Held>, State)> {
-    let mut steps = moves.steps_by_name(session.store(), &Place::new(path), |place| place.path == path)?;
-    steps.extend(session.store().steps_at(path)?);
+fn held(locked: &LockedJournal, moves: &Moves, path: &Path) -> Result<(Vec<Held>, State)> {
+    let mut steps = moves.steps_by_name(locked.store(), &Place::new(path), |place| place.path == path)?;
+    steps.extend(locked.store().steps_at(path)?);
     steps.sort_by_key(|step| step.id);
     steps.dedup_by_key(|step| step.id);
-    let last_seen = session.memory.snapshot.get(path);
-    let now = session.peek(path, last_seen.map(|known| &known.state));
+    let last_seen = locked.memory.snapshot.get(path);
+    let now = locked.peek(path, last_seen.map(|known| &known.state));
     let mut all = Vec::new();
     for step in steps {
         let change = &step.change;
@@ -222,7 +222,7 @@ fn held(session: &Session, moves: &Moves, path: &Path) -> Result<(Vec<Held>, Sta
         all.push(Held { state: change.after.clone(), at, step: Some(step) });
     }
     let written = |stat: Option<belay_workspace::tree::Stat>| stat.map_or(0, |stat| stat.modified_ns / 1_000_000);
-    let on_disk = written(session.files.stat(path));
+    let on_disk = written(locked.files.stat(path));
     all.extend(last_seen.map(|known| Held {
         state: known.state.clone(),
         at: known.stat.map_or(on_disk, |stat| written(Some(stat))),
@@ -249,19 +249,18 @@ fn pick<'a>(held: &'a [Held], path: &Path, version: &str) -> Result<&'a State> {
 }
 
 /// A database's log is sound only beside the very version of the database that it was written for.
-fn check_log(session: &Session, path: &Path, wanted: &State) -> Result<()> {
-    let (database, moves) = (database_of(path), Moves::load(session.store())?);
-    let now = session.peek(&database, None);
-    let is_text =
-        session.files.content(&database, MAX_HELD_BYTES).is_some_and(|bytes| belay_workspace::is_text(&bytes));
+fn check_log(locked: &LockedJournal, path: &Path, wanted: &State) -> Result<()> {
+    let (database, moves) = (database_of(path), Moves::load(locked.store())?);
+    let now = locked.peek(&database, None);
+    let is_text = locked.files.content(&database, MAX_HELD_BYTES).is_some_and(|bytes| belay_workspace::is_text(&bytes));
     if database == path || !now.is_file() || is_text {
         return Ok(());
     }
-    for step in moves.steps_at(session.store(), &Place::new(path))? {
+    for step in moves.steps_at(locked.store(), &Place::new(path))? {
         let is_result = step.change.after.has_content_of(wanted);
         let is_later = |other: &Step| other.id > step.id || (!is_result && other.action == step.action);
         let is_it = is_result || step.change.before.has_content_of(wanted);
-        if is_it && state_before(session, &moves, &database, is_later)?.has_content_of(&now) {
+        if is_it && state_before(locked, &moves, &database, is_later)?.has_content_of(&now) {
             return Ok(());
         }
     }
@@ -273,13 +272,13 @@ fn check_log(session: &Session, path: &Path, wanted: &State) -> Result<()> {
 }
 
 /// None if the file has that content already.
-fn restoring(session: &Session, path: PathBuf, wanted: State) -> Result<Option<Change>> {
-    let (name, now) = (slashed(&path), session.state(&path));
+fn restoring(locked: &LockedJournal, path: PathBuf, wanted: State) -> Result<Option<Change>> {
+    let (name, now) = (slashed(&path), locked.state(&path));
     let refuse = |code, message: String| Err(Error::new(code, message));
     if now.has_content_of(&wanted) {
         return Ok(None);
     }
-    if !session.is_at_hand(&wanted)? {
+    if !locked.is_at_hand(&wanted)? {
         return refuse(ErrorCode::NotFound, format!("That version of {name} gave way to newer ones. Choose another."));
     }
     if now != State::Absent && !now.is_file() {
@@ -288,18 +287,18 @@ fn restoring(session: &Session, path: PathBuf, wanted: State) -> Result<Option<C
             format!("{name} is now a folder or a link. Move it away, then try again."),
         );
     }
-    if !session.is_at_hand(&now)? {
+    if !locked.is_at_hand(&now)? {
         let message =
             format!("What {name} holds now can't be saved first. Move it away or raise undoBudgetMb, then try again.");
         return refuse(ErrorCode::FileTooLarge, message);
     }
-    if is_in_use(session.files, &database_of(&path)) {
+    if is_in_use(locked.files, &database_of(&path)) {
         return refuse(
             ErrorCode::Conflict,
             format!("A program has the database {name} open. Close it, then try again."),
         );
     }
-    if let Some(log) = live_log(session.files, &path) {
+    if let Some(log) = live_log(locked.files, &path) {
         let message = format!(
             "{} holds changes for {name} as it is now, and would damage another version. \
              Open and close the database once, or move that file away, then try again.",
@@ -311,6 +310,6 @@ fn restoring(session: &Session, path: PathBuf, wanted: State) -> Result<Option<C
     if let State::File { inode, .. } = &mut after {
         *inode = Inode(now.inode().unwrap_or_default());
     }
-    let before_at = session.files.stat(&path).map(|stat| stat.modified_ns / 1_000_000);
+    let before_at = locked.files.stat(&path).map(|stat| stat.modified_ns / 1_000_000);
     Ok(Some(Change { before_at, ..Change::new(path, now, after) }))
 }

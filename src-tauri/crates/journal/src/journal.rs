@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use belay_base::{Error, Result};
+use belay_storage::Lock;
 use belay_workspace::tree::Scanner;
 use belay_workspace::{FileSystemService, content_hash, slashed};
 use parking_lot::{Mutex, MutexGuard, RwLock};
@@ -16,7 +17,6 @@ use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 use crate::copies::Copied;
-use crate::database::Lock;
 use crate::record::Postponed;
 use crate::state::{Known, State, path_bytes};
 use crate::store::Store;
@@ -70,7 +70,7 @@ pub(crate) struct Memory {
 }
 
 /// The journal while this thread alone has it.
-pub(crate) struct Session<'a> {
+pub(crate) struct LockedJournal<'a> {
     pub journal: &'a Journal,
     pub files: &'a FileSystemService,
     pub limits: Limits,
@@ -110,7 +110,7 @@ impl Journal {
             holds_old_budget,
         };
         if unfinished && let Some(lock) = Lock::try_take(&journal.folder.join("lock"))? {
-            journal.session(&lock)?;
+            journal.locked(&lock)?;
         }
         Ok(journal)
     }
@@ -157,15 +157,15 @@ impl Journal {
     }
 
     /// Whoever writes files holds the lock throughout, so a write that is still open now was cut short.
-    pub(crate) fn session(&self, lock: &Lock) -> Result<Session<'_>> {
-        let mut session = self.resume(lock)?;
-        session.recover()?;
-        session.follow_old_keeps()?;
-        Ok(session)
+    pub(crate) fn locked(&self, lock: &Lock) -> Result<LockedJournal<'_>> {
+        let mut locked = self.resume(lock)?;
+        locked.recover()?;
+        locked.follow_old_keeps()?;
+        Ok(locked)
     }
 
     /// For the holder of an open write.
-    pub(crate) fn resume(&self, _: &Lock) -> Result<Session<'_>> {
+    pub(crate) fn resume(&self, _: &Lock) -> Result<LockedJournal<'_>> {
         let mut memory = self.memory.lock();
         let generation = Some(memory.store.generation()?);
         if memory.generation != generation {
@@ -175,7 +175,7 @@ impl Journal {
         let wanted = *self.limits.read();
         let limits = Limits { budget_bytes: memory.store.budget_in_force(wanted.budget_bytes)?, ..wanted };
         self.holds_old_budget.store(limits.budget_bytes != wanted.budget_bytes, Relaxed);
-        Ok(Session { journal: self, files: &self.files, limits, memory })
+        Ok(LockedJournal { journal: self, files: &self.files, limits, memory })
     }
 }
 
@@ -183,7 +183,7 @@ pub(crate) fn folder_of(home: &Path, root: &Path) -> PathBuf {
     home.join("journal").join(belay_base::text::head(&content_hash(path_bytes(root)), 24))
 }
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     pub fn store(&self) -> &Store {
         &self.memory.store
     }

@@ -7,7 +7,7 @@ use belay_base::Result;
 use belay_workspace::{LineDiff, content_hash};
 use similar::DiffTag;
 
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::lines::{Hunks, Rendered, render};
 use crate::plan::{Moves, Place, Track};
 use crate::state::{Marks, State, path_bytes, path_from};
@@ -17,25 +17,25 @@ use crate::store::json;
 /// A hunk is looked for in what the review showed after each of this many last turns.
 const SEARCHED_TURNS: usize = 30;
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     pub fn follow_old_keeps(&mut self) -> Result<()> {
         let sql = "SELECT DISTINCT chat_id, path FROM kept";
         let files = self.store().query(sql, [], |row| Ok((row.get::<_, String>(0)?, path_from(row.get(1)?))))?;
         if files.is_empty() {
             return Ok(());
         }
-        self.transaction(true, |session| {
-            files.iter().try_for_each(|(chat_id, path): &(String, PathBuf)| follow(session, chat_id, path))?;
-            session.store().execute("DELETE FROM kept", [])
+        self.transaction(true, |locked| {
+            files.iter().try_for_each(|(chat_id, path): &(String, PathBuf)| follow(locked, chat_id, path))?;
+            locked.store().execute("DELETE FROM kept", [])
         })
     }
 }
 
-fn follow(session: &Session, chat_id: &str, path: &Path) -> Result<()> {
+fn follow(locked: &LockedJournal, chat_id: &str, path: &Path) -> Result<()> {
     let sql = "SELECT hunk FROM kept WHERE chat_id = ? AND path = ?";
-    let names = session.store().query(sql, rusqlite::params![chat_id, path_bytes(path)], |row| row.get(0))?;
+    let names = locked.store().query(sql, rusqlite::params![chat_id, path_bytes(path)], |row| row.get(0))?;
     let mut names: HashSet<String> = names.into_iter().collect();
-    let track = Track::load(session, &Moves::load(session.store())?, Place::new(path), i64::MIN)?;
+    let track = Track::load(locked, &Moves::load(locked.store())?, Place::new(path), i64::MIN)?;
     let turns: Vec<_> = track.steps.chunk_by(|one, next| one.change.turn_id == next.change.turn_id).collect();
     let mut moments = vec![(turns.len(), track.now.clone())];
     let ends = turns.iter().enumerate().rev().take(SEARCHED_TURNS);
@@ -48,7 +48,7 @@ fn follow(session: &Session, chat_id: &str, path: &Path) -> Result<()> {
         let of_last_turn = of_chat.iter().copied().filter(|step| Some(&step.change.turn_id) == last_turn).collect();
         for steps in [of_chat.clone(), of_last_turn] {
             if !names.is_empty() {
-                session.store().keep(&find(session, &then, &steps, &mut names)?)?;
+                locked.store().keep(&find(locked, &then, &steps, &mut names)?)?;
             }
         }
     }
@@ -56,13 +56,13 @@ fn follow(session: &Session, chat_id: &str, path: &Path) -> Result<()> {
 }
 
 /// What `names` name in the review of `steps`. Those that are found are removed.
-fn find(session: &Session, track: &Track, steps: &[&Step], names: &mut HashSet<String>) -> Result<Marks> {
+fn find(locked: &LockedJournal, track: &Track, steps: &[&Step], names: &mut HashSet<String>) -> Result<Marks> {
     let whole = Marks { whole: steps.iter().map(|step| step.id).collect(), parts: Vec::new() };
-    let weave = track.weave(session)?;
+    let weave = track.weave(locked)?;
     let flips = weave.taking_back(&whole);
     // A change with no hunks was named by its two states.
     if let (Rendered::Sound(target, _), Some(first), Some(last)) =
-        (render(&weave, &flips, &|state| track.content(session, state))?, steps.first(), steps.last())
+        (render(&weave, &flips, &|state| track.content(locked, state))?, steps.first(), steps.last())
     {
         let name = |ends: [&State; 2]| content_hash(json(&serde_json::json!(ends)).as_bytes());
         if [name([&target, &track.now]), name([&first.change.before, &last.change.after])]

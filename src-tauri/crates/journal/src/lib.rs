@@ -8,7 +8,6 @@
 mod adopt;
 mod budget;
 mod copies;
-pub mod database;
 mod history;
 mod journal;
 mod kept_by_text;

@@ -8,7 +8,7 @@ use belay_workspace::{ChangeKind, LineDiff, slashed};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::plan::{Plan, Scope, Sequence};
 use crate::restore::Failures;
 use crate::state::State;
@@ -232,20 +232,20 @@ pub(crate) fn is_listed(plan: &Plan) -> bool {
     !plan.is_aside && !plan.follows_contents
 }
 
-pub(crate) fn list(session: &Session, plans: &[Plan], scope: Scope) -> Result<Vec<ChangedFile>> {
+pub(crate) fn list(locked: &LockedJournal, plans: &[Plan], scope: Scope) -> Result<Vec<ChangedFile>> {
     let mut uncounted = COUNTED_FILES;
     let mut files = Vec::new();
     for plan in plans.iter().filter(|plan| is_listed(plan)) {
         let counts_lines = uncounted > 0 && !plan.is_generated && plan.back_to.is_none();
         uncounted -= usize::from(counts_lines);
-        files.push(row(session, plan, scope, counts_lines)?);
+        files.push(row(locked, plan, scope, counts_lines)?);
     }
     Ok(files)
 }
 
-pub(crate) fn branch_change(session: &Session, steps: &[Step]) -> Option<BranchChange> {
+pub(crate) fn branch_change(locked: &LockedJournal, steps: &[Step]) -> Option<BranchChange> {
     let then = steps.iter().rev().find_map(|step| step.branch.clone())?;
-    session.files.git_branch().filter(|now| *now != then).map(|now| BranchChange { then, now })
+    locked.files.git_branch().filter(|now| *now != then).map(|now| BranchChange { then, now })
 }
 
 /// The change that is taken back, or by a redo brought back, from its start to its end.
@@ -258,20 +258,20 @@ pub(crate) fn ends<'a>(plan: &'a Plan, scope: Scope) -> [&'a State; 2] {
 }
 
 /// A file's bytes, or a link's target.
-pub(crate) fn content(session: &Session, plan: &Plan, state: &State) -> Result<Option<Vec<u8>>> {
+pub(crate) fn content(locked: &LockedJournal, plan: &Plan, state: &State) -> Result<Option<Vec<u8>>> {
     let planned = plan.target.as_ref().filter(|target| target.state == *state).and_then(|target| target.bytes.clone());
     match state {
         State::Link { target } => Ok(Some(target.clone())),
         _ if planned.is_some() => Ok(planned),
-        _ => plan.track.content(session, state),
+        _ => plan.track.content(locked, state),
     }
 }
 
-fn row(session: &Session, plan: &Plan, scope: Scope, counts_lines: bool) -> Result<ChangedFile> {
+fn row(locked: &LockedJournal, plan: &Plan, scope: Scope, counts_lines: bool) -> Result<ChangedFile> {
     let [before, after] = ends(plan, scope);
     let (mut added, mut removed) = (0, 0);
     if counts_lines {
-        let [old, new] = [content(session, plan, before)?, content(session, plan, after)?];
+        let [old, new] = [content(locked, plan, before)?, content(locked, plan, after)?];
         let lacks_a_side = (before.is_file() && old.is_none()) || (after.is_file() && new.is_none());
         if !lacks_a_side {
             let diff = LineDiff::new(old.as_deref(), new.as_deref()).show("", |_| true);
@@ -301,7 +301,7 @@ fn row(session: &Session, plan: &Plan, scope: Scope, counts_lines: bool) -> Resu
         reason: plan.reason(),
         because_of: plan.because_of.as_deref().map(slashed),
         uncertain: plan.has_uncertain,
-        kept: scope != Scope::Redo && plan.is_kept(session)?,
+        kept: scope != Scope::Redo && plan.is_kept(locked)?,
         moved_from,
         generated: plan.is_generated,
         left: plan.is_left,

@@ -29,8 +29,8 @@ impl Journal {
     /// Of those that were made since the chat's log reached the entry `head`.
     pub fn net_changes(&self, chat_id: &str, head: i64) -> Result<Vec<NetChange>> {
         let lock = self.lock()?;
-        let session = self.session(&lock)?;
-        let store = session.store();
+        let locked = self.locked(&lock)?;
+        let store = locked.store();
         let mut steps =
             store.steps("chat_id = ? AND kind IN ('undo', 'redo') AND chat_head >= ?", params![chat_id, head])?;
         // An undo that was redone, and that redo, cancel out.

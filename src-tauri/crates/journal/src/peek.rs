@@ -7,10 +7,10 @@ use belay_workspace::tree::Node;
 use belay_workspace::{FileSystemService, content_hash};
 
 use crate::copies::{MAX_HELD_BYTES, hash_of};
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::state::{Inode, State, path_bytes};
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     /// A file is read only if that could tell it from `recorded`, what the last change left there.
     pub fn peek(&self, path: &Path, recorded: Option<&State>) -> State {
         let known = self.memory.snapshot.get(path);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use belay_base::{Error, ErrorCode, Result};
 
 use crate::Author;
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::state::{Change, State};
 use crate::steps::Step;
 use crate::store::Kind;
@@ -15,15 +15,15 @@ use crate::writing::Writer;
 /// The paths at which a change was not made, with the reason.
 pub(crate) type Failures = BTreeMap<PathBuf, Error>;
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     /// Makes `changes`. Those before a move are made before it, and those after it only if it was made.
     pub fn restore(&mut self, kind: Kind, author: &Author, changes: &[Change]) -> Result<Failures> {
         if changes.is_empty() {
             return Ok(Failures::new());
         }
-        let action = self.transaction(true, |session| {
-            let action = session.store().open_action(kind, author, session.files.git_branch())?;
-            changes.iter().try_for_each(|change| session.store().add_change(action, change)).map(|()| action)
+        let action = self.transaction(true, |locked| {
+            let action = locked.store().open_action(kind, author, locked.files.git_branch())?;
+            changes.iter().try_for_each(|change| locked.store().add_change(action, change)).map(|()| action)
         })?;
         self.carry_out(action, &self.store().steps_of(action)?)
     }
@@ -38,7 +38,7 @@ impl Session<'_> {
             tracing::warn!(kind = ?action.kind, "settling a write that was cut short");
             if action.kind != Kind::Edit {
                 let (written, rest) = self.split_off_written(steps);
-                self.transaction(true, |session| session.settle(&written, |_| false))?;
+                self.transaction(true, |locked| locked.settle(&written, |_| false))?;
                 self.carry_out(action.id, &rest)?;
                 continue;
             }
@@ -47,9 +47,9 @@ impl Session<'_> {
                     |change: &&Change| Change::new(change.path.clone(), change.after.clone(), change.before.clone());
                 self.writer().make(changes.iter().map(backwards).collect::<Vec<_>>().iter());
             }
-            self.transaction(true, |session| {
-                session.settle(&steps, |_| false)?;
-                session.store().close_action(action.id)
+            self.transaction(true, |locked| {
+                locked.settle(&steps, |_| false)?;
+                locked.store().close_action(action.id)
             })?;
         }
         Ok(())
@@ -111,13 +111,13 @@ impl Session<'_> {
                 false => self.writer().make(changes),
             };
             has_failed_move |= is_move(&stage[0]) && !failed.is_empty();
-            self.transaction(true, |session| {
-                session.settle(stage, |path| failed.contains_key(path))?;
-                session.store().note_settled(action, stage[stage.len() - 1].id)
+            self.transaction(true, |locked| {
+                locked.settle(stage, |path| failed.contains_key(path))?;
+                locked.store().note_settled(action, stage[stage.len() - 1].id)
             })?;
             failures.extend(failed);
         }
-        self.transaction(false, |session| session.store().close_action(action))?;
+        self.transaction(false, |locked| locked.store().close_action(action))?;
         Ok(failures)
     }
 

@@ -10,7 +10,7 @@ use belay_workspace::{FileDiff, LineDiff, image_type, slashed};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::lines::Hunks;
 use crate::listing::{content, ends, is_listed, kind, list};
 use crate::plan::{Chosen, Moves, Plan, Request, Scope, relative};
@@ -53,20 +53,20 @@ impl FileReview {
 impl Journal {
     pub fn changes(&self, selection: &Selection) -> Result<Vec<ChangedFile>> {
         let lock = self.lock_when_current(|store| store.steps_in(selection))?;
-        let session = self.session(&lock)?;
-        let steps = session.store().steps_in(selection)?;
-        let plans = session.plan(&Request {
+        let locked = self.locked(&lock)?;
+        let steps = locked.store().steps_in(selection)?;
+        let plans = locked.plan(&Request {
             steps: &steps,
             chosen: &Chosen::default(),
             scope: Scope::Review,
             is_final: false,
         })?;
-        list(&session, &plans, Scope::Review)
+        list(&locked, &plans, Scope::Review)
     }
 
     /// Sorted. Quicker than [`Self::changes`], since it looks at no file.
     pub fn changed_paths(&self, selection: &Selection) -> Result<Vec<String>> {
-        let changes = self.session(&self.lock()?)?.store().steps_in(selection)?.into_iter().map(|step| step.change);
+        let changes = self.locked(&self.lock()?)?.store().steps_in(selection)?.into_iter().map(|step| step.change);
         let mut generated = crate::plan::Generated::new(&self.files);
         let files = changes.filter(|change| !change.uncertain && change.is_of_files() && !generated.has(&change.path));
         Ok(files.map(|change| slashed(&change.path)).collect::<BTreeSet<_>>().into_iter().collect())
@@ -74,35 +74,35 @@ impl Journal {
 
     pub fn review(&self, selection: &Selection, path: &str) -> Result<FileReview> {
         let lock = self.lock()?;
-        let session = self.session(&lock)?;
-        let plan = session.plan_of(session.store().steps_in(selection)?, path, Scope::Review)?;
-        review(&session, &plan.ok_or_else(|| gone(path))?, Scope::Review)
+        let locked = self.locked(&lock)?;
+        let plan = locked.plan_of(locked.store().steps_in(selection)?, path, Scope::Review)?;
+        review(&locked, &plan.ok_or_else(|| gone(path))?, Scope::Review)
     }
 
     /// Marks a hunk, a file or everything as reviewed. Undoing its turn still takes it back.
     pub fn keep(&self, selection: &Selection, path: Option<&str>, hunk: Option<&str>) -> Result<()> {
         let lock = self.lock()?;
-        self.session(&lock)?.transaction(true, |session| {
-            let steps = session.store().steps_in(selection)?;
+        self.locked(&lock)?.transaction(true, |locked| {
+            let steps = locked.store().steps_in(selection)?;
             let Some((path, id)) = path.zip(hunk) else {
                 let chosen = Chosen::only(self.files.root(), path)?;
                 let plans =
-                    session.plan(&Request { steps: &steps, chosen: &chosen, scope: Scope::Review, is_final: false })?;
+                    locked.plan(&Request { steps: &steps, chosen: &chosen, scope: Scope::Review, is_final: false })?;
                 let named: Vec<_> = plans.iter().filter(|plan| is_listed(plan)).collect();
                 if let Some(path) = path.filter(|_| named.is_empty()) {
                     return Err(gone(path));
                 }
-                named.iter().try_for_each(|plan| session.store().keep(&plan.whole()))?;
-                return session.store().keep(&before_renames(&steps, named.iter().flat_map(|plan| &plan.steps)));
+                named.iter().try_for_each(|plan| locked.store().keep(&plan.whole()))?;
+                return locked.store().keep(&before_renames(&steps, named.iter().flat_map(|plan| &plan.steps)));
             };
-            let plan = session.plan_of(steps.clone(), path, Scope::Review)?.ok_or_else(|| gone(path))?;
-            let weave = plan.track.weave(session)?;
+            let plan = locked.plan_of(steps.clone(), path, Scope::Review)?.ok_or_else(|| gone(path))?;
+            let weave = plan.track.weave(locked)?;
             let hunks = Hunks::new(&weave, weave.taking_back(&plan.whole()));
             let hunk = hunks.list.iter().find(|hunk| hunk.id == id).ok_or_else(|| gone(path))?;
             if hunks.list.len() == 1 {
-                session.store().keep(&before_renames(&steps, plan.steps.iter()))?;
+                locked.store().keep(&before_renames(&steps, plan.steps.iter()))?;
             }
-            session.store().keep(&Marks { whole: Vec::new(), parts: weave.parts(hunk.flips.keys().copied()) })
+            locked.store().keep(&Marks { whole: Vec::new(), parts: weave.parts(hunk.flips.keys().copied()) })
         })
     }
 
@@ -117,10 +117,10 @@ impl Journal {
     ) -> Result<UndoOutcome> {
         let chosen = Chosen::only(self.files.root(), path)?;
         let lock = self.lock_when_quiet(|store| store.steps_in(selection))?;
-        let mut session = self.session(&lock)?;
-        let steps = session.store().steps_in(selection)?;
+        let mut locked = self.locked(&lock)?;
+        let steps = locked.store().steps_in(selection)?;
         let author = Author::in_chat(&selection.chat_id, head);
-        let (plans, outcome) = session.take_back(&author, &steps, &chosen, hunk.map_or(Scope::Unkept, Scope::Hunk))?;
+        let (plans, outcome) = locked.take_back(&author, &steps, &chosen, hunk.map_or(Scope::Unkept, Scope::Hunk))?;
         match path.filter(|_| !plans.iter().any(is_listed)) {
             Some(path) => Err(gone(path)),
             None => Ok(outcome),
@@ -128,7 +128,7 @@ impl Journal {
     }
 }
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     /// The plan for the one path that a row of the list names.
     pub fn plan_of(&self, mut steps: Vec<Step>, path: &str, scope: Scope) -> Result<Option<Plan>> {
         let (name, moves) = (slashed(&relative(self.files.root(), path)?), Moves::load(self.store())?);
@@ -139,16 +139,16 @@ impl Session<'_> {
     }
 }
 
-pub(crate) fn review(session: &Session, plan: &Plan, scope: Scope) -> Result<FileReview> {
+pub(crate) fn review(locked: &LockedJournal, plan: &Plan, scope: Scope) -> Result<FileReview> {
     let name = plan.name();
     if plan.back_to.is_some() {
         return Ok(FileReview::between(&name, (&State::Absent, None), (&State::Closed, None)));
     }
-    let side = |state| content(session, plan, state).map(|bytes| (state, bytes));
+    let side = |state| content(locked, plan, state).map(|bytes| (state, bytes));
     let [before, after] = ends(plan, scope);
     let mut review = FileReview::between(&name, side(before)?, side(after)?);
     if scope != Scope::Redo && !review.diff.binary {
-        let weave = plan.track.weave(session)?;
+        let weave = plan.track.weave(locked)?;
         let hunks = Hunks::new(&weave, weave.taking_back(&plan.whole()));
         review.kept_hunks = hunks.list.iter().filter(|hunk| hunk.is_kept).map(|hunk| hunk.id.clone()).collect();
         review.diff = hunks.show(&name).unwrap_or(review.diff);

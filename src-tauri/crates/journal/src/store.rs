@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use belay_base::{Result, now_ms};
+use belay_storage::Database;
 use belay_workspace::Footprint;
 use rusqlite::types::Type;
 use rusqlite::{Params, Row, params};
@@ -11,7 +12,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Author;
-use crate::database::Database;
 use crate::state::{Known, path_bytes, path_from};
 
 const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql"), include_str!("schema_2.sql")];

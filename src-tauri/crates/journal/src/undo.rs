@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use belay_base::{Error, ErrorCode, Result};
+use belay_storage::Lock;
 use tokio_util::sync::CancellationToken;
 
-use crate::database::Lock;
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::listing::{branch_change, list};
 use crate::plan::{Chosen, Moves, Plan, Request, Scope, Sequence, Write, moot_changes};
 use crate::record::Look;
@@ -22,17 +22,17 @@ impl Journal {
     pub fn preview_undo(&self, selection: &Selection, choices: &Choices) -> Result<UndoPreview> {
         let chosen = Chosen::new(self.files.root(), choices)?;
         let lock = self.lock_when_current(|store| store.steps_in(selection))?;
-        let session = self.session(&lock)?;
-        let steps = session.store().steps_in(selection)?;
-        chosen.check(&session, &steps)?;
-        let plans = session.plan(&Request { steps: &steps, chosen: &chosen, scope: Scope::Undo, is_final: false })?;
+        let locked = self.locked(&lock)?;
+        let steps = locked.store().steps_in(selection)?;
+        chosen.check(&locked, &steps)?;
+        let plans = locked.plan(&Request { steps: &steps, chosen: &chosen, scope: Scope::Undo, is_final: false })?;
         let sql = "SELECT count(*) FROM actions
                    WHERE chat_id = ? AND command NOT NULL AND turn_id IN (SELECT value FROM json_each(?))";
-        let ran_commands = session.store().number(sql, [&selection.chat_id, &json(&selection.turn_ids)])? > 0;
+        let ran_commands = locked.store().number(sql, [&selection.chat_id, &json(&selection.turn_ids)])? > 0;
         Ok(UndoPreview {
-            files: list(&session, &plans, Scope::Undo)?,
+            files: list(&locked, &plans, Scope::Undo)?,
             not_covered: if ran_commands { self.not_covered() } else { Vec::new() },
-            branch: branch_change(&session, &steps),
+            branch: branch_change(&locked, &steps),
             turns: 0,
         })
     }
@@ -41,26 +41,25 @@ impl Journal {
     pub fn undo(&self, selection: &Selection, choices: &Choices, head: Option<i64>) -> Result<UndoOutcome> {
         let chosen = Chosen::new(self.files.root(), choices)?;
         let lock = self.lock_when_quiet(|store| store.steps_in(selection))?;
-        let mut session = self.session(&lock)?;
-        let steps = session.store().steps_in(selection)?;
-        chosen.check(&session, &steps)?;
+        let mut locked = self.locked(&lock)?;
+        let steps = locked.store().steps_in(selection)?;
+        chosen.check(&locked, &steps)?;
         let author = Author::in_chat(&selection.chat_id, head);
-        Ok(session.take_back(&author, &steps, &chosen, Scope::Undo)?.1)
+        Ok(locked.take_back(&author, &steps, &chosen, Scope::Undo)?.1)
     }
 
     pub fn branch_change(&self, selection: &Selection) -> Result<Option<BranchChange>> {
         let lock = self.lock()?;
-        let session = self.session(&lock)?;
-        Ok(branch_change(&session, &session.store().steps_in(selection)?))
+        let locked = self.locked(&lock)?;
+        Ok(branch_change(&locked, &locked.store().steps_in(selection)?))
     }
 
     /// The lock, once no command runs. Jobs may go on.
     pub(crate) fn lock_when_quiet(&self, steps: impl Fn(&Store) -> Result<Vec<Step>>) -> Result<Lock> {
         let started = Instant::now();
         let is_busy = |lock: &Lock| -> Result<bool> {
-            let session = self.session(lock)?;
-            let mut commands =
-                session.store().open_actions()?.into_iter().filter(|action| action.kind == Kind::Command);
+            let locked = self.locked(lock)?;
+            let mut commands = locked.store().open_actions()?.into_iter().filter(|action| action.kind == Kind::Command);
             Ok(commands.any(|action| !matches!(Lock::try_take(&self.running_mark(action.id)), Ok(Some(_)))))
         };
         while started.elapsed() < QUIET_LIMIT {
@@ -80,8 +79,8 @@ impl Journal {
     pub(crate) fn lock_when_current(&self, steps: impl Fn(&Store) -> Result<Vec<Step>>) -> Result<Lock> {
         let lock = self.lock()?;
         let needs_look = {
-            let session = self.session(&lock)?;
-            session.has_unwatched_commands()? || session.may_have_moved(&steps(session.store())?)?
+            let locked = self.locked(&lock)?;
+            locked.has_unwatched_commands()? || locked.may_have_moved(&steps(locked.store())?)?
         };
         if !needs_look {
             return Ok(lock);
@@ -92,7 +91,7 @@ impl Journal {
     }
 }
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     /// Gives the plans too, for a caller that must know what stayed.
     pub fn take_back(
         &mut self,
@@ -101,26 +100,26 @@ impl Session<'_> {
         chosen: &Chosen,
         scope: Scope,
     ) -> Result<(Vec<Plan>, UndoOutcome)> {
-        let (plans, sequence, changes) = self.transaction(false, |session| {
-            let mut plans = session.plan(&Request { steps, chosen, scope, is_final: false })?;
+        let (plans, sequence, changes) = self.transaction(false, |locked| {
+            let mut plans = locked.plan(&Request { steps, chosen, scope, is_final: false })?;
             let replaced = |plan: &&Plan| plan.result().is_some() && !plan.track.place.is_covered();
             let paths: Vec<_> = plans.iter().filter(replaced).map(|plan| plan.path().to_owned()).collect();
-            session.look_at(paths.iter())?;
+            locked.look_at(paths.iter())?;
             let is_saved = |plan: &Plan| {
                 !plan.track.now.is_file()
-                    || (plan.track.now.hash().is_some() && session.state(plan.path()) == plan.track.now)
+                    || (plan.track.now.hash().is_some() && locked.state(plan.path()) == plan.track.now)
             };
             if !plans.iter().filter(replaced).all(is_saved) {
                 // A file that has only now been copied is known better in its changes too.
                 let steps =
-                    session.store().steps("changes.id IN (SELECT value FROM json_each(?))", [json(&ids(steps))])?;
-                plans = session.plan(&Request { steps: &steps, chosen, scope, is_final: true })?;
+                    locked.store().steps("changes.id IN (SELECT value FROM json_each(?))", [json(&ids(steps))])?;
+                plans = locked.plan(&Request { steps: &steps, chosen, scope, is_final: true })?;
             }
-            let sequence = Sequence::of(session.files, &plans);
-            let changes = sequence.writes.iter().map(|write| session.change(&plans[write.plan], write, scope));
+            let sequence = Sequence::of(locked.files, &plans);
+            let changes = sequence.writes.iter().map(|write| locked.change(&plans[write.plan], write, scope));
             let mut changes = changes.collect::<Result<Vec<_>>>()?;
             if !changes.is_empty() && matches!(scope, Scope::Undo | Scope::Redo) {
-                changes.splice(..0, moot_changes(session, &Request { steps, chosen, scope, is_final: true }, &plans)?);
+                changes.splice(..0, moot_changes(locked, &Request { steps, chosen, scope, is_final: true }, &plans)?);
             }
             Ok((plans, sequence, changes))
         })?;

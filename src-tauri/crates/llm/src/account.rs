@@ -12,7 +12,7 @@ use ts_rs::TS;
 
 use crate::Provider;
 
-const EFFORTS: [&str; 7] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
+pub const EFFORTS: [&str; 7] = ["none", "minimal", "low", "medium", "high", "xhigh", "max"];
 /// A hosted model may think for minutes without a word.
 const HOSTED_SILENCE_SECONDS: u32 = 300;
 /// A local one is first loaded, and may read the prompt on a CPU.

@@ -20,7 +20,7 @@ mod provider;
 mod text_tools;
 mod wire;
 
-pub use account::Account;
+pub use account::{Account, EFFORTS};
 pub use arguments::read_json;
 pub use catalogue::{ModelInfo, Price};
 pub use client::{Client, Progress, Request};

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use belay_shell::{Access, Ending, Launch, Shell, Watch};
+use belay_shell::{Access, Ending, Launch, Shell, Waiting};
 use belay_workspace::FileSystemService;
 use tokio_util::sync::CancellationToken;
 
@@ -21,7 +21,7 @@ async fn main() {
         let (access, cwd, files) = (Access::Default, files.root().into(), files.clone());
         let launch = Launch { command: command.into(), cwd, access, needs: access, timeout_seconds: None, files };
         let watch =
-            Watch { chat_id: "", patience: Duration::MAX, max_bytes: 50_000, cancel: &cancel, on_output: &|_| {} };
+            Waiting { chat_id: "", patience: Duration::MAX, max_bytes: 50_000, cancel: &cancel, on_output: &|_| {} };
         assert_eq!(shell.run(launch, watch).await.unwrap().ending, Ending::Exited { code: 0 });
     };
     run("true").await;

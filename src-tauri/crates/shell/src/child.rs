@@ -31,6 +31,8 @@ pub struct Pipes {
 /// A shell line that reads its input, answers and exits.
 pub struct Line<'a> {
     pub command: &'a str,
+    /// With these, `command` is a program, and no shell reads it or them.
+    pub arguments: Option<&'a [String]>,
     pub cwd: &'a Path,
     /// Added to the login environment.
     pub variables: &'a BTreeMap<String, String>,
@@ -55,19 +57,17 @@ impl Shell {
         scratch: Option<&Path>,
     ) -> Result<(Child, Pipes)> {
         let variables = self.variables_with(added, cwd).await;
-        let path = variables.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path);
-        let found = which::which_in(OsStr::new(program), path, cwd).map_err(|_| {
-            let message = format!("The program `{program}` was not found. Install it, or give its full path.");
-            Error::new(ErrorCode::FileNotFound, message)
-        })?;
-        let words = [found.into()].into_iter().chain(arguments.iter().map(Into::into)).collect();
+        let words = program_words(program, arguments, &variables, cwd)?;
         start(Program { words, variables, cwd: cwd.into(), one_pipe: false }, scratch)
     }
 
     /// Runs a line to its end or its limit. Dropping the future kills it, as does its end all that it left running.
     pub async fn pipe(&self, line: Line<'_>) -> Result<Captured> {
         let mut variables = self.variables_with(line.variables, line.cwd).await;
-        let words = environment::shell_words(line.command, &mut variables);
+        let words = match line.arguments {
+            Some(arguments) => program_words(line.command, arguments, &variables, line.cwd)?,
+            None => environment::shell_words(line.command, &mut variables),
+        };
         let (mut child, Pipes { mut input, output, errors }) =
             start(Program { words, variables, cwd: line.cwd.into(), one_pipe: false }, None)?;
         let (mut stdout, mut stderr, seconds) = (Vec::new(), Vec::new(), line.limit_seconds);
@@ -96,6 +96,20 @@ impl Shell {
         variables.extend(added.iter().map(|(name, value)| (name.into(), value.into())));
         variables
     }
+}
+
+fn program_words(
+    program: &str,
+    arguments: &[String],
+    variables: &BTreeMap<OsString, OsString>,
+    cwd: &Path,
+) -> Result<Vec<OsString>> {
+    let path = variables.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path);
+    let found = which::which_in(OsStr::new(program), path, cwd).map_err(|_| {
+        let message = format!("The program `{program}` was not found. Install it, or give its full path.");
+        Error::new(ErrorCode::FileNotFound, message)
+    })?;
+    Ok([found.into()].into_iter().chain(arguments.iter().map(Into::into)).collect())
 }
 
 impl Child {

@@ -22,5 +22,5 @@ pub use analysis::{Analysis, Part, Phrase, Write};
 pub use child::{Child, Line, Pipes};
 pub use output::spill_folder;
 pub use sandbox::has_sandbox;
-pub use shell::{Launch, Shell, Watch};
+pub use shell::{Launch, Shell, Waiting};
 pub use status::{Captured, Ending, JobInfo, JobOutput, Report};

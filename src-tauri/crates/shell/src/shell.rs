@@ -45,7 +45,7 @@ pub struct Launch {
 }
 
 /// How a chat's call waits for a command.
-pub struct Watch<'a> {
+pub struct Waiting<'a> {
     pub chat_id: &'a str,
     pub patience: Duration,
     /// For the report's text.
@@ -74,7 +74,7 @@ impl Shell {
     }
 
     /// Runs a command. What outlasts the watch's patience, or the command's shell, becomes a job.
-    pub async fn run(&self, launch: Launch, watch: Watch<'_>) -> Result<Report> {
+    pub async fn run(&self, launch: Launch, watch: Waiting<'_>) -> Result<Report> {
         self.jobs.lock().check_room()?;
         let run = self.start(launch, false, watch.cancel).await?;
         let stops_if_dropped = run.stop.clone().drop_guard();
@@ -145,7 +145,7 @@ impl Shell {
     }
 
     /// Waits for one of the chat's jobs to end, and reports what is new. A cancelled wait leaves the job running.
-    pub async fn watch_job(&self, id: &str, watch: Watch<'_>) -> Result<Report> {
+    pub async fn watch_job(&self, id: &str, watch: Waiting<'_>) -> Result<Report> {
         let run = self.jobs.lock().get(id, Some(watch.chat_id))?.run.clone();
         let position = run.output.lock().taken();
         follow(&run, position, &watch, |phase| matches!(phase, Phase::Ended(_))).await;
@@ -212,7 +212,7 @@ impl Drop for Shell {
 }
 
 /// Shows the output after `position` until the run is `done`, the patience is spent or the watch is cancelled.
-async fn follow(run: &Run, mut position: u64, watch: &Watch<'_>, done: impl Fn(Phase) -> bool) {
+async fn follow(run: &Run, mut position: u64, watch: &Waiting<'_>, done: impl Fn(Phase) -> bool) {
     let mut show = || {
         let text = run.output.lock().since(&mut position, SHOWN_BYTES);
         if !text.is_empty() {

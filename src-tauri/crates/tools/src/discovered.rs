@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use belay_base::text::{clip, tail};
-use belay_base::{Error, ErrorCode, Result};
+use belay_base::{Error, ErrorCode, Notice, Result};
 use belay_llm::{Part, ToolSpec};
 use belay_shell::{Captured, Ending, Line, Shell};
 use serde_json::{Value, json};
@@ -52,7 +52,8 @@ impl Discovered {
             seal.check().await.map_err(|error| error.message)?;
         }
         let (command, variables) = (&self.discovery_command, &BTreeMap::new());
-        let line = Line { command, cwd: &self.root, variables, input: &[], limit_seconds: DISCOVERY_SECONDS };
+        let line =
+            Line { command, arguments: None, cwd: &self.root, variables, input: &[], limit_seconds: DISCOVERY_SECONDS };
         let ran = self.shell.pipe(line).await.map_err(|error| error.message)?;
         failure(&ran).map_or(Ok(()), Err)?;
         let entries: Vec<Value> =
@@ -80,7 +81,7 @@ impl ToolSource for Discovered {
     async fn offer(&self) -> Offer {
         let discover = || async {
             self.discover().await.unwrap_or_else(|cause| Offer {
-                notices: vec![format!("`{}` gave no tools. {cause}", self.discovery_command)],
+                notices: vec![Notice::DiscoveryFailed { command: self.discovery_command.clone(), cause }],
                 ..Offer::default()
             })
         };
@@ -93,15 +94,12 @@ fn declarations(entry: &Value) -> &[Value] {
     group.map_or(std::slice::from_ref(entry), Vec::as_slice)
 }
 
-fn declared(declaration: &Value) -> Result<ToolSpec, String> {
+fn declared(declaration: &Value) -> Result<ToolSpec, Notice> {
     let name = declaration["name"].as_str().unwrap_or_default();
     // The name ends a shell line, so it must be one plain word.
     let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "_-.:".contains(letter));
     if !is_plain || name.is_empty() || name.starts_with('-') || name.len() > MAX_NAME_BYTES {
-        let name = clip(name, MAX_NAME_BYTES);
-        return Err(format!(
-            "The discovered tool {name:?} is left out. Name it with letters, digits, `_`, `-` and `.`."
-        ));
+        return Err(Notice::DiscoveredNameUnfit { tool: clip(name, MAX_NAME_BYTES).into() });
     }
     let schema =
         ["parametersJsonSchema", "parameters"].iter().map(|key| &declaration[key]).find(|schema| schema.is_object());
@@ -145,6 +143,7 @@ async fn call(
     let (input, variables) = (format!("{arguments}\n"), &BTreeMap::new());
     let line = Line {
         command: &command,
+        arguments: None,
         cwd: context.files.root(),
         variables,
         input: input.as_bytes(),

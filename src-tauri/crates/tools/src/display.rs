@@ -148,6 +148,24 @@ pub fn data_url(part: &Part) -> Option<String> {
     if let Part::Image { media_type, data } = part { Some(format!("data:{media_type};base64,{data}")) } else { None }
 }
 
+// These are no methods, since `Display` is part of the engine's public surface.
+pub fn page_display(
+    url: String,
+    title: Option<String>,
+    screenshot: Option<String>,
+    console_errors: Vec<String>,
+) -> Display {
+    Display::Page { url, title, screenshot, console_errors }
+}
+
+pub fn found_display(hits: Vec<WebHit>) -> Display {
+    Display::Found { hits }
+}
+
+pub fn web_hit(title: String, url: String) -> WebHit {
+    WebHit { title, url }
+}
+
 // For the tools that live in the agent's crate.
 #[doc(hidden)]
 impl Display {

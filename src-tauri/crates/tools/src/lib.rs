@@ -5,24 +5,23 @@
 //! [`Registry`] holds the tools on offer, and a [`ToolSource`] adds those that the user configured.
 
 mod arguments;
-pub mod browser;
 mod commands;
 mod discovered;
 mod display;
 mod files;
-pub mod mcp;
 mod outside;
 mod registry;
 mod seal;
 mod tool;
-pub mod web;
 
 pub use arguments::parse;
-pub use commands::CommandPlan;
+pub use commands::{CommandPlan, EXECUTE_COMMAND};
 pub use discovered::Discovered;
-pub use display::{CommandRun, Display, FileRead, Todo, TodoStatus, WebHit, data_url, text_in};
+pub use display::{
+    CommandRun, Display, FileRead, Todo, TodoStatus, WebHit, data_url, found_display, page_display, text_in, web_hit,
+};
 pub use files::{Fresh, Ledger, Seen, edit};
 pub use outside::{Offer, OutsideTool, ToolSource};
 pub use registry::Registry;
 pub use seal::Seal;
-pub use tool::{Context, Effect, Output, Prepared, Question, Reach, Running, Tool, blocking, spec};
+pub use tool::{Context, Effect, Output, Prepared, Question, Reach, Running, Tool, spec};

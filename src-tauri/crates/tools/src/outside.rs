@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
-use belay_base::{Error, ErrorCode, Result, text};
+use belay_base::{Error, ErrorCode, Notice, Result, text};
 use belay_llm::{Part, ToolSpec};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -34,8 +34,8 @@ pub trait ToolSource: Send + Sync {
 #[derive(Clone, Default)]
 pub struct Offer {
     pub tools: Vec<Arc<dyn Tool>>,
-    /// What is missing and why, each in a sentence for the user. A chat shows each one once.
-    pub notices: Vec<String>,
+    /// What is missing and why. A chat shows each one once.
+    pub notices: Vec<Notice>,
 }
 
 type Call = dyn Fn(Value, Context, Running) -> BoxFuture<'static, Result<Output>> + Send + Sync;

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use belay_base::{Error, ErrorCode, Result};
-
-use crate::blocking;
+use belay_base::{Error, ErrorCode, Result, blocking};
 
 #[derive(Clone)]
 pub struct Seal {

@@ -127,11 +127,6 @@ impl Output {
     }
 }
 
-/// Runs file or database work off the async threads. A panic in it becomes an error.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
-}
-
 /// The spec of a tool whose arguments are `A`.
 pub fn spec<A: JsonSchema>(name: &str, description: &str) -> ToolSpec {
     ToolSpec { name: name.into(), description: description.trim().into(), parameters: schema_of::<A>() }

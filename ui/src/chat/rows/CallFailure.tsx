@@ -18,7 +18,7 @@ export function CallFailure({ failure }: { failure: Failure | null | undefined }
 }
 
 function FolderOffer({ folder }: { folder: string }) {
-  const known = useLoad(api.directories, []);
+  const known = useLoad(api.directoryList, []);
   const add = useAction();
   if (known.value?.includes(folder)) return <p className="good">{t("The model can now read this folder.")}</p>;
   return (
@@ -26,7 +26,7 @@ function FolderOffer({ folder }: { folder: string }) {
       <Button
         disabled={add.busy}
         title={folder}
-        onClick={() => add.run(() => api.addDirectory(folder).then(known.reload))}
+        onClick={() => add.run(() => api.directoryAdd({ path: folder }).then(known.reload))}
       >
         {t("Let the model read")}
         <Literal className="clip" text={folder} />

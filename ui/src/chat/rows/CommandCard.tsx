@@ -55,7 +55,7 @@ function MoreAccess({ callId, access }: { callId: string; access: Access }) {
       <span className="grow dim">
         {t("The sandbox may have caused this. The next level is “{{label}}”.", describeAccess(access))}
       </span>
-      <Button disabled={running} onClick={() => chatId && report(api.rerun(chatId, callId, access))}>
+      <Button disabled={running} onClick={() => chatId && report(api.chatRerun({ chatId, callId, access }))}>
         {t("Run with more access")}
       </Button>
     </div>

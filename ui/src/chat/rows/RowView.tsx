@@ -6,7 +6,7 @@ import { Boundary } from "../../kit/Boundary";
 import { duration } from "../../kit/format";
 import { Spinner } from "../../kit/Spinner";
 import { Literal } from "../../kit/Visible";
-import { translateNotice } from "../../locales/backend";
+import { translate } from "../../locales/backend";
 import { InTask } from "../tasks";
 import type { Call, Row } from "../transcript";
 import { CommandCard } from "./CommandCard";
@@ -74,7 +74,7 @@ function Content({ row, latest }: Props): ReactElement {
     case "notice":
       return (
         <Line icon={<Info />}>
-          <span className="wrap">{translateNotice(row.text)}</span>
+          <span className="wrap">{translate(row.notice, row.text)}</span>
         </Line>
       );
     case "error":

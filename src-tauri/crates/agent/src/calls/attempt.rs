@@ -1,121 +1,237 @@
-//! One call's way through the gate: the hooks, its arguments, then policy and the user.
+//! One call: the hooks before it, its arguments, the gate, and the hooks after it.
 
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
-use belay_base::{Error, ErrorCode, Result};
-use belay_llm::Call;
-use belay_tools::{Effect, Seen, text_in};
+use async_trait::async_trait;
+use belay_base::{CallId, Notice, Refusal, Result, blocking};
+use belay_journal::Author;
+use belay_llm::{Call, Part};
+use belay_shell::Access;
+use belay_tools::{Context, Display, Effect, Output, Prepared, Question, Registry, Running, Seen, text_in};
+use parking_lot::Mutex;
 use serde_json::json;
+use tokio::sync::mpsc;
 
-use super::{Calls, Log, not_run, stopped};
-use crate::CallState;
-use crate::gate::{Decision, Gate};
-use crate::hooks::{HookEvent, Occasion, Permission, Said};
-use crate::log::{CallResult, Entry};
+use crate::checkout::{Recorded, WithJob};
+use crate::event::{CallState, Event};
+use crate::gate::{Decision, Gate, GateRequest, Observer, Performed, not_run, stopped};
+use crate::hooks::{HookAnswer, HookEvent, HookPermission, HookPoint};
+use crate::log::{CallResult, Entry, Writer};
+use crate::prompt::from_belay;
+use crate::touched::Touched;
+use crate::turn_context::TurnContext;
 
-impl Calls {
-    pub(super) async fn attempt(&self, call: &Call, log: &Log<'_>) -> Result<CallResult> {
-        let only_reads = self.only_reads(call);
-        if self.errand.cancel.is_cancelled() {
+pub(super) type SharedLog<'a> = tokio::sync::Mutex<&'a mut Writer>;
+
+/// What the calls of one reply share.
+pub(crate) struct CallTools<'a> {
+    pub turn: &'a TurnContext,
+    pub registry: &'a Registry,
+    pub context: Context,
+    pub touched: &'a Mutex<Touched>,
+    /// A call that the user asked for themselves, and its level.
+    pub approved: Option<(CallId, Access)>,
+    /// The user denied one of them.
+    pub was_denied: AtomicBool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Attempt<'a, 'log> {
+    pub tools: &'a CallTools<'a>,
+    pub call: &'a Call,
+    pub log: &'a SharedLog<'log>,
+}
+
+impl CallTools<'_> {
+    pub(super) fn only_reads(&self, call: &Call) -> bool {
+        self.registry.get(&call.name).is_ok_and(|tool| tool.only_reads())
+    }
+}
+
+impl Attempt<'_, '_> {
+    pub async fn run(&self) -> Result<CallResult> {
+        let CallTools { turn, registry, context, was_denied, .. } = self.tools;
+        if turn.cancel.is_cancelled() {
             return Err(stopped());
         }
-        let tool = self.tools.all.get(&call.name)?;
-        if !only_reads && self.denied.load(Ordering::Relaxed) {
+        let tool = registry.get(&self.call.name)?;
+        if !tool.only_reads() && was_denied.load(Ordering::Relaxed) {
             return Err(not_run("an earlier call of this reply was denied"));
         }
-        self.set_state(call, CallState::Validating);
-        let (mut before, rewritten) = self.hooks(HookEvent::PreToolUse, call, None, log).await?;
-        self.context.ledger.note(&rewritten);
+        self.set_state(CallState::Validating);
+        let (mut before, rewritten) = self.run_hooks(HookEvent::PreToolUse, None).await?;
+        context.ledger.note(&rewritten);
         if let Some(reason) = before.blocked {
-            let reason = format!("A hook of the user's blocked this call: {reason}");
-            log.lock().append(Entry::Decision {
-                call_id: call.id.clone(),
-                allowed: false,
-                only_reads,
-                reason: reason.clone(),
-            })?;
-            return Err(Error::new(ErrorCode::Denied, reason));
+            let refusal = Refusal::ByHook { reason };
+            self.decided(&Decision::Refused(refusal.clone().into())).await?;
+            return Err(refusal.into());
         }
-        let changed = before
-            .input
-            .take()
-            .filter(|input| *input != call.arguments)
-            .map(|arguments| Call { arguments, ..call.clone() });
-        before.context.extend(
-            changed.iter().map(|call| format!("A hook of the user's changed the arguments to: {}", call.arguments)),
-        );
-        let call = changed.as_ref().unwrap_or(call);
-        let prepared = tool.prepare(call.arguments.clone(), &self.context);
-        let prepared = self.errand.cancel.run_until_cancelled(prepared).await.ok_or_else(stopped)??;
+        let mut call = self.call.clone();
+        if let Some(arguments) = before.input.take().filter(|input| *input != call.arguments) {
+            before.context.push(format!("A hook of the user's changed the arguments to: {arguments}"));
+            call.arguments = arguments;
+        }
+        let prepared = tool.prepare(call.arguments.clone(), context);
+        let prepared = turn.cancel.run_until_cancelled(prepared).await.ok_or_else(stopped)??;
 
-        let mut result = match self.decide(call, &prepared.effect, before.permission.take(), log).await? {
-            Decision::Allowed { access, .. } => self.execute(call, prepared, access, log).await?,
-            Decision::Refused(error) => return Err(error),
-            Decision::Denied(error) => return Ok(CallResult::failed(call, CallState::Cancelled, error)),
+        let attempt = Attempt { call: &call, ..*self };
+        let mut result = match attempt.perform(prepared, before.permission.take()).await? {
+            Performed::Ran(recorded) => self.result_of(recorded)?,
+            Performed::Denied(error) => return Ok(CallResult::failed(&call, CallState::Cancelled, error)),
         };
-        result.add(before, Vec::new());
+        add_hooks(&mut result, before, Vec::new());
         // The call has run, so its result stands whatever becomes of these.
-        if let Ok((after, rewritten)) = self.hooks(HookEvent::PostToolUse, call, Some(&result), log).await {
-            result.add(after, rewritten);
+        if let Ok((after, rewritten)) = attempt.run_hooks(HookEvent::PostToolUse, Some(&result)).await {
+            add_hooks(&mut result, after, rewritten);
         }
         Ok(result)
     }
 
-    async fn hooks(
-        &self,
-        event: HookEvent,
-        call: &Call,
-        result: Option<&CallResult>,
-        log: &Log<'_>,
-    ) -> Result<(Said, Vec<Seen>)> {
+    async fn perform(&self, prepared: Prepared, by_hook: Option<HookPermission>) -> Result<Performed<(Output, u64)>> {
+        let CallTools { turn, approved, .. } = self.tools;
+        let effect = prepared.effect.clone();
+        let call_id = CallId::from(self.call.id.as_str());
+        let approved = approved.as_ref().filter(|(id, _)| *id == call_id).map(|(_, access)| *access);
+        let request = GateRequest { approved, by_hook, ..self.request(&effect) };
+        let author = Author::call(&turn.chat_id, &turn.turn_id, &call_id);
+        self.gate().await?.perform(request, author, |access| self.execute(prepared, access)).await
+    }
+
+    /// Also gives the milliseconds that it took.
+    async fn execute(&self, prepared: Prepared, access: Access) -> Result<WithJob<(Output, u64)>> {
+        let CallTools { turn, context, touched, .. } = self.tools;
+        touched.lock().add(&context.files, &self.call.arguments, &prepared.effect);
+        if turn.checkout.journal.holds_old_budget() && turn.first_times.note(&turn.chat_id, Notice::OldBudgetHolds) {
+            self.log.lock().await.append(Notice::OldBudgetHolds).await?;
+        }
+        // What a command rewrites of the files that the model has read, the model is taken to know.
+        let mut fresh = None;
+        if matches!(prepared.effect, Effect::Command(_) | Effect::Outside(_)) {
+            let Context { files, ledger, .. } = context.clone();
+            fresh = Some(blocking(move || Ok(ledger.fresh(&files))).await?);
+        }
+        self.set_state(CallState::Executing);
+        if turn.cancel.is_cancelled() {
+            return Err(stopped());
+        }
+        let started = Instant::now();
+        let mut output = self.run_tool(prepared, access).await?;
+        let duration_ms = started.elapsed().as_millis() as u64;
+        if let Some(fresh) = fresh {
+            let Context { files, ledger, .. } = context.clone();
+            output.seen.extend(blocking(move || Ok(ledger.changed_since(&files, fresh))).await?);
+        }
+        let job = if let Some(Display::Command(run)) = &output.display { run.job_id.clone() } else { None };
+        Ok(((output, duration_ms), job))
+    }
+
+    /// Meanwhile decides on each further effect that the tool asks for.
+    async fn run_tool(&self, prepared: Prepared, access: Access) -> Result<Output> {
+        let CallTools { turn, context, .. } = self.tools;
+        let (questions, mut asked) = mpsc::channel::<Question>(1);
+        let (bus, chat_id, id) = (turn.bus.clone(), context.chat_id.clone(), self.call.id.clone());
+        let on_output = Arc::new(move |text: &str| {
+            bus.emit(Some(&chat_id), Event::ToolOutput { id: id.clone(), text: text.into() })
+        });
+        let running =
+            Running { call_id: self.call.id.clone(), access, cancel: turn.cancel.clone(), on_output, questions };
+        let mut work = std::pin::pin!(prepared.run(running));
+        loop {
+            let (effect, decided) = tokio::select! {
+                output = &mut work => return output,
+                Some(question) = asked.recv() => question,
+            };
+            let decision = self.decide_further(&effect).await;
+            self.set_state(CallState::Executing);
+            let _ = decided.send(decision);
+        }
+    }
+
+    async fn decide_further(&self, effect: &Effect) -> Result<()> {
+        match self.gate().await?.decide(&self.request(effect)).await? {
+            Decision::Allowed { .. } => Ok(()),
+            Decision::Refused(error) | Decision::Denied(error) => Err(error),
+        }
+    }
+
+    fn result_of(&self, Recorded { outcome, changed_files }: Recorded<(Output, u64)>) -> Result<CallResult> {
+        let (output, duration_ms) = outcome?;
+        let was_stopped = output.is_error && self.tools.turn.cancel.is_cancelled();
+        let result = CallResult::of(self.call, output);
+        let state = if was_stopped { CallState::Cancelled } else { result.state };
+        Ok(CallResult { state, duration_ms, changed_files, ..result })
+    }
+
+    async fn run_hooks(&self, event: HookEvent, result: Option<&CallResult>) -> Result<(HookAnswer, Vec<Seen>)> {
+        let (call, ledger) = (self.call, &self.tools.context.ledger);
         let fields = || {
             let mut fields = json!({ "tool_name": call.name, "tool_input": call.arguments, "tool_use_id": call.id });
             if let Some(CallResult { result, seen, .. }) = result {
                 // A formatter's rewrite of a file that this call wrote must count as the agent's own.
-                self.context.ledger.note(seen);
+                ledger.note(seen);
                 fields["tool_response"] = json!({ "success": !result.is_error, "text": text_in(&result.content) });
             }
             fields
         };
-        let occasion = Occasion { event, subject: Some(&call.name), call_id: &call.id };
-        let (mut said, rewritten) = self.errand.run_hooks(occasion, &self.context, fields).await?;
-        said.warnings.drain(..).try_for_each(|text| log.lock().append(Entry::Notice { text }))?;
-        Ok((said, rewritten))
+        let point = HookPoint { event, subject: Some(&call.name), call_id: call.id.as_str().into() };
+        let (mut answer, rewritten) = self.tools.turn.hook_runner().run(point, ledger, fields).await?;
+        self.log.lock().await.append_all(std::mem::take(&mut answer.warnings)).await?;
+        Ok((answer, rewritten))
     }
 
-    pub(super) async fn decide(
-        &self,
-        call: &Call,
-        effect: &Effect,
-        by_hook: Option<Permission>,
-        log: &Log<'_>,
-    ) -> Result<Decision> {
-        let on_wait = || self.set_state(call, CallState::Waiting);
-        let decision = self.gate(call, by_hook)?.decide(&call.name, &call.arguments, effect, on_wait).await;
-        let decision = decision.map_err(|_| stopped())?;
-        let (allowed, reason) = match &decision {
+    async fn gate(&self) -> Result<Gate<'_>> {
+        let TurnContext { checkout, bus, chat_id, turn_id, cancel, .. } = self.tools.turn;
+        let (mode, permissions) = self.tools.turn.mode_and_permissions().await?;
+        Ok(Gate {
+            checkout,
+            bus,
+            chat_id: Some(chat_id),
+            turn_id: Some(turn_id),
+            mode,
+            permissions,
+            observer: self,
+            cancel,
+        })
+    }
+
+    fn request<'a>(&'a self, effect: &'a Effect) -> GateRequest<'a> {
+        GateRequest { tool: &self.call.name, arguments: &self.call.arguments, effect, approved: None, by_hook: None }
+    }
+
+    fn set_state(&self, state: CallState) {
+        let event = Event::ToolState { id: self.call.id.clone(), state };
+        self.tools.turn.bus.emit(Some(&self.tools.context.chat_id), event);
+    }
+}
+
+#[async_trait]
+impl Observer for Attempt<'_, '_> {
+    fn waits_for_the_user(&self) {
+        self.set_state(CallState::Waiting);
+    }
+
+    async fn decided(&self, decision: &Decision) -> Result<()> {
+        let (allowed, reason) = match decision {
             Decision::Allowed { reason, .. } => (true, reason.clone()),
             Decision::Refused(error) | Decision::Denied(error) => (false, error.message.clone()),
         };
-        let only_reads = self.only_reads(call);
-        log.lock().append(Entry::Decision { call_id: call.id.clone(), allowed, only_reads, reason })?;
-        self.denied.fetch_or(matches!(decision, Decision::Denied(_)), Ordering::Relaxed);
-        Ok(decision)
+        let only_reads = self.tools.only_reads(self.call);
+        let entry = Entry::Decision { call_id: self.call.id.clone(), allowed, only_reads, reason };
+        self.log.lock().await.append(entry).await?;
+        self.tools.was_denied.fetch_or(matches!(decision, Decision::Denied(_)), Ordering::Relaxed);
+        if allowed {
+            self.set_state(CallState::Scheduled);
+        }
+        Ok(())
     }
+}
 
-    /// Mode and rules are read for each call, since the user can change them in mid-turn.
-    fn gate(&self, call: &Call, by_hook: Option<Permission>) -> Result<Gate<'_>> {
-        let chat_id = &self.errand.chat_id;
-        Ok(Gate {
-            site: &self.errand.site,
-            bus: &self.errand.bus,
-            chat_id: Some(chat_id),
-            turn_id: Some(&self.errand.turn_id),
-            mode: self.errand.store.mode(chat_id)?,
-            allow: [self.errand.store.rules(chat_id)?, self.errand.options.allow.clone()].concat(),
-            approved: self.approved.as_ref().filter(|(id, _)| *id == call.id).map(|(_, access)| *access),
-            by_hook,
-            cancel: &self.errand.cancel,
-        })
-    }
+/// Adds what hooks said and did.
+fn add_hooks(result: &mut CallResult, answer: HookAnswer, rewritten: Vec<Seen>) {
+    let objection = answer.blocked.map(|reason| format!("The call ran, and a hook of the user's objects: {reason}"));
+    result.result.content.extend(answer.context.iter().chain(&objection).map(|text| Part::text(from_belay(text))));
+    result.changed_files += answer.changed_files;
+    result.seen.extend(rewritten);
 }

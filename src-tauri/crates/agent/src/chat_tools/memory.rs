@@ -7,7 +7,7 @@ use belay_tools::{Context, Prepared, edit};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Chat, ChatCall, not_blank};
+use super::call::{ChatAccess, ChatCall, not_blank};
 use crate::prompt::Instructions;
 
 #[derive(Deserialize, JsonSchema)]
@@ -19,7 +19,7 @@ impl ChatCall for SaveMemory {
     const NAME: &str = "save_memory";
     const DESCRIPTION: &str = include_str!("save_memory.md");
 
-    fn prepare(self, _: Chat, context: Context) -> Result<Prepared> {
+    fn prepare(self, _: ChatAccess, context: Context) -> Result<Prepared> {
         not_blank("fact", &self.fact)?;
         let files = &context.files;
         let in_use = Instructions::in_folder(files, Path::new("")).filter(|file| file.path != "AGENTS.md");

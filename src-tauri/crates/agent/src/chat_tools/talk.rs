@@ -6,8 +6,8 @@ use belay_tools::{Context, Display, Effect, Output, Prepared, Todo, TodoStatus};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Chat, ChatCall, not_blank};
-use crate::{Approval, Subject};
+use super::call::{ChatAccess, ChatCall, not_blank};
+use crate::approval::{Approval, Subject};
 
 const MAX_OPTIONS: usize = 20;
 const MAX_TODO_BYTES: usize = 20_000;
@@ -22,7 +22,7 @@ impl ChatCall for AskQuestion {
     const NAME: &str = "ask_followup_question";
     const DESCRIPTION: &str = include_str!("ask_followup_question.md");
 
-    fn prepare(self, Chat { errand, .. }: Chat, _: Context) -> Result<Prepared> {
+    fn prepare(self, ChatAccess { turn, .. }: ChatAccess, _: Context) -> Result<Prepared> {
         let (question, options) = (self.question, self.options.unwrap_or_default());
         not_blank("question", &question)?;
         if options.len() > MAX_OPTIONS {
@@ -30,15 +30,16 @@ impl ChatCall for AskQuestion {
         }
         let asking = Approval {
             id: new_id(),
-            chat_id: Some(errand.chat_id),
-            workspace: errand.site.files.root().display().to_string(),
+            chat_id: Some(turn.chat_id.to_string()),
+            workspace: turn.checkout.files.root().display().to_string(),
             tool: Self::NAME.into(),
             reason: String::new(),
+            why: None,
             subject: Subject::Question { question: question.clone(), options },
             proposed_rules: Vec::new(),
         };
         Ok(Prepared::new(Effect::Nothing, |running| async move {
-            let answer = errand.bus.ask(asking, &running.cancel).await?.feedback.filter(|text| !text.trim().is_empty());
+            let answer = turn.bus.ask(asking, &running.cancel).await?.feedback.filter(|text| !text.trim().is_empty());
             let text = answer.as_ref().map_or_else(
                 || {
                     "There is no answer. Go on with your best judgement and say what you assumed, or end your turn."
@@ -60,7 +61,7 @@ impl ChatCall for UpdateTodos {
     const NAME: &str = "update_todos";
     const DESCRIPTION: &str = include_str!("update_todos.md");
 
-    fn prepare(self, _: Chat, _: Context) -> Result<Prepared> {
+    fn prepare(self, _: ChatAccess, _: Context) -> Result<Prepared> {
         if self.todos.iter().map(|todo| todo.content.len() + 20).sum::<usize>() > MAX_TODO_BYTES {
             return Err(Error::new(ErrorCode::InvalidArguments, "The list is longer than 20 kB. Shorten it."));
         }
@@ -78,7 +79,7 @@ impl ChatCall for AttemptCompletion {
     const NAME: &str = "attempt_completion";
     const DESCRIPTION: &str = include_str!("attempt_completion.md");
 
-    fn prepare(self, _: Chat, _: Context) -> Result<Prepared> {
+    fn prepare(self, _: ChatAccess, _: Context) -> Result<Prepared> {
         not_blank("result", &self.result)?;
         Ok(at_once(Output::new("The user has been shown the result.", Display::completed(self.result))))
     }
@@ -93,7 +94,7 @@ impl ChatCall for Condense {
     const NAME: &str = "condense";
     const DESCRIPTION: &str = include_str!("condense.md");
 
-    fn prepare(self, chat: Chat, _: Context) -> Result<Prepared> {
+    fn prepare(self, chat: ChatAccess, _: Context) -> Result<Prepared> {
         Ok(Prepared::new(Effect::Nothing, |_| async move {
             *chat.condense.lock() = Some(self.focus.unwrap_or_default());
             Ok(Output { content: vec![Part::text("Older history is now summarised.")], ..Output::default() })

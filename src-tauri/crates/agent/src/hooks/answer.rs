@@ -1,11 +1,12 @@
 //! What hooks said, read from their exit status and output.
 
+use belay_base::Notice;
 use belay_base::text::clip;
 use belay_shell::{Captured, Ending};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::HookEvent;
+use super::config::HookEvent;
 
 const BLOCKS: i32 = 2;
 const CONTEXT_BYTES: usize = 20_000;
@@ -13,20 +14,20 @@ const QUOTED_BYTES: usize = 500;
 
 /// The sum of all hooks that ran for one event.
 #[derive(Default)]
-pub(crate) struct Said {
+pub(crate) struct HookAnswer {
     /// The reason. No later hook ran.
     pub blocked: Option<String>,
-    pub permission: Option<Permission>,
+    pub permission: Option<HookPermission>,
     pub input: Option<Value>,
     /// For the model.
     pub context: Vec<String>,
     /// For the user.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Notice>,
     pub changed_files: usize,
 }
 
 #[derive(Clone)]
-pub(crate) enum Permission {
+pub(crate) enum HookPermission {
     Allow,
     /// With the reason.
     Ask(String),
@@ -61,25 +62,24 @@ enum Decided {
     Deny,
 }
 
-impl Said {
-    pub(super) fn add(&mut self, event: HookEvent, command: &str, ran: &Captured) {
-        let failure = match ran.ending {
-            Ending::Exited { code: 0 } => match self.read(event, ran.stdout.trim()) {
+impl HookAnswer {
+    pub(super) fn add(&mut self, point: HookEvent, command: &str, ran: &Captured) {
+        let (event, command) = (point.to_string(), quoted(command));
+        let warning = match ran.ending {
+            Ending::Exited { code: 0 } => match self.read(point, ran.stdout.trim()) {
                 Ok(()) => return,
-                Err(error) => format!("printed JSON that Belay can't use: {error}"),
+                Err(error) => Notice::HookPrintedBadJson { event, command, cause: error.to_string() },
             },
             Ending::Exited { code: BLOCKS } => return self.block(Some(&ran.stderr)),
-            Ending::Exited { code } => format!("failed with status {code}. {}", clip(ran.stderr.trim(), QUOTED_BYTES)),
-            Ending::TimedOut { seconds } => {
-                format!("was stopped after {seconds} s. Raise its `timeout` if it needs longer.")
-            }
-            _ => "was stopped.".into(),
+            Ending::Exited { code } => Notice::HookFailed { event, command, status: code, output: quoted(&ran.stderr) },
+            Ending::TimedOut { seconds } => Notice::HookTimedOut { event, command, seconds },
+            _ => Notice::HookStopped { event, command },
         };
-        self.warn(event, command, &failure);
+        self.warnings.push(warning);
     }
 
-    pub(super) fn warn(&mut self, event: HookEvent, command: &str, what: &str) {
-        self.warnings.push(format!("The {event:?} hook `{}` {}", clip(command, QUOTED_BYTES), what.trim()));
+    pub(super) fn did_not_run(&mut self, event: HookEvent, command: &str, cause: String) {
+        self.warnings.push(Notice::HookDidNotRun { event: event.to_string(), command: quoted(command), cause });
     }
 
     fn read(&mut self, event: HookEvent, output: &str) -> serde_json::Result<()> {
@@ -98,13 +98,13 @@ impl Said {
             _ if goes_on == Some(false) => self.block(stop_reason.or(reason).as_deref()),
             _ if decision.as_deref() == Some("block") => self.block(reason.as_deref()),
             Some(Decided::Deny) => self.block(reason.as_deref()),
-            Some(Decided::Ask) => self.permission = Some(Permission::Ask(reason_in(reason.as_deref()))),
-            Some(Decided::Allow) => drop(self.permission.get_or_insert(Permission::Allow)),
+            Some(Decided::Ask) => self.permission = Some(HookPermission::Ask(reason_in(reason.as_deref()))),
+            Some(Decided::Allow) => drop(self.permission.get_or_insert(HookPermission::Allow)),
             None => {}
         }
         self.input = specific.updated_input.or(self.input.take());
         self.tell(specific.additional_context.as_deref());
-        self.warnings.extend(system_message.map(|text| clip(&text, QUOTED_BYTES).into()));
+        self.warnings.extend(system_message.map(|text| Notice::HookSays { text: quoted(&text) }));
         Ok(())
     }
 
@@ -120,4 +120,8 @@ impl Said {
 
 fn reason_in(text: Option<&str>) -> String {
     clip(text.map(str::trim).filter(|text| !text.is_empty()).unwrap_or("It gave no reason."), CONTEXT_BYTES).into()
+}
+
+fn quoted(text: &str) -> String {
+    clip(text.trim(), QUOTED_BYTES).into()
 }

@@ -1,12 +1,17 @@
 //! Hooks as users write them.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
+use belay_base::Notice;
 use belay_tools::Seal;
 use regex::Regex;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 const DEFAULT_SECONDS: u64 = 60;
+/// They only change what other programs show.
+const COSMETIC_KEYS: [&str; 2] = ["statusMessage", "description"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
@@ -34,7 +39,11 @@ pub(crate) struct Hook {
     #[serde(default, rename = "type")]
     _kind: Kind,
     pub command: String,
+    /// With these, `command` is a program, and no shell is involved.
+    pub args: Option<Vec<String>>,
     timeout: Option<std::num::NonZeroU64>,
+    #[serde(flatten)]
+    unknown: BTreeMap<String, IgnoredAny>,
     #[serde(skip)]
     pub variables: BTreeMap<String, String>,
     /// Set if it is a folder's own.
@@ -74,7 +83,7 @@ impl Hooks {
         let mut all = Vec::new();
         for (event, group) in self.groups() {
             let when = group.matcher.0.as_ref().map_or(format!("{event:?}"), |(text, _)| format!("{event:?} {text}"));
-            all.extend(group.hooks.iter().map(|hook| (when.clone(), hook.command.clone())));
+            all.extend(group.hooks.iter().map(|hook| (when.clone(), hook.line())));
         }
         all
     }
@@ -86,16 +95,26 @@ impl Hooks {
         matching.flat_map(|group| &group.hooks).collect()
     }
 
-    /// A warning for each matcher that fits none of these tools.
-    pub(crate) fn idle_matchers(&self, tools: &[&str]) -> Vec<String> {
-        let for_tools =
-            self.groups().filter(|(event, _)| matches!(event, HookEvent::PreToolUse | HookEvent::PostToolUse));
-        let idle = for_tools.filter(|(_, group)| !tools.iter().any(|tool| group.matcher.matches(tool)));
-        let advice = "Belay's tools have names such as `execute_command` and `write_file`.";
-        idle.filter_map(|(event, group)| {
-            Some(format!("The {event:?} matcher `{}` matches no tool. {advice}", group.matcher.0.as_ref()?.0))
-        })
-        .collect()
+    /// One for each matcher that fits none of these tools, and for each key that has no effect.
+    pub(crate) fn warnings(&self, tools: &[&str]) -> Vec<Notice> {
+        let mut warnings = Vec::new();
+        for (event, group) in self.groups() {
+            if let (HookEvent::PreToolUse | HookEvent::PostToolUse, Some((matcher, _))) = (event, &group.matcher.0)
+                && !tools.iter().any(|tool| group.matcher.matches(tool))
+            {
+                warnings.push(Notice::HookMatchesNothing { event: event.to_string(), matcher: matcher.clone() });
+            }
+            for hook in &group.hooks {
+                for key in hook.unknown.keys().filter(|key| !COSMETIC_KEYS.contains(&key.as_str())) {
+                    warnings.push(Notice::HookKeyIgnored {
+                        event: event.to_string(),
+                        command: hook.line(),
+                        key: key.clone(),
+                    });
+                }
+            }
+        }
+        warnings
     }
 
     fn each(&mut self) -> impl Iterator<Item = &mut Hook> {
@@ -117,7 +136,19 @@ impl TryFrom<String> for HookEvent {
     }
 }
 
+impl fmt::Display for HookEvent {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, formatter)
+    }
+}
+
 impl Hook {
+    /// All that it runs, for the user to read.
+    pub fn line(&self) -> String {
+        let arguments = self.args.iter().flatten().map(|argument| format!(" {argument:?}"));
+        [self.command.clone()].into_iter().chain(arguments).collect()
+    }
+
     pub fn seconds(&self) -> u64 {
         self.timeout.map_or(DEFAULT_SECONDS, Into::into)
     }

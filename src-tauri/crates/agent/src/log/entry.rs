@@ -3,17 +3,15 @@
 
 use std::collections::BTreeMap;
 
-use belay_base::{Error, ErrorCode};
+use belay_base::{Error, Notice, Refusal, if_known};
 use belay_llm::{Block, Call, Part, Reply, ToolResult, ToolSpec};
 use belay_tools::{Display, Output, Seen, data_url};
 use serde::{Deserialize, Serialize};
 
-use super::EntryId;
-use crate::gate::DENIED_WITH_WORDS;
-use crate::hooks::Said;
+use crate::event::{CallState, EntryId, Event, Finish};
 use crate::policy::Mode;
 use crate::prompt::{Variant, from_belay};
-use crate::{CallState, ContextUse, Event, Finish};
+use crate::tokens::ContextUse;
 
 const NOTE_BYTES: usize = 1_000;
 
@@ -68,6 +66,8 @@ pub(crate) enum Entry {
     /// A fact for the user.
     Notice {
         text: String,
+        #[serde(default, deserialize_with = "if_known")]
+        notice: Option<Notice>,
     },
     Reply {
         reply: Reply,
@@ -108,6 +108,11 @@ pub(crate) struct Setup {
     pub tools: Vec<ToolSpec>,
     /// The path and hash of each instruction file in `system`.
     pub instructions: Vec<(String, String)>,
+    /// The folder that `system` names, and the list of skills that ends it.
+    #[serde(default)]
+    pub workspace: String,
+    #[serde(default)]
+    pub skills: String,
 }
 
 /// For the model, `text` takes the place of each large result before an entry.
@@ -142,7 +147,18 @@ pub(crate) struct CallResult {
     pub seen: Vec<Seen>,
 }
 
+impl From<Notice> for Entry {
+    fn from(notice: Notice) -> Self {
+        Self::Notice { text: notice.to_string().trim_end().into(), notice: Some(notice) }
+    }
+}
+
 impl Entry {
+    /// Belay's own words to the model.
+    pub fn note(text: &str) -> Self {
+        Self::Note { text: from_belay(text), mode: None }
+    }
+
     /// A reply that no model finished.
     pub fn unfinished(block: Block) -> Self {
         let reply = Reply { blocks: vec![block], ..Reply::default() };
@@ -186,7 +202,7 @@ impl Entry {
             Self::User { text, turn, images, .. } => {
                 Event::User { text: text.clone(), turn: *turn, images: images.iter().filter_map(data_url).collect() }
             }
-            Self::Notice { text } => Event::Notice { text: text.clone() },
+            Self::Notice { text, notice } => Event::Notice { text: text.clone(), notice: notice.clone() },
             Self::Result(call) => Event::ToolResult {
                 id: call.result.call_id.clone(),
                 is_error: call.result.is_error,
@@ -244,25 +260,13 @@ impl CallResult {
         }
     }
 
-    /// Adds what hooks said and did.
-    pub fn add(&mut self, said: Said, rewritten: Vec<Seen>) {
-        let objection = said.blocked.map(|reason| format!("The call ran, and a hook of the user's objects: {reason}"));
-        self.result.content.extend(said.context.iter().chain(&objection).map(|text| Part::text(from_belay(text))));
-        self.changed_files += said.changed_files;
-        self.seen.extend(rewritten);
-    }
-
     /// What the user said in answer to a question, or with a denial.
     pub fn users_words(&self) -> Option<String> {
         if let Some(Display::Answered { question, answer: Some(answer), .. }) = &self.display {
             return Some(format!("(Asked: {question})\n{answer}"));
         }
-        let denial = self.error.as_ref().filter(|error| error.code == ErrorCode::Denied)?;
-        Some(format!(
-            "(On denying a call of {}:)\n{}",
-            self.result.name,
-            denial.message.strip_prefix(DENIED_WITH_WORDS)?
-        ))
+        let Refusal::ByUserWithWords { words } = self.error.as_ref()?.refusal.as_deref()? else { return None };
+        Some(format!("(On denying a call of {}:)\n{words}", self.result.name))
     }
 
     /// Tools keep to their room by themselves, but for a note. This holds errors and reports to it too.

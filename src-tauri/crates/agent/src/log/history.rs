@@ -6,9 +6,11 @@ use std::sync::Arc;
 use belay_llm::{Call, Message, Part};
 use belay_tools::{Display, Ledger, Todo};
 
-use super::{Compaction, Entry, EntryId, Row, SetAside, Setup};
-use crate::context::{ContextUse, message_tokens, text_tokens};
+use super::entry::{Compaction, Entry, SetAside, Setup};
+use super::store::Row;
+use crate::event::EntryId;
 use crate::policy::Mode;
+use crate::tokens::{ContextUse, message_tokens, text_tokens};
 
 /// How far the estimate is trusted before a provider has counted, and how far a count may correct it.
 const FIRST_SCALE: f64 = 1.15;
@@ -77,6 +79,18 @@ impl History {
         let mut history = Self { scale: FIRST_SCALE, ..Self::default() };
         branch.into_iter().for_each(|row| history.add(row.id, row.entry));
         history
+    }
+
+    pub fn usage(&self) -> ContextUse {
+        let ContextUse { prompt, tools, messages, results } = self.estimate;
+        let [prompt, tools, messages, results] =
+            [prompt, tools, messages, results].map(|tokens| (tokens as f64 * self.scale) as u64);
+        ContextUse { prompt, tools, messages, results }
+    }
+
+    /// Before calibration.
+    pub fn message_tokens(&self) -> u64 {
+        self.estimate.messages + self.estimate.results
     }
 
     pub fn add(&mut self, id: EntryId, entry: Entry) {

@@ -3,14 +3,13 @@
 mod entry;
 mod history;
 mod queue;
-mod shelf;
 mod store;
+mod version_1;
 mod writer;
 
 pub(crate) use entry::{CallResult, Compaction, Entry, RepairedArguments, SetAside, Setup};
 pub(crate) use history::{History, Mark, branch};
-pub use queue::Queued;
-pub use shelf::ChatHit;
-pub use store::Store;
-pub(crate) use store::{EntryId, Row};
+pub(crate) use queue::Queue;
+pub(crate) use store::Row;
+pub use store::{ChatPlace, Store};
 pub(crate) use writer::Writer;

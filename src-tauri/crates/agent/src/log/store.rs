@@ -1,19 +1,18 @@
 use std::path::{Path, PathBuf};
 
-use belay_base::{Error, ErrorCode, Result, now_ms};
-use belay_journal::database::{Database, Lock};
+use belay_base::{ChatId, Error, ErrorCode, ProjectId, Result, new_id, now_ms};
+use belay_storage::{Lock, SharedDatabase};
 use parking_lot::Mutex;
-use rusqlite::{OptionalExtension, Params, params};
+use rusqlite::params;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Entry;
+use super::entry::Entry;
+use super::version_1::upgraded;
+use crate::event::EntryId;
 use crate::policy::{Mode, Rule};
 
-const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql")];
-const RECENT_WORKSPACES: u32 = 10;
-
-pub(crate) type EntryId = i64;
+const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql"), include_str!("schema_2.sql")];
 
 pub(crate) struct Row {
     pub id: EntryId,
@@ -21,132 +20,118 @@ pub(crate) struct Row {
     pub entry: Entry,
 }
 
-/// The chats database. Any number of processes may have it open.
+/// The project that a chat belongs to, and the folder in which it works.
+#[derive(Clone, Debug)]
+pub struct ChatPlace {
+    pub project: ProjectId,
+    pub checkout: PathBuf,
+}
+
+/// The chats database. Any number of processes may have it open. Every method blocks.
 pub struct Store {
-    pub(super) connection: Mutex<Database>,
+    database: SharedDatabase,
     locks: PathBuf,
+    pub(super) queue_changes: Mutex<()>,
 }
 
 impl Store {
     pub(crate) fn open(home: &Path) -> Result<Self> {
-        let connection = Database::open(&home.join("chats.db"), MIGRATIONS)?;
-        // From the start: a page that is split keeps a stale copy of its rows, which erasing a chat would not reach.
-        connection.pragma_update(None, "secure_delete", true).map_err(|error| connection.failure(error))?;
-        Ok(Self { connection: Mutex::new(connection), locks: home.join("locks") })
+        let database = SharedDatabase::open(&home.join("chats.db"), MIGRATIONS)?;
+        Ok(Self { database, locks: home.join("locks"), queue_changes: Mutex::default() })
     }
 
-    pub fn create_chat(&self, workspace: &Path, title: &str, parent: Option<&str>) -> Result<String> {
-        let id = belay_base::new_id();
-        let sql = "INSERT INTO chats (id, workspace, title, parent, mode) VALUES (?, ?, ?, ?, ?)";
-        let values = params![id, workspace.to_string_lossy(), title, parent, to_json(&Mode::default())?];
+    /// For what is kept about whole chats and means nothing to a turn, such as titles and pins.
+    pub fn database(&self) -> &SharedDatabase {
+        &self.database
+    }
+
+    pub fn create_chat(&self, place: &ChatPlace, title: &str, parent: Option<&ChatId>) -> Result<ChatId> {
+        let (id, parent, mode) = (new_id(), parent.map(ChatId::as_str), to_json(&Mode::default())?);
+        let sql = "INSERT INTO chats (id, workspace, checkout, title, parent, mode)
+                   VALUES (?1, ?2, nullif(?3, ?2), ?4, ?5, ?6)";
+        let values = params![id, place.project.as_str(), place.checkout.to_string_lossy(), title, parent, mode];
         // The chat's first message flushes it.
-        self.write(false, |connection| connection.execute(sql, values))?;
-        Ok(id)
+        self.database.write(false, |connection| connection.execute(sql, values))?;
+        Ok(id.into())
     }
 
-    pub fn workspace_of(&self, chat_id: &str) -> Result<PathBuf> {
-        self.column("SELECT workspace FROM chats WHERE id = ?", chat_id).map(PathBuf::from)
+    pub fn place_of(&self, chat_id: &ChatId) -> Result<ChatPlace> {
+        let sql = "SELECT workspace, coalesce(checkout, workspace) FROM chats WHERE id = ?";
+        self.about(chat_id, sql, |row| {
+            Ok(ChatPlace { project: row.get::<_, String>(0)?.into(), checkout: row.get::<_, String>(1)?.into() })
+        })
     }
 
-    pub fn mode(&self, chat_id: &str) -> Result<Mode> {
-        from_json(&self.column("SELECT mode FROM chats WHERE id = ?", chat_id)?)
+    pub fn mode(&self, chat_id: &ChatId) -> Result<Mode> {
+        from_json(&self.about(chat_id, "SELECT mode FROM chats WHERE id = ?", |row| row.get::<_, String>(0))?)
     }
 
-    pub(crate) fn set_mode(&self, chat_id: &str, mode: Mode) -> Result<()> {
-        self.execute("UPDATE chats SET mode = ? WHERE id = ?", params![to_json(&mode)?, chat_id])
+    pub(crate) fn set_mode(&self, chat_id: &ChatId, mode: Mode) -> Result<()> {
+        self.database.execute("UPDATE chats SET mode = ? WHERE id = ?", [&to_json(&mode)?, chat_id.as_str()]).map(drop)
     }
 
     /// The `allow` rules that hold for this chat alone.
-    pub fn rules(&self, chat_id: &str) -> Result<Vec<Rule>> {
-        from_json(&self.column("SELECT rules FROM chats WHERE id = ?", chat_id)?)
+    pub fn rules(&self, chat_id: &ChatId) -> Result<Vec<Rule>> {
+        from_json(&self.about(chat_id, "SELECT rules FROM chats WHERE id = ?", |row| row.get::<_, String>(0))?)
     }
 
-    pub fn set_rules(&self, chat_id: &str, rules: &[Rule]) -> Result<()> {
-        self.execute("UPDATE chats SET rules = ? WHERE id = ?", params![to_json(&rules)?, chat_id])
+    pub fn set_rules(&self, chat_id: &ChatId, rules: &[Rule]) -> Result<()> {
+        let sql = "UPDATE chats SET rules = ? WHERE id = ?";
+        self.database.execute(sql, [&to_json(&rules)?, chat_id.as_str()]).map(drop)
     }
 
-    /// Newest first.
-    pub fn recent_workspaces(&self) -> Result<Vec<PathBuf>> {
-        let sql = "SELECT path FROM recent_workspaces ORDER BY rowid DESC LIMIT ?";
-        self.query(sql, [RECENT_WORKSPACES], |row| row.get::<_, String>(0).map(PathBuf::from))
-    }
-
-    pub fn remember_workspace(&self, path: &Path) -> Result<()> {
-        self.execute("INSERT OR REPLACE INTO recent_workspaces (path) VALUES (?)", [path.to_string_lossy()])
-    }
-
-    /// The right to append to a chat, or None if a turn holds it, in this process or another.
-    pub(crate) fn try_lock(&self, chat_id: &str) -> Result<Option<Lock>> {
+    /// The right to append to a chat. Fails if a turn holds it, in this process or another.
+    pub fn lock_idle(&self, chat_id: &ChatId) -> Result<Lock> {
         // Only ids that we made may name a file.
-        self.workspace_of(chat_id)?;
-        Lock::try_take(&self.locks.join(chat_id))
+        self.place_of(chat_id)?;
+        Lock::try_take(&self.locks.join(chat_id.as_str()))?.ok_or_else(|| {
+            Error::new(ErrorCode::ChatBusy, "This chat is in the middle of a turn. Wait for it to end, or stop it.")
+        })
     }
 
-    pub(crate) fn append(&self, chat_id: &str, parent: Option<EntryId>, entry: &Entry) -> Result<EntryId> {
+    /// Reads from the chat's own row. `sql` takes its id.
+    pub fn about<T>(
+        &self,
+        chat_id: &ChatId,
+        sql: &str,
+        read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
+    ) -> Result<T> {
+        self.database.query(sql, [chat_id.as_str()], read)?.pop().ok_or_else(|| {
+            Error::new(ErrorCode::NotFound, format!("There is no chat {chat_id}. Check the id in the list of chats."))
+        })
+    }
+
+    pub(crate) fn append(&self, chat_id: &ChatId, parent: Option<EntryId>, entry: &Entry) -> Result<EntryId> {
         let body = to_json(entry)?;
-        self.write(entry.is_flushed(), |connection| {
+        self.database.write(entry.is_flushed(), |connection| {
             connection
                 .prepare_cached("INSERT INTO entries (chat_id, parent, at, body) VALUES (?, ?, ?, ?)")?
-                .insert(params![chat_id, parent, now_ms() as i64, body])
+                .insert(params![chat_id.as_str(), parent, now_ms() as i64, body])
         })
     }
 
     /// The entries of all of a chat's branches, oldest first.
-    pub(crate) fn rows(&self, chat_id: &str) -> Result<Vec<Row>> {
-        let sql = "SELECT id, parent, body FROM entries WHERE chat_id = ? ORDER BY id";
-        let rows = self.query(sql, [chat_id], |row| Ok((row.get(0)?, row.get(1)?, row.get::<_, String>(2)?)))?;
-        rows.into_iter().map(|(id, parent, body)| Ok(Row { id, parent, entry: from_json(&body)? })).collect()
+    pub(crate) fn rows(&self, chat_id: &ChatId) -> Result<Vec<Row>> {
+        self.rows_where("chat_id = ?", [chat_id.as_str()])
     }
 
-    pub(crate) fn row(&self, chat_id: &str, id: EntryId) -> Result<Option<Row>> {
-        let sql = "SELECT parent, body FROM entries WHERE id = ? AND chat_id = ?";
-        let found = self.query(sql, params![id, chat_id], |row| Ok((row.get(0)?, row.get::<_, String>(1)?)))?.pop();
-        found.map(|(parent, body)| Ok(Row { id, parent, entry: from_json(&body)? })).transpose()
+    pub(crate) fn row(&self, chat_id: &ChatId, id: EntryId) -> Result<Option<Row>> {
+        Ok(self.rows_where("id = ? AND chat_id = ?", params![id, chat_id.as_str()])?.pop())
     }
 
     pub(crate) fn time_of(&self, id: EntryId) -> Result<u64> {
-        let at =
-            self.with(|connection| connection.query_row("SELECT at FROM entries WHERE id = ?", [id], |row| row.get(0)));
-        at.map(|at: i64| at as u64)
+        let at = self.database.query("SELECT at FROM entries WHERE id = ?", [id], |row| row.get::<_, i64>(0))?.pop();
+        Ok(at.unwrap_or_default() as u64)
     }
 
-    pub(crate) fn head(&self, chat_id: &str) -> Result<Option<EntryId>> {
-        let sql = "SELECT max(id) FROM entries WHERE chat_id = ?";
-        self.with(|connection| connection.query_row(sql, [chat_id], |row| row.get(0)))
+    pub(crate) fn head(&self, chat_id: &ChatId) -> Result<Option<EntryId>> {
+        self.about(chat_id, "SELECT max(id) FROM entries WHERE chat_id = ?", |row| row.get(0))
     }
 
-    pub(super) fn column(&self, sql: &str, chat_id: &str) -> Result<String> {
-        let found =
-            self.with(|connection| connection.prepare_cached(sql)?.query_row([chat_id], |row| row.get(0)).optional());
-        found?.ok_or_else(|| {
-            Error::new(ErrorCode::NotFound, format!("There is no chat {chat_id}. `belay chats` lists the ids."))
-        })
-    }
-
-    pub(super) fn execute(&self, sql: &str, params: impl Params) -> Result<()> {
-        self.write(true, |connection| connection.execute(sql, params)).map(drop)
-    }
-
-    pub(super) fn query<T>(
-        &self,
-        sql: &str,
-        params: impl Params,
-        read: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
-        self.with(|connection| connection.prepare_cached(sql)?.query_map(params, read)?.collect())
-    }
-
-    /// Every write survives a kill. A `flushed` one, and all before it, also survive a power cut.
-    fn write<T>(&self, flushed: bool, work: impl FnOnce(&Database) -> rusqlite::Result<T>) -> Result<T> {
-        self.with(|connection| {
-            connection.pragma_update(None, "synchronous", if flushed { "FULL" } else { "NORMAL" })?;
-            work(connection)
-        })
-    }
-
-    fn with<T>(&self, work: impl FnOnce(&Database) -> rusqlite::Result<T>) -> Result<T> {
-        let connection = self.connection.lock();
-        work(&connection).map_err(|error| connection.failure(error))
+    fn rows_where(&self, condition: &str, params: impl rusqlite::Params) -> Result<Vec<Row>> {
+        let sql = format!("SELECT id, parent, body FROM entries WHERE {condition} ORDER BY id");
+        let rows = self.database.query(&sql, params, |row| Ok((row.get(0)?, row.get(1)?, row.get::<_, String>(2)?)))?;
+        rows.into_iter().map(|(id, parent, body)| Ok(Row { id, parent, entry: upgraded(from_json(&body)?) })).collect()
     }
 }
 

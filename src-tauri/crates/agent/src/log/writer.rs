@@ -1,14 +1,20 @@
 use std::sync::Arc;
 
-use belay_base::{Error, ErrorCode, Result};
-use belay_journal::database::Lock;
+use belay_base::{ChatId, Error, ErrorCode, Result, blocking};
+use belay_storage::Lock;
 
-use super::{CallResult, Entry, EntryId, History, Store, branch};
-use crate::{Bus, CallState, Event, Finish};
+use super::entry::{CallResult, Entry};
+use super::history::{History, branch};
+use super::queue::Queue;
+use super::store::Store;
+use crate::bus::Bus;
+use crate::event::{CallState, EntryId, Event, Finish};
 
 /// The one hand that appends to a chat. It holds the chat's lock, and keeps the history and the hosts in step with the log.
+///
+/// The methods that are not async wait for the database, so async code does not call them.
 pub(crate) struct Writer {
-    pub chat_id: String,
+    pub chat_id: ChatId,
     pub history: History,
     pub store: Arc<Store>,
     pub bus: Arc<Bus>,
@@ -18,24 +24,36 @@ pub(crate) struct Writer {
 
 impl Writer {
     /// Takes the chat, and closes the turn that a killed process may have left open in it.
-    pub fn take(store: &Arc<Store>, bus: &Arc<Bus>, chat_id: &str) -> Result<Self> {
+    pub fn take(store: &Arc<Store>, bus: &Arc<Bus>, chat_id: &ChatId) -> Result<Self> {
         let lock = store.lock_idle(chat_id)?;
         let (head, history) = load(store, chat_id)?;
         bus.hold(chat_id, head);
         let mut writer =
-            Self { chat_id: chat_id.into(), history, store: store.clone(), bus: bus.clone(), head, lock: Some(lock) };
+            Self { chat_id: chat_id.clone(), history, store: store.clone(), bus: bus.clone(), head, lock: Some(lock) };
         if writer.history.in_turn {
             writer.answer_open_calls()?;
-            writer.append(Entry::Finished { reason: Finish::Interrupted })?;
+            writer.append_blocking(Entry::Finished { reason: Finish::Interrupted })?;
         }
         Ok(writer)
     }
 
-    pub fn append(&mut self, entry: Entry) -> Result<()> {
-        let id = self.store.append(&self.chat_id, self.head, &entry)?;
-        self.head = Some(id);
-        self.bus.logged(&self.chat_id, id, entry.events());
-        self.history.add(id, entry);
+    pub async fn append(&mut self, entry: impl Into<Entry>) -> Result<()> {
+        let (store, chat_id, head, entry) = (self.store.clone(), self.chat_id.clone(), self.head, entry.into());
+        let (id, entry) = blocking(move || Ok((store.append(&chat_id, head, &entry)?, entry))).await?;
+        self.follow(id, entry);
+        Ok(())
+    }
+
+    pub async fn append_all(&mut self, entries: Vec<impl Into<Entry>>) -> Result<()> {
+        for entry in entries {
+            self.append(entry).await?;
+        }
+        Ok(())
+    }
+
+    pub fn append_blocking(&mut self, entry: impl Into<Entry>) -> Result<()> {
+        let entry = entry.into();
+        self.follow(self.store.append(&self.chat_id, self.head, &entry)?, entry);
         Ok(())
     }
 
@@ -43,20 +61,30 @@ impl Writer {
         self.bus.emit(Some(&self.chat_id), event);
     }
 
-    pub fn dequeue(&self, id: &str) -> Result<()> {
-        self.store.dequeue(&self.chat_id, id)?;
-        self.bus.show_queue(&self.store, &self.chat_id)
+    pub fn queue(&self) -> Queue<'_> {
+        Queue { store: &self.store, bus: &self.bus, chat_id: &self.chat_id }
+    }
+
+    pub async fn with_queue<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Queue) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (store, bus, chat_id) = (self.store.clone(), self.bus.clone(), self.chat_id.clone());
+        blocking(move || work(Queue { store: &store, bus: &bus, chat_id: &chat_id })).await
     }
 
     /// Continues the chat from `parent`. `way_back` is the head that a redo returns to, and whether files go with it.
     pub fn jump(&mut self, parent: Option<EntryId>, way_back: Option<(EntryId, bool)>) -> Result<()> {
-        let entry = Entry::Rewound {
-            from: way_back.map(|(head, _)| head),
-            with_files: way_back.is_some_and(|(_, files)| files),
-        };
-        let id = self.store.append(&self.chat_id, parent, &entry)?;
-        (self.head, self.history) = load(&self.store, &self.chat_id)?;
-        self.bus.logged(&self.chat_id, id, vec![Event::Rewound {}]);
+        let branch = start_branch(&self.store, &self.chat_id, parent, way_back)?;
+        self.follow_branch(branch);
+        Ok(())
+    }
+
+    /// Drops all after `parent`, with no way back.
+    pub async fn go_back(&mut self, parent: Option<EntryId>) -> Result<()> {
+        let (store, chat_id) = (self.store.clone(), self.chat_id.clone());
+        let branch = blocking(move || start_branch(&store, &chat_id, parent, None)).await?;
+        self.follow_branch(branch);
         Ok(())
     }
 
@@ -80,6 +108,17 @@ impl Writer {
         reason
     }
 
+    fn follow(&mut self, id: EntryId, entry: Entry) {
+        self.head = Some(id);
+        self.bus.logged(&self.chat_id, id, entry.events());
+        self.history.add(id, entry);
+    }
+
+    fn follow_branch(&mut self, (head, history): (EntryId, History)) {
+        (self.head, self.history) = (Some(head), history);
+        self.bus.logged(&self.chat_id, head, vec![Event::Rewound {}]);
+    }
+
     fn answer_open_calls(&mut self) -> Result<()> {
         while let Some(open) = self.history.open_calls.first() {
             let message = if open.started {
@@ -90,13 +129,25 @@ impl Writer {
             };
             let result =
                 CallResult::failed(&open.call, CallState::Cancelled, Error::new(ErrorCode::Cancelled, message));
-            self.append(Entry::Result(Box::new(result)))?;
+            self.append_blocking(Entry::Result(Box::new(result)))?;
         }
         Ok(())
     }
 }
 
-fn load(store: &Store, chat_id: &str) -> Result<(Option<EntryId>, History)> {
+fn start_branch(
+    store: &Store,
+    chat_id: &ChatId,
+    parent: Option<EntryId>,
+    way_back: Option<(EntryId, bool)>,
+) -> Result<(EntryId, History)> {
+    let from = way_back.map(|(head, _)| head);
+    let with_files = way_back.is_some_and(|(_, with_files)| with_files);
+    let head = store.append(chat_id, parent, &Entry::Rewound { from, with_files })?;
+    Ok((head, load(store, chat_id)?.1))
+}
+
+fn load(store: &Store, chat_id: &ChatId) -> Result<(Option<EntryId>, History)> {
     let rows = store.rows(chat_id)?;
     let head = rows.last().map(|row| row.id);
     Ok((head, History::of(branch(rows, head))))

@@ -1,6 +1,6 @@
 //! Judging a command line: the strictest of its parts decides.
 
-use belay_base::{ErrorCode, text};
+use belay_base::{ApprovalReason, PartNotes, Refusal, text};
 use belay_shell::Access;
 use belay_tools::CommandPlan;
 
@@ -12,26 +12,18 @@ const MAX_QUOTED_BYTES: usize = 120;
 impl Policy {
     /// `by_tool` is an `allow` rule for the whole tool.
     pub(super) fn judge_command(&self, plan: &CommandPlan, by_tool: Option<&Rule>) -> Judgement {
-        if let Some(why) = plan.analysis.blocked {
-            let reason = format!("This command is blocked in every mode: {why}. Do not try it in another form.");
-            return Judgement::new(Verdict::Refuse(ErrorCode::BlockedCommand), reason);
+        if let Some(hazard) = plan.analysis.blocked {
+            return Judgement::refuse(Refusal::Blocked { hazard: Some(hazard), cause: hazard.to_string() });
         }
         let case = Case::new(self, plan, by_tool);
         if let Some(rule) = case.denial() {
             return Judgement::denied_by(rule);
         }
         let asked = plan.access.unwrap_or_default();
-        let refused = |reason| Judgement::new(Verdict::Refuse(ErrorCode::Denied), reason);
         match self.mode {
-            Mode::Full => {
-                Judgement { access: Access::Full, ..Judgement::new(Verdict::Allow, "Full mode runs any command.") }
-            }
-            Mode::Plan if !self.sandbox => {
-                refused("Plan mode runs commands only in a sandbox, and this machine has none. Use the file tools.")
-            }
-            Mode::Plan if asked > Access::Default => {
-                refused("Plan mode gives commands no more access. Leave `access` out, or put this step in the plan.")
-            }
+            Mode::Full => Judgement { access: Access::Full, ..Judgement::allow("Full mode runs any command.") },
+            Mode::Plan if !self.sandbox => Judgement::refuse(Refusal::NoSandboxInPlanMode),
+            Mode::Plan if asked > Access::Default => Judgement::refuse(Refusal::AccessInPlanMode),
             Mode::Plan => self.at_level(&case, plan, Access::ReadOnly),
             // Rules then count whatever level they name.
             _ if !self.sandbox => Judgement { access: Access::Full, ..self.at_level(&case, plan, Access::Default) },
@@ -50,20 +42,27 @@ impl Policy {
         let switch = self.permissions.allow_read_only_commands;
         let rulings = case.rulings(access, switch);
         let passes = |rulings: &[Ruling]| rulings.iter().all(|ruling| ruling.standing == Standing::Allowed);
-        let quoted = |ruling: &Ruling| format!("`{}`: {}.", text::clip(&ruling.text, MAX_QUOTED_BYTES), ruling.note);
+        let part = |ruling: &Ruling| text::clip(&ruling.text, MAX_QUOTED_BYTES).into_owned();
+        let notes = |ruling: &Ruling| PartNotes::from(ruling.notes.clone());
+        let quoted = |ruling: &Ruling| format!("`{}`: {}.", part(ruling), notes(ruling));
         let with = |standing| rulings.iter().find(|ruling| ruling.standing == standing);
         let mut judgement = match with(Standing::Risky).or(with(Standing::Asks)) {
-            Some(ruling) => Judgement::new(Verdict::Ask, format!("This needs approval. {}", quoted(ruling))),
+            Some(ruling) => Judgement::ask(ApprovalReason::CommandPart { part: part(ruling), notes: notes(ruling) }),
             None => {
                 let reasons: Vec<_> = rulings.iter().take(5).map(quoted).collect();
-                Judgement::new(Verdict::Allow, format!("Allowed. {}", reasons.join(" ")))
+                Judgement::allow(format!("Allowed. {}", reasons.join(" ")))
             }
         };
         if judgement.verdict == Verdict::Ask {
             judgement.offers_read_only_switch = !switch && passes(&case.rulings(access, true));
             judgement.proposed_rules = self.proposal(&rulings, plan, access);
         }
-        let parts = rulings.into_iter().map(|Ruling { text, standing, note, .. }| PartVerdict { text, standing, note });
+        let parts = rulings.into_iter().map(|ruling| PartVerdict {
+            note: notes(&ruling).to_string(),
+            text: ruling.text,
+            standing: ruling.standing,
+            notes: ruling.notes,
+        });
         Judgement { access, parts: parts.collect(), ..judgement }
     }
 

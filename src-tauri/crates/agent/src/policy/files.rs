@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use belay_base::ErrorCode;
+use belay_base::{ApprovalReason, Refusal};
 use belay_workspace::{AGENT_IGNORE_FILES, FileChange, PathPattern, is_secret, slashed};
 
-use super::{Judgement, Mode, Policy, Rule, Verdict};
+use super::{Judgement, Mode, Policy, Rule};
 
 /// The rules of each list that are about reading, or about editing.
 pub(super) struct PathRules<'a> {
@@ -45,14 +45,14 @@ impl Policy {
             return Judgement::denied_by(rule);
         }
         if self.mode == Mode::Full {
-            return Judgement::new(Verdict::Allow, "Full mode reads any file.");
+            return Judgement::allow("Full mode reads any file.");
         }
         if let Some(rule) = paths.iter().find_map(|path| rules.ask.covering(path)) {
             return Judgement::asked_by(rule);
         }
         match paths.iter().find(|path| is_secret(path)) {
-            Some(path) => Judgement::new(Verdict::Ask, format!("{} may hold secrets.", slashed(path))),
-            None => Judgement::new(Verdict::Allow, "Reading needs no approval."),
+            Some(path) => Judgement::ask(ApprovalReason::MayHoldSecrets { path: slashed(path) }),
+            None => Judgement::allow("Reading needs no approval."),
         }
     }
 
@@ -64,27 +64,26 @@ impl Policy {
             return Judgement::denied_by(rule);
         }
         if self.mode == Mode::Plan {
-            let reason = "Plan mode changes no files. Finish the plan, and the user can start the work.";
-            return Judgement::new(Verdict::Refuse(ErrorCode::Denied), reason);
+            return Judgement::refuse(Refusal::EditInPlanMode);
         }
         if self.mode == Mode::Full {
-            return Judgement::new(Verdict::Allow, "Full mode edits any file.");
+            return Judgement::allow("Full mode edits any file.");
         }
         if let Some(rule) = names().find_map(|path| rules.ask.covering(path)) {
             return Judgement::asked_by(rule);
         }
         if let Some(path) = names().find(|path| is_protected(path)) {
-            return Judgement::new(Verdict::Ask, format!("{} controls git or Belay itself.", slashed(path)));
+            return Judgement::ask(ApprovalReason::ProtectedFile { path: slashed(path) });
         }
         if self.mode != Mode::Ask {
-            return Judgement::new(Verdict::Allow, format!("Edits need no approval in {} mode.", self.mode));
+            return Judgement::allow(format!("Edits need no approval in {} mode.", self.mode));
         }
         let allowing: Option<Vec<_>> = names().map(|path| rules.allow.covering(path).or(by_tool)).collect();
         match allowing.as_deref() {
-            Some([rule, ..]) => Judgement::new(Verdict::Allow, format!("The rule `{rule}` allows this.")),
+            Some([rule, ..]) => Judgement::allow(format!("The rule `{rule}` allows this.")),
             _ => Judgement {
                 proposed_rules: vec![Rule::Edit { edit: "**".into() }],
-                ..Judgement::new(Verdict::Ask, "No rule allows this edit.")
+                ..Judgement::ask(ApprovalReason::NoRuleForEdit)
             },
         }
     }

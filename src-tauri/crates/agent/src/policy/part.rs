@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use belay_base::PartNote;
 use belay_shell::{Access, Part, Phrase, Write};
 use belay_tools::CommandPlan;
 use belay_workspace::{PathPattern, is_secret, slashed};
@@ -23,7 +24,7 @@ pub(super) struct Case<'a> {
 pub(super) struct Ruling {
     pub text: String,
     pub standing: Standing,
-    pub note: String,
+    pub notes: Vec<PartNote>,
     /// The `allow` rules that it lacks. None if no rule could help.
     pub remedy: Option<Vec<Rule>>,
 }
@@ -88,9 +89,9 @@ impl<'a> Case<'a> {
         let passes = rulings.iter().all(|ruling| ruling.standing == Standing::Allowed);
         let doubt = match analysis.unclear {
             _ if for_line.is_some() => None,
-            Some(why) => Some(format!("can't be checked: {why}")),
+            Some(hazard) => Some(PartNote::Unclear { hazard }),
             None if passes && access > Access::Default && !analysis.parts.iter().any(is_granted) => {
-                Some(format!("wants {access} access"))
+                Some(if access == Access::Full { PartNote::WantsFullAccess } else { PartNote::WantsNetwork })
             }
             None => None,
         };
@@ -100,14 +101,14 @@ impl<'a> Case<'a> {
             rulings.push(Ruling {
                 text: line.into(),
                 standing: Standing::Asks,
-                note: format!("your rule asks: {}", rule.rule),
+                notes: vec![PartNote::YourRuleAsks { rule: rule.rule.to_string() }],
                 remedy: None,
             });
         } else if let Some(note) = doubt {
             rulings.push(Ruling {
                 text: line.into(),
                 standing: Standing::Asks,
-                note,
+                notes: vec![note],
                 remedy: Some(vec![Rule::exactly(line)]),
             });
         }
@@ -115,42 +116,45 @@ impl<'a> Case<'a> {
     }
 
     fn ruling(&self, part: &Part, for_line: Option<&CommandRule>, access: Access, switch: bool) -> Ruling {
-        let ruling = |standing, note: String, remedy| Ruling { text: part.text.clone(), standing, note, remedy };
-        let allowed = |note: String| ruling(Standing::Allowed, note, Some(Vec::new()));
+        let ruling = |standing, notes, remedy| Ruling { text: part.text.clone(), standing, notes, remedy };
+        let allowed = |note: PartNote| ruling(Standing::Allowed, vec![note], Some(Vec::new()));
         let exactly = || Some(vec![Rule::exactly(if part.self_contained { &part.text } else { self.line() })]);
         if let Some((standing, note)) = self.always_asks(part) {
-            return ruling(standing, note, None);
+            return ruling(standing, vec![note], None);
         }
         let needed = if part.inert { access.min(Access::Default) } else { access };
         if let Some(found) = for_line.or_else(|| self.granting(needed).find(|rule| rule.is_exactly(part))) {
-            return allowed(format!("your rule: {}", found.rule));
+            return allowed(PartNote::YourRule { rule: found.rule.to_string() });
         }
-        if let Some(risk) = part.risk {
-            return ruling(Standing::Risky, risk.into(), exactly());
+        if let Some(hazard) = part.risk {
+            return ruling(Standing::Risky, vec![PartNote::Hazard { hazard }], exactly());
         }
         let confined = self.policy.sandbox && needed <= Access::Default;
         if confined && self.policy.mode == Mode::Auto {
-            return allowed(if access == needed { "runs in the sandbox" } else { "only reads" }.into());
+            return allowed(if access == needed { PartNote::Sandboxed } else { PartNote::OnlyReads });
         }
         let starts = |rule: &&CommandRule| rule.phrase.as_ref().is_some_and(|phrase| phrase.starts(part));
         let by_tool = self.by_tool.filter(|_| needed == Access::Default);
         let grant = match self.granting(needed).find(starts).map(|found| found.rule).or(by_tool) {
-            Some(rule) if part.doubt.is_none() || by_tool.is_some() => Some(format!("your rule: {rule}")),
+            Some(rule) if part.doubt.is_none() || by_tool.is_some() => {
+                Some(PartNote::YourRule { rule: rule.to_string() })
+            }
             // Nothing but a redirection.
-            _ if part.words.is_empty() && part.only_reads && !part.writes.is_empty() => Some("no program".into()),
-            _ => (switch && confined && part.only_reads).then(|| "only reads".into()),
+            _ if part.words.is_empty() && part.only_reads && !part.writes.is_empty() => Some(PartNote::NoProgram),
+            _ => (switch && confined && part.only_reads).then_some(PartNote::OnlyReads),
         };
         let writes: Vec<_> =
             part.writes.iter().filter(|write| by_tool.is_none() && !self.may_write(write, access)).collect();
         let mut notes = vec![match (&grant, part.doubt) {
             (Some(note), _) if writes.is_empty() => return allowed(note.clone()),
             (Some(note), _) => note.clone(),
-            (None, Some(doubt)) => doubt.into(),
-            _ if self.policy.mode == Mode::Plan => "plan mode asks".into(),
-            _ if needed > Access::Default => format!("no rule for {access} access"),
-            _ => "no rule".into(),
+            (None, Some(hazard)) => PartNote::Hazard { hazard },
+            _ if self.policy.mode == Mode::Plan => PartNote::PlanModeAsks,
+            _ if needed == Access::Full => PartNote::NoRuleForFullAccess,
+            _ if needed == Access::Network => PartNote::NoRuleForNetwork,
+            _ => PartNote::NoRule,
         }];
-        notes.extend(writes.iter().map(|write| format!("writes {}", write.name)));
+        notes.extend(writes.iter().map(|write| PartNote::Writes { path: write.name.clone() }));
 
         // A level above the default is not handed to every `cat` because one stood next to a `git push`.
         let deserves_prefix =
@@ -162,22 +166,25 @@ impl<'a> Case<'a> {
         let for_program = grant.is_none().then(|| prefix.map(Rule::Prefix));
         let remedy: Option<Vec<_>> =
             for_program.into_iter().chain(writes.iter().map(|write| self.edit_rule(write))).collect();
-        ruling(Standing::Asks, notes.join(" · "), remedy.or_else(exactly))
+        ruling(Standing::Asks, notes, remedy.or_else(exactly))
     }
 
     /// What no `allow` rule overrides.
-    fn always_asks(&self, part: &Part) -> Option<(Standing, String)> {
+    fn always_asks(&self, part: &Part) -> Option<(Standing, PartNote)> {
         let read = || part.reads.iter().map(|path| self.relative(path));
         let by_command = self.ask.iter().find(|rule| rule.occurs_in(part)).map(|found| found.rule);
         let by_read = || read().find_map(|path| self.reads.ask.covering(path));
         let by_edit = || self.written(part).find_map(|path| self.edits.ask.covering(path));
         if let Some(path) = read().find(|path| is_secret(path)) {
-            Some((Standing::Risky, format!("reads {}, which may hold secrets", slashed(path))))
+            Some((Standing::Risky, PartNote::ReadsSecret { path: slashed(path) }))
         } else if let Some(path) = self.written(part).find(|path| is_protected(path)) {
-            Some((Standing::Risky, format!("writes {}", slashed(path))))
+            Some((Standing::Risky, PartNote::Writes { path: slashed(path) }))
         } else {
             let standing = if part.risk.is_some() { Standing::Risky } else { Standing::Asks };
-            by_command.or_else(by_read).or_else(by_edit).map(|rule| (standing, format!("your rule asks: {rule}")))
+            by_command
+                .or_else(by_read)
+                .or_else(by_edit)
+                .map(|rule| (standing, PartNote::YourRuleAsks { rule: rule.to_string() }))
         }
     }
 

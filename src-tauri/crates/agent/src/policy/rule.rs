@@ -5,6 +5,8 @@ use belay_workspace::PathPattern;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::hosts::host_pattern;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Permissions {
@@ -64,7 +66,7 @@ impl Rule {
     pub fn check(&self) -> Result<(), String> {
         match self {
             Self::Command { access: Some(Access::ReadOnly), .. } => Err("`access` is `network` or `full`".into()),
-            Self::Host { host } => super::outside::host_pattern(host).map(drop).ok_or_else(|| {
+            Self::Host { host } => host_pattern(host).map(drop).ok_or_else(|| {
                 "`host` is a name or an address with no port or path, as in `docs.rs`, `*.docs.rs` or `[::1]`".into()
             }),
             Self::Command { command: name, exact: Some(true), .. } | Self::Tool { tool: name } => {

@@ -5,8 +5,6 @@ use std::path::Path;
 use belay_base::text::head;
 use belay_workspace::{FileSystemService, content_hash, decode, is_secret, slashed};
 
-use crate::Site;
-
 /// In each folder, the first of these that exists counts.
 const NAMES: [&str; 4] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".clinerules"];
 const MAX_FILE_BYTES: u64 = 1_000_000;
@@ -19,14 +17,14 @@ pub(crate) struct Instructions {
 
 impl Instructions {
     /// The user's own, and those from the repository's root down to the workspace.
-    pub fn standing(site: &Site) -> Vec<Self> {
-        let root = site.files.root();
-        let top = site.files.repository_root().unwrap_or(root);
+    pub fn standing(files: &FileSystemService, home: &Path) -> Vec<Self> {
+        let root = files.root();
+        let top = files.repository_root().unwrap_or(root);
         let mut above: Vec<_> = root.ancestors().skip(1).take_while(|folder| folder.starts_with(top)).collect();
         above.reverse();
-        let own = Self::outside(&site.home, None);
+        let own = Self::outside(home, None);
         let above = above.into_iter().filter_map(|folder| Self::outside(folder, Some(top)));
-        own.into_iter().chain(above).chain(Self::in_folder(&site.files, Path::new(""))).collect()
+        own.into_iter().chain(above).chain(Self::in_folder(files, Path::new(""))).collect()
     }
 
     /// `folder` is relative to the workspace.

@@ -2,6 +2,7 @@
 
 use belay_base::text::clip;
 use belay_llm::ToolSpec;
+use belay_tools::EXECUTE_COMMAND;
 use belay_workspace::{FileSystemService, Listed, Query};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,7 +13,7 @@ const SMALL_WINDOW: u64 = 20_000;
 /// Below this, even the to-do list's description costs too much.
 const TINY_WINDOW: u64 = 8_000;
 const CORE_TOOLS: [&str; 7] =
-    ["read_file", "write_file", "replace_in_file", "list_files", "search_files", "execute_command", "manage_job"];
+    ["read_file", "write_file", "replace_in_file", "list_files", "search_files", EXECUTE_COMMAND, "manage_job"];
 const OUTLINE_BYTES: (usize, usize) = (700, 200);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -4,14 +4,13 @@ use belay_base::text::head;
 use belay_journal::NetChange;
 use belay_workspace::{ChangeKind, Hunk, LineKind};
 
-use super::{from_belay, list};
-use crate::log::Entry;
+use super::notes::{from_belay, list};
 
 const DETAIL_BYTES: usize = 3_000;
 const QUOTED_LINES: usize = 12;
 const QUOTED_LINE_BYTES: usize = 200;
 
-pub(crate) fn took_back(changes: &[NetChange]) -> Entry {
+pub(crate) fn took_back(changes: &[NetChange]) -> String {
     let mut text = String::new();
     for (is_redo, did) in [(false, "took back"), (true, "brought back")] {
         let paths: Vec<_> =
@@ -21,7 +20,7 @@ pub(crate) fn took_back(changes: &[NetChange]) -> Entry {
         }
     }
     if text.is_empty() {
-        return Entry::TookBack { text };
+        return text;
     }
     text += "Read a file again before you edit it.";
     let mut room = DETAIL_BYTES;
@@ -31,7 +30,7 @@ pub(crate) fn took_back(changes: &[NetChange]) -> Entry {
             text += &format!("\n{detail}");
         }
     }
-    Entry::TookBack { text: from_belay(&text) }
+    from_belay(&text)
 }
 
 fn detail(change: &NetChange) -> Option<String> {

@@ -12,6 +12,7 @@ mod mcp;
 mod model;
 mod place;
 mod run;
+mod serve;
 #[cfg(target_os = "linux")]
 mod shell;
 mod stored;

@@ -2,7 +2,7 @@
 
 #[allow(dead_code, reason = "the engine's tests use the rest")]
 #[path = "../../../engine/tests/engine/mcp/servers.rs"]
-mod servers;
+pub mod servers;
 
 use std::fs;
 use std::os::unix::fs::symlink;

@@ -80,3 +80,29 @@ async fn a_version_2_home_opens_whole_goes_on_and_undoes() {
     assert_eq!(place.path("stock.bin").metadata().unwrap().len(), 70_000_000);
     assert!(!place.path("manual").exists() && !place.path("note.txt").exists());
 }
+
+/// Its chat has a model of its own, a message that Stop left waiting, and typed notices.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_version_3_home_opens_whole_goes_on_and_undoes() {
+    let (place, engine, workspace) = open("v3").await;
+    let chat = engine.chat(&workspace.chats().unwrap()[0].id).unwrap();
+    let events = serde_json::json!(chat.transcript().await.unwrap().events);
+    let found = |pointer| events.as_array().unwrap().iter().filter_map(move |event| event.pointer(pointer));
+    assert!(found("/error/refusal/type").eq(["byUser"].iter()));
+    assert!(found("/notice/type").eq(["undone", "redone"].iter()));
+    assert!(found("/messages/0/text").eq(["Then close the shop."].iter()));
+    assert!(found("/messages/0/parked").eq([true].iter()));
+    engine.shut_down().await;
+
+    let mut client = crate::serve::client::Client::start(&place);
+    let id = client.ask("chat_list", serde_json::json!({}))[0]["id"].clone();
+    client.ask("chat_send", serde_json::json!({ "chatId": id, "text": "Still there?" }));
+    client.ends(&id, "done");
+    let heard = place.model.requests().pop().unwrap();
+    assert_eq!([&heard["model"], &heard["reasoning_effort"]], ["own", "high"]);
+    assert!(heard.to_string().contains("Raise the price.") && !heard.to_string().contains("close the shop"));
+    drop(client);
+
+    place.belay(&["undo", "--turn", "1"]).exits(0);
+    assert_eq!(place.read("price.txt").unwrap(), "10\n");
+}

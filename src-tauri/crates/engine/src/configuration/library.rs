@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use belay_agent::Skill;
 use belay_base::text::clip;
-use belay_base::{Error, ErrorCode, Result};
+use belay_base::{Error, ErrorCode, Notice, Result};
 use belay_workspace::{FileSystemService, is_secret, slashed};
 use serde::Serialize;
 use ts_rs::TS;
@@ -52,11 +52,11 @@ pub(super) struct Library {
     /// With each, whether the model is told of it.
     skills: BTreeMap<String, (SkillInfo, bool)>,
     commands: BTreeMap<String, (SlashCommand, String)>,
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 /// Where files come from. A relative path starts at `root`.
-struct Shelf<'a> {
+struct PageSource<'a> {
     root: &'a Path,
     origin: SkillOrigin,
     read: &'a dyn Fn(&Path) -> Result<String>,
@@ -65,9 +65,9 @@ struct Shelf<'a> {
 impl Library {
     /// Adds `skills` and `commands` in a folder of the user's.
     pub fn add_users(&mut self, folder: &Path, origin: SkillOrigin) {
-        let shelf = Shelf { root: folder, origin, read: &read_text };
-        self.add_skills(&shelf, &folder.join("skills"));
-        self.add_commands(&shelf, &folder.join("commands"), "");
+        let source = PageSource { root: folder, origin, read: &read_text };
+        self.add_skills(&source, &folder.join("skills"));
+        self.add_commands(&source, &folder.join("commands"), "");
     }
 
     /// These go to the model unasked, so a link must not lead out of the workspace, or to a secret.
@@ -79,12 +79,12 @@ impl Library {
             }
             files.text_at(&place)
         };
-        let shelf = Shelf { root: files.root(), origin: SkillOrigin::Workspace, read: &read };
-        self.add_skills(&shelf, Path::new(".claude/skills"));
-        self.add_skills(&shelf, Path::new(".agents/skills"));
-        self.add_commands(&shelf, Path::new(".claude/commands"), "");
+        let source = PageSource { root: files.root(), origin: SkillOrigin::Workspace, read: &read };
+        self.add_skills(&source, Path::new(".claude/skills"));
+        self.add_skills(&source, Path::new(".agents/skills"));
+        self.add_commands(&source, Path::new(".claude/commands"), "");
         if is_trusted {
-            self.add_commands(&shelf, Path::new(".belay/commands"), "");
+            self.add_commands(&source, Path::new(".belay/commands"), "");
         }
     }
 
@@ -111,10 +111,10 @@ impl Library {
         outside.filter_map(|(skill, _)| dunce::canonicalize(Path::new(&skill.path).parent()?).ok()).collect()
     }
 
-    fn add_skills(&mut self, shelf: &Shelf, folder: &Path) {
-        for folder_name in self.names_in(shelf, folder) {
+    fn add_skills(&mut self, source: &PageSource, folder: &Path) {
+        for folder_name in self.names_in(source, folder) {
             let path = folder.join(&folder_name).join("SKILL.md");
-            let Some(page) = shelf.root.join(&path).exists().then(|| self.page(shelf, &path)).flatten() else {
+            let Some(page) = source.root.join(&path).exists().then(|| self.page(source, &path)).flatten() else {
                 continue;
             };
             let (name, path) = (word(&page.get("name").unwrap_or(folder_name)), shown(&path));
@@ -123,51 +123,50 @@ impl Library {
                 name: name.clone(),
                 description: description(&page),
                 path: path.clone(),
-                origin: shelf.origin,
+                origin: source.origin,
             };
             self.skills.insert(name.clone(), (skill, is_told));
             let body =
                 format!("Follow this skill, from {path:?}. Paths in it start at that file's folder.\n\n{}", page.body);
-            self.add_command(shelf, name, &page, body);
+            self.add_command(source, name, &page, body);
         }
     }
 
     /// A subfolder's commands are named `folder:name`.
-    fn add_commands(&mut self, shelf: &Shelf, folder: &Path, prefix: &str) {
-        for name in self.names_in(shelf, folder) {
+    fn add_commands(&mut self, source: &PageSource, folder: &Path, prefix: &str) {
+        for name in self.names_in(source, folder) {
             let path = folder.join(&name);
             match name.strip_suffix(".md") {
                 Some(stem) => {
-                    let Some(page) = self.page(shelf, &path).filter(|page| !page.body.is_empty()) else { continue };
-                    self.add_command(shelf, word(&format!("{prefix}{stem}")), &page, page.body.clone());
+                    let Some(page) = self.page(source, &path).filter(|page| !page.body.is_empty()) else { continue };
+                    self.add_command(source, word(&format!("{prefix}{stem}")), &page, page.body.clone());
                 }
-                None if prefix.is_empty() => self.add_commands(shelf, &path, &format!("{name}:")),
+                None if prefix.is_empty() => self.add_commands(source, &path, &format!("{name}:")),
                 None => {}
             }
         }
     }
 
-    fn add_command(&mut self, shelf: &Shelf, name: String, page: &Page, body: String) {
+    fn add_command(&mut self, source: &PageSource, name: String, page: &Page, body: String) {
         let (description, argument_hint) = (description(page), page.get("argument-hint"));
         self.commands
-            .insert(name.clone(), (SlashCommand { name, description, argument_hint, origin: shelf.origin }, body));
+            .insert(name.clone(), (SlashCommand { name, description, argument_hint, origin: source.origin }, body));
     }
 
-    fn page(&mut self, shelf: &Shelf, path: &Path) -> Option<Page> {
+    fn page(&mut self, source: &PageSource, path: &Path) -> Option<Page> {
         let note = |error: &Error| {
             let is_news = error.code != ErrorCode::IgnoredPath;
-            self.notices.extend(is_news.then(|| format!("{} is left out. {error}", shown(path))));
+            self.notices.extend(is_news.then(|| Notice::FileLeftOut { path: shown(path), cause: error.to_string() }));
         };
-        (shelf.read)(path).inspect_err(note).ok().map(|text| Page::parse(&text))
+        (source.read)(path).inspect_err(note).ok().map(|text| Page::parse(&text))
     }
 
-    fn names_in(&mut self, shelf: &Shelf, folder: &Path) -> Vec<String> {
-        let entries = shelf.root.join(folder).read_dir().into_iter().flatten().flatten();
+    fn names_in(&mut self, source: &PageSource, folder: &Path) -> Vec<String> {
+        let entries = source.root.join(folder).read_dir().into_iter().flatten().flatten();
         let mut names: Vec<_> =
             entries.filter_map(|entry| entry.file_name().into_string().ok()).take(MAX_ENTRIES + 1).collect();
         if names.len() > MAX_ENTRIES {
-            self.notices
-                .push(format!("{} is left out, since it has over {MAX_ENTRIES} entries. Remove some.", shown(folder)));
+            self.notices.push(Notice::FolderTooFull { path: shown(folder), limit: MAX_ENTRIES });
             return Vec::new();
         }
         names.retain(|name| !name.starts_with('.'));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use belay_agent::Hooks;
-use belay_base::{Error, ErrorCode, Result};
+use belay_base::{Error, ErrorCode, Notice, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use ts_rs::TS;
@@ -88,7 +88,7 @@ impl Engine {
 }
 
 /// A plugin's fault costs only that part of it.
-pub(super) fn load(entries: &[PluginEntry], library: &mut Library, notices: &mut Vec<String>) -> Local {
+pub(super) fn load(entries: &[PluginEntry], library: &mut Library, notices: &mut Vec<Notice>) -> Local {
     let enabled = entries.iter().filter(|entry| !entry.disabled);
     enabled.map(|entry| entry.load(library, notices)).fold(Local::default(), Local::and)
 }
@@ -100,6 +100,7 @@ impl PluginEntry {
         problems.append(&mut library.notices);
         let name = self.folder().file_name().map_or(self.path.clone(), |name| name.display().to_string());
         let commands = library.commands().into_iter().map(|command| command.name).collect();
+        let problems = problems.iter().map(Notice::to_string).collect();
         Plugin { path: self.path.clone(), name, enabled: !self.disabled, effects, commands, problems }
     }
 
@@ -107,11 +108,11 @@ impl PluginEntry {
         Directory { path: self.path.clone(), commands_write: false }.resolve(Path::new(""))
     }
 
-    fn load(&self, library: &mut Library, problems: &mut Vec<String>) -> Local {
+    fn load(&self, library: &mut Library, problems: &mut Vec<Notice>) -> Local {
         let (folder, mut local) = (self.folder(), Local::default());
         let is_fixed = Path::new(&self.path).is_absolute() || Path::new(&self.path).starts_with("~");
         if !is_fixed || !folder.is_dir() {
-            problems.push(format!("The plugin {} is not a folder's full path. Correct it, or remove it.", self.path));
+            problems.push(Notice::PluginNotFound { path: self.path.clone() });
             return local;
         }
         library.add_users(&folder, SkillOrigin::Plugin);
@@ -129,9 +130,11 @@ impl PluginEntry {
         for (event, groups) in hooks {
             match Hooks::deserialize(json!({ &event: groups })) {
                 Ok(hooks) => local.hooks.extend(hooks),
-                Err(error) => {
-                    problems.push(format!("The {event} hooks of the plugin {} are left out: {error}.", self.path))
-                }
+                Err(error) => problems.push(Notice::PluginHooksLeftOut {
+                    event,
+                    path: self.path.clone(),
+                    cause: error.to_string(),
+                }),
             }
         }
         local.hooks.set_variables(&BTreeMap::from(ROOT_NAMES.map(|name| (name.into(), root.clone()))));
@@ -139,9 +142,11 @@ impl PluginEntry {
     }
 }
 
-fn part<T: Default>(file: &Path, problems: &mut Vec<String>, parse: impl FnOnce(&Path, String) -> Result<T>) -> T {
+fn part<T: Default>(file: &Path, problems: &mut Vec<Notice>, parse: impl FnOnce(&Path, String) -> Result<T>) -> T {
     read_text(file).and_then(|text| parse(file, text)).unwrap_or_else(|error| {
-        problems.extend((error.code != ErrorCode::FileNotFound).then_some(error.message));
+        problems.extend(
+            (error.code != ErrorCode::FileNotFound).then_some(Notice::PluginPartLeftOut { cause: error.message }),
+        );
         T::default()
     })
 }

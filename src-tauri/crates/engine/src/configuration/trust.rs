@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use belay_base::{Error, ErrorCode, Result};
+use belay_base::{Error, ErrorCode, Notice, Result};
 use belay_tools::Seal;
 use belay_workspace::{FileSystemService, content_hash, decode};
 use serde::Serialize;
@@ -63,17 +63,17 @@ struct OwnFiles(BTreeMap<String, Vec<u8>>);
 impl Workspace {
     /// None if the folder has no configuration of its own.
     pub fn trust(&self) -> Result<Option<Trust>> {
-        let saved = self.engine.0.settings.read()?.only_in(self.path()).trusted;
+        let saved = self.engine.0.settings.read()?.only_in(self.project()).trusted;
         let (mut fingerprints, mut paths, mut local, mut trusted) =
             (Vec::new(), Vec::new(), Ok(Local::default()), true);
         for part in [SERVERS, FOLDER] {
-            let parsed = match OwnFiles::read(&self.site.files, part) {
+            let parsed = match OwnFiles::read(&self.checkout.files, part) {
                 Ok(own) if own.0.is_empty() => continue,
                 Ok(own) => {
                     trusted &= own.is_among(saved.as_deref());
                     fingerprints.push(own.fingerprint());
                     paths.extend(own.0.keys().cloned());
-                    own.parse(&self.site.files)
+                    own.parse(&self.checkout.files)
                 }
                 Err(error) => {
                     trusted = false;
@@ -102,20 +102,20 @@ impl Workspace {
             })?;
             now.problem.map_or(Ok(()), Err)?;
         }
-        let root = self.path().to_string_lossy();
-        self.engine.edit_settings(|edit| edit.set(&["workspaces", &root, "trusted"], fingerprint))
+        let project = self.project();
+        self.engine.edit_settings(|edit| edit.set(&["workspaces", project, "trusted"], fingerprint))
     }
 
     /// What holds of the folder's own configuration, and whether `.belay` is trusted. Each of the two stands alone:
     /// otherwise a command could switch the folder's hooks off by creating `.mcp.json`.
-    pub(super) fn own_configuration(&self, settings: &Settings, notices: &mut Vec<String>) -> Result<(Local, bool)> {
-        let saved = settings.only_in(self.path()).trusted;
+    pub(super) fn own_configuration(&self, settings: &Settings, notices: &mut Vec<Notice>) -> Result<(Local, bool)> {
+        let saved = settings.only_in(self.project()).trusted;
         let servers = self.trusted_part(SERVERS, saved.as_deref(), notices)?.unwrap_or_default();
         let folder = self.trusted_part(FOLDER, saved.as_deref(), notices)?;
         let is_trusted = folder.is_some();
         // A pull that changes the file must not lift its `deny` rules.
         let restrictions = || {
-            let bytes = self.site.files.read_bytes(SETTINGS).ok().filter(|_| saved.is_some())?;
+            let bytes = self.checkout.files.read_bytes(SETTINGS).ok().filter(|_| saved.is_some())?;
             parse::<Local>(SETTINGS.as_ref(), &decode(&bytes)).ok().map(Local::restrictions)
         };
         Ok((servers.and(folder.or_else(restrictions).unwrap_or_default()), is_trusted))
@@ -126,19 +126,17 @@ impl Workspace {
         &self,
         part: &'static str,
         saved: Option<&str>,
-        notices: &mut Vec<String>,
+        notices: &mut Vec<Notice>,
     ) -> Result<Option<Local>> {
-        let files = &self.site.files;
-        let cause = match OwnFiles::read(files, part) {
+        let files = &self.checkout.files;
+        let notice = match OwnFiles::read(files, part) {
             Ok(own) if own.0.is_empty() => return Ok(None),
             own if self.engine.0.options.trust => return own?.parse(files).map(Some),
             Ok(own) if own.is_among(saved) => return own.sealed(files, part).map(Some),
-            _ if saved.is_some() => "has changed since you trusted it",
-            _ => "is not trusted",
+            _ if saved.is_some() => Notice::FolderChanged { part: part.into() },
+            _ => Notice::FolderNotTrusted { part: part.into() },
         };
-        notices.push(format!(
-            "This folder's {part} {cause}, so it is not used. Review it in the window, or pass --trust."
-        ));
+        notices.push(notice);
         Ok(None)
     }
 }

@@ -1,7 +1,7 @@
 //! Changing the servers' entries in the user's settings.
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_tools::mcp::ServerConfig;
+use belay_mcp::ServerConfig;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde_json::{Map, Value};
 
@@ -26,9 +26,15 @@ impl Workspace {
 
     /// Ends the server, and forgets its entry and its tokens.
     pub async fn remove_mcp_server(&self, server: &str) -> Result<()> {
-        let path = self.entry_path(server)?;
-        self.configured_servers()?.forget_tokens(server).await;
-        self.engine.edit_settings(|edit| edit.set(&path, Value::Null))
+        let name = server.to_owned();
+        let servers = self.blocking(move |workspace| workspace.entry_path(&name).and(workspace.configured_servers()));
+        servers.await?.forget_tokens(server).await;
+        let name = server.to_owned();
+        self.blocking(move |workspace| {
+            let path = workspace.entry_path(&name)?;
+            workspace.engine.edit_settings(|edit| edit.set(&path, Value::Null))
+        })
+        .await
     }
 
     pub fn set_mcp_server_enabled(&self, server: &str, enabled: bool) -> Result<()> {
@@ -39,12 +45,12 @@ impl Workspace {
     /// Takes a tool from the model, or gives it back, in every workspace. `tool` is an [`McpTool`](super::McpTool)'s name.
     /// A pattern such as `mcp__SERVER__*` in `tools.exclude` stays, and keeps its tools off.
     pub fn set_mcp_tool_enabled(&self, tool: &str, enabled: bool) -> Result<()> {
-        let root = self.path().to_string_lossy();
+        let project = self.project();
         self.engine.edit_settings(|edit| {
             if !enabled {
                 return edit.add(&["tools", "exclude"], tool);
             }
-            for list in [&["tools", "exclude"][..], &["workspaces", &root, "tools", "exclude"]] {
+            for list in [&["tools", "exclude"][..], &["workspaces", project, "tools", "exclude"]] {
                 edit.remove_where(list, |excluded: String| excluded == tool);
             }
         })
@@ -53,8 +59,8 @@ impl Workspace {
     /// The keys that lead to the narrowest entry of this name in the user's settings.
     fn entry_path<'a>(&'a self, server: &'a str) -> Result<Vec<&'a str>> {
         let settings = self.engine.0.settings.read()?;
-        if settings.only_in(self.path()).mcp_servers.contains_key(server) {
-            return Ok(vec!["workspaces", self.path().to_str().unwrap_or_default(), "mcpServers", server]);
+        if settings.only_in(self.project()).mcp_servers.contains_key(server) {
+            return Ok(vec!["workspaces", self.project(), "mcpServers", server]);
         }
         if settings.everywhere().mcp_servers.contains_key(server) {
             return Ok(vec!["mcpServers", server]);

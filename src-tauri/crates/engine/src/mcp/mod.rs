@@ -3,19 +3,20 @@
 mod entries;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, Weak};
 
+use belay_agent::Checkout;
 use belay_agent::policy::names;
-use belay_base::Result;
+use belay_base::{Notice, Result};
+use belay_mcp::{Catalogue, Host, Pending, ServerConfig, Servers, Vault};
+pub use belay_mcp::{McpPrompt, McpPromptArgument, McpResource, McpState};
 use belay_tools::ToolSource;
-use belay_tools::mcp::{Catalogue, Host, Pending, ServerConfig, Servers, Vault};
-pub use belay_tools::mcp::{McpPrompt, McpPromptArgument, McpResource, McpState};
 use serde::Serialize;
 use tokio::runtime::Handle;
 use ts_rs::TS;
 
 use crate::engine::Shared;
-use crate::{KeySource, Workspace};
+use crate::{Engine, KeySource, Workspace};
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -27,6 +28,10 @@ pub struct McpServer {
     pub state: McpState,
     /// Why it can't be used, and what to do.
     pub problem: Option<String>,
+    /// `problem` as a type.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub notice: Option<Notice>,
     /// Empty unless it is ready.
     pub tools: Vec<McpTool>,
     /// Where its tokens are, if it is ready and the user has signed in.
@@ -45,31 +50,28 @@ pub struct McpTool {
     pub enabled: bool,
 }
 
-/// One for each open workspace.
-pub(crate) struct State {
-    runtime: Handle,
-    servers: OnceLock<Arc<Servers>>,
-}
-
-impl Default for State {
-    fn default() -> Self {
-        Self { runtime: Handle::current(), servers: OnceLock::new() }
+impl Engine {
+    /// For one checkout. None starts before somebody needs it.
+    pub(crate) fn new_servers(&self, checkout: &Checkout) -> Arc<Servers> {
+        let vault = Arc::new(Tokens(Arc::downgrade(&self.0)));
+        let host = Host { root: checkout.files.root().into(), shell: checkout.shell.clone(), vault };
+        Arc::new(Servers::new(host, Handle::current()))
     }
 }
 
 impl Workspace {
     /// The servers as they are now, by name. It does not wait for those that are starting.
     pub async fn mcp_servers(&self) -> Result<Vec<McpServer>> {
-        let settings = self.apply_settings()?;
-        let own = settings.everywhere().and(settings.only_in(self.path()));
-        self.servers().wake();
+        let settings =
+            self.blocking(|workspace| workspace.configured_servers().and(workspace.engine.0.settings.read())).await?;
+        let own = settings.everywhere().and(settings.only_in(self.project()));
         let mut listed = Vec::new();
-        for server in self.servers().all() {
+        for server in self.open.mcp.all() {
             let key = match server.token_label() {
                 Some(label) => self.engine.0.keys.get(&label).await,
                 None => None,
             };
-            let (state, problem, catalogue) = (server.state(), server.problem(), server.catalogue());
+            let (state, notice, catalogue) = (server.state(), server.problem(), server.catalogue());
             let tools = catalogue.iter().flat_map(|catalogue| &catalogue.tools).map(|(spec, _)| McpTool {
                 name: spec.name.clone(),
                 description: spec.description.clone(),
@@ -79,7 +81,8 @@ impl Workspace {
                 name: server.name.clone(),
                 summary: server.config.summary(),
                 state,
-                problem,
+                problem: notice.as_ref().map(Notice::to_string),
+                notice,
                 tools: tools.collect(),
                 signed_in: key.map(|(_, source)| source),
                 editable: own.mcp_servers.get(&server.name) == Some(&server.config),
@@ -101,12 +104,12 @@ impl Workspace {
     /// Gives the page for the host to open in a browser. The server is `signingIn` until the user has answered there,
     /// for up to 10 minutes. A restart gives that up.
     pub async fn mcp_sign_in(&self, server: &str) -> Result<String> {
-        self.configured_servers()?.sign_in(server).await
+        self.blocking(Self::configured_servers).await?.sign_in(server).await
     }
 
     /// Forgets a server's tokens, and restarts it.
     pub async fn mcp_sign_out(&self, server: &str) -> Result<()> {
-        self.configured_servers()?.sign_out(server).await
+        self.blocking(Self::configured_servers).await?.sign_out(server).await
     }
 
     /// For `@`: the resources of the servers that are ready.
@@ -123,30 +126,22 @@ impl Workspace {
         if self.engine.is_tour(self.path()) {
             return None;
         }
-        self.servers().configure(configs);
-        if self.engine.shown().is_ok_and(|shown| shown.path() == self.path()) {
-            self.servers().wake();
-        }
-        Some(self.servers().clone())
+        self.open.mcp.configure(configs);
+        Some(self.open.mcp.clone())
     }
 
     fn catalogues(&self) -> Result<impl Iterator<Item = Arc<Catalogue>>> {
         Ok(self.configured_servers()?.all().into_iter().filter_map(|server| server.catalogue()))
     }
 
-    fn configured_servers(&self) -> Result<&Arc<Servers>> {
-        self.apply_settings()?;
-        self.servers().wake();
-        Ok(self.servers())
-    }
-
-    fn servers(&self) -> &Arc<Servers> {
-        let State { runtime, servers } = &self.extras.mcp;
-        servers.get_or_init(|| {
-            let vault = Arc::new(Tokens(Arc::downgrade(&self.engine.0)));
-            let host = Host { root: self.path().into(), shell: self.site.shell.clone(), vault };
-            Arc::new(Servers::new(host, runtime.clone()))
-        })
+    /// The one query with an effect: to tell of the servers, they have to run. It leaves a running turn its own.
+    fn configured_servers(&self) -> Result<Arc<Servers>> {
+        let configuration = self.load_configuration()?;
+        if !self.is_busy() {
+            self.mcp_source(configuration.local.mcp_servers);
+        }
+        self.open.mcp.wake();
+        Ok(self.open.mcp.clone())
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_journal::database::Lock;
+use belay_storage::Lock;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde::Serialize;

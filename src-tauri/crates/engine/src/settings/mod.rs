@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 
 use belay_agent::Hooks;
 use belay_agent::policy::{Mode, Permissions};
+use belay_base::ProjectId;
 use belay_llm::Account;
+use belay_mcp::ServerConfig;
 use belay_tools::Seal;
-use belay_tools::mcp::ServerConfig;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use file::{Edit, SettingsFile, read_text};
@@ -43,7 +44,7 @@ pub(crate) struct Settings {
     pub plugins: Vec<PluginEntry>,
     pub web: WebSettings,
     pub telemetry: TelemetrySettings,
-    /// By the workspace's absolute path.
+    /// By the project's absolute path.
     pub workspaces: BTreeMap<String, Local>,
 }
 
@@ -112,8 +113,8 @@ impl Settings {
         }
     }
 
-    pub fn only_in(&self, root: &Path) -> Local {
-        self.workspaces.get(&*root.to_string_lossy()).cloned().unwrap_or_default()
+    pub fn only_in(&self, project: &ProjectId) -> Local {
+        self.workspaces.get(project.as_str()).cloned().unwrap_or_default()
     }
 }
 

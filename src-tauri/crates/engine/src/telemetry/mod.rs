@@ -6,9 +6,8 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use belay_agent::Events;
-use belay_base::{Error, ErrorCode, Result};
-use belay_tools::blocking;
-use belay_tools::web::parse_url;
+use belay_base::parse_url;
+use belay_base::{Error, ErrorCode, Result, blocking};
 use opentelemetry::KeyValue;
 use opentelemetry::metrics::MeterProvider;
 use opentelemetry::trace::TracerProvider;

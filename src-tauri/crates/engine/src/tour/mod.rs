@@ -9,6 +9,7 @@ use belay_base::{Error, Result};
 use belay_llm::Client;
 use tempfile::TempDir;
 
+use crate::engine::project_at;
 use crate::{Engine, Workspace};
 
 const PROJECT: [(&str, &str); 3] = [
@@ -35,13 +36,13 @@ impl Engine {
     /// Removes the sample project with its chats and its journal. Shutting down does so too.
     pub async fn end_tour(&self) -> Result<()> {
         let Some(root) = self.0.tour.lock().as_ref().map(|tour| tour.root.clone()) else { return Ok(()) };
-        let chats = &self.0.chats;
-        for id in chats.store.chat_ids(&root)? {
-            chats.stop_and_wait(&id).await;
-            self.chat(&id)?.erase().await?;
+        let project = project_at(&root);
+        for id in self.blocking(move |engine| engine.catalogue().chat_ids(&project)).await? {
+            self.0.chats.stop_and_wait(Some(&id)).await;
+            self.blocking(move |engine| engine.catalogue().erase(&id)).await?;
         }
-        if let Some(site) = self.close_workspace(&root).await {
-            belay_tools::blocking(move || site.journal.discard()).await?;
+        if let Some(checkout) = self.close_checkout(&root).await {
+            belay_base::blocking(move || checkout.journal.discard()).await?;
         }
         self.0.tour.lock().take();
         Ok(())

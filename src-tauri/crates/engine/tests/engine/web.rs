@@ -1,6 +1,6 @@
 //! Fetching and searching through the real loop.
 
-#[path = "../../../tools/tests/tools/web/server.rs"]
+#[path = "../../../web/tests/web/server.rs"]
 pub mod server;
 
 use belay_engine::{Answer, ErrorCode, KeySource, Mode, SearchBackEnd, WebSettings};

@@ -7,7 +7,7 @@ use belay_workspace::{is_text, split_lines};
 
 use super::Plan;
 use crate::Reason;
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::listing::content;
 use crate::state::State;
 
@@ -21,14 +21,14 @@ type Lines = HashMap<blake3::Hash, usize>;
 
 /// By the plans' indexes.
 pub(super) struct Carried<'a> {
-    session: &'a Session<'a>,
+    locked: &'a LockedJournal<'a>,
     lost: HashMap<usize, Lines>,
     going: HashMap<usize, Lines>,
 }
 
 impl<'a> Carried<'a> {
-    pub fn new(session: &'a Session<'a>) -> Self {
-        Self { session, lost: HashMap::new(), going: HashMap::new() }
+    pub fn new(locked: &'a LockedJournal<'a>) -> Self {
+        Self { locked, lost: HashMap::new(), going: HashMap::new() }
     }
 
     pub fn hold_last_copies(&mut self, plans: &mut [Plan]) -> Result<()> {
@@ -66,7 +66,7 @@ impl<'a> Carried<'a> {
     /// Whatever their indentation.
     fn lines_only_in(&self, plan: &Plan, state: &State, other: &State) -> Result<Lines> {
         let lines = |state| -> Result<Lines> {
-            let text = content(self.session, plan, state)?.filter(|bytes| is_text(bytes)).unwrap_or_default();
+            let text = content(self.locked, plan, state)?.filter(|bytes| is_text(bytes)).unwrap_or_default();
             let lines = split_lines(&text).into_iter().map(<[u8]>::trim_ascii);
             Ok(lines.map(|line| (blake3::hash(line), line.len())).collect())
         };

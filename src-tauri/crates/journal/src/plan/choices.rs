@@ -9,7 +9,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::{Moves, database_of, live_log};
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::steps::Step;
 
 /// What the user decided about single paths. Each may be a folder, and relative to the workspace or absolute.
@@ -58,17 +58,17 @@ impl Chosen {
     }
 
     /// Fails unless each named path is one by which the user may know `steps`, or a folder above one.
-    pub fn check(&self, session: &Session, steps: &[Step]) -> Result<()> {
+    pub fn check(&self, locked: &LockedJournal, steps: &[Step]) -> Result<()> {
         let mut named =
             [&self.leave, &self.include, &self.overwrite, &self.only].into_iter().flat_map(|paths| &paths.0).peekable();
         if named.peek().is_none() {
             return Ok(());
         }
-        let moves = Moves::load(session.store())?;
+        let moves = Moves::load(locked.store())?;
         let mut changed: Vec<_> = steps.iter().flat_map(|step| moves.names(step)).collect();
         // A database and its log are listed together, whichever of them was changed.
         let databases: BTreeSet<_> = changed.iter().map(|path| database_of(path)).collect();
-        changed.extend(databases.iter().filter_map(|database| live_log(session.files, database)));
+        changed.extend(databases.iter().filter_map(|database| live_log(locked.files, database)));
         changed.extend(databases);
         let known: HashSet<_> =
             changed.iter().flat_map(|path| path.ancestors()).chain([Path::new("")]).map(slashed).collect();

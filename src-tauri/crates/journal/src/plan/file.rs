@@ -10,7 +10,7 @@ use super::places::{Moves, Place};
 use super::{Generated, Plan, Request, Scope, Target};
 use crate::Reason;
 use crate::copies::MAX_HELD_BYTES;
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::lines::{Flips, Hunks, Rendered, Weave, judge, render, reverting_unkept, start_of};
 use crate::state::{Marks, State};
 use crate::steps::Step;
@@ -43,31 +43,31 @@ impl Outcome {
 
 impl Track {
     /// `first` is the id of the first change that matters.
-    pub fn load(session: &Session, moves: &Moves, place: Place, first: i64) -> Result<Self> {
-        let mut steps = moves.steps_at(session.store(), &place)?;
+    pub fn load(locked: &LockedJournal, moves: &Moves, place: Place, first: i64) -> Result<Self> {
+        let mut steps = moves.steps_at(locked.store(), &place)?;
         steps.retain(|step| !step.is_users());
         let start = start_of(&steps, first);
         steps.retain(|step| step.id >= start);
         let now = match place.is_covered() {
             true => State::Absent,
-            false => session.peek(&place.path, steps.last().map(|step| &step.change.after)),
+            false => locked.peek(&place.path, steps.last().map(|step| &step.change.after)),
         };
-        Ok(Self { kept: session.store().kept(&steps)?, place, steps, now })
+        Ok(Self { kept: locked.store().kept(&steps)?, place, steps, now })
     }
 
-    pub fn weave(&self, session: &Session) -> Result<Weave> {
-        Weave::replay(&self.steps, &self.kept, &self.now, &|state| self.content(session, state))
+    pub fn weave(&self, locked: &LockedJournal) -> Result<Weave> {
+        Weave::replay(&self.steps, &self.kept, &self.now, &|state| self.content(locked, state))
     }
 
     /// From the journal's copy, or else from the file itself.
-    pub fn content(&self, session: &Session, state: &State) -> Result<Option<Vec<u8>>> {
+    pub fn content(&self, locked: &LockedJournal, state: &State) -> Result<Option<Vec<u8>>> {
         let Some(hash) = state.hash() else { return Ok(None) };
         let on_disk = || {
             let bytes =
-                self.now.has_content_of(state).then(|| session.files.content(&self.place.path, MAX_HELD_BYTES))?;
+                self.now.has_content_of(state).then(|| locked.files.content(&self.place.path, MAX_HELD_BYTES))?;
             bytes.filter(|bytes| content_hash(bytes) == hash)
         };
-        Ok(session.store().bytes(hash)?.or_else(on_disk))
+        Ok(locked.store().bytes(hash)?.or_else(on_disk))
     }
 
     /// Whether `steps` lead without a gap to what is there now.
@@ -110,13 +110,13 @@ impl Plan {
     }
 
     /// The user has kept so much of it that a revert would find nothing to do.
-    pub fn is_kept(&self, session: &Session) -> Result<bool> {
+    pub fn is_kept(&self, locked: &LockedJournal) -> Result<bool> {
         let kept = &self.track.kept;
         if kept.is_empty() {
             return Ok(false);
         }
         let is_all_kept = self.steps.iter().all(|step| kept.whole.contains(&step.id));
-        Ok(is_all_kept || !outcome(session, &self.track, &self.steps, Scope::Unkept)?.has_effect())
+        Ok(is_all_kept || !outcome(locked, &self.track, &self.steps, Scope::Unkept)?.has_effect())
     }
 }
 
@@ -129,17 +129,17 @@ pub(super) fn by_place(request: &Request, moves: &Moves) -> BTreeMap<Place, Vec<
     by_place
 }
 
-pub(super) fn plan_each(session: &Session, request: &Request, moves: &Moves) -> Result<Vec<Plan>> {
-    let mut generated = Generated::new(session.files);
+pub(super) fn plan_each(locked: &LockedJournal, request: &Request, moves: &Moves) -> Result<Vec<Plan>> {
+    let mut generated = Generated::new(locked.files);
     let mut plans = Vec::new();
     for (place, steps) in by_place(request, moves) {
         let names = steps.iter().flat_map(|step| moves.names(step)).collect::<Vec<_>>();
-        let track = Track::load(session, moves, place, steps[0].id)?;
+        let track = Track::load(locked, moves, place, steps[0].id)?;
         let mut plan = Plan::new(track, steps, request, &names);
         // What a tool edits or a command names is somebody's work, wherever it is.
         let is_named = |step: &Step| step.kind == Kind::Edit || step.names_its_path();
         plan.is_generated = generated.has(plan.path()) && !plan.steps.iter().any(is_named);
-        if decide(session, &mut plan, request.scope)? {
+        if decide(locked, &mut plan, request.scope)? {
             plans.push(plan);
         }
     }
@@ -147,7 +147,7 @@ pub(super) fn plan_each(session: &Session, request: &Request, moves: &Moves) -> 
 }
 
 /// False if taking the changes back would have no effect.
-fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
+fn decide(locked: &LockedJournal, plan: &mut Plan, scope: Scope) -> Result<bool> {
     let is_revert = matches!(scope, Scope::Unkept | Scope::Hunk(_));
     let first_scope = if scope == Scope::Redo { scope } else { Scope::Undo };
     let mut found = Outcome::default();
@@ -159,7 +159,7 @@ fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
         plan.doubt = Some(Reason::Uncertain);
     } else if plan.has_uncertain && !plan.is_included {
         let certain: Vec<_> = plan.steps.iter().filter(|step| !step.change.uncertain).cloned().collect();
-        found = outcome(session, &plan.track, &certain, first_scope)?;
+        found = outcome(locked, &plan.track, &certain, first_scope)?;
         if found.has_effect() {
             plan.steps = certain;
             plan.leaves_uncertain = !matches!(scope, Scope::Hunk(_));
@@ -168,12 +168,12 @@ fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
         }
     }
     if !found.has_effect() {
-        found = outcome(session, &plan.track, &plan.steps, first_scope)?;
+        found = outcome(locked, &plan.track, &plan.steps, first_scope)?;
     }
     if !found.has_effect() {
         let Some(last) = wiping_steps(plan, &found, scope) else { return Ok(false) };
         let is_partial = found.ends_as_it_began;
-        found = Outcome { is_partial, ..outcome(session, &plan.track, &last, first_scope)? };
+        found = Outcome { is_partial, ..outcome(locked, &plan.track, &last, first_scope)? };
         if !found.has_effect() {
             return Ok(false);
         }
@@ -182,7 +182,7 @@ fn decide(session: &Session, plan: &mut Plan, scope: Scope) -> Result<bool> {
         }
     }
     if is_revert && !plan.is_aside && (!plan.track.kept.is_empty() || scope != Scope::Unkept) {
-        found = outcome(session, &plan.track, &plan.steps, scope)?;
+        found = outcome(locked, &plan.track, &plan.steps, scope)?;
         plan.is_aside = !found.has_effect();
     }
     // The user has this very hunk before their eyes, and the file stays.
@@ -205,17 +205,17 @@ fn wiping_steps(plan: &Plan, found: &Outcome, scope: Scope) -> Option<Vec<Step>>
     Some(steps[last_kept + 1..].to_vec())
 }
 
-fn outcome(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> Result<Outcome> {
+fn outcome(locked: &LockedJournal, track: &Track, steps: &[Step], scope: Scope) -> Result<Outcome> {
     let Some(oldest) = steps.first().map(|step| &step.change.before) else { return Ok(Outcome::default()) };
     let to_oldest = || Target { state: oldest.clone(), bytes: None, takes_back: whole(steps) };
     let is_all = matches!(scope, Scope::Undo | Scope::Redo);
     let mut outcome = match is_all && track.ends_with(steps) {
         true => Outcome { target: Some(to_oldest()), ..Outcome::default() },
-        false => by_lines(session, track, steps, scope)?,
+        false => by_lines(locked, track, steps, scope)?,
     };
     let is_merge =
         outcome.obstacle.is_none() && !(is_all && track.ends_with(steps)) && !matches!(scope, Scope::Hunk(_));
-    if is_merge && would_mix_two_files(session, track, steps, scope, &outcome)? {
+    if is_merge && would_mix_two_files(locked, track, steps, scope, &outcome)? {
         outcome = Outcome { obstacle: Some(Reason::ChangedSince), ..Outcome::default() };
     }
     if outcome.obstacle.is_some() && *oldest == track.now {
@@ -232,7 +232,7 @@ fn outcome(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> Re
     }
     if let Some(Target { state, bytes: None, .. }) = &outcome.target
         && !state.has_content_of(&track.now)
-        && !session.is_at_hand(state)?
+        && !locked.is_at_hand(state)?
     {
         return Ok(Outcome { obstacle: Some(Reason::NoCopy), ..Outcome::default() });
     }
@@ -241,13 +241,13 @@ fn outcome(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> Re
 
 /// The `merged` lines would come from two files, one of which took the other's name.
 fn would_mix_two_files(
-    session: &Session,
+    locked: &LockedJournal,
     track: &Track,
     steps: &[Step],
     scope: Scope,
     merged: &Outcome,
 ) -> Result<bool> {
-    if track.steps.last().is_some_and(|last| session.holds_another_file(&track.place.path, &track.now, last)) {
+    if track.steps.last().is_some_and(|last| locked.holds_another_file(&track.place.path, &track.now, last)) {
         return Ok(true);
     }
     let Some(target) = merged.target.as_ref().filter(|target| target.state.is_file()) else { return Ok(false) };
@@ -260,9 +260,9 @@ fn would_mix_two_files(
         return Ok(true);
     }
     for (at, step) in steps.iter().enumerate() {
-        if target.takes_back.touches(step.id) && session.brought_another_file(step)? {
+        if target.takes_back.touches(step.id) && locked.brought_another_file(step)? {
             // Nothing may be left of what was written into the newcomer.
-            let without_it = by_lines(session, track, &steps[at..], scope)?;
+            let without_it = by_lines(locked, track, &steps[at..], scope)?;
             let is_as_before = without_it.target.is_some_and(|target| target.state.has_content_of(&step.change.before));
             return Ok(without_it.obstacle.is_some() || !is_as_before);
         }
@@ -270,8 +270,8 @@ fn would_mix_two_files(
     Ok(false)
 }
 
-fn by_lines(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> Result<Outcome> {
-    let weave = track.weave(session)?;
+fn by_lines(locked: &LockedJournal, track: &Track, steps: &[Step], scope: Scope) -> Result<Outcome> {
+    let weave = track.weave(locked)?;
     let all = weave.taking_back(&whole(steps));
     let (flips, is_partial) = match scope {
         Scope::Undo | Scope::Review | Scope::Redo => (all, false),
@@ -282,7 +282,7 @@ fn by_lines(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> R
         }
     };
     let target = |shown: &Flips, marked: &Flips| -> Result<std::result::Result<Target, Reason>> {
-        Ok(match render(&weave, shown, &|state| track.content(session, state))? {
+        Ok(match render(&weave, shown, &|state| track.content(locked, state))? {
             Rendered::Sound(state, bytes) => {
                 Ok(Target { state, bytes, takes_back: weave.marks(marked, &whole(steps).whole) })
             }

@@ -8,7 +8,7 @@ use belay_workspace::is_text;
 
 use super::{Plan, Target};
 use crate::Reason;
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::listing::content;
 use crate::state::State;
 use crate::steps::Step;
@@ -29,7 +29,7 @@ struct Losses {
     in_any_binary: Option<PathBuf>,
 }
 
-pub(super) fn hold_last_copies(session: &Session, plans: &mut [Plan]) -> Result<()> {
+pub(super) fn hold_last_copies(locked: &LockedJournal, plans: &mut [Plan]) -> Result<()> {
     let losses = Losses::among(plans);
     for plan in plans {
         let Some(target) = plan.target.as_ref().filter(|_| plan.result().is_some()) else { continue };
@@ -39,7 +39,7 @@ pub(super) fn hold_last_copies(session: &Session, plans: &mut [Plan]) -> Result<
         }
         let lost = match losses.with_content_of(plan, target) {
             None if target.state == State::Absent => losses.in_new_file(plan),
-            None => losses.in_old_file(session, plan)?,
+            None => losses.in_old_file(locked, plan)?,
             found => found,
         };
         if let Some(lost) = lost.cloned() {
@@ -105,13 +105,13 @@ impl Losses {
     }
 
     /// Lines that a text took in from a file of which there is a copy are found by `carried`.
-    fn in_old_file(&self, session: &Session, plan: &Plan) -> Result<Option<&PathBuf>> {
+    fn in_old_file(&self, locked: &LockedJournal, plan: &Plan) -> Result<Option<&PathBuf>> {
         let same_action = plan.steps.iter().find_map(|step| self.uncopied_by_action.get(&step.action));
         let any = self.in_any_binary.as_ref();
         if same_action.is_some() || any.is_none() || !is_by_a_command(plan) {
             return Ok(same_action);
         }
-        let is_text = content(session, plan, &plan.track.now)?.is_some_and(|bytes| is_text(&bytes));
+        let is_text = content(locked, plan, &plan.track.now)?.is_some_and(|bytes| is_text(&bytes));
         Ok(any.filter(|_| !is_text))
     }
 }

@@ -33,7 +33,7 @@ pub(crate) use places::{Moves, Place, parking_place};
 pub(crate) use sequence::{Sequence, Write};
 
 use crate::Reason;
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::state::{Marks, State};
 use crate::steps::Step;
 
@@ -140,7 +140,7 @@ impl Plan {
     }
 }
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     /// Sorted by path, and without what would have no effect.
     pub fn plan(&self, request: &Request) -> Result<Vec<Plan>> {
         let moves = Moves::load(self.store())?;

@@ -7,13 +7,13 @@ use belay_base::Result;
 
 use super::file::{by_place, whole};
 use super::{Moves, Plan, Request, Scope, Track};
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::lines::judge;
 use crate::state::{Change, Marks};
 use crate::steps::Step;
 
-pub(crate) fn moot_changes(session: &Session, request: &Request, plans: &[Plan]) -> Result<Vec<Change>> {
-    let moves = Moves::load(session.store())?;
+pub(crate) fn moot_changes(locked: &LockedJournal, request: &Request, plans: &[Plan]) -> Result<Vec<Change>> {
+    let moves = Moves::load(locked.store())?;
     let planned: HashSet<_> = plans.iter().map(|plan| &plan.track.place).collect();
     let mut changes = Vec::new();
     for (place, steps) in by_place(request, &moves) {
@@ -21,11 +21,11 @@ pub(crate) fn moot_changes(session: &Session, request: &Request, plans: &[Plan])
             continue;
         }
         let names: Vec<_> = steps.iter().flat_map(|step| moves.names(step)).collect();
-        let plan = Plan::new(Track::load(session, &moves, place, steps[0].id)?, steps, request, &names);
+        let plan = Plan::new(Track::load(locked, &moves, place, steps[0].id)?, steps, request, &names);
         if plan.is_aside || plan.is_left || plan.has_uncertain {
             continue;
         }
-        let takes_back = marks(session, &plan.track, &plan.steps, request.scope)?;
+        let takes_back = marks(locked, &plan.track, &plan.steps, request.scope)?;
         if !takes_back.is_empty() {
             let now = &plan.track.now;
             changes.push(Change { takes_back, ..Change::new(plan.path().into(), now.clone(), now.clone()) });
@@ -34,12 +34,12 @@ pub(crate) fn moot_changes(session: &Session, request: &Request, plans: &[Plan])
     Ok(changes)
 }
 
-fn marks(session: &Session, track: &Track, steps: &[Step], scope: Scope) -> Result<Marks> {
+fn marks(locked: &LockedJournal, track: &Track, steps: &[Step], scope: Scope) -> Result<Marks> {
     Ok(match scope {
         Scope::Redo if steps.iter().all(|step| step.change.before == step.change.after) => whole(steps),
         Scope::Undo if track.ends_with(steps) => whole(steps),
         Scope::Undo if track.steps.len() > steps.len() => {
-            let weave = track.weave(session)?;
+            let weave = track.weave(locked)?;
             let verdict = judge(&weave, weave.taking_back(&whole(steps)));
             if verdict.moot.is_empty() { Marks::default() } else { weave.marks(&verdict.moot, &whole(steps).whole) }
         }

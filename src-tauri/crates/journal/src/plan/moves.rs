@@ -11,7 +11,7 @@ use super::future::Future;
 use super::places::{Moves, Place, parking_place};
 use super::{Plan, Request, Scope, Target, Track, Write};
 use crate::Reason;
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::state::State;
 use crate::steps::Step;
 
@@ -51,7 +51,7 @@ impl Home {
     }
 }
 
-pub(super) fn plan_moves(session: &Session, request: &Request, moves: &Moves) -> Result<Vec<Plan>> {
+pub(super) fn plan_moves(locked: &LockedJournal, request: &Request, moves: &Moves) -> Result<Vec<Plan>> {
     let mut by_place: BTreeMap<Place, Vec<Step>> = BTreeMap::new();
     for step in request.steps.iter().filter(|step| step.change.moved_from.is_some()) {
         by_place.entry(moves.place_of(step)).or_default().push(step.clone());
@@ -64,8 +64,8 @@ pub(super) fn plan_moves(session: &Session, request: &Request, moves: &Moves) ->
             continue;
         }
         let has_moved_on = place.path != Home::of(moves, last, &last.change.path).path();
-        let now = if place.is_covered() { State::Absent } else { session.peek(&place.path, None) };
-        let kept = session.store().kept(&steps)?;
+        let now = if place.is_covered() { State::Absent } else { locked.peek(&place.path, None) };
+        let kept = locked.store().kept(&steps)?;
         let is_kept = request.scope == Scope::Unkept && !kept.whole.is_empty();
         let names: Vec<_> = steps.iter().flat_map(|step| moves.names(step)).collect();
         let mut plan = Plan::new(Track { place, steps: Vec::new(), kept, now: now.clone() }, steps, request, &names);

@@ -4,12 +4,12 @@ use belay_base::Result;
 use belay_workspace::content_hash;
 use rusqlite::params;
 
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::record::FILE_CLOCK_LAG_MS;
 use crate::state::{State, path_bytes};
 use crate::steps::Step;
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     /// The step gave its path what another path held until that same action.
     pub(super) fn brought_another_file(&self, step: &Step) -> Result<bool> {
         let Some(hash) = step.change.after.hash().filter(|hash| *hash != content_hash(&[])) else { return Ok(false) };

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use belay_base::Result;
+use belay_storage::Lock;
 use belay_workspace::tree::{Node, Rank};
 use rusqlite::params;
 
@@ -12,8 +13,7 @@ use super::Author;
 use super::look::is_under;
 use super::nested::Neighbours;
 use super::timing::{MIDDLING_MS, Run, SHORT_MS};
-use crate::database::Lock;
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::plan::Generated;
 use crate::state::{Change, State, path_bytes};
 use crate::store::{Kind, OpenAction};
@@ -38,7 +38,7 @@ struct Evidence<'a> {
     nodes: &'a [(PathBuf, Node)],
 }
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     /// Stores `changes`, which a look at the time `now` found among `nodes`.
     pub(super) fn attribute(&self, changes: Vec<Change>, nodes: &[(PathBuf, Node)], now: i64) -> Result<()> {
         if changes.is_empty() {

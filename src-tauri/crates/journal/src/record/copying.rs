@@ -10,7 +10,7 @@ use belay_workspace::tree::{Node, Rank};
 use super::look::{Look, Purpose, is_under};
 use crate::budget::Spare;
 use crate::copies::{Copied, Wanted, next_batch, read_batch};
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::state::path_from;
 
 /// A window looks again and again while a job runs. The job's logs and databases wait for the next recording.
@@ -18,7 +18,7 @@ const MAX_GLANCED_BYTES: u64 = 1_000_000;
 
 type Copies = HashMap<PathBuf, Copied>;
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     /// The files among `nodes` that should be copied: smallest first, and ignored ones after all else.
     pub(super) fn wanted(&self, nodes: &[(PathBuf, Node)], look: &Look) -> Vec<Wanted> {
         let mut wanted = Vec::new();

@@ -12,7 +12,7 @@ use ts_rs::TS;
 use super::Look;
 use super::copying::bytes;
 use crate::Journal;
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::state::State;
 
 #[derive(Default)]
@@ -41,7 +41,7 @@ impl Journal {
     ) -> Result<Coverage> {
         self.first_look(cancel)?;
         let look = Look { named: footprint.destroys.clone(), ..Look::looking() };
-        let at_risk = self.after_look(&look, cancel, |session| session.at_risk(footprint, turn_id))?;
+        let at_risk = self.after_look(&look, cancel, |locked| locked.at_risk(footprint, turn_id))?;
         // The rest of what is named is copied before the command runs.
         let mut not_covered = self.not_covered();
         not_covered.retain(|name| !Path::new(name).ancestors().any(|above| footprint.destroys.contains(above)));
@@ -50,7 +50,7 @@ impl Journal {
     }
 }
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     fn at_risk(&self, footprint: &Footprint, turn_id: Option<&str>) -> Result<Vec<Uncovered>> {
         let mut uncopied = Vec::new();
         let mut outermost: Vec<_> = footprint.destroys.iter().collect();

@@ -32,17 +32,17 @@ impl Journal {
         let look = Look::looking();
         let scan =
             scanner.scan(&self.files, &Sight { named: &look.named, keeps_open: None, is_stopped: &is_stopped })?;
-        let wanted = self.session(&self.lock_unless(cancel)?)?.wanted(&scan.nodes, &look);
+        let wanted = self.locked(&self.lock_unless(cancel)?)?.wanted(&scan.nodes, &look);
         self.copy_ahead(&wanted, &is_stopped)?;
 
         let lock = self.lock_unless(cancel)?;
-        let mut session = self.session(&lock)?;
-        if session.memory.generation == Some(generation) && session.store().open_actions()?.is_empty() {
-            return session.transaction(false, |session| session.take_in(scan, &look));
+        let mut locked = self.locked(&lock)?;
+        if locked.memory.generation == Some(generation) && locked.store().open_actions()?.is_empty() {
+            return locked.transaction(false, |locked| locked.take_in(scan, &look));
         }
         // The snapshot has moved on, or a command of another process names paths that the scan has passed over.
         scanner.reset();
-        session.transaction(false, |session| session.look(scanner, &look))
+        locked.transaction(false, |locked| locked.look(scanner, &look))
     }
 
     fn copy_ahead(&self, wanted: &[Wanted], is_stopped: &dyn Fn() -> bool) -> Result<()> {

@@ -14,7 +14,7 @@ use super::Author;
 use super::attribution::FILE_CLOCK_LAG_MS;
 use super::look::{Look, is_under};
 use super::timing::Run;
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::plan::Generated;
 use crate::state::{Change, Inode, State, path_bytes};
 use crate::store::{Kind, OpenAction};
@@ -22,7 +22,7 @@ use crate::store::{Kind, OpenAction};
 /// The files that earlier glances at one command have saved.
 pub(super) type Glanced = HashMap<PathBuf, (Stat, State)>;
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     /// It looks at single files only. Moves, deletions and new folders wait for the look at the command's end.
     pub(super) fn glance(&mut self, scanner: &mut Scanner, action: i64, glanced: &mut Glanced) -> Result<()> {
         let running = self.store().open_actions()?;

@@ -9,7 +9,7 @@ use belay_workspace::tree::{Node, Scan, Scanner, Sight, Stat, View};
 
 use super::{Author, NEW_FOLDER_MODE};
 use crate::copies::Copied;
-use crate::journal::{Memory, Session};
+use crate::journal::{LockedJournal, Memory};
 use crate::state::{Change, Inode, Known, State, path_bytes};
 
 /// Why the journal looks, which decides what it may copy and prune.
@@ -76,7 +76,7 @@ pub(crate) fn is_under(path: &Path, roots: &BTreeSet<PathBuf>) -> bool {
     !roots.is_empty() && path.ancestors().any(|above| roots.contains(above))
 }
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     /// If the transaction around this fails, the caller must reset `scanner`.
     pub fn look(&mut self, scanner: &mut Scanner, look: &Look) -> Result<()> {
         let mut named = self.named_by_running_commands()?;

@@ -15,7 +15,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use belay_base::Result;
+use belay_base::{CallId, ChatId, Result, TurnId};
+use belay_storage::Lock;
 use belay_workspace::tree::Node;
 use belay_workspace::{FileChange, Footprint};
 use parking_lot::Mutex;
@@ -27,8 +28,7 @@ pub(crate) use look::Look;
 pub(crate) use postponed::Postponed;
 
 use crate::Journal;
-use crate::database::Lock;
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::state::{Change, Inode, State};
 use crate::store::Kind;
 
@@ -55,8 +55,8 @@ pub struct Recording {
 }
 
 impl Author {
-    pub fn call(chat_id: &str, turn_id: &str, call_id: &str) -> Self {
-        let [chat_id, turn_id, call_id] = [chat_id, turn_id, call_id].map(|id| Some(id.to_owned()));
+    pub fn call(chat_id: &ChatId, turn_id: &TurnId, call_id: &CallId) -> Self {
+        let [chat_id, turn_id, call_id] = [chat_id.to_string(), turn_id.to_string(), call_id.to_string()].map(Some);
         Self { chat_id, turn_id, call_id, chat_head: None }
     }
 
@@ -79,24 +79,24 @@ impl Journal {
         cancel: &CancellationToken,
     ) -> Result<Recording> {
         let mut lock = self.lock_unless(cancel)?;
-        if self.session(&lock)?.may_miss_a_move(edits)? {
+        if self.locked(&lock)?.may_miss_a_move(edits)? {
             drop(lock);
             self.after_look(&Look::looking(), cancel, |_| Ok(()))?;
             lock = self.lock_unless(cancel)?;
         }
-        let action = self.session(&lock)?.transaction(true, |session| {
-            session.look_at(edits.iter().map(|edit| &edit.path))?;
-            let store = session.store();
-            store.note_budget(session.limits.budget_bytes)?;
+        let action = self.locked(&lock)?.transaction(true, |locked| {
+            locked.look_at(edits.iter().map(|edit| &edit.path))?;
+            let store = locked.store();
+            store.note_budget(locked.limits.budget_bytes)?;
             let action = store.open_action(Kind::Edit, &author, self.files.git_branch())?;
-            let changes = session.planned(edits)?;
+            let changes = locked.planned(edits)?;
             for change in &changes {
                 store.add_change(action, &Change { turn_id: author.turn_id.clone(), ..change.clone() })?;
             }
-            if store.used_bytes()? > session.limits.budget_bytes {
+            if store.used_bytes()? > locked.limits.budget_bytes {
                 let sides = changes.iter().flat_map(|change| [&change.before, &change.after]);
                 let fresh: HashSet<_> = sides.filter_map(State::hash).collect();
-                store.prune(store.spare_copies(None)?, &fresh, session.limits.budget_bytes)?;
+                store.prune(store.spare_copies(None)?, &fresh, locked.limits.budget_bytes)?;
             }
             Ok(action)
         })?;
@@ -112,10 +112,10 @@ impl Journal {
         cancel: &CancellationToken,
     ) -> Result<Recording> {
         self.first_look(cancel)?;
-        self.after_look(&Look::before(&author, footprint), cancel, |session| {
-            session.store().note_budget(session.limits.budget_bytes)?;
-            let action = session.store().open_action(Kind::Command, &author, self.files.git_branch())?;
-            session.store().note_command(action, command, footprint, self.files.git_position())?;
+        self.after_look(&Look::before(&author, footprint), cancel, |locked| {
+            locked.store().note_budget(locked.limits.budget_bytes)?;
+            let action = locked.store().open_action(Kind::Command, &author, self.files.git_branch())?;
+            locked.store().note_command(action, command, footprint, self.files.git_position())?;
             let lock = Lock::try_take(&self.running_mark(action))?;
             Ok(Recording { journal: self.clone(), action, is_edit: false, was_refused: false, lock })
         })
@@ -129,17 +129,17 @@ impl Journal {
         &self,
         look: &Look,
         cancel: &CancellationToken,
-        work: impl FnOnce(&mut Session) -> Result<T>,
+        work: impl FnOnce(&mut LockedJournal) -> Result<T>,
     ) -> Result<T> {
         let mut scanner = self.scanner(cancel)?;
         let lock = self.lock_unless(cancel)?;
-        let mut session = self.session(&lock)?;
-        let worked = session.transaction(look.starts_command, |session| {
-            session.look(&mut scanner, look)?;
-            work(session)
+        let mut locked = self.locked(&lock)?;
+        let worked = locked.transaction(look.starts_command, |locked| {
+            locked.look(&mut scanner, look)?;
+            work(locked)
         });
         let done = worked.inspect_err(|_| scanner.reset())?;
-        session.store().sweep_large_files()?;
+        locked.store().sweep_large_files()?;
         Ok(done)
     }
 }
@@ -147,7 +147,7 @@ impl Journal {
 impl Recording {
     /// The call is over but its command goes on as a job. Counts the files that it has changed so far.
     pub fn checkpoint(&mut self) -> Result<usize> {
-        self.after_command(|session| session.store().become_job(self.action))
+        self.after_command(|locked| locked.store().become_job(self.action))
     }
 
     /// To be called now and then while a command runs. It saves the files that have changed and come to rest.
@@ -157,9 +157,7 @@ impl Recording {
         move || {
             let mut scanner = journal.scanner(&CancellationToken::new())?;
             let lock = journal.lock()?;
-            journal
-                .session(&lock)?
-                .transaction(true, |session| session.glance(&mut scanner, action, &mut glanced.lock()))
+            journal.locked(&lock)?.transaction(true, |locked| locked.glance(&mut scanner, action, &mut glanced.lock()))
         }
     }
 
@@ -171,28 +169,28 @@ impl Recording {
     /// Counts the files that were changed.
     pub fn finish(mut self) -> Result<usize> {
         if let Some(lock) = self.lock.as_ref().filter(|_| self.is_edit) {
-            return self.journal.resume(lock)?.transaction(false, |session| {
-                session.settle(&session.store().steps_of(self.action)?, |_| self.was_refused)?;
-                session.store().close_action(self.action)?;
-                session.count_files(self.action)
+            return self.journal.resume(lock)?.transaction(false, |locked| {
+                locked.settle(&locked.store().steps_of(self.action)?, |_| self.was_refused)?;
+                locked.store().close_action(self.action)?;
+                locked.count_files(self.action)
             });
         }
-        let changed = self.after_command(|session| session.store().close_action(self.action))?;
+        let changed = self.after_command(|locked| locked.store().close_action(self.action))?;
         self.lock = None;
         let _ = std::fs::remove_file(self.journal.running_mark(self.action));
         Ok(changed)
     }
 
-    fn after_command(&self, mark: impl FnOnce(&Session) -> Result<()>) -> Result<usize> {
-        self.journal.after_look(&Look::after_command(), &CancellationToken::new(), |session| {
-            session.store().note_head(self.action, session.files.git_position(), session.files.git_branch())?;
-            mark(session)?;
-            session.count_files(self.action)
+    fn after_command(&self, mark: impl FnOnce(&LockedJournal) -> Result<()>) -> Result<usize> {
+        self.journal.after_look(&Look::after_command(), &CancellationToken::new(), |locked| {
+            locked.store().note_head(self.action, locked.files.git_position(), locked.files.git_branch())?;
+            mark(locked)?;
+            locked.count_files(self.action)
         })
     }
 }
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     /// A folder that was moved while a job ran has to be followed before an edit in it is stored.
     /// Otherwise the next look would take that edit for the job's.
     fn may_miss_a_move(&self, edits: &[FileChange]) -> Result<bool> {

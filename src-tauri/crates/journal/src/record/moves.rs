@@ -9,7 +9,7 @@ use belay_workspace::tree::{Identity, Node, Scan, Stat, View};
 
 use super::look::difference;
 use crate::copies::MAX_HELD_BYTES;
-use crate::journal::Session;
+use crate::journal::LockedJournal;
 use crate::plan::parking_place;
 use crate::state::{Change, Known, State, rebased};
 
@@ -18,7 +18,7 @@ struct Move {
     to: PathBuf,
 }
 
-impl Session<'_> {
+impl LockedJournal<'_> {
     /// Makes the snapshot follow the moves in `scan`. Gives them, each after the removal of what was in its way.
     pub(super) fn follow_moves(&mut self, scan: &Scan) -> Result<Vec<Change>> {
         let mut pending = self.find_moves(scan);

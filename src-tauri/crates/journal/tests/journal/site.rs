@@ -125,7 +125,7 @@ impl Site {
     }
 
     fn author(&self) -> Author {
-        Author::call(self.chat, &self.turn, "call")
+        Author::call(&self.chat.into(), &self.turn.as_str().into(), &"call".into())
     }
 }
 

@@ -27,9 +27,9 @@ const ADVICE: &str =
 
 /// The token's headers, and when to renew them. That is wall-clock time, which goes on while a laptop sleeps.
 #[derive(Default)]
-pub(super) struct Session(Mutex<(HeaderMap, u64)>);
+pub(super) struct CachedToken(Mutex<(HeaderMap, u64)>);
 
-impl Session {
+impl CachedToken {
     pub async fn authorize(&self, account: &Account, headers: &mut HeaderMap) -> Result<(), Failure> {
         let mut session = self.0.lock().await;
         if now_ms() >= session.1 {

@@ -19,7 +19,7 @@ pub(crate) struct Server {
     key: Option<String>,
     /// The key's header and the user's own.
     headers: HeaderMap,
-    google: google::Session,
+    google: google::CachedToken,
 }
 
 impl Server {
@@ -37,7 +37,7 @@ impl Server {
             return Err(Error::new(ErrorCode::BadKey, message));
         }
         let headers = headers(&account, key.as_deref())?;
-        Ok(Self { account, key, headers, google: google::Session::default() })
+        Ok(Self { account, key, headers, google: google::CachedToken::default() })
     }
 
     /// For Vertex, the address of the project and location under API `version`; for Bedrock, that of `service`.

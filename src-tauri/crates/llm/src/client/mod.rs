@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use belay_base::{Error, ErrorCode, Result};
+use belay_base::{Error, ErrorCode, Notice, Result};
 use tokio::sync::Mutex;
 
 use crate::auth::Server;
@@ -44,7 +44,7 @@ pub enum Progress<'a> {
         message: String,
     },
     /// Something for the user to know.
-    Notice(String),
+    Notice(Notice),
 }
 
 /// Clones share what they learn of the server.

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use belay_base::Result;
+use belay_base::{Notice, Result};
 
 use super::{Client, Progress, Request};
 use crate::{Dropped, Reply, history};
@@ -55,13 +55,10 @@ impl Client {
             let (mut count, mut wait) = ((1, 1), Duration::ZERO);
             if let Some(tool) = failure.refused_tool(&tools).filter(|_| may_lose_a_tool) {
                 refused.push(tool.name.clone());
-                notices.push(format!(
-                    "The provider refused the schema of `{}`, so the model goes without that tool.",
-                    tool.name
-                ));
+                notices.push(Notice::SchemaRefused { tool: tool.name.clone() });
             } else if let Some(what) = failure.suspects.iter().find(|what| held.contains(what)) {
                 dropped.push(*what);
-                notices.push(notice(*what).into());
+                notices.push(notice(*what));
             } else if let Some(wait) = failure.wait.filter(|wait| failure.is_passing && *wait > MAX_WAIT) {
                 error.message += &format!(" It asks for a wait of {} minutes.", wait.as_secs() / 60);
                 return Err(error);
@@ -83,9 +80,9 @@ fn backoff(attempt: u32) -> Duration {
     FIRST_BACKOFF.saturating_mul(2_u32.saturating_pow(attempt)).min(MAX_BACKOFF).mul_f64(1.0 - fastrand::f64() / 4.0)
 }
 
-fn notice(what: Dropped) -> &'static str {
+fn notice(what: Dropped) -> Notice {
     match what {
-        Dropped::Images => "The provider refused an image, so the model sees a note in place of the images so far.",
-        Dropped::Reasoning => "The provider refused the model's earlier reasoning, so the chat goes on without it.",
+        Dropped::Images => Notice::ImageRefused,
+        Dropped::Reasoning => Notice::ReasoningRefused,
     }
 }

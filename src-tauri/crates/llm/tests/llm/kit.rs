@@ -97,7 +97,7 @@ pub async fn ask_with(
         Progress::Retry { wait, .. } => {
             shown = Shown { waits: [&shown.waits[..], &[wait]].concat(), ..Shown::default() }
         }
-        Progress::Notice(text) => shown.notices.push(text),
+        Progress::Notice(text) => shown.notices.push(text.to_string()),
     };
     let reply =
         client.reply(Request { system: "Be brief.", tools, messages, chat_id: "chat-1" }, retries, &mut on).await;

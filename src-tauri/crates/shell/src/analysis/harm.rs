@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use belay_base::Hazard;
+
 use super::among;
 use super::call::Call;
 use super::paths::Folders;
@@ -10,29 +12,23 @@ use crate::syntax::Word;
 const SYSTEM_FOLDERS: &str = "/ /bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /srv /usr /usr/bin /usr/lib \
     /usr/local /var /Applications /Library /System /Users /private /private/etc /private/var";
 const DISKS: [&str; 11] = ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "dm-", "md"];
-const DISCARDS: &str = "discards changes";
-pub(super) const OVERWRITES_DISK: &str = "it overwrites a disk";
 
-pub(super) fn blocked(call: Call, folders: &Folders) -> Option<&'static str> {
+pub(super) fn blocked(call: Call, folders: &Folders) -> Option<Hazard> {
     let vital = |words: &[Word]| words.iter().any(|word| folders.wholly_named(word).iter().any(|path| is_vital(path)));
     let names_disk = || call.operands().any(is_disk);
     match call.name {
-        "rm" if call.has("-r -R --recursive") && vital(call.arguments) => {
-            Some("it deletes the system or a home folder")
-        }
-        "find" if call.has_word("-delete") && !has_filter(call) && vital(call.arguments) => {
-            Some("it deletes the system or a home folder")
-        }
+        "rm" if call.has("-r -R --recursive") && vital(call.arguments) => Some(Hazard::DeletesSystem),
+        "find" if call.has_word("-delete") && !has_filter(call) && vital(call.arguments) => Some(Hazard::DeletesSystem),
         "chmod" | "chown" | "chgrp" if call.has("-R --recursive") && call.operands().any(is_system_folder) => {
-            Some("it changes the permissions of the whole system")
+            Some(Hazard::ChangesSystemModes)
         }
-        "dd" if call.texts().filter_map(|text| text.strip_prefix("of=")).any(is_disk) => Some(OVERWRITES_DISK),
-        "shred" | "wipefs" | "blkdiscard" | "tee" if names_disk() => Some(OVERWRITES_DISK),
-        "cp" if call.operands().last().is_some_and(is_disk) => Some(OVERWRITES_DISK),
-        "diskutil" if call.first_operand().starts_with("erase") => Some("it formats a disk"),
+        "dd" if call.texts().filter_map(|text| text.strip_prefix("of=")).any(is_disk) => Some(Hazard::OverwritesDisk),
+        "shred" | "wipefs" | "blkdiscard" | "tee" if names_disk() => Some(Hazard::OverwritesDisk),
+        "cp" if call.operands().last().is_some_and(is_disk) => Some(Hazard::OverwritesDisk),
+        "diskutil" if call.first_operand().starts_with("erase") => Some(Hazard::FormatsDisk),
         name if name.starts_with("mkfs.") || name.starts_with("newfs") || among(name, "mkfs mke2fs mkswap") => {
             let makes_image = call.operands().last().is_some_and(|target| target.ends_with(".img"));
-            (!makes_image || names_disk()).then_some("it formats a disk")
+            (!makes_image || names_disk()).then_some(Hazard::FormatsDisk)
         }
         _ => None,
     }
@@ -57,57 +53,60 @@ fn has_filter(find: Call) -> bool {
 }
 
 /// `fed` is true if the call gets more arguments than it shows, from `xargs` or `find`.
-pub(super) fn risk(call: Call, fed: bool, names_file: bool) -> Option<&'static str> {
+pub(super) fn risk(call: Call, fed: bool, names_file: bool) -> Option<Hazard> {
     let subcommand = call.subcommand();
     match call.name {
-        "rm" if fed || call.has("-r -R --recursive") => Some("deletes files"),
-        "shred" | "rimraf" => Some("deletes files"),
-        "find" if call.has_word("-delete") => Some("deletes files"),
+        "rm" if fed || call.has("-r -R --recursive") => Some(Hazard::DeletesFiles),
+        "shred" | "rimraf" => Some(Hazard::DeletesFiles),
+        "find" if call.has_word("-delete") => Some(Hazard::DeletesFiles),
         "rsync" if call.texts().any(|text| text.starts_with("--del") || text == "--remove-source-files") => {
-            Some("deletes files")
+            Some(Hazard::DeletesFiles)
         }
-        "git" if subcommand.name == "checkout" && names_file && !subcommand.has("-b") => Some(DISCARDS),
+        "git" if subcommand.name == "checkout" && names_file && !subcommand.has("-b") => Some(Hazard::DiscardsChanges),
         "git" => git_risk(subcommand),
         "npm" | "pnpm" | "yarn" | "cargo" | "poetry" | "uv" if subcommand.is("publish unpublish yank") => {
-            (!call.has_word("--dry-run")).then_some("changes a public package")
+            (!call.has_word("--dry-run")).then_some(Hazard::ChangesPackage)
         }
-        "gh" if subcommand.first_operand() == "delete" => Some("deletes on GitHub"),
-        "docker" | "podman" if call.has_word("prune") => Some("deletes containers or volumes"),
-        "kubectl" | "terraform" if call.has_word("delete destroy") => Some("deletes infrastructure"),
-        "shutdown" | "reboot" | "poweroff" | "halt" => Some("stops this computer"),
+        "gh" if subcommand.first_operand() == "delete" => Some(Hazard::DeletesOnGitHub),
+        "docker" | "podman" if call.has_word("prune") => Some(Hazard::DeletesContainers),
+        "kubectl" | "terraform" if call.has_word("delete destroy") => Some(Hazard::DeletesInfrastructure),
+        "shutdown" | "reboot" | "poweroff" | "halt" => Some(Hazard::StopsComputer),
         _ => None,
     }
 }
 
-fn git_risk(git: Call) -> Option<&'static str> {
+fn git_risk(git: Call) -> Option<Hazard> {
     let (risky, risk) = match git.name {
-        "reset" => (git.has("--hard --merge"), DISCARDS),
+        "reset" => (git.has("--hard --merge"), Hazard::DiscardsChanges),
         "checkout" => {
             let names_paths =
                 git.has_word("--") || git.operands().any(|name| name == "." || name.ends_with(['/', '*']));
-            (names_paths || git.has("-f -B --force") || (git.operands().count() > 1 && !git.has("-b -t")), DISCARDS)
+            (
+                names_paths || git.has("-f -B --force") || (git.operands().count() > 1 && !git.has("-b -t")),
+                Hazard::DiscardsChanges,
+            )
         }
-        "restore" => (!git.has("-S --staged") || git.has("-W --worktree"), DISCARDS),
-        "switch" => (git.has("-f -C --force --discard-changes"), DISCARDS),
-        "stash" => (among(git.first_operand(), "drop clear"), DISCARDS),
-        "clean" => (!matches!(git.texts().next(), Some("-n" | "-nd" | "-ndx" | "--dry-run")), "deletes files"),
-        "rm" => (git.has("-r -f --force") && !git.has("--cached"), "deletes files"),
-        "worktree" => (git.first_operand() == "remove" && git.has("-f --force"), "deletes files"),
+        "restore" => (!git.has("-S --staged") || git.has("-W --worktree"), Hazard::DiscardsChanges),
+        "switch" => (git.has("-f -C --force --discard-changes"), Hazard::DiscardsChanges),
+        "stash" => (among(git.first_operand(), "drop clear"), Hazard::DiscardsChanges),
+        "clean" => (!matches!(git.texts().next(), Some("-n" | "-nd" | "-ndx" | "--dry-run")), Hazard::DeletesFiles),
+        "rm" => (git.has("-r -f --force") && !git.has("--cached"), Hazard::DeletesFiles),
+        "worktree" => (git.first_operand() == "remove" && git.has("-f --force"), Hazard::DeletesFiles),
         "push" => {
             let forced = git.has("-f -d --force-with-lease --delete --mirror --prune");
-            (forced || git.operands().any(|name| name.starts_with(['+', ':'])), "overwrites remote history")
+            (forced || git.operands().any(|name| name.starts_with(['+', ':'])), Hazard::OverwritesRemote)
         }
-        "branch" => (git.has("-D -M -f --force"), "can drop commits"),
-        "reflog" => (among(git.first_operand(), "expire delete"), "can drop commits"),
-        "update-ref" => (git.has("-d"), "can drop commits"),
-        "gc" => (git.has("--prune"), "can drop commits"),
-        _ => (git.is("filter-branch filter-repo prune"), "rewrites history"),
+        "branch" => (git.has("-D -M -f --force"), Hazard::DropsCommits),
+        "reflog" => (among(git.first_operand(), "expire delete"), Hazard::DropsCommits),
+        "update-ref" => (git.has("-d"), Hazard::DropsCommits),
+        "gc" => (git.has("--prune"), Hazard::DropsCommits),
+        _ => (git.is("filter-branch filter-repo prune"), Hazard::RewritesHistory),
     };
     risky.then_some(risk)
 }
 
 /// Why a rule for the first words can't vouch for this call.
-pub(super) fn doubt(call: Call, fed: bool) -> Option<&'static str> {
+pub(super) fn doubt(call: Call, fed: bool) -> Option<Hazard> {
     let is_message = |option: &Word| among(&option.text, "-m -am --message");
     let unknown = |at: usize, word: &Word| {
         word.expands
@@ -118,11 +117,11 @@ pub(super) fn doubt(call: Call, fed: bool) -> Option<&'static str> {
         || (call.is("printf test [ [[ wait") && call.has("-v -p"))
         || (call.name == "printf" && call.arguments.first().is_some_and(|format| format.expands && !format.quoted));
     if call.name == "git" && call.leading().has("-c --config-env --exec-path") {
-        Some("changes git's settings")
+        Some(Hazard::ChangesGitSettings)
     } else if sets_variable || (call.name == "export" && !call.arguments.is_empty()) {
-        Some("sets variables")
+        Some(Hazard::SetsVariables)
     } else if has_unknown && (call.is("rm git find rsync dd") || super::reading::shows_files(call)) {
-        Some("arguments not known in advance")
+        Some(Hazard::UnknownArguments)
     } else {
         None
     }

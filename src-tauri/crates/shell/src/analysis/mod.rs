@@ -12,7 +12,7 @@ mod wrappers;
 
 use std::path::{Path, PathBuf};
 
-use belay_base::{Error, ErrorCode, Result};
+use belay_base::{Error, ErrorCode, Hazard, Result};
 use belay_workspace::Footprint;
 
 pub use phrase::Phrase;
@@ -26,9 +26,9 @@ const MAX_COMMAND_BYTES: usize = 100_000;
 pub struct Analysis {
     pub parts: Vec<Part>,
     /// Why `parts` may not be all that runs.
-    pub unclear: Option<&'static str>,
+    pub unclear: Option<Hazard>,
     /// Why this must never run.
-    pub blocked: Option<&'static str>,
+    pub blocked: Option<Hazard>,
     /// Relative to the workspace.
     pub footprint: Footprint,
 }
@@ -44,9 +44,9 @@ pub struct Part {
     /// `text` says all that it does: it has no expansion and no here-document.
     pub self_contained: bool,
     /// What it destroys, or another reason for a warning.
-    pub risk: Option<&'static str>,
+    pub risk: Option<Hazard>,
     /// Why its first words don't tell what it does.
-    pub doubt: Option<&'static str>,
+    pub doubt: Option<Hazard>,
     pub only_reads: bool,
     /// It only prints, filters its input or moves within the workspace, so more access gives it nothing.
     pub inert: bool,
@@ -81,7 +81,7 @@ impl Analysis {
             invalid("The command is too large to check: it may have 1,000 parts and 24 levels of nesting. Write it to a file, and run that.")
         })?;
         if cfg!(windows) {
-            analysis.unclear = Some("it is PowerShell");
+            analysis.unclear = Some(Hazard::PowerShell);
         }
         analysis.footprint.is_complete &= analysis.unclear.is_none();
         analysis.footprint = analysis.footprint.within(root);

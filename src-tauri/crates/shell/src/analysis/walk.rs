@@ -1,5 +1,7 @@
 //! From simple commands, through their wrappers, to parts.
 
+use belay_base::Hazard;
+
 use super::call::{Call, is_installed};
 use super::footprint::Tracer;
 use super::paths::Folders;
@@ -62,7 +64,7 @@ impl Walk {
             let calls_it = |command: &Simple| Call::new(&command.words).name == name;
             let body = script.commands.get(*first..).unwrap_or_default();
             if body.windows(2).any(|pair| pair[0].piped && pair.iter().all(calls_it)) {
-                self.analysis.blocked = Some("it is a fork bomb");
+                self.analysis.blocked = Some(Hazard::ForkBomb);
             }
         }
         for simple in &script.commands {
@@ -89,7 +91,7 @@ impl Walk {
         around.layers.push(texts(words).collect());
         if words.first().is_some_and(|program| program.expands || program.glob || (around.fed && program.text == "{}"))
         {
-            self.analysis.unclear.get_or_insert("a program's name is known only when it runs");
+            self.analysis.unclear.get_or_insert(Hazard::UnknownProgram);
         }
         let Some(wrapped) = wrappers::unwrap(call) else {
             self.part(simple, words, &around);
@@ -117,7 +119,7 @@ impl Walk {
             (Wrapped::Script(script), _) => self.wrapped_script(simple, call, &script, &around),
             (Wrapped::Input, Some(script)) => self.wrapped_script(simple, call, script, &around),
             (Wrapped::Input, None) => {
-                self.analysis.unclear.get_or_insert("a shell runs whatever it is sent");
+                self.analysis.unclear.get_or_insert(Hazard::ShellReadsInput);
                 self.part(simple, words, &around);
                 Some(())
             }
@@ -126,12 +128,12 @@ impl Walk {
 
     fn wrapped_script(&mut self, simple: &Simple, shell: Call, script: &Word, around: &Around) -> Option<()> {
         if !shell.is("bash eval trap") && ["$'", "[[", "&>"].iter().any(|syntax| script.text.contains(syntax)) {
-            self.analysis.unclear.get_or_insert("it gives bash's own syntax to another shell");
+            self.analysis.unclear.get_or_insert(Hazard::BashInOtherShell);
         }
         let has_placeholder =
             || script.text.contains("{}") || around.layers.iter().flatten().any(|word| word.starts_with("-I"));
         if script.expands || (around.fed && has_placeholder()) {
-            self.analysis.unclear.get_or_insert("a shell runs text that is known only then");
+            self.analysis.unclear.get_or_insert(Hazard::UnknownScript);
         }
         self.script(&script.text, around)?;
         // What is left of the wrapper: its redirections, and any word that a rule must name.
@@ -151,7 +153,7 @@ impl Walk {
         {
             return;
         }
-        let onto_disk = writes.iter().any(|target| harm::is_disk(&target.text)).then_some(harm::OVERWRITES_DISK);
+        let onto_disk = writes.iter().any(|target| harm::is_disk(&target.text)).then_some(Hazard::OverwritesDisk);
         self.analysis.blocked = self.analysis.blocked.or(onto_disk).or_else(|| harm::blocked(call, &self.folders));
 
         let reads = self.reads(simple, call);
@@ -178,7 +180,7 @@ impl Walk {
             prefix: prefix.map(|words| words.iter().map(|word| phrase::quote(word)).collect::<Vec<_>>().join(" ")),
             words: all,
             self_contained: !expands && !around.fed && !simple.evaluates && simple.input.is_none() && is_trimmed,
-            risk: harm::risk(call, around.fed, !reads.is_empty()).or(around.as_root.then_some("runs as another user")),
+            risk: harm::risk(call, around.fed, !reads.is_empty()).or(around.as_root.then_some(Hazard::OtherUser)),
             doubt,
             only_reads,
             inert: only_reads
@@ -201,14 +203,14 @@ impl Walk {
         named.flat_map(|word| self.folders.existing(word, within)).collect()
     }
 
-    fn doubt(&self, simple: &Simple, call: Call, around: &Around) -> Option<&'static str> {
+    fn doubt(&self, simple: &Simple, call: Call, around: &Around) -> Option<Hazard> {
         let unknown_input = simple.reads.iter().any(|word| word.expands || word.text.starts_with("/dev/tcp/"));
         let unknown_folder = self.folders.is_lost() && reading::shows_files(call) && !reading::is_filter(call);
         let unknown_matches = self.folders.gave_up_on_globs() && call.arguments.iter().any(|word| word.glob);
         if simple.evaluates {
-            Some("evaluates a variable")
+            Some(Hazard::EvaluatesVariable)
         } else if unknown_input || unknown_folder || unknown_matches {
-            Some("files not known in advance")
+            Some(Hazard::UnknownFiles)
         } else {
             harm::doubt(call, around.fed)
         }

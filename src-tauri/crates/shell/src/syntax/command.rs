@@ -1,5 +1,7 @@
 //! Lists, keywords and simple commands.
 
+use belay_base::Hazard;
+
 use super::{Scanner, Simple, Word, is_assignment};
 
 /// These only arrange the commands around them.
@@ -12,14 +14,14 @@ impl Scanner<'_> {
             self.skip_blanks();
             if self.rest.is_empty() {
                 if enclosed {
-                    self.unclear("a parenthesis is not closed");
+                    self.unclear(Hazard::OpenParenthesis);
                 }
                 return;
             } else if self.eat(")") {
                 if enclosed {
                     return;
                 }
-                self.unclear("a parenthesis is not opened");
+                self.unclear(Hazard::StrayParenthesis);
             } else if self.eat("\n") {
                 self.here_documents();
             } else if self.eat(";;&") || self.eat(";;") || self.eat(";&") {
@@ -89,7 +91,7 @@ impl Scanner<'_> {
                 self.skip_blanks();
                 self.eat("-p ");
             }
-            "coproc" => self.unclear("it starts a coprocess"),
+            "coproc" => self.unclear(Hazard::Coprocess),
             _ => return word == "esac" || KEYWORDS.contains(&word),
         }
         true
@@ -101,7 +103,7 @@ impl Scanner<'_> {
     }
 
     fn function(&mut self, name: &str) {
-        self.unclear("it defines a function");
+        self.unclear(Hazard::DefinesFunction);
         self.script.functions.push((name.into(), self.script.commands.len()));
     }
 
@@ -121,7 +123,7 @@ impl Scanner<'_> {
             self.evaluates = true;
             while self.next_word().is_some() || self.eat("\n") {}
             if !self.eat(")") {
-                self.unclear("an array is not closed");
+                self.unclear(Hazard::OpenArray);
             }
         }
     }
@@ -143,7 +145,7 @@ impl Scanner<'_> {
             }
         }
         if !self.eat(")") || self.evaluates {
-            self.unclear("a case pattern can't be followed");
+            self.unclear(Hazard::OddCasePattern);
         }
     }
 
@@ -158,7 +160,7 @@ impl Scanner<'_> {
                     simple.words.push(word);
                 }
                 None if ["&&", "|", "(", ")", "<", ">"].iter().any(|operator| self.eat(operator)) => {}
-                None => return self.unclear("a condition is not closed"),
+                None => return self.unclear(Hazard::OpenCondition),
             }
         }
     }

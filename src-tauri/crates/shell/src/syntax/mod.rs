@@ -10,11 +10,13 @@ mod word;
 /// Bounds recursion, here and through wrappers such as `bash -c`.
 pub const MAX_DEPTH: usize = 24;
 
+use belay_base::Hazard;
+
 #[derive(Debug, Default)]
 pub struct Script {
     /// A substitution comes before the command that holds it.
     pub commands: Vec<Simple>,
-    pub unclear: Option<&'static str>,
+    pub unclear: Option<Hazard>,
     /// Each function's name, and the index of its first command.
     pub functions: Vec<(String, usize)>,
     pub too_deep: bool,
@@ -98,7 +100,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn unclear(&mut self, why: &'static str) {
+    fn unclear(&mut self, why: Hazard) {
         self.script.unclear.get_or_insert(why);
     }
 

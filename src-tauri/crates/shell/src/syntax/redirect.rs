@@ -1,5 +1,7 @@
 //! Redirections and here-documents.
 
+use belay_base::Hazard;
+
 use super::{Scanner, Simple, Word};
 
 /// Each comes before those that it starts with.
@@ -25,7 +27,7 @@ impl Scanner<'_> {
         self.eat(operator);
         self.skip_blanks();
         let Some(target) = self.word() else {
-            self.unclear("a redirection has no target");
+            self.unclear(Hazard::NoRedirectionTarget);
             return true;
         };
         let is_descriptor = target.text.chars().all(|next| next.is_ascii_digit() || next == '-');
@@ -75,12 +77,12 @@ impl Scanner<'_> {
             match line.strip_prefix(&document.end.text) {
                 Some("") => return text,
                 // Inside a substitution, bash also ends the text at such a line.
-                Some(more) if self.depth > 0 && more.contains(')') => self.unclear("a here-document ends in mid-line"),
+                Some(more) if self.depth > 0 && more.contains(')') => self.unclear(Hazard::HereDocumentInLine),
                 _ => {}
             }
             text.extend([std::mem::take(&mut line).as_str(), "\n"]);
         }
-        self.unclear("a here-document is not closed");
+        self.unclear(Hazard::OpenHereDocument);
         text
     }
 }

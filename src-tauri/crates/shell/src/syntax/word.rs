@@ -1,5 +1,7 @@
 //! Quotes and expansions.
 
+use belay_base::Hazard;
+
 use super::{Scanner, Word, is_name_character};
 
 impl Scanner<'_> {
@@ -48,7 +50,7 @@ impl Scanner<'_> {
         word.quoted = true;
         word.text.push_str(self.take_while(|next| next != '\''));
         if !self.eat("'") {
-            self.unclear("a quote is not closed");
+            self.unclear(Hazard::OpenQuote);
         }
     }
 
@@ -58,7 +60,7 @@ impl Scanner<'_> {
         loop {
             match self.next() {
                 next if next == end => return,
-                None => return self.unclear("a quote is not closed"),
+                None => return self.unclear(Hazard::OpenQuote),
                 Some('\\') if self.eat("\n") => {}
                 Some('\\') if self.rest.starts_with(['$', '`', '\\']) || self.peek() == end => {
                     word.text.extend(self.next())
@@ -76,7 +78,7 @@ impl Scanner<'_> {
         loop {
             match self.next() {
                 Some('\'') => return,
-                None => return self.unclear("a quote is not closed"),
+                None => return self.unclear(Hazard::OpenQuote),
                 Some('\\') => match self.next() {
                     Some('n') => word.text.push('\n'),
                     Some('t') => word.text.push('\t'),
@@ -102,7 +104,7 @@ impl Scanner<'_> {
         } else if self.eat("{") {
             self.nested(Self::parameter);
         } else if self.rest.starts_with('[') {
-            self.unclear("it uses `$[`");
+            self.unclear(Hazard::OldArithmetic);
         } else if self.rest.starts_with(['?', '$', '!', '#', '@', '*', '-']) {
             self.next();
         } else {
@@ -117,7 +119,7 @@ impl Scanner<'_> {
         let outer = std::mem::take(&mut self.pending);
         self.nested(|scanner| scanner.list(true));
         if !std::mem::replace(&mut self.pending, outer).is_empty() {
-            self.unclear("a here-document is not closed");
+            self.unclear(Hazard::OpenHereDocument);
         }
     }
 
@@ -126,7 +128,7 @@ impl Scanner<'_> {
         loop {
             match self.next() {
                 Some('`') => break,
-                None => break self.unclear("a backtick is not closed"),
+                None => break self.unclear(Hazard::OpenBacktick),
                 Some('\\') if self.rest.starts_with(['$', '`', '\\']) || (in_quotes && self.rest.starts_with('"')) => {
                     source.extend(self.next());
                 }
@@ -148,10 +150,10 @@ impl Scanner<'_> {
         loop {
             match self.next() {
                 Some('}') => return,
-                None => return self.unclear("a brace is not closed"),
+                None => return self.unclear(Hazard::OpenBrace),
                 // What these mean here depends on the quotes around, and on the version of bash.
-                Some('\'') => self.unclear("it has a single quote inside `${}`"),
-                Some('<' | '>') if self.rest.starts_with('(') => self.unclear("it starts a process inside `${}`"),
+                Some('\'') => self.unclear(Hazard::QuoteInExpansion),
+                Some('<' | '>') if self.rest.starts_with('(') => self.unclear(Hazard::ProcessInExpansion),
                 Some('\\') => drop(self.next()),
                 Some('"') => self.interpolated(&mut inner, Some('"')),
                 Some('$') => self.dollar(&mut inner),
@@ -170,8 +172,8 @@ impl Scanner<'_> {
                 Some(')') if open > 0 => open -= 1,
                 Some(')') if self.eat(")") => break,
                 // Bash then reads it again, as two subshells.
-                Some(')') | None => break self.unclear("its `((` is not arithmetic"),
-                Some('\'' | '"' | '\\') => self.unclear("it has quotes in arithmetic"),
+                Some(')') | None => break self.unclear(Hazard::FalseArithmetic),
+                Some('\'' | '"' | '\\') => self.unclear(Hazard::QuotesInArithmetic),
                 Some('$') => self.dollar(&mut inner),
                 Some('`') => self.backticks(&mut inner, false),
                 Some(other) => self.evaluates |= !other.is_ascii_digit() && !" \t+-*/%<>=!&|^~?:,".contains(other),

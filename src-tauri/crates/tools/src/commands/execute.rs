@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use belay_base::{Error, ErrorCode, Result, text};
+use belay_base::{Error, ErrorCode, Result, blocking, text};
 use belay_llm::ToolSpec;
 use belay_shell::Access;
 use schemars::JsonSchema;
@@ -11,8 +11,9 @@ use serde_json::Value;
 
 use super::CommandPlan;
 use super::result::{PATIENCE, output, watch};
-use crate::{Context, Effect, Prepared, Tool, blocking, parse, spec};
+use crate::{Context, Effect, Prepared, Tool, parse, spec};
 
+pub const EXECUTE_COMMAND: &str = "execute_command";
 /// Long enough to see a server fail at its start.
 const BACKGROUND_PATIENCE: Duration = Duration::from_secs(1);
 const MAX_TIMEOUT_SECONDS: u64 = 7 * 24 * 3_600;
@@ -47,7 +48,7 @@ impl Tool for ExecuteCommand {
     fn spec(&self) -> ToolSpec {
         let description =
             if cfg!(windows) { include_str!("execute_command_windows.md") } else { include_str!("execute_command.md") };
-        spec::<Arguments>("execute_command", description)
+        spec::<Arguments>(EXECUTE_COMMAND, description)
     }
 
     async fn prepare(&self, arguments: Value, context: &Context) -> Result<Prepared> {

@@ -7,6 +7,7 @@ mod result;
 
 use std::sync::Arc;
 
+pub use execute::EXECUTE_COMMAND;
 pub use plan::CommandPlan;
 
 use crate::Tool;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use belay_shell::{Access, Ending, Report, Watch};
+use belay_shell::{Access, Ending, Report, Waiting};
 
 use crate::{CommandRun, Context, Display, Output, Running};
 
@@ -11,8 +11,8 @@ const MAX_RESULT_BYTES: usize = 50_000;
 /// Kept free for the lines after the output.
 const STATUS_BYTES: usize = 400;
 
-pub(super) fn watch<'a>(context: &'a Context, running: &'a Running, patience: Duration) -> Watch<'a> {
-    Watch {
+pub(super) fn watch<'a>(context: &'a Context, running: &'a Running, patience: Duration) -> Waiting<'a> {
+    Waiting {
         chat_id: &context.chat_id,
         patience,
         max_bytes: context.max_result_bytes.min(MAX_RESULT_BYTES).saturating_sub(STATUS_BYTES),

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use belay_base::{Error, ErrorCode, Result};
+use belay_base::{Error, ErrorCode, Result, blocking};
 use belay_workspace::{ChangeKind, Draft, Edit, FileChange, FileDiff, Place, content_hash, slashed};
 
 use super::changed_lines::changed_lines;
 use super::seen::{Extent, Seen};
 use super::{one_line, room};
-use crate::{Context, Display, Effect, Output, Prepared, blocking};
+use crate::{Context, Display, Effect, Output, Prepared};
 
 const MAX_SUMMARY_BYTES: usize = 10_000;
 

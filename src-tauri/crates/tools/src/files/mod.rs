@@ -14,7 +14,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use belay_base::{Error, Result};
+use belay_base::{Error, Result, blocking};
 use belay_llm::ToolSpec;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -25,7 +25,7 @@ pub use change::edit;
 pub use ledger::{Fresh, Ledger};
 pub use seen::Seen;
 
-use crate::{Context, Effect, Output, Prepared, Tool, blocking, parse, spec};
+use crate::{Context, Effect, Output, Prepared, Tool, parse, spec};
 
 /// What a result keeps free for saying what it left out.
 const NOTE_BYTES: usize = 600;

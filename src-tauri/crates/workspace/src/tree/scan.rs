@@ -7,7 +7,7 @@ use belay_base::{Error, Result};
 use cap_std::fs::Dir;
 
 use super::survey::{Folders, Survey};
-use super::watch::Watch;
+use super::watch::InotifyQueue;
 use super::{Node, View};
 use crate::FileSystemService;
 use crate::ignoring::Rules;
@@ -15,7 +15,7 @@ use crate::walk::Walk;
 
 #[derive(Default)]
 pub struct Scanner {
-    watch: Option<Watch>,
+    watch: Option<InotifyQueue>,
     folders: Folders,
     /// A write through a file's other name is not reported for this one, so these are looked at every time.
     hard_linked: BTreeSet<PathBuf>,
@@ -108,10 +108,11 @@ impl Scanner {
 
     fn roots(&mut self, root: &Path, sight: &Sight) -> Vec<PathBuf> {
         let changes_rules = |path: &PathBuf| path.ends_with(".gitignore") || path.ends_with(".git");
-        let changed = self.watch.as_ref().and_then(Watch::changed).filter(|paths| !paths.iter().any(changes_rules));
+        let changed =
+            self.watch.as_ref().and_then(InotifyQueue::changed).filter(|paths| !paths.iter().any(changes_rules));
         let changed = changed.filter(|_| self.peeked != [PathBuf::new()]);
         let Some(mut paths) = changed else {
-            *self = Self { watch: Watch::new(root), ..Self::default() };
+            *self = Self { watch: InotifyQueue::new(root), ..Self::default() };
             return vec![PathBuf::new()];
         };
         paths.extend(self.hard_linked.iter().chain(sight.named).cloned());

@@ -9,7 +9,7 @@ use belay_base::{Error, ErrorCode, Result};
 use parking_lot::{Mutex, RwLock};
 
 use super::tracked::Tracked;
-use super::watch::Watch;
+use super::watch::InotifyQueue;
 use super::{Node, Rank, Sight, View, has_other_names, node_in, remade};
 use crate::walk::{Entry, Visitor};
 use crate::{FileSystemService, slashed};
@@ -39,7 +39,7 @@ struct Folder {
 
 pub(super) struct Survey<'a> {
     files: &'a FileSystemService,
-    watch: Option<&'a Watch>,
+    watch: Option<&'a InotifyQueue>,
     folders: &'a Folders,
     sight: &'a Sight<'a>,
     entries: AtomicUsize,
@@ -57,7 +57,12 @@ pub(super) struct Found {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(files: &'a FileSystemService, watch: Option<&'a Watch>, folders: &'a Folders, sight: &'a Sight) -> Self {
+    pub fn new(
+        files: &'a FileSystemService,
+        watch: Option<&'a InotifyQueue>,
+        folders: &'a Folders,
+        sight: &'a Sight,
+    ) -> Self {
         folders.tracked.doubt();
         let root = Folder { repository: files.repository_root().map(Into::into), ..Folder::default() };
         folders.known.write().insert(PathBuf::new(), root);

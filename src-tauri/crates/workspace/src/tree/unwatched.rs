@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub(super) enum Watch {}
+pub(super) enum InotifyQueue {}
 
-impl Watch {
+impl InotifyQueue {
     pub fn new(_: &Path) -> Option<Self> {
         None
     }

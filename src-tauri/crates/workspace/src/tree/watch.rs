@@ -19,7 +19,7 @@ const LOCAL_FILE_SYSTEMS: [u32; 7] =
 /// Watches are a budget that all of the user's programs share.
 const MAX_FOLDERS: usize = 60_000;
 
-pub(super) struct Watch {
+pub(super) struct InotifyQueue {
     queue: OwnedFd,
     root: PathBuf,
     folders: Mutex<HashMap<i32, PathBuf>>,
@@ -27,7 +27,7 @@ pub(super) struct Watch {
     has_gap: AtomicBool,
 }
 
-impl Watch {
+impl InotifyQueue {
     pub fn new(root: &Path) -> Option<Self> {
         let queue = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()?;
         let watch = Self { queue, root: root.into(), folders: Mutex::default(), has_gap: false.into() };

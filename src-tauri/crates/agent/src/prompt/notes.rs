@@ -1,0 +1,47 @@
+//! The short messages that Belay adds to a chat for the model.
+
+use belay_shell::{Ending, JobInfo};
+
+use crate::policy::Mode;
+
+pub(crate) const CUT_OFF: &str = include_str!("cut_off.md");
+pub(crate) const EMPTY: &str = include_str!("empty.md");
+pub(crate) const INIT: &str = include_str!("init.md");
+pub(crate) const REPEATING: &str = include_str!("repeating.md");
+pub(crate) const TASK: &str = include_str!("task.md");
+const LISTED_PATHS: usize = 30;
+
+/// Only the way into and out of plan mode changes what the model should do.
+pub(crate) fn mode_change(told: Option<Mode>, mode: Mode) -> Option<&'static str> {
+    match (told == Some(Mode::Plan), mode == Mode::Plan) {
+        (false, true) => Some(include_str!("plan.md")),
+        (true, false) => Some("Plan mode is over. You can edit files and run commands."),
+        _ => None,
+    }
+}
+
+pub(crate) fn stale_files(paths: &[String]) -> String {
+    format!("These files changed after you read them. Read them again before editing: {}", list(paths))
+}
+
+pub(crate) fn job_ended(job: &JobInfo) -> String {
+    let how = match job.ending {
+        Ending::Exited { code } => format!("ended with status {code}"),
+        Ending::TimedOut { seconds } => format!("was stopped at its limit of {seconds} s"),
+        _ => "was stopped".into(),
+    };
+    format!("Job {} {how}. `manage_job` can read its output.", job.id)
+}
+
+/// Paths are quoted, since a file's name can hold anything.
+pub(crate) fn list(paths: &[String]) -> String {
+    let mut listed: Vec<_> = paths.iter().take(LISTED_PATHS).map(|path| format!("{path:?}")).collect();
+    if paths.len() > LISTED_PATHS {
+        listed.push(format!("and {} more", paths.len() - LISTED_PATHS));
+    }
+    listed.join(", ")
+}
+
+pub(crate) fn from_belay(text: &str) -> String {
+    format!("[Belay] {}", text.trim())
+}

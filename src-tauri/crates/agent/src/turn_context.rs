@@ -1,0 +1,89 @@
+//! What a turn shares with its sub-tasks: the checkout, the options, the user's chat, Stop and the budget.
+
+use std::sync::Arc;
+
+use belay_base::{ChatId, Result, TurnId, blocking};
+use belay_llm::Client;
+use belay_tools::Registry;
+use parking_lot::{Mutex, RwLock};
+use tokio_util::sync::CancellationToken;
+
+use crate::bus::Bus;
+use crate::checkout::Checkout;
+use crate::event::Finish;
+use crate::extensions::Extensions;
+use crate::first_times::FirstTimes;
+use crate::hooks::HookRunner;
+use crate::log::Store;
+use crate::policy::{Mode, Permissions, Rule};
+
+/// The configuration as it was when the turn started.
+#[derive(Clone)]
+pub struct TurnOptions {
+    pub model: Client,
+    /// Takes over for the rest of the turn when `model` stays overloaded.
+    pub fallback: Option<Client>,
+    pub mode: Mode,
+    /// Rules for this turn alone.
+    pub allow: Vec<Rule>,
+    pub max_steps: u32,
+    pub retries: u32,
+    pub spending_limit_usd: Option<f64>,
+    pub extensions: Arc<Extensions>,
+    /// The one part that can change in mid-turn, as when the user answers "always allow".
+    pub permissions: Arc<RwLock<Permissions>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct TurnContext {
+    /// The user's chat. Its mode and rules hold, it shows the approvals, and the journal files changes under it.
+    pub chat_id: ChatId,
+    pub turn_id: TurnId,
+    pub checkout: Arc<Checkout>,
+    pub store: Arc<Store>,
+    pub bus: Arc<Bus>,
+    pub built_in: Arc<Registry>,
+    pub first_times: Arc<FirstTimes>,
+    pub options: TurnOptions,
+    pub cancel: CancellationToken,
+    pub budget: Arc<Budget>,
+}
+
+/// Steps and dollars spent.
+#[derive(Default)]
+pub(crate) struct Budget(Mutex<(u32, f64)>);
+
+impl Budget {
+    pub fn spend(&self, usd: Option<f64>) {
+        self.0.lock().1 += usd.unwrap_or(0.0);
+    }
+}
+
+impl TurnContext {
+    pub fn hook_runner(&self) -> HookRunner<'_> {
+        let Self { checkout, chat_id, turn_id, cancel, .. } = self;
+        HookRunner { hooks: &self.options.extensions.hooks, checkout, chat_id, turn_id, cancel }
+    }
+
+    /// As they are now, since the user can change both in mid-turn.
+    pub async fn mode_and_permissions(&self) -> Result<(Mode, Permissions)> {
+        let (store, chat_id) = (self.store.clone(), self.chat_id.clone());
+        let (mode, chat_rules) = blocking(move || Ok((store.mode(&chat_id)?, store.rules(&chat_id)?))).await?;
+        let mut permissions = self.options.permissions.read().clone();
+        let restrictions = self.options.extensions.restrictions.clone();
+        permissions.allow.extend(chat_rules.into_iter().chain(self.options.allow.clone()));
+        permissions.ask.extend(restrictions.ask);
+        permissions.deny.extend(restrictions.deny);
+        Ok((mode, permissions))
+    }
+
+    /// Takes a step from the budget, or names the limit that forbids it.
+    pub fn take_step(&self) -> Option<Finish> {
+        let (steps, usd) = &mut *self.budget.0.lock();
+        if *steps >= self.options.max_steps {
+            return Some(Finish::StepLimit);
+        }
+        *steps += 1;
+        self.options.spending_limit_usd.filter(|limit| *usd >= *limit).map(|_| Finish::CostLimit)
+    }
+}

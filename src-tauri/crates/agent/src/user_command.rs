@@ -1,0 +1,41 @@
+//! A command that the user runs outside any chat. It takes the same gate as the model's.
+
+use std::sync::Arc;
+
+use belay_base::{Error, Result};
+use belay_journal::Author;
+use belay_shell::Captured;
+use belay_tools::{CommandPlan, EXECUTE_COMMAND, Effect};
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use crate::bus::Bus;
+use crate::checkout::Checkout;
+use crate::gate::{Gate, GateRequest, Observer, Performed};
+use crate::policy::{Mode, Permissions};
+
+struct Unlogged;
+
+impl Observer for Unlogged {}
+
+pub async fn run_for_user(
+    plan: CommandPlan,
+    checkout: &Checkout,
+    permissions: Permissions,
+    bus: &Bus,
+    cancel: &CancellationToken,
+) -> Result<Captured> {
+    let plan = Arc::new(plan);
+    let effect = Effect::Command(plan.clone());
+    let gate =
+        Gate { checkout, bus, chat_id: None, turn_id: None, mode: Mode::Ask, permissions, observer: &Unlogged, cancel };
+    let request =
+        GateRequest { tool: EXECUTE_COMMAND, arguments: &Value::Null, effect: &effect, approved: None, by_hook: None };
+    let run = |access| async move {
+        Ok((plan.capture(&checkout.shell, &checkout.files, access, cancel.clone()).await?, None))
+    };
+    match gate.perform(request, Author::user(), run).await? {
+        Performed::Ran(recorded) => recorded.outcome,
+        Performed::Denied(error) => Err(Error::new(error.code, "The command was denied, and did not run.")),
+    }
+}

@@ -1,0 +1,76 @@
+sentences! {
+    /// Something that Belay did or saw. A `cause` is an error's own message, and stays in English.
+    pub enum Notice {
+        // The model and its provider.
+        FallbackTookOver { old: String, new: String } = "{old} stayed overloaded, so {new} takes over for this turn.",
+        ModelRepeats = "The model is repeating itself, and was told to try something else.",
+        ReplyEmpty = "The model's reply was empty again. Ask once more, or switch the model.",
+        ReplyFiltered = "The provider's content filter ended this reply. Try other words.",
+        ImageRefused = "The provider refused an image, so the model sees a note in place of the images so far.",
+        ReasoningRefused = "The provider refused the model's earlier reasoning, so the chat goes on without it.",
+        SchemaRefused { tool: String } = "The provider refused the schema of `{tool}`, \
+            so the model goes without that tool.",
+
+        // Messages.
+        MessageNotExpanded { cause: String } = "{cause}",
+        QueueWaits { cause: String } = "The next message was not sent. {cause}",
+
+        // Going back.
+        Reverted { paths: String } = "You reverted changes to {paths}.",
+        Undone { paths: String } = "You took back changes to {paths}.",
+        Redone { paths: String } = "You brought back changes to {paths}.",
+        FilesStayed { paths: String } = "These files stayed as they are: {paths}.",
+        BranchOpened = "You opened another branch of this chat. The files are as they were.",
+        OldBudgetHolds = "The lower undoBudgetMb would drop earlier versions of files, \
+            so the old limit holds until you accept that.",
+
+        // Hooks.
+        HookSays { text: String } = "{text}",
+        HookFailed { event: String, command: String, status: i32, output: String } =
+            "The {event} hook `{command}` failed with status {status}. {output}",
+        HookTimedOut { event: String, command: String, seconds: u64 } =
+            "The {event} hook `{command}` was stopped after {seconds} s. Raise its `timeout` if it needs longer.",
+        HookStopped { event: String, command: String } = "The {event} hook `{command}` was stopped.",
+        HookPrintedBadJson { event: String, command: String, cause: String } =
+            "The {event} hook `{command}` printed JSON that Belay can't use: {cause}",
+        HookDidNotRun { event: String, command: String, cause: String } =
+            "The {event} hook `{command}` did not run. {cause}",
+        HookKeyIgnored { event: String, command: String, key: String } =
+            "The {event} hook `{command}` has the key `{key}`, which Belay does not know. It runs without it.",
+        HookMatchesNothing { event: String, matcher: String } = "The {event} matcher `{matcher}` matches no tool. \
+            Belay's tools have names such as `execute_command` and `write_file`.",
+        HookStillChecking = "A hook was still checking this message, so the model does not get it. Send it again.",
+        HookKeptMessage { reason: String, message: String } =
+            "A hook kept this message from the model: {reason}\n{message}",
+        StartHookObjects { reason: String } = "A SessionStart hook objects: {reason}",
+        StopHookSendsBack { reason: String } = "A Stop hook sends the model back to work: {reason}",
+        StopHookOverruled { times: u32, reason: String } =
+            "A Stop hook has sent the model back {times} times, so the turn ends anyway: {reason}",
+
+        // The configuration.
+        FolderNotTrusted { part: String } = "This folder's {part} is not trusted, so it is not used.",
+        FolderChanged { part: String } = "This folder's {part} has changed since you trusted it, so it is not used.",
+        FileLeftOut { path: String, cause: String } = "{path} is left out. {cause}",
+        FolderTooFull { path: String, limit: usize } = "{path} is left out, since it has over {limit} entries. Remove some.",
+        PluginNotFound { path: String } = "The plugin {path} is not a folder's full path. Correct it, or remove it.",
+        PluginPartLeftOut { cause: String } = "{cause}",
+        PluginHooksLeftOut { event: String, path: String, cause: String } =
+            "The {event} hooks of the plugin {path} are left out: {cause}.",
+
+        // Tools.
+        ToolNameTaken { tool: String } = "There is a tool `{tool}` already, so a second one is left out. Rename it.",
+        DiscoveryFailed { command: String, cause: String } = "`{command}` gave no tools. {cause}",
+        DiscoveredNameUnfit { tool: String } =
+            "The discovered tool {tool:?} is left out. Name it with letters, digits, `_`, `-` and `.`.",
+        BrowserNotFound { name: String } =
+            "The browser `{name}` was not found. Give its full path as `web.browser` in the settings.",
+        McpSchemaUnfit { tool: String, server: String } =
+            "The tool `{tool}` of the MCP server `{server}` is left out: its schema is not an object.",
+        McpUnavailable { server: String, cause: String } = "The MCP server `{server}` is not available: {cause}",
+        McpSigningIn { server: String } =
+            "The MCP server `{server}` waits for you to sign in. Finish that in the browser.",
+        McpNeedsSignIn { server: String } = "The MCP server `{server}` needs you to sign in. Do so in Settings.",
+        McpSignInFailed { server: String, cause: String } =
+            "The MCP server `{server}` is not signed in to: {cause}. Try again in Settings.",
+    }
+}

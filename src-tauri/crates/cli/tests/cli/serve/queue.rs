@@ -1,0 +1,97 @@
+//! Messages that wait for a turn to end.
+
+use serde_json::{Value, json};
+
+use super::client::{Client, write_settings};
+use crate::model::{Ending, command, say};
+use crate::place::{BELAY, Place, Ran, wait_for};
+
+fn enqueue(client: &mut Client, chat: &Value, text: &str, steers: bool) {
+    client.ask("chat_enqueue", json!({ "chatId": chat, "text": text, "steers": steers }));
+}
+
+fn waiting(client: &mut Client, chat: &Value) -> Value {
+    let queue = client.stored(chat, "queue", "/messages");
+    queue[0].as_array().into_iter().flatten().map(|message| json!([message["text"], message["parked"]])).collect()
+}
+
+#[test]
+fn what_stop_left_waiting_goes_only_when_the_user_sends_it() {
+    let place = Place::new(&[], [command("touch a")]);
+    let mut client = Client::start(&place);
+    let chat = client.chat("Go.", "ask");
+    client.approval(&chat);
+    enqueue(&mut client, &chat, "Delete the old tables.", false);
+    enqueue(&mut client, &chat, "Faster.", true);
+    client.ask("chat_stop", json!({ "chatId": chat }));
+    client.ends(&chat, "stopped");
+
+    client.ask("chat_send", json!({ "chatId": chat, "text": "Something else." }));
+    client.ends(&chat, "done");
+    place.belay(&["run", "--continue", "From a terminal."]).exits(0);
+    assert_eq!(waiting(&mut client, &chat), json!([["Delete the old tables.", true], ["Faster.", true]]));
+    let heard = json!(place.model.requests()).to_string();
+    assert!(!heard.contains("old tables") && !heard.contains("Faster."));
+
+    client.ask("chat_send_queued", json!({ "chatId": chat }));
+    client.ends(&chat, "done");
+    assert!(place.model.said("user").ends_with(&["Delete the old tables.".into(), "Faster.".into()]));
+}
+
+#[test]
+fn a_run_from_the_command_line_leaves_a_queued_message_waiting() {
+    let place = Place::new(&[], [command("touch started; until [ -e go ]; do sleep .05; done")]);
+    let run = place.program(BELAY, &["run", "--mode", "full", "Go."]).spawn().unwrap();
+    wait_for(|| place.read("started").is_some());
+    let mut client = Client::start(&place);
+    let chat = client.ask("chat_list", json!({}))[0]["id"].clone();
+    enqueue(&mut client, &chat, "And then this.", false);
+    std::fs::write(place.path("go"), "").unwrap();
+    Ran::from(run.wait_with_output().unwrap()).exits(0);
+    assert_eq!(client.stored(&chat, "user", "/text"), json!(["Go."]));
+    assert_eq!(waiting(&mut client, &chat)[0][0], "And then this.");
+}
+
+#[test]
+fn a_message_is_stored_or_refused_and_never_both() {
+    let place = Place::new(&[], [command("touch a")]);
+    let mut client = Client::start(&place);
+    let chat = client.chat("Go.", "ask");
+    let approval = client.approval(&chat);
+    write_settings(&place, "{ typo");
+    enqueue(&mut client, &chat, "Stored.", false);
+    client.allow(&approval);
+    client.ends(&chat, "done");
+    assert_eq!(client.next(&chat, "notice")["event"]["notice"]["type"], "queueWaits");
+
+    // The chat may still be held for that notice, and then the message rightly waits.
+    while client.ask("chat_list", json!({}))[0]["status"] != "idle" {}
+    let failure = client.fails("chat_enqueue", json!({ "chatId": chat, "text": "Refused.", "steers": false }));
+    assert_eq!(failure["code"], "invalid_settings");
+    assert_eq!(waiting(&mut client, &chat), json!([["Stored.", true]]));
+}
+
+#[test]
+fn a_locked_database_holds_up_only_those_who_write_to_it() {
+    let place = Place::new(&[("a", "text")], [command("touch b"), say("Half").ending(Ending::Hang)]);
+    let mut client = Client::with(&place, &[("TOKIO_WORKER_THREADS", "1")]);
+    let asking = client.chat("One.", "ask");
+    let approval = client.approval(&asking);
+    let streaming = client.chat("Two.", "ask");
+    client.next(&streaming, "text");
+
+    let other_process = rusqlite::Connection::open(place.folder.path().join("home/chats.db")).unwrap();
+    other_process.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let steer = client.begin("chat_enqueue", json!({ "chatId": streaming, "text": "Left.", "steers": true }));
+    client.allow(&approval);
+    assert_eq!(client.next(&asking, "approvalClosed")["chat"]["status"], "running");
+    assert_eq!(client.stored(&streaming, "text", "/text"), json!(["Half"]));
+    assert_eq!(client.ask("chat_list", json!({})).as_array().unwrap().len(), 2);
+    assert_eq!(client.ask("fs_read_file", json!({ "path": "a" }))["content"], "text");
+
+    // Had any of that waited for the lock, the writes would have given up by now.
+    other_process.execute_batch("COMMIT").unwrap();
+    assert_eq!(client.answer_to(&steer).get("result"), Some(&Value::Null));
+    client.ends(&asking, "done");
+    assert!(place.read("b").is_some());
+}

@@ -1,0 +1,125 @@
+//! Several workspaces in one engine, and the checkouts of one project.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::client::{Client, folder};
+use crate::model::{call, command, read, replace, say};
+use crate::place::{Place, wait_for};
+
+const ROWS: &str = "one\n2\n3\n4\n5\n6\n7\n8\n9\n10\ntwo\n";
+
+fn text_in(workspace: &Value, path: &str) -> Option<String> {
+    fs::read_to_string(Path::new(workspace.as_str().unwrap()).join(path)).ok()
+}
+
+#[test]
+fn the_main_job_runs_in_two_workspaces_at_once() {
+    let place = Place::new(&[], []);
+    let mut client = Client::start(&place);
+    let mut jobs = Vec::new();
+    for name in ["north", "south"] {
+        let edits = json!([{ "old_text": "one", "new_text": name }, { "old_text": "two", "new_text": "TWO" }]);
+        let edit = call("replace_in_file", json!({ "path": "rows", "edits": edits }));
+        let steps = [read("rows"), edit, command(&format!("echo {name} > log")), say("Done.")];
+        place.model.manner.lock().unwrap().side_scripts.push((name, steps.into()));
+        let workspace = folder(&place, name, &[("rows", ROWS)]);
+        let sent = client.ask("chat_send", json!({ "workspace": workspace, "text": format!("Mend {name}.") }));
+        jobs.push((name, workspace, sent["chatId"].clone()));
+    }
+    for tool in ["replace_in_file", "execute_command"] {
+        let approvals: Vec<_> = jobs.iter().map(|(_, _, chat)| client.approval(chat)).collect();
+        assert_eq!(client.ask("approval_list", json!({})).as_array().unwrap().len(), 2);
+        for (approval, (_, workspace, _)) in approvals.iter().zip(&jobs) {
+            assert_eq!((&approval["tool"], &approval["workspace"]), (&json!(tool), workspace));
+            client.allow(approval);
+        }
+    }
+    for (name, workspace, chat) in &jobs {
+        client.ends(chat, "done");
+        client.workspace = workspace.clone();
+        let rows = || text_in(workspace, "rows").unwrap();
+        let span = json!({ "type": "chat" });
+        assert_eq!(client.ask("chat_list", json!({}))[0]["id"], *chat);
+        assert_eq!(text_in(workspace, "log").unwrap(), format!("{name}\n"));
+
+        let review = client.ask("changes_review", json!({ "chatId": chat, "span": span, "path": "rows" }));
+        let hunk = &review["diff"]["hunks"][0]["id"];
+        client.ask("changes_keep", json!({ "chatId": chat, "span": span, "path": "rows", "hunk": hunk }));
+        client.ask("fs_write_file", json!({ "path": "rows", "content": rows().replace("\n5\n", "\nmine\n") }));
+        let before_revert = rows();
+        client.ask("changes_revert", json!({ "chatId": chat, "span": span }));
+        let mine = ROWS.replace("\n5\n", "\nmine\n");
+        assert_eq!((rows(), text_in(workspace, "log")), (mine.replace("one", name), None));
+        client.ask("undo_apply", json!({ "chatId": chat, "span": span }));
+        assert_eq!(rows(), mine);
+        let version = client.ask("history_list", json!({ "path": "rows" }))[2]["version"].clone();
+        client.ask("history_restore", json!({ "path": "rows", "version": version }));
+        assert_eq!(rows(), before_revert);
+    }
+}
+
+#[test]
+fn a_checkout_has_its_own_files_and_the_projects_chats_and_rules() {
+    let steps = [command("touch made"), say("Done."), command("touch here"), say("Done.")];
+    let place = Place::new(&[("a", "project\n")], steps);
+    let checkout = folder(&place, "branch", &[("a", "checkout\n")]);
+    let mut client = Client::start(&place);
+    let chat = client.ask("chat_send", json!({ "checkout": checkout, "text": "Go." }))["chatId"].clone();
+    let id = client.approval(&chat)["id"].clone();
+    client.ask("approval_answer", json!({ "id": id, "answer": { "allow": true, "remember": "workspace" } }));
+    client.ends(&chat, "done");
+    assert_eq!([text_in(&checkout, "made"), place.read("made")], [Some(String::new()), None]);
+    assert_eq!(client.ask("chat_list", json!({}))[0]["id"], chat);
+    assert_eq!(client.ask("chat_list", json!({ "workspace": checkout })), json!([]));
+    let unasked = client.chat("Here.", "ask");
+    client.ends(&unasked, "done");
+    drop(client);
+
+    let mut client = Client::start(&place);
+    place.model.script([read("a"), replace("a", "checkout", "edited")]);
+    client.ask("chat_send", json!({ "chatId": chat, "text": "On.", "mode": "edit" }));
+    client.ends(&chat, "done");
+    assert_eq!([text_in(&checkout, "a").unwrap(), place.read("a").unwrap()], ["edited\n", "project\n"]);
+    client.ask("undo_apply", json!({ "chatId": chat, "span": { "type": "chat" } }));
+    assert_eq!([text_in(&checkout, "made"), place.read("here")], [None, Some(String::new())]);
+}
+
+/// Counts the server's inotify queues, of which each open journal has one.
+#[cfg(target_os = "linux")]
+fn open_journals(client: &Client) -> usize {
+    let descriptors = fs::read_dir(format!("/proc/{}/fd", client.child.id())).unwrap().flatten();
+    descriptors.filter(|entry| entry.path().read_link().is_ok_and(|it| it.ends_with("anon_inode:inotify"))).count()
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_workspace_that_nothing_uses_is_closed_with_its_watches_and_servers() {
+    use crate::mcp::servers::{quirky, running};
+
+    let place = Place::new(&[], [call("execute_command", json!({ "command": "sleep 600", "background": true }))]);
+    super::client::write_settings(&place, json!({ "mcpServers": { "q": quirky(&["stubborn"]) } }));
+    let mut client = Client::start(&place);
+    let with_a_job = client.workspace.clone();
+    let chat = client.chat("Serve.", "full");
+    client.ends(&chat, "done");
+
+    let folders: Vec<_> = ["one", "two"].iter().map(|name| folder(&place, name, &[])).collect();
+    let servers_in = |folder: &Value| running(Path::new(folder.as_str().unwrap()));
+    for folder in &folders {
+        client.ask("workspace_set", json!({ "path": folder }));
+        while client.ask("mcp_list", json!({ "workspace": folder }))[0]["state"] != "ready" {}
+    }
+    wait_for(|| servers_in(&folders[0]) == [false; 2] && open_journals(&client) == 2);
+    assert_eq!([&with_a_job, &folders[1]].map(servers_in), [[true; 2]; 2]);
+    assert_eq!(client.ask("job_list", json!({}))[0]["ending"]["type"], "running");
+
+    // Beside those two, the last three that requests named stay, and the one that is being opened.
+    for number in 0..10 {
+        let workspace = folder(&place, &format!("named-{number}"), &[]);
+        client.ask("workspace_visit", json!({ "workspace": workspace }));
+    }
+    wait_for(|| open_journals(&client) <= 6);
+}

@@ -1,0 +1,202 @@
+//! One run of one server, from its start to its end.
+
+use std::future::pending;
+use std::sync::Arc;
+use std::time::Duration;
+
+use belay_base::Notice;
+use futures_util::FutureExt;
+use serde::Serialize;
+use tokio::sync::{mpsc, watch};
+use tokio::time::{Instant, sleep, timeout_at};
+use tokio_util::sync::CancellationToken;
+use ts_rs::TS;
+
+use crate::connect::{Dial, Trouble, cause, refusal};
+use crate::link::{ConnectionTask, Link, Listener};
+use crate::log::Log;
+use crate::oauth::{Account, SignIn};
+use crate::stdio::Process;
+use crate::{Catalogue, Host, ServerConfig};
+
+/// Keeps a server that announces changes without end from taking a core.
+const BETWEEN_FETCHES: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum McpState {
+    Disabled,
+    Starting,
+    Ready,
+    NeedsSignIn,
+    /// The user has yet to agree in the browser.
+    SigningIn,
+    Failed,
+}
+
+pub struct Server {
+    pub name: String,
+    pub config: ServerConfig,
+    pub(crate) stop: CancellationToken,
+    /// Cancelled once nothing of this run is left.
+    pub(crate) ended: CancellationToken,
+    lost: CancellationToken,
+    status: watch::Sender<Status>,
+    log: Log,
+}
+
+enum Status {
+    Off,
+    Starting,
+    SigningIn,
+    Ready(Arc<Catalogue>),
+    Lost(Trouble),
+}
+
+impl Server {
+    pub(crate) fn new(name: String, config: ServerConfig, signs_in: bool, stop: CancellationToken) -> Self {
+        let status = match signs_in {
+            _ if config.disabled || stop.is_cancelled() => Status::Off,
+            true => Status::SigningIn,
+            false => Status::Starting,
+        };
+        let (ended, lost, log) = Default::default();
+        Self { name, config, stop, ended, lost, status: watch::Sender::new(status), log }
+    }
+
+    pub fn state(&self) -> McpState {
+        match *self.status.borrow() {
+            Status::Off => McpState::Disabled,
+            Status::Starting => McpState::Starting,
+            Status::SigningIn => McpState::SigningIn,
+            Status::Ready(_) => McpState::Ready,
+            Status::Lost(Trouble::NeedsSignIn { .. }) => McpState::NeedsSignIn,
+            Status::Lost(Trouble::Failed(_)) => McpState::Failed,
+        }
+    }
+
+    /// None unless it is ready.
+    pub fn catalogue(&self) -> Option<Arc<Catalogue>> {
+        if let Status::Ready(catalogue) = &*self.status.borrow() { Some(catalogue.clone()) } else { None }
+    }
+
+    /// Why it can't be used.
+    pub fn problem(&self) -> Option<Notice> {
+        let server = self.name.clone();
+        Some(match &*self.status.borrow() {
+            Status::Off | Status::Starting | Status::Ready(_) => return None,
+            Status::SigningIn => Notice::McpSigningIn { server },
+            Status::Lost(Trouble::Failed(cause)) => Notice::McpUnavailable { server, cause: cause.clone() },
+            Status::Lost(Trouble::NeedsSignIn { failure: None, .. }) => Notice::McpNeedsSignIn { server },
+            Status::Lost(Trouble::NeedsSignIn { failure: Some(cause), .. }) => {
+                Notice::McpSignInFailed { server, cause: cause.clone() }
+            }
+        })
+    }
+
+    pub fn log(&self) -> Vec<String> {
+        self.log.lines()
+    }
+
+    /// Where the vault holds its tokens, if it is ready and could have any.
+    pub fn token_label(&self) -> Option<String> {
+        Account::label(&self.name, &self.catalogue()?.link.config)
+    }
+
+    pub(crate) fn challenge(&self) -> Option<String> {
+        if let Status::Lost(Trouble::NeedsSignIn { challenge, .. }) = &*self.status.borrow() {
+            challenge.clone()
+        } else {
+            None
+        }
+    }
+
+    pub(crate) async fn settled(&self) {
+        let _ = self.status.subscribe().wait_for(|status| !matches!(status, Status::Starting)).await;
+    }
+
+    pub(crate) async fn run(&self, host: &Host, sign_in: Option<SignIn>) {
+        let _ended = self.ended.drop_guard_ref();
+        if self.state() == McpState::Disabled {
+            return;
+        }
+        let (mut process, mut session) = (None, None);
+        let serving =
+            std::panic::AssertUnwindSafe(self.serve(host, sign_in, &mut process, &mut session)).catch_unwind();
+        self.status.send_replace(match self.stop.run_until_cancelled(serving).await {
+            Some(Ok(Err(trouble))) => Status::Lost(trouble),
+            Some(Err(_)) => Status::Lost(Trouble::Failed("Belay hit a bug. Restart the server.".into())),
+            None => Status::Off,
+        });
+        self.lost.cancel();
+        if let Some(session) = session {
+            session.close().await;
+        }
+        if let Some(process) = process {
+            process.stop().await;
+        }
+    }
+
+    /// What it opens goes into `process` and `session`, for the caller to close.
+    async fn serve(
+        &self,
+        host: &Host,
+        sign_in: Option<SignIn>,
+        process: &mut Option<Process>,
+        session: &mut Option<ConnectionTask>,
+    ) -> Result<std::convert::Infallible, Trouble> {
+        if let Some(sign_in) = sign_in {
+            sign_in.finish().await?;
+            self.status.send_replace(Status::Starting);
+        }
+        let config = self.config.expanded(host).await?;
+        let (deadline, seconds) = (Instant::now() + config.start_limit(), config.start_limit().as_secs_f64());
+        let silent = |_| format!("it gave no answer in {seconds} s. Check its log, or raise its `startTimeout`.");
+        let listener = Listener { log: self.log.clone(), changes: Arc::default() };
+        let dial = Dial { name: &self.name, config: &config, host, listener: &listener };
+        let service = timeout_at(deadline, dial.connect(process)).await.map_err(silent)??;
+
+        let (refusals, mut refused) = mpsc::channel(1);
+        let (server, peer, lost) = (self.name.clone(), service.peer().clone(), self.lost.clone());
+        let link = Arc::new(Link { server, config, peer, listener, refusals, lost });
+        let closed = session.insert(ConnectionTask::watch(service)).closed.clone();
+        tokio::select! {
+            biased;
+            () = closed.cancelled() => {}
+            () = async { if let Some(process) = process { process.exited().await } else { pending().await } } => {}
+            Some(trouble) = refused.recv() => return Err(trouble),
+            trouble = self.follow(&link, deadline) => return Err(trouble),
+            () = link.subscribe().then(|()| pending()) => {}
+        }
+        Err(match process {
+            Some(process) => process.last_words().await.into(),
+            None => Trouble::Failed("the connection closed. Restart it.".into()),
+        })
+    }
+
+    /// Keeps the catalogue as the server has it. Returns only if there is no first one.
+    async fn follow(&self, link: &Arc<Link>, mut deadline: Instant) -> Trouble {
+        let mut changes = link.listener.changes.subscribe();
+        loop {
+            let announced = changes.borrow().announced;
+            match Catalogue::fetch(link, deadline).await {
+                Ok(catalogue) => drop(self.status.send_replace(Status::Ready(Arc::new(catalogue)))),
+                Err(error) if self.state() == McpState::Ready => {
+                    self.log.add(&format!("Its changed tools could not be listed: {}.", cause(&error)));
+                }
+                Err(error) => {
+                    // A server that died is better explained by its exit, which the caller is about to see.
+                    sleep(BETWEEN_FETCHES).await;
+                    let cause = cause(&error);
+                    let failed = format!("its tools could not be listed: {cause}. Check its log, then restart it.");
+                    return refusal(&link.config, error.auth_challenge(), &cause).unwrap_or(failed.into());
+                }
+            }
+            link.listener.changes.send_modify(|changes| changes.fetched = announced);
+            sleep(BETWEEN_FETCHES).await;
+            let _ = changes.wait_for(|changes| changes.announced > announced).await;
+            deadline = Instant::now() + link.config.start_limit();
+        }
+    }
+}

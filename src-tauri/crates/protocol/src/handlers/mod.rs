@@ -1,0 +1,19 @@
+//! One function for each request in the table, by its name.
+
+mod accounts;
+mod changes;
+mod chats;
+mod extensions;
+mod files;
+mod settings;
+mod turns;
+mod workspaces;
+
+pub(crate) use accounts::*;
+pub(crate) use changes::*;
+pub(crate) use chats::*;
+pub(crate) use extensions::*;
+pub(crate) use files::*;
+pub(crate) use settings::*;
+pub(crate) use turns::*;
+pub(crate) use workspaces::*;

@@ -1,0 +1,197 @@
+//! Every request, with its arguments and its result, and what a client hears unasked.
+//!
+//! An entry reads `how name(Target, Arguments { .. }) -> Result`. Its handler is the function of that name in
+//! `handlers`, which gets the target and the arguments. A `blocking` handler runs off the async threads.
+//!
+//! The target says what else a request takes: a `Workspace` is named by `workspace` and perhaps `checkout`, and a
+//! `Chat` by `chatId`. A `Caller` finds either one itself, if it needs it.
+//!
+//! What was released keeps its name, its arguments and its result. A new argument is optional.
+
+use belay_engine::{
+    Access, Account, AccountInfo, Answer, AppState, Approval, Attachment, BudgetPreview, Changes, Chat, ChatBranch,
+    ChatHit, ChatSummary, Choices, CommandOutput, Engine, Event, ExportFormat, FileEncoding, FileReview, FileVersion,
+    HistoryFile, JobInfo, JobOutput, JournalStatus, McpPrompt, McpResource, McpServer, Mode, ModelChoice, ModelInfo,
+    Page, Plugin, Preferences, Provider, ProviderInfo, SavedRule, SkillInfo, SlashCommand, Span, Stats,
+    TelemetrySettings, Transcript, Trust, UndoOutcome, UndoPreview, WebInfo, WebSettings, Workspace,
+};
+
+use crate::channel::Channel;
+use crate::connection::Caller;
+use crate::replies::{Existence, FileContent, FileList, ImageUrl, MenuEntry, Picked, Sent, Signal, Success};
+use crate::request::protocol;
+use crate::updates::Update;
+
+protocol! {
+    events: Update;
+
+    engine {
+        // The user's own hands in a workspace.
+        /// Text in any encoding, up to 10 MB.
+        async fs_read_file(Workspace, FsReadFile { path: String }) -> FileContent;
+        async fs_write_file(Workspace, FsWriteFile { path: String, content: String }) -> Success;
+        async fs_list_files(Workspace, FsListFiles { path: String, pattern: Option<String> }) -> FileList;
+        async fs_exists(Workspace, FsExists { path: String }) -> Existence;
+        async fs_mkdir(Workspace, FsMkdir { path: String }) -> Success;
+        async fs_read_image(Workspace, FsReadImage { path: String }) -> ImageUrl;
+        async fs_encoding_get(Workspace, FsEncodingGet { path: String }) -> FileEncoding;
+        blocking fs_encoding_set(Workspace, FsEncodingSet { path: String, encoding: Option<String> }) -> ();
+        blocking fs_default_encoding_set(Workspace, FsDefaultEncodingSet { encoding: Option<String> }) -> ();
+        /// Walks the workspace again. Meanwhile `mention_find` answers from the last walk.
+        async mention_index(Caller, MentionIndex {}) -> ();
+        /// Null until `mention_index` has walked this workspace.
+        async mention_find(Caller, MentionFind { query: String }) -> Option<Vec<String>>;
+        async exec_command(Workspace, ExecCommand { command: String, cwd: Option<String> }) -> CommandOutput;
+        blocking job_list(Workspace, JobList {}) -> Vec<JobInfo>;
+        blocking job_read(Workspace, JobRead { id: String }) -> JobOutput;
+        async job_stop(Workspace, JobStop { id: String }) -> ();
+
+        // Workspaces.
+        async app_state(Caller, GetAppState {}) -> AppState;
+        async workspace_get(Caller, WorkspaceGet {}) -> Picked;
+        /// Makes it the workspace of this client's requests that name none.
+        async workspace_set(Caller, WorkspaceSet { path: String }) -> Success;
+        /// For when the user comes back to it: takes in settings that were edited by hand.
+        async workspace_visit(Workspace, WorkspaceVisit {}) -> ();
+        /// Gives the workspace what belonged to the folder that was at `old`.
+        async workspace_relink(Workspace, WorkspaceRelink { old: String }) -> ();
+        async tour_start(Caller, TourStart {}) -> ();
+        async tour_end(Caller, TourEnd {}) -> ();
+
+        // Turns.
+        /// Without a `chatId`, it starts a chat in the workspace. `model` and `effort` become the chat's own.
+        async chat_send(Caller, ChatSend {
+            chat_id: Option<String>,
+            text: String,
+            mode: Option<Mode>,
+            images: Option<Vec<String>>,
+            model: Option<ModelChoice>,
+            effort: Option<String>,
+        }) -> Sent;
+        async chat_open(Chat, ChatOpen { paged: Option<bool> }) -> Transcript;
+        async chat_page(Chat, ChatPage { end: i64 }) -> Page;
+        async chat_totals(Chat, ChatTotals { end: i64 }) -> Vec<Event>;
+        async chat_enqueue(Chat, ChatEnqueue { text: String, steers: bool }) -> ();
+        async chat_send_queued(Chat, ChatSendQueued {}) -> ();
+        blocking chat_dequeue(Chat, ChatDequeue { id: String }) -> ();
+        blocking chat_stop(Chat, ChatStop {}) -> ();
+        blocking chat_set_mode(Chat, ChatSetMode { mode: Mode }) -> ();
+        /// What is left out follows the settings.
+        blocking chat_set_model(Chat, ChatSetModel { model: Option<ModelChoice>, effort: Option<String> }) -> ();
+        async chat_rerun(Chat, ChatRerun { call_id: String, access: Access }) -> ();
+        blocking approval_list(Engine, ApprovalList {}) -> Vec<Approval>;
+        blocking approval_answer(Engine, ApprovalAnswer { id: String, answer: Answer }) -> ();
+
+        // The list of chats.
+        blocking chat_list(Workspace, ChatList {}) -> Vec<ChatSummary>;
+        blocking chat_list_active(Engine, ChatListActive {}) -> Vec<ChatSummary>;
+        blocking chat_list_deleted(Engine, ChatListDeleted {}) -> Vec<ChatSummary>;
+        async chat_search(Engine, ChatSearch { query: String }) -> Vec<ChatHit>;
+        blocking chat_rename(Chat, ChatRename { title: String }) -> ();
+        blocking chat_set_pinned(Chat, ChatSetPinned { pinned: bool }) -> ();
+        blocking chat_set_unread(Chat, ChatSetUnread { unread: bool }) -> ();
+        blocking chat_set_deleted(Chat, ChatSetDeleted { deleted: bool }) -> ();
+        async chat_erase(Chat, ChatErase {}) -> ();
+        async chat_stats(Chat, ChatStats {}) -> Stats;
+
+        // Changes, undo and history.
+        async changes_list(Chat, ChangesList { span: Span }) -> Changes;
+        async changes_review(Chat, ChangesReview { span: Span, path: String }) -> FileReview;
+        async changes_keep(Chat, ChangesKeep { span: Span, path: Option<String>, hunk: Option<String> }) -> ();
+        async changes_revert(Chat, ChangesRevert {
+            span: Span,
+            path: Option<String>,
+            hunk: Option<String>,
+        }) -> UndoOutcome;
+        async undo_preview(Chat, PreviewUndo { span: Span, choices: Option<Choices> }) -> UndoPreview;
+        async undo_apply(Chat, UndoApply { span: Span, choices: Option<Choices> }) -> UndoOutcome;
+        async redo_preview(Chat, RedoPreview { choices: Option<Choices> }) -> UndoPreview;
+        async redo_review(Chat, RedoReview { path: String }) -> FileReview;
+        async undo_redo(Chat, UndoRedo { choices: Option<Choices> }) -> UndoOutcome;
+        /// With `files`, the files go back too. Editing an earlier message is this, then `chat_send`.
+        async chat_rewind(Chat, ChatRewind { turn: u32, files: Option<Choices> }) -> UndoOutcome;
+        blocking chat_branches(Chat, ChatBranches {}) -> Vec<ChatBranch>;
+        blocking chat_open_branch(Chat, ChatOpenBranch { id: i64 }) -> ();
+        blocking journal_status(Workspace, GetJournalStatus {}) -> JournalStatus;
+        async history_files(Workspace, HistoryFiles {}) -> Vec<HistoryFile>;
+        async history_list(Workspace, HistoryList { path: String }) -> Vec<FileVersion>;
+        async history_review(Workspace, HistoryReview {
+            path: String,
+            version: String,
+            base: Option<String>,
+        }) -> FileReview;
+        async history_restore(Workspace, HistoryRestore { path: String, version: String }) -> ();
+        async undo_budget_preview(Engine, UndoBudgetPreview { megabytes: u32 }) -> BudgetPreview;
+
+        // Settings.
+        blocking preferences_get(Engine, PreferencesGet {}) -> Preferences;
+        blocking preferences_set(Engine, PreferencesSet { preferences: Preferences }) -> ();
+        blocking rule_list(Workspace, RuleList { chat_id: Option<String> }) -> Vec<SavedRule>;
+        blocking rule_remove(Workspace, RuleRemove { chat_id: Option<String>, rule: SavedRule }) -> ();
+        blocking directory_list(Workspace, DirectoryList {}) -> Vec<String>;
+        blocking directory_add(Workspace, DirectoryAdd { path: String }) -> ();
+        blocking directory_remove(Workspace, DirectoryRemove { path: String }) -> ();
+        async web_get(Engine, WebGet {}) -> WebInfo;
+        async web_set(Engine, WebSet { settings: WebSettings, key: Option<String> }) -> WebInfo;
+        blocking telemetry_get(Engine, TelemetryGet {}) -> TelemetrySettings;
+        blocking telemetry_set(Engine, TelemetrySet { settings: TelemetrySettings }) -> ();
+
+        // Providers and models.
+        blocking provider_list(Engine, ProviderList {}) -> Vec<ProviderInfo>;
+        async account_list(Engine, AccountList {}) -> Vec<AccountInfo>;
+        async account_save(Engine, AccountSave { name: String, account: Account, key: Option<String> }) -> AccountInfo;
+        async account_remove(Engine, AccountRemove { name: String }) -> ();
+        async account_test(Engine, AccountTest { name: String, model: String }) -> ();
+        async model_list(Engine, ModelList { name: String }) -> Vec<ModelInfo>;
+        blocking model_select(Engine, ModelSelect { choice: ModelChoice }) -> ();
+        async local_servers(Engine, LocalServers {}) -> Vec<Provider>;
+
+        // Trust, skills, plugins and MCP servers.
+        blocking trust_get(Workspace, TrustGet {}) -> Option<Trust>;
+        blocking trust_set(Workspace, TrustSet { fingerprint: Option<String> }) -> ();
+        blocking skill_list(Workspace, SkillList {}) -> Vec<SkillInfo>;
+        blocking slash_command_list(Workspace, SlashCommandList {}) -> Vec<SlashCommand>;
+        blocking plugin_list(Engine, PluginList {}) -> Vec<Plugin>;
+        blocking plugin_set_enabled(Engine, PluginSetEnabled { path: String, enabled: bool }) -> ();
+        blocking plugin_remove(Engine, PluginRemove { path: String }) -> ();
+        async mcp_list(Workspace, McpList {}) -> Vec<McpServer>;
+        blocking mcp_log(Workspace, McpLog { server: String }) -> Vec<String>;
+        blocking mcp_add(Workspace, McpAdd { pasted: String, name: Option<String> }) -> Vec<String>;
+        async mcp_remove(Workspace, McpRemove { server: String }) -> ();
+        blocking mcp_restart(Workspace, McpRestart { server: String }) -> ();
+        blocking mcp_set_enabled(Workspace, McpSetEnabled { server: String, enabled: bool }) -> ();
+        blocking mcp_set_tool_enabled(Workspace, McpSetToolEnabled { tool: String, enabled: bool }) -> ();
+        async mcp_sign_out(Workspace, McpSignOut { server: String }) -> ();
+        blocking mcp_resources(Workspace, McpResources {}) -> Vec<McpResource>;
+        blocking mcp_prompts(Workspace, McpPrompts {}) -> Vec<McpPrompt>;
+    }
+
+    // These need a window, so the handlers are its own.
+    desktop {
+        /// A reloaded page replaces each of these three channels.
+        events_subscribe(EventsSubscribe { channel: Channel<Vec<Update>> }) -> ();
+        desktop_subscribe(DesktopSubscribe { channel: Channel<Signal> }) -> ();
+        drops_subscribe(DropsSubscribe { channel: Channel<Vec<Attachment>> }) -> ();
+        /// Replaces the earlier call's folders.
+        fs_watch(FsWatch { folders: Vec<String>, channel: Channel<()> }) -> ();
+        fs_open(FsOpen { path: String }) -> ();
+        link_open(LinkOpen { url: String }) -> ();
+        logs_open(LogsOpen {}) -> ();
+        mcp_sign_in(McpSignIn { server: String }) -> ();
+        /// The path is null if the user closes the dialog.
+        workspace_pick(WorkspacePick {}) -> Picked;
+        /// Null if the user closes the dialog.
+        plugin_pick(PluginPick {}) -> Option<Plugin>;
+        /// Saves where the user says in the system's dialog, so the page never names a path.
+        chat_export(ChatExport { chat_id: String, format: ExportFormat }) -> ();
+        /// As a PNG in base64, or null if it holds none.
+        clipboard_image(ClipboardImage {}) -> Option<String>;
+        /// The files that were copied in a file manager, if any.
+        clipboard_files(ClipboardFiles {}) -> Vec<Attachment>;
+        menu_set(MenuSet { menus: Vec<MenuEntry> }) -> ();
+        /// Does nothing while the window is in front.
+        notify(Notify { title: String, body: String }) -> ();
+        quit_answer(QuitAnswer { quit: bool }) -> ();
+        zoom_set(ZoomSet { factor: f64 }) -> ();
+    }
+}
