@@ -85,6 +85,7 @@ impl Chats {
 
     /// Keeps a message for the running turn's next step if it `steers`, and else for a turn after it. Gives its id.
     pub fn enqueue(&self, chat_id: &ChatId, text: &str, steers: bool) -> Result<String> {
+        self.park_after_a_kill(chat_id)?;
         self.queue(chat_id).add(text, steers)
     }
 
@@ -94,6 +95,7 @@ impl Chats {
     }
 
     pub fn unpark(&self, chat_id: &ChatId) -> Result<()> {
+        self.park_after_a_kill(chat_id)?;
         self.queue(chat_id).unpark()
     }
 
@@ -167,6 +169,14 @@ impl Chats {
             budget: Arc::default(),
         };
         Turn::open(&run.chat_id, context, opening)
+    }
+
+    /// Taking the chat does that. If it is busy, its messages wait for a turn that is alive.
+    fn park_after_a_kill(&self, chat_id: &ChatId) -> Result<()> {
+        if !self.queue(chat_id).due()?.is_empty() {
+            drop(self.hold(chat_id));
+        }
+        Ok(())
     }
 
     fn queue<'a>(&'a self, chat_id: &'a ChatId) -> Queue<'a> {

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use belay_engine::{Mode, Options, Request, Rule};
+use belay_engine::{Error, ErrorCode, Mode, ModelChoice, Options, Request, Result, Rule};
 use clap::{Parser, Subcommand, value_parser};
 
 /// A coding agent that never loses or garbles your work.
@@ -191,8 +191,20 @@ impl Run {
         options
     }
 
-    pub fn names_a_model(&self) -> bool {
-        self.provider.is_some() || self.model.is_some()
+    /// What the flags make of a chat's `own` model. `chosen` is what they make of the settings.
+    pub fn model_instead_of(&self, mut own: ModelChoice, chosen: Option<ModelChoice>) -> Result<Option<ModelChoice>> {
+        if self.provider.is_some() {
+            let message = "Pass --model too, since this chat has a model of its own.";
+            return chosen.map(Some).ok_or_else(|| Error::new(ErrorCode::InvalidArguments, message));
+        }
+        let names_a_server = self.base_url.is_some() || self.context_window.is_some();
+        if names_a_server && chosen.is_none_or(|chosen| chosen.account != own.account) {
+            let message =
+                format!("This chat has its own model, on `{}`. Pass --provider and --model too.", own.account);
+            return Err(Error::new(ErrorCode::InvalidArguments, message));
+        }
+        own.model = self.model.clone().unwrap_or(own.model);
+        Ok(Some(own))
     }
 
     pub fn request(&self) -> Request {

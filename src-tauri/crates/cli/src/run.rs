@@ -18,8 +18,9 @@ pub async fn run(engine: &Engine, args: Run) -> Result<u8> {
     let chat = if args.resume || args.chat.is_some() {
         let chat = args.place.chat(engine, args.chat.as_deref()).await?;
         let mut request = args.request();
-        if args.names_a_model() && chat.summary()?.is_some_and(|summary| summary.model.is_some()) {
-            request.model = engine.state_for(None).await?.model;
+        if let Some(own) = chat.summary()?.and_then(|summary| summary.model) {
+            request.model = args.model_instead_of(own, engine.state_for(None).await?.model)?;
+            request.keeps_own_model = true;
         }
         chat.send(request).await?;
         chat

@@ -1,13 +1,14 @@
 //! The checkouts that are open. One that nothing uses is closed, with its watches, servers and browsers.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use belay_agent::policy::Permissions;
 use belay_agent::{ChatPlace, Checkout};
 use belay_base::{ProjectId, Result, blocking};
-use belay_shell::Ending;
+use belay_shell::{Ending, Shell};
 use belay_tools::{Discovered, ToolSource};
 use belay_web::Web;
 use parking_lot::{Mutex, RwLock};
@@ -34,6 +35,8 @@ pub(crate) struct Checkouts {
     open: Mutex<Vec<(Arc<OpenCheckout>, Instant)>>,
     /// Held while one opens or closes, since its servers may need the ports of those before them.
     changing: tokio::sync::Mutex<()>,
+    /// Of closed checkouts in which jobs have run.
+    closed_shells: Mutex<HashMap<(ProjectId, PathBuf), Arc<Shell>>>,
 }
 
 impl Checkouts {
@@ -51,6 +54,9 @@ impl Checkouts {
             return Ok(found);
         }
         let opened = blocking(open).await?;
+        if let Some(closed) = self.closed_shells.lock().remove(&opened.key()) {
+            opened.checkout.shell.take_over_jobs(&closed);
+        }
         self.open.lock().push((opened.clone(), Instant::now()));
         tokio::spawn(sweep(Arc::downgrade(self), Arc::downgrade(&opened)));
         Ok(opened)
@@ -65,6 +71,9 @@ impl Checkouts {
         let _changing = self.changing.lock().await;
         for unused in self.take_unused(kept) {
             unused.shut_down().await;
+            if !unused.checkout.shell.jobs().is_empty() {
+                self.closed_shells.lock().insert(unused.key(), unused.checkout.shell.clone());
+            }
         }
     }
 
@@ -111,6 +120,10 @@ impl Checkouts {
 impl OpenCheckout {
     pub fn has_running_jobs(&self) -> bool {
         self.checkout.shell.jobs().iter().any(|job| job.ending == Ending::Running)
+    }
+
+    fn key(&self) -> (ProjectId, PathBuf) {
+        (self.project.clone(), self.checkout.files.root().into())
     }
 
     /// By a host's handle, a turn or a job.

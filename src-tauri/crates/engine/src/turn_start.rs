@@ -30,6 +30,8 @@ pub struct Request {
     /// These two become the chat's own, as by [`Chat::set_model`].
     pub model: Option<ModelChoice>,
     pub effort: Option<String>,
+    /// With this, they hold for this turn alone.
+    pub keeps_own_model: bool,
     /// Messages that are queued during the turn wait for the user. For a host that ends with the turn.
     pub leaves_queue: bool,
 }
@@ -62,11 +64,11 @@ impl Workspace {
         let options = self.turn_options(chat_id.clone(), &request).await?;
         let for_model = options.extensions.expand(&request.text).await?;
         self.blocking(move |workspace| {
-            let Request { text, images, model, effort, leaves_queue, .. } = request;
+            let Request { text, images, model, effort, keeps_own_model, leaves_queue, .. } = request;
             let (images, engine) = (parts(&images)?, &workspace.engine);
             let store = &engine.0.chats.store;
             let id = chat_id.map_or_else(|| store.create_chat(&workspace.place(), &title(&text), None), Ok)?;
-            if model.is_some() || effort.is_some() {
+            if !keeps_own_model && (model.is_some() || effort.is_some()) {
                 let _idle = store.lock_idle(&id)?;
                 let (old_model, old_effort) = engine.catalogue().model(&id)?;
                 engine.catalogue().set_model(&id, model.or(old_model).as_ref(), effort.or(old_effort).as_deref())?;

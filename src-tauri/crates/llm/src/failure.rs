@@ -53,14 +53,14 @@ pub(crate) struct Failure {
     /// The wait that the server asked for.
     pub wait: Option<Duration>,
     /// What the server may have objected to, the likeliest first.
-    pub suspects: Vec<Dropped>,
+    pub suspects: Box<[Dropped]>,
     /// The context size that an overflow named.
     pub limit: Option<u64>,
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { error, is_passing: false, wait: None, suspects: Vec::new(), limit: None }
+        Self { error, is_passing: false, wait: None, suspects: Box::default(), limit: None }
     }
 }
 

@@ -39,7 +39,7 @@ protocol! {
         blocking fs_default_encoding_set(Workspace, FsDefaultEncodingSet { encoding: Option<String> }) -> ();
         /// Walks the workspace again. Meanwhile `mention_find` answers from the last walk.
         async mention_index(Caller, MentionIndex {}) -> ();
-        /// Null until `mention_index` has walked this workspace.
+        /// Null unless the last `mention_index` has walked this workspace.
         async mention_find(Caller, MentionFind { query: String }) -> Option<Vec<String>>;
         async exec_command(Workspace, ExecCommand { command: String, cwd: Option<String> }) -> CommandOutput;
         blocking job_list(Workspace, JobList {}) -> Vec<JobInfo>;
@@ -60,6 +60,7 @@ protocol! {
 
         // Turns.
         /// Without a `chatId`, it starts a chat in the workspace. `model` and `effort` become the chat's own.
+        /// Without a `mode`, the turn runs in `defaultMode`.
         async chat_send(Caller, ChatSend {
             chat_id: Option<String>,
             text: String,

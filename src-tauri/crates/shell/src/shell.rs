@@ -68,6 +68,11 @@ impl Shell {
         }
     }
 
+    /// Goes on with the jobs of a shell that was shut down, so that their output and numbers outlast it.
+    pub fn take_over_jobs(&self, closed: &Self) {
+        std::mem::swap(&mut *self.jobs.lock(), &mut *closed.jobs.lock());
+    }
+
     /// Sets the folders besides the workspace in which sandboxed commands may write.
     pub fn configure(&self, writable: Vec<PathBuf>) {
         *self.sandbox.writable.lock() = writable;

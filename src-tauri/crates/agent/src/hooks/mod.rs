@@ -1,6 +1,7 @@
 //! The user's own commands, run at five points of a turn. The journal records each as it does any command.
 
 mod answer;
+mod bare_shell;
 mod config;
 mod runner;
 

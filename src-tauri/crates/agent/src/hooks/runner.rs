@@ -1,7 +1,6 @@
 //! Runs the hooks of one point. It needs a checkout, and no turn.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use belay_base::{CallId, ChatId, Error, ErrorCode, Result, TurnId, blocking};
@@ -12,12 +11,11 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::answer::HookAnswer;
+use super::bare_shell::refuse_bare_shell;
 use super::config::{Hook, HookEvent, Hooks};
 use crate::checkout::{Checkout, Recorded};
 
 const ROOT_VARIABLES: [&str; 2] = ["BELAY_PROJECT_DIR", "CLAUDE_PROJECT_DIR"];
-/// Given no script, each of these takes its input for one.
-const SHELLS: [&str; 8] = ["sh", "bash", "dash", "zsh", "ksh", "fish", "pwsh", "powershell"];
 
 pub(crate) struct HookRunner<'a> {
     pub hooks: &'a Hooks,
@@ -113,22 +111,4 @@ impl HookRunner<'_> {
 
 fn fill_in(text: &str, variables: &BTreeMap<String, String>) -> String {
     variables.iter().fold(text.into(), |text, (name, value)| text.replace(&format!("${{{name}}}"), value))
-}
-
-/// The input quotes files and the model, so it must never be run.
-fn refuse_bare_shell(line: &Line) -> Result<()> {
-    let mut words: Vec<_> = match line.arguments {
-        Some(arguments) => [line.command].into_iter().chain(arguments.iter().map(String::as_str)).collect(),
-        None => line.command.split_whitespace().collect(),
-    };
-    words.retain(|word| !word.starts_with('-') && Path::new(word).file_name() != Some("env".as_ref()));
-    let is_shell =
-        |word: &str| Path::new(word).file_stem().is_some_and(|name| SHELLS.iter().any(|shell| name == *shell));
-    match words[..] {
-        [program] if is_shell(program) && !program.ends_with(".sh") => Err(Error::new(
-            ErrorCode::InvalidSettings,
-            "A shell without a script would run the hook's input. Name the script in `command` or `args`.",
-        )),
-        _ => Ok(()),
-    }
 }

@@ -6,3 +6,5 @@ ALTER TABLE chats ADD COLUMN model TEXT;
 ALTER TABLE chats ADD COLUMN effort TEXT;
 
 ALTER TABLE queue ADD COLUMN parked INTEGER NOT NULL DEFAULT 0;
+-- What waits already was left by a turn that has ended.
+UPDATE queue SET parked = 1;

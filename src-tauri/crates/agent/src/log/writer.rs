@@ -32,6 +32,7 @@ impl Writer {
             Self { chat_id: chat_id.clone(), history, store: store.clone(), bus: bus.clone(), head, lock: Some(lock) };
         if writer.history.in_turn {
             writer.answer_open_calls()?;
+            writer.queue().park()?;
             writer.append_blocking(Entry::Finished { reason: Finish::Interrupted })?;
         }
         Ok(writer)
@@ -100,6 +101,9 @@ impl Writer {
                 self.head = Some(self.store.append(&self.chat_id, self.head, &entry)?);
                 Ok(())
             });
+        }
+        if reason != Finish::Done {
+            written = written.and(self.queue().park());
         }
         if let Err(error) = written {
             tracing::error!(code = ?error.code, "the end of a turn could not be logged");

@@ -1,6 +1,7 @@
 //! A folder's own configuration, which is inert until the user has seen and trusted exactly this content.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use belay_base::{Error, ErrorCode, Notice, Result};
@@ -10,6 +11,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::Workspace;
+use crate::engine::project_at;
 use crate::settings::{Local, McpFile, Settings, parse};
 
 const FOLDER: &str = ".belay";
@@ -64,16 +66,17 @@ impl Workspace {
     /// None if the folder has no configuration of its own.
     pub fn trust(&self) -> Result<Option<Trust>> {
         let saved = self.engine.0.settings.read()?.only_in(self.project()).trusted;
+        let files = self.project_files()?;
         let (mut fingerprints, mut paths, mut local, mut trusted) =
             (Vec::new(), Vec::new(), Ok(Local::default()), true);
         for part in [SERVERS, FOLDER] {
-            let parsed = match OwnFiles::read(&self.checkout.files, part) {
+            let parsed = match OwnFiles::read(&files, part) {
                 Ok(own) if own.0.is_empty() => continue,
                 Ok(own) => {
                     trusted &= own.is_among(saved.as_deref());
                     fingerprints.push(own.fingerprint());
                     paths.extend(own.0.keys().cloned());
-                    own.parse(&self.checkout.files)
+                    own.parse(&files)
                 }
                 Err(error) => {
                     trusted = false;
@@ -106,29 +109,42 @@ impl Workspace {
         self.engine.edit_settings(|edit| edit.set(&["workspaces", project, "trusted"], fingerprint))
     }
 
-    /// What holds of the folder's own configuration, and whether `.belay` is trusted. Each of the two stands alone:
-    /// otherwise a command could switch the folder's hooks off by creating `.mcp.json`.
+    /// What holds of the project's own configuration, and whether the checkout's `.belay` is trusted. Each of the two
+    /// parts stands alone: otherwise a command could switch the folder's hooks off by creating `.mcp.json`.
     pub(super) fn own_configuration(&self, settings: &Settings, notices: &mut Vec<Notice>) -> Result<(Local, bool)> {
-        let saved = settings.only_in(self.project()).trusted;
-        let servers = self.trusted_part(SERVERS, saved.as_deref(), notices)?.unwrap_or_default();
-        let folder = self.trusted_part(FOLDER, saved.as_deref(), notices)?;
-        let is_trusted = folder.is_some();
+        let (saved, files) = (settings.only_in(self.project()).trusted, self.project_files()?);
+        let servers = self.trusted_part(&files, SERVERS, saved.as_deref(), notices)?.unwrap_or_default();
+        let folder = self.trusted_part(&files, FOLDER, saved.as_deref(), notices)?;
+        let is_same_in_checkout = || {
+            self.engine.0.options.trust
+                || files.root() == self.path()
+                || OwnFiles::read(&self.checkout.files, FOLDER).is_ok_and(|own| own.is_among(saved.as_deref()))
+        };
+        let is_trusted = folder.is_some() && is_same_in_checkout();
         // A pull that changes the file must not lift its `deny` rules.
         let restrictions = || {
-            let bytes = self.checkout.files.read_bytes(SETTINGS).ok().filter(|_| saved.is_some())?;
+            let bytes = files.read_bytes(SETTINGS).ok().filter(|_| saved.is_some())?;
             parse::<Local>(SETTINGS.as_ref(), &decode(&bytes)).ok().map(Local::restrictions)
         };
         Ok((servers.and(folder.or_else(restrictions).unwrap_or_default()), is_trusted))
     }
 
+    /// The project's folder configures all its checkouts, so none escapes a rule by lacking the file.
+    fn project_files(&self) -> Result<Arc<FileSystemService>> {
+        if project_at(self.path()) == *self.project() {
+            return Ok(self.checkout.files.clone());
+        }
+        FileSystemService::open(Path::new(&**self.project()), &self.engine.0.home).map(Arc::new)
+    }
+
     /// None unless it is there and trusted.
     fn trusted_part(
         &self,
+        files: &Arc<FileSystemService>,
         part: &'static str,
         saved: Option<&str>,
         notices: &mut Vec<Notice>,
     ) -> Result<Option<Local>> {
-        let files = &self.checkout.files;
         let notice = match OwnFiles::read(files, part) {
             Ok(own) if own.0.is_empty() => return Ok(None),
             own if self.engine.0.options.trust => return own?.parse(files).map(Some),

@@ -82,7 +82,7 @@ impl LockedJournal<'_> {
         Ok(at_risk.into_values().collect())
     }
 
-    fn describe(&self, named: &PathBuf) -> Uncovered {
+    fn describe(&self, named: &Path) -> Uncovered {
         let bytes = self.known_under(named).filter_map(|(_, known)| known.stat).map(|stat| stat.size).sum();
         Uncovered { path: slashed(named) + if self.state(named).is_folder() { "/" } else { "" }, bytes }
     }

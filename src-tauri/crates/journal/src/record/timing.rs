@@ -102,7 +102,7 @@ impl Run<'_> {
     }
 
     fn in_steady_series<'c>(&self, changes: &[Timed<'c>]) -> HashSet<&'c Path> {
-        let mut by_kind: HashMap<(Option<&OsStr>, bool), Vec<(i64, &Path)>> = HashMap::new();
+        let mut by_kind: HashMap<_, Vec<(i64, &Path)>> = HashMap::new();
         for (change, at) in changes {
             if let Some(at) = at {
                 let is_new = change.before == State::Absent;
@@ -133,13 +133,14 @@ mod tests {
     fn own(command: &str, ran_ms: i64, changes: &[(String, Option<i64>)]) -> Vec<String> {
         let parse = |text: &str| {
             let file = |hash: &str| State::File { hash: hash.into(), mode: 0o644, inode: Inode(1) };
-            let (before, after) = match &text[..1] {
-                "+" => (State::Absent, file(&text[1..2])),
-                "-" => (file(&text[1..2]), State::Absent),
+            let (kind, path) = text.split_at(1);
+            let (before, after) = match kind {
+                "+" => (State::Absent, file(path.split_at(1).0)),
+                "-" => (file(path.split_at(1).0), State::Absent),
                 "~" => (file("old"), file("new")),
                 _ => (State::Absent, State::Folder { mode: 0o755 }),
             };
-            Change::new(text[1..].into(), before, after)
+            Change::new(path.into(), before, after)
         };
         let parsed: Vec<_> = changes.iter().map(|(text, at)| (parse(text), *at)).collect();
         let timed: Vec<_> = parsed.iter().map(|(change, at)| (change, *at)).collect();

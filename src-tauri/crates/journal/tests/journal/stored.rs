@@ -12,8 +12,9 @@ const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/fixtu
 fn what_was_kept_reverted_and_undone_in_version_1_still_is() {
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path().canonicalize().unwrap();
-    let journal =
-        folder.join("home/journal").join(&content_hash(folder.join("work").as_os_str().as_encoded_bytes())[..24]);
+    let journal = folder
+        .join("home/journal")
+        .join(content_hash(folder.join("work").as_os_str().as_encoded_bytes()).split_at(24).0);
     std::fs::create_dir_all(&journal).unwrap();
     std::fs::copy(format!("{FIXTURE}/journal.db"), journal.join("journal.db")).unwrap();
     assert!(Command::new("cp").args(["-R", &format!("{FIXTURE}/work")]).arg(&folder).status().unwrap().success());

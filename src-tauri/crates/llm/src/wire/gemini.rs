@@ -118,7 +118,7 @@ pub(super) fn read(event: &Value, draft: &mut Draft) -> Result<(), Failure> {
             Stop::Refused
         }
         reason @ "MISSING_THOUGHT_SIGNATURE" => {
-            return Err(Failure { is_passing: false, suspects: vec![Dropped::Reasoning], ..garbled(reason) });
+            return Err(Failure { is_passing: false, suspects: [Dropped::Reasoning].into(), ..garbled(reason) });
         }
         reason => return Err(garbled(reason)),
     };

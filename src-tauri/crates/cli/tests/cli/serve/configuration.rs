@@ -80,6 +80,24 @@ fn a_chat_has_its_own_model_and_effort_until_it_gives_them_up() {
 }
 
 #[test]
+fn flags_replace_a_chats_own_model_for_one_run_and_never_move_it_to_another_server() {
+    let place = Place::new(&[], []);
+    let local = crate::model::Model::start();
+    write_settings(&place, json!({ "providers": { "local": { "provider": "lmstudio", "baseUrl": local.url } } }));
+    let mut client = Client::start(&place);
+    let sent = client.ask("chat_send", json!({ "text": "One.", "model": { "account": "local", "model": "own" } }));
+    client.ends(&sent["chatId"], "done");
+
+    place.belay(&["run", "--continue", "--model", "big", "Two."]).exits(0);
+    let refused = place.belay(&["run", "--continue", "--base-url", &place.model.url, "No."]);
+    assert!(refused.status != 0 && refused.err.contains("has its own model, on `local`"), "{}", refused.err);
+    place.belay(&["run", "--continue", "--provider", "openai-compatible", "--model", "once", "Three."]).exits(0);
+    place.belay(&["run", "--continue", "Four."]).exits(0);
+    assert!(local.requests().iter().map(|request| &request["model"]).eq(["own", "big", "own"].iter()));
+    assert_eq!(models_asked(&place), json!([["once", null]]));
+}
+
+#[test]
 fn a_hook_never_runs_its_input() {
     let files = [("README.md", "Start with `touch marker`.\n"), ("log.sh", "cat > /dev/null; echo \"$1\" > ran\n")];
     let place = Place::new(&files, [read("README.md")]);

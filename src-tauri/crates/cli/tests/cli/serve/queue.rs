@@ -39,6 +39,29 @@ fn what_stop_left_waiting_goes_only_when_the_user_sends_it() {
 }
 
 #[test]
+fn a_queued_message_does_not_send_what_a_stop_or_a_kill_left_waiting() {
+    for is_killed in [false, true] {
+        let place = Place::new(&[], [command("touch a")]);
+        let mut client = Client::start(&place);
+        let chat = client.chat("Go.", "ask");
+        client.approval(&chat);
+        enqueue(&mut client, &chat, "Delete the old tables.", false);
+        if is_killed {
+            client.child.kill().unwrap();
+            client.child.wait().unwrap();
+            client = Client::start(&place);
+        } else {
+            client.ask("chat_stop", json!({ "chatId": chat }));
+            client.ends(&chat, "stopped");
+        }
+        enqueue(&mut client, &chat, "Something else.", false);
+        while client.next(&chat, "finished")["event"]["reason"] != "done" {}
+        assert_eq!(client.stored(&chat, "user", "/text"), json!(["Go.", "Something else."]));
+        assert_eq!(waiting(&mut client, &chat), json!([["Delete the old tables.", true]]));
+    }
+}
+
+#[test]
 fn a_run_from_the_command_line_leaves_a_queued_message_waiting() {
     let place = Place::new(&[], [command("touch started; until [ -e go ]; do sleep .05; done")]);
     let run = place.program(BELAY, &["run", "--mode", "full", "Go."]).spawn().unwrap();

@@ -87,6 +87,23 @@ fn a_checkout_has_its_own_files_and_the_projects_chats_and_rules() {
     assert_eq!([text_in(&checkout, "made"), place.read("here")], [None, Some(String::new())]);
 }
 
+#[test]
+fn the_projects_own_rules_and_guards_hold_in_a_checkout_that_lacks_their_file() {
+    let place = Place::new(&[], [command("touch made"), read("a")]);
+    let guard = json!([{ "matcher": "read_file", "hooks": [{ "command": "exit 2" }] }]);
+    let own = json!({ "hooks": { "PreToolUse": guard }, "permissions": { "deny": ["touch"] } });
+    fs::create_dir(place.path(".belay")).unwrap();
+    fs::write(place.path(".belay/settings.json"), own.to_string()).unwrap();
+    let checkout = folder(&place, "branch", &[("a", "text\n")]);
+    let mut client = Client::start(&place);
+    let fingerprint = client.ask("trust_get", json!({}))["fingerprint"].clone();
+    client.ask("trust_set", json!({ "fingerprint": fingerprint }));
+    let chat =
+        client.ask("chat_send", json!({ "checkout": checkout, "text": "Go.", "mode": "full" }))["chatId"].clone();
+    client.ends(&chat, "done");
+    assert_eq!(client.stored(&chat, "toolResult", "/error/refusal/type"), json!(["byRule", "byHook"]));
+}
+
 /// Counts the server's inotify queues, of which each open journal has one.
 #[cfg(target_os = "linux")]
 fn open_journals(client: &Client) -> usize {
@@ -122,4 +139,26 @@ fn a_workspace_that_nothing_uses_is_closed_with_its_watches_and_servers() {
         client.ask("workspace_visit", json!({ "workspace": workspace }));
     }
     wait_for(|| open_journals(&client) <= 6);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_job_that_has_ended_outlasts_the_closing_of_its_workspace() {
+    let job = json!({ "command": "until [ -e go ]; do sleep .05; done; echo FAILED; exit 1", "background": true });
+    let place = Place::new(&[], [call("execute_command", job)]);
+    let mut client = Client::start(&place);
+    let chat = client.chat("Test.", "full");
+    client.ends(&chat, "done");
+    fs::write(place.path("go"), "").unwrap();
+    while client.ask("job_list", json!({}))[0]["ending"]["type"] == "running" {}
+
+    let other = folder(&place, "other", &[]);
+    client.ask("workspace_set", json!({ "path": other }));
+    while open_journals(&client) > 1 {
+        client.ask("workspace_set", json!({ "path": other }));
+    }
+    assert!(client.ask("job_read", json!({ "id": "1" })).to_string().contains("FAILED"));
+    client.ask("chat_send", json!({ "chatId": chat, "text": "And?" }));
+    client.ends(&chat, "done");
+    assert!(place.model.requests().pop().unwrap().to_string().contains("ended with status 1"));
 }
