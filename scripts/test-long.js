@@ -12,6 +12,7 @@ process.env.BELAY_FAULT_CASES ??= "100";
 process.env.BELAY_FUZZ_SECONDS ??= "180";
 process.env.BELAY_EDIT_CALLS ??= "10000";
 process.env.BELAY_REPLAYS ??= "10000";
+process.env.BELAY_SHELL_LINES ??= "100000";
 
 setUp(FOR_THE_TESTS);
 tool("vite", "build", "ui");
@@ -21,3 +22,4 @@ run("cargo", "test", "--locked", ...journal, "--", "--nocapture", "walks::", "mo
 run("cargo", "test", "--locked", "--workspace", "--test", "cli", "faults::");
 run("cargo", "test", "--locked", "--workspace", "--test", "fuzz", "--", "--nocapture");
 run("cargo", "test", "--locked", "--workspace", "--test", "workspace", "--", "--nocapture", "placement::", "replays::");
+run("cargo", "test", "--locked", "--package", "belay-shell", "--lib", "--", "--nocapture", "comparison::");

@@ -42,7 +42,7 @@ impl Scanner<'_> {
         loop {
             if !self.redirect(&mut simple, &mut documents) {
                 let before = self.rest;
-                let Some(word) = self.word() else { break };
+                let Some(mut word) = self.word() else { break };
                 if text.is_empty() && !word.quoted && self.keyword(&word.text, &mut simple) {
                     text = self.since(start);
                     break;
@@ -50,6 +50,13 @@ impl Scanner<'_> {
                     simple.assignments.push(word);
                     self.array();
                 } else {
+                    // As in `declare x=(a b)`.
+                    if word.text.ends_with('=') && is_assignment(&word.text) && self.rest.starts_with('(') {
+                        let elements = self.array();
+                        let texts: Vec<_> = elements.iter().map(|element| element.text.as_str()).collect();
+                        word.text += &format!("({})", texts.join(" "));
+                        word.expands |= elements.iter().any(|element| element.expands);
+                    }
                     simple.words.push(word);
                 }
             }
@@ -88,8 +95,8 @@ impl Scanner<'_> {
                 self.function(&name.text);
             }
             "time" => {
-                self.skip_blanks();
-                self.eat("-p ");
+                self.skip_option("-p");
+                self.skip_option("--");
             }
             "coproc" => self.unclear(Hazard::Coprocess),
             _ => return word == "esac" || KEYWORDS.contains(&word),
@@ -100,6 +107,14 @@ impl Scanner<'_> {
     fn next_word(&mut self) -> Option<Word> {
         self.skip_blanks();
         self.word()
+    }
+
+    fn skip_option(&mut self, option: &str) {
+        self.skip_blanks();
+        let Some(after) = self.rest.strip_prefix(option) else { return };
+        if after.trim_start_matches("\\\n").starts_with([' ', '\t', '\n']) {
+            self.rest = after;
+        }
     }
 
     fn function(&mut self, name: &str) {
@@ -117,15 +132,24 @@ impl Scanner<'_> {
         }
     }
 
-    fn array(&mut self) {
+    /// Reads the elements of an array, if one starts here.
+    fn array(&mut self) -> Vec<Word> {
+        let mut elements = Vec::new();
         if self.eat("(") {
             // An element can have an index, which is arithmetic.
             self.evaluates = true;
-            while self.next_word().is_some() || self.eat("\n") {}
+            loop {
+                if let Some(element) = self.next_word() {
+                    elements.push(element);
+                } else if !self.eat("\n") {
+                    break;
+                }
+            }
             if !self.eat(")") {
                 self.unclear(Hazard::OpenArray);
             }
         }
+        elements
     }
 
     fn case_pattern(&mut self) {
@@ -134,11 +158,13 @@ impl Scanner<'_> {
             self.here_documents();
             self.skip_blanks();
         }
-        self.eat("(");
+        // After `(` or `|`, `esac` is a pattern like any other.
+        let mut may_end = !self.eat("(");
         while let Some(word) = self.next_word() {
-            if word.text == "esac" && !word.quoted {
+            if may_end && word.text == "esac" && !word.quoted {
                 return;
             }
+            may_end = false;
             self.skip_blanks();
             if !self.eat("|") {
                 break;

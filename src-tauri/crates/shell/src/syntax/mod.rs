@@ -3,7 +3,11 @@
 //! Policy needs no tree, only each command that could run, so this is one pass that never backtracks. That bounds
 //! its time and depth on any input, which a full grammar does not. What it can't follow it reports as unclear.
 
+#[cfg(all(test, unix))]
+mod brush;
 mod command;
+#[cfg(all(test, unix))]
+mod comparison;
 mod redirect;
 mod word;
 

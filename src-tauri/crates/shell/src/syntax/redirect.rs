@@ -17,7 +17,7 @@ pub(super) struct HereDocument {
 impl Scanner<'_> {
     /// Reads a redirection, if one starts here.
     pub(super) fn redirect(&mut self, simple: &mut Simple, documents: &mut Vec<HereDocument>) -> bool {
-        let after_number = self.rest.trim_start_matches(|next: char| next.is_ascii_digit());
+        let after_number = after_number(self.rest);
         let rest = if after_number.starts_with('&') { self.rest } else { after_number };
         let Some(operator) = OPERATORS.into_iter().find(|operator| rest.starts_with(operator)) else { return false };
         if rest.starts_with("<(") || rest.starts_with(">(") {
@@ -30,7 +30,8 @@ impl Scanner<'_> {
             self.unclear(Hazard::NoRedirectionTarget);
             return true;
         };
-        let is_descriptor = target.text.chars().all(|next| next.is_ascii_digit() || next == '-');
+        let number = target.text.strip_suffix('-').unwrap_or(&target.text);
+        let is_descriptor = number.chars().all(|next| next.is_ascii_digit());
         match operator {
             "<<<" => simple.input = Some(target),
             "<<" | "<<-" => documents.push(HereDocument { command: 0, end: target, strips_tabs: operator == "<<-" }),
@@ -85,4 +86,12 @@ impl Scanner<'_> {
         self.unclear(Hazard::OpenHereDocument);
         text
     }
+}
+
+/// What follows the descriptor's number that `text` may start with. A continued line does not end the number.
+fn after_number(mut text: &str) -> &str {
+    while let Some(rest) = text.strip_prefix(|next: char| next.is_ascii_digit()) {
+        text = rest.trim_start_matches("\\\n");
+    }
+    text
 }

@@ -20,6 +20,8 @@ impl Scanner<'_> {
                 break;
             }
             self.next();
+            // A continued line does not part `$` from its quote.
+            while next == '$' && self.eat("\\\n") {}
             match next {
                 '\\' if self.eat("\n") => {}
                 '\\' => {

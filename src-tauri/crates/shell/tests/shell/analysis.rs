@@ -81,6 +81,7 @@ fn words_are_unquoted_as_bash_does_it() {
         "a\\\nb",
         r#""a$""#,
         "a#b",
+        "$\\\n'a\\tb'",
         r#"$"a""#,
         "''",
         "{}",
@@ -100,6 +101,12 @@ fn each_simple_command_is_one_part() {
         ("if a; then b; else c | d; fi", &["a", "b", "c", "d"]),
         ("for f in *.rs $(a); do b $f; done", &["a", "b $f"]),
         ("case $x in a|b) c;; (*) d;; esac; e", &["c", "d", "e"]),
+        (
+            "a \"$(case x in (esac) b;; c|esac) d;; esac)\"",
+            &["b", "d", "a \"$(case x in (esac) b;; c|esac) d;; esac)\""],
+        ),
+        ("time -p\ta; time -p\\\n b; time -- c", &["a", "b", "c"]),
+        ("declare -a x=(a $(b)) c", &["b", "declare -a x=(a $(b)) c"]),
         ("a <<E; b\n$(c) d\nE\ne", &["a <<E", "b", "c", "e"]),
         ("a <<'E'\n$(c)\nE", &["a <<'E'"]),
         ("bash -lc 'a; b'", &["a", "b"]),
@@ -110,6 +117,16 @@ fn each_simple_command_is_one_part() {
         let analysis = analyse(line).unwrap();
         assert_eq!(analysis.parts.iter().map(|part| &part.text).collect::<Vec<_>>(), *parts);
         assert_eq!(analysis.unclear, None, "{line}");
+    }
+}
+
+#[test]
+fn a_descriptor_is_neither_a_word_nor_a_file() {
+    let cases: &[(&str, &[&str])] = &[("2\\\n>f a", &["f"]), ("a >&1-2", &["1-2"]), ("a 3>&1- >&-", &[])];
+    for (line, writes) in cases {
+        let part = &analyse(line).unwrap().parts[0];
+        assert_eq!(part.words, ["a"], "{line}");
+        assert_eq!(part.writes.iter().map(|write| &write.name).collect::<Vec<_>>(), *writes, "{line}");
     }
 }
 
