@@ -1,7 +1,7 @@
 //! What could not be undone, for the dialog before a command.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use belay_base::Result;
 use belay_workspace::{Footprint, slashed};

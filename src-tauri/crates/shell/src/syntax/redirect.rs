@@ -17,12 +17,14 @@ pub(super) struct HereDocument {
 impl Scanner<'_> {
     /// Reads a redirection, if one starts here.
     pub(super) fn redirect(&mut self, simple: &mut Simple, documents: &mut Vec<HereDocument>) -> bool {
-        let after_number = after_number(self.rest);
+        let after_variable = after_variable(self.rest);
+        let after_number = after_variable.unwrap_or_else(|| after_number(self.rest));
         let rest = if after_number.starts_with('&') { self.rest } else { after_number };
         let Some(operator) = OPERATORS.into_iter().find(|operator| rest.starts_with(operator)) else { return false };
         if rest.starts_with("<(") || rest.starts_with(">(") {
             return false;
         }
+        self.evaluates |= after_variable.is_some();
         self.rest = rest;
         self.eat(operator);
         self.skip_blanks();
@@ -86,6 +88,13 @@ impl Scanner<'_> {
         self.unclear(Hazard::OpenHereDocument);
         text
     }
+}
+
+/// What follows `{name}`, which has bash put a new descriptor's number into that variable.
+fn after_variable(text: &str) -> Option<&str> {
+    let name = text.strip_prefix('{')?;
+    let rest = name.trim_start_matches(|next: char| next.is_ascii_alphanumeric() || next == '_');
+    rest.strip_prefix('}').filter(|_| rest.len() < name.len())
 }
 
 /// What follows the descriptor's number that `text` may start with. A continued line does not end the number.

@@ -122,7 +122,8 @@ fn each_simple_command_is_one_part() {
 
 #[test]
 fn a_descriptor_is_neither_a_word_nor_a_file() {
-    let cases: &[(&str, &[&str])] = &[("2\\\n>f a", &["f"]), ("a >&1-2", &["1-2"]), ("a 3>&1- >&-", &[])];
+    let cases: &[(&str, &[&str])] =
+        &[("2\\\n>f a", &["f"]), ("a >&1-2", &["1-2"]), ("a 3>&1- >&-", &[]), ("{fd}>f a", &["f"])];
     for (line, writes) in cases {
         let part = &analyse(line).unwrap().parts[0];
         assert_eq!(part.words, ["a"], "{line}");
