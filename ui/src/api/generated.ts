@@ -15,7 +15,7 @@ export const api = {
   fsDefaultEncodingSet: (args: { encoding?: string | null }) => call<null>("fs_default_encoding_set", args),
   /** Walks the workspace again. Meanwhile `mention_find` answers from the last walk. */
   mentionIndex: () => call<null>("mention_index"),
-  /** Null until `mention_index` has walked this workspace. */
+  /** Null unless the last `mention_index` has walked this workspace. */
   mentionFind: (args: { query: string }) => call<Array<string> | null>("mention_find", args),
   execCommand: (args: { command: string, cwd?: string | null }) => call<CommandOutput>("exec_command", args),
   jobList: () => call<Array<JobInfo>>("job_list"),
@@ -31,7 +31,7 @@ export const api = {
   workspaceRelink: (args: { old: string }) => call<null>("workspace_relink", args),
   tourStart: () => call<null>("tour_start"),
   tourEnd: () => call<null>("tour_end"),
-  /** Without a `chatId`, it starts a chat in the workspace. `model` and `effort` become the chat's own. */
+  /** Without a `chatId`, it starts a chat in the workspace. `model` and `effort` become the chat's own. Without a `mode`, the turn runs in `defaultMode`. */
   chatSend: (args: { chatId?: string | null, text: string, mode?: Mode | null, images?: Array<string> | null, model?: ModelChoice | null, effort?: string | null }) => call<Sent>("chat_send", args),
   chatOpen: (args: { chatId: string, paged?: boolean | null }) => call<Transcript>("chat_open", args),
   chatPage: (args: { chatId: string, end: number }) => call<Page>("chat_page", args),

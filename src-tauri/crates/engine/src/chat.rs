@@ -30,7 +30,7 @@ impl Chat {
     }
 
     /// Adds a message while a turn runs. If it `steers`, the model gets it at its next step. Otherwise it opens a turn
-    /// once the running one is done. If no turn runs, the oldest message that is not parked opens one now.
+    /// once the running one is done, or now if none runs. What a Stop, a failure or a kill has parked stays so.
     /// If this fails, the message is not stored.
     pub async fn enqueue(&self, text: &str, steers: bool) -> Result<()> {
         Request::new(text).check()?;

@@ -72,6 +72,8 @@ async fn stop_and_a_restart_leave_the_queue_waiting() {
     );
     bench.chat().enqueue("And this.", false).await.unwrap();
     bench.done().await;
+    assert_eq!(bench.fields("user", "/text"), json!(["Please do it.", "And this."]));
+    bench.chat().send_queued().await.unwrap();
     bench.done().await;
-    assert_eq!(bench.fields("user", "/text"), json!(["Please do it.", "Later.", "And this."]));
+    assert_eq!(bench.fields("user", "/text"), json!(["Please do it.", "And this.", "Later."]));
 }

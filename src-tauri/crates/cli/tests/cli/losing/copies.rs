@@ -142,7 +142,7 @@ cases! {
         desk.user("head -c 3000000 /dev/urandom > doc");
         desk.agent(&["rm doc"]);
         desk.settings(r#"{"undoBudgetMb": 1}"#);
-        says(&desk.turn("--mode full", [command("echo 1 > n")]).err, "the old limit still holds");
+        says(&desk.turn("--mode full", [command("echo 1 > n")]).err, "the old limit holds until you accept");
         says(&desk.user("belay history doc; belay budget --accept"), "go for good: 1 (3.0 MB)");
         desk.agent(&["echo 2 > n"]);
         desk.run("belay history doc").exits(1);
