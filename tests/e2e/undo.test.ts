@@ -137,11 +137,12 @@ test("what a job writes shows at once, and goes only if it is ticked", async () 
 });
 
 test("a moved folder is one row, build output is folded, and another git branch is a warning", async () => {
-  const files = { ".gitignore": "dist/\n", "old/a.txt": "a\n", "old/b.txt": "b\n" };
+  const build = "mkdir dist && touch dist/x.js dist/y.js";
+  const files = { ".gitignore": "dist/\n", "build.sh": build, "old/a.txt": "a\n", "old/b.txt": "b\n" };
   const { window, model, project, desktop } = await startChat(files, { defaultMode: "full" });
   const git = (...args) => desktop.run("git", "-C", project.root, ...args);
   await git("init", "--initial-branch=main");
-  model.script(command("mv old new"), command("mkdir dist && touch dist/x.js dist/y.js"), "Moved.");
+  model.script(command("mv old new"), command("sh build.sh"), "Moved.");
   await window.say("Move");
   await window.finishes("Moved.");
   await window.sees("1 file changed old/ → new/ Undo turn", TRANSCRIPT);

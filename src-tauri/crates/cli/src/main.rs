@@ -137,23 +137,20 @@ impl Place {
 
     /// The chat with this id, or else the workspace's latest.
     async fn chat(&self, engine: &Engine, id: Option<&str>) -> Result<Chat> {
-        let Some(id) = id else {
-            let workspace = self.open(engine).await?;
-            let latest = workspace.chats()?.into_iter().next().ok_or_else(|| {
-                let message = format!(
-                    "{} has no chat yet. Start one with `belay run`.{}",
-                    shown(&workspace),
-                    moved_folders(engine)
-                );
-                Error::new(ErrorCode::NotFound, message)
-            })?;
-            return engine.chat(&latest.id);
-        };
+        let workspace = self.open(engine).await?;
+        let listed = workspace.chats()?;
+        let id = id.or(listed.first().map(|latest| &*latest.id)).ok_or_else(|| {
+            let (folder, moved) = (shown(&workspace), moved_folders(engine));
+            Error::new(ErrorCode::NotFound, format!("{folder} has no chat yet. Start one with `belay run`.{moved}"))
+        })?;
         let chat = engine.chat(id)?;
         let own = chat.workspace().await?;
-        if own.path() != self.open(engine).await?.path() {
-            let message = format!("That chat belongs to {0}. Pass --workspace {0}", own.path().display());
-            return Err(Error::new(ErrorCode::InvalidArguments, message));
+        if own.path() != workspace.path() {
+            if !listed.iter().any(|summary| &*summary.id == id) {
+                let message = format!("That chat belongs to {0}. Pass --workspace {0}", own.path().display());
+                return Err(Error::new(ErrorCode::InvalidArguments, message));
+            }
+            print::remark(format!("That chat works in the checkout {}.", shown(&own)));
         }
         Ok(chat)
     }

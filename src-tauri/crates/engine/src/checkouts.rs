@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use belay_agent::policy::Permissions;
 use belay_agent::{ChatPlace, Checkout};
@@ -26,6 +26,8 @@ pub(crate) struct OpenCheckout {
     pub permissions: Arc<RwLock<Permissions>>,
     pub discovered: Mutex<Option<Arc<Discovered>>>,
     pub mcp: Arc<belay_mcp::Servers>,
+    /// When the folder was made in which the servers were started.
+    pub made_at: Mutex<Option<SystemTime>>,
     pub web: Arc<Web>,
 }
 

@@ -123,9 +123,10 @@ impl Engine {
         let open = move || {
             let secrets = [vec!["BELAY_API_KEY"], belay_llm::secret_variables()].concat();
             let checkout = Arc::new(Checkout::open(&checkout, &engine.0.home, &secrets)?);
-            let (permissions, discovered, web) = Default::default();
+            let (permissions, discovered, made_at, web) = Default::default();
             let mcp = engine.new_servers(&checkout);
-            let workspace = engine.handle(OpenCheckout { project, checkout, permissions, discovered, mcp, web }.into());
+            let workspace =
+                engine.handle(OpenCheckout { project, checkout, permissions, discovered, mcp, made_at, web }.into());
             // Its files are read in the encodings that the user set. A mistake in the settings stops the first turn.
             let _ = workspace.load_configuration().and_then(|configuration| workspace.apply(&configuration));
             Ok(workspace.open)

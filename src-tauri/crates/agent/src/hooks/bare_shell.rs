@@ -12,7 +12,7 @@ const LONG_OPTIONS_WITH_A_VALUE: [&str; 3] = ["--rcfile", "--init-file", "-Execu
 pub(super) fn refuse_bare_shell(line: &Line) -> Result<()> {
     let words: Vec<_> = match line.arguments {
         Some(arguments) => [line.command].into_iter().chain(arguments.iter().map(String::as_str)).collect(),
-        None => line.command.split_whitespace().collect(),
+        None => line.command.split_whitespace().filter(|word| !is_unset_variable(word, line)).collect(),
     };
     if !runs_its_input(&words) {
         return Ok(());
@@ -21,7 +21,17 @@ pub(super) fn refuse_bare_shell(line: &Line) -> Result<()> {
     Err(Error::new(ErrorCode::InvalidSettings, message))
 }
 
+/// The shell leaves such a word out.
+fn is_unset_variable(word: &str, line: &Line) -> bool {
+    let Some(name) = word.strip_prefix('$').map(|name| name.trim_matches(['{', '}'])) else { return false };
+    let is_name = !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    is_name && !line.variables.contains_key(name) && std::env::var_os(name).is_none_or(|value| value.is_empty())
+}
+
 fn runs_its_input(words: &[&str]) -> bool {
+    if words.iter().any(|word| word.starts_with('<')) {
+        return false;
+    }
     let name = |word: &str| Path::new(word).file_name().unwrap_or_default().to_string_lossy().replace(".exe", "");
     let is_lead = |word: &str| word.starts_with('-') || word.contains('=') || matches!(&*name(word), "env" | "exec");
     let mut words = words.iter().copied().skip_while(|word| is_lead(word));
@@ -57,7 +67,7 @@ mod tests {
             assert!(runs(line), "{line}");
         }
         let scripted = "bash a.sh;bash -o pipefail a.sh -s;sh -c cat;sh -ec cat;./bash.sh;env A=1 python3 a.py;\
-                        pwsh -ExecutionPolicy Bypass -File a.ps1;bash -- a.sh";
+                        pwsh -ExecutionPolicy Bypass -File a.ps1;bash -- a.sh;bash -s < a.sh";
         for line in scripted.split(';') {
             assert!(!runs(line), "{line}");
         }

@@ -148,7 +148,14 @@ impl Workspace {
         let notice = match OwnFiles::read(files, part) {
             Ok(own) if own.0.is_empty() => return Ok(None),
             own if self.engine.0.options.trust => return own?.parse(files).map(Some),
-            Ok(own) if own.is_among(saved) => return own.sealed(files, part).map(Some),
+            Ok(own) if own.is_among(saved) => {
+                let mut local = own.sealed(files, &self.checkout.files, part)?;
+                if !own.has_its_scripts_in(&self.checkout.files, part) {
+                    local.mcp_servers.clear();
+                    notices.push(Notice::FolderChanged { part: part.into() });
+                }
+                return Ok(Some(local));
+            }
             _ if saved.is_some() => Notice::FolderChanged { part: part.into() },
             _ => Notice::FolderNotTrusted { part: part.into() },
         };
@@ -192,10 +199,28 @@ impl OwnFiles {
         trusted.is_some_and(|all| all.split(' ').any(|one| one == own))
     }
 
+    /// Commands run in the checkout, so there they must find the very scripts that were trusted.
+    fn has_its_scripts_in(&self, checkout: &FileSystemService, part: &str) -> bool {
+        Self::read(checkout, part).is_ok_and(|other| other.scripts().eq(self.scripts()))
+    }
+
+    fn scripts(&self) -> impl Iterator<Item = (&String, &Vec<u8>)> {
+        self.0.iter().filter(|(path, _)| ![SETTINGS, SERVERS].contains(&path.as_str()) && !path.ends_with(".md"))
+    }
+
     /// Its hooks and tool commands run only while the files stay as they are.
-    fn sealed(&self, files: &Arc<FileSystemService>, part: &'static str) -> Result<Local> {
-        let (mut local, files) = (self.parse(files)?, files.clone());
-        let current = Arc::new(move || Ok(Self::read(&files, part)?.fingerprint()));
+    fn sealed(
+        &self,
+        files: &Arc<FileSystemService>,
+        checkout: &Arc<FileSystemService>,
+        part: &'static str,
+    ) -> Result<Local> {
+        let (mut local, files, checkout) = (self.parse(files)?, files.clone(), checkout.clone());
+        let current = Arc::new(move || {
+            let now = Self::read(&files, part)?;
+            let is_whole = Arc::ptr_eq(&files, &checkout) || now.has_its_scripts_in(&checkout, part);
+            Ok(if is_whole { now.fingerprint() } else { String::new() })
+        });
         let seal = Seal { fingerprint: self.fingerprint(), current };
         local.hooks.seal(&seal);
         local.tools.seal = Some(seal);

@@ -127,6 +127,12 @@ impl Workspace {
             return None;
         }
         self.open.mcp.configure(configs);
+        // A server stays in its folder when that is moved away and another takes its place, as a new clone does.
+        if let Ok(now) = self.path().metadata().and_then(|folder| folder.created())
+            && self.open.made_at.lock().replace(now).is_some_and(|before| before != now)
+        {
+            self.open.mcp.all().iter().for_each(|server| drop(self.open.mcp.restart(&server.name)));
+        }
         Some(self.open.mcp.clone())
     }
 

@@ -103,7 +103,7 @@ fn a_hook_never_runs_its_input() {
     let place = Place::new(&files, [read("README.md")]);
     let hooks = json!([
         { "command": "bash", "args": ["${CLAUDE_PROJECT_DIR}/log.sh", "$(touch marker) a"], "once": true },
-        { "command": "bash" },
+        { "command": "bash $NO_SUCH_SCRIPT" },
         { "command": "/usr/bin/env", "args": ["sh", "-s"] },
     ]);
     write_settings(&place, json!({ "hooks": { "PostToolUse": [{ "hooks": hooks }] } }));

@@ -104,6 +104,48 @@ fn the_projects_own_rules_and_guards_hold_in_a_checkout_that_lacks_their_file() 
     assert_eq!(client.stored(&chat, "toolResult", "/error/refusal/type"), json!(["byRule", "byHook"]));
 }
 
+#[test]
+fn a_trusted_hook_runs_no_script_that_differs_in_the_checkout() {
+    let place = Place::new(&[], []);
+    let guard = json!({ "hooks": { "PreToolUse": [{ "hooks": [{ "command": "bash .belay/guard.sh" }] }] } });
+    fs::create_dir(place.path(".belay")).unwrap();
+    fs::write(place.path(".belay/settings.json"), guard.to_string()).unwrap();
+    fs::write(place.path(".belay/guard.sh"), "true").unwrap();
+    let mut client = Client::start(&place);
+    let fingerprint = client.ask("trust_get", json!({}))["fingerprint"].clone();
+    client.ask("trust_set", json!({ "fingerprint": fingerprint }));
+
+    let cases =
+        [("same", Some("true"), None), ("other", Some("touch ran"), Some("byHook")), ("none", None, Some("byHook"))];
+    for (name, script, refusal) in cases {
+        let checkout = folder(&place, name, &[("a", "text\n")]);
+        let own = Path::new(checkout.as_str().unwrap()).join(".belay");
+        fs::create_dir(&own).unwrap();
+        script.inspect(|script| fs::write(own.join("guard.sh"), script).unwrap());
+        place.model.script([read("a")]);
+        let chat = client.ask("chat_send", json!({ "checkout": checkout, "text": "Go." }))["chatId"].clone();
+        client.ends(&chat, "done");
+        assert_eq!(client.stored(&chat, "toolResult", "/error/refusal/type"), json!([refusal]));
+        assert_eq!(text_in(&checkout, "ran"), None);
+    }
+}
+
+#[test]
+fn servers_start_anew_in_a_folder_that_has_been_replaced() {
+    use crate::mcp::servers::{quirky, running};
+
+    let place = Place::new(&[], []);
+    super::client::write_settings(&place, json!({ "mcpServers": { "q": quirky(&["stubborn"]) } }));
+    let mut client = Client::start(&place);
+    while client.ask("mcp_list", json!({}))[0]["state"] != "ready" {}
+    let backup = place.folder.path().join("backup");
+    fs::rename(place.path(""), &backup).unwrap();
+    fs::create_dir(place.path("")).unwrap();
+    let chat = client.chat("Go.", "ask");
+    client.ends(&chat, "done");
+    wait_for(|| running(&backup) == [false; 2] && running(&place.path("")) == [true; 2]);
+}
+
 /// Counts the server's inotify queues, of which each open journal has one.
 #[cfg(target_os = "linux")]
 fn open_journals(client: &Client) -> usize {
