@@ -150,7 +150,7 @@ impl Place {
                 let message = format!("That chat belongs to {0}. Pass --workspace {0}", own.path().display());
                 return Err(Error::new(ErrorCode::InvalidArguments, message));
             }
-            print::remark(format!("That chat works in the checkout {}.", shown(&own)));
+            remark(format!("That chat works in the checkout {}.", shown(&own)));
         }
         Ok(chat)
     }

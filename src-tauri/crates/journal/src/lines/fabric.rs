@@ -30,7 +30,7 @@ pub(super) struct Piece {
     pub is_outside: bool,
     /// Its lines went to another place, or came from one.
     pub is_move: bool,
-    /// Hidden lines at the very edge of an insertion, a move or a removal. To which side they belong is not known.
+    /// Hidden lines at its very edge, unless it only rewords a line. To which side they belong is not known.
     touched: Vec<usize>,
 }
 
@@ -123,13 +123,19 @@ impl Fabric {
         let old: Vec<_> = shown.iter().map(|position| self.line(*position).token()).collect();
         let changed = stretches::changed(&old, tokens);
         let are_moves = stretches::are_moves(&changed, &old, tokens);
+        let rewordings: Vec<_> = changed.iter().map(|stretch| stretches::rewords(stretch, &old, tokens)).collect();
         let depths = self.depths();
         let mut added = Vec::new();
-        for (Stretch { old, new, .. }, is_move) in changed.into_iter().zip(are_moves) {
+        for ((Stretch { old, new, .. }, is_move), rewords) in changed.into_iter().zip(are_moves).zip(rewordings) {
             let piece = self.add_piece(run, old.clone(), new.clone(), is_outside);
             self.pieces[piece].is_move = is_move;
             let (room, point) = room_for(&old, &shown, &depths);
-            added.extend(self.show(piece, &tokens[new], room, point));
+            let hidden: Vec<_> = room.filter(|position| !self.line(*position).is_shown(&self.is_on)).collect();
+            if is_move || !rewords {
+                let edges = hidden.first().into_iter().chain(hidden.last());
+                self.pieces[piece].touched = edges.map(|position| self.order[*position]).collect();
+            }
+            added.extend(self.show(piece, &tokens[new], &hidden, point));
             for position in &shown[old] {
                 self.set(self.order[*position], piece, false);
             }
@@ -141,15 +147,9 @@ impl Fabric {
         }
     }
 
-    /// Shows `tokens` at `point`, or as the hidden lines in `room` that they are. Gives each new line and its point.
-    fn show(&mut self, piece: usize, tokens: &[Token], room: Range<usize>, mut point: usize) -> Vec<(usize, usize)> {
-        let hidden: Vec<_> = room.filter(|position| !self.line(*position).is_shown(&self.is_on)).collect();
-        let Piece { old, new, is_move, .. } = &self.pieces[piece];
-        if old.is_empty() || *is_move || new.len() < old.len() {
-            self.pieces[piece].touched =
-                hidden.first().into_iter().chain(hidden.last()).map(|at| self.order[*at]).collect();
-        }
-        let revived = self.revived(&hidden, tokens);
+    /// Shows `tokens` at `point`, or as those of the `hidden` lines that they are. Gives each new line and its point.
+    fn show(&mut self, piece: usize, tokens: &[Token], hidden: &[usize], mut point: usize) -> Vec<(usize, usize)> {
+        let revived = self.revived(hidden, tokens);
         point = revived.iter().flatten().next().copied().unwrap_or(point);
         let mut added = Vec::new();
         for (token, revived) in tokens.iter().zip(revived) {

@@ -47,6 +47,15 @@ pub(super) fn are_moves(changed: &[Stretch], old: &[Token], new: &[Token]) -> Ve
     changed.iter().enumerate().map(is_move).collect()
 }
 
+/// Whether one line became another at the same level, so that the block around it is still the same block.
+pub(super) fn rewords(stretch: &Stretch, old: &[Token], new: &[Token]) -> bool {
+    let level = |line: &[u8]| line.len() - line.trim_ascii_start().len();
+    match (&old[stretch.old.clone()], &new[stretch.new.clone()]) {
+        ([(_, before)], [(_, after)]) => level(before) == level(after),
+        _ => false,
+    }
+}
+
 fn telling<'a>(lines: &[Token<'a>]) -> impl Iterator<Item = &'a [u8]> {
     lines.iter().map(|(_, bytes)| bytes.trim_ascii()).filter(|line| line.len() >= MIN_TELLING_BYTES)
 }

@@ -54,6 +54,25 @@ fn a_line_that_was_deleted_from_the_edge_of_a_block_that_is_gone_is_a_conflict()
 }
 
 #[test]
+fn so_is_one_beside_a_block_that_was_rewritten_or_indented_but_not_beside_a_reworded_line() {
+    let (line, block) = ("@csrf_exempt\n", "def hook():\n    pass\n");
+    let cases = [
+        ("def transfer():\n    pay()\n", true),
+        ("class Views:\n    def hook():\n        pass\n", true),
+        ("  def hook():\n    pass\n", true),
+        ("def hook(request):\n    pass\n", false),
+    ];
+    for (saved, is_conflict) in cases {
+        let site = site(&format!("import os\n{line}{block}"));
+        site.edit(&[("a", line, "")]);
+        save(&site, "a", &format!("import os\n{saved}"));
+        assert_eq!(site.undo().conflicts == ["a"], is_conflict, "{saved}");
+        let back = if is_conflict { "" } else { line };
+        assert_eq!(site.read("a").unwrap(), format!("import os\n{back}{saved}"));
+    }
+}
+
+#[test]
 fn a_function_of_the_agents_that_the_user_has_moved_is_not_passed_over() {
     let site = site(CHECK);
     site.edit(&[("a", "def check", &format!("{SIGN}def check"))]);

@@ -8,10 +8,8 @@ use belay_base::{Error, ErrorCode, Result};
 use super::lines::{blank, cut, indent, whole_lines};
 use super::syntax::{has_extension, is_makefile};
 use super::tokens::{COMMENT, Line};
-use super::{Syntax, Target, hint};
+use super::{Syntax, Target, hint, long_strings};
 use crate::text::Splice;
-
-const LONG_STRING_MARKS: [&str; 3] = ["\"\"\"", "'''", "`"];
 
 /// `splice` is what `old` to `new` has become, at `found`.
 pub(super) fn check(target: Target, found: &Range<usize>, old: &str, new: &str, splice: &Splice) -> Result<()> {
@@ -78,37 +76,9 @@ fn shifts_literal(target: Target, found: &Range<usize>, old: &str, new: &str, sp
             let is_new_start = |line: &&str| !blank(line) && indent(line).is_empty() && !quoted.contains(line);
             new.split('\n').skip_while(|line| !is_new_start(line)).skip(1).collect()
         }
-        _ => lines_in_long_strings(new),
+        _ => long_strings::inner_lines(target, new),
     };
     let own_lines = cut(target.text, whole_lines(target.text, found)).split('\n');
     let written: HashSet<&str> = splice.text.split('\n').chain(own_lines).collect();
     literal.into_iter().any(|line| !blank(line) && !quoted.contains(line) && !written.contains(line))
-}
-
-/// The lines that start inside a string or a here-document which `text` both opens and closes.
-fn lines_in_long_strings(text: &str) -> Vec<&str> {
-    let (mut found, mut inside) = (Vec::new(), Vec::new());
-    let mut closer: Option<&str> = None;
-    for line in text.split('\n') {
-        let Some(mark) = closer else {
-            closer = opened_by(line);
-            continue;
-        };
-        inside.push(line);
-        let closes = if LONG_STRING_MARKS.contains(&mark) { line.contains(mark) } else { line.trim() == mark };
-        if closes {
-            found.append(&mut inside);
-            closer = None;
-        }
-    }
-    found
-}
-
-/// The mark or word that closes what `line` leaves open.
-fn opened_by(line: &str) -> Option<&str> {
-    let here_word = || {
-        let rest = line.split_once("<<")?.1.trim_start_matches(['-', '~', '<', '\'', '"']);
-        rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().filter(|word| !word.is_empty())
-    };
-    LONG_STRING_MARKS.into_iter().find(|mark| line.matches(mark).count() % 2 == 1).or_else(here_word)
 }

@@ -13,6 +13,7 @@ mod indentation;
 mod joints;
 mod lines;
 mod literal_space;
+mod long_strings;
 mod loose;
 mod notebook;
 mod patch;

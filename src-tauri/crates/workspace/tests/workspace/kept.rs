@@ -120,6 +120,11 @@ fn whitespace_that_is_content_is_never_fitted() {
     let cases = [
         ("a.go", "func f() {\n\tload(old)\n}\n", "    load(old)", "    load(`\nspec:\n    name: x\n`)"),
         ("a.go", "func f() {\n\tx  := 1\n}\n", "\tx := 1", "\tx := 1\n\tload(`\nspec:\n    name: x\n`)"),
+        ("a.rs", "fn f() {\n\tload(old);\n}\n", "    load(old);", "    load(r#\"\nspec:\n    \"a\": 1\n\"#);"),
+        ("a.cs", "void F() {\n\tLoad(old);\n}\n", "    Load(old);", "    Load(@\"\nspec:\n    a: 1\n\");"),
+        ("a.php", "function f() {\n\tload($old);\n}\n", "    load($old);", "    load('\nspec:\n    a: 1\n');"),
+        ("a.sh", "f() {\n\tfoo\n}\n", "    foo", "    python -c '\nif a:\n    b()\n'"),
+        ("a.html", "<div>\n\t<br>\n</div>\n", "    <br>", "    <pre>\nif a:\n    b()\n</pre>"),
         ("a.sh", "f() {\n\tfoo\n}\n", "    foo", "    cat <<'EOF'\na:\n    b: 1\nEOF"),
         ("Makefile", "SRC = \\\n    a.c\n", "SRC = \\\n\ta.c", "SRC = \\\n\ta.c\nclean:\n\trm a"),
         ("Makefile", "all:\n\tcc a.c\n", "all:\n    cc a.c", "all:\n    cc a.c\nifdef D\n    CFLAGS += -g\nendif"),
@@ -145,4 +150,11 @@ fn a_blank_line_that_was_not_quoted_does_not_part_a_decorator_from_its_definitio
     let edit = Edit::new("import a\n\ndef f():", "import a\n\n@cache\ndef f():", false);
     let edited = Scratch::new().edited_as("a.py", "import a\n\n\ndef f():\n    pass\n", &[edit]);
     assert_eq!(edited.unwrap(), "import a\n\n\n@cache\ndef f():\n    pass\n");
+}
+
+#[test]
+fn marks_that_open_no_string_leave_the_fitting_alone() {
+    let new = "    // a ` b\n    f::<'a>('\"');\n    g::<'a>('\"');\n    // c ` d";
+    let edited = Scratch::new().edited_as("a.rs", "fn f() {\n\told();\n}\n", &[Edit::new("    old();", new, false)]);
+    assert_eq!(edited.unwrap(), format!("fn f() {{\n{}\n}}\n", new.replace("    ", "\t")));
 }
