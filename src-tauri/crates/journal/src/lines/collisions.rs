@@ -45,6 +45,13 @@ pub(crate) fn judge(weave: &Weave, mut flips: Flips) -> Verdict {
         let rest_done = weave.is_on_after(flips.keys().copied().filter(|piece| !blocked.contains(piece)));
         let all_done = weave.is_on_after(flips.keys().chain(&blocking).copied());
         let unblocked = weave.is_on_after(blocking.iter().copied());
+        let unblocked_flips = flips.keys().filter(|piece| !blocked.contains(piece));
+        let rest_unblocked = weave.is_on_after(unblocked_flips.chain(&blocking).copied());
+        // A change may also be out of sight only because a later one, which goes too, has removed its lines.
+        let was_changed_back = |extent: &Range<usize>| {
+            weave.fabric.reads_alike(extent, &weave.fabric.is_on, &unblocked)
+                && weave.fabric.reads_alike(extent, &rest_done, &rest_unblocked)
+        };
         for Cluster { pieces, extent } in clusters(flips.keys().chain(&blocking).copied(), &extents) {
             let others =
                 || pieces.iter().filter(|piece| blocking.contains(piece)).map(|piece| &weave.fabric.pieces[*piece]);
@@ -57,7 +64,7 @@ pub(crate) fn judge(weave: &Weave, mut flips: Flips) -> Verdict {
                         moot.extend(flips.remove_entry(&piece).filter(|_| is_moot));
                     }
                 }
-            } else if weave.fabric.reads_alike(&extent, &weave.fabric.is_on, &unblocked) {
+            } else if was_changed_back(&extent) {
                 for piece in pieces {
                     blocked.remove(&piece);
                     // What has been taken back stays so.

@@ -114,6 +114,21 @@ fn the_users_lines_come_back_in_a_file_that_the_agent_made_and_deleted() {
 }
 
 #[test]
+fn the_users_line_amid_the_agents_is_a_conflict_also_after_a_later_turn_has_replaced_them_all() {
+    for script in ["sed -i 2,4d a", "sed -i 2,4cnew a"] {
+        let mut site = site("1\n2\n");
+        site.command("sed -i '1a first\\nsecond' a");
+        site.user("sed -i '/first/a mine' a");
+        turn(&mut site, "2", script);
+        let chat = site.turns(&["1", "2"]);
+        assert_eq!(site.journal.changes(&chat).unwrap().len(), 1, "{script}");
+        assert_eq!(site.journal.revert(&chat, None, None, None).unwrap().conflicts, ["a"], "{script}");
+        undo(&site, &["2"]);
+        assert_eq!(site.read("a").unwrap(), "1\nfirst\nmine\nsecond\n2\n");
+    }
+}
+
+#[test]
 fn kept_lines_that_the_agent_wiped_out_are_shown_and_come_back() {
     let mut site = site("old\n");
     site.command("echo kept >> a");
