@@ -27,6 +27,12 @@ pub(super) fn block_end(text: &str, start: usize, syntax: Syntax) -> Option<usiz
     if syntax != Syntax::Markdown && head.trim_end().ends_with('{') && width(first) == width(head) && !closes(first) {
         return Some(closing_brace_end(text, body));
     }
+    if syntax == Syntax::Unknown
+        && width(first) == width(head)
+        && let Some(end) = closing_tag_end(text, start)
+    {
+        return Some(end);
+    }
     let has_body = width(first) > width(head) || (width(first) == width(head) && goes_on(head, first, syntax));
     has_body.then(|| indented_end(text, body, head, syntax))
 }
@@ -40,6 +46,9 @@ pub(super) fn reach(text: &str, start: usize, syntax: Syntax) -> usize {
     let own = cut(text, start..line_end(text, start));
     if syntax.is_code() && defines(own) {
         return end_of_blanks(text, start + own.len());
+    }
+    if let Some(end) = record_end(text, start, syntax) {
+        return end;
     }
     let section = next_heading(text, start + own.len(), syntax);
     if matches!(syntax, Syntax::Markdown | Syntax::Sectioned | Syntax::Staged) {
@@ -58,6 +67,17 @@ pub(super) fn reach(text: &str, start: usize, syntax: Syntax) -> usize {
         }
     }
     section
+}
+
+/// For the line that names a Kubernetes object or a gettext message: the end of that.
+fn record_end(text: &str, start: usize, syntax: Syntax) -> Option<usize> {
+    let mut lines = lines_from(text, start);
+    let ends: fn(&str) -> bool = match (syntax, lines.next()?.1.split(' ').next()?) {
+        (Syntax::Indented, "kind:") => |line| line.starts_with("---"),
+        (Syntax::Unknown, "msgid" | "msgctxt") => blank,
+        _ => return None,
+    };
+    Some(lines.find(|(_, line)| ends(line)).map_or(text.len(), |(at, _)| at))
 }
 
 /// For a decorator, an attribute or a comment: the end of the definition right below it.
@@ -91,7 +111,9 @@ fn starts_other_definition(text: &str, at: usize, anchor: &str, syntax: Syntax) 
         return false;
     }
     // Within a block, a statement may just go on over several lines.
-    let may_define = width(line) == 0 || anchor.contains('{') || (line.contains(')') && !line.contains('.'));
+    let are_items = [anchor, line].iter().all(|line| line.trim_start().starts_with("- "));
+    let may_define =
+        are_items || width(line) == 0 || anchor.contains('{') || (line.contains(')') && !line.contains('.'));
     defines(line) || (may_define && block_end(text, at, syntax).is_some())
 }
 
@@ -125,6 +147,22 @@ fn closing_brace_end(text: &str, body: usize) -> usize {
         }
     }
     text.len()
+}
+
+/// For an element whose content is not indented. None unless the line at `start` opens one that a later line closes.
+fn closing_tag_end(text: &str, start: usize) -> Option<usize> {
+    let head = cut(text, start..line_end(text, start)).trim_start();
+    let name = head.strip_prefix('<')?.split([' ', '>']).next()?;
+    let (openers, closer) = ([format!("<{name} "), format!("<{name}>")], format!("</{name}>"));
+    let mut depth = 0;
+    for (at, line) in lines_from(text, start) {
+        depth += openers.iter().map(|opener| line.matches(opener).count()).sum::<usize>();
+        depth = depth.saturating_sub(line.matches(&closer).count());
+        if depth == 0 {
+            return (at > start).then(|| end_of_blanks(text, at + line.len()));
+        }
+    }
+    None
 }
 
 fn indented_end(text: &str, body: usize, head: &str, syntax: Syntax) -> usize {

@@ -190,6 +190,8 @@ impl Hunk<'_> {
         let by_number = line.map(|line| start_of_line(text, line).ok_or_else(no_place)).transpose()?;
         let at = match (by_number, scopes) {
             _ if text.is_empty() => return Ok(0),
+            // The file has changed since the model counted its lines.
+            (Some(_), _) if target.exact_only => return Err(no_place()),
             (Some(at), _) if !at_end || at == text.len() => at,
             (None, _) if *at_end => text.len(),
             (None, [scope]) if !anchors.is_empty() && self.can_follow(target, scope) => scope.head.end,

@@ -184,6 +184,9 @@ impl Draft {
         if self.is_guarded {
             guards::check_splices(target, &placed.splices)?;
         }
+        if self.is_guarded && !edit.is_hunk() {
+            guards::check_breaks(target, &placed.splices)?;
+        }
         Ok(placed)
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use belay_base::{Error, ErrorCode, Result};
 
 use super::exact::{occurrences, splits_compound, splits_word};
-use super::lines::{blank, cut};
+use super::lines::{blank, cut, line_start};
 use super::{MAX_EDIT_BYTES, Placed, Target, hint, indentation, literal_space, loose, reindent, typography};
 use crate::forms::normal_forms;
 use crate::text::Splice;
@@ -38,10 +38,8 @@ impl Quote<'_> {
             return Err(Error::new(ErrorCode::LimitReached, message));
         }
         if let ([one], false) = (whole.as_slice(), self.all)
-            && self.old.starts_with([' ', '\t'])
-            && self.cuts_indentation(text, one)
+            && self.may_mean_another_line(text, one)
         {
-            // Its indentation is not this line's, so it may as well be meant for a line with less.
             let alike = loose::matches(text, self.old, false);
             if alike.len() > 1 {
                 return Err(hint::ambiguous(text, &alike, "quote its whitespace exactly"));
@@ -126,6 +124,13 @@ impl Quote<'_> {
             indentation::check_survivors(text, &splice.range, self.old, &splice)?;
         }
         Ok(splice)
+    }
+
+    /// Its indentation is not this line's, or this line is commented out.
+    fn may_mean_another_line(&self, text: &str, found: &Range<usize>) -> bool {
+        let before = cut(text, line_start(text, found.start)..found.start).trim();
+        let is_commented_out = ["#", "//", ";", "--"].contains(&before);
+        is_commented_out || (self.old.starts_with([' ', '\t']) && self.cuts_indentation(text, found))
     }
 
     fn cuts_indentation(&self, text: &str, found: &Range<usize>) -> bool {

@@ -69,6 +69,8 @@ fn a_pdf_gives_its_words_in_any_script_or_says_what_is_missing() {
             "[page 1]\nBeam up\n",
         ),
         (HELVETICA.into(), "[(k) 20 (ern) -300 (gap)] TJ 0 -12 Td (below) Tj", "[page 1]\nkern gap\nbelow\n"),
+        (HELVETICA.into(), "(10) Tj /F 7 Tf 4 Ts (6) Tj /F 10 Tf 0 Ts ( cells) Tj", "[page 1]\n10^6 cells\n"),
+        (HELVETICA.into(), "(10) Tj /F 7 Tf (6) Tj", "[page 1]\n106\n"),
         (wide_font("90ms-RKSJ-H", "Japan1"), "<93FA967B8CEA> Tj", "[page 1]\n日本語\n"),
         (wide_font("90ms-RKSJ-V", "Japan1"), "<82ED82BD82B5> Tj", "[page 1]\nわたし\n"),
         (wide_font("GBK-EUC-H", "GB1"), "<D6D0CEC4> Tj", "[page 1]\n中文\n"),
@@ -169,6 +171,22 @@ fn a_word_document_keeps_the_formatting_and_fields_that_carry_meaning() {
     ];
     for (body, wanted) in cases {
         assert_eq!(extracted(&word(&format!("<w:p>{body}</w:p>"))), format!("{wanted}\n"));
+    }
+}
+
+#[test]
+fn a_word_field_that_has_no_stored_result_gives_its_instruction() {
+    let field = |pieces: &[&str]| {
+        let inner: String = pieces.iter().map(|it| format!("<w:r><w:instrText>{it}</w:instrText></w:r>")).collect();
+        format!("<w:fldChar w:fldCharType='begin'/>{inner}<w:fldChar w:fldCharType='end'/>")
+    };
+    let cases = [
+        (field(&[" EQ \\o(", "かんじ", ",漢字) "]), "[field: EQ \\o(かんじ,漢字)]"),
+        ("<w:fldSimple w:instr='SYMBOL 109'/>".into(), "[field: SYMBOL 109]"),
+        (field(&["XE index"]), ""),
+    ];
+    for (body, wanted) in cases {
+        assert_eq!(extracted(&word(&format!("<w:p><w:t>a</w:t>{body}</w:p>"))), format!("a{wanted}\n"));
     }
 }
 

@@ -5,6 +5,7 @@ mod formats;
 mod kept;
 mod matching;
 mod mutations;
+mod neighbours;
 mod properties;
 mod replays;
 mod scratch;

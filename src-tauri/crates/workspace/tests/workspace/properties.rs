@@ -111,11 +111,14 @@ fn a_loose_edit_changes_the_visible_text_just_as_asked() {
         let respaced = middle.replace('\t', " ").replace('“', "\"").replace('\n', rng.choice(["\n", "\n\n "]).unwrap());
         let [lead, trail, new_lead] = [(); 3].map(|()| rng.choice(["", " ", "\n", "\n\n", "\t"]).unwrap());
         let new = format!("{new_lead}{}{new}", rng.choice(["", "<", &format!("< {respaced}")]).unwrap());
-        let Ok(result) =
-            scratch.edited_as("a.js", &text, &[Edit::new(&format!("{lead}< {respaced} >{trail}"), &new, false)])
-        else {
+        scratch.write("a.js", &text);
+        // Many of these edits join lines, which a guard would refuse before their fitting is seen.
+        let mut draft = scratch.draft("a.js", None);
+        draft.take_verbatim();
+        if draft.edit(&Edit::new(&format!("{lead}< {respaced} >{trail}"), &new, false), false).is_err() {
             continue;
-        };
+        }
+        let result = String::from_utf8(draft.finish().unwrap().after.unwrap()).unwrap();
         applied += 1;
         assert_eq!(visible(&result), visible(&format!("{before}{new}{after}")), "seed {seed}");
         assert!(result.starts_with(before.trim_end()) && result.ends_with(after.trim_start()), "seed {seed}");

@@ -1,6 +1,7 @@
 //! Refusing new text that is plainly not the file, where it would take the place of real text.
 
 mod bodies;
+mod breaks;
 mod controls;
 mod placeholder;
 mod wrapping;
@@ -71,8 +72,17 @@ pub(super) fn check_splices(target: Target, splices: &[Splice]) -> Result<()> {
         return Err(refusal(line, "has dots that stand in for left-out text, so its body would be lost. Write it out"));
     }
     let is_whole_file = replacement.old.trim().len() == text.trim().len();
-    match is_whole_file.then(|| wrapping::find(&replacement)).flatten() {
+    let wrapped = if is_whole_file { wrapping::find(&replacement) } else { wrapping::find_in_part(&replacement, text) };
+    match wrapped {
         Some((line, cause)) => Err(refusal(line, cause)),
+        None => Ok(()),
+    }
+}
+
+/// For a quote, which unlike a hunk may start and end anywhere in a line.
+pub(super) fn check_breaks(target: Target, splices: &[Splice]) -> Result<()> {
+    match splices.first().and_then(|splice| breaks::find(target.text, splice)) {
+        Some((line, cause)) => Err(refusal(&line, cause)),
         None => Ok(()),
     }
 }

@@ -1,4 +1,4 @@
-//! A whole new text that is about the file, or around it: a patch, a code fence, or a read with its heading.
+//! A new text that is about the file, or around it: a patch, a code fence, or a read with its heading.
 
 use super::Replacement;
 use crate::edit::lines::filled;
@@ -22,6 +22,18 @@ pub(super) fn find<'a>(replacement: &Replacement<'a>) -> Option<(&'a str, &'stat
     let from_read = [is_heading(replacement, first).then_some(first), is_last_note(last).then_some(last)];
     let added = from_read.into_iter().flatten().find(|line| !replacement.old_lines.contains(line.trim()));
     added.map(|line| (line, "is a note from read_file, and no part of the file. Leave it out"))
+}
+
+/// The same for a part of `file`. In prose, or in a file that has such marks already, they may be meant.
+pub(super) fn find_in_part<'a>(replacement: &Replacement<'a>, file: &str) -> Option<(&'a str, &'static str)> {
+    let (first, last) = (filled(replacement.new).next()?, filled(replacement.new).next_back()?);
+    let (mark, cause) = match first {
+        _ if !replacement.syntax.is_code() => return None,
+        _ if first.starts_with(FENCE) && last.trim_end() == FENCE => (FENCE, "starts a code fence. Leave it out"),
+        "<<<<<<< SEARCH" | "------- SEARCH" => (first, "starts a patch. Give only the new text"),
+        _ => return None,
+    };
+    (!file.contains(mark)).then_some((first, cause))
 }
 
 fn starts_patch(replacement: &Replacement, lines: &[&str]) -> bool {

@@ -49,6 +49,7 @@ fn part(archive: &mut Archive, name: &str) -> Result<String, String> {
     if let Ok(list) = parsed(archive, &links::list_for(name)) {
         links::resolve(&mut root, &list);
     }
+    fields::note_drawn(&mut root, &mut Vec::new());
     Ok(inside(&root))
 }
 
@@ -90,6 +91,7 @@ fn write(element: &Element, text: &mut String) {
             *text += &format!("{label}{}", links::note(element, &label));
         }
         "instrText" => *text += &links::in_field(&element.text),
+        "fldChar" | "fldSimple" if !element.text.is_empty() => *text += &(element.text.clone() + &inside(element)),
         "ffData" => *text += &fields::chosen(element),
         "r" if element.holds("t") => *text += &run(element),
         "tc" => *text += &cell(element),

@@ -3,14 +3,14 @@
 use quick_xml::events::{BytesStart, Event};
 
 /// The attributes that say something of the text.
-const KEPT_ATTRIBUTES: [&str; 6] = ["Id", "Target", "ascii", "id", "type", "val"];
+const KEPT_ATTRIBUTES: [&str; 8] = ["Id", "Target", "ascii", "fldCharType", "id", "instr", "type", "val"];
 
 #[derive(Default)]
 pub(super) struct Element {
     pub name: String,
     attributes: Vec<(&'static str, String)>,
     pub children: Vec<Element>,
-    /// Of a `t`, a `delText` or an `instrText`, or the address of a `hyperlink`.
+    /// Of a `t`, a `delText` or an `instrText`, the address of a `hyperlink`, or the note on a field's end.
     pub text: String,
 }
 

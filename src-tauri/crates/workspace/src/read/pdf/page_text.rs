@@ -15,6 +15,9 @@ const EM: f64 = 1_000.0;
 const WORD_GAP: f64 = 0.14;
 const LINE_GAP: f64 = 0.6;
 const STEP_BACK: f64 = 3.0;
+/// Raised text is at least this many ems up, and has at most this share of the size.
+const RISE: f64 = 0.2;
+const RAISED_SIZE: f64 = 0.85;
 
 pub(super) struct PageText<'a, 'pdf> {
     unmapped: &'a mut Unmapped<'pdf>,
@@ -32,6 +35,8 @@ struct Stretch {
     end: Point,
     /// One em in the direction of writing.
     forward: Vec2,
+    /// One em towards the glyph's top.
+    up: Vec2,
 }
 
 impl<'a, 'pdf> PageText<'a, 'pdf> {
@@ -47,6 +52,8 @@ impl<'a, 'pdf> PageText<'a, 'pdf> {
         let gap = self.last_glyph.as_ref().and_then(|last| last.gap_to(&stretch));
         match gap {
             Some(' ') if self.text.ends_with(' ') => {}
+            // Else a million would be 106.
+            Some('^') if !self.text.ends_with(|c: char| c.is_ascii_digit()) => {}
             gap => self.text.extend(gap),
         }
         self.last_glyph = Some(stretch);
@@ -85,10 +92,10 @@ impl Stretch {
         };
         let start = transform * Point::ORIGIN;
         let forward = transform * direction - start;
-        Self { start, end: start + forward * advance, forward }
+        Self { start, end: start + forward * advance, forward, up: transform * Point::new(0.0, EM) - start }
     }
 
-    /// The space or line break between this glyph and the next.
+    /// The space or line break between this glyph and the next, or `^` if that is raised.
     fn gap_to(&self, next: &Self) -> Option<char> {
         let step = next.start - self.end;
         let em = self.forward.length().max(next.forward.length());
@@ -97,7 +104,11 @@ impl Stretch {
         if aside > LINE_GAP || along < -STEP_BACK {
             return Some('\n');
         }
-        (along > WORD_GAP).then_some(' ')
+        if along > WORD_GAP {
+            return Some(' ');
+        }
+        let is_smaller = next.up.length() < self.up.length() * RAISED_SIZE;
+        (is_smaller && step.dot(self.up) > self.up.length_squared() * RISE).then_some('^')
     }
 }
 
