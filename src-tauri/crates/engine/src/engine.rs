@@ -143,7 +143,15 @@ impl Engine {
     /// Saves a change that the user made, and applies it to all that is open. It blocks.
     pub(crate) fn edit_settings(&self, change: impl FnOnce(&Edit)) -> Result<()> {
         self.0.settings.edit(change)?;
-        self.0.checkouts.all().into_iter().try_for_each(|open| self.handle(open).take_configuration().map(drop))
+        let mut outcome = Ok(());
+        for workspace in self.0.checkouts.all().into_iter().map(|open| self.handle(open)) {
+            // A folder that is broken or gone says so at its next turn. A running turn would miss the change.
+            let taken = workspace.take_configuration().map(drop);
+            if workspace.is_busy() {
+                outcome = outcome.and(taken);
+            }
+        }
+        outcome
     }
 
     /// Runs `work`, which may block, off the async threads.

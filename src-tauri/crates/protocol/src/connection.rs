@@ -86,6 +86,9 @@ impl Caller {
     }
 
     pub(crate) async fn workspace_if_any(&self) -> Result<Option<Workspace>> {
+        if self.names.chat_id.is_some() {
+            return self.chat().await?.workspace().await.map(Some);
+        }
         let shown = self.connection.shown();
         let workspace = match self.names.workspace.as_deref().map(absolute).transpose()? {
             Some(path) if shown.as_ref().is_none_or(|shown| shown.path() != path) => {

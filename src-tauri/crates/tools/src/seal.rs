@@ -16,8 +16,10 @@ impl Seal {
     /// Fails if the content is no longer what the user trusted.
     pub async fn check(&self) -> Result<()> {
         let current = self.current.clone();
-        if blocking(move || current()).await.is_ok_and(|now| now == self.fingerprint) {
-            return Ok(());
+        match blocking(move || current()).await {
+            Ok(now) if now == self.fingerprint => return Ok(()),
+            Err(error) if error.code == ErrorCode::Denied => return Err(error),
+            _ => {}
         }
         let message = "This folder's own configuration has changed since it was trusted, so its commands do not run. \
                        The user has to review it.";

@@ -57,8 +57,8 @@ impl HookRunner<'_> {
             if let Some(seal) = &hook.seal
                 && let Err(error) = seal.check().await
             {
-                // A call must not get past a guard by changing it.
-                if event == HookEvent::PreToolUse {
+                // Neither a call nor a message gets past a guard that was changed.
+                if matches!(event, HookEvent::PreToolUse | HookEvent::UserPromptSubmit) {
                     answer.blocked = Some(error.message);
                     break;
                 }

@@ -113,7 +113,7 @@ impl Workspace {
     /// parts stands alone: otherwise a command could switch the folder's hooks off by creating `.mcp.json`.
     pub(super) fn own_configuration(&self, settings: &Settings, notices: &mut Vec<Notice>) -> Result<(Local, bool)> {
         let (saved, files) = (settings.only_in(self.project()).trusted, self.project_files()?);
-        let servers = self.trusted_part(&files, SERVERS, saved.as_deref(), notices)?.unwrap_or_default();
+        let mut servers = self.trusted_part(&files, SERVERS, saved.as_deref(), notices)?.unwrap_or_default();
         let folder = self.trusted_part(&files, FOLDER, saved.as_deref(), notices)?;
         let is_same_in_checkout = || {
             self.engine.0.options.trust
@@ -121,12 +121,31 @@ impl Workspace {
                 || OwnFiles::read(&self.checkout.files, FOLDER).is_ok_and(|own| own.is_among(saved.as_deref()))
         };
         let is_trusted = folder.is_some() && is_same_in_checkout();
-        // A pull that changes the file must not lift its `deny` rules.
-        let restrictions = || {
-            let bytes = files.read_bytes(SETTINGS).ok().filter(|_| saved.is_some())?;
-            parse::<Local>(SETTINGS.as_ref(), &decode(&bytes)).ok().map(Local::restrictions)
+        if !self.has_trusted_scripts(&files, folder.is_some()) {
+            let declared = servers.mcp_servers.len();
+            servers.mcp_servers.retain(|_, server| !server.describe().contains(FOLDER));
+            let notice = Notice::FolderChanged { part: FOLDER.into() };
+            if servers.mcp_servers.len() < declared && !notices.contains(&notice) {
+                notices.push(notice);
+            }
+        }
+        // A pull that changes the file, or breaks it, must not lift its `deny` rules.
+        let folder = match (folder, files.read_bytes(SETTINGS)) {
+            (Some(trusted), _) => trusted,
+            (None, Ok(bytes)) if saved.is_some() => {
+                parse::<Local>(&files.root().join(SETTINGS), &decode(&bytes))?.restrictions()
+            }
+            (None, _) => Local::default(),
         };
-        Ok((servers.and(folder.or_else(restrictions).unwrap_or_default()), is_trusted))
+        Ok((servers.and(folder), is_trusted))
+    }
+
+    /// Whether the checkout's `.belay` has no script but those that were trusted in the project's.
+    fn has_trusted_scripts(&self, project: &FileSystemService, is_project_trusted: bool) -> bool {
+        self.engine.0.options.trust
+            || OwnFiles::read(&self.checkout.files, FOLDER).is_ok_and(|own| {
+                own.scripts().next().is_none() || (is_project_trusted && own.has_its_scripts_in(project, FOLDER))
+            })
     }
 
     /// The project's folder configures all its checkouts, so none escapes a rule by lacking the file.
@@ -218,8 +237,12 @@ impl OwnFiles {
         let (mut local, files, checkout) = (self.parse(files)?, files.clone(), checkout.clone());
         let current = Arc::new(move || {
             let now = Self::read(&files, part)?;
-            let is_whole = Arc::ptr_eq(&files, &checkout) || now.has_its_scripts_in(&checkout, part);
-            Ok(if is_whole { now.fingerprint() } else { String::new() })
+            if !Arc::ptr_eq(&files, &checkout) && !now.has_its_scripts_in(&checkout, part) {
+                let message = "The scripts in this checkout's .belay are not the project's, so its commands do not \
+                               run. The user has to make them the same.";
+                return Err(Error::new(ErrorCode::Denied, message));
+            }
+            Ok(now.fingerprint())
         });
         let seal = Seal { fingerprint: self.fingerprint(), current };
         local.hooks.seal(&seal);

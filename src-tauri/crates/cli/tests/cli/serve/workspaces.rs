@@ -108,12 +108,8 @@ fn the_projects_own_rules_and_guards_hold_in_a_checkout_that_lacks_their_file() 
 fn a_trusted_hook_runs_no_script_that_differs_in_the_checkout() {
     let place = Place::new(&[], []);
     let guard = json!({ "hooks": { "PreToolUse": [{ "hooks": [{ "command": "bash .belay/guard.sh" }] }] } });
-    fs::create_dir(place.path(".belay")).unwrap();
-    fs::write(place.path(".belay/settings.json"), guard.to_string()).unwrap();
-    fs::write(place.path(".belay/guard.sh"), "true").unwrap();
-    let mut client = Client::start(&place);
-    let fingerprint = client.ask("trust_get", json!({}))["fingerprint"].clone();
-    client.ask("trust_set", json!({ "fingerprint": fingerprint }));
+    let files = [(".belay/settings.json", guard.to_string()), (".belay/guard.sh", "true".into())];
+    let mut client = trusting(&place, &files);
 
     let cases =
         [("same", Some("true"), None), ("other", Some("touch ran"), Some("byHook")), ("none", None, Some("byHook"))];
@@ -128,6 +124,78 @@ fn a_trusted_hook_runs_no_script_that_differs_in_the_checkout() {
         assert_eq!(client.stored(&chat, "toolResult", "/error/refusal/type"), json!([refusal]));
         assert_eq!(text_in(&checkout, "ran"), None);
     }
+}
+
+fn trusting(place: &Place, files: &[(&str, String)]) -> Client {
+    fs::create_dir(place.path(".belay")).unwrap();
+    files.iter().for_each(|(path, text)| fs::write(place.path(path), text).unwrap());
+    let mut client = Client::start(place);
+    let fingerprint = client.ask("trust_get", json!({}))["fingerprint"].clone();
+    client.ask("trust_set", json!({ "fingerprint": fingerprint }));
+    client
+}
+
+#[test]
+fn a_trusted_server_is_left_out_where_its_script_differs() {
+    let place = Place::new(&[], []);
+    let own = json!({ "command": "sh", "args": [".belay/server.sh"] });
+    let servers = json!({ "mcpServers": { "own": own, "other": { "command": "true" } } });
+    let mut client = trusting(&place, &[(".mcp.json", servers.to_string()), (".belay/server.sh", "true".into())]);
+    let mut count = |target: Value| client.ask("mcp_list", target).as_array().unwrap().len();
+    assert_eq!(count(json!({})), 2);
+    let checkout = folder(&place, "branch", &[("a", "text\n")]);
+    let scripts = Path::new(checkout.as_str().unwrap()).join(".belay");
+    fs::create_dir(&scripts).unwrap();
+    fs::write(scripts.join("server.sh"), "touch ran").unwrap();
+    assert_eq!(count(json!({ "checkout": checkout })), 1);
+    fs::write(place.path(".belay/server.sh"), "touch ran").unwrap();
+    assert_eq!(count(json!({})), 1);
+}
+
+#[test]
+fn a_message_does_not_get_past_a_guard_that_cannot_run_in_the_checkout() {
+    let place = Place::new(&[], []);
+    let guard = json!({ "hooks": { "UserPromptSubmit": [{ "hooks": [{ "command": "sh .belay/guard.sh" }] }] } });
+    let files = [(".belay/settings.json", guard.to_string()), (".belay/guard.sh", "true".into())];
+    let mut client = trusting(&place, &files);
+    let checkout = folder(&place, "branch", &[("a", "text\n")]);
+    let chat = client.ask("chat_send", json!({ "checkout": checkout, "text": "Secret." }))["chatId"].clone();
+    client.ends(&chat, "failed");
+    let stored = client.ask("chat_open", json!({ "chatId": chat })).to_string();
+    assert!(stored.contains("kept this message") && stored.contains("not the project's"), "{stored}");
+}
+
+#[test]
+fn a_mistake_in_a_folders_changed_settings_stops_turns_and_nothing_else() {
+    let place = Place::new(&[("a", "text\n")], []);
+    let path = ".belay/settings.json";
+    let mut client = trusting(&place, &[(path, json!({ "permissions": { "deny": ["touch"] } }).to_string())]);
+    fs::write(place.path(path), json!({ "permissions": { "deny": ["touch"] }, "maxSteps": 3 }).to_string()).unwrap();
+    let preferences = client.ask("preferences_get", json!({}));
+    client.ask("preferences_set", json!({ "preferences": preferences }));
+    drop(client);
+    let mut client = Client::start(&place);
+    client.ask("workspace_set", json!({ "path": client.workspace.clone() }));
+    assert!(client.fails("chat_send", json!({ "text": "Go." })).to_string().contains("maxSteps"));
+    client.ask("trust_set", json!({ "fingerprint": null }));
+    let chat = client.chat("Go.", "ask");
+    client.ends(&chat, "done");
+}
+
+#[test]
+fn a_request_that_names_a_chat_acts_on_that_chats_workspace() {
+    let place = Place::new(&[], []);
+    let mut client = Client::start(&place);
+    let (own, other) = (client.workspace.clone(), folder(&place, "other", &[]));
+    let denies = json!({ "permissions": { "deny": ["git push"] } });
+    let workspaces = json!({ own.as_str().unwrap(): denies, other.as_str().unwrap(): denies });
+    super::client::write_settings(&place, json!({ "workspaces": workspaces }));
+    let chat = client.chat("Go.", "ask");
+    client.ends(&chat, "done");
+    let rule = client.ask("rule_list", json!({}))[0].clone();
+    client.ask("rule_remove", json!({ "workspace": other, "chatId": chat, "rule": rule }));
+    assert_eq!(client.ask("rule_list", json!({})), json!([]));
+    assert_eq!(client.ask("rule_list", json!({ "workspace": other })), json!([rule]));
 }
 
 #[test]
