@@ -99,6 +99,10 @@ impl Chats {
         self.queue(chat_id).unpark()
     }
 
+    pub fn park(&self, chat_id: &ChatId) -> Result<()> {
+        self.queue(chat_id).park()
+    }
+
     pub fn runs_in(&self, checkout: &Arc<Checkout>) -> bool {
         let runs = self.runs_where(|run| Arc::ptr_eq(&run.checkout, checkout));
         runs.iter().any(|run| self.bus.status(&run.chat_id) != ChatStatus::Idle)

@@ -21,7 +21,7 @@ pub(crate) struct MessageHooks<'a> {
 impl MessageHooks<'_> {
     /// Fails if a hook blocks the message, which then stays in the transcript and never reaches the model.
     pub async fn check_opening(&mut self, message: &UserMessage) -> Result<()> {
-        let error = match self.run(HookEvent::UserPromptSubmit, None, json!({ "prompt": message.text })).await {
+        let error = match self.check_with_earlier(&message.text).await {
             Ok(HookAnswer { blocked: None, context, .. }) => return self.tell(&context).await,
             Ok(HookAnswer { blocked: Some(reason), .. }) => {
                 Error::new(ErrorCode::Denied, format!("A hook kept this message from the model: {reason}"))
@@ -86,6 +86,21 @@ impl MessageHooks<'_> {
         self.log.append(Notice::StopHookSendsBack { reason }).await?;
         self.tell(&[order]).await?;
         Ok(false)
+    }
+
+    /// The model would get a message that a kill left unchecked along with this one.
+    async fn check_with_earlier(&mut self, text: &str) -> Result<HookAnswer> {
+        for earlier in self.log.history.unchecked.clone() {
+            let answer = self.run(HookEvent::UserPromptSubmit, None, json!({ "prompt": earlier })).await?;
+            if let Some(reason) = answer.blocked {
+                let message = format!(
+                    "A hook keeps an earlier message from the model, the one whose turn was interrupted. \
+                     Edit that message, or start a new chat: {reason}"
+                );
+                return Err(Error::new(ErrorCode::Denied, message));
+            }
+        }
+        self.run(HookEvent::UserPromptSubmit, None, json!({ "prompt": text })).await
     }
 
     async fn run(&mut self, event: HookEvent, subject: Option<&str>, fields: Value) -> Result<HookAnswer> {

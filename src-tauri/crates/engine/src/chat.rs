@@ -44,7 +44,12 @@ impl Chat {
     /// Opens a turn with the oldest message that waits, parked or not, if there is one. The others follow it.
     pub async fn send_queued(&self) -> Result<()> {
         self.with_chats(|chats, chat_id| chats.unpark(chat_id)).await?;
-        self.go_on(Opening::Queued).await
+        let started = self.go_on(Opening::Queued).await;
+        // A turn that is running sends them when it is done.
+        if started.as_ref().is_err_and(|error| error.code != ErrorCode::ChatBusy) {
+            self.with_chats(|chats, chat_id| chats.park(chat_id)).await?;
+        }
+        started
     }
 
     /// Takes a message out of the queue.

@@ -8,7 +8,7 @@ use belay_tools::{Display, Ledger, Todo};
 
 use super::entry::{Compaction, Entry, SetAside, Setup};
 use super::store::Row;
-use crate::event::EntryId;
+use crate::event::{EntryId, Finish};
 use crate::policy::Mode;
 use crate::tokens::{ContextUse, message_tokens, text_tokens};
 
@@ -57,6 +57,10 @@ pub(crate) struct History {
     pub in_turn: bool,
     /// The last turn has had a reply.
     pub has_replies: bool,
+    /// Messages whose turn a kill ended before any reply, so maybe while a hook was checking them.
+    pub unchecked: Vec<String>,
+    /// The last turn's message as it was typed, if it is for the model and has no reply yet.
+    unanswered: Option<String>,
     /// The last reply's calls that have no result yet.
     pub open_calls: Vec<OpenCall>,
 }
@@ -106,6 +110,7 @@ impl History {
             }
             Entry::User { text, for_model, turn, images, .. } => {
                 (self.turns, self.in_turn, self.has_replies) = (turn, true, false);
+                self.unanswered = (for_model.as_deref() != Some("")).then(|| text.clone());
                 self.request(id, for_model.unwrap_or(text), images);
             }
             Entry::Steer { text } => self.request(id, text, Vec::new()),
@@ -135,7 +140,8 @@ impl History {
                     self.scale = (reply.usage.input_tokens as f64 / self.estimate.total().max(1) as f64)
                         .clamp(SCALES.0, SCALES.1);
                 }
-                self.has_replies = true;
+                (self.has_replies, self.unanswered) = (true, None);
+                self.unchecked.clear();
                 self.open_calls.clear();
                 for mut call in reply.calls().cloned() {
                     call.arguments = repaired.remove(&call.id).unwrap_or(call.arguments);
@@ -171,7 +177,10 @@ impl History {
                 self.rewrite(|mark, message| if is_kept(mark) { Some(message) } else { hand_over.take() });
             }
             Entry::Window { model, tokens, declared } => drop(self.windows.insert(model, (tokens, declared))),
-            Entry::Finished { .. } => self.in_turn = false,
+            Entry::Finished { reason } => {
+                self.in_turn = false;
+                self.unchecked.extend(self.unanswered.take().filter(|_| reason == Finish::Interrupted));
+            }
             Entry::Notice { .. } | Entry::Error { .. } | Entry::Rewound { .. } => {}
         }
     }

@@ -62,6 +62,40 @@ fn a_queued_message_does_not_send_what_a_stop_or_a_kill_left_waiting() {
 }
 
 #[test]
+fn messages_stay_parked_when_their_sending_is_refused() {
+    let place = Place::new(&[], [command("touch a")]);
+    let mut client = Client::start(&place);
+    let chat = client.chat("Go.", "ask");
+    client.approval(&chat);
+    enqueue(&mut client, &chat, "Later.", false);
+    client.ask("chat_stop", json!({ "chatId": chat }));
+    client.ends(&chat, "stopped");
+    write_settings(&place, "{");
+    client.fails("chat_send_queued", json!({ "chatId": chat }));
+    assert_eq!(waiting(&mut client, &chat), json!([["Later.", true]]));
+}
+
+#[test]
+fn a_message_whose_check_a_kill_cut_short_is_checked_before_the_next() {
+    let place = Place::new(&[], []);
+    let guard = "grep -q Secret || exit 0; [ -e seen ] && exit 2; touch seen; sleep 60";
+    write_settings(&place, json!({ "hooks": { "UserPromptSubmit": [{ "hooks": [{ "command": guard }] }] } }));
+    let mut client = Client::start(&place);
+    let chat = client.chat("Secret.", "ask");
+    wait_for(|| place.read("seen").is_some());
+    client.child.kill().unwrap();
+    client.child.wait().unwrap();
+    client = Client::start(&place);
+    client.ask("chat_open", json!({ "chatId": chat }));
+    for _ in 0..2 {
+        client.ask("chat_send", json!({ "chatId": chat, "text": "Go on." }));
+        while client.next(&chat, "finished")["event"]["reason"] == "interrupted" {}
+    }
+    let errors = client.stored(&chat, "error", "/message").to_string();
+    assert_eq!(errors.matches("an earlier message").count(), 2, "{errors}");
+}
+
+#[test]
 fn a_run_from_the_command_line_leaves_a_queued_message_waiting() {
     let place = Place::new(&[], [command("touch started; until [ -e go ]; do sleep .05; done")]);
     let run = place.program(BELAY, &["run", "--mode", "full", "Go."]).spawn().unwrap();
