@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::journal::LockedJournal;
 use crate::listing::{branch_change, list};
-use crate::plan::{Chosen, Moves, Plan, Request, Scope, Sequence, Write, moot_changes};
+use crate::plan::{Chosen, Moves, Plan, Request, Scope, Sequence, Write, add_moot_changes};
 use crate::record::Look;
 use crate::state::{Change, Marks, State};
 use crate::steps::Step;
@@ -119,7 +119,7 @@ impl LockedJournal<'_> {
             let changes = sequence.writes.iter().map(|write| locked.change(&plans[write.plan], write, scope));
             let mut changes = changes.collect::<Result<Vec<_>>>()?;
             if !changes.is_empty() && matches!(scope, Scope::Undo | Scope::Redo) {
-                changes.splice(..0, moot_changes(locked, &Request { steps, chosen, scope, is_final: true }, &plans)?);
+                add_moot_changes(locked, &Request { steps, chosen, scope, is_final: true }, &plans, &mut changes)?;
             }
             Ok((plans, sequence, changes))
         })?;

@@ -259,6 +259,9 @@ fn would_mix_two_files(
     if scope == Scope::Redo && track.steps.iter().any(makes_it_anew) {
         return Ok(true);
     }
+    if steps.first().is_some_and(|first| target.state.has_content_of(&first.change.before)) {
+        return Ok(false);
+    }
     for (at, step) in steps.iter().enumerate() {
         if target.takes_back.touches(step.id) && locked.brought_another_file(step)? {
             // Nothing may be left of what was written into the newcomer.

@@ -28,7 +28,7 @@ pub(crate) use choices::{Chosen, relative};
 pub(crate) use databases::{database_of, is_in_use, live_log, state_before};
 pub(crate) use file::Track;
 pub(crate) use generated::Generated;
-pub(crate) use moot::moot_changes;
+pub(crate) use moot::add_moot_changes;
 pub(crate) use places::{Moves, Place, parking_place};
 pub(crate) use sequence::{Sequence, Write};
 

@@ -6,18 +6,30 @@ use std::collections::HashSet;
 use belay_base::Result;
 
 use super::file::{by_place, whole};
-use super::{Moves, Plan, Request, Scope, Track};
+use super::{Moves, Place, Plan, Request, Scope, Track};
 use crate::journal::LockedJournal;
 use crate::lines::judge;
 use crate::state::{Change, Marks};
 use crate::steps::Step;
 
-pub(crate) fn moot_changes(locked: &LockedJournal, request: &Request, plans: &[Plan]) -> Result<Vec<Change>> {
+/// Adds them to the `changes` that an undo or redo is about to make.
+pub(crate) fn add_moot_changes(
+    locked: &LockedJournal,
+    request: &Request,
+    plans: &[Plan],
+    changes: &mut Vec<Change>,
+) -> Result<()> {
     let moves = Moves::load(locked.store())?;
     let planned: HashSet<_> = plans.iter().map(|plan| &plan.track.place).collect();
-    let mut changes = Vec::new();
+    let (mut first, mut last) = (Vec::new(), Vec::new());
     for (place, steps) in by_place(request, &moves) {
-        if planned.contains(&place) || place.is_covered() {
+        if planned.contains(&place) {
+            continue;
+        }
+        // A redo moves away again what its undo had moved over this place.
+        let is_covered = place.is_covered();
+        let in_view = if is_covered && request.scope == Scope::Redo { after(&place, changes) } else { place.clone() };
+        if in_view.is_covered() {
             continue;
         }
         let names: Vec<_> = steps.iter().flat_map(|step| moves.names(step)).collect();
@@ -28,10 +40,21 @@ pub(crate) fn moot_changes(locked: &LockedJournal, request: &Request, plans: &[P
         let takes_back = marks(locked, &plan.track, &plan.steps, request.scope)?;
         if !takes_back.is_empty() {
             let now = &plan.track.now;
-            changes.push(Change { takes_back, ..Change::new(plan.path().into(), now.clone(), now.clone()) });
+            let change = Change { takes_back, ..Change::new(in_view.path, now.clone(), now.clone()) };
+            if is_covered { last.push(change) } else { first.push(change) }
         }
     }
-    Ok(changes)
+    changes.splice(..0, first);
+    changes.append(&mut last);
+    Ok(())
+}
+
+fn after(place: &Place, changes: &[Change]) -> Place {
+    let mut place = place.clone();
+    for change in changes {
+        change.moved_from.iter().for_each(|from| place.follow(from, &change.path));
+    }
+    place
 }
 
 fn marks(locked: &LockedJournal, track: &Track, steps: &[Step], scope: Scope) -> Result<Marks> {

@@ -73,3 +73,8 @@ fn undo_and_redo_give_each_tree_exactly() {
     let first = number("BELAY_SEED", 0);
     (first..first + number("BELAY_TANGLES", 60)).for_each(tangle);
 }
+
+#[test]
+fn tangles_that_once_went_wrong_hold() {
+    [73, 129, 207, 215, 287, 406, 496].into_iter().for_each(tangle);
+}
