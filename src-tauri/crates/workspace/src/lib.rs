@@ -5,6 +5,7 @@
 //! become a [`FileChange`] that is shown before it is applied. The journal sees
 //! the same files through [`tree`].
 
+mod appenders;
 mod diff;
 mod edit;
 mod find;

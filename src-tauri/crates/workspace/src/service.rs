@@ -11,6 +11,7 @@ use parking_lot::RwLock;
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::appenders::Appenders;
 use crate::pattern::NameFilter;
 use crate::read::LastDocument;
 use crate::text::{Hint, Neighbours, encoding_named};
@@ -26,6 +27,7 @@ pub struct FileSystemService {
     pub(crate) finding: RwLock<()>,
     pub(crate) neighbours: Neighbours,
     pub(crate) last_document: LastDocument,
+    pub(crate) appenders: Appenders,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -80,7 +82,7 @@ impl FileSystemService {
             return Err(Error::new(ErrorCode::OutsideWorkspace, message));
         }
         let (settings, finding, neighbours, last_document) = Default::default();
-        Ok(Self { root, home, settings, finding, neighbours, last_document })
+        Ok(Self { root, home, settings, finding, neighbours, last_document, appenders: Appenders::default() })
     }
 
     pub fn root(&self) -> &Path {

@@ -78,7 +78,16 @@ impl FileSystemService {
             let (folder, name) = self.parent(path, false).ok()?;
             Some(File::from_std(open_regular(&folder, name).ok()?.0))
         });
-        let staged = stage(&folder, forerunner, old.is_some() && keeps_links, new, mode).map_err(failed)?;
+        // A program that appends to the file would go on with the one that a rename has replaced.
+        let is_appended_to = forerunner.as_ref().and_then(|file| file.metadata().ok()).is_some_and(|file| {
+            let is_same_file = old.is_some() && file.nlink() == 1;
+            let keeps_mode = mode.is_none_or(|mode| mode == platform::mode(&file));
+            is_same_file && keeps_mode && self.appenders.has(&self.root().join(path))
+        });
+        let staged = match is_appended_to {
+            true => None,
+            false => stage(&folder, forerunner, old.is_some() && keeps_links, new, mode).map_err(failed)?,
+        };
         // Staging waits for the disk, so this look comes after it.
         self.expect(path, old)?;
         match staged {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use belay_base::Result;
 use belay_workspace::{is_text, split_lines};
 
-use super::Plan;
+use super::{Plan, Scope};
 use crate::Reason;
 use crate::journal::LockedJournal;
 use crate::listing::content;
@@ -22,18 +22,24 @@ type Lines = HashMap<blake3::Hash, usize>;
 /// By the plans' indexes.
 pub(super) struct Carried<'a> {
     locked: &'a LockedJournal<'a>,
+    /// A file that the user has kept does not get its lines back either.
+    spares_kept: bool,
     lost: HashMap<usize, Lines>,
     going: HashMap<usize, Lines>,
 }
 
 impl<'a> Carried<'a> {
-    pub fn new(locked: &'a LockedJournal<'a>) -> Self {
-        Self { locked, lost: HashMap::new(), going: HashMap::new() }
+    pub fn new(locked: &'a LockedJournal<'a>, scope: Scope) -> Self {
+        Self { locked, spares_kept: scope == Scope::Unkept, lost: HashMap::new(), going: HashMap::new() }
     }
 
     pub fn hold_last_copies(&mut self, plans: &mut [Plan]) -> Result<()> {
         let is_doubtfully_gone = |plan: &Plan| plan.doubt == Some(Reason::Uncertain) && plan.track.now == State::Absent;
-        let stays = |plan: &Plan| !plan.goes() && (plan.obstacle.is_some() || plan.is_left || is_doubtfully_gone(plan));
+        let spares_kept = self.spares_kept;
+        let is_kept = |plan: &Plan| spares_kept && plan.is_aside && !plan.track.kept.is_empty();
+        let stays = |plan: &Plan| {
+            !plan.goes() && (plan.obstacle.is_some() || plan.is_left || is_doubtfully_gone(plan) || is_kept(plan))
+        };
         for (at, plan) in plans.iter().enumerate().filter(|(_, plan)| stays(plan)) {
             if !plan.is_generated && !self.lost.contains_key(&at) {
                 self.lost.insert(at, self.lines_only_in(plan, plan.oldest(), &plan.track.now)?);

@@ -151,7 +151,7 @@ impl LockedJournal<'_> {
         plans.sort_by(|one, other| one.path().cmp(other.path()));
         room::check(self, &mut plans, request.is_final)?;
         sequence::mark_folders(&mut plans);
-        let mut carried = carried::Carried::new(self);
+        let mut carried = carried::Carried::new(self, request.scope);
         // Each of these only ever makes more of them stay.
         loop {
             let going = plans.iter().filter(|plan| plan.goes()).count();

@@ -21,15 +21,11 @@ pub(crate) fn add_moot_changes(
 ) -> Result<()> {
     let moves = Moves::load(locked.store())?;
     let planned: HashSet<_> = plans.iter().map(|plan| &plan.track.place).collect();
-    let (mut first, mut last) = (Vec::new(), Vec::new());
+    let mut moot = Vec::new();
     for (place, steps) in by_place(request, &moves) {
-        if planned.contains(&place) {
-            continue;
-        }
-        // A redo moves away again what its undo had moved over this place.
-        let is_covered = place.is_covered();
-        let in_view = if is_covered && request.scope == Scope::Redo { after(&place, changes) } else { place.clone() };
-        if in_view.is_covered() {
+        // A redo may take another way than the undo's moves did, and would then not find the mark again.
+        let is_moved = request.scope == Scope::Undo && after(&place, changes) != place;
+        if planned.contains(&place) || place.is_covered() || is_moved {
             continue;
         }
         let names: Vec<_> = steps.iter().flat_map(|step| moves.names(step)).collect();
@@ -40,12 +36,10 @@ pub(crate) fn add_moot_changes(
         let takes_back = marks(locked, &plan.track, &plan.steps, request.scope)?;
         if !takes_back.is_empty() {
             let now = &plan.track.now;
-            let change = Change { takes_back, ..Change::new(in_view.path, now.clone(), now.clone()) };
-            if is_covered { last.push(change) } else { first.push(change) }
+            moot.push(Change { takes_back, ..Change::new(plan.path().into(), now.clone(), now.clone()) });
         }
     }
-    changes.splice(..0, first);
-    changes.append(&mut last);
+    changes.splice(..0, moot);
     Ok(())
 }
 

@@ -103,6 +103,29 @@ fn code_that_was_extracted_stays_while_its_old_file_cannot_get_it_back() {
 }
 
 #[test]
+fn so_it_does_when_its_removal_from_the_old_file_was_kept() {
+    let site = site(&format!("{SIGN}\n{CHECK}"));
+    site.edit(&[("b", "", CHECK), ("a", CHECK, "")]);
+    site.journal.keep(&site.this_turn(), Some("a"), None).unwrap();
+    let outcome = site.journal.revert(&site.this_turn(), None, None, None).unwrap();
+    assert_eq!((outcome.skipped[0].reason, site.read("b")), (Reason::LastCopy, Some(CHECK.into())));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_program_that_appends_to_a_file_goes_on_through_an_edit_and_its_undo() {
+    use std::io::Write;
+
+    let site = site("old\n1\n2\n");
+    let mut appender = std::fs::File::options().append(true).open(site.files.root().join("a")).unwrap();
+    site.edit(&[("a", "old", "agent")]);
+    appender.write_all(b"after the edit\n").unwrap();
+    assert!(site.undo().is_complete());
+    appender.write_all(b"after the undo\n").unwrap();
+    assert_eq!(site.read("a").unwrap(), "old\n1\n2\nafter the edit\nafter the undo\n");
+}
+
+#[test]
 fn the_users_lines_come_back_in_a_file_that_the_agent_made_and_deleted() {
     let mut site = Site::new("");
     site.command("echo agent > a");

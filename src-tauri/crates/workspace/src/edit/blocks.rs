@@ -117,7 +117,7 @@ fn starts_other_definition(text: &str, at: usize, anchor: &str, syntax: Syntax) 
     defines(line) || (may_define && block_end(text, at, syntax).is_some())
 }
 
-fn defines(line: &str) -> bool {
+pub(super) fn defines(line: &str) -> bool {
     let is_among = |words: &[&str], word: &str| words.iter().any(|known| known.eq_ignore_ascii_case(word));
     let mut words = line.split_whitespace().skip_while(|word| is_among(&MODIFIERS, word));
     words.next().is_some_and(|word| is_among(&DEFINING_WORDS, word)) && words.next() != Some("=")

@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use belay_base::{Error, ErrorCode, Result};
 
+use super::blocks::{continues_block, defines};
 use super::lines::{blank, closes, cut, filled, indent, line_start, opens, whole_lines, width};
 use super::syntax::Syntax;
-use super::{hint, survivors};
+use super::{Target, hint, long_strings, survivors};
 use crate::text::Splice;
 
 /// For a quote that leaves out some of its line's indentation. More of it in `new` may be meant to add to that,
@@ -54,7 +55,8 @@ pub(super) fn check_marks(text: &str, found: &Range<usize>, old: &str, new: &str
 }
 
 /// `found` is where `old` stands in `text` letter for letter.
-pub(super) fn check_exact(text: &str, found: &Range<usize>, old: &str, new: &str, syntax: Syntax) -> Result<()> {
+pub(super) fn check_exact(target: Target, found: &Range<usize>, old: &str, new: &str) -> Result<()> {
+    let Target { text, syntax, .. } = target;
     let adds_lines = filled(new).count() > filled(old).count();
     if adds_lines && syntax != Syntax::Braced && ends_inside_indentation(text, found, old) {
         return Err(refusal(text, found));
@@ -64,7 +66,11 @@ pub(super) fn check_exact(text: &str, found: &Range<usize>, old: &str, new: &str
     if level == 0 || old.starts_with('\n') {
         return Ok(());
     }
-    let is_one_line = filled(old).count() == 1;
+    let code = without_margin_lines(target, new);
+    let (is_one_line, new) = (filled(old).count() == 1, code.as_str());
+    if is_one_line && starts_next_part(new, level) {
+        return Ok(());
+    }
     let starts_badly = blank(lead) && is_one_line && !second_line_fits(new, level);
     let level_matters = syntax == Syntax::Indented || (blank(lead) && syntax != Syntax::Braced);
     let strands_first = blank(lead) && moves_first_line_down(old, new);
@@ -72,6 +78,25 @@ pub(super) fn check_exact(text: &str, found: &Range<usize>, old: &str, new: &str
         return Err(refusal(text, found));
     }
     Ok(())
+}
+
+/// The lines of a long string and those of a preprocessor stand where they do, whatever block they are in.
+fn without_margin_lines(target: Target, new: &str) -> String {
+    let literal: HashSet<&str> = long_strings::inner_lines(target, new).into_iter().collect();
+    let is_directive = |line: &str| target.syntax == Syntax::Braced && line.starts_with('#') && !line.starts_with("#[");
+    let lines =
+        new.split('\n').enumerate().filter(|(at, line)| *at == 0 || !(literal.contains(line) || is_directive(line)));
+    lines.map(|(_, line)| line).collect::<Vec<_>>().join("\n")
+}
+
+/// A second line that is indented, but less than the first, can only have the file's own indentation:
+/// counted from the first line it would be deeper, with nothing that opens a block.
+fn starts_next_part(new: &str, level: isize) -> bool {
+    let mut lines = filled(new);
+    let (Some(first), Some(second)) = (lines.next(), lines.next()) else { return false };
+    let goes_on = opens(first) || first.trim_end().ends_with('\\') || is_item(first);
+    let is_own_part = continues_block(second) || defines(second);
+    !goes_on && is_own_part && (1..level).contains(&width(second)) && lines.all(|line| width(line) > 0)
 }
 
 /// Such a line would leave its indentation behind.

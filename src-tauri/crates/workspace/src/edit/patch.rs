@@ -55,7 +55,7 @@ fn parse_file(lines: &[&str]) -> Result<FilePatch> {
                 body.first().and_then(|line| line.strip_prefix("*** Move to:")).map(|to| to.trim().to_owned());
             let hunks = parse_hunks(&body[usize::from(move_to.is_some())..])?;
             if hunks.is_empty() && move_to.is_none() {
-                return Err(invalid(&format!("has no `+` or `-` line for {path}")));
+                return Err(invalid(&format!("has no `+` or `-` line for {path} that changes its text")));
             }
             PatchAction::Update { move_to, hunks }
         }
@@ -108,9 +108,16 @@ fn parse_hunks(lines: &[&str]) -> Result<Vec<Edit>> {
         });
         growths.push((first_line.unwrap_or(0), count_breaks(&hunk.new) as isize - count_breaks(&hunk.old) as isize));
         let Written { old, new, anchors, at_end, has_detached_context, .. } = hunk;
+        // git shows a file's BOM as part of its first line. It stays as the file has it.
+        let is_at_start = first_line.is_none_or(|first| first <= 1);
+        let [old, new] = [old, new].map(|side| if is_at_start { without_bom(&side) } else { side });
         hunks.push(Edit::hunk(old, new, Placement { anchors, line, at_end, has_detached_context }));
     }
     Ok(hunks)
+}
+
+fn without_bom(lines: &str) -> String {
+    lines.strip_prefix('\u{FEFF}').unwrap_or(lines).into()
 }
 
 fn parse_hunk(lines: &[&str]) -> Result<Written> {

@@ -11,6 +11,8 @@ use crate::forms::normal_forms;
 use crate::text::Splice;
 
 const MAX_REPLACEMENTS: usize = 100_000;
+/// With their line break, since a glob has `/*` too.
+const BLOCK_COMMENTS: [(&str, &str); 2] = [("/*\n", "*/"), ("<!--\n", "-->")];
 
 pub(super) struct Quote<'a> {
     pub old: &'a str,
@@ -118,7 +120,7 @@ impl Quote<'_> {
             let start = range.end - real.trim_start().len();
             return self.fit(target, start..start + real.trim().len());
         }
-        indentation::check_exact(text, &range, self.old, self.new, target.syntax)?;
+        indentation::check_exact(target, &range, self.old, self.new)?;
         let splice = Splice { range, text: self.new.into() };
         if self.cuts_indentation(text, &splice.range) {
             indentation::check_survivors(text, &splice.range, self.old, &splice)?;
@@ -129,7 +131,9 @@ impl Quote<'_> {
     /// Its indentation is not this line's, or this line is commented out.
     fn may_mean_another_line(&self, text: &str, found: &Range<usize>) -> bool {
         let before = cut(text, line_start(text, found.start)..found.start).trim();
-        let is_commented_out = ["#", "//", ";", "--"].contains(&before);
+        let above = cut(text, 0..found.start);
+        let is_in_block = BLOCK_COMMENTS.iter().any(|(start, end)| above.rfind(start) > above.rfind(end));
+        let is_commented_out = ["#", "//", ";", "--"].contains(&before) || is_in_block;
         is_commented_out || (self.old.starts_with([' ', '\t']) && self.cuts_indentation(text, found))
     }
 

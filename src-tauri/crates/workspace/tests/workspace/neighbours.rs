@@ -11,6 +11,7 @@ fn a_quote_joins_or_splits_lines_only_if_the_model_insists() {
         ("b  = 2\nc = 3\n", "b = 2\n", "b = 5", "5c = 3"),
         ("a = 1\nb = 2\n", "\nb = 2", "b = 5", "a = 1b = 5"),
         ("# old()\nrun()\n", "old()\n", "", "# run()"),
+        ("from a import b, c\n", "from a import b", "from a import z, b\nimport os", "import os, c"),
         ("import os.path\n", "import os", "import os\nimport sys", "import sys.path"),
     ];
     let scratch = Scratch::new();
@@ -31,6 +32,8 @@ fn lines_that_a_quote_plainly_joins_removes_or_continues_are_written() {
         ("a\nb\nc\n", "b\n", "", "a\nc\n"),
         ("a\nb\nc\n", "\nb", "", "a\nc\n"),
         ("a\nb\n", "b\n", "b", "a\nb"),
+        ("c\n.f(u).g();\n", ".f(u)", ".f(u)\n.h()", "c\n.f(u)\n.h().g();\n"),
+        ("function f(a) {}\n", "function f", "// About f.\nfunction f", "// About f.\nfunction f(a) {}\n"),
         ("x.f().g();\n", "x.f()", "x.f()\n    .h()", "x.f()\n    .h().g();\n"),
     ];
     for (text, old, new, wanted) in cases {
@@ -43,6 +46,7 @@ fn a_comment_does_not_win_over_the_live_line() {
     let edit = [Edit::new("retries = 3", "retries = 5", false)];
     assert!(Scratch::new().edited_as("a.py", "# retries = 3\nretries=3\n", &edit).is_err());
     assert_eq!(Scratch::new().edited_as("a.py", "# retries = 3\n", &edit).unwrap(), "# retries = 5\n");
+    assert!(Scratch::new().edited_as("a.js", "/*\nretries = 3\n*/\nretries=3\n", &edit).is_err());
 }
 
 #[test]
@@ -83,4 +87,27 @@ fn a_line_number_alone_places_nothing_in_a_file_that_has_changed() {
     let hunk = &hunks("@@ -1,0 +2,1 @@\n+new").unwrap()[0];
     assert!(scratch.draft("a.py", None).edit(hunk, true).is_err());
     assert!(scratch.draft("a.py", None).edit(hunk, false).is_ok());
+}
+
+#[test]
+fn a_quote_without_its_indentation_may_go_on_with_lines_that_plainly_have_the_files() {
+    let cases = [
+        ("a.py", "class A:\n    def f():\n        return 1\n", "return 1", "return 1\n\n    def g():\n        pass"),
+        ("a.py", "def f():\n    if a:\n        b()\n", "b()", "b()\n    else:\n        c()"),
+        ("a.py", "def f():\n    g(\n        a)\n", "a)", "a,\n    )"),
+        ("a.py", "def f():\n    q = \"SELECT 1\"\n", "\"SELECT 1\"", "\"\"\"\nSELECT 1\n\"\"\""),
+        ("a.sh", "f() {\n  echo hi\n}\n", "echo hi", "cat <<EOF\nhi\nEOF"),
+        ("a.c", "void f() {\n    log();\n}\n", "log();", "log();\n#ifdef X\n    show();\n#endif"),
+    ];
+    for (name, text, old, new) in cases {
+        let edited = Scratch::new().edited_as(name, text, &[Edit::new(old, new, false)]);
+        assert_eq!(edited.unwrap(), text.replace(old, new));
+    }
+}
+
+#[test]
+fn the_bom_that_git_shows_in_a_first_line_is_neither_missed_nor_doubled() {
+    for hunk in ["@@ -1 +1 @@\n-\u{FEFF}a\n+\u{FEFF}b", "@@\n-a\n+\u{FEFF}b", "@@\n-\u{FEFF}a\n+b"] {
+        assert_eq!(Scratch::new().edited("\u{FEFF}a\n", &hunks(hunk).unwrap()).unwrap(), "\u{FEFF}b\n");
+    }
 }

@@ -81,7 +81,7 @@ pub(super) fn check_splices(target: Target, splices: &[Splice]) -> Result<()> {
 
 /// For a quote, which unlike a hunk may start and end anywhere in a line.
 pub(super) fn check_breaks(target: Target, splices: &[Splice]) -> Result<()> {
-    match splices.first().and_then(|splice| breaks::find(target.text, splice)) {
+    match splices.first().and_then(|splice| breaks::find(target, splice)) {
         Some((line, cause)) => Err(refusal(&line, cause)),
         None => Ok(()),
     }
