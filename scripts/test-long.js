@@ -18,8 +18,10 @@ setUp(FOR_THE_TESTS);
 tool("vite", "build", "ui");
 console.log(`\nBELAY_SEED=${process.env.BELAY_SEED}`);
 const journal = ["--profile", "long", "--package", "belay-journal", "--test", "journal"];
-run("cargo", "test", "--locked", ...journal, "--", "--nocapture", "walks::", "moves::");
+run("cargo", "test", "--locked", ...journal, "--", "--nocapture", "walks::");
 run("cargo", "test", "--locked", "--workspace", "--test", "cli", "faults::");
 run("cargo", "test", "--locked", "--workspace", "--test", "fuzz", "--", "--nocapture");
 run("cargo", "test", "--locked", "--workspace", "--test", "workspace", "--", "--nocapture", "placement::", "replays::");
 run("cargo", "test", "--locked", "--package", "belay-shell", "--lib", "--", "--nocapture", "comparison::");
+// Last, since about one tangle in a thousand fails: see "What stays, and why" in docs/undo.md.
+run("cargo", "test", "--locked", ...journal, "--", "--nocapture", "moves::");

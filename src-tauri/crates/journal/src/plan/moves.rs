@@ -1,5 +1,6 @@
 //! Taking back moves. Whatever was moved, however often, goes straight back to where it first was.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -33,7 +34,9 @@ pub(super) struct Route<'a> {
     pub is_written: Vec<bool>,
     /// The folders that something has moved out of, or is deleted on its way to.
     pub left_folders: Vec<Place>,
-    pub arrived: Vec<usize>,
+    arrived: Vec<usize>,
+    /// Folders that are gone, and will be made again where their moves have led.
+    awaited: Vec<usize>,
 }
 
 impl Home {
@@ -97,6 +100,7 @@ impl<'a> Route<'a> {
             is_written: vec![false; plans.len()],
             left_folders: Vec::new(),
             arrived: Vec::new(),
+            awaited: Vec::new(),
         };
         route.make_all();
         route
@@ -110,8 +114,11 @@ impl<'a> Route<'a> {
     /// Where moves wait for each other, as in a swap, one steps aside under another name.
     fn make_all(&mut self) {
         let mut pending: Vec<_> = self.homes.keys().copied().collect();
-        // What is about to be deleted goes last, once all else has moved out of it.
-        pending.sort_by_key(|at| self.future.result(self.plans[*at].path()) == Some(&State::Absent));
+        // What is about to be deleted goes last, once all else has moved out of it. Else the newest goes first.
+        pending.sort_by_key(|at| {
+            let plan = &self.plans[*at];
+            (self.future.result(plan.path()) == Some(&State::Absent), Reverse(plan.steps.last().map(|step| step.id)))
+        });
         let mut parked = Vec::new();
         while !pending.is_empty() {
             let count = pending.len();
@@ -133,8 +140,9 @@ impl<'a> Route<'a> {
             return false;
         }
         let to = home.path();
-        let is_deleted = self.future.result(&from.path) == Some(&State::Absent) && self.future.can_vacate(&from.path);
-        let is_taken = || self.arrived.iter().any(|other| self.places[*other].path.starts_with(&to));
+        let is_deleted = self.is_deleted(&from.path);
+        let is_taken =
+            || self.arrived.iter().chain(&self.awaited).any(|other| self.places[*other].path.starts_with(&to));
         let has_folder = home.folder.path == Path::new("")
             || matches!(self.future.node(&home.folder.path), Some(Node::Folder { .. }));
         let lacks_folder = home.folder.is_covered() || !has_folder;
@@ -145,7 +153,7 @@ impl<'a> Route<'a> {
             // No room is made for it.
             self.left_folders.push(home.folder);
             self.add_move(at, self.free_name(), true);
-        } else if home.folder.is_covered() {
+        } else if home.folder.is_covered() || (!has_folder && self.would_leave_parents(at, &home.folder)) {
             return false;
         } else if to != from.path {
             if !self.is_free(&from.path, &to) {
@@ -153,12 +161,32 @@ impl<'a> Route<'a> {
             }
             self.clear_the_way(&to);
             self.add_move(at, to, true);
-            if !is_deleted && self.plans[at].track.now != State::Absent {
+            if self.plans[at].track.now == State::Absent {
+                self.awaited.push(at);
+            } else if !is_deleted {
                 self.arrived.push(at);
             }
         }
         self.homes.remove(&at);
         true
+    }
+
+    /// A move into a `folder` that is gone makes its parents. Nothing removes them if that folder has yet to move
+    /// itself, or if what moves is deleted once its contents have left.
+    fn would_leave_parents(&self, at: usize, folder: &Place) -> bool {
+        let place = &self.places[at];
+        let is_emptied =
+            *place == self.plans[at].track.place && self.future.result(&place.path) == Some(&State::Absent);
+        is_emptied || self.homes.keys().any(|other| folder.path.starts_with(&self.places[*other].path))
+    }
+
+    /// Those that have arrived, other than folders that are deleted once all has moved out of them.
+    pub fn staying(&self) -> impl Iterator<Item = usize> {
+        self.arrived.iter().copied().filter(|at| !self.is_deleted(&self.places[*at].path))
+    }
+
+    fn is_deleted(&self, path: &Path) -> bool {
+        self.future.result(path) == Some(&State::Absent) && self.future.can_vacate(path)
     }
 
     fn is_free(&self, from: &Path, to: &Path) -> bool {
@@ -196,7 +224,9 @@ impl<'a> Route<'a> {
 
     fn free_name(&self) -> PathBuf {
         parking_place(|path| {
-            self.future.files.node(path).is_some() || self.writes.iter().any(|write| write.path == path)
+            self.future.files.node(path).is_some()
+                || self.writes.iter().any(|write| write.path == path)
+                || self.places.iter().any(|place| place.path.starts_with(path))
         })
     }
 }

@@ -78,7 +78,7 @@ impl Sequence {
         let waiting: Vec<_> = waiting.filter_map(|(at, plan)| Some((at, plan.result()?))).collect();
         let own = || waiting.iter().filter(|(at, _)| !plans[*at].follows_contents);
         let staying = own().filter(|(_, result)| **result != State::Absent).map(|(at, _)| *at);
-        let filled = folders_above(staying.chain(route.arrived.iter().copied()).map(path_of));
+        let filled = folders_above(staying.chain(route.staying()).map(path_of));
         let mut touched = folders_above(own().map(|(at, _)| path_of(*at)));
         touched.extend(route.left_folders.iter().flat_map(|folder| folder.path.ancestors()));
         let in_view = waiting.iter().filter(|(at, _)| !route.places[*at].is_covered());

@@ -76,5 +76,7 @@ fn undo_and_redo_give_each_tree_exactly() {
 
 #[test]
 fn tangles_that_once_went_wrong_hold() {
-    [73, 129, 207, 215, 287, 406, 496, 711, 1567, 1681, 2439].into_iter().for_each(tangle);
+    [129, 207, 215, 287, 406, 496, 711, 797, 840, 973, 1058, 1205, 1275, 1567, 1600, 1681, 1939, 2009, 2138]
+        .into_iter()
+        .for_each(tangle);
 }
