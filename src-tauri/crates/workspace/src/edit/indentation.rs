@@ -115,6 +115,10 @@ fn ends_inside_indentation(text: &str, found: &Range<usize>, old: &str) -> bool 
 fn second_line_fits(new: &str, level: isize) -> bool {
     let mut lines = filled(new);
     let (Some(first), Some(second)) = (lines.next(), lines.next()) else { return true };
+    // Two spaces are also what a line needs that goes on with a list's item.
+    if level == 2 && width(second) == 2 && first.starts_with("- ") && !is_item(second) {
+        return false;
+    }
     match (opens(first), closes(second)) {
         (true, false) => width(second) > level,
         (false, true) => true,

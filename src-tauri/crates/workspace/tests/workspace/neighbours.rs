@@ -111,3 +111,9 @@ fn the_bom_that_git_shows_in_a_first_line_is_neither_missed_nor_doubled() {
         assert_eq!(Scratch::new().edited("\u{FEFF}a\n", &hunks(hunk).unwrap()).unwrap(), "\u{FEFF}b\n");
     }
 }
+
+#[test]
+fn a_key_that_may_belong_to_a_list_item_or_stand_beside_it_is_refused() {
+    let edit = Edit::new("- name: a", "- name: a\n  size: 1", false);
+    assert!(Scratch::new().edited_as("a.yml", "job:\n  steps:\n  - name: a\n", &[edit]).is_err());
+}

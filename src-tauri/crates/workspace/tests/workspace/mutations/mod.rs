@@ -40,7 +40,7 @@ fn project() -> Vec<String> {
 fn respaced(lines: &[&str], rng: &mut Rng) -> String {
     let slips: [fn(&str) -> String; 8] = [
         |line| line.replace("    ", "\t"),
-        |line| line.replace("    ", "  "),
+        |line| line.replace("  ", " "),
         |line| line.trim_start().into(),
         |line| format!("    {line}"),
         |line| format!("{line}  "),
