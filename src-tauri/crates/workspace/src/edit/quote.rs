@@ -11,6 +11,8 @@ use crate::forms::normal_forms;
 use crate::text::Splice;
 
 const MAX_REPLACEMENTS: usize = 100_000;
+/// How far back the start of a comment is looked for.
+const MAX_COMMENT_BYTES: usize = 2_000;
 /// With their line break, since a glob has `/*` too.
 const BLOCK_COMMENTS: [(&str, &str); 2] = [("/*\n", "*/"), ("<!--\n", "-->")];
 
@@ -131,8 +133,9 @@ impl Quote<'_> {
     /// Its indentation is not this line's, or this line is commented out.
     fn may_mean_another_line(&self, text: &str, found: &Range<usize>) -> bool {
         let before = cut(text, line_start(text, found.start)..found.start).trim();
-        let above = cut(text, 0..found.start);
-        let is_in_block = BLOCK_COMMENTS.iter().any(|(start, end)| above.rfind(start) > above.rfind(end));
+        let above = &text.as_bytes()[found.start.saturating_sub(MAX_COMMENT_BYTES)..found.start];
+        let last = |mark: &str| memchr::memmem::rfind(above, mark.as_bytes());
+        let is_in_block = BLOCK_COMMENTS.iter().any(|(start, end)| last(start).is_some_and(|at| Some(at) > last(end)));
         let is_commented_out = ["#", "//", ";", "--"].contains(&before) || is_in_block;
         is_commented_out || (self.old.starts_with([' ', '\t']) && self.cuts_indentation(text, found))
     }
