@@ -74,7 +74,7 @@ test("the native menu works, and quitting in mid-turn asks first", async () => {
   await first.keys("alt+F4");
   await first.sees("Quit in the middle of a turn?", DIALOG);
   // WebDriver would wait for the page that this click ends.
-  await first.browser.execute(() => setTimeout(() => document.querySelector(".dialog .primary").click()));
+  await first.browser.execute(() => setTimeout(() => document.querySelector(".dialog .primary").click(), 500));
   await expect.poll(() => windows(desktop)).toBe(0);
   await expect
     .poll(() =>
