@@ -68,6 +68,10 @@ impl Desktop for Page {
         opening::logs(self.0.app_handle(), &caller.engine().logs_folder())
     }
 
+    async fn settings_open(&self, caller: Caller, _: SettingsOpen) -> Result<()> {
+        opening::in_editor(self.0.app_handle(), caller.engine().settings_file())
+    }
+
     async fn mcp_sign_in(&self, caller: Caller, McpSignIn { server }: McpSignIn) -> Result<()> {
         opening::in_browser(self.0.app_handle(), &caller.workspace().await?.mcp_sign_in(&server).await?)
     }

@@ -36,8 +36,11 @@ export const api = {
   chatOpen: (args: { chatId: string, paged?: boolean | null }) => call<Transcript>("chat_open", args),
   chatPage: (args: { chatId: string, end: number }) => call<Page>("chat_page", args),
   chatTotals: (args: { chatId: string, end: number }) => call<Array<ChatEvent>>("chat_totals", args),
-  chatEnqueue: (args: { chatId: string, text: string, steers: boolean }) => call<null>("chat_enqueue", args),
-  chatSendQueued: (args: { chatId: string }) => call<null>("chat_send_queued", args),
+  chatEnqueue: (args: { chatId: string, text: string, steers: boolean, images?: Array<string> | null }) => call<null>("chat_enqueue", args),
+  /** Sends the message `id` and leaves the others parked, or without one sends all. */
+  chatSendQueued: (args: { chatId: string, id?: string | null }) => call<null>("chat_send_queued", args),
+  /** Goes on from a turn that ended early, with no word from the user. */
+  chatResume: (args: { chatId: string }) => call<null>("chat_resume", args),
   chatDequeue: (args: { chatId: string, id: string }) => call<null>("chat_dequeue", args),
   chatStop: (args: { chatId: string }) => call<null>("chat_stop", args),
   chatSetMode: (args: { chatId: string, mode: Mode }) => call<null>("chat_set_mode", args),
@@ -46,6 +49,9 @@ export const api = {
   chatRerun: (args: { chatId: string, callId: string, access: Access }) => call<null>("chat_rerun", args),
   approvalList: () => call<Array<Approval>>("approval_list"),
   approvalAnswer: (args: { id: string, answer: Answer }) => call<null>("approval_answer", args),
+  draftList: () => call<Array<Draft>>("draft_list"),
+  /** An empty `text` removes it. */
+  draftSet: (args: { owner: string, field: string, text: string }) => call<null>("draft_set", args),
   chatList: () => call<Array<ChatSummary>>("chat_list"),
   chatListActive: () => call<Array<ChatSummary>>("chat_list_active"),
   chatListDeleted: () => call<Array<ChatSummary>>("chat_list_deleted"),
@@ -77,6 +83,9 @@ export const api = {
   undoBudgetPreview: (args: { megabytes: number }) => call<BudgetPreview>("undo_budget_preview", args),
   preferencesGet: () => call<Preferences>("preferences_get"),
   preferencesSet: (args: { preferences: Preferences }) => call<null>("preferences_set", args),
+  /** Saves all of them or none, and touches no other key. */
+  settingsChange: (args: { changes: Array<SettingChange> }) => call<null>("settings_change", args),
+  settingsInForce: (args: { chatId?: string | null }) => call<InForce>("settings_in_force", args),
   ruleList: (args: { chatId?: string | null }) => call<Array<SavedRule>>("rule_list", args),
   ruleRemove: (args: { chatId?: string | null, rule: SavedRule }) => call<null>("rule_remove", args),
   directoryList: () => call<Array<string>>("directory_list"),
@@ -88,7 +97,8 @@ export const api = {
   telemetrySet: (args: { settings: TelemetrySettings }) => call<null>("telemetry_set", args),
   providerList: () => call<Array<ProviderInfo>>("provider_list"),
   accountList: () => call<Array<AccountInfo>>("account_list"),
-  accountSave: (args: { name: string, account: Account, key?: string | null }) => call<AccountInfo>("account_save", args),
+  /** With `shown`, the account as the user saw it, only what differs from that is written. */
+  accountSave: (args: { name: string, account: Account, key?: string | null, shown?: Account | null }) => call<AccountInfo>("account_save", args),
   accountRemove: (args: { name: string }) => call<null>("account_remove", args),
   accountTest: (args: { name: string, model: string }) => call<null>("account_test", args),
   modelList: (args: { name: string }) => call<Array<ModelInfo>>("model_list", args),
@@ -120,6 +130,7 @@ export const api = {
   fsOpen: (args: { path: string }) => call<null>("fs_open", args),
   linkOpen: (args: { url: string }) => call<null>("link_open", args),
   logsOpen: () => call<null>("logs_open"),
+  settingsOpen: () => call<null>("settings_open"),
   mcpSignIn: (args: { server: string }) => call<null>("mcp_sign_in", args),
   /** The path is null if the user closes the dialog. */
   workspacePick: () => call<Picked>("workspace_pick"),
@@ -219,6 +230,14 @@ tour: boolean, userHome: string | null,
  */
 sandbox: boolean, model: ModelChoice | null, defaultMode: Mode, 
 /**
+ * `model` was given at the start, and holds in place of the settings' until another is selected.
+ */
+modelIsForThisRun: boolean, 
+/**
+ * These two hold also while the settings have a mistake.
+ */
+theme: Theme, language: Language, 
+/**
  * A mistake in the settings. No turn starts until it is corrected.
  */
 problem: Failure | null, };
@@ -228,6 +247,10 @@ export type Approval = { id: string,
  * None for a command that the user ran outside any chat.
  */
 chatId: string | null, workspace: string, tool: string, 
+/**
+ * The title of the sub-task that asks, if one does.
+ */
+task?: string, 
 /**
  * Why this asks.
  */
@@ -287,6 +310,10 @@ modes: [number, number] | null,
  */
 commands: Array<string>, 
 /**
+ * File tools changed it, so not all of its lines are the commands'.
+ */
+edited: boolean, 
+/**
  * The one among them during which git's HEAD moved. Undo puts back files, not HEAD.
  */
 movedHead: string | null, undoable: Undoable, 
@@ -335,7 +362,7 @@ export type ChatEvent = { "type": "chat", id: string, } | { "type": "user", text
 /**
  * As `data:` URLs.
  */
-images?: Array<string>, } | { "type": "steered", text: string, } | { "type": "queue", messages: Array<Queued>, } | { "type": "instructions", path: string, } | { "type": "compacting", } | { "type": "compacted", summary: string | null, byModel: boolean, costUsd: number | null, } | { "type": "task", id: string, chatId: string, } | { "type": "mode", mode: Mode, } | { "type": "step", } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "toolCallDelta", id: string, name: string, text: string, } | { "type": "retry", attempt: number, maxAttempts: number, waitMs: number, message: string, } | { "type": "toolCall", id: string, name: string, arguments: JsonValue, } | { "type": "usage", inputTokens: number, outputTokens: number, cachedTokens: number, 
+images?: Array<string>, } | { "type": "steered", text: string, images?: Array<string>, } | { "type": "queue", messages: Array<Queued>, } | { "type": "instructions", path: string, } | { "type": "compacting", } | { "type": "compacted", summary: string | null, byModel: boolean, costUsd: number | null, } | { "type": "task", id: string, chatId: string, } | { "type": "mode", mode: Mode, } | { "type": "step", } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "toolCallDelta", id: string, name: string, text: string, } | { "type": "retry", attempt: number, maxAttempts: number, waitMs: number, message: string, } | { "type": "toolCall", id: string, name: string, arguments: JsonValue, } | { "type": "usage", inputTokens: number, outputTokens: number, cachedTokens: number, 
 /**
  * Null where the model has no known price.
  */
@@ -351,7 +378,11 @@ changedFiles: number, display: Display | null, error: Failure | null, } | { "typ
 /**
  * `text` as a type. Some notices of older chats have none.
  */
-notice?: Notice, } | { "type": "rewound", } | { "type": "error", code: ErrorCode, message: string, } | { "type": "finished", reason: Finish, };
+notice?: Notice, } | { "type": "rewound", } | { "type": "error", code: ErrorCode, message: string, } | { "type": "finished", reason: Finish, 
+/**
+ * The model's last reply was made in plan mode.
+ */
+planned?: boolean, };
 
 export type ChatHit = { chat: ChatSummary, 
 /**
@@ -410,6 +441,10 @@ access: Access,
  * The levels that the user can choose from. Just `full` where there is no sandbox.
  */
 accessChoices: Array<Access>, offersReadOnlySwitch: boolean, 
+/**
+ * The folders besides the workspace in which a sandboxed command may write.
+ */
+alsoWrites: Array<string>, 
 /**
  * Paths in the workspace whose changes could not be undone.
  */
@@ -470,6 +505,12 @@ text: string,
  */
 marks: Array<[number, number]>, };
 
+export type DirectoryInForce = { source: Source, 
+/**
+ * As it is written.
+ */
+path: string, commandsWrite: boolean, };
+
 /**
  * A tool's result as the window shows it.
  */
@@ -477,11 +518,21 @@ export type Display = { "type": "read", files: Array<FileRead>, } | { "type": "l
 /**
  * None if the user passed over the question, or nobody was there.
  */
-answer: string | null, } | { "type": "completed", result: string, } | { "type": "task", chatId: string, report: string, costUsd: number | null, } | { "type": "outside", text: string, images: Array<string>, } | { "type": "page", url: string, title: string | null, 
+answer: string | null, } | { "type": "completed", result: string, } | { "type": "task", chatId: string, report: string, costUsd: number | null, inputTokens: number, cachedTokens: number, outputTokens: number, } | { "type": "outside", text: string, images: Array<string>, } | { "type": "page", url: string, title: string | null, 
 /**
  * As a `data:` URL.
  */
 screenshot: string | null, consoleErrors: Array<string>, } | { "type": "found", hits: Array<WebHit>, };
+
+export type Draft = { 
+/**
+ * A chat's id or a project's path, with which it is erased or moved. Empty if it belongs to neither.
+ */
+owner: string, 
+/**
+ * Whatever the host calls it.
+ */
+field: string, text: string, };
 
 export type EncodingSource = "content" | "file" | "declared" | "default" | "guess";
 
@@ -635,6 +686,16 @@ oldStart: number, newStart: number, lines: Array<DiffLine>, };
 
 export type ImageUrl = { url: string, };
 
+export type InForce = { 
+/**
+ * Narrowest source first.
+ */
+rules: Array<RuleInForce>, directories: Array<DirectoryInForce>, 
+/**
+ * Those that switch `allowReadOnlyCommands` on.
+ */
+readOnlyCommands: Array<Source>, };
+
 export type JobInfo = { id: string, chatId: string | null, command: string, startedAt: number, ending: Ending, };
 
 export type JobOutput = { job: JobInfo, 
@@ -736,7 +797,7 @@ export type Moved = { from: string, to: string, };
 /**
  * Something that Belay did or saw. A `cause` is an error's own message, and stays in English.
  */
-export type Notice = { "type": "fallbackTookOver", old: string, new: string, } | { "type": "modelRepeats" } | { "type": "replyEmpty" } | { "type": "replyFiltered" } | { "type": "imageRefused" } | { "type": "reasoningRefused" } | { "type": "schemaRefused", tool: string, } | { "type": "messageNotExpanded", cause: string, } | { "type": "queueWaits", cause: string, } | { "type": "reverted", paths: string, } | { "type": "undone", paths: string, } | { "type": "redone", paths: string, } | { "type": "filesStayed", paths: string, } | { "type": "branchOpened" } | { "type": "oldBudgetHolds" } | { "type": "hookSays", text: string, } | { "type": "hookFailed", event: string, command: string, status: number, output: string, } | { "type": "hookTimedOut", event: string, command: string, seconds: number, } | { "type": "hookStopped", event: string, command: string, } | { "type": "hookPrintedBadJson", event: string, command: string, cause: string, } | { "type": "hookDidNotRun", event: string, command: string, cause: string, } | { "type": "hookKeyIgnored", event: string, command: string, key: string, } | { "type": "hookMatchesNothing", event: string, matcher: string, } | { "type": "hookStillChecking" } | { "type": "hookKeptMessage", reason: string, message: string, } | { "type": "startHookObjects", reason: string, } | { "type": "stopHookSendsBack", reason: string, } | { "type": "stopHookOverruled", times: number, reason: string, } | { "type": "folderNotTrusted", part: string, } | { "type": "folderChanged", part: string, } | { "type": "fileLeftOut", path: string, cause: string, } | { "type": "folderTooFull", path: string, limit: number, } | { "type": "pluginNotFound", path: string, } | { "type": "pluginPartLeftOut", cause: string, } | { "type": "pluginHooksLeftOut", event: string, path: string, cause: string, } | { "type": "toolNameTaken", tool: string, } | { "type": "discoveryFailed", command: string, cause: string, } | { "type": "discoveredNameUnfit", tool: string, } | { "type": "browserNotFound", name: string, } | { "type": "mcpSchemaUnfit", tool: string, server: string, } | { "type": "mcpUnavailable", server: string, cause: string, } | { "type": "mcpSigningIn", server: string, } | { "type": "mcpNeedsSignIn", server: string, } | { "type": "mcpSignInFailed", server: string, cause: string, };
+export type Notice = { "type": "fallbackTookOver", old: string, new: string, } | { "type": "modelRepeats" } | { "type": "replyEmpty" } | { "type": "replyFiltered" } | { "type": "imageRefused" } | { "type": "reasoningRefused" } | { "type": "schemaRefused", tool: string, } | { "type": "messageNotExpanded", cause: string, } | { "type": "queueWaits", cause: string, } | { "type": "recordDamaged", cause: string, } | { "type": "reverted", paths: string, } | { "type": "undone", paths: string, } | { "type": "redone", paths: string, } | { "type": "filesStayed", paths: string, } | { "type": "branchOpened" } | { "type": "oldBudgetHolds" } | { "type": "hookSays", text: string, } | { "type": "hookFailed", event: string, command: string, status: number, output: string, } | { "type": "hookTimedOut", event: string, command: string, seconds: number, } | { "type": "hookStopped", event: string, command: string, } | { "type": "hookPrintedBadJson", event: string, command: string, cause: string, } | { "type": "hookDidNotRun", event: string, command: string, cause: string, } | { "type": "hookKeyIgnored", event: string, command: string, key: string, } | { "type": "hookMatchesNothing", event: string, matcher: string, } | { "type": "hookStillChecking" } | { "type": "hookKeptMessage", reason: string, message: string, } | { "type": "startHookObjects", reason: string, } | { "type": "stopHookSendsBack", reason: string, } | { "type": "stopHookOverruled", times: number, reason: string, } | { "type": "folderNotTrusted", part: string, } | { "type": "folderChanged", part: string, } | { "type": "fileLeftOut", path: string, cause: string, } | { "type": "folderTooFull", path: string, limit: number, } | { "type": "pluginNotFound", path: string, } | { "type": "pluginPartLeftOut", cause: string, } | { "type": "pluginHooksLeftOut", event: string, path: string, cause: string, } | { "type": "toolNameTaken", tool: string, } | { "type": "discoveryFailed", command: string, cause: string, } | { "type": "discoveredNameUnfit", tool: string, } | { "type": "browserNotFound", name: string, } | { "type": "mcpSchemaUnfit", tool: string, server: string, } | { "type": "mcpUnavailable", server: string, cause: string, } | { "type": "mcpSigningIn", server: string, } | { "type": "mcpNeedsSignIn", server: string, } | { "type": "mcpSignInFailed", server: string, cause: string, };
 
 export type Origin = "you" | "edit" | "command" | "uncertain" | "undo" | "redo" | "restore";
 
@@ -827,7 +888,11 @@ steers: boolean,
 /**
  * An earlier turn left it behind, so it waits until the user sends it.
  */
-parked: boolean, };
+parked: boolean, 
+/**
+ * As `data:` URLs.
+ */
+images?: Array<string>, };
 
 /**
  * Why something stays as it is.
@@ -848,6 +913,8 @@ export type Rule = string | { command: string, access?: Access,
  */
 exact?: boolean, } | { edit: string, } | { read: string, } | { tool: string, } | { host: string, };
 
+export type RuleInForce = { source: Source, list: RuleList, rule: Rule, };
+
 export type RuleList = "allow" | "ask" | "deny";
 
 export type SavedRule = { scope: Scope, list: RuleList, rule: Rule, };
@@ -864,6 +931,19 @@ export type SearchBackEnd = { "provider": "searxng", url: string, } | { "provide
 baseUrl?: string, };
 
 export type Sent = { chatId: string, };
+
+/**
+ * A new value for one key of `settings.json`.
+ */
+export type SettingChange = { 
+/**
+ * From the root, as in `["web", "browser"]`.
+ */
+keys: Array<string>, 
+/**
+ * Null removes the key, so that its default holds.
+ */
+value: JsonValue, };
 
 /**
  * From the desktop around the page.
@@ -885,6 +965,8 @@ export type SlashCommand = {
  * Without the slash.
  */
 name: string, description: string, argumentHint: string | null, origin: SkillOrigin, };
+
+export type Source = "chat" | "workspace" | "folder" | "everywhere";
 
 /**
  * Some turns of a chat. Turns count from 1.
@@ -959,7 +1041,11 @@ fingerprint: string, trusted: boolean,
 /**
  * The user trusted an earlier content.
  */
-changed: boolean, files: Array<string>, effects: Array<TrustEffect>, 
+changed: boolean, 
+/**
+ * The parts that are off, and those that are still trusted and so run: `.belay`, `.mcp.json`, both or none.
+ */
+off: Array<string>, on: Array<string>, files: Array<string>, effects: Array<TrustEffect>, 
 /**
  * Why the files can't be read, and so can't be trusted.
  */

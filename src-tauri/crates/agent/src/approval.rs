@@ -18,6 +18,10 @@ pub struct Approval {
     pub chat_id: Option<String>,
     pub workspace: String,
     pub tool: String,
+    /// The title of the sub-task that asks, if one does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub task: Option<String>,
     /// Why this asks.
     pub reason: String,
     /// `reason` as a type. A question of the model's has none.
@@ -79,6 +83,8 @@ pub struct CommandApproval {
     /// The levels that the user can choose from. Just `full` where there is no sandbox.
     pub access_choices: Vec<Access>,
     pub offers_read_only_switch: bool,
+    /// The folders besides the workspace in which a sandboxed command may write.
+    pub also_writes: Vec<String>,
     /// Paths in the workspace whose changes could not be undone.
     pub not_covered: Vec<String>,
     /// Those among them that the command names to delete, move or overwrite.

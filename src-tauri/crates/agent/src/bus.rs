@@ -125,6 +125,11 @@ impl Bus {
         }
     }
 
+    /// Empty for a chat that this process does not hold.
+    pub(crate) fn held(&self, chat_id: &str) -> Held {
+        self.0.lock().held.get(chat_id).cloned().unwrap_or_default()
+    }
+
     pub(crate) fn hold(&self, chat_id: &str, head: Option<EntryId>) {
         let mut state = self.0.lock();
         state.takings += 1;

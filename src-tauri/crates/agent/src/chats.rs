@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use belay_base::{ChatId, Error, ErrorCode, Notice, Result, blocking, new_id};
+use belay_llm::Part;
 use belay_tools::Registry;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
@@ -84,9 +85,9 @@ impl Chats {
     }
 
     /// Keeps a message for the running turn's next step if it `steers`, and else for a turn after it. Gives its id.
-    pub fn enqueue(&self, chat_id: &ChatId, text: &str, steers: bool) -> Result<String> {
+    pub fn enqueue(&self, chat_id: &ChatId, text: &str, images: &[Part], steers: bool) -> Result<String> {
         self.park_after_a_kill(chat_id)?;
-        self.queue(chat_id).add(text, steers)
+        self.queue(chat_id).add(text, images, steers)
     }
 
     /// False if the message has left the queue already.
@@ -94,9 +95,10 @@ impl Chats {
         self.queue(chat_id).remove(id)
     }
 
-    pub fn unpark(&self, chat_id: &ChatId) -> Result<()> {
+    /// The message `id`, or without one all.
+    pub fn unpark(&self, chat_id: &ChatId, id: Option<&str>) -> Result<()> {
         self.park_after_a_kill(chat_id)?;
-        self.queue(chat_id).unpark()
+        self.queue(chat_id).unpark(id)
     }
 
     pub fn park(&self, chat_id: &ChatId) -> Result<()> {
@@ -171,6 +173,7 @@ impl Chats {
             options,
             cancel: run.cancel.clone(),
             budget: Arc::default(),
+            task: None,
         };
         Turn::open(&run.chat_id, context, opening)
     }

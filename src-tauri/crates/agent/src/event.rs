@@ -32,7 +32,7 @@ pub enum Event {
     /// A turn starts in this chat. Live only.
     #[non_exhaustive]
     Chat { id: String },
-    /// The user's request. Turns count from 1.
+    /// The user's request. Turns count from 1. The text is empty if the user only let the turn before go on.
     #[non_exhaustive]
     User {
         text: String,
@@ -44,7 +44,12 @@ pub enum Event {
     },
     /// What the user said to steer the turn, as the model gets it.
     #[non_exhaustive]
-    Steered { text: String },
+    Steered {
+        text: String,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        #[ts(as = "Option<Vec<String>>", optional)]
+        images: Vec<String>,
+    },
     /// The messages that wait now. A transcript ends with this if there are any.
     #[non_exhaustive]
     Queue { messages: Vec<Queued> },
@@ -126,7 +131,13 @@ pub enum Event {
     #[non_exhaustive]
     Error { code: ErrorCode, message: String },
     #[non_exhaustive]
-    Finished { reason: Finish },
+    Finished {
+        reason: Finish,
+        /// The model's last reply was made in plan mode.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        #[ts(as = "Option<bool>", optional)]
+        planned: bool,
+    },
 }
 
 /// A message that the user typed during a turn.
@@ -139,6 +150,10 @@ pub struct Queued {
     pub steers: bool,
     /// An earlier turn left it behind, so it waits until the user sends it.
     pub parked: bool,
+    /// As `data:` URLs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub images: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

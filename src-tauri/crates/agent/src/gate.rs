@@ -19,6 +19,7 @@ pub(crate) struct Gate<'a> {
     pub bus: &'a Bus,
     pub chat_id: Option<&'a ChatId>,
     pub turn_id: Option<&'a TurnId>,
+    pub task: Option<&'a str>,
     pub mode: Mode,
     pub permissions: Permissions,
     pub observer: &'a dyn Observer,
@@ -40,6 +41,11 @@ pub(crate) struct GateRequest<'a> {
 #[async_trait]
 pub(crate) trait Observer: Sync {
     fn waits_for_the_user(&self) {}
+
+    /// As they are now, if the user can change them while an approval waits.
+    async fn mode_and_permissions(&self) -> Result<Option<(Mode, Permissions)>> {
+        Ok(None)
+    }
 
     /// If this fails, the call does not run.
     async fn decided(&self, _decision: &Decision) -> Result<()> {
@@ -129,6 +135,7 @@ impl Gate<'_> {
             chat_id: self.chat_id.map(ChatId::to_string),
             workspace: root.display().to_string(),
             tool: request.tool.into(),
+            task: self.task.map(Into::into),
             reason: judgement.reason.clone(),
             why: judgement.why_it_asks,
             subject,
@@ -140,7 +147,18 @@ impl Gate<'_> {
             return Ok(Decision::Denied(answer.refusal().into()));
         }
         let reason = format!("{} The user approved it.", judgement.reason);
-        Ok(Decision::Allowed { access: answer.access.unwrap_or(access), reason })
+        let mut access = answer.access.unwrap_or(access);
+        // An approval does not outweigh what the user has forbidden while it waited.
+        if let Some((mode, permissions)) = self.observer.mode_and_permissions().await? {
+            let now = Policy { mode, permissions, ..policy }.judge(request.tool, request.effect);
+            if let Some(refusal) = now.refusal {
+                return Ok(Decision::Refused(refusal.into()));
+            }
+            if mode == Mode::Plan {
+                access = now.access;
+            }
+        }
+        Ok(Decision::Allowed { access, reason })
     }
 
     /// Of a command that asks anyway, or that would destroy something unasked. Plan mode lets none write.
@@ -186,6 +204,7 @@ impl Gate<'_> {
                 vec![Access::Default, Access::Network, Access::Full]
             },
             offers_read_only_switch: judgement.offers_read_only_switch,
+            also_writes: self.checkout.shell.writable().iter().map(|folder| folder.display().to_string()).collect(),
             not_covered: Vec::new(),
             at_risk: Vec::new(),
         }

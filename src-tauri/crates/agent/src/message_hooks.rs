@@ -1,7 +1,7 @@
 //! The hooks around the user's messages: at a chat's start, on each message, and when the model is done.
 
 use belay_base::{Error, ErrorCode, Notice, Result, new_id};
-use belay_llm::Message;
+use belay_llm::{Message, Part};
 use serde_json::{Value, json};
 
 use crate::first_times::FirstTimes;
@@ -63,13 +63,13 @@ impl MessageHooks<'_> {
     }
 
     /// Logs what the user typed in mid-turn, unless a hook blocks it. True if the model gets it.
-    pub async fn steer(&mut self, text: &str) -> Result<bool> {
-        let answer = self.run(HookEvent::UserPromptSubmit, None, json!({ "prompt": text })).await?;
+    pub async fn steer(&mut self, text: &str, images: Vec<Part>) -> Result<bool> {
+        let answer = self.check(text).await?;
         if let Some(reason) = answer.blocked {
             self.log.append(Notice::HookKeptMessage { reason, message: text.into() }).await?;
             return Ok(false);
         }
-        self.log.append(Entry::Steer { text: text.into() }).await?;
+        self.log.append(Entry::Steer { text: text.into(), images }).await?;
         self.tell(&answer.context).await?;
         Ok(true)
     }
@@ -88,11 +88,10 @@ impl MessageHooks<'_> {
         Ok(false)
     }
 
-    /// The model would get a message that a kill left unchecked along with this one.
-    async fn check_with_earlier(&mut self, text: &str) -> Result<HookAnswer> {
+    /// The model's next request would hold any message that a kill left unchecked.
+    pub async fn check_earlier(&mut self) -> Result<()> {
         for earlier in self.log.history.unchecked.clone() {
-            let answer = self.run(HookEvent::UserPromptSubmit, None, json!({ "prompt": earlier })).await?;
-            if let Some(reason) = answer.blocked {
+            if let Some(reason) = self.check(&earlier).await?.blocked {
                 let message = format!(
                     "A hook keeps an earlier message from the model, the one whose turn was interrupted. \
                      Edit that message, or start a new chat: {reason}"
@@ -100,6 +99,15 @@ impl MessageHooks<'_> {
                 return Err(Error::new(ErrorCode::Denied, message));
             }
         }
+        Ok(())
+    }
+
+    async fn check_with_earlier(&mut self, text: &str) -> Result<HookAnswer> {
+        self.check_earlier().await?;
+        self.check(text).await
+    }
+
+    async fn check(&mut self, text: &str) -> Result<HookAnswer> {
         self.run(HookEvent::UserPromptSubmit, None, json!({ "prompt": text })).await
     }
 

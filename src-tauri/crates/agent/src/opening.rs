@@ -15,6 +15,8 @@ pub enum Opening {
     Message { text: String, images: Vec<Part>, for_model: Option<String> },
     /// The oldest message in the chat's queue that is not parked.
     Queued,
+    /// The user lets a turn that ended early go on, and says nothing.
+    GoOn,
     /// The user runs an earlier command again, with more access.
     Rerun { call_id: CallId, access: Access },
     /// The model's own words, which start a sub-task.
@@ -26,6 +28,7 @@ pub enum Opening {
 pub(crate) struct Opened {
     /// For the hooks to check.
     pub message: Option<UserMessage>,
+    pub goes_on: bool,
     /// The turn is a `/compact`, with this focus.
     pub compacts: Option<String>,
     /// A call that the user asked for themselves, and its level.
@@ -51,17 +54,25 @@ impl Opener<'_> {
     /// None if the opening is the queue's next message and there is none.
     pub fn open(mut self, opening: Opening) -> Result<Option<Opened>> {
         // What a stopped or failed turn left waiting was meant to follow that turn, and not whatever comes next.
-        if matches!(opening, Opening::Message { .. } | Opening::Rerun { .. }) {
+        if matches!(opening, Opening::Message { .. } | Opening::GoOn | Opening::Rerun { .. }) {
             self.log.queue().park()?;
         }
         match opening {
             Opening::Message { text, images, for_model } => self.message(text, images, for_model, false).map(Some),
             Opening::Queued => {
                 let Some(queued) = self.log.queue().due()?.into_iter().next() else { return Ok(None) };
-                let opened = self.message(queued.text, Vec::new(), None, true)?;
+                let opened = self.message(queued.text, queued.images, None, true)?;
                 self.log.queue().remove(&queued.id)?;
                 Ok(Some(opened))
             }
+            Opening::GoOn => match self.log.history.unheard.take() {
+                // There is nothing for the model to go on with, so the message itself is tried again.
+                Some((text, images)) => self.message(text, images, None, true).map(Some),
+                None => {
+                    self.begin(String::new(), Vec::new(), Some(prompt::from_belay(prompt::GO_ON)))?;
+                    Ok(Some(Opened { goes_on: true, ..Opened::default() }))
+                }
+            },
             Opening::Rerun { call_id, access } => {
                 let (call, is_certain) = rerun(&self.log.history.messages, &call_id, access)?;
                 let approved = is_certain.then(|| (call.id.as_str().into(), access));

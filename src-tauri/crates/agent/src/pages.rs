@@ -39,7 +39,7 @@ pub(crate) fn transcript(store: &Store, bus: &Bus, chat_id: &ChatId, paged: bool
     let page = if paged { store.page(chat_id, held.head)? } else { store.all_up_to(chat_id, held.head)? };
     events.extend(page.events);
     events.extend(held.unlogged);
-    let messages = Queue { store, bus, chat_id }.all()?;
+    let messages = Queue { store, bus, chat_id }.shown()?;
     events.extend((!messages.is_empty()).then_some(Event::Queue { messages }));
     Ok(Transcript { seq, events, earlier: page.earlier })
 }

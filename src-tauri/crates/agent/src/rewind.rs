@@ -1,5 +1,7 @@
 //! Going back in a chat. Nothing is deleted: the log only gains a branch.
 
+use std::collections::BTreeMap;
+
 use belay_base::{ChatId, Error, ErrorCode, Notice, Result};
 use belay_journal::{Journal, UndoOutcome};
 
@@ -13,8 +15,8 @@ use crate::prompt;
 pub struct Turns {
     /// The turns of all branches, oldest first: files keep an abandoned turn's changes until they are undone.
     all: Vec<String>,
-    /// The current branch's turns, each with the entry before it.
-    shown: Vec<(String, Option<EntryId>)>,
+    /// The current branch's turns by their numbers, each with the entry before it. A damaged record leaves a gap.
+    shown: BTreeMap<u32, (String, Option<EntryId>)>,
     last_rewind: Option<Rewind>,
 }
 
@@ -39,7 +41,7 @@ impl Turns {
         let head = rows.last().map(|row| row.id);
         let last_rewind = head.and_then(|head| last_rewind(&rows, head));
         let shown = branch(rows, head).into_iter().filter_map(|row| match row.entry {
-            Entry::User { turn_id, .. } => Some((turn_id, row.parent)),
+            Entry::User { turn, turn_id, .. } => Some((turn, (turn_id, row.parent))),
             _ => None,
         });
         Ok(Self { all, shown: shown.collect(), last_rewind })
@@ -47,7 +49,7 @@ impl Turns {
 
     /// The number of the last turn; 0 if there is none.
     pub fn last(&self) -> u32 {
-        self.shown.len() as u32
+        self.shown.last_key_value().map_or(0, |(turn, _)| *turn)
     }
 
     pub fn all(&self) -> Vec<String> {
@@ -69,7 +71,7 @@ impl Turns {
     }
 
     fn find(&self, turn: u32) -> Result<&(String, Option<EntryId>)> {
-        (turn as usize).checked_sub(1).and_then(|at| self.shown.get(at)).ok_or_else(|| {
+        self.shown.get(&turn).ok_or_else(|| {
             let message = format!("This chat has no turn {turn}. It has {} turns, counted from 1.", self.last());
             Error::new(ErrorCode::NotFound, message)
         })

@@ -50,10 +50,12 @@ impl Turn {
     }
 
     pub async fn run(mut self) -> Finish {
+        let saving = self.log.keep_saving();
         let outcome = match self.take_steps().await {
             Err(error) if error.code == ErrorCode::Cancelled => Ok(Finish::Stopped),
             outcome => outcome,
         };
+        saving.end().await;
         let failure = outcome.as_ref().err().map(|error| error.code);
         let (chat, log) = (self.log.chat_id.to_string(), self.log);
         let reason = blocking(move || Ok(log.finish(outcome))).await.unwrap_or(Finish::Failed);
@@ -88,11 +90,15 @@ impl Turn {
     }
 
     async fn begin(&mut self) -> Result<()> {
-        if let Some(message) = self.opened.message.take() {
-            self.hooks().check_opening(&message).await?;
-            if message.was_queued {
-                self.expand(&message.text).await?;
-            }
+        let message = self.opened.message.take();
+        match &message {
+            Some(message) => self.hooks().check_opening(message).await?,
+            None => self.hooks().check_earlier().await?,
+        }
+        if let Some(message) = message.as_ref().filter(|message| message.was_queued) {
+            self.expand(&message.text).await?;
+        }
+        if message.is_some() || self.opened.goes_on {
             let first_times = self.context.first_times.clone();
             self.hooks().start_session(&first_times).await?;
         }
@@ -109,10 +115,7 @@ impl Turn {
         let mut overflows = 0;
         loop {
             self.tell_news().await?;
-            if self.make_room().await? {
-                self.tell_news().await?;
-            }
-            match self.get_reply().await {
+            match self.make_room_and_get_reply().await {
                 Ok(end) => return Ok(end),
                 Err(error) if error.code == ErrorCode::ContextOverflow && overflows < MAX_OVERFLOWS => {
                     overflows += 1;
@@ -122,6 +125,13 @@ impl Turn {
             }
             self.briefing().check_prompt().await?;
         }
+    }
+
+    async fn make_room_and_get_reply(&mut self) -> Result<ReplyEnd> {
+        if self.make_room().await? {
+            self.tell_news().await?;
+        }
+        self.get_reply().await
     }
 
     async fn get_reply(&mut self) -> Result<ReplyEnd> {
@@ -171,7 +181,7 @@ impl Turn {
             if !message.steers {
                 continue;
             }
-            if self.hooks().steer(&message.text).await? {
+            if self.hooks().steer(&message.text, message.images).await? {
                 self.expand(&message.text).await?;
                 is_steered = true;
             }
@@ -213,7 +223,8 @@ impl Turn {
     async fn make_room(&mut self) -> Result<bool> {
         let TurnContext { options, checkout, chat_id, cancel, budget, .. } = &self.context;
         let (model, retries, window) = (&options.model, options.retries, self.window());
-        let compactor = Compactor { model, retries, window, checkout, changes_of: chat_id, cancel };
+        let is_for_the_user = self.opened.compacts.is_some();
+        let compactor = Compactor { model, retries, window, checkout, changes_of: chat_id, is_for_the_user, cancel };
         let focus = self.condense.lock().take();
         match compactor.make_room(&mut self.log, focus.as_deref()).await? {
             Shortened::No => return Ok(false),

@@ -47,6 +47,8 @@ pub(crate) struct TurnContext {
     pub options: TurnOptions,
     pub cancel: CancellationToken,
     pub budget: Arc<Budget>,
+    /// In a sub-task, its title.
+    pub task: Option<String>,
 }
 
 /// Steps and dollars spent.

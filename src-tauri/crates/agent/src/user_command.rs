@@ -27,8 +27,17 @@ pub async fn run_for_user(
 ) -> Result<Captured> {
     let plan = Arc::new(plan);
     let effect = Effect::Command(plan.clone());
-    let gate =
-        Gate { checkout, bus, chat_id: None, turn_id: None, mode: Mode::Ask, permissions, observer: &Unlogged, cancel };
+    let gate = Gate {
+        checkout,
+        bus,
+        chat_id: None,
+        turn_id: None,
+        task: None,
+        mode: Mode::Ask,
+        permissions,
+        observer: &Unlogged,
+        cancel,
+    };
     let request =
         GateRequest { tool: EXECUTE_COMMAND, arguments: &Value::Null, effect: &effect, approved: None, by_hook: None };
     let run = |access| async move {

@@ -1,13 +1,18 @@
 //! Named providers, their keys, and which model answers.
 
+use std::time::Duration;
+
 use belay_base::{Error, ErrorCode, Result};
 use belay_llm::{Account, Client, ModelInfo, Provider, ProviderInfo};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use ts_rs::TS;
 
 use crate::launch::variable;
-use crate::settings::Settings;
-use crate::{Engine, KeySource};
+use crate::settings::{Edit, Settings};
+use crate::{Engine, KeySource, Options};
+
+const TEST_LIMIT: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
@@ -42,7 +47,8 @@ impl Engine {
         let settings = self.0.settings.read()?;
         let mut names: Vec<_> = settings.providers.keys().cloned().collect();
         let from_environment = Provider::ALL.iter().filter(|provider| usual_key(**provider).is_some());
-        for name in self.0.options.provider.iter().cloned().chain(from_environment.map(Provider::to_string)) {
+        let at_start = self.0.at_start.lock().provider.clone();
+        for name in at_start.into_iter().chain(from_environment.map(Provider::to_string)) {
             if !names.contains(&name) && name.parse::<Provider>().is_ok() {
                 names.push(name);
             }
@@ -56,14 +62,38 @@ impl Engine {
 
     /// Without a `key`, the stored one stays.
     pub async fn save_account(&self, name: &str, account: &Account, key: Option<&str>) -> Result<AccountInfo> {
+        self.change_account(name, None, account, key).await
+    }
+
+    /// Writes only what differs from `shown`, which is the account as the user saw it.
+    /// What they have edited by hand since then stays.
+    pub async fn change_account(
+        &self,
+        name: &str,
+        shown: Option<&Account>,
+        account: &Account,
+        key: Option<&str>,
+    ) -> Result<AccountInfo> {
         let name = name.trim();
         if name.is_empty() {
             return Err(Error::new(ErrorCode::InvalidArguments, "The provider has no name. Give it one."));
         }
         let key = key.map(str::trim).filter(|key| !key.is_empty()).map(str::to_owned);
         Client::new(account.clone(), key.clone().or(Some("unchecked".into())), "unchecked".into())?;
-        let (saved_name, saved) = (name.to_owned(), account.clone());
-        self.blocking(move |engine| engine.edit_settings(|edit| edit.set(&["providers", &saved_name], saved))).await?;
+        let (saved_name, old, new) = (name.to_owned(), shown.map(|shown| json!(shown)), json!(account));
+        let write = move |edit: &Edit| match old {
+            Some(old) => edit.change(&["providers", &saved_name], &old, &new),
+            None => edit.set(&["providers", &saved_name], new),
+        };
+        self.blocking(|engine| engine.edit_settings(write)).await?;
+        if let at_start = &mut *self.0.at_start.lock()
+            && at_start.provider.as_deref() == Some(name)
+            && shown.is_some()
+        {
+            at_start.base_url.take_if(|url| account.base_url.as_ref() != Some(url));
+            at_start.context_window.take_if(|tokens| account.context_window != Some(*tokens));
+            at_start.api_key.take_if(|_| key.is_some());
+        }
         if let Some(key) = key {
             self.0.keys.set(&key_label(name, account), key).await;
         }
@@ -73,12 +103,12 @@ impl Engine {
     /// Removes its key too, and the choice of its models.
     pub async fn remove_account(&self, name: &str) -> Result<()> {
         let settings = self.0.settings.read()?;
-        let account = settings.providers.get(name).ok_or_else(|| {
-            Error::new(
-                ErrorCode::NotFound,
-                format!("{name} is not saved. If the environment sets it up, unset it there."),
-            )
-        })?;
+        let is_from_start = self.0.at_start.lock().provider.as_deref() == Some(name);
+        if !settings.providers.contains_key(name) && !is_from_start {
+            let message = format!("{name} is not saved. If the environment sets it up, unset it there.");
+            return Err(Error::new(ErrorCode::NotFound, message));
+        }
+        let account = &find(&settings, name)?;
         let mut removed = vec![vec!["providers".to_owned(), name.into()]];
         for (key, choice) in [("model", &settings.model), ("fallbackModel", &settings.fallback_model)] {
             if choice.as_ref().is_some_and(|choice| choice.account == name) {
@@ -93,14 +123,21 @@ impl Engine {
             })
         })
         .await?;
+        if is_from_start {
+            *self.0.at_start.lock() = Options::default();
+        }
         self.0.chosen_at_start.lock().take_if(|choice| choice.account == name);
         self.0.keys.remove(&key_label(name, account)).await;
         Ok(())
     }
 
-    /// Makes one small request.
+    /// Makes one small request, and waits up to 30 s for it.
     pub async fn test_model(&self, choice: &ModelChoice) -> Result<()> {
-        self.client(&self.0.settings.read()?, choice, None).await?.test().await
+        let client = self.client(&self.0.settings.read()?, choice, None).await?;
+        tokio::time::timeout(TEST_LIMIT, client.test()).await.map_err(|_| {
+            let advice = "Check the base URL. If the server is still loading the model, test again later.";
+            Error::new(ErrorCode::Timeout, format!("{} gave no answer in 30 s. {advice}", choice.account))
+        })?
     }
 
     pub async fn models(&self, account: &str) -> Result<Vec<ModelInfo>> {
@@ -155,7 +192,7 @@ impl Engine {
 
     async fn resolve(&self, settings: &Settings, name: &str) -> Result<(Account, Option<(String, KeySource)>)> {
         let mut account = find(settings, name)?;
-        let options = &self.0.options;
+        let options = self.0.at_start.lock().clone();
         let mut key = None;
         if options.provider.as_deref() == Some(name) {
             account.base_url = options.base_url.clone().or(account.base_url);

@@ -101,10 +101,11 @@ impl Catalogue<'_> {
         let _idle = self.0.store.lock_idle(chat_id)?;
         self.database().write(true, |connection| {
             let transaction = connection.transaction()?;
-            for table in ["said", "queue", "entries"] {
+            for table in ["said", "queue", "underway", "entries"] {
                 let family = "SELECT id FROM chats WHERE ?1 IN (id, parent)";
                 transaction.execute(&format!("DELETE FROM {table} WHERE chat_id IN ({family})"), [chat_id.as_str()])?;
             }
+            transaction.execute("DELETE FROM drafts WHERE owner = ?", [chat_id.as_str()])?;
             transaction.execute("DELETE FROM chats WHERE ?1 IN (id, parent)", [chat_id.as_str()])?;
             transaction.commit()?;
             connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -3,6 +3,7 @@ use belay_agent::{ChatPlace, Chats, Event, Opening, Page, Transcript};
 use belay_base::{ChatId, ErrorCode, Result, blocking};
 use belay_shell::Access;
 
+use crate::attachments::parts;
 use crate::{Engine, ModelChoice, Request, Workspace};
 
 /// A stored chat. It belongs to one project, and works in one checkout of it.
@@ -33,9 +34,14 @@ impl Chat {
     /// once the running one is done, or now if none runs. What a Stop, a failure or a kill has parked stays so.
     /// If this fails, the message is not stored.
     pub async fn enqueue(&self, text: &str, steers: bool) -> Result<()> {
+        self.enqueue_with_images(text, Vec::new(), steers).await
+    }
+
+    /// `images` are as in a [`Request`].
+    pub async fn enqueue_with_images(&self, text: &str, images: Vec<Vec<u8>>, steers: bool) -> Result<()> {
         Request::new(text).check()?;
         let text = text.to_owned();
-        let id = self.with_chats(move |chats, chat_id| chats.enqueue(chat_id, &text, steers)).await?;
+        let id = self.with_chats(move |chats, chat_id| chats.enqueue(chat_id, &text, &parts(&images)?, steers)).await?;
         let Err(error) = self.go_on_if_idle().await else { return Ok(()) };
         let was_taken_back = self.with_chats(move |chats, chat_id| chats.dequeue(chat_id, &id)).await;
         if was_taken_back == Ok(true) { Err(error) } else { Ok(()) }
@@ -43,13 +49,18 @@ impl Chat {
 
     /// Opens a turn with the oldest message that waits, parked or not, if there is one. The others follow it.
     pub async fn send_queued(&self) -> Result<()> {
-        self.with_chats(|chats, chat_id| chats.unpark(chat_id)).await?;
-        let started = self.go_on(Opening::Queued).await;
-        // A turn that is running sends them when it is done.
-        if started.as_ref().is_err_and(|error| error.code != ErrorCode::ChatBusy) {
-            self.with_chats(|chats, chat_id| chats.park(chat_id)).await?;
-        }
-        started
+        self.send_parked(None).await
+    }
+
+    /// Sends one message that is parked, and leaves the others so. During a turn it is as if it were just enqueued.
+    pub async fn send_one_queued(&self, id: &str) -> Result<()> {
+        unless_busy(self.send_parked(Some(id.into())).await)
+    }
+
+    /// Starts a turn that goes on from one that was stopped, failed or reached a limit, with no word from the user.
+    /// If the model never got that turn's message, as with `/compact`, the message is tried again.
+    pub async fn resume(&self) -> Result<()> {
+        self.go_on(Opening::GoOn).await
     }
 
     /// Takes a message out of the queue.
@@ -106,6 +117,16 @@ impl Chat {
         blocking(move || work(&chats, &chat_id)).await
     }
 
+    async fn send_parked(&self, id: Option<String>) -> Result<()> {
+        self.with_chats(move |chats, chat_id| chats.unpark(chat_id, id.as_deref())).await?;
+        let started = self.go_on(Opening::Queued).await;
+        // A turn that is running sends them when it is done.
+        if started.as_ref().is_err_and(|error| error.code != ErrorCode::ChatBusy) {
+            self.with_chats(|chats, chat_id| chats.park(chat_id)).await?;
+        }
+        started
+    }
+
     async fn go_on(&self, opening: Opening) -> Result<()> {
         self.workspace().await?.go_on(self.id.clone(), opening).await
     }
@@ -116,6 +137,10 @@ impl Chat {
             Ok(()) => self.go_on(Opening::Queued).await,
             Err(error) => Err(error),
         };
-        outcome.or_else(|error| if error.code == ErrorCode::ChatBusy { Ok(()) } else { Err(error) })
+        unless_busy(outcome)
     }
+}
+
+fn unless_busy(outcome: Result<()>) -> Result<()> {
+    outcome.or_else(|error| if error.code == ErrorCode::ChatBusy { Ok(()) } else { Err(error) })
 }

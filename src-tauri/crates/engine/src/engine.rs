@@ -20,7 +20,9 @@ pub struct Engine(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
     pub home: PathBuf,
-    pub options: Options,
+    pub trusts_all: bool,
+    /// What the host gave for one account, less what the user has since replaced in the settings.
+    pub at_start: Mutex<Options>,
     pub settings: SettingsFile,
     pub keys: Keys,
     pub chats: Arc<Chats>,
@@ -47,10 +49,11 @@ impl Engine {
             let saved_model = saved.filter(|saved| saved.account == account).map(|saved| saved.model);
             ModelChoice::new(account, options.model.clone().or(saved_model).unwrap_or_default())
         });
-        Ok(Self(Arc::new(Shared {
+        let engine = Self(Arc::new(Shared {
             chats: Chats::open(&home)?.into(),
             home,
-            options,
+            trusts_all: options.trust,
+            at_start: Mutex::new(options),
             settings,
             keys: Keys::default(),
             chosen_at_start: Mutex::new(chosen),
@@ -60,7 +63,9 @@ impl Engine {
             telemetry: Default::default(),
             checkouts: Arc::default(),
             shown: Mutex::default(),
-        })))
+        }));
+        engine.clear_left_tours();
+        Ok(engine)
     }
 
     /// Sends this process's `tracing` to a daily file under `logs` in the home. Fails if it has a subscriber already.

@@ -34,6 +34,7 @@ impl Chat {
 
 fn markdown(title: &str, events: &[Event]) -> String {
     let parts = events.iter().filter_map(|event| match event {
+        Event::User { text, .. } if text.is_empty() => Some(quoted("You let it go on.")),
         Event::User { text, .. } | Event::Steered { text, .. } => Some(format!("## You\n\n{text}\n\n## Belay")),
         Event::Text { text, .. } => Some(text.clone()),
         Event::ToolCall { name, arguments, .. } => Some(fenced(&format!("{name} {arguments:#}"))),

@@ -1,14 +1,17 @@
 //! The single-valued settings, with their defaults filled in.
 
 use std::num::NonZeroU32;
+use std::path::Path;
 
 use belay_agent::policy::Mode;
-use belay_base::Result;
+use belay_base::{Error, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::settings::Settings;
 use crate::{Engine, ModelChoice};
+
+const MAX_KEYS: usize = 10;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default, rename_all = "camelCase")]
@@ -51,6 +54,16 @@ pub enum Language {
     SimplifiedChinese,
 }
 
+/// A new value for one key of `settings.json`.
+#[derive(Clone, Debug, PartialEq, Deserialize, TS)]
+#[non_exhaustive]
+pub struct SettingChange {
+    /// From the root, as in `["web", "browser"]`.
+    pub keys: Vec<String>,
+    /// Null removes the key, so that its default holds.
+    pub value: serde_json::Value,
+}
+
 impl Default for Preferences {
     fn default() -> Self {
         Self::of(&Settings::default())
@@ -76,6 +89,23 @@ impl Preferences {
 impl Engine {
     pub fn preferences(&self) -> Result<Preferences> {
         Ok(Preferences::of(&self.0.settings.read()?))
+    }
+
+    pub fn settings_file(&self) -> &Path {
+        self.0.settings.path()
+    }
+
+    /// Saves all of them or none, and touches no other key. A new `undoBudgetMb` counts as accepted.
+    pub fn change_settings(&self, changes: &[SettingChange]) -> Result<()> {
+        if changes.iter().any(|change| !(1..=MAX_KEYS).contains(&change.keys.len())) {
+            return Err(Error::new(ErrorCode::InvalidArguments, "A change names 1 to 10 keys. Correct its `keys`."));
+        }
+        self.edit_settings(|edit| {
+            for SettingChange { keys, value } in changes {
+                edit.set(&keys.iter().map(String::as_str).collect::<Vec<_>>(), value);
+            }
+        })?;
+        if changes.iter().any(|change| change.keys == ["undoBudgetMb"]) { self.accept_undo_budget() } else { Ok(()) }
     }
 
     /// Writes only the values that differ, so the others keep following their defaults.

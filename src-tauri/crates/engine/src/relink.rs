@@ -40,6 +40,7 @@ impl Workspace {
             let (engine, to) = (&workspace.engine, workspace.project());
             engine.edit_settings(|edit| edit.merge_into(&["workspaces", &from], &["workspaces", to]))?;
             workspace.checkout.journal.adopt(&engine.0.home, &old)?;
+            engine.move_drafts(&from, to)?;
             engine.catalogue().move_chats(&from, to)
         })
         .await

@@ -32,10 +32,13 @@ impl Engine {
         let approval = bus.approval(approval_id)?;
         if answer.allow {
             let rules = granted_rules(&approval, &answer)?;
+            // Nothing that is allowed in the tour holds outside it.
+            let is_tour = self.is_tour(approval.workspace.as_ref());
             if let Some(scope) = answer.remember {
-                self.remember(&approval, scope, rules)?;
+                let in_tour = if approval.chat_id.is_some() { Scope::Chat } else { Scope::Workspace };
+                self.remember(&approval, if is_tour { in_tour } else { scope }, rules)?;
             }
-            if answer.allow_read_only_commands == Some(true) {
+            if answer.allow_read_only_commands == Some(true) && !is_tour {
                 self.edit_settings(|edit| edit.set(&["permissions", "allowReadOnlyCommands"], true))?;
             }
         }

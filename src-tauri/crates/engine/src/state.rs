@@ -7,7 +7,7 @@ use belay_base::{Error, Result, blocking};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Engine, ModelChoice, Workspace, WorkspaceInfo};
+use crate::{Engine, Language, ModelChoice, Theme, Workspace, WorkspaceInfo};
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -25,6 +25,11 @@ pub struct AppState {
     pub sandbox: bool,
     pub model: Option<ModelChoice>,
     pub default_mode: Mode,
+    /// `model` was given at the start, and holds in place of the settings' until another is selected.
+    pub model_is_for_this_run: bool,
+    /// These two hold also while the settings have a mistake.
+    pub theme: Theme,
+    pub language: Language,
     /// A mistake in the settings. No turn starts until it is corrected.
     pub problem: Option<Error>,
 }
@@ -39,7 +44,7 @@ impl Engine {
                 Some(workspace) => workspace.load_configuration().err(),
                 None => settings.as_ref().err().cloned(),
             };
-            let settings = settings.unwrap_or_default();
+            let settings = settings.unwrap_or_else(|_| engine.0.settings.salvage());
             let tour = workspace.as_ref().is_some_and(|workspace| engine.is_tour(workspace.path()));
             Ok(AppState {
                 workspace: workspace.map(|workspace| workspace.info()),
@@ -50,6 +55,9 @@ impl Engine {
                 sandbox,
                 model: if tour { Some(ModelChoice::new("tour", "script")) } else { engine.model(&settings).ok() },
                 default_mode: settings.default_mode,
+                model_is_for_this_run: engine.0.chosen_at_start.lock().is_some(),
+                theme: settings.theme,
+                language: settings.language,
                 problem,
             })
         })

@@ -39,6 +39,11 @@ impl Journal {
         let _ = std::fs::remove_dir_all(&self.folder);
         Ok(())
     }
+
+    /// The same, for one that is not open.
+    pub fn discard_closed(home: &Path, root: &Path) {
+        let _ = std::fs::remove_dir_all(folder_of(home, root));
+    }
 }
 
 fn copy_history(store: &Store) -> Result<()> {

@@ -31,6 +31,8 @@ pub struct ChangedFile {
     pub modes: Option<(u32, u32)>,
     /// The commands that changed it. Empty if only file tools did.
     pub commands: Vec<String>,
+    /// File tools changed it, so not all of its lines are the commands'.
+    pub edited: bool,
     /// The one among them during which git's HEAD moved. Undo puts back files, not HEAD.
     pub moved_head: Option<String>,
     pub undoable: Undoable,
@@ -296,6 +298,7 @@ fn row(locked: &LockedJournal, plan: &Plan, scope: Scope, counts_lines: bool) ->
         removed,
         modes: before.mode().zip(after.mode()).filter(|(before, after)| before != after),
         commands,
+        edited: plan.steps.iter().any(|step| step.command.is_none()),
         moved_head: plan.steps.iter().find(|step| step.moved_head).and_then(|step| step.command.clone()),
         undoable: plan.reason().map_or(Undoable::Yes, Reason::undoable),
         reason: plan.reason(),

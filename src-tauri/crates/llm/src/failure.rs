@@ -120,16 +120,16 @@ impl Failure {
                 (ErrorCode::QuotaSpent, "The account's credit or quota is spent. Add to it, or switch the model.")
             }
             status if matches!(status, 401 | 403) || says(BAD_KEY) => {
-                (ErrorCode::BadKey, "Check this provider's key in Settings, and that it may use this model.")
+                (ErrorCode::BadKey, "Check this provider's key, and that it may use this model.")
             }
             429 => (ErrorCode::RateLimited, "The provider limits the rate of requests. Wait, or switch the model."),
             status if status == 413 || says(OVERFLOW) => {
                 (ErrorCode::ContextOverflow, "The chat is too large for this model. Compact it, or start a new one.")
             }
             status if says(NO_MODEL) || status == 404 && all.contains("model") => {
-                (ErrorCode::ModelNotFound, "Check the model's id in Settings.")
+                (ErrorCode::ModelNotFound, "Check the model's id.")
             }
-            200..400 | 404 | 405 => (ErrorCode::Provider, "Check this provider's base URL in Settings."),
+            200..400 | 404 | 405 => (ErrorCode::Provider, "Check this provider's base URL."),
             502..=504 | 524 | 529 => (ErrorCode::Overloaded, "The provider is overloaded. Wait, or switch the model."),
             400..500 => (ErrorCode::Provider, "Check this provider's settings, or switch the model."),
             _ => (ErrorCode::Provider, "Try again, or switch the model."),

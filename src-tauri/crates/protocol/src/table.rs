@@ -10,10 +10,11 @@
 
 use belay_engine::{
     Access, Account, AccountInfo, Answer, AppState, Approval, Attachment, BudgetPreview, Changes, Chat, ChatBranch,
-    ChatHit, ChatSummary, Choices, CommandOutput, Engine, Event, ExportFormat, FileEncoding, FileReview, FileVersion,
-    HistoryFile, JobInfo, JobOutput, JournalStatus, McpPrompt, McpResource, McpServer, Mode, ModelChoice, ModelInfo,
-    Page, Plugin, Preferences, Provider, ProviderInfo, SavedRule, SkillInfo, SlashCommand, Span, Stats,
-    TelemetrySettings, Transcript, Trust, UndoOutcome, UndoPreview, WebInfo, WebSettings, Workspace,
+    ChatHit, ChatSummary, Choices, CommandOutput, Draft, Engine, Event, ExportFormat, FileEncoding, FileReview,
+    FileVersion, HistoryFile, InForce, JobInfo, JobOutput, JournalStatus, McpPrompt, McpResource, McpServer, Mode,
+    ModelChoice, ModelInfo, Page, Plugin, Preferences, Provider, ProviderInfo, SavedRule, SettingChange, SkillInfo,
+    SlashCommand, Span, Stats, TelemetrySettings, Transcript, Trust, UndoOutcome, UndoPreview, WebInfo, WebSettings,
+    Workspace,
 };
 
 use crate::channel::Channel;
@@ -72,8 +73,11 @@ protocol! {
         async chat_open(Chat, ChatOpen { paged: Option<bool> }) -> Transcript;
         async chat_page(Chat, ChatPage { end: i64 }) -> Page;
         async chat_totals(Chat, ChatTotals { end: i64 }) -> Vec<Event>;
-        async chat_enqueue(Chat, ChatEnqueue { text: String, steers: bool }) -> ();
-        async chat_send_queued(Chat, ChatSendQueued {}) -> ();
+        async chat_enqueue(Chat, ChatEnqueue { text: String, steers: bool, images: Option<Vec<String>> }) -> ();
+        /// Sends the message `id` and leaves the others parked, or without one sends all.
+        async chat_send_queued(Chat, ChatSendQueued { id: Option<String> }) -> ();
+        /// Goes on from a turn that ended early, with no word from the user.
+        async chat_resume(Chat, ChatResume {}) -> ();
         blocking chat_dequeue(Chat, ChatDequeue { id: String }) -> ();
         blocking chat_stop(Chat, ChatStop {}) -> ();
         blocking chat_set_mode(Chat, ChatSetMode { mode: Mode }) -> ();
@@ -82,6 +86,9 @@ protocol! {
         async chat_rerun(Chat, ChatRerun { call_id: String, access: Access }) -> ();
         blocking approval_list(Engine, ApprovalList {}) -> Vec<Approval>;
         blocking approval_answer(Engine, ApprovalAnswer { id: String, answer: Answer }) -> ();
+        blocking draft_list(Engine, DraftList {}) -> Vec<Draft>;
+        /// An empty `text` removes it.
+        blocking draft_set(Engine, DraftSet { owner: String, field: String, text: String }) -> ();
 
         // The list of chats.
         blocking chat_list(Workspace, ChatList {}) -> Vec<ChatSummary>;
@@ -127,6 +134,9 @@ protocol! {
         // Settings.
         blocking preferences_get(Engine, PreferencesGet {}) -> Preferences;
         blocking preferences_set(Engine, PreferencesSet { preferences: Preferences }) -> ();
+        /// Saves all of them or none, and touches no other key.
+        blocking settings_change(Engine, SettingsChange { changes: Vec<SettingChange> }) -> ();
+        blocking settings_in_force(Workspace, SettingsInForce { chat_id: Option<String> }) -> InForce;
         blocking rule_list(Workspace, RuleList { chat_id: Option<String> }) -> Vec<SavedRule>;
         blocking rule_remove(Workspace, RuleRemove { chat_id: Option<String>, rule: SavedRule }) -> ();
         blocking directory_list(Workspace, DirectoryList {}) -> Vec<String>;
@@ -140,7 +150,13 @@ protocol! {
         // Providers and models.
         blocking provider_list(Engine, ProviderList {}) -> Vec<ProviderInfo>;
         async account_list(Engine, AccountList {}) -> Vec<AccountInfo>;
-        async account_save(Engine, AccountSave { name: String, account: Account, key: Option<String> }) -> AccountInfo;
+        /// With `shown`, the account as the user saw it, only what differs from that is written.
+        async account_save(Engine, AccountSave {
+            name: String,
+            account: Account,
+            key: Option<String>,
+            shown: Option<Account>,
+        }) -> AccountInfo;
         async account_remove(Engine, AccountRemove { name: String }) -> ();
         async account_test(Engine, AccountTest { name: String, model: String }) -> ();
         async model_list(Engine, ModelList { name: String }) -> Vec<ModelInfo>;
@@ -178,6 +194,7 @@ protocol! {
         fs_open(FsOpen { path: String }) -> ();
         link_open(LinkOpen { url: String }) -> ();
         logs_open(LogsOpen {}) -> ();
+        settings_open(SettingsOpen {}) -> ();
         mcp_sign_in(McpSignIn { server: String }) -> ();
         /// The path is null if the user closes the dialog.
         workspace_pick(WorkspacePick {}) -> Picked;

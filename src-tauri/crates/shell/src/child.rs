@@ -58,7 +58,7 @@ impl Shell {
     ) -> Result<(Child, Pipes)> {
         let variables = self.variables_with(added, cwd).await;
         let words = program_words(program, arguments, &variables, cwd)?;
-        start(Program { words, variables, cwd: cwd.into(), one_pipe: false }, scratch)
+        start(Program { words, variables, cwd: cwd.into(), one_pipe: false, placeholder: None }, scratch)
     }
 
     /// Runs a line to its end or its limit. Dropping the future kills it, as does its end all that it left running.
@@ -69,7 +69,7 @@ impl Shell {
             None => environment::shell_words(line.command, &mut variables),
         };
         let (mut child, Pipes { mut input, output, errors }) =
-            start(Program { words, variables, cwd: line.cwd.into(), one_pipe: false }, None)?;
+            start(Program { words, variables, cwd: line.cwd.into(), one_pipe: false, placeholder: None }, None)?;
         let (mut stdout, mut stderr, seconds) = (Vec::new(), Vec::new(), line.limit_seconds);
         let ending = {
             // A line need not read its input.

@@ -132,7 +132,9 @@ mod login {
     async fn read(own: &Variables) -> Option<Variables> {
         let shell = own.get(OsStr::new("SHELL")).cloned().or_else(|| Some(which::which("bash").ok()?.into()))?;
         let words = [shell].into_iter().chain(["-l", "-i", "-c", SCRIPT].map(Into::into)).collect();
-        let mut tree = Tree::spawn(Program { words, variables: own.clone(), cwd: "/".into(), one_pipe: true }).ok()?;
+        let mut tree =
+            Tree::spawn(Program { words, variables: own.clone(), cwd: "/".into(), one_pipe: true, placeholder: None })
+                .ok()?;
         let mut entries = BufReader::new(tree.pipes().0?.take(MAX_BYTES)).split(0);
         while entries.next_segment().await.ok()?? != b"BELAY_START" {}
         let mut variables = Variables::new();

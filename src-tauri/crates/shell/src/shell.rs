@@ -58,6 +58,7 @@ impl Shell {
     /// `home` is Belay's own folder. Commands never get the variables named in `secret_vars`.
     pub fn new(root: &Path, home: &Path, secret_vars: &[&str]) -> Self {
         let spill = spill_folder(home, root);
+        sandbox::clear_placeholder(root);
         Self {
             secrets: secret_vars.iter().map(|name| (*name).into()).collect(),
             sandbox: Arc::new(Sandbox::new(home, &spill)),
@@ -76,6 +77,10 @@ impl Shell {
     /// Sets the folders besides the workspace in which sandboxed commands may write.
     pub fn configure(&self, writable: Vec<PathBuf>) {
         *self.sandbox.writable.lock() = writable;
+    }
+
+    pub fn writable(&self) -> Vec<PathBuf> {
+        self.sandbox.writable.lock().clone()
     }
 
     /// Runs a command. What outlasts the watch's patience, or the command's shell, becomes a job.
@@ -120,7 +125,7 @@ impl Shell {
             let mut variables = environment::variables(&self.secrets).await;
             variables.insert("PWD".into(), cwd.clone().into());
             let words = environment::shell_words(&command, &mut variables);
-            let program = Program { words, variables, cwd: cwd.clone(), one_pipe: !errors_apart };
+            let program = Program { words, variables, cwd: cwd.clone(), one_pipe: !errors_apart, placeholder: None };
             self.sandbox.clone().confine(program, access, files).await
         };
         let (program, held) = cancel.run_until_cancelled(prepare).await.ok_or_else(Error::cancelled)??;

@@ -57,6 +57,12 @@ pub enum Display {
         chat_id: String,
         report: String,
         cost_usd: Option<f64>,
+        #[serde(default)]
+        input_tokens: u64,
+        #[serde(default)]
+        cached_tokens: u64,
+        #[serde(default)]
+        output_tokens: u64,
     },
     /// The start of an outside tool's answer, and its images as `data:` URLs.
     #[non_exhaustive]
@@ -158,6 +164,15 @@ pub fn page_display(
     Display::Page { url, title, screenshot, console_errors }
 }
 
+pub fn task_display(chat_id: String, report: String, cost_usd: Option<f64>, tokens: [u64; 3]) -> Display {
+    let [input_tokens, cached_tokens, output_tokens] = tokens;
+    Display::Task { chat_id, report, cost_usd, input_tokens, cached_tokens, output_tokens }
+}
+
+pub fn stopped_command(command: String, output: String, access: Access) -> Display {
+    Display::Command(CommandRun { command, output, ending: Ending::Stopped, job_id: None, access, more_access: None })
+}
+
 pub fn found_display(hits: Vec<WebHit>) -> Display {
     Display::Found { hits }
 }
@@ -182,6 +197,6 @@ impl Display {
     }
 
     pub fn task(chat_id: String, report: String, cost_usd: Option<f64>) -> Self {
-        Self::Task { chat_id, report, cost_usd }
+        task_display(chat_id, report, cost_usd, [0; 3])
     }
 }

@@ -18,7 +18,8 @@ pub use arguments::parse;
 pub use commands::{CommandPlan, EXECUTE_COMMAND};
 pub use discovered::Discovered;
 pub use display::{
-    CommandRun, Display, FileRead, Todo, TodoStatus, WebHit, data_url, found_display, page_display, text_in, web_hit,
+    CommandRun, Display, FileRead, Todo, TodoStatus, WebHit, data_url, found_display, page_display, stopped_command,
+    task_display, text_in, web_hit,
 };
 pub use files::{Fresh, Ledger, Seen, edit};
 pub use outside::{Offer, OutsideTool, ToolSource};

@@ -16,6 +16,7 @@ mod ignoring;
 mod pattern;
 mod place;
 mod platform;
+mod raw_names;
 mod read;
 mod service;
 mod text;

@@ -7,8 +7,8 @@ use belay_base::{Error, ErrorCode, Result, text};
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, OpenOptions};
 
-use crate::FileSystemService;
 use crate::forms::{as_on_disk, other_paths};
+use crate::{FileSystemService, raw_names};
 
 const MAX_PATH_BYTES: usize = 4_096;
 const MAX_LINKS: u32 = 40;
@@ -38,11 +38,16 @@ impl FileSystemService {
 
     /// A place that the model may write.
     pub fn writable(&self, path: &str) -> Result<Place> {
-        if path.ends_with('/') && self.place(path).is_ok() {
+        // Adding the folder would not let the model write there, so it is not offered.
+        self.unhidden(self.place_of_file(path).map_err(|error| Error::new(error.code, error.message))?)
+    }
+
+    pub(crate) fn place_of_file(&self, path: &str) -> Result<Place> {
+        let place = self.place(path)?;
+        if path.ends_with('/') || path.ends_with("/.") {
             return Err(Error::io(path, &io::ErrorKind::IsADirectory.into()));
         }
-        // Adding the folder would not let the model write there, so it is not offered.
-        self.unhidden(self.place(path).map_err(|error| Error::new(error.code, error.message))?)
+        Ok(place)
     }
 
     fn place_among(&self, asked: &str, readable: &[PathBuf]) -> Result<Place> {
@@ -53,6 +58,7 @@ impl FileSystemService {
         let in_user_home = asked.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
         let full = in_user_home.unwrap_or_else(|| self.root().join(asked));
         let full = if asked.is_ascii() { full } else { as_on_disk(&full) };
+        let full = raw_names::unescaped(&full).unwrap_or(full);
         let real = real_path(&full).map_err(|error| Error::io(asked, &error))?;
         let is_ours = real.starts_with(&self.home);
         let place_in = |base: &Path| {

@@ -13,6 +13,7 @@ use ts_rs::TS;
 
 use crate::appenders::Appenders;
 use crate::pattern::NameFilter;
+use crate::raw_names::escaped;
 use crate::read::LastDocument;
 use crate::text::{Hint, Neighbours, encoding_named};
 use crate::{PathPattern, Place};
@@ -144,10 +145,10 @@ impl FileSystemService {
             let (name, Ok(metadata)) = (entry.file_name(), entry.metadata()) else { continue };
             let full = self.root.join(&place.path).join(&name);
             if filter.matches(name.as_ref()) {
-                let leads_to_folder = || self.place(&full.to_string_lossy()).is_ok_and(|target| target.is_dir());
+                let leads_to_folder = || self.place(&escaped(full.as_os_str())).is_ok_and(|target| target.is_dir());
                 listed.push(FileEntry {
-                    name: name.display().to_string(),
-                    path: full.display().to_string(),
+                    name: escaped(&name),
+                    path: escaped(full.as_os_str()),
                     is_directory: metadata.is_dir() || (metadata.is_symlink() && leads_to_folder()),
                     size: metadata.len(),
                     modified_time: metadata.modified().map_or(0, |time| epoch_ms(time.into_std())),

@@ -19,6 +19,7 @@ use crate::event::{CallState, Event};
 use crate::gate::{Decision, Gate, GateRequest, Observer, Performed, not_run, stopped};
 use crate::hooks::{HookAnswer, HookEvent, HookPermission, HookPoint};
 use crate::log::{CallResult, Entry, Writer};
+use crate::policy::{Mode, Permissions};
 use crate::prompt::from_belay;
 use crate::touched::Touched;
 use crate::turn_context::TurnContext;
@@ -182,13 +183,14 @@ impl Attempt<'_, '_> {
     }
 
     async fn gate(&self) -> Result<Gate<'_>> {
-        let TurnContext { checkout, bus, chat_id, turn_id, cancel, .. } = self.tools.turn;
+        let TurnContext { checkout, bus, chat_id, turn_id, task, cancel, .. } = self.tools.turn;
         let (mode, permissions) = self.tools.turn.mode_and_permissions().await?;
         Ok(Gate {
             checkout,
             bus,
             chat_id: Some(chat_id),
             turn_id: Some(turn_id),
+            task: task.as_deref(),
             mode,
             permissions,
             observer: self,
@@ -212,13 +214,17 @@ impl Observer for Attempt<'_, '_> {
         self.set_state(CallState::Waiting);
     }
 
+    async fn mode_and_permissions(&self) -> Result<Option<(Mode, Permissions)>> {
+        self.tools.turn.mode_and_permissions().await.map(Some)
+    }
+
     async fn decided(&self, decision: &Decision) -> Result<()> {
-        let (allowed, reason) = match decision {
-            Decision::Allowed { reason, .. } => (true, reason.clone()),
-            Decision::Refused(error) | Decision::Denied(error) => (false, error.message.clone()),
+        let (allowed, reason, access) = match decision {
+            Decision::Allowed { reason, access } => (true, reason.clone(), *access),
+            Decision::Refused(error) | Decision::Denied(error) => (false, error.message.clone(), Access::default()),
         };
         let only_reads = self.tools.only_reads(self.call);
-        let entry = Entry::Decision { call_id: self.call.id.clone(), allowed, only_reads, reason };
+        let entry = Entry::Decision { call_id: self.call.id.clone(), allowed, only_reads, reason, access };
         self.log.lock().await.append(entry).await?;
         self.tools.was_denied.fetch_or(matches!(decision, Decision::Denied(_)), Ordering::Relaxed);
         if allowed {

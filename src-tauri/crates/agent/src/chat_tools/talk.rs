@@ -33,6 +33,7 @@ impl ChatCall for AskQuestion {
             chat_id: Some(turn.chat_id.to_string()),
             workspace: turn.checkout.files.root().display().to_string(),
             tool: Self::NAME.into(),
+            task: turn.task.clone(),
             reason: String::new(),
             why: None,
             subject: Subject::Question { question: question.clone(), options },

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use belay_base::{ChatId, Error, Result, blocking};
+use belay_base::{ChatId, Error, ErrorCode, Result, blocking};
 use belay_journal::Selection;
 use belay_llm::{Client, Message};
 use tokio_util::sync::CancellationToken;
@@ -30,6 +30,8 @@ pub(crate) struct Compactor<'a> {
     pub checkout: &'a Arc<Checkout>,
     /// The chat under which the journal has the changes: for a sub-task, its parent.
     pub changes_of: &'a ChatId,
+    /// The user asked for a summary. Nothing has to give way, so a list of the calls does not do instead.
+    pub is_for_the_user: bool,
     pub cancel: &'a CancellationToken,
 }
 
@@ -75,7 +77,14 @@ impl Compactor<'_> {
             summary_bytes: self.window.bytes(FOR_THE_SUMMARY),
         };
         let asked = self.cancel.run_until_cancelled(request.ask(self.model, self.retries)).await;
-        let (summary, cost_usd) = asked.ok_or_else(Error::cancelled)?;
+        let (summary, cost_usd) = match asked.ok_or_else(Error::cancelled)? {
+            Err(error) if self.is_for_the_user || is_outage(&error) => return Err(error),
+            Ok((None, _)) if self.is_for_the_user => {
+                let message = "The model gave no summary, so the chat is as it was. Try again, or switch the model.";
+                return Err(Error::new(ErrorCode::Provider, message));
+            }
+            asked => asked.unwrap_or_default(),
+        };
         let by_model = summary.is_some();
         let hand_over = HandOver {
             history: &log.history,
@@ -117,4 +126,10 @@ impl Compactor<'_> {
         }
         from
     }
+}
+
+/// The request that room is made for would fail alike, so history is not given up for it.
+fn is_outage(error: &Error) -> bool {
+    use ErrorCode::{BadKey, ModelNotFound, Network, Overloaded, QuotaSpent, RateLimited};
+    matches!(error.code, BadKey | ModelNotFound | Network | Overloaded | QuotaSpent | RateLimited)
 }

@@ -1,5 +1,6 @@
 //! A summary of old messages: by the model if it can, else by listing what was done.
 
+use belay_base::Result;
 use belay_base::text::{clip, head, tail};
 use belay_llm::{Block, Client, Message, Part, Progress, Request};
 
@@ -8,7 +9,6 @@ use crate::stream::text_of;
 
 /// A shorter answer says nothing that could be worked from.
 const MIN_SUMMARY_BYTES: usize = 60;
-const SUMMARY_RETRIES: u32 = 1;
 const RESULT_BYTES: usize = 1_500;
 const LISTED_CALLS: usize = 30;
 
@@ -21,8 +21,8 @@ pub(super) struct SummaryRequest<'a> {
 }
 
 impl SummaryRequest<'_> {
-    /// None if the model fails or says nothing of use. Also gives the cost.
-    pub async fn ask(self, model: &Client, retries: u32) -> (Option<String>, Option<f64>) {
+    /// None if the model says nothing of use. Also gives the cost.
+    pub async fn ask(self, model: &Client, retries: u32) -> Result<(Option<String>, Option<f64>)> {
         let Self { messages, focus, chat_id, transcript_bytes, summary_bytes } = self;
         // The start holds the earlier summary, and the end the work in hand.
         let transcript = ends(&messages.iter().map(as_text).collect::<String>(), transcript_bytes);
@@ -34,11 +34,9 @@ impl SummaryRequest<'_> {
         let messages = [Message::User(vec![Part::text(ask)])];
         let request =
             Request { system: include_str!("../prompt/summarise.md"), tools: &[], messages: &messages, chat_id };
-        let Ok(reply) = model.reply(request, retries.min(SUMMARY_RETRIES), &mut |_: Progress| {}).await else {
-            return (None, None);
-        };
+        let reply = model.reply(request, retries, &mut |_: Progress| {}).await?;
         let text = text_of(&reply).trim().to_owned();
-        (Some(text).filter(|text| text.len() >= MIN_SUMMARY_BYTES), reply.usage.cost_usd)
+        Ok((Some(text).filter(|text| text.len() >= MIN_SUMMARY_BYTES), reply.usage.cost_usd))
     }
 }
 

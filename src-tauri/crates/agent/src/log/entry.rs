@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use belay_base::{Error, Notice, Refusal, if_known};
 use belay_llm::{Block, Call, Part, Reply, ToolResult, ToolSpec};
+use belay_shell::Access;
 use belay_tools::{Display, Output, Seen, data_url};
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +34,8 @@ pub(crate) enum Entry {
     /// The user's words in the middle of a turn.
     Steer {
         text: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        images: Vec<Part>,
     },
     /// An instruction file that the system prompt lacks, or has an older version of.
     Instructions {
@@ -84,6 +87,8 @@ pub(crate) enum Entry {
         allowed: bool,
         only_reads: bool,
         reason: String,
+        #[serde(default)]
+        access: Access,
     },
     Result(Box<CallResult>),
     Error {
@@ -91,6 +96,8 @@ pub(crate) enum Entry {
     },
     Finished {
         reason: Finish,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        planned: bool,
     },
     /// Its parent is not the entry before it. `from` is the head that a redo returns to.
     Rewound {
@@ -194,7 +201,9 @@ impl Entry {
                 return reply_events(reply, repaired, *reasoning_ms, *context_window, *context);
             }
             Self::Instructions { path, .. } => Event::Instructions { path: path.clone() },
-            Self::Steer { text } => Event::Steered { text: text.clone() },
+            Self::Steer { text, images } => {
+                Event::Steered { text: text.clone(), images: images.iter().filter_map(data_url).collect() }
+            }
             Self::SetAside(_) => Event::Compacted { summary: None, by_model: false, cost_usd: None },
             Self::Compaction(Compaction { summary, by_model, cost_usd, .. }) => {
                 Event::Compacted { summary: Some(summary.clone()), by_model: *by_model, cost_usd: *cost_usd }
@@ -213,7 +222,7 @@ impl Entry {
                 error: call.error.clone(),
             },
             Self::Error { error } => Event::Error { code: error.code, message: error.message.clone() },
-            Self::Finished { reason } => Event::Finished { reason: *reason },
+            Self::Finished { reason, planned } => Event::Finished { reason: *reason, planned: *planned },
         }]
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use belay_llm::{Call, Message, Part};
+use belay_shell::Access;
 use belay_tools::{Display, Ledger, Todo};
 
 use super::entry::{Compaction, Entry, SetAside, Setup};
@@ -61,6 +62,10 @@ pub(crate) struct History {
     pub unchecked: Vec<String>,
     /// The last turn's message as it was typed, if it is for the model and has no reply yet.
     unanswered: Option<String>,
+    /// The last turn's message, if it was a command to Belay or a hook kept it from the model.
+    pub unheard: Option<(String, Vec<Part>)>,
+    /// The last message of the user's that opened a turn, or reply.
+    pub last_step: EntryId,
     /// The last reply's calls that have no result yet.
     pub open_calls: Vec<OpenCall>,
 }
@@ -76,6 +81,7 @@ pub(crate) struct OpenCall {
     pub call: Call,
     /// It was let through, and could have changed something.
     pub started: bool,
+    pub access: Access,
 }
 
 impl History {
@@ -110,10 +116,15 @@ impl History {
             }
             Entry::User { text, for_model, turn, images, .. } => {
                 (self.turns, self.in_turn, self.has_replies) = (turn, true, false);
-                self.unanswered = (for_model.as_deref() != Some("")).then(|| text.clone());
+                let is_heard = for_model.as_deref() != Some("");
+                self.unanswered = (is_heard && !text.is_empty()).then(|| text.clone());
+                self.unheard = (!is_heard).then(|| (text.clone(), images.clone()));
+                self.last_step = id;
+                // Only a damaged record leaves any.
+                self.open_calls.clear();
                 self.request(id, for_model.unwrap_or(text), images);
             }
-            Entry::Steer { text } => self.request(id, text, Vec::new()),
+            Entry::Steer { text, images } => self.request(id, text, images),
             Entry::Note { text, mode } => {
                 self.mode = mode.or(self.mode);
                 self.push(id, said(text));
@@ -140,18 +151,19 @@ impl History {
                     self.scale = (reply.usage.input_tokens as f64 / self.estimate.total().max(1) as f64)
                         .clamp(SCALES.0, SCALES.1);
                 }
-                (self.has_replies, self.unanswered) = (true, None);
+                (self.has_replies, self.unanswered, self.last_step) = (true, None, id);
                 self.unchecked.clear();
                 self.open_calls.clear();
                 for mut call in reply.calls().cloned() {
                     call.arguments = repaired.remove(&call.id).unwrap_or(call.arguments);
-                    self.open_calls.push(OpenCall { call, started: false });
+                    self.open_calls.push(OpenCall { call, started: false, access: Access::default() });
                 }
                 self.push(id, Message::Assistant(reply));
             }
-            Entry::Decision { call_id, allowed, only_reads, .. } => {
+            Entry::Decision { call_id, allowed, only_reads, access, .. } => {
                 for open in self.open_calls.iter_mut().filter(|open| open.call.id == call_id) {
-                    open.started = allowed && !only_reads;
+                    open.started |= allowed && !only_reads;
+                    open.access = open.access.max(access);
                 }
             }
             Entry::Result(call) => {
@@ -177,7 +189,7 @@ impl History {
                 self.rewrite(|mark, message| if is_kept(mark) { Some(message) } else { hand_over.take() });
             }
             Entry::Window { model, tokens, declared } => drop(self.windows.insert(model, (tokens, declared))),
-            Entry::Finished { reason } => {
+            Entry::Finished { reason, .. } => {
                 self.in_turn = false;
                 self.unchecked.extend(self.unanswered.take().filter(|_| reason == Finish::Interrupted));
             }

@@ -1,9 +1,12 @@
 //! The chat log: an append-only tree of entries, of which the newest is the chat's head.
 
+mod cut_short;
 mod entry;
 mod history;
 mod queue;
 mod store;
+mod task_report;
+mod underway;
 mod version_1;
 mod writer;
 
@@ -12,4 +15,5 @@ pub(crate) use history::{History, Mark, branch};
 pub(crate) use queue::Queue;
 pub(crate) use store::Row;
 pub use store::{ChatPlace, Store};
+pub(crate) use task_report::TaskReport;
 pub(crate) use writer::Writer;

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use belay_base::{ChatId, Error, ErrorCode, ProjectId, Result, new_id, now_ms};
+use belay_base::{ChatId, Error, ErrorCode, Notice, ProjectId, Result, new_id, now_ms};
 use belay_storage::{Lock, SharedDatabase};
 use parking_lot::Mutex;
 use rusqlite::params;
@@ -12,7 +12,7 @@ use super::version_1::upgraded;
 use crate::event::EntryId;
 use crate::policy::{Mode, Rule};
 
-const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql"), include_str!("schema_2.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql"), include_str!("schema_2.sql"), include_str!("schema_3.sql")];
 
 pub(crate) struct Row {
     pub id: EntryId,
@@ -130,16 +130,26 @@ impl Store {
 
     fn rows_where(&self, condition: &str, params: impl rusqlite::Params) -> Result<Vec<Row>> {
         let sql = format!("SELECT id, parent, body FROM entries WHERE {condition} ORDER BY id");
-        let rows = self.database.query(&sql, params, |row| Ok((row.get(0)?, row.get(1)?, row.get::<_, String>(2)?)))?;
-        rows.into_iter().map(|(id, parent, body)| Ok(Row { id, parent, entry: upgraded(from_json(&body)?) })).collect()
+        self.database.query(&sql, params, |row| {
+            let entry = entry_in(row.get_ref(2)?.as_bytes().unwrap_or_default());
+            Ok(Row { id: row.get(0)?, parent: row.get(1)?, entry })
+        })
     }
 }
 
-fn to_json(value: &impl Serialize) -> Result<String> {
+/// One record that can't be read must not cost the whole chat. It stays in the database as it is.
+fn entry_in(body: &[u8]) -> Entry {
+    match serde_json::from_slice(body) {
+        Ok(entry) => upgraded(entry),
+        Err(error) => Notice::RecordDamaged { cause: error.to_string() }.into(),
+    }
+}
+
+pub(super) fn to_json(value: &impl Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(Error::internal)
 }
 
-fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
+pub(super) fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).map_err(|error| {
         let message = format!("This chat can't be read ({error}). If a newer Belay wrote it, update Belay.");
         Error::new(ErrorCode::Storage, message)

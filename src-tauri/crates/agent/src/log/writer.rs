@@ -1,14 +1,17 @@
 use std::sync::Arc;
 
-use belay_base::{ChatId, Error, ErrorCode, Result, blocking};
+use belay_base::{ChatId, Result, blocking};
 use belay_storage::Lock;
 
-use super::entry::{CallResult, Entry};
+use super::cut_short;
+use super::entry::Entry;
 use super::history::{History, branch};
 use super::queue::Queue;
 use super::store::Store;
+use super::underway::{Saving, Underway};
 use crate::bus::Bus;
-use crate::event::{CallState, EntryId, Event, Finish};
+use crate::event::{EntryId, Event, Finish};
+use crate::policy::Mode;
 
 /// The one hand that appends to a chat. It holds the chat's lock, and keeps the history and the hosts in step with the log.
 ///
@@ -31,11 +34,21 @@ impl Writer {
         let mut writer =
             Self { chat_id: chat_id.clone(), history, store: store.clone(), bus: bus.clone(), head, lock: Some(lock) };
         if writer.history.in_turn {
-            writer.answer_open_calls()?;
+            let underway = Underway::load(store, chat_id, writer.history.last_step)?;
+            writer.answer_open_calls(&underway)?;
+            if let Some(reply) = cut_short::reply(&underway) {
+                writer.append_blocking(reply)?;
+            }
             writer.queue().park()?;
-            writer.append_blocking(Entry::Finished { reason: Finish::Interrupted })?;
+            writer.append_blocking(Entry::Finished { reason: Finish::Interrupted, planned: false })?;
+            Underway::forget(store, chat_id)?;
         }
         Ok(writer)
+    }
+
+    /// From now on, what the hosts are shown before it is logged outlasts a kill too.
+    pub fn keep_saving(&self) -> Saving {
+        Saving::start(self.store.clone(), self.bus.clone(), self.chat_id.clone())
     }
 
     pub async fn append(&mut self, entry: impl Into<Entry>) -> Result<()> {
@@ -92,9 +105,11 @@ impl Writer {
     /// Ends the turn. Hosts hear of it even if the log can't be written, and only once the chat is free for the next.
     pub fn finish(mut self, outcome: Result<Finish>) -> Finish {
         let reason = *outcome.as_ref().unwrap_or(&Finish::Failed);
-        let ending = outcome.err().map(|error| Entry::Error { error }).into_iter().chain([Entry::Finished { reason }]);
+        let planned = self.history.has_replies && self.history.mode == Some(Mode::Plan);
+        let error = outcome.err().map(|error| Entry::Error { error });
+        let ending = error.into_iter().chain([Entry::Finished { reason, planned }]);
         let mut events = Vec::new();
-        let mut written = self.answer_open_calls();
+        let mut written = self.answer_open_calls(&Underway::default());
         for entry in ending {
             events.extend(entry.events());
             written = written.and_then(|()| {
@@ -123,17 +138,9 @@ impl Writer {
         self.bus.logged(&self.chat_id, head, vec![Event::Rewound {}]);
     }
 
-    fn answer_open_calls(&mut self) -> Result<()> {
+    fn answer_open_calls(&mut self, underway: &Underway) -> Result<()> {
         while let Some(open) = self.history.open_calls.first() {
-            let message = if open.started {
-                "Belay was interrupted while this ran, so it may have done all, part or none of its work. \
-                 Check before repeating it."
-            } else {
-                "Belay was interrupted before this ran. It changed nothing."
-            };
-            let result =
-                CallResult::failed(&open.call, CallState::Cancelled, Error::new(ErrorCode::Cancelled, message));
-            self.append_blocking(Entry::Result(Box::new(result)))?;
+            self.append_blocking(cut_short::result(open, underway, &self.store)?)?;
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use crate::policy::Mode;
 
 pub(crate) const CUT_OFF: &str = include_str!("cut_off.md");
 pub(crate) const EMPTY: &str = include_str!("empty.md");
+pub(crate) const GO_ON: &str = include_str!("go_on.md");
 pub(crate) const INIT: &str = include_str!("init.md");
 pub(crate) const REPEATING: &str = include_str!("repeating.md");
 pub(crate) const TASK: &str = include_str!("task.md");

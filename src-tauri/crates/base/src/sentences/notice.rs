@@ -14,6 +14,8 @@ sentences! {
         // Messages.
         MessageNotExpanded { cause: String } = "{cause}",
         QueueWaits { cause: String } = "The next message was not sent. {cause}",
+        RecordDamaged { cause: String } = "One record of this chat is damaged, and is left out here ({cause}). \
+            The rest is whole, and File history has any changes that it made.",
 
         // Going back.
         Reverted { paths: String } = "You reverted changes to {paths}.",

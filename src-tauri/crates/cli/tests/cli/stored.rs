@@ -106,3 +106,21 @@ async fn a_version_3_home_opens_whole_goes_on_and_undoes() {
     place.belay(&["undo", "--turn", "1"]).exits(0);
     assert_eq!(place.read("price.txt").unwrap(), "10\n");
 }
+
+/// A kill cut its last command short, and left a waiting message with an image and two drafts.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_version_4_home_opens_whole_goes_on_and_undoes() {
+    let (place, engine, workspace) = open("v4").await;
+    let chat = engine.chat(&workspace.chats().unwrap()[0].id).unwrap();
+    let events = serde_json::json!(chat.transcript().await.unwrap().events);
+    let last = |pointer| events.as_array().unwrap().iter().rev().find_map(|event| event.pointer(pointer)).unwrap();
+    assert_eq!(last("/display/output"), "Counted 7 boxes\n");
+    assert!(last("/messages/0/images/0").as_str().unwrap().starts_with("data:image/png"));
+    let drafts: Vec<_> = engine.drafts().unwrap().into_iter().map(|draft| [draft.owner, draft.text]).collect();
+    assert_eq!(drafts, [[chat.id(), "还有收据"], [&workspace.info().path, "A new chat"]]);
+    engine.shut_down().await;
+
+    place.belay(&["run", "--continue", "Still there?"]).exits(0);
+    place.belay(&["undo", "--turn", "1"]).exits(0);
+    assert_eq!(place.read("price.txt").unwrap(), "10\n");
+}

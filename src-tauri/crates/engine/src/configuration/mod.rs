@@ -39,13 +39,21 @@ pub(crate) struct Configuration {
 }
 
 impl Workspace {
+    /// The user's settings as they apply here. The tour shares none that could run or allow anything.
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        let settings = self.engine.0.settings.read()?;
+        Ok(if self.engine.is_tour(self.path()) { settings.sealed() } else { settings })
+    }
+
     /// Reads all files that configure the workspace. It blocks, and changes nothing.
     pub(crate) fn load_configuration(&self) -> Result<Configuration> {
-        let settings = self.engine.0.settings.read()?;
+        let settings = self.settings()?;
         let mut notices = Vec::new();
         let mut library = Library::default();
         let plugins = plugins::load(&settings.plugins, &mut library, &mut notices);
-        library.add_users(&self.engine.0.home, SkillOrigin::User);
+        if !self.engine.is_tour(self.path()) {
+            library.add_users(&self.engine.0.home, SkillOrigin::User);
+        }
         let (own, is_trusted) = self.own_configuration(&settings, &mut notices)?;
         let restrictions = own.clone().restrictions().permissions;
         let local = plugins.and(settings.everywhere()).and(own).and(settings.only_in(self.project()));

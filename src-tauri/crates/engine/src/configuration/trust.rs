@@ -29,6 +29,9 @@ pub struct Trust {
     pub trusted: bool,
     /// The user trusted an earlier content.
     pub changed: bool,
+    /// The parts that are off, and those that are still trusted and so run: `.belay`, `.mcp.json`, both or none.
+    pub off: Vec<String>,
+    pub on: Vec<String>,
     pub files: Vec<String>,
     pub effects: Vec<Effect>,
     /// Why the files can't be read, and so can't be trusted.
@@ -67,30 +70,33 @@ impl Workspace {
     pub fn trust(&self) -> Result<Option<Trust>> {
         let saved = self.engine.0.settings.read()?.only_in(self.project()).trusted;
         let files = self.project_files()?;
-        let (mut fingerprints, mut paths, mut local, mut trusted) =
-            (Vec::new(), Vec::new(), Ok(Local::default()), true);
+        let (mut fingerprints, mut paths, mut local) = (Vec::new(), Vec::new(), Ok(Local::default()));
+        let (mut on, mut off) = (Vec::new(), Vec::new());
         for part in [SERVERS, FOLDER] {
             let parsed = match OwnFiles::read(&files, part) {
                 Ok(own) if own.0.is_empty() => continue,
                 Ok(own) => {
-                    trusted &= own.is_among(saved.as_deref());
+                    let is_on = self.engine.0.trusts_all || own.is_among(saved.as_deref());
+                    if is_on { &mut on } else { &mut off }.push(part.to_owned());
                     fingerprints.push(own.fingerprint());
                     paths.extend(own.0.keys().cloned());
                     own.parse(&files)
                 }
                 Err(error) => {
-                    trusted = false;
+                    off.push(part.to_owned());
                     Err(error)
                 }
             };
             local = local.and_then(|broader| Ok(broader.and(parsed?)));
         }
         paths.sort();
-        let trusted = trusted || self.engine.0.options.trust;
+        let trusted = off.is_empty() || self.engine.0.trusts_all;
         Ok((!paths.is_empty() || local.is_err()).then(|| Trust {
             fingerprint: fingerprints.join(" "),
             trusted,
             changed: !trusted && saved.is_some(),
+            off,
+            on,
             files: paths,
             effects: local.as_ref().map(effects).unwrap_or_default(),
             problem: local.err(),
@@ -111,12 +117,12 @@ impl Workspace {
 
     /// What holds of the project's own configuration, and whether the checkout's `.belay` is trusted. Each of the two
     /// parts stands alone: otherwise a command could switch the folder's hooks off by creating `.mcp.json`.
-    pub(super) fn own_configuration(&self, settings: &Settings, notices: &mut Vec<Notice>) -> Result<(Local, bool)> {
+    pub(crate) fn own_configuration(&self, settings: &Settings, notices: &mut Vec<Notice>) -> Result<(Local, bool)> {
         let (saved, files) = (settings.only_in(self.project()).trusted, self.project_files()?);
         let mut servers = self.trusted_part(&files, SERVERS, saved.as_deref(), notices)?.unwrap_or_default();
         let folder = self.trusted_part(&files, FOLDER, saved.as_deref(), notices)?;
         let is_same_in_checkout = || {
-            self.engine.0.options.trust
+            self.engine.0.trusts_all
                 || files.root() == self.path()
                 || OwnFiles::read(&self.checkout.files, FOLDER).is_ok_and(|own| own.is_among(saved.as_deref()))
         };
@@ -142,7 +148,7 @@ impl Workspace {
 
     /// Whether the checkout's `.belay` has no script but those that were trusted in the project's.
     fn has_trusted_scripts(&self, project: &FileSystemService, is_project_trusted: bool) -> bool {
-        self.engine.0.options.trust
+        self.engine.0.trusts_all
             || OwnFiles::read(&self.checkout.files, FOLDER).is_ok_and(|own| {
                 own.scripts().next().is_none() || (is_project_trusted && own.has_its_scripts_in(project, FOLDER))
             })
@@ -166,7 +172,7 @@ impl Workspace {
     ) -> Result<Option<Local>> {
         let notice = match OwnFiles::read(files, part) {
             Ok(own) if own.0.is_empty() => return Ok(None),
-            own if self.engine.0.options.trust => return own?.parse(files).map(Some),
+            own if self.engine.0.trusts_all => return own?.parse(files).map(Some),
             Ok(own) if own.is_among(saved) => {
                 let mut local = own.sealed(files, &self.checkout.files, part)?;
                 if !own.has_its_scripts_in(&self.checkout.files, part) {

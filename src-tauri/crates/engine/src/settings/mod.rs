@@ -1,7 +1,10 @@
 //! What users write in `settings.json`.
 
+mod comments;
+mod edit;
 mod file;
 mod parse;
+mod salvage;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -15,7 +18,8 @@ use belay_mcp::ServerConfig;
 use belay_tools::Seal;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use file::{Edit, SettingsFile, read_text};
+pub(crate) use edit::Edit;
+pub(crate) use file::{SettingsFile, read_text};
 pub(crate) use parse::parse;
 
 use crate::configuration::PluginEntry;
@@ -111,6 +115,12 @@ impl Settings {
             hooks: self.hooks.clone(),
             trusted: None,
         }
+    }
+
+    /// Without the rules, hooks, servers, tools and folders that hold everywhere.
+    pub fn sealed(self) -> Self {
+        let Self { workspaces, telemetry, undo_file_limit_mb, undo_budget_mb, .. } = self;
+        Self { workspaces, telemetry, undo_file_limit_mb, undo_budget_mb, ..Self::default() }
     }
 
     pub fn only_in(&self, project: &ProjectId) -> Local {

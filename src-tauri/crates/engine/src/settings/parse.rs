@@ -8,13 +8,22 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use serde_path_to_error::Segment;
 
-use super::Checked;
+use super::{Checked, Settings};
 
 pub(crate) fn parse<T: Checked>(file: &Path, source: &str) -> Result<T> {
-    let mistake = |line: usize, what: String| {
+    parse_with(source, |line, what| {
         let message = format!("{}, line {line}: {what}. Correct the file; Belay has not changed it.", file.display());
         Error::new(ErrorCode::InvalidSettings, message)
-    };
+    })
+}
+
+/// For the settings as a change would leave them. The mistake is in that change, and in no line of the file.
+pub(super) fn check_change(source: &str) -> Result<()> {
+    let mistake = |_, what| Error::new(ErrorCode::InvalidSettings, format!("Nothing was saved: {what}. Correct it."));
+    parse_with::<Settings>(source, mistake).map(drop)
+}
+
+fn parse_with<T: Checked>(source: &str, mistake: impl Fn(usize, String) -> Error) -> Result<T> {
     let tree = parse_to_ast(source, &CollectOptions::default(), &ParseOptions::default())
         .map_err(|error| mistake(error.line_display(), error.kind().to_string()))?;
     let Some(root) = tree.value else { return Ok(T::default()) };

@@ -11,6 +11,7 @@ mod context;
 mod encodings;
 mod extending;
 mod gate;
+mod intent;
 mod loops;
 mod mcp;
 mod model;

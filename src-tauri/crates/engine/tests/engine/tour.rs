@@ -1,6 +1,6 @@
 //! The tour's script, through the real loop.
 
-use belay_engine::{Answer, Choices, Mode, Span};
+use belay_engine::{Answer, Choices, Mode, Scope, Span};
 use serde_json::json;
 
 use crate::bench::{Bench, assert_has};
@@ -46,4 +46,21 @@ async fn the_script_claims_nothing_after_a_denial() {
     bench.finish().await;
     assert_has(bench.fields("text", "/text").to_string(), "denied");
     assert!(bench.read("old-prices.csv").is_some() && !bench.read("invoice.py").unwrap().contains("quantity"));
+}
+
+#[tokio::test]
+async fn the_tour_shares_no_rule_and_no_hook_with_other_folders() {
+    let mut bench = on_tour().await;
+    let hooks = json!({ "PreToolUse": [{ "hooks": [{ "command": "exit 2" }] }] });
+    let settings = json!({ "permissions": { "allow": ["rm", { "edit": "**" }] }, "hooks": hooks });
+    bench.settings(settings.clone());
+    bench.start(Mode::Ask, []).await;
+    for scope in [Scope::Workspace, Scope::Everywhere] {
+        let mut always = Answer::allow();
+        (always.remember, always.allow_read_only_commands) = (Some(scope), Some(true));
+        bench.answer(always).await;
+    }
+    bench.done().await;
+    assert_eq!(bench.codes(), json!([null, null, null]));
+    assert_eq!(std::fs::read_to_string(bench.settings_path()).unwrap(), settings.to_string());
 }

@@ -33,7 +33,7 @@ impl Server {
         let is_official = account.base_url.is_none() || account.base_url.as_deref() == facts.base_url;
         if key.is_none() && account.provider.needs_key() && is_official && account.headers.is_empty() {
             let variable = facts.key_variable.unwrap_or("BELAY_API_KEY");
-            let message = format!("{} has no key. Add one in Settings, or set {variable}.", facts.name);
+            let message = format!("{} has no key. Add one, or set {variable}.", facts.name);
             return Err(Error::new(ErrorCode::BadKey, message));
         }
         let headers = headers(&account, key.as_deref())?;

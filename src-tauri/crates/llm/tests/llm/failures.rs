@@ -46,7 +46,7 @@ async fn check(target: Target, answer: Answer, code: ErrorCode, is_retried: bool
 #[tokio::test]
 async fn a_status_is_explained_and_retried_only_if_it_can_pass() {
     let cases = [
-        (401, said("Wrong key"), BadKey, false, "Wrong key. Check this provider's key in Settings"),
+        (401, said("Wrong key"), BadKey, false, "Wrong key. Check this provider's key, and"),
         (
             400,
             json!({ "error": { "message": "No good", "details": [{ "reason": "API_KEY_INVALID" }] } }),

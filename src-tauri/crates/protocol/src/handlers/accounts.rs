@@ -12,9 +12,9 @@ pub(crate) async fn account_list(engine: Engine, _: AccountList) -> Result<Vec<A
 
 pub(crate) async fn account_save(
     engine: Engine,
-    AccountSave { name, account, key }: AccountSave,
+    AccountSave { name, account, key, shown }: AccountSave,
 ) -> Result<AccountInfo> {
-    engine.save_account(&name, &account, key.as_deref()).await
+    engine.change_account(&name, shown.as_ref(), &account, key.as_deref()).await
 }
 
 pub(crate) async fn account_remove(engine: Engine, AccountRemove { name }: AccountRemove) -> Result<()> {

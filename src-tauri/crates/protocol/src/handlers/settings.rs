@@ -1,4 +1,4 @@
-use belay_engine::{Engine, Preferences, Result, SavedRule, TelemetrySettings, WebInfo, Workspace};
+use belay_engine::{Engine, InForce, Preferences, Result, SavedRule, TelemetrySettings, WebInfo, Workspace};
 
 use crate::table::*;
 
@@ -8,6 +8,14 @@ pub(crate) fn preferences_get(engine: Engine, _: PreferencesGet) -> Result<Prefe
 
 pub(crate) fn preferences_set(engine: Engine, PreferencesSet { preferences }: PreferencesSet) -> Result<()> {
     engine.set_preferences(&preferences)
+}
+
+pub(crate) fn settings_change(engine: Engine, SettingsChange { changes }: SettingsChange) -> Result<()> {
+    engine.change_settings(&changes)
+}
+
+pub(crate) fn settings_in_force(workspace: Workspace, SettingsInForce { chat_id }: SettingsInForce) -> Result<InForce> {
+    workspace.in_force(chat_id.as_deref())
 }
 
 pub(crate) fn rule_list(workspace: Workspace, RuleList { chat_id }: RuleList) -> Result<Vec<SavedRule>> {

@@ -1,6 +1,6 @@
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use belay_engine::{Approval, Chat, Engine, Error, ErrorCode, Event, Page, Request, Result, Transcript};
+use belay_engine::{Approval, Chat, Draft, Engine, Error, ErrorCode, Event, Page, Request, Result, Transcript};
 
 use crate::connection::Caller;
 use crate::replies::Sent;
@@ -12,7 +12,7 @@ pub(crate) async fn chat_send(
 ) -> Result<Sent> {
     let mut request = Request::new(text);
     (request.mode, request.model, request.effort) = (mode, model, effort);
-    request.images = images.iter().flatten().map(|url| decode(url)).collect::<Result<_>>()?;
+    request.images = decode_all(images)?;
     let chat_id = match chat_id {
         Some(id) => caller.chat().await?.send(request).await.map(|()| id)?,
         None => caller.workspace().await?.start_chat(request).await?.id().into(),
@@ -32,12 +32,19 @@ pub(crate) async fn chat_totals(chat: Chat, ChatTotals { end }: ChatTotals) -> R
     chat.totals(end).await
 }
 
-pub(crate) async fn chat_enqueue(chat: Chat, ChatEnqueue { text, steers }: ChatEnqueue) -> Result<()> {
-    chat.enqueue(&text, steers).await
+pub(crate) async fn chat_enqueue(chat: Chat, ChatEnqueue { text, steers, images }: ChatEnqueue) -> Result<()> {
+    chat.enqueue_with_images(&text, decode_all(images)?, steers).await
 }
 
-pub(crate) async fn chat_send_queued(chat: Chat, _: ChatSendQueued) -> Result<()> {
-    chat.send_queued().await
+pub(crate) async fn chat_send_queued(chat: Chat, ChatSendQueued { id }: ChatSendQueued) -> Result<()> {
+    match id {
+        Some(id) => chat.send_one_queued(&id).await,
+        None => chat.send_queued().await,
+    }
+}
+
+pub(crate) async fn chat_resume(chat: Chat, _: ChatResume) -> Result<()> {
+    chat.resume().await
 }
 
 pub(crate) fn chat_dequeue(chat: Chat, ChatDequeue { id }: ChatDequeue) -> Result<()> {
@@ -67,6 +74,18 @@ pub(crate) fn approval_list(engine: Engine, _: ApprovalList) -> Result<Vec<Appro
 
 pub(crate) fn approval_answer(engine: Engine, ApprovalAnswer { id, answer }: ApprovalAnswer) -> Result<()> {
     engine.answer(&id, answer)
+}
+
+pub(crate) fn draft_list(engine: Engine, _: DraftList) -> Result<Vec<Draft>> {
+    engine.drafts()
+}
+
+pub(crate) fn draft_set(engine: Engine, DraftSet { owner, field, text }: DraftSet) -> Result<()> {
+    engine.set_draft(&owner, &field, &text)
+}
+
+fn decode_all(data_urls: Option<Vec<String>>) -> Result<Vec<Vec<u8>>> {
+    data_urls.iter().flatten().map(|url| decode(url)).collect()
 }
 
 fn decode(data_url: &str) -> Result<Vec<u8>> {

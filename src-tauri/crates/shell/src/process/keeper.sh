@@ -11,3 +11,4 @@ for _ in 1 2; do
 done
 # A second try, since a process that is being killed may finish one more write.
 [ -z "$SCRATCH" ] || rm -rf -- "$SCRATCH" || { sleep 1; rm -rf -- "$SCRATCH"; }
+[ -z "$PLACEHOLDER" ] || { flock -w 1 9 && rmdir -- "$PLACEHOLDER"; } 9<"$PLACEHOLDER"

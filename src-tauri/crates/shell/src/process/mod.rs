@@ -25,4 +25,7 @@ pub(crate) struct Program {
     /// Sends errors down the pipe for output, so that the two keep their order.
     #[cfg_attr(windows, expect(dead_code))]
     pub one_pipe: bool,
+    /// An empty folder that is there only for the program. If Belay dies, it goes unless another process has it locked.
+    #[cfg_attr(windows, expect(dead_code))]
+    pub placeholder: Option<PathBuf>,
 }

@@ -51,6 +51,7 @@ impl Tree {
         // Nothing in its command line names Belay, so killing Belay by name spares it.
         keeper.args(["-c", KEEPER, "keeper"]).env_clear().env("MARK", &mark).current_dir("/");
         keeper.env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin").envs(scratch.map(|folder| ("SCRATCH", folder)));
+        keeper.envs(program.placeholder.map(|folder| ("PLACEHOLDER", folder)));
         keeper.stdin(keepers_end).stdout(Stdio::null()).stderr(Stdio::null());
         CommandWrap::from(keeper).wrap(ProcessSession).spawn()?;
 

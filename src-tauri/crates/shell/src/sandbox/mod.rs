@@ -23,6 +23,7 @@ use tokio::sync::OnceCell;
 pub(crate) use diagnosis::more_access;
 use layout::Layout;
 use placeholder::Placeholder;
+pub(crate) use placeholder::clear as clear_placeholder;
 
 use crate::Access;
 use crate::process::Program;
@@ -115,6 +116,7 @@ impl Sandbox {
             let private = |name: &str| (name.into(), temp_inside.join(".cache").join(name.to_lowercase()).into());
             program.variables.extend(CACHE_VARIABLES.map(private));
         }
+        program.placeholder = placeholder.as_ref().map(|placeholder| placeholder.path().into());
         program.words = [launcher, &options, &program.words].concat();
         Ok((program, Held { _temp: Some(temp), _placeholder: placeholder }))
     }

@@ -34,6 +34,10 @@ impl Placeholder {
         })?
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     #[cfg(unix)]
     fn lock(path: &Path) -> std::io::Result<Option<Self>> {
         use std::os::unix::fs::{DirBuilderExt, MetadataExt};
@@ -58,6 +62,14 @@ impl Placeholder {
     #[cfg(windows)]
     fn lock(_path: &Path) -> std::io::Result<Option<Self>> {
         Ok(None)
+    }
+}
+
+/// Removes one that a power cut left, unless a command holds it.
+pub(crate) fn clear(root: &Path) {
+    let path = root.join(".belay");
+    if path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+        drop(Placeholder::lock(&path));
     }
 }
 

@@ -73,7 +73,7 @@ impl FileSystemService {
 
     /// The user's own write. The file keeps its encoding and BOM; line ends are taken as given.
     pub fn plan_write(&self, path: &str, content: &str) -> Result<FileChange> {
-        let mut draft = self.open_draft(self.place(path)?, ReadAs::ByUser)?;
+        let mut draft = self.open_draft(self.place_of_file(path)?, ReadAs::ByUser)?;
         let file = draft.content.get_or_insert_with(Content::empty);
         file.apply(&[Splice { range: 0..file.text().len(), text: content.into() }]);
         draft.finish()

@@ -40,6 +40,11 @@ impl Client {
         Self { child, workspace, seen: Vec::new(), messages, answers: Vec::new(), events: VecDeque::new(), last_id: 0 }
     }
 
+    pub fn kill(mut self) {
+        self.child.kill().unwrap();
+        self.child.wait().unwrap();
+    }
+
     pub fn write(&mut self, line: &[u8]) {
         self.child.stdin.as_mut().unwrap().write_all(&[line, b"\n"].concat()).unwrap();
     }

@@ -2,6 +2,8 @@
 
 pub mod client;
 mod configuration;
+mod kills;
 mod queue;
+mod settings;
 mod wire;
 mod workspaces;

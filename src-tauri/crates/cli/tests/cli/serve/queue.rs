@@ -152,3 +152,46 @@ fn a_locked_database_holds_up_only_those_who_write_to_it() {
     client.ends(&asking, "done");
     assert!(place.read("b").is_some());
 }
+
+const DOT: &str = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
+
+#[test]
+fn going_on_sends_no_parked_message_and_sending_one_sends_no_other() {
+    let place = Place::new(&[], [command("touch a")]);
+    let mut client = Client::start(&place);
+    let chat = client.chat("Go.", "ask");
+    client.approval(&chat);
+    for (text, steers) in [("First.", true), ("Second.", false), ("Third.", true)] {
+        enqueue(&mut client, &chat, text, steers);
+    }
+    client.ask("chat_stop", json!({ "chatId": chat }));
+    client.ends(&chat, "stopped");
+    client.ask("chat_resume", json!({ "chatId": chat }));
+    client.ends(&chat, "done");
+    assert!(place.model.said("user").last().unwrap().starts_with("[Belay] "));
+
+    let second = client.stored(&chat, "queue", "/messages/1/id")[0].clone();
+    client.ask("chat_send_queued", json!({ "chatId": chat, "id": second }));
+    client.ends(&chat, "done");
+    assert_eq!(client.stored(&chat, "user", "/text"), json!(["Go.", "", "Second."]));
+    assert_eq!(waiting(&mut client, &chat), json!([["First.", true], ["Third.", true]]));
+    let heard = json!(place.model.requests()).to_string();
+    assert!(!heard.contains("First.") && !heard.contains("Third."));
+}
+
+#[test]
+fn images_wait_with_their_message() {
+    let place = Place::new(&[], [command("touch a")]);
+    let mut client = Client::start(&place);
+    let chat = client.chat("Go.", "ask");
+    let approval = client.approval(&chat);
+    for steers in [true, false] {
+        client.ask("chat_enqueue", json!({ "chatId": chat, "text": "See.", "steers": steers, "images": [DOT] }));
+    }
+    assert_eq!(client.stored(&chat, "queue", "/messages/1/images"), json!([[DOT]]));
+    client.allow(&approval);
+    client.ends(&chat, "done");
+    client.ends(&chat, "done");
+    assert_eq!(place.model.requests().pop().unwrap().to_string().matches(DOT).count(), 2);
+    assert_eq!(client.stored(&chat, "steered", "/images"), json!([[DOT]]));
+}
