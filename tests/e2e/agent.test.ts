@@ -65,7 +65,7 @@ test("a message steers a turn or follows it, and one left over waits for the use
   for (const text of ["Then test", "Never mind", "Then lint"]) await add(text, "Queue");
   await window.sees("Use tabs at the next step Then test after this turn", section("Waiting messages"));
   await window.photograph("queue");
-  await window.press("Remove this message", '//div[span="Never mind"]');
+  await window.press("Remove this message", '//div[button="Never mind"]');
   release();
   await window.sees("Testing.", TRANSCRIPT);
   const lastSaid = model.requests.map(({ messages }) => JSON.stringify(messages.at(-1)));

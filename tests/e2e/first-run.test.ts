@@ -64,6 +64,7 @@ test("without a keyring the key lasts for this run, and a refused key leads to i
   const window = await openWindow(desktop, [makeProject(desktop, {}).root]);
   await enterProvider(window, model, "wrong");
   await window.sees("lasts only until Belay quits");
+  await expect.poll(window.focused).toBe("Model id");
   await window.fill("Model id", "any-id\uE007");
 
   model.script({ status: 401, message: "Incorrect API key" }, "pong", "Hello.");
@@ -78,6 +79,7 @@ test("without a keyring the key lasts for this run, and a refused key leads to i
   await window.press("Close");
   await window.press("Try again");
   await window.finishes("Hello.");
+  expect(await window.text(TRANSCRIPT)).toMatch(/You let it go on Hello\./);
   expect(model.requests.at(-1)).toMatchObject({ model: "any-id", authorization: `Bearer ${KEY}` });
   expect(await filesWithKey(desktop)).toBe("");
 });

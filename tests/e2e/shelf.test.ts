@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { PATIENCE } from "./support/desktop";
 import { call } from "./support/model";
-import { startChat } from "./support/project";
+import { makeProject, startChat } from "./support/project";
 import { DIALOG, SIDEBAR, TRANSCRIPT } from "./support/window";
 
 async function choose(window, title, action) {
@@ -29,7 +29,9 @@ test("a chat is renamed, pinned, found, deleted, brought back and erased", async
   await choose(window, "Second", "Delete");
   await window.sees("Pinned Tax Deleted Undo", SIDEBAR);
   await window.photograph("chat-deleted");
+  await expect.poll(window.focused).toBe("Message");
   await window.press("Undo", SIDEBAR);
+  await expect.poll(window.focused).toBe("Message");
   await choose(window, "Second", "Delete");
   await window.press("Dismiss", SIDEBAR);
 
@@ -39,6 +41,16 @@ test("a chat is renamed, pinned, found, deleted, brought back and erased", async
   await window.click('//nav//button[contains(., "总额")]');
   await window.sees("修好了", TRANSCRIPT);
   await window.photograph("chat-search");
+  await window.keys("ctrl+k");
+  await expect.poll(window.focused).toBe("Search chats");
+  await window.type("th");
+  await window.press("New chat", SIDEBAR);
+  await window.sees("Search chats Pinned Tax", SIDEBAR);
+  await window.keys("ctrl+k");
+  await window.type("tax");
+  await window.keys("Down", "Return");
+  await window.sees("修好了", TRANSCRIPT);
+  await expect.poll(window.focused).toBe("Message");
 
   await window.click("//nav/button[1]");
   await window.press("Deleted chats");
@@ -72,18 +84,19 @@ test("a chat is exported where the system's dialog says", async () => {
 });
 
 test("a renamed folder's chat is found, relinked, and can still be undone", async () => {
-  const { window, model, project } = await startChat({}, { defaultMode: "edit" });
+  const { window, model, project, desktop } = await startChat({}, { defaultMode: "edit" });
   model.script(call("write_file", { path: "made.txt", content: "x" }), "Written.");
   await window.say("Write it");
   await window.finishes("Written.");
   const moved = `${project.root}-2`;
   renameSync(project.root, moved);
-  await window.invoke("workspace_set", { path: moved });
+  await window.invoke("workspace_set", { path: makeProject(desktop, {}, "unrelated").root });
   await window.browser.refresh();
   await window.press("Relink invoicer…", SIDEBAR);
-  await window.sees("~/code/invoicer-2", DIALOG);
+  await window.sees("It is ~/code/unrelated", DIALOG);
   await window.photograph("relink");
-  await window.press("Relink", DIALOG);
+  await window.press("Pick the new place…", DIALOG);
+  await desktop.chooseFolder(moved);
   await window.press("Write it", SIDEBAR);
   await window.press("Undo turn");
   await window.press("Undo 1 file");

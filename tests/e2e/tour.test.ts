@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import chinese from "../../ui/src/locales/zh-CN.json";
@@ -42,4 +42,27 @@ test("the tour and the notice of an undo are in the window's language", async ()
   await window.press(chinese["Undo turn"]);
   await window.click(`${DIALOG}//button[contains(@class, "primary")][not(@disabled)]`);
   await window.sees('你撤销了对 "invoice.py" 的更改。', TRANSCRIPT);
+});
+
+test.each(["quit", "kill"])("a %s in mid-tour leaves nothing by the next start", async (ending) => {
+  const desktop = await startDesktop();
+  const left = () => [
+    ...readdirSync(desktop.home).filter((name) => name.startsWith("belay-tour")),
+    ...readdirSync(join(desktop.env.BELAY_HOME, "journal")),
+  ];
+  const window = await openWindow(desktop, [], { TMPDIR: desktop.home });
+  await window.press("Take the tour");
+  await window.press("Apply");
+  await window.sees("rm old-prices.csv", APPROVAL);
+  expect(left()).toHaveLength(2);
+  if (ending === "quit") {
+    await window.keys("ctrl+q");
+    await window.sees("Quit in the middle of a turn?", DIALOG);
+    await window.keys("ctrl+q");
+    await expect.poll(left).toEqual([]);
+  }
+  await window.kill();
+  const next = await openWindow(desktop, [], { TMPDIR: desktop.home });
+  await next.sees("Pick a folder");
+  expect([left(), await next.text()]).toEqual([[], expect.not.stringContaining("invoicer")]);
 });

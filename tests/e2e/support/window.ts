@@ -74,6 +74,37 @@ export async function openWindow(desktop, args = [], env = {}) {
       await desktop.run("xdotool", "key", ...keys);
     },
 
+    /** Real keys, which go wherever the focus is. */
+    async type(text) {
+      await desktop.run("xdotool", "windowactivate", "--sync", await desktop.findWindow("Belay"));
+      await desktop.run("xdotool", "type", "--delay", "25", text);
+    },
+    /** Two real clicks on one spot, whatever the first one puts there. */
+    async doubleClick(name, within = "") {
+      const centre = (element) => {
+        const { x, y, width, height } = element.getBoundingClientRect();
+        return [x + width / 2, y + height / 2, innerHeight];
+      };
+      const [x, y, height] = await act(control(name, within), (id) => browser.execute(centre, { [ELEMENT]: id }));
+      const id = await desktop.findWindow("Belay");
+      const menu = Number(/x(\d+)$/.exec(await desktop.run("xdotool", "getwindowgeometry", id))[1]) - height;
+      const spot = [x, y + menu].map((value) => String(Math.round(value)));
+      await desktop.run(
+        "xdotool",
+        "mousemove",
+        "--window",
+        id,
+        ...spot,
+        "click",
+        "--repeat",
+        "2",
+        "--delay",
+        "200",
+        "1",
+      );
+    },
+    focused: () => browser.execute(() => document.activeElement.ariaLabel ?? document.activeElement.textContent),
+
     async say(text) {
       await window.fill("Message", text);
       await act(control("Send"), () => window.fill("Message", "\uE007"));

@@ -2,10 +2,13 @@ import "./app.css";
 import { useEffect, useLayoutEffect } from "react";
 import { api } from "../api";
 import { Chat } from "../chat/Chat";
+import { typeIntoMessage } from "../composer/drafts";
 import { Desktop } from "../desktop/Desktop";
 import { Stats } from "../extensions/Stats";
 import { History } from "../history/History";
+import { catchStrayKeys, keepFocus } from "../kit/focus";
 import { hasCommandKey } from "../kit/keys";
+import { guardSecondPresses } from "../kit/presses";
 import { report, Toast } from "../kit/toast";
 import { Panel } from "../panel/Panel";
 import { Settings } from "../settings/Settings";
@@ -29,6 +32,9 @@ function Screen() {
   const state = useApp((app) => app.state);
   useTheme();
   useShortcuts();
+  useEffect(guardSecondPresses, []);
+  useEffect(keepFocus, []);
+  useEffect(() => catchStrayKeys(typeIntoMessage), []);
   return (
     <>
       {state?.workspace && (state.model || state.problem || state.tour) ? (
@@ -53,7 +59,7 @@ function Screen() {
 }
 
 function useTheme() {
-  const theme = useApp((app) => app.preferences?.theme ?? "system");
+  const theme = useApp((app) => app.state?.theme ?? "system");
   useLayoutEffect(() => {
     const dark = matchMedia("(prefers-color-scheme: dark)");
     const apply = () => {

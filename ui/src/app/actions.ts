@@ -7,12 +7,13 @@ import { showBranches } from "../chat/Branches";
 import { openChat, setMode, useChat } from "../chat/store";
 import { describeMode, MODES } from "../composer/modes";
 import { showFilesWithHistory } from "../history/store";
+import { focusHome } from "../kit/focus";
 import { report } from "../kit/toast";
-import { useShelf } from "../sidebar/store";
+import { newChat, searchChats, useShelf } from "../sidebar/store";
 import { startTour } from "../welcome/Tour";
 import { openWorkspace } from "./connect";
 import { zoomBy } from "./layout";
-import { changePreferences, openPanel, openSettings, useApp } from "./store";
+import { openPanel, openSettings, setPreference, useApp } from "./store";
 
 /** `keys` go with Ctrl, or ⌘ on macOS, as `KeyboardEvent.key` has them in upper case. The first is shown. */
 export type Action = { label: string; keys?: string[]; run: () => void };
@@ -21,10 +22,10 @@ export function shortcuts(): (Action & { keys: string[] })[] {
   const togglePanel = () => openPanel(useApp.getState().panel ? null : "changes");
   return [
     { label: t("Command palette"), keys: ["P"], run: () => useApp.setState({ palette: true }) },
-    { label: t("New chat"), keys: ["N"], run: () => report(openChat(null)) },
-    { label: t("Search chats"), keys: ["K"], run: () => useApp.setState({ searching: true }) },
+    { label: t("New chat"), keys: ["N"], run: () => report(newChat()) },
+    { label: t("Search chats"), keys: ["K"], run: searchChats },
     { label: t("Open a folder…"), keys: ["O"], run: () => report(openWorkspace()) },
-    { label: t("Go to the message field"), keys: ["L"], run: () => document.getElementById("message")?.focus() },
+    { label: t("Go to the message field"), keys: ["L"], run: focusHome },
     { label: t("Show or hide the panel"), keys: ["J"], run: togglePanel },
     { label: t("Settings"), keys: [","], run: () => openSettings("providers") },
     { label: t("Shortcuts"), keys: ["/"], run: () => openSettings("shortcuts") },
@@ -51,7 +52,7 @@ export function actions(): Action[] {
     ...MODES.map((mode) => ({ label: `${t("Mode")}: ${describeMode(mode).label}`, run: () => report(setMode(mode)) })),
     ...themes.map(([theme, name]) => ({
       label: `${t("Theme")}: ${name}`,
-      run: () => report(changePreferences({ theme })),
+      run: () => report(setPreference("theme", theme)),
     })),
     { label: t("MCP servers"), run: () => openSettings("servers") },
     { label: t("Statistics"), run: () => useApp.setState({ stats: true }) },

@@ -2,6 +2,7 @@ import { api, type ChatEvent, type Update } from "../api";
 import { refreshChanges, useChanges } from "../changes/store";
 import { openChat, receive, rememberedChat, useChat } from "../chat/store";
 import { attend } from "../desktop/attention";
+import { loadDrafts } from "../kit/drafts";
 import { report } from "../kit/toast";
 import { paced } from "./pace";
 import { applyUpdates, refreshApp, refreshApprovals, refreshChats, useApp } from "./store";
@@ -9,7 +10,7 @@ import { applyUpdates, refreshApp, refreshApprovals, refreshChats, useApp } from
 /** Subscribes before it loads, so that no event falls between the two. */
 export async function connect() {
   await api.eventsSubscribe({ channel: paced(onBatch) });
-  await Promise.all([refresh(), refreshApprovals()]);
+  await Promise.all([loadDrafts().finally(refresh), refreshApprovals()]);
   const last = useApp.getState().chats.find((chat) => chat.id === rememberedChat());
   if (last) await openChat(last.id);
   // The settings, the branch and the chats can all change in other programs.

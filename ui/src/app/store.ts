@@ -8,6 +8,7 @@ import {
   type ChatSummary,
   nameWorkspace,
   type Preferences,
+  type SettingChange,
   type Update,
 } from "../api";
 import { inOrder } from "../kit/async";
@@ -36,7 +37,8 @@ type Store = {
   approvals: Approval[];
   settings: SettingsTab | null;
   panel: PanelTab | null;
-  searching: boolean;
+  /** The words that the chats are searched for. Null while the field is closed. */
+  search: string | null;
   palette: boolean;
   stats: boolean;
 };
@@ -49,7 +51,7 @@ export const useApp = create<Store>(() => ({
   approvals: [],
   settings: null,
   panel: null,
-  searching: false,
+  search: null,
   palette: false,
   stats: false,
 }));
@@ -59,7 +61,7 @@ export const refreshApp = inOrder(
   () => Promise.all([api.appState(), api.preferencesGet().catch(() => null)]),
   ([state, preferences]) => {
     nameWorkspace(state.workspace?.path);
-    useApp.setState({ state, preferences, language: setLanguage(preferences?.language ?? "system") });
+    useApp.setState({ state, preferences, language: setLanguage(state.language) });
   },
 );
 
@@ -100,10 +102,15 @@ export function applyUpdates(updates: Update[]) {
   });
 }
 
-/** Starts from the saved values, which the user or another window may have changed since they were shown. */
-export async function changePreferences(change: Partial<Preferences>) {
-  await api.preferencesSet({ preferences: { ...(await api.preferencesGet()), ...change } });
+/** Saves all of them or none. No other key of the file is touched. */
+export async function changeSettings(...changes: SettingChange[]) {
+  await api.settingsChange({ changes });
   await refreshApp();
+}
+
+/** Null goes back to the default. */
+export function setPreference<Key extends keyof Preferences>(key: Key, value: Preferences[Key] | null) {
+  return changeSettings({ keys: key === "allowReadOnlyCommands" ? ["permissions", key] : [key], value });
 }
 
 export function openSettings(settings: SettingsTab | null) {

@@ -1,6 +1,7 @@
 import { t } from "i18next";
 import { ChevronDown } from "lucide-react";
 import type { Access, Approval, Scope } from "../api";
+import { useApp } from "../app/store";
 import { Button } from "../kit/Button";
 import { Menu, MenuItem } from "../kit/Menu";
 import { Literal } from "../kit/Visible";
@@ -9,6 +10,7 @@ import { describeRule, describeScope } from "./wording";
 type Props = { approval: Approval; access: Access | undefined; disabled: boolean; onChoose: (scope: Scope) => void };
 
 export function AlwaysAllow({ approval: { proposedRules, subject, chatId }, access, disabled, onChoose }: Props) {
+  const isTour = useApp((app) => app.state?.tour);
   if (proposedRules.length === 0) return null;
   if (subject.type === "edit") {
     return (
@@ -21,7 +23,8 @@ export function AlwaysAllow({ approval: { proposedRules, subject, chatId }, acce
   const granted =
     subject.type === "command" && subject.accessChoices.length > 1 ? (access ?? subject.access) : undefined;
   const rules = proposedRules.map((rule) => describeRule(rule, granted));
-  const scopes: Scope[] = chatId ? ["chat", "workspace", "everywhere"] : ["workspace", "everywhere"];
+  const possible: Scope[] = chatId ? ["chat", "workspace", "everywhere"] : ["workspace", "everywhere"];
+  const scopes = isTour ? possible.slice(0, 1) : possible;
   const trigger = (
     <Button className="shrinks" disabled={disabled}>
       {t("Always allow")}

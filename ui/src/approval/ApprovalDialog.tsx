@@ -8,29 +8,33 @@ import { Diffs } from "../code/Diff";
 import { useAction } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
+import { sendDraft, useDraft } from "../kit/drafts";
 import { hasCommandKey, isComposing, shortcut } from "../kit/keys";
 import { useDialogFocus } from "../kit/Modal";
+import { useArmed } from "../kit/presses";
 import { Literal, Visible } from "../kit/Visible";
 import { translate } from "../locales/backend";
 import { AlwaysAllow } from "./AlwaysAllow";
 import { CommandSubject } from "./CommandSubject";
-import { useArmed } from "./guard";
+import { replyKey } from "./replies";
 
 type Props = { approval: Approval; draft: Answer; onDraft: (draft: Answer) => void };
 
 export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => void }) {
-  const { approval, draft, onDraft } = props;
-  const { id, chatId, subject } = approval;
+  const { approval, draft } = props;
+  const { id, chatId, subject, task } = approval;
+  const [words, setWords] = useDraft(replyKey(approval));
   const focus = useDialogFocus();
   const action = useAction();
   const ready = useArmed() && !action.busy;
-  const answer = (given: Answer) =>
-    ready &&
-    action.run(() =>
-      api.approvalAnswer({ id, answer: given }).then(() => (given.allowReadOnlyCommands ? refreshApp() : null)),
-    );
-  const allow = (remember?: Answer["remember"]) => answer({ ...draft, feedback: undefined, allow: true, remember });
-  const deny = () => answer({ allow: false, feedback: draft.feedback });
+  const answer = async (given: Answer) => {
+    await api.approvalAnswer({ id, answer: given });
+    if (given.allowReadOnlyCommands) await refreshApp();
+  };
+  const allow = (remember?: Answer["remember"]) =>
+    ready && action.run(() => answer({ ...draft, allow: true, remember }));
+  const denyWith = (text: string) => answer({ allow: false, feedback: text || undefined });
+  const deny = () => ready && action.run(() => sendDraft(replyKey(approval), denyWith));
   const isPressed = (event: globalThis.KeyboardEvent, key: string) =>
     event.key === key && !event.repeat && !isComposing(event);
 
@@ -39,7 +43,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
     if (event.defaultPrevented || !isPressed(event.nativeEvent, "Enter") || !hasCommandKey(event.nativeEvent)) return;
     event.preventDefault();
     // Whoever has written what to do instead does not mean to approve.
-    if (draft.feedback?.trim()) deny();
+    if (words.trim()) deny();
     else allow();
   };
 
@@ -50,6 +54,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
           <Dialog.Content
             role="alertdialog"
             className={subject.type === "edit" ? "dialog wide" : "dialog"}
+            data-uninvited
             {...focus}
             onEscapeKeyDown={(event) => isPressed(event, "Escape") && deny()}
             onKeyDown={onKeyDown}
@@ -69,6 +74,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
                   onClick={onFold}
                 />
               </div>
+              {task && <p className="dim clip">{t("The sub-task “{{task}}” asks.", { task })}</p>}
               <Dialog.Description className="dim wrap scrolls approval-description">
                 <Visible
                   text={
@@ -77,7 +83,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
                 />
               </Dialog.Description>
             </div>
-            <div className="stack scrolls" tabIndex={0}>
+            <div className="stack scrolls approval-subject" tabIndex={0}>
               <Subject {...props} />
             </div>
             {chatId && (
@@ -85,14 +91,11 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
                 className="input"
                 aria-label={t("What to do instead")}
                 placeholder={t("Or say what to do instead…")}
-                readOnly={!ready}
-                value={draft.feedback ?? ""}
-                onChange={(event) => onDraft({ ...draft, feedback: event.target.value })}
+                data-home
+                value={words}
+                onChange={(event) => setWords(event.target.value)}
                 onKeyDown={(event) =>
-                  isPressed(event.nativeEvent, "Enter") &&
-                  !hasCommandKey(event.nativeEvent) &&
-                  draft.feedback?.trim() &&
-                  deny()
+                  isPressed(event.nativeEvent, "Enter") && !hasCommandKey(event.nativeEvent) && words.trim() && deny()
                 }
               />
             )}
@@ -105,7 +108,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
               <AlwaysAllow approval={approval} access={draft.access} disabled={!ready} onChoose={allow} />
               <Button
                 className="primary"
-                keys={draft.feedback?.trim() ? undefined : shortcut("Enter")}
+                keys={words.trim() ? undefined : shortcut("Enter")}
                 disabled={!ready}
                 onClick={() => allow()}
               >

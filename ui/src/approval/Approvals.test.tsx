@@ -2,9 +2,12 @@ import { act, fireEvent, render, screen } from "@testing-library/react";
 import { expect, test, vi } from "vitest";
 import { useApp } from "../app/store";
 import { useChat } from "../chat/store";
+import { messageKey } from "../composer/drafts";
+import { readDraft } from "../kit/drafts";
+import { THINKING_PAUSE_MS, TYPING_PAUSE_MS } from "../kit/focus";
+import { GUARD_MS } from "../kit/presses";
 import { backend } from "../test/backend";
 import { Approvals } from "./Approvals";
-import { GUARD_MS, TYPING_PAUSE_MS } from "./guard";
 
 function setUp() {
   vi.useFakeTimers();
@@ -25,9 +28,10 @@ function ask(command = "make", chatId = "c", atRisk = []) {
     command,
     cwd: "/w",
     timeoutSeconds: null,
-    parts: [],
+    parts: [{ text: command, standing: "asks", note: "no rule" }],
     access: "default",
     accessChoices: ["default"],
+    alsoWrites: [],
     notCovered: [],
     atRisk,
   };
@@ -67,7 +71,7 @@ test("a bare Enter, a held key and an IME's keys answer nothing", () => {
   const answers = setUp();
   ask();
   wait(GUARD_MS);
-  expect(document.activeElement).toBe(dialog());
+  expect(document.activeElement).toBe(screen.getByLabelText("What to do instead"));
   press("Enter");
   press("Enter", { ctrlKey: true, repeat: true });
   press("Escape", { keyCode: 229 });
@@ -111,4 +115,31 @@ test("what undo can't cover is a warning with its size, and no promise says othe
   ask("rm dump.sql", "c", [{ path: "dump.sql", bytes: 2_500_000_000 }]);
   expect(screen.getByRole("status").textContent).toMatch(/^Undo can't bring back .*dump.sql2,500 MB$/);
   expect(dialog().textContent).toContain("File changes can be undone, except for dump.sql");
+});
+
+test("the dialog waits out a pause in mid-sentence", () => {
+  setUp();
+  screen.getByLabelText("Message").focus();
+  fireEvent.input(document.activeElement, { target: { value: "and then" } });
+  ask();
+  wait(THINKING_PAUSE_MS - 1);
+  expect(dialog()).toBeNull();
+  wait(1);
+  expect(dialog()).not.toBeNull();
+});
+
+test("a reason that was not sent goes to the composer", () => {
+  const answers = setUp();
+  ask();
+  wait(GUARD_MS);
+  fireEvent.change(screen.getByLabelText("What to do instead"), { target: { value: "but be quick" } });
+  fireEvent.click(screen.getByRole("button", { name: "Run once" }));
+  act(() => useApp.setState({ approvals: [] }));
+  expect([answers(), readDraft(messageKey("c"))]).toEqual([[{ allow: true }], "but be quick"]);
+});
+
+test("a command of one part is shown once", () => {
+  setUp();
+  ask("make all");
+  expect(dialog().textContent.match(/make all|no rule/g)).toEqual(["make all", "no rule"]);
 });

@@ -7,24 +7,27 @@ import { Question } from "../chat/Question";
 import { useChat } from "../chat/store";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
+import { useOccupied } from "../kit/focus";
 import { ApprovalDialog, titleOf } from "./ApprovalDialog";
-import { useTyping } from "./guard";
+import { useUnsentReplies } from "./replies";
 
 /** The oldest open approval of the chat in view, or of no chat. Other chats show "waiting" in the sidebar. */
 export function Approvals() {
   const chatId = useChat((chat) => chat.id);
   const approval = useApp((app) => app.approvals.find((open) => open.chatId === null || open.chatId === chatId));
-  const typing = useTyping();
-  if (approval?.subject.type === "question")
-    return <Question key={approval.id} id={approval.id} {...approval.subject} />;
-  return approval && <Pending key={approval.id} approval={approval} typing={typing} />;
+  const isOccupied = useOccupied(approval !== undefined);
+  useUnsentReplies(chatId);
+  if (approval?.subject.type === "question") {
+    return <Question key={approval.id} id={approval.id} chatId={approval.chatId} {...approval.subject} />;
+  }
+  return approval && <Pending key={approval.id} approval={approval} isOccupied={isOccupied} />;
 }
 
-function Pending({ approval, typing }: { approval: Approval; typing: boolean }) {
+function Pending({ approval, isOccupied }: { approval: Approval; isOccupied: boolean }) {
   const [place, setPlace] = useState<"held" | "open" | "folded">("held");
   // Kept here, so that folding the dialog away loses none of it.
   const [draft, setDraft] = useState<Answer>({ allow: false });
-  if (place === "held" && !typing) setPlace("open");
+  if (place === "held" && !isOccupied) setPlace("open");
   if (place === "open") {
     return <ApprovalDialog approval={approval} draft={draft} onDraft={setDraft} onFold={() => setPlace("folded")} />;
   }

@@ -17,7 +17,9 @@ type Props = { command: CommandApproval; reason: string; draft: Answer; onDraft:
 
 export function CommandSubject({ command, reason, draft, onDraft }: Props) {
   const home = useApp((app) => app.state?.userHome);
+  const isTour = useApp((app) => app.state?.tour);
   const access = draft.access ?? command.access;
+  const alsoWrites = command.alsoWrites.map((folder) => withTilde(folder, home));
   const unexplained = command.parts.every((part) => part.standing === "allowed");
   const uncovered = new Set([...command.atRisk.map(({ path }) => path), ...command.notCovered]);
   return (
@@ -29,7 +31,11 @@ export function CommandSubject({ command, reason, draft, onDraft }: Props) {
         {command.parts.map(({ text, standing, note, notes }, at) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: the same part can occur twice
           <div key={at} className="row card-row">
-            <Literal className="grow wrap" text={text} />
+            {text === command.command.trim() ? (
+              <span className="grow" />
+            ) : (
+              <Literal className="grow wrap" text={text} />
+            )}
             <span className={`wrap approval-note ${NOTE_CLASSES[standing]}`}>
               {standing === "allowed" && <Check />}
               <Visible text={translate(notes, note)} />
@@ -53,23 +59,27 @@ export function CommandSubject({ command, reason, draft, onDraft }: Props) {
         </div>
         <div className="row line">
           {access === "full" ? <ShieldOff /> : <Shield />}
-          <span className={access === "full" ? "warning" : undefined}>{describeAccess(access).hint}</span>
+          <span className={access === "full" ? "warning shrinks" : "wrap"}>
+            {describeAccess(access, alsoWrites).hint}
+          </span>
           <span className="grow" />
           {command.accessChoices.length > 1 && (
             <Choice
               name={t("Access")}
               value={access}
               values={command.accessChoices}
-              describe={describeAccess}
+              describe={(level) => describeAccess(level, alsoWrites)}
               onChange={(to) => onDraft({ ...draft, access: to })}
             />
           )}
         </div>
         <div className="row line">
           <Undo2 />
-          <span className="wrap">{describeCover([...uncovered], access === "full")}</span>
+          <span className="wrap">
+            {describeCover([...uncovered, ...(access === "readOnly" ? [] : alsoWrites)], access === "full")}
+          </span>
         </div>
-        {command.offersReadOnlySwitch && (
+        {command.offersReadOnlySwitch && !isTour && (
           <div className="line">
             <Checkbox
               checked={draft.allowReadOnlyCommands ?? false}

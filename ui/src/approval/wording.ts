@@ -1,17 +1,27 @@
 import { t } from "i18next";
-import type { Access, Rule, Scope } from "../api";
+import type { Access, Rule, Source } from "../api";
 
-export function describeAccess(access: Access): { label: string; hint: string } {
+/** `folders` are those besides the workspace in which commands may write. */
+export function describeAccess(access: Access, folders: string[] = []): { label: string; hint: string } {
+  const sandboxed =
+    folders.length === 0
+      ? t("Sandboxed: writes only in this folder, no network")
+      : t("Sandboxed: writes in this folder and in {{folders, list}}, no network", { folders });
   return {
     readOnly: { label: t("Read only"), hint: t("Sandboxed: no writes, no network") },
-    default: { label: t("Sandboxed"), hint: t("Sandboxed: writes only in this folder, no network") },
+    default: { label: t("Sandboxed"), hint: sandboxed },
     network: { label: t("With network"), hint: t("Sandboxed, with the network and package caches") },
     full: { label: t("Full access"), hint: t("No sandbox: it can do all that you can") },
   }[access];
 }
 
-export function describeScope(scope: Scope): string {
-  return { chat: t("In this chat"), workspace: t("In this workspace"), everywhere: t("Everywhere") }[scope];
+export function describeScope(scope: Source): string {
+  return {
+    chat: t("In this chat"),
+    workspace: t("In this workspace"),
+    folder: t("From this folder's .belay"),
+    everywhere: t("Everywhere"),
+  }[scope];
 }
 
 /** What a rule matches, and in words how. `granted` is the level that an answer would save it with. */

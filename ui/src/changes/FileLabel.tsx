@@ -16,7 +16,8 @@ export function FileLabel({ file, diff }: { file: ChangedFile; diff?: FileDiff }
     diff?.encoding,
     diff?.crlf && "CRLF",
   ];
-  const by = t("by {{commands}}", { commands: file.commands.join("; ") });
+  const commands = file.commands.join("; ");
+  const by = file.edited ? t("partly by {{commands}}", { commands }) : t("by {{commands}}", { commands });
   const warning = warningOf(file);
   return (
     <>

@@ -2,10 +2,11 @@ import { t } from "i18next";
 import { useState } from "react";
 import { api, type Span } from "../api";
 import { send } from "../chat/store";
-import { addToDraft } from "../composer/drafts";
+import { returnToDraft } from "../composer/drafts";
 import { useAction } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Failed } from "../kit/Callout";
+import { draftKey, useDraftOver } from "../kit/drafts";
 import { Choice } from "../kit/Menu";
 import { Modal } from "../kit/Modal";
 import { report } from "../kit/toast";
@@ -27,7 +28,10 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
   const isOfFiles = "span" in request;
   const span: Span = isOfFiles ? request.span : { type: "since", turn: request.turn };
   const [reach, setReach] = useState<Reach>(isOfFiles ? "files" : "both");
-  const [text, setText] = useState(isOfFiles ? "" : request.text);
+  const original = isOfFiles ? "" : request.text;
+  // A turn's number is used again on another branch.
+  const field = isOfFiles ? "" : `edit:${request.turn}:${JSON.stringify(original.slice(0, 40))}`;
+  const [text, setText] = useDraftOver(draftKey(chatId, field), original);
   const state = usePreview((choices) => api.undoPreview({ chatId, span, choices }), isOfFiles ? request.only : []);
   const action = useAction();
 
@@ -49,8 +53,9 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
         "rewind",
         api.chatRewind({ chatId, turn: request.turn, files: reach === "both" ? choices : null }),
       );
-      if (request.type === "edit") report(sendOrKeep(text, request.images));
-      else addToDraft(text, request.images);
+      if (request.type === "edit") report(sendOrKeep(chatId, text, request.images));
+      else returnToDraft(chatId, text, request.images);
+      setText(null);
     }
     askToUndo(null);
   };
@@ -68,6 +73,7 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
         <textarea
           className="input fixed edited-message"
           aria-label={t("Edited message")}
+          data-home
           rows={4}
           value={text}
           onChange={(event) => setText(event.target.value)}
@@ -98,6 +104,9 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
         <Button keys="Esc" onClick={() => askToUndo(null)}>
           {t("Cancel")}
         </Button>
+        {request.type === "edit" && text !== original && (
+          <Button onClick={() => setText(null)}>{t("Drop my changes")}</Button>
+        )}
         <span className="grow" />
         <Button className="primary" disabled={!possible || action.busy} onClick={() => action.run(go)}>
           {confirm}
@@ -108,11 +117,11 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
 }
 
 /** The chat has gone back by now, so a message that can't be sent waits in the composer. */
-async function sendOrKeep(text: string, images?: string[]) {
+async function sendOrKeep(chatId: string, text: string, images?: string[]) {
   try {
-    await send(text, undefined, images);
+    await send(text, { chatId, images });
   } catch (failure) {
-    addToDraft(text, images);
+    returnToDraft(chatId, text, images);
     throw failure;
   }
 }

@@ -2,7 +2,7 @@ import "./chat.css";
 import { t } from "i18next";
 import { PanelRight, Shield, ShieldOff } from "lucide-react";
 import type { AppState, WorkspaceInfo } from "../api";
-import { openPanel, refreshApp, useApp } from "../app/store";
+import { openPanel, useApp } from "../app/store";
 import { Approvals } from "../approval/Approvals";
 import { JobWatch } from "../changes/JobWatch";
 import { FirstLook } from "../changes/Journal";
@@ -11,10 +11,8 @@ import { UndoDialog } from "../changes/UndoDialog";
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
 import { TrustNotice } from "../extensions/Trust";
-import { Button, IconButton } from "../kit/Button";
-import { Callout } from "../kit/Callout";
-import { report } from "../kit/toast";
-import { explainFailure } from "../locales/backend";
+import { IconButton } from "../kit/Button";
+import { Problem } from "../settings/Problem";
 import { TourBanner } from "../welcome/Tour";
 import { Branches } from "./Branches";
 import { Checklist } from "./Checklist";
@@ -24,6 +22,7 @@ import { Transcript } from "./Transcript";
 export function Chat({ state, workspace }: { state: AppState; workspace: WorkspaceInfo }) {
   const id = useChat((chat) => chat.id);
   const title = useApp((app) => app.chats.find((chat) => chat.id === id)?.title);
+  const hasSettings = useApp((app) => app.settings !== null);
   const hasPanel = useApp((app) => app.panel !== null);
   return (
     <main className="chat">
@@ -44,11 +43,7 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
         <Transcript key={id} />
       )}
       <div className="column stack chat-foot">
-        {state.problem && (
-          <Callout failed text={explainFailure(state.problem)}>
-            <Button onClick={() => report(refreshApp())}>{t("Check again")}</Button>
-          </Callout>
-        )}
+        {!hasSettings && <Problem />}
         <TrustNotice key={workspace.path} folder={workspace.path} />
         <Outcome />
         <UndoDialog />

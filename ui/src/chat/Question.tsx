@@ -1,19 +1,26 @@
 import { t } from "i18next";
 import { MessageCircleQuestion } from "lucide-react";
-import { useState } from "react";
 import { api } from "../api";
+import { replyKey } from "../approval/replies";
 import { Markdown } from "../code/Markdown";
 import { useAction } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Failed } from "../kit/Callout";
+import { sendDraft, useDraft } from "../kit/drafts";
 import { isComposing } from "../kit/keys";
+import { useSettled } from "../kit/presses";
+
+type Props = { id: string; chatId: string | null; question: string; options: string[] };
 
 /** It takes no focus, so what the user is typing elsewhere can't answer it. */
-export function Question({ id, question, options }: { id: string; question: string; options: string[] }) {
-  const [own, setOwn] = useState("");
+export function Question({ id, chatId, question, options }: Props) {
+  const key = replyKey({ id, chatId });
+  const [own, setOwn] = useDraft(key);
   const answering = useAction();
-  const answer = (feedback: string) =>
-    answering.run(() => api.approvalAnswer({ id, answer: { allow: true, feedback } }));
+  const canChoose = useSettled() && !answering.busy;
+  const reply = (feedback: string) => api.approvalAnswer({ id, answer: { allow: true, feedback } });
+  const answer = (choice: string) => answering.run(() => reply(choice));
+  const answerInOwnWords = () => answering.run(() => sendDraft(key, reply));
   const canAnswer = own.trim() !== "" && !answering.busy;
   return (
     <section className="card question" aria-label={t("Question")}>
@@ -21,16 +28,10 @@ export function Question({ id, question, options }: { id: string; question: stri
         <MessageCircleQuestion />
         <b role="status">{t("The agent has a question")}</b>
       </div>
-      <div className="stack card-body scrolls">
+      <div className="stack card-body scrolls" tabIndex={0}>
         <Markdown text={question} />
         {[...new Set(options)].map((option) => (
-          <button
-            key={option}
-            type="button"
-            className="item wrap"
-            disabled={answering.busy}
-            onClick={() => answer(option)}
-          >
+          <button key={option} type="button" className="item wrap" disabled={!canChoose} onClick={() => answer(option)}>
             {option}
           </button>
         ))}
@@ -43,12 +44,14 @@ export function Question({ id, question, options }: { id: string; question: stri
           placeholder={t("Answer in your own words")}
           value={own}
           onChange={(event) => setOwn(event.target.value)}
-          onKeyDown={(event) => event.key === "Enter" && !isComposing(event.nativeEvent) && canAnswer && answer(own)}
+          onKeyDown={(event) =>
+            event.key === "Enter" && !isComposing(event.nativeEvent) && canAnswer && answerInOwnWords()
+          }
         />
-        <Button disabled={answering.busy} onClick={() => answer("")}>
+        <Button disabled={!canChoose} onClick={() => answer("")}>
           {t("Skip")}
         </Button>
-        <Button className="primary" disabled={!canAnswer} onClick={() => answer(own)}>
+        <Button className="primary" disabled={!canAnswer} onClick={answerInOwnWords}>
           {t("Answer")}
         </Button>
       </div>

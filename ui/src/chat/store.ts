@@ -3,6 +3,7 @@
 import { create } from "zustand";
 import { api, type Mode, type Update } from "../api";
 import { useApp } from "../app/store";
+import { draftKey, readDraft, setDraft, useDraft } from "../kit/drafts";
 import { report } from "../kit/toast";
 import { receiveForTasks } from "./tasks";
 import { EMPTY, prepend, reduce, type View, withTotals } from "./transcript";
@@ -85,29 +86,51 @@ export function receive(batch: Update[]) {
   else useChat.setState({ seq: last.seq, view: reduce(view, events, Date.now()) });
 }
 
-export async function send(
-  text: string,
-  mode: Mode = useChat.getState().view.mode ?? defaultMode(),
-  images?: string[],
-) {
-  const { id } = useChat.getState();
-  const { chatId } = await api.chatSend({ chatId: id, text, mode, images });
+type Sending = {
+  /** Null for a new chat. Without it, the one in view. */
+  chatId?: string | null;
+  mode?: Mode;
+  images?: string[];
+  /** Gets the id of a new chat that is about to be shown. */
+  onStored?: (shown?: string) => void;
+};
+
+export async function send(text: string, { chatId = useChat.getState().id, mode, images, onStored }: Sending = {}) {
+  const [opening, modeKey] = [openings, newChatsMode()];
+  mode ??= chatId === null ? (readDraft(modeKey) as Mode) || defaultMode() : await ownMode(chatId);
+  const sent = await api.chatSend({ chatId, text, mode, images });
+  const opensIt = chatId === null && opening === openings;
+  if (chatId === null) setDraft(modeKey, "");
+  onStored?.(opensIt ? sent.chatId : undefined);
   // The message is stored by now, so a failure to show it must not pass for a failure to send it.
-  if (id === null && useChat.getState().id === null)
-    await openChat(chatId).catch((error) => report(Promise.reject(error)));
+  if (opensIt) await openChat(sent.chatId).catch((error) => report(Promise.reject(error)));
 }
 
 export async function setMode(mode: Mode) {
-  const { id, view } = useChat.getState();
-  if (id === null) useChat.setState({ view: { ...view, mode } });
+  const { id } = useChat.getState();
+  if (id === null) setDraft(newChatsMode(), mode);
   else await api.chatSetMode({ chatId: id, mode });
 }
 
 export function useMode(): Mode {
   const fallback = useApp((app) => app.state?.defaultMode ?? "ask");
-  return useChat((chat) => chat.view.mode) ?? fallback;
+  const [drafted] = useDraft(newChatsMode());
+  return useChat(({ id, view }) => (id === null ? (drafted as Mode) : view.mode)) || fallback;
 }
 
 export function defaultMode(): Mode {
   return useApp.getState().state?.defaultMode ?? "ask";
+}
+
+/** The mode that the user chose for a message stays with its draft. */
+function newChatsMode() {
+  return draftKey(useApp.getState().state?.workspace?.path, "mode");
+}
+
+/** A chat that is no longer in view, or not yet loaded, must not get the default in place of its own. */
+async function ownMode(chatId: string): Promise<Mode> {
+  const { id, view } = useChat.getState();
+  if (id === chatId && view.mode) return view.mode;
+  const { events } = await api.chatOpen({ chatId, paged: true });
+  return reduce(EMPTY, events, 0).mode ?? defaultMode();
 }

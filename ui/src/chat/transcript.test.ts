@@ -139,3 +139,9 @@ test("summaries and sub-tasks add to the cost", () => {
   ];
   expect(reduce(EMPTY, events, 0).usage).toMatchObject({ knownUsd: 7, unpriced: 0 });
 });
+
+test("a sub-task's tokens count in its turn", () => {
+  const display = { type: "task", costUsd: 1, inputTokens: 700, outputTokens: 70, cachedTokens: 0 };
+  const events = [user("Go"), step, call("a", "new_task"), usage(), result("a", { display }), finished()];
+  expect(reduce(EMPTY, events, 0).rows.at(-1).usage).toMatchObject({ inputTokens: 800, outputTokens: 80 });
+});

@@ -1,7 +1,7 @@
 /** Turns a chat's events into rows. A stored chat and a live one take the same path. */
 
 import type { CallState, ChatEvent, ContextUse, Failure, Finish, Mode, Notice, Queued, Todo } from "../api";
-import { addCost, addUsage, NO_USAGE, type Usage } from "./usage";
+import { addCost, addUsage, NO_USAGE, type Usage, type Used } from "./usage";
 
 type EventOf<Type> = Extract<ChatEvent, { type: Type }>;
 
@@ -22,7 +22,7 @@ export type Call = {
 
 export type Row =
   | { kind: "user"; text: string; turn: number; images?: string[] }
-  | { kind: "steered"; text: string }
+  | { kind: "steered"; text: string; images?: string[] }
   | { kind: "instructions"; paths: string[] }
   | { kind: "compacted"; summary: string | null; byModel: boolean }
   | { kind: "text"; text: string }
@@ -30,7 +30,8 @@ export type Row =
   | Call
   | { kind: "notice"; text: string; notice?: Notice }
   | { kind: "error"; failure: Failure }
-  | { kind: "end"; turn: number; reason: Finish; usage: Usage };
+  /** `turn` is null if the record that opened it is damaged. */
+  | { kind: "end"; turn: number | null; reason: Finish; planned?: boolean; usage: Usage };
 
 export type RowOf<Kind> = Extract<Row, { kind: Kind }>;
 export type Retry = EventOf<"retry"> & { until: number };
@@ -116,7 +117,7 @@ function apply(view: View, event: ChatEvent, now: number): void {
       Object.assign(view, { running: true, turn: event.turn, turnUsage: NO_USAGE, replyStart: view.rows.length });
       break;
     case "steered":
-      view.rows.push({ kind: "steered", text: event.text });
+      view.rows.push({ kind: "steered", text: event.text, images: event.images });
       break;
     case "queue":
       view.queue = event.messages;
@@ -159,7 +160,7 @@ function apply(view: View, event: ChatEvent, now: number): void {
     case "toolResult":
       changeCall(view, event.id, () => ({ state: event.state, output: "", result: event }));
       if (event.display?.type === "todos") view.todos = event.display.todos;
-      if (event.display?.type === "task") spend(view, event.display.costUsd);
+      if (event.display?.type === "task") count(view, event.display);
       break;
     case "usage":
       endReply(view, event);
@@ -172,8 +173,7 @@ function apply(view: View, event: ChatEvent, now: number): void {
       break;
     case "finished":
       dropFromReply(view, isArriving);
-      view.rows.push({ kind: "end", turn: view.turn, reason: event.reason, usage: view.turnUsage });
-      view.running = false;
+      endTurn(view, event);
       break;
     case "compacting":
     case "chat":
@@ -197,6 +197,16 @@ function addInstructions(view: View, path: string) {
 function spend(view: View, costUsd: number | null) {
   view.turnUsage = addCost(view.turnUsage, costUsd);
   view.usage = addCost(view.usage, costUsd);
+}
+
+function count(view: View, used: Used) {
+  view.turnUsage = addUsage(view.turnUsage, used);
+  view.usage = addUsage(view.usage, used);
+}
+
+function endTurn(view: View, { reason, planned }: EventOf<"finished">) {
+  view.rows.push({ kind: "end", turn: view.running ? view.turn : null, reason, planned, usage: view.turnUsage });
+  Object.assign(view, { running: false, turnUsage: NO_USAGE });
 }
 
 function appendText(view: View, kind: "text" | "reasoning", text: string) {
@@ -241,8 +251,7 @@ function endReply(view: View, usage: EventOf<"usage">) {
   dropFromReply(view, isArriving);
   const reply = view.rows.splice(view.replyStart);
   view.rows.push(...reply.map((row) => (row.kind === "reasoning" ? { ...row, ms: usage.reasoningMs } : row)));
-  view.turnUsage = addUsage(view.turnUsage, usage);
-  view.usage = addUsage(view.usage, usage);
+  count(view, usage);
   const tokens = usage.inputTokens + usage.outputTokens;
   view.context = usage.contextWindow ? { tokens, window: usage.contextWindow, parts: usage.context } : null;
 }

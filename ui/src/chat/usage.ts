@@ -6,6 +6,9 @@ type Tokens = { inputTokens: number; outputTokens: number; cachedTokens: number 
 /** `knownUsd` is the cost of the replies that had a price. */
 export type Usage = Tokens & { replies: number; unpriced: number; knownUsd: number };
 
+/** By a reply or a sub-task. */
+export type Used = Tokens & { costUsd: number | null };
+
 export const NO_USAGE: Usage = {
   inputTokens: 0,
   outputTokens: 0,
@@ -15,7 +18,7 @@ export const NO_USAGE: Usage = {
   knownUsd: 0,
 };
 
-export function addUsage(sum: Usage, reply: Tokens & { costUsd: number | null }): Usage {
+export function addUsage(sum: Usage, reply: Used): Usage {
   return {
     ...addCost(sum, reply.costUsd),
     inputTokens: sum.inputTokens + reply.inputTokens,
@@ -25,7 +28,7 @@ export function addUsage(sum: Usage, reply: Tokens & { costUsd: number | null })
   };
 }
 
-/** Summaries and sub-tasks add their cost, but no tokens. */
+/** A summary adds its cost, but no tokens. */
 export function addCost(sum: Usage, costUsd: number | null): Usage {
   return { ...sum, unpriced: sum.unpriced + (costUsd === null ? 1 : 0), knownUsd: sum.knownUsd + (costUsd ?? 0) };
 }

@@ -1,10 +1,11 @@
 import { t } from "i18next";
-import { type FormEvent, useState } from "react";
+import type { FormEvent } from "react";
 import { create } from "zustand";
 import { api, asFailure, type CommandOutput, type Failure } from "../api";
 import { useApp } from "../app/store";
 import { Button } from "../kit/Button";
 import { Failed } from "../kit/Callout";
+import { draftKey, useDraft } from "../kit/drafts";
 import { Spinner } from "../kit/Spinner";
 import { Literal } from "../kit/Visible";
 import { describeEnding } from "./ending";
@@ -18,7 +19,7 @@ const useRuns = create<Record<string, Run>>(() => ({}));
 export function TypedCommand() {
   const workspace = useApp((app) => app.state?.workspace?.path ?? "");
   const run = useRuns((runs) => runs[workspace]);
-  const [command, setCommand] = useState(run?.command ?? "");
+  const [command, setCommand] = useDraft(draftKey(workspace, "command"));
   const busy = run !== undefined && !run.result && !run.failure;
   const submit = (event: FormEvent) => {
     event.preventDefault();

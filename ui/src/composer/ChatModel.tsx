@@ -11,6 +11,7 @@ import { ModelPicker } from "../settings/ModelPicker";
 export function ChatModel({ chosen }: { chosen: ModelChoice | null }) {
   const chatId = useChat((chat) => chat.id);
   const chat = useApp((app) => app.chats.find(({ id }) => id === chatId));
+  const isTour = useApp((app) => app.state?.tour);
   const setOwn = (change: { model?: ModelChoice | null; effort?: string | null }) => {
     if (chat)
       report(
@@ -21,6 +22,7 @@ export function ChatModel({ chosen }: { chosen: ModelChoice | null }) {
     if (chat?.model) setOwn({ model: choice });
     else report(api.modelSelect({ choice }).then(refreshApp));
   };
+  if (isTour) return <span className="dim small">{t("A script")}</span>;
   return (
     <ModelPicker name={t("Model")} value={chat?.model ?? chosen} onChange={choose}>
       {chat && (

@@ -3,14 +3,21 @@
 import type { ClipboardEvent } from "react";
 import { type Attachment, api } from "../api";
 import { report } from "../kit/toast";
-import { addToDraft } from "./drafts";
+import { addToDraft, shownOwner } from "./drafts";
+
+let pasting: Promise<unknown> = Promise.resolve();
+
+/** Reading the clipboard takes a moment, and Enter can come first. */
+export function pasted(): Promise<unknown> {
+  return pasting.catch(() => {});
+}
 
 /** Takes all that it can, and then fails with the first refusal. */
-export async function attach(attachments: Attachment[]) {
+export async function attach(attachments: Attachment[], owner = shownOwner()) {
   for (const each of attachments) {
-    if (each.type === "image") addToDraft("", [each.url]);
-    if (each.type === "path") addToDraft(`${mention(each.path)} `, [], " ");
-    if (each.type === "text") addToDraft(fenced(each.name, each.text));
+    if (each.type === "image") addToDraft("", [each.url], "", owner);
+    if (each.type === "path") addToDraft(`${mention(each.path)} `, [], " ", owner);
+    if (each.type === "text") addToDraft(fenced(each.name, each.text), [], "\n\n", owner);
   }
   const refused = attachments.find((each) => each.type === "refused");
   if (refused) throw refused.failure;
@@ -22,16 +29,17 @@ export function paste(event: ClipboardEvent) {
   const text = event.clipboardData.getData("text/plain");
   if (text !== "" && !types.includes("Files") && !types.includes("text/uri-list")) return;
   event.preventDefault();
-  report(pasteOther(text));
+  pasting = pasteOther(text, shownOwner());
+  report(pasting);
 }
 
-async function pasteOther(text: string) {
+async function pasteOther(text: string, owner: string) {
   const files = await api.clipboardFiles();
-  if (files.length > 0) return attach(files);
+  if (files.length > 0) return attach(files, owner);
   // Spreadsheets offer a picture of their cells beside the text. This way of inserting keeps the field's undo.
   if (text !== "") return void document.execCommand("insertText", false, text);
   const png = await api.clipboardImage();
-  if (png) addToDraft("", [`data:image/png;base64,${png}`]);
+  if (png) addToDraft("", [`data:image/png;base64,${png}`], "", owner);
 }
 
 export function mention(path: string): string {

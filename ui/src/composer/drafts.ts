@@ -1,53 +1,66 @@
-/** What the user has typed and not sent, for each chat. It survives a reload and a restart. */
+/** The message that the user is writing, for each chat and for each workspace's next new chat. */
 
-import { create } from "zustand";
+import { useMemo } from "react";
 import { useApp } from "../app/store";
 import { useChat } from "../chat/store";
+import { draftKey, readDraft, setDraft, useDraft } from "../kit/drafts";
 
-const useDrafts = create<Record<string, string>>(() => ({}));
-
-/** Images as `data:` URLs. They are too large for the storage, so they last until the window closes. */
-const useImages = create<Record<string, string[]>>(() => ({}));
-const NO_IMAGES: string[] = [];
-
-export function useDraftImages(key: string): string[] {
-  return useImages((images) => images[key]) ?? NO_IMAGES;
+/** Whose drafts the composer shows. */
+export function useOwner(): string {
+  const workspace = useApp((app) => app.state?.workspace?.path);
+  return useChat((chat) => chat.id) ?? workspace ?? "";
 }
 
-export function changeImages(key: string, change: (urls: string[]) => string[]) {
-  useImages.setState((images) => ({ [key]: [...new Set(change(images[key] ?? []))] }));
+export function shownOwner(): string {
+  return useChat.getState().id ?? useApp.getState().state?.workspace?.path ?? "";
 }
 
-function keyOf(chatId: string | null, workspace: string | undefined): string {
-  return `draft:${chatId ?? workspace}`;
+export function messageKey(owner = shownOwner()) {
+  return draftKey(owner, "message");
 }
 
-export function useDraft(): [text: string, key: string] {
-  const key = keyOf(
-    useChat((chat) => chat.id),
-    useApp((app) => app.state?.workspace?.path),
-  );
-  return [useDrafts((drafts) => drafts[key]) ?? readDraft(key), key];
+/** As `data:` URLs, which hold no blank. */
+export function useImages(owner: string): string[] {
+  const [joined] = useDraft(draftKey(owner, "images"));
+  return useMemo(() => split(joined), [joined]);
 }
 
-export function readDraft(key: string): string {
-  return useDrafts.getState()[key] ?? localStorage.getItem(key) ?? "";
+export function readImages(owner: string): string[] {
+  return split(readDraft(draftKey(owner, "images")));
 }
 
-export function setDraft(key: string, text: string) {
-  useDrafts.setState({ [key]: text });
-  localStorage.removeItem(key);
-  try {
-    if (text !== "") localStorage.setItem(key, text);
-  } catch {
-    // A draft beyond the storage's 5 MB is kept in memory only.
-  }
+export function changeImages(owner: string, change: (urls: string[]) => string[]) {
+  setDraft(draftKey(owner, "images"), [...new Set(change(readImages(owner)))].join(" "));
 }
 
-/** Adds a paragraph to the draft of the chat in view, and puts the cursor after it. */
-export function addToDraft(text: string, images: string[] = [], separator = "\n\n") {
-  const key = keyOf(useChat.getState().id, useApp.getState().state?.workspace?.path);
+/** Adds a paragraph, and puts the cursor after it. */
+export function addToDraft(text: string, images: string[] = [], separator = "\n\n", owner = shownOwner()) {
+  const key = messageKey(owner);
   if (text !== "") setDraft(key, [readDraft(key).trimEnd(), text].filter(Boolean).join(separator));
-  changeImages(key, (urls) => [...urls, ...images]);
+  changeImages(owner, (urls) => [...urls, ...images]);
   document.getElementById("message")?.focus();
+}
+
+/** For a message that comes back from the chat or its queue, maybe not for the first time. */
+export function returnToDraft(owner: string, text: string, images?: string[]) {
+  const isThere = `\n\n${readDraft(messageKey(owner)).trim()}\n\n`.includes(`\n\n${text.trim()}\n\n`);
+  addToDraft(isThere ? "" : text, images, "\n\n", owner);
+}
+
+export function typeIntoMessage(letter: string) {
+  setDraft(messageKey(), readDraft(messageKey()) + letter);
+}
+
+/** Takes out what was sent. What was typed or attached meanwhile stays, in the draft of `next`. */
+export function removeSent(owner: string, text: string, images: string[], next = owner) {
+  const now = readDraft(messageKey(owner));
+  const others = readImages(owner).filter((url) => !images.includes(url));
+  changeImages(owner, () => []);
+  changeImages(next, () => others);
+  if (next !== owner) setDraft(messageKey(owner), "");
+  setDraft(messageKey(next), now.startsWith(text) ? now.slice(text.length) : now);
+}
+
+function split(joined: string): string[] {
+  return joined === "" ? [] : joined.split(" ");
 }

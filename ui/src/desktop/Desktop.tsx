@@ -33,6 +33,7 @@ export function Desktop() {
       {closing && (
         <Modal
           title={closing.turns ? t("Quit in the middle of a turn?") : t("Quit while jobs run?")}
+          uninvited
           onClose={() => answer(false)}
         >
           <p>

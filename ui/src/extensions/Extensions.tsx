@@ -12,7 +12,7 @@ import { Checkbox } from "../kit/Field";
 import { report } from "../kit/toast";
 import { Literal } from "../kit/Visible";
 import { Effects } from "./Effects";
-import { describeTrust, TrustDialog, useTrust } from "./Trust";
+import { describeTrust, stopTrusting, TrustDialog, useTrust } from "./Trust";
 
 export function Extensions() {
   return (
@@ -32,13 +32,8 @@ function FolderTrust() {
   return (
     <div className="row">
       <span className="grow">{describeTrust(trust)}</span>
-      {trust.trusted ? (
-        <Button onClick={() => report(api.trustSet({ fingerprint: null }).then(refreshApp))}>
-          {t("Stop trusting")}
-        </Button>
-      ) : (
-        <Button onClick={() => setOpen(true)}>{t("Review")}</Button>
-      )}
+      {trust.on.length > 0 && <Button onClick={() => report(stopTrusting())}>{t("Stop trusting")}</Button>}
+      {!trust.trusted && <Button onClick={() => setOpen(true)}>{t("Review")}</Button>}
       {open && <TrustDialog trust={trust} onClose={close} onDecline={close} />}
     </div>
   );

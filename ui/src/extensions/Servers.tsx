@@ -3,10 +3,10 @@
 import { api } from "../api";
 import "./extensions.css";
 import { t } from "i18next";
-import { useState } from "react";
 import { useAction, useInterval, useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Failed } from "../kit/Callout";
+import { draftKey, useDraft } from "../kit/drafts";
 import { Input, TextArea } from "../kit/Field";
 import { ServerCard, WATCH_MS } from "./ServerCard";
 
@@ -28,8 +28,8 @@ export function Servers() {
 }
 
 function AddServers({ onAdded }: { onAdded: () => void }) {
-  const [pasted, setPasted] = useState("");
-  const [name, setName] = useState("");
+  const [pasted, setPasted] = useDraft(draftKey(null, "server"));
+  const [name, setName] = useDraft(draftKey(null, "server name"));
   const action = useAction();
   const add = async () => {
     await api.mcpAdd({ pasted, name });

@@ -2,11 +2,11 @@ import { t } from "i18next";
 import { useEffect, useState } from "react";
 import { api, type Trust } from "../api";
 import { refreshApp, useApp } from "../app/store";
-import { useArmed } from "../approval/guard";
 import { useAction, useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Callout, Failed } from "../kit/Callout";
 import { Modal } from "../kit/Modal";
+import { useArmed } from "../kit/presses";
 import { Literal } from "../kit/Visible";
 import { Effects } from "./Effects";
 
@@ -41,18 +41,24 @@ export function TrustNotice({ folder }: { folder: string }) {
   );
 }
 
-export function describeTrust({ trusted, changed }: Trust): string {
+export function describeTrust({ trusted, changed, on, off }: Trust): string {
   if (trusted) return t("You trust this folder's own configuration.");
+  if (on.length > 0)
+    return t("{{off}} is off until you trust it. {{on}} is still trusted, and runs.", { on: on[0], off: off[0] });
   return changed
     ? t("This folder's own configuration has changed, and is off until you trust it again.")
     : t("This folder has a configuration of its own, which is off until you trust it.");
+}
+
+export function stopTrusting() {
+  return api.trustSet({ fingerprint: null }).then(refreshApp);
 }
 
 type Props = { trust: Trust; onClose: () => void; onDecline: () => void };
 
 export function TrustDialog({ trust, onClose, onDecline }: Props) {
   return (
-    <Modal title={t("Trust this folder's configuration?")} onClose={onClose}>
+    <Modal title={t("Trust this folder's configuration?")} uninvited onClose={onClose}>
       {/* If the files change while it is open, the buttons wait again. */}
       <Choice key={trust.fingerprint} trust={trust} onClose={onClose} onDecline={onDecline} />
     </Modal>
@@ -68,6 +74,7 @@ function Choice({ trust, onClose, onDecline }: Props) {
       <p className="dim">
         {t("Servers, hooks and tool commands run with your rights and no sandbox. Trust ends when these files change.")}
       </p>
+      {trust.on.length > 0 && <Callout text={describeTrust(trust)} />}
       <div className="stack scrolls" tabIndex={0}>
         <div className="card">
           <div className="card-head wrap">
@@ -82,6 +89,7 @@ function Choice({ trust, onClose, onDecline }: Props) {
       <Failed failure={trust.problem ?? action.failure} />
       <div className="row actions">
         <Button onClick={onDecline}>{t("Leave it off")}</Button>
+        {trust.on.length > 0 && <Button onClick={() => action.run(stopTrusting)}>{t("Stop trusting")}</Button>}
         <span className="grow" />
         <Button className="primary" disabled={!ready || trust.problem !== null} onClick={() => action.run(accept)}>
           {t("Trust")}

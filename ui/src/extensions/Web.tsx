@@ -2,49 +2,48 @@
 
 import { t } from "i18next";
 import { useState } from "react";
-import { api, type SearchBackEnd, type TelemetrySettings, type WebInfo } from "../api";
+import { api, type SettingChange, type TelemetrySettings, type WebInfo } from "../api";
+import { changeSettings, refreshApp, useApp } from "../app/store";
 import { useAction, useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Failed } from "../kit/Callout";
+import { draftKey } from "../kit/drafts";
 import { Input, Select } from "../kit/Field";
+import { forgetDrafts, useFormDraft } from "../kit/formDraft";
+
+const DRAFT = draftKey(null, "web");
 
 export function Web() {
-  const { value, failure, reload } = useLoad(() => Promise.all([api.webGet(), api.telemetryGet()]), []);
-  return value ? <Form web={value[0]} telemetry={value[1]} onSaved={reload} /> : <Failed failure={failure} />;
+  const state = useApp((app) => app.state);
+  const { value, failure } = useLoad(() => Promise.all([api.webGet(), api.telemetryGet()]), [state]);
+  return value ? <Form web={value[0]} telemetry={value[1]} /> : <Failed failure={failure} />;
 }
 
-function Form({ web, telemetry, onSaved }: { web: WebInfo; telemetry: TelemetrySettings; onSaved: () => void }) {
+function Form({ web, telemetry }: { web: WebInfo; telemetry: TelemetrySettings }) {
   const { search, browser = "" } = web.settings;
-  const [draft, setDraft] = useState({
+  const { values, changed, isChanged, field } = useFormDraft(DRAFT, {
     provider: search?.provider ?? "",
     url: search?.provider === "searxng" ? search.url : "",
-    key: "",
     browser,
     endpoint: telemetry.endpoint ?? "",
   });
   const [saved, setSaved] = useState(false);
   const action = useAction();
-  const field = (name: keyof typeof draft) => ({
-    value: draft[name],
-    onChange: ({ target }: { target: { value: string } }) => {
-      setDraft({ ...draft, [name]: target.value });
-      setSaved(false);
-    },
-  });
   const save = async () => {
-    const backEnds: Record<string, SearchBackEnd> = {
-      searxng: { provider: "searxng", url: draft.url.trim() },
-      brave: search?.provider === "brave" ? search : { provider: "brave" },
-    };
-    const given = (text: string) => text.trim() || undefined;
-    await api.webSet({
-      settings: { search: backEnds[draft.provider], browser: given(draft.browser) },
-      key: given(draft.key),
-    });
-    await api.telemetrySet({ settings: { endpoint: given(draft.endpoint) } });
-    setDraft((now) => ({ ...now, key: "" }));
+    const { provider, url } = values;
+    const key = provider === "brave" ? values.key.trim() : "";
+    if (/[^!-~]/.test(key)) throw new Error(t("The key holds a space or a character that no key has. Copy it again."));
+    const changes: SettingChange[] = [];
+    if ("provider" in changed || "url" in changed) {
+      const search: Record<string, string> = provider === "searxng" ? { provider, url: url.trim() } : { provider };
+      changes.push({ keys: ["web", "search"], value: provider === "" ? null : search });
+    }
+    if ("browser" in changed) changes.push({ keys: ["web", "browser"], value: values.browser.trim() || null });
+    if ("endpoint" in changed) changes.push({ keys: ["telemetry", "endpoint"], value: values.endpoint.trim() || null });
+    await changeSettings(...changes);
+    if (key !== "") await api.webSet({ settings: (await api.webGet()).settings, key }).then(refreshApp);
+    forgetDrafts(DRAFT);
     setSaved(true);
-    onSaved();
   };
   const keyHints = {
     keyring: t("A key is saved in the keyring."),
@@ -63,10 +62,10 @@ function Form({ web, telemetry, onSaved }: { web: WebInfo; telemetry: TelemetryS
         <option value="searxng">SearXNG</option>
         <option value="brave">Brave</option>
       </Select>
-      {draft.provider === "searxng" && (
+      {values.provider === "searxng" && (
         <Input label={t("SearXNG address")} required placeholder="http://localhost:8888" {...field("url")} />
       )}
-      {draft.provider === "brave" && (
+      {values.provider === "brave" && (
         <Input
           label={t("API key")}
           type="password"
@@ -95,8 +94,9 @@ function Form({ web, telemetry, onSaved }: { web: WebInfo; telemetry: TelemetryS
         <Button type="submit" disabled={action.busy}>
           {t("Save")}
         </Button>
-        <span className="good" role="status">
-          {saved && t("Saved")}
+        {isChanged && <Button onClick={() => forgetDrafts(DRAFT)}>{t("Drop my changes")}</Button>}
+        <span className={isChanged ? "dim" : "good"} role="status">
+          {isChanged ? t("Not saved yet") : saved && t("Saved")}
         </span>
       </div>
     </form>

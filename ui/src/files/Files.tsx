@@ -8,6 +8,7 @@ import { showFilesWithHistory } from "../history/store";
 import { useAction } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
+import { draftKey, useDraft } from "../kit/drafts";
 import { parentsOf, showFile, useFiles } from "./store";
 import { Tree } from "./Tree";
 import { Viewer } from "./Viewer";
@@ -34,11 +35,16 @@ export function Files({ changed }: { changed: ChangedFile[] }) {
 }
 
 function NewEntry({ kind, onDone }: { kind: Kind; onDone: () => void }) {
-  const [path, setPath] = useState("");
+  const workspace = useApp((app) => app.state?.workspace?.path);
+  const [path, setPath] = useDraft(draftKey(workspace, `new ${kind}`));
   const making = useAction();
   const submit = (event: FormEvent) => {
     event.preventDefault();
-    making.run(() => make(kind, path.trim()).then(onDone));
+    making.run(() =>
+      make(kind, path.trim())
+        .then(() => setPath(""))
+        .then(onDone),
+    );
   };
   return (
     <form className="stack new-entry" onSubmit={submit}>
@@ -65,6 +71,9 @@ function NewEntry({ kind, onDone }: { kind: Kind; onDone: () => void }) {
 }
 
 async function make(kind: Kind, path: string) {
+  if (kind === "file" && path.endsWith("/")) {
+    throw new Error(t("{{path}} names a folder. Add the file's name, or use “New folder”.", { path }));
+  }
   if ((await api.fsExists({ path })).exists) {
     throw { code: "conflict", message: t("{{path}} exists already. Choose another name.", { path }) } satisfies Failure;
   }

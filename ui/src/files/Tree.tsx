@@ -1,6 +1,7 @@
 import { t } from "i18next";
 import { ChevronDown, ChevronRight, File } from "lucide-react";
-import { VList } from "virtua";
+import { useLayoutEffect, useRef } from "react";
+import { VList, type VListHandle } from "virtua";
 import { api, asFailure, type ChangedFile } from "../api";
 import { useLoad } from "../kit/async";
 import { Failed } from "../kit/Callout";
@@ -16,6 +17,19 @@ export function Tree({ changed }: { changed: ChangedFile[] }) {
   const inSight = unfolded.filter((path) => parentsOf(path).every((parent) => unfolded.includes(parent)));
   const revision = useWatch([".", ...inSight]);
   const { value: nodes, failure } = useLoad(() => list("", 0, unfolded), [unfolded, revision]);
+  const shown = useRef<VListHandle>(null);
+  const isLoaded = nodes !== undefined;
+  useLayoutEffect(() => {
+    if (!isLoaded) return;
+    const { offset, opened } = useFiles.getState();
+    shown.current?.scrollTo(offset);
+    useFiles.setState({ opened: null });
+    if (opened !== null) focusRow(opened);
+  }, [isLoaded]);
+  const open = (path: string) => {
+    useFiles.setState({ opened: path });
+    showFile({ path });
+  };
   if (failure) return <Failed failure={failure} />;
   if (!nodes)
     return (
@@ -28,7 +42,7 @@ export function Tree({ changed }: { changed: ChangedFile[] }) {
   const marks = new Map(changed.flatMap(({ path }) => parentsOf(path)).map((folder) => [folder, "•"]));
   for (const { path, kind } of changed) marks.set(path, kind === "created" ? t("new") : t("changed"));
   return (
-    <VList className="tree grow" data={nodes}>
+    <VList ref={shown} className="tree grow" data={nodes} onScroll={(offset) => useFiles.setState({ offset })}>
       {({ path, name, depth, isDirectory, problem }) => (
         <button
           key={path}
@@ -36,7 +50,8 @@ export function Tree({ changed }: { changed: ChangedFile[] }) {
           className="row item"
           style={{ paddingLeft: 8 + depth * 14 }}
           aria-expanded={isDirectory ? unfolded.includes(path) : undefined}
-          onClick={() => (isDirectory ? toggleFolder(path) : showFile({ path }))}
+          onClick={() => (isDirectory ? toggleFolder(path) : open(path))}
+          data-path={path}
         >
           {!isDirectory ? <File className="dim" /> : unfolded.includes(path) ? <ChevronDown /> : <ChevronRight />}
           <span className="grow clip" title={path}>
@@ -56,6 +71,13 @@ export function Tree({ changed }: { changed: ChangedFile[] }) {
       )}
     </VList>
   );
+}
+
+/** A virtual list shows a row only once it has scrolled there and measured it, which takes some frames. */
+function focusRow(path: string, frames = 20) {
+  const row = document.querySelector<HTMLElement>(`.tree [data-path="${CSS.escape(path)}"]`);
+  row?.focus({ preventScroll: true });
+  if (row !== document.activeElement && frames > 0) requestAnimationFrame(() => focusRow(path, frames - 1));
 }
 
 async function list(folder: string, depth: number, unfolded: string[]): Promise<Node[]> {

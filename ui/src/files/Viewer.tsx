@@ -1,6 +1,6 @@
 import { t } from "i18next";
 import { ArrowLeft, AtSign, ExternalLink } from "lucide-react";
-import { useEffect, useMemo, useRef } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import { VList, type VListHandle } from "virtua";
 import { api } from "../api";
 import { languageOf, useTokens } from "../code/tokens";
@@ -8,14 +8,14 @@ import { attach } from "../composer/attachments";
 import { HistoryButton } from "../history/HistoryButton";
 import { useLoad } from "../kit/async";
 import { IconButton } from "../kit/Button";
-import { Failed } from "../kit/Callout";
+import { Callout, Failed } from "../kit/Callout";
 import { Spinner } from "../kit/Spinner";
 import { report } from "../kit/toast";
 import { Literal } from "../kit/Visible";
 import { cellsOf } from "./cells";
 import { EncodingMenu } from "./Encoding";
 import { Notebook } from "./Notebook";
-import { type Place, parentsOf, showFile, useWatch } from "./store";
+import { type Place, parentsOf, showFile, useFiles, useWatch } from "./store";
 
 const IMAGE = /\.(png|jpe?g|gif|webp|bmp)$/i;
 /** A minified file's one line would take seconds to lay out. */
@@ -31,7 +31,12 @@ export function Viewer({ place }: { place: Place }) {
   return (
     <>
       <div className="row files-bar">
-        <IconButton icon={ArrowLeft} label={t("Back to the files")} onClick={() => showFile(null)} />
+        <IconButton
+          icon={ArrowLeft}
+          label={t("Back to the files")}
+          autoFocus={useFiles.getState().opened === path}
+          onClick={() => showFile(null)}
+        />
         <Literal className="grow wrap" text={path} />
         {!isImage && <EncodingMenu path={path} revision={revision} onChange={reload} />}
         <HistoryButton path={path} />
@@ -51,9 +56,7 @@ export function Viewer({ place }: { place: Place }) {
       {value === undefined ? (
         <div className="viewed">{failure ? <Failed failure={failure} /> : <Spinner />}</div>
       ) : isImage ? (
-        <div className="viewed scrolls">
-          <img src={value} alt={path} />
-        </div>
+        <Picture key={value} url={value} path={path} />
       ) : cells ? (
         <Notebook cells={cells} />
       ) : value === "" ? (
@@ -62,6 +65,22 @@ export function Viewer({ place }: { place: Place }) {
         <Text text={value} place={place} />
       )}
     </>
+  );
+}
+
+function Picture({ url, path }: { url: string; path: string }) {
+  const [isDamaged, setDamaged] = useState(false);
+  return (
+    <div className="viewed scrolls">
+      {isDamaged ? (
+        <Callout
+          failed
+          text={t("{{path}} is damaged, and can't be shown. Its history may have a whole version.", { path })}
+        />
+      ) : (
+        <img src={url} alt={path} onError={() => setDamaged(true)} />
+      )}
+    </div>
   );
 }
 

@@ -10,9 +10,12 @@ type Store = {
   /** Relative paths, with `/` between their parts. */
   unfolded: string[];
   viewed: Place | null;
+  /** Where the tree was scrolled to, and the file that was last opened from it. */
+  offset: number;
+  opened: string | null;
 };
 
-export const useFiles = create<Store>(() => ({ unfolded: [], viewed: null }));
+export const useFiles = create<Store>(() => ({ unfolded: [], viewed: null, offset: 0, opened: null }));
 
 useApp.subscribe((now, before) => {
   if (now.state?.workspace?.path !== before.state?.workspace?.path) useFiles.setState(useFiles.getInitialState());

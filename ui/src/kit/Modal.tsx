@@ -3,10 +3,12 @@ import { X } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { IconButton } from "./Button";
+import { focusHome } from "./focus";
 
-type Props = { title: string; className?: string; onClose: () => void; children: ReactNode };
+/** An `uninvited` one opens by itself, so the user may be typing for another field. */
+type Props = { title: string; className?: string; uninvited?: boolean; onClose: () => void; children: ReactNode };
 
-export function Modal({ title, className = "", onClose, children }: Props) {
+export function Modal({ title, className = "", uninvited, onClose, children }: Props) {
   const focus = useDialogFocus();
   return (
     <Dialog.Root open onOpenChange={onClose}>
@@ -15,6 +17,7 @@ export function Modal({ title, className = "", onClose, children }: Props) {
           <Dialog.Content
             className={`dialog ${className}`}
             aria-describedby={undefined}
+            data-uninvited={uninvited || undefined}
             {...focus}
             onInteractOutside={(event) => event.preventDefault()}
           >
@@ -36,14 +39,14 @@ export function useDialogFocus() {
   return {
     onOpenAutoFocus(event: Event) {
       event.preventDefault();
-      if (event.target instanceof HTMLElement && !event.target.contains(document.activeElement)) event.target.focus();
+      if (event.target instanceof HTMLElement && !event.target.contains(document.activeElement)) focusHome();
     },
     onCloseAutoFocus(event: Event) {
       event.preventDefault();
       // The next approval can open before this one has gone.
       if (document.activeElement !== document.body) return;
       if (before instanceof HTMLElement) before.focus();
-      if (document.activeElement === document.body) document.getElementById("message")?.focus();
+      if (document.activeElement === document.body) focusHome();
     },
   };
 }

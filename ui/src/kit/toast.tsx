@@ -1,10 +1,13 @@
 import { t } from "i18next";
 import { X } from "lucide-react";
+import { useEffect, useState } from "react";
 import { create } from "zustand";
 import { asFailure } from "../api";
 import { explainFailure } from "../locales/backend";
 import { IconButton } from "./Button";
 import { Callout } from "./Callout";
+
+export const TOAST_MS = 15_000;
 
 const useToast = create<{ message: string | null }>(() => ({ message: null }));
 
@@ -14,10 +17,18 @@ export function report(work: Promise<unknown>): void {
 }
 
 export function Toast() {
-  const { message } = useToast();
+  const toast = useToast();
+  const [isRead, setRead] = useState(false);
+  const { message } = toast;
+  useEffect(() => {
+    if (toast.message === null) return setRead(false);
+    if (isRead) return;
+    const timer = setTimeout(() => useToast.setState({ message: null }), TOAST_MS);
+    return () => clearTimeout(timer);
+  }, [toast, isRead]);
   if (message === null) return null;
   return (
-    <div className="toast">
+    <div className="toast" onPointerEnter={() => setRead(true)} onPointerLeave={() => setRead(false)}>
       <Callout failed text={message}>
         <IconButton icon={X} label={t("Dismiss")} onClick={() => useToast.setState({ message: null })} />
       </Callout>

@@ -1,11 +1,13 @@
 import { t } from "i18next";
-import { type ReactNode, useEffect, useState } from "react";
-import { type Account, type AccountInfo, api, type Provider, type ProviderInfo } from "../api";
+import { type ReactNode, useEffect } from "react";
+import { type AccountInfo, api, type Provider, type ProviderInfo } from "../api";
 import { useAction, useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Callout, Failed } from "../kit/Callout";
 import { Checkbox, Input, Select, TextArea } from "../kit/Field";
-import { headersText, readAccount } from "./account";
+import type { FormDraft } from "../kit/formDraft";
+import { type AccountField, readAccount } from "./account";
+import { forgetForm, useAccountDraft } from "./accountDraft";
 import { EFFORTS } from "./efforts";
 
 type Props = {
@@ -20,16 +22,18 @@ type Props = {
 
 export function AccountForm({ saved, taken, submit, onSaved, children }: Props) {
   const providers = useLoad(api.providerList, []).value ?? [];
-  const [provider, setProvider] = useState<Provider>(saved?.account.provider ?? "anthropic");
+  const { provider, setProvider, name: typedName, setName, base, form } = useAccountDraft(saved);
   const saving = useAction();
   const info = providers.find(({ id }) => id === provider);
   if (!info) return null;
-  const account = saved?.account.provider === provider ? saved.account : { provider };
 
-  const save = async (form: FormData) => {
-    const name = saved?.name ?? (String(form.get("name")).trim() || freeName(provider, taken));
+  const save = async () => {
+    const name = saved?.name ?? (typedName.trim() || freeName(provider, taken));
     if (!saved && taken.includes(name)) throw new Error(t("The name {{name}} is taken. Choose another.", { name }));
-    onSaved(await api.accountSave({ name, account: readAccount(form, provider), key: String(form.get("key")) }));
+    const account = readAccount(base, form.changed);
+    const stored = await api.accountSave({ name, account, key: form.values.key, shown: saved?.account });
+    forgetForm(saved?.name);
+    onSaved(stored);
   };
   const saveLocal = (provider: Provider) =>
     saving.run(() => api.accountSave({ name: provider, account: { provider }, key: "" }).then(onSaved));
@@ -39,8 +43,7 @@ export function AccountForm({ saved, taken, submit, onSaved, children }: Props) 
       className="stack"
       onSubmit={(event) => {
         event.preventDefault();
-        const form = new FormData(event.currentTarget);
-        saving.run(() => save(form));
+        saving.run(save);
       }}
     >
       {!saved && (
@@ -51,29 +54,33 @@ export function AccountForm({ saved, taken, submit, onSaved, children }: Props) 
         />
       )}
       <div className="fields">
-        <Select
-          label={t("Provider")}
-          value={provider}
-          onChange={(event) => setProvider(event.target.value as Provider)}
-        >
+        <Select label={t("Provider")} value={provider} onChange={(event) => setProvider(event.target.value)}>
           {providers.map(({ id, name }) => (
             <option key={id} value={id}>
               {name}
             </option>
           ))}
         </Select>
-        {!saved && <Input label={t("Name")} name="name" placeholder={freeName(provider, taken)} />}
+        {!saved && (
+          <Input
+            label={t("Name")}
+            placeholder={freeName(provider, taken)}
+            value={typedName}
+            onChange={(event) => setName(event.target.value)}
+          />
+        )}
       </div>
       <div key={provider} className="stack">
         <Input
           label={t("API key")}
-          name="key"
+          data-home
+          {...form.field("key")}
           type="password"
-          placeholder={keyPlaceholder(info, account === saved?.account && saved.key !== "none")}
+          placeholder={keyPlaceholder(info, base === saved?.account && saved.key !== "none")}
           hint={t("Stored in your system's keyring, never in a file.")}
         />
-        <Connection account={account} info={info} />
-        <Tuning account={account} />
+        <Connection form={form} info={info} />
+        <Tuning form={form} />
       </div>
       <Failed failure={saving.failure} />
       <div className="row actions">
@@ -128,7 +135,7 @@ function LocalServers({ providers, busy, onUse }: LocalProps) {
     ));
 }
 
-function Connection({ account, info }: { account: Account; info: ProviderInfo }) {
+function Connection({ form, info }: { form: FormDraft<AccountField>; info: ProviderInfo }) {
   const [bedrock, vertex] = [info.id === "bedrock", info.id === "vertex"];
   const cloud = bedrock || vertex;
   const example = cloud ? t("Follows from the region") : "http://localhost:8080/v1";
@@ -136,82 +143,56 @@ function Connection({ account, info }: { account: Account; info: ProviderInfo })
     <>
       <Input
         label={t("Base URL")}
-        name="baseUrl"
-        defaultValue={account.baseUrl}
+        {...form.field("baseUrl")}
         required={!cloud && !info.defaultBaseUrl}
         placeholder={info.defaultBaseUrl ?? example}
       />
       {cloud && (
         <>
           <div className="fields">
-            <Input label={t("Region")} name="region" defaultValue={account.region} />
-            {bedrock && <Input label={t("AWS profile")} name="profile" defaultValue={account.profile} />}
-            {vertex && <Input label={t("Project")} name="project" defaultValue={account.project} />}
+            <Input label={t("Region")} {...form.field("region")} />
+            {bedrock && <Input label={t("AWS profile")} {...form.field("profile")} />}
+            {vertex && <Input label={t("Project")} {...form.field("project")} />}
           </div>
-          <Input
-            label={t("Credentials file")}
-            name="credentialsFile"
-            defaultValue={account.credentialsFile}
-            placeholder={t("Optional")}
-          />
+          <Input label={t("Credentials file")} {...form.field("credentialsFile")} placeholder={t("Optional")} />
         </>
       )}
     </>
   );
 }
 
-function Tuning({ account }: { account: Account }) {
-  const efforts = new Set([...EFFORTS, account.reasoningEffort ?? "none"]);
+function Tuning({ form }: { form: FormDraft<AccountField> }) {
+  const efforts = new Set([...EFFORTS, form.values.reasoningEffort || "none"]);
   const whole = { type: "number", min: 1, placeholder: t("Default") };
   return (
     <details>
       <summary className="dim">{t("More settings")}</summary>
       <div className="stack">
         <div className="fields">
-          <Select label={t("Reasoning effort")} name="reasoningEffort" defaultValue={account.reasoningEffort ?? ""}>
+          <Select label={t("Reasoning effort")} {...form.field("reasoningEffort")}>
             <option value="">{t("Default")}</option>
             {[...efforts].map((effort) => (
               <option key={effort}>{effort}</option>
             ))}
           </Select>
-          <Input
-            label={t("Temperature")}
-            name="temperature"
-            {...whole}
-            min={0}
-            step="any"
-            defaultValue={account.temperature}
-          />
-          <Input label={t("Output limit")} name="maxOutputTokens" {...whole} defaultValue={account.maxOutputTokens} />
+          <Input label={t("Temperature")} {...form.field("temperature")} {...whole} min={0} step="any" />
+          <Input label={t("Output limit")} {...form.field("maxOutputTokens")} {...whole} />
         </div>
         <div className="fields">
-          <Input label={t("Context size")} name="contextWindow" {...whole} defaultValue={account.contextWindow} />
-          <Input
-            label={t("Silence limit (s)")}
-            name="idleTimeoutSeconds"
-            {...whole}
-            defaultValue={account.idleTimeoutSeconds}
-          />
-          <Input
-            label={t("API version")}
-            name="apiVersion"
-            placeholder={t("Default")}
-            defaultValue={account.apiVersion}
-          />
+          <Input label={t("Context size")} {...form.field("contextWindow")} {...whole} />
+          <Input label={t("Silence limit (s)")} {...form.field("idleTimeoutSeconds")} {...whole} />
+          <Input label={t("API version")} {...form.field("apiVersion")} placeholder={t("Default")} />
         </div>
-        <TextArea
-          label={t("Headers")}
-          name="headers"
-          placeholder={t("Name: value")}
-          defaultValue={headersText(account.headers)}
-        />
+        <TextArea label={t("Headers")} {...form.field("headers")} placeholder={t("Name: value")} />
         <TextArea
           label={t("Extra body")}
-          name="extraBody"
+          {...form.field("extraBody")}
           hint={t("A JSON object that is merged into each request.")}
-          defaultValue={account.extraBody && JSON.stringify(account.extraBody, null, 2)}
         />
-        <Checkbox name="toolsInPrompt" defaultChecked={account.toolsInPrompt}>
+        <Checkbox
+          checked={form.values.toolsInPrompt !== ""}
+          onChange={({ target }) => form.set("toolsInPrompt", target.checked ? "on" : "")}
+        >
           {t("Describe the tools in the prompt, for a model without tool calls")}
         </Checkbox>
       </div>

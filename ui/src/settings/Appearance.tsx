@@ -2,7 +2,7 @@ import { t } from "i18next";
 import { Minus, Plus } from "lucide-react";
 import { api, type Language, type Preferences, type Theme } from "../api";
 import { useLayout, zoomBy } from "../app/layout";
-import { changePreferences } from "../app/store";
+import { setPreference } from "../app/store";
 import { Button, IconButton } from "../kit/Button";
 import { Choice } from "../kit/Menu";
 import { report } from "../kit/toast";
@@ -23,7 +23,7 @@ export function Appearance({ preferences: { theme, language } }: { preferences: 
           value={theme}
           values={THEMES}
           describe={describe}
-          onChange={(to) => report(changePreferences({ theme: to }))}
+          onChange={(to) => report(setPreference("theme", to))}
         />
       </Setting>
       <Setting label={t("Language")}>
@@ -32,13 +32,16 @@ export function Appearance({ preferences: { theme, language } }: { preferences: 
           value={language}
           values={LANGUAGES}
           describe={describe}
-          onChange={(to) => report(changePreferences({ language: to }))}
+          onChange={(to) => report(setPreference("language", to))}
         />
       </Setting>
       <Setting label={t("Zoom")}>
-        <IconButton icon={Minus} label={t("Zoom out")} onClick={() => zoomBy(-1)} />
+        <IconButton icon={Minus} label={t("Zoom out")} data-repeats onClick={() => zoomBy(-1)} />
         {Math.round(zoom * 100)}%
-        <IconButton icon={Plus} label={t("Zoom in")} onClick={() => zoomBy(1)} />
+        <IconButton icon={Plus} label={t("Zoom in")} data-repeats onClick={() => zoomBy(1)} />
+      </Setting>
+      <Setting label="settings.json" hint={t("It has more settings. Your comments in it stay.")}>
+        <Button onClick={() => report(api.settingsOpen())}>{t("Open the file")}</Button>
       </Setting>
       <Setting label={t("Logs")} hint={t("They hold no keys and no file contents.")}>
         <Button onClick={() => report(api.logsOpen())}>{t("Open the logs")}</Button>

@@ -1,15 +1,16 @@
 import { t } from "i18next";
-import { Trash2 } from "lucide-react";
-import { useState } from "react";
 import { api } from "../api";
-import { useAction, useLoad } from "../kit/async";
-import { Button, IconButton } from "../kit/Button";
+import { useAction } from "../kit/async";
+import { Button } from "../kit/Button";
 import { Failed } from "../kit/Callout";
+import { draftKey, useDraft } from "../kit/drafts";
 import { Literal } from "../kit/Visible";
+import { Origin, useInForce } from "./inForce";
 
 export function Directories() {
-  const { value: paths = [], failure, reload } = useLoad(api.directoryList, []);
-  const [typed, setTyped] = useState("");
+  const { value, failure, reload } = useInForce();
+  const folders = value?.directories ?? [];
+  const [typed, setTyped] = useDraft(draftKey(null, "directory"));
   const action = useAction();
   const add = async () => {
     await api.directoryAdd({ path: typed.trim() });
@@ -18,17 +19,20 @@ export function Directories() {
   };
   return (
     <>
-      <p className="dim">{t("Besides this workspace, the model may read these folders. It can't edit them.")}</p>
-      {paths.length === 0 && <p className="dim">{t("No folder is added yet.")}</p>}
-      {paths.length > 0 && (
+      <p className="dim">{t("Besides this workspace, the model may read these folders.")}</p>
+      {folders.length === 0 && <p className="dim">{t("No folder is added yet.")}</p>}
+      {folders.length > 0 && (
         <div className="card">
-          {[...new Set(paths)].map((path) => (
-            <div key={path} className="row card-row">
+          {folders.map(({ source, path, commandsWrite }) => (
+            <div key={`${source}:${commandsWrite}:${path}`} className="row card-row">
               <Literal className="grow wrap" text={path} />
-              <IconButton
-                icon={Trash2}
-                label={t("Remove {{name}}", { name: path })}
-                onClick={() => action.run(() => api.directoryRemove({ path }).then(reload))}
+              <span className={commandsWrite ? "warning" : "dim small fixed"}>
+                {commandsWrite ? t("commands can write") : t("read only")}
+              </span>
+              <Origin
+                source={source}
+                name={path}
+                onRemove={() => action.run(() => api.directoryRemove({ path }).then(reload))}
               />
             </div>
           ))}

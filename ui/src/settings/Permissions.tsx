@@ -1,21 +1,18 @@
 import { t } from "i18next";
-import { Trash2 } from "lucide-react";
 import { api, type Preferences } from "../api";
-import { changePreferences } from "../app/store";
+import { setPreference } from "../app/store";
 import { describeRule, describeScope } from "../approval/wording";
-import { useChat } from "../chat/store";
 import { describeMode, MODES } from "../composer/modes";
-import { useLoad } from "../kit/async";
-import { IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
 import { Choice } from "../kit/Menu";
 import { report } from "../kit/toast";
 import { Literal } from "../kit/Visible";
+import { Origin, useInForce } from "./inForce";
 import { Setting } from "./Setting";
 
 export function Permissions({ preferences }: { preferences: Preferences }) {
-  const chatId = useChat((chat) => chat.id);
-  const rules = useLoad(() => api.ruleList({ chatId }), [chatId]);
+  const { chatId, value: inForce, failure, reload } = useInForce();
+  const sources = inForce?.readOnlyCommands.filter((source) => source !== "everywhere").map(describeScope) ?? [];
   const verbs = { allow: t("Allow"), ask: t("Ask"), deny: t("Deny") };
   const readOnly = t("Run commands that only read");
   return (
@@ -26,36 +23,37 @@ export function Permissions({ preferences }: { preferences: Preferences }) {
           value={preferences.defaultMode}
           values={MODES}
           describe={describeMode}
-          onChange={(defaultMode) => report(changePreferences({ defaultMode }))}
+          onChange={(defaultMode) => report(setPreference("defaultMode", defaultMode))}
         />
       </Setting>
       <Setting label={readOnly} hint={t("Such as ls and git diff: in the sandbox, without asking.")}>
+        {sources.length > 0 && (
+          <span className="warning shrinks">{t("On here anyway: {{sources, list}}", { sources })}</span>
+        )}
         <input
           type="checkbox"
           aria-label={readOnly}
           checked={preferences.allowReadOnlyCommands}
-          onChange={(event) => report(changePreferences({ allowReadOnlyCommands: event.target.checked }))}
+          onChange={(event) => report(setPreference("allowReadOnlyCommands", event.target.checked))}
         />
       </Setting>
       <h3>{t("Rules")}</h3>
-      <Failed failure={rules.failure} />
-      {rules.value?.length === 0 ? (
+      <Failed failure={failure} />
+      {inForce?.rules.length === 0 ? (
         <p className="dim">{t("None yet. “Always allow” in an approval saves one.")}</p>
       ) : (
         <div className="card">
-          {rules.value?.map((saved) => {
-            const { kind, text } = describeRule(saved.rule);
+          {inForce?.rules.map(({ source, list, rule }) => {
+            const { kind, text } = describeRule(rule);
+            const remove = () =>
+              source !== "folder" &&
+              report(api.ruleRemove({ chatId, rule: { scope: source, list, rule } }).then(reload));
             return (
-              <div key={JSON.stringify(saved)} className="row card-row">
+              <div key={JSON.stringify([source, list, rule])} className="row card-row">
                 <span className="grow wrap">
-                  <b>{verbs[saved.list]}</b> <span className="dim">{kind}</span> <Literal text={text} />
+                  <b>{verbs[list]}</b> <span className="dim">{kind}</span> <Literal text={text} />
                 </span>
-                <span className="tag">{describeScope(saved.scope)}</span>
-                <IconButton
-                  icon={Trash2}
-                  label={t("Remove {{name}}", { name: text })}
-                  onClick={() => report(api.ruleRemove({ chatId, rule: saved }).then(rules.reload))}
-                />
+                <Origin source={source} name={text} onRemove={remove} />
               </div>
             );
           })}

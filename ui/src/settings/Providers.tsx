@@ -1,37 +1,38 @@
 import { t } from "i18next";
-import { Pencil, Plus, Trash2 } from "lucide-react";
-import { useState } from "react";
-import { type AccountInfo, api } from "../api";
-import { changePreferences, refreshApp, useApp } from "../app/store";
-import { useAction, useLoad } from "../kit/async";
+import { Plus, Trash2 } from "lucide-react";
+import { api } from "../api";
+import { refreshApp, setPreference, useApp } from "../app/store";
+import { useLoad } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
-import { dotted } from "../kit/format";
+import { draftKey, useDraft } from "../kit/drafts";
 import { report } from "../kit/toast";
-import { AccountForm, KeyNotice } from "./AccountForm";
-import { describeKey } from "./account";
+import { AccountCard } from "./AccountCard";
+import { AccountForm } from "./AccountForm";
+import { forgetForm } from "./accountDraft";
 import { ModelPicker } from "./ModelPicker";
 import { Setting } from "./Setting";
 
 export function Providers() {
-  const { value: accounts = [], failure, reload } = useLoad(api.accountList, []);
-  const [editing, setEditing] = useState<AccountInfo | "new" | null>(null);
-  const model = useApp((app) => app.state?.model ?? null);
+  const state = useApp((app) => app.state);
+  const { value: accounts = [], failure, reload } = useLoad(api.accountList, [state]);
+  // An account's name, or a blank for a new one. The form stays open until it is saved or cancelled.
+  const [editing, setEditing] = useDraft(draftKey(null, "account"));
+  const saved = accounts.find(({ name }) => name === editing);
   const fallback = useApp((app) => app.preferences?.fallbackModel ?? null);
   const done = () => {
-    setEditing(null);
+    setEditing("");
     reload();
     report(refreshApp());
   };
-  if (editing) {
+  const cancel = () => {
+    forgetForm(saved?.name);
+    setEditing("");
+  };
+  if (saved || editing === " ") {
     return (
-      <AccountForm
-        saved={editing === "new" ? undefined : editing}
-        taken={accounts.map(({ name }) => name)}
-        submit={t("Save")}
-        onSaved={done}
-      >
-        <Button onClick={() => setEditing(null)}>{t("Cancel")}</Button>
+      <AccountForm saved={saved} taken={accounts.map(({ name }) => name)} submit={t("Save")} onSaved={done}>
+        <Button onClick={cancel}>{t("Cancel")}</Button>
       </AccountForm>
     );
   }
@@ -39,18 +40,27 @@ export function Providers() {
     <>
       <Failed failure={failure} />
       {accounts.map((account) => (
-        <AccountCard key={account.name} info={account} onEdit={() => setEditing(account)} onRemoved={done} />
+        <AccountCard key={account.name} info={account} onEdit={() => setEditing(account.name)} onRemoved={done} />
       ))}
       <div>
-        <Button onClick={() => setEditing("new")}>
+        <Button onClick={() => setEditing(" ")}>
           <Plus />
           {t("Add a provider")}
         </Button>
       </div>
-      <Setting label={t("Model")} hint={t("Answers from the next turn on, in every chat.")}>
+      <Setting
+        label={t("Model")}
+        hint={
+          state?.tour
+            ? t("The tour uses none.")
+            : state?.modelIsForThisRun
+              ? t("Set by BELAY_PROVIDER or BELAY_MODEL for this run. Choosing one here saves it.")
+              : t("Answers from the next turn on, in every chat.")
+        }
+      >
         <ModelPicker
           name={t("Model")}
-          value={model}
+          value={state?.tour ? null : (state?.model ?? null)}
           onChange={(choice) => report(api.modelSelect({ choice }).then(refreshApp))}
         />
       </Setting>
@@ -58,59 +68,16 @@ export function Providers() {
         <ModelPicker
           name={t("Fallback model")}
           value={fallback}
-          onChange={(fallbackModel) => report(changePreferences({ fallbackModel }))}
+          onChange={(fallbackModel) => report(setPreference("fallbackModel", fallbackModel))}
         />
         {fallback && (
           <IconButton
             icon={Trash2}
             label={t("Use no fallback")}
-            onClick={() => report(changePreferences({ fallbackModel: null }))}
+            onClick={() => report(setPreference("fallbackModel", null))}
           />
         )}
       </Setting>
-    </>
-  );
-}
-
-function AccountCard({ info, onEdit, onRemoved }: { info: AccountInfo; onEdit: () => void; onRemoved: () => void }) {
-  const { name, account, key } = info;
-  const chosen = useApp((app) =>
-    [app.state?.model, app.preferences?.fallbackModel].find((model) => model?.account === name),
-  );
-  const [answered, setAnswered] = useState<string | null>(null);
-  const [removing, setRemoving] = useState(false);
-  const action = useAction();
-  const test = async () => {
-    setAnswered(null);
-    const model = chosen?.model ?? (await api.modelList({ name }))[0]?.id;
-    if (!model) throw new Error(t("{{name}} lists no model. Choose one for it below, then test again.", { name }));
-    await api.accountTest({ name, model });
-    setAnswered(model);
-  };
-  return (
-    <>
-      <div className="card">
-        <div className="row card-row">
-          <div className="grow">
-            <b>{name}</b>
-            <div className="dim small clip">{dotted(account.baseUrl ?? account.provider, describeKey(key))}</div>
-          </div>
-          <Button disabled={action.busy} onClick={() => action.run(test)}>
-            {t("Test connection")}
-          </Button>
-          <IconButton icon={Pencil} label={t("Edit {{name}}", { name })} onClick={onEdit} />
-          <IconButton icon={Trash2} label={t("Remove {{name}}", { name })} onClick={() => setRemoving(!removing)} />
-        </div>
-        {answered && <p className="card-row good">{t("{{answered}} answered.", { answered })}</p>}
-        {removing && (
-          <div className="row card-row">
-            <span className="grow">{t("Its stored key goes too.")}</span>
-            <Button onClick={() => action.run(() => api.accountRemove({ name }).then(onRemoved))}>{t("Remove")}</Button>
-          </div>
-        )}
-      </div>
-      <Failed failure={action.failure} />
-      <KeyNotice account={info} />
     </>
   );
 }

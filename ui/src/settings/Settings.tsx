@@ -6,19 +6,18 @@ import { openSettings, type SettingsTab, useApp } from "../app/store";
 import { Extensions } from "../extensions/Extensions";
 import { Servers } from "../extensions/Servers";
 import { Web } from "../extensions/Web";
-import { Failed } from "../kit/Callout";
 import { Modal } from "../kit/Modal";
 import { Appearance } from "./Appearance";
 import { Directories } from "./Directories";
 import { Limits } from "./Limits";
 import { Permissions } from "./Permissions";
+import { Problem } from "./Problem";
 import { Providers } from "./Providers";
 import { Shortcuts } from "./Shortcuts";
 
 export function Settings() {
   const shown = useApp((app) => app.settings);
   const preferences = useApp((app) => app.preferences);
-  const problem = useApp((app) => app.state?.problem ?? undefined);
   if (shown === null) return null;
   const pages: [SettingsTab, string, ReactNode][] = preferences
     ? [
@@ -35,8 +34,10 @@ export function Settings() {
     : [];
   return (
     <Modal title={t("Settings")} className="wide" onClose={() => openSettings(null)}>
-      <Failed failure={problem} />
+      <Problem />
+      {pages.length === 0 && <p className="dim">{t("The pages of Settings come back once the file is correct.")}</p>}
       <Tabs.Root
+        hidden={pages.length === 0}
         className="settings"
         orientation="vertical"
         value={shown}

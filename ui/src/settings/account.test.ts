@@ -1,11 +1,7 @@
 import { expect, test } from "vitest";
 import { readAccount } from "./account";
 
-function read(fields) {
-  const form = new FormData();
-  for (const [name, value] of Object.entries(fields)) form.set(name, value);
-  return readAccount(form, "openai");
-}
+const read = (fields) => readAccount({ provider: "openai", toolsInPrompt: false }, fields);
 
 test("empty fields are left out, and a zero is not", () => {
   const account = read({

@@ -1,35 +1,34 @@
 /** An account, as the text of a form's fields and back. */
 
 import { t } from "i18next";
-import type { Account, KeySource, Provider } from "../api";
+import type { Account, KeySource } from "../api";
 
-/** An empty field leaves its setting out, so that it is never sent. */
-export function readAccount(form: FormData, provider: Provider): Account {
-  const text = (name: keyof Account) => String(form.get(name) ?? "").trim() || undefined;
-  const number = (name: keyof Account) => (text(name) === undefined ? undefined : Number(text(name)));
+const TEXTS = ["baseUrl", "reasoningEffort", "region", "project", "profile", "credentialsFile", "apiVersion"] as const;
+const NUMBERS = ["temperature", "maxOutputTokens", "contextWindow", "idleTimeoutSeconds"] as const;
+
+export type AccountField = (typeof TEXTS | typeof NUMBERS)[number] | "headers" | "extraBody" | "toolsInPrompt";
+
+export function accountFields(account: Account): Record<AccountField, string> {
+  const plain = [...TEXTS, ...NUMBERS].map((name) => [name, String(account[name] ?? "")]);
+  const headers = Object.entries(account.headers ?? {}).map(([name, value]) => `${name}: ${value}`);
   return {
-    provider,
-    baseUrl: text("baseUrl"),
-    headers: readHeaders(text("headers")),
-    extraBody: readExtraBody(text("extraBody")),
-    reasoningEffort: text("reasoningEffort"),
-    temperature: number("temperature"),
-    maxOutputTokens: number("maxOutputTokens"),
-    contextWindow: number("contextWindow"),
-    idleTimeoutSeconds: number("idleTimeoutSeconds"),
-    toolsInPrompt: form.has("toolsInPrompt"),
-    region: text("region"),
-    project: text("project"),
-    profile: text("profile"),
-    credentialsFile: text("credentialsFile"),
-    apiVersion: text("apiVersion"),
+    ...Object.fromEntries(plain),
+    headers: headers.join("\n"),
+    extraBody: account.extraBody ? JSON.stringify(account.extraBody, null, 2) : "",
+    toolsInPrompt: account.toolsInPrompt ? "on" : "",
   };
 }
 
-export function headersText(headers: Account["headers"]): string {
-  return Object.entries(headers ?? {})
-    .map(([name, value]) => `${name}: ${value}`)
-    .join("\n");
+/** `base`, with the `changed` fields. An empty one leaves its setting out, so that it is never sent. */
+export function readAccount(base: Account, changed: Partial<Record<AccountField, string>>): Account {
+  const account = { ...base };
+  const text = (name: AccountField) => changed[name]?.trim() || undefined;
+  for (const name of TEXTS) if (name in changed) account[name] = text(name);
+  for (const name of NUMBERS) if (name in changed) account[name] = text(name) ? Number(text(name)) : undefined;
+  if ("headers" in changed) account.headers = readHeaders(text("headers"));
+  if ("extraBody" in changed) account.extraBody = readExtraBody(text("extraBody"));
+  if ("toolsInPrompt" in changed) account.toolsInPrompt = changed.toolsInPrompt !== "";
+  return account;
 }
 
 function readHeaders(text = ""): Account["headers"] {

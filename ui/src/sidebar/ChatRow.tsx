@@ -7,6 +7,7 @@ import { useChat } from "../chat/store";
 import { useAction } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
+import { draftKey, useDraftOver } from "../kit/drafts";
 import { Input } from "../kit/Field";
 import { dotted } from "../kit/format";
 import { isComposing } from "../kit/keys";
@@ -55,14 +56,18 @@ export function ChatRow({ chat }: { chat: ChatSummary }) {
   );
 }
 
+type FarProps = { chat: ChatSummary; excerpt?: string | null; isHere?: boolean; isMarked?: boolean };
+
 /** A chat that may be of another workspace. */
-export function FarChat({ chat, excerpt, isHere }: { chat: ChatSummary; excerpt?: string | null; isHere?: boolean }) {
+export function FarChat({ chat, excerpt, isHere, isMarked }: FarProps) {
   const isShown = useChat((shown) => shown.id === chat.id);
   return (
     <button
       type="button"
       className="row item"
       aria-current={isShown}
+      data-highlighted={isMarked || undefined}
+      ref={isMarked ? (row) => row?.scrollIntoView({ block: "nearest" }) : undefined}
       title={dotted(chat.title, chat.workspace)}
       onClick={() => report(goTo(chat))}
     >
@@ -83,9 +88,16 @@ function Mark({ chat: { status, unread } }: { chat: ChatSummary }) {
 }
 
 function Rename({ chat, onClose }: { chat: ChatSummary; onClose: () => void }) {
-  const [title, setTitle] = useState(chat.title);
+  const [title, setTitle] = useDraftOver(draftKey(chat.id, "title"), chat.title);
   const { run, failure } = useAction();
-  const save = () => run(() => api.chatRename({ chatId: chat.id, title }).then(refreshChats).then(onClose));
+  const save = () =>
+    run(() =>
+      api
+        .chatRename({ chatId: chat.id, title })
+        .then(refreshChats)
+        .then(() => setTitle(null))
+        .then(onClose),
+    );
   return (
     <Modal title={t("Rename the chat")} onClose={onClose}>
       <Input

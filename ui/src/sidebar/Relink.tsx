@@ -1,11 +1,12 @@
 import { t } from "i18next";
 import { FolderSearch } from "lucide-react";
 import { api, type WorkspaceInfo } from "../api";
-import { openWorkspace } from "../app/connect";
+import { refresh } from "../app/connect";
 import { refreshApp, refreshChats, useApp } from "../app/store";
 import { useAction } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Failed } from "../kit/Callout";
+import { loadDrafts } from "../kit/drafts";
 import { withTilde } from "../kit/format";
 import { Modal } from "../kit/Modal";
 import { useShelf } from "./store";
@@ -34,8 +35,16 @@ export function Relink({ old }: { old: WorkspaceInfo }) {
   const isGone = state?.missing.some(({ path }) => path === state.workspace?.path);
   const here = state?.tour || isGone ? null : state?.workspace;
   const close = () => useShelf.setState({ relinking: null });
-  const relink = () =>
-    run(() => api.workspaceRelink({ old: old.path }).then(refreshApp).then(refreshChats).then(close));
+  const relink = async () => {
+    await api.workspaceRelink({ old: old.path });
+    await Promise.all([loadDrafts(), refreshApp().then(refreshChats)]);
+    close();
+  };
+  const pick = async () => {
+    if ((await api.workspacePick()).path === null) return;
+    await refresh();
+    await relink();
+  };
   return (
     <Modal title={t("Where is {{name}} now?", { name: old.name })} onClose={close}>
       <p className="wrap">
@@ -43,15 +52,17 @@ export function Relink({ old }: { old: WorkspaceInfo }) {
           path: withTilde(old.path, state?.userHome),
         })}
       </p>
-      {here && <p className="mono wrap">→ {withTilde(here.path, state?.userHome)}</p>}
+      <p className="dim">{t("They join those of the new place, and can't be parted from them again.")}</p>
       <Failed failure={failure} />
       <div className="row">
+        {here && (
+          <Button className="shrinks" title={here.path} disabled={busy} onClick={() => run(relink)}>
+            <span className="clip">{t("It is {{path}}", { path: withTilde(here.path, state?.userHome) })}</span>
+          </Button>
+        )}
         <span className="grow" />
-        <Button disabled={busy} onClick={() => run(() => openWorkspace())}>
-          {t("Open a folder…")}
-        </Button>
-        <Button className="primary" disabled={busy || !here} onClick={relink}>
-          {t("Relink")}
+        <Button className="primary" disabled={busy} onClick={() => run(pick)}>
+          {t("Pick the new place…")}
         </Button>
       </div>
     </Modal>

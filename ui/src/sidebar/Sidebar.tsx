@@ -1,29 +1,22 @@
 import "./sidebar.css";
 import { t } from "i18next";
-import { ChevronDown, Folder, Plus, Search, SlidersHorizontal } from "lucide-react";
-import { useState } from "react";
+import { ChevronDown, Folder, Plus, Search as SearchIcon, SlidersHorizontal } from "lucide-react";
 import type { AppState, WorkspaceInfo } from "../api";
 import { openWorkspace } from "../app/connect";
 import { openSettings, useApp } from "../app/store";
-import { openChat } from "../chat/store";
 import { withTilde } from "../kit/format";
-import { isComposing, shortcut } from "../kit/keys";
+import { shortcut } from "../kit/keys";
 import { Menu, MenuItem } from "../kit/Menu";
 import { report } from "../kit/toast";
 import { ChatList, useReading } from "./ChatList";
 import { JustDeleted } from "./DeletedChats";
-import { Hits } from "./Hits";
 import { MAX_MISSING } from "./Relink";
-import { useShelf } from "./store";
+import { Search } from "./Search";
+import { newChat, searchChats, useShelf } from "./store";
 
 export function Sidebar({ state, workspace }: { state: AppState; workspace: WorkspaceInfo }) {
-  const searching = useApp((app) => app.searching);
-  const [query, setQuery] = useState("");
+  const search = useApp((app) => app.search);
   useReading();
-  const endSearch = () => {
-    setQuery("");
-    useApp.setState({ searching: false });
-  };
   const switcher = (
     <button type="button" className="row item" title={workspace.path}>
       <Folder />
@@ -55,34 +48,23 @@ export function Sidebar({ state, workspace }: { state: AppState; workspace: Work
         <MenuItem label={t("Open a folder…")} onSelect={() => report(openWorkspace())} />
         <MenuItem label={t("Deleted chats")} onSelect={() => useShelf.setState({ showsDeleted: true })} />
       </Menu>
-      <button type="button" className="row item" data-keys={shortcut("N")} onClick={() => report(openChat(null))}>
+      <button type="button" className="row item" data-keys={shortcut("N")} onClick={() => report(newChat())}>
         <Plus />
         {t("New chat")}
       </button>
-      {searching ? (
-        <input
-          className="input"
-          // biome-ignore lint/a11y/noAutofocus: the user has just asked for this field
-          autoFocus
-          aria-label={t("Search chats")}
-          placeholder={t("Words in any chat")}
-          value={query}
-          onChange={(event) => setQuery(event.target.value)}
-          onKeyDown={(event) => event.key === "Escape" && !isComposing(event.nativeEvent) && endSearch()}
-          onBlur={() => query === "" && endSearch()}
-        />
+      {search !== null ? (
+        <Search query={search} here={workspace.path}>
+          <ChatList state={state} />
+        </Search>
       ) : (
-        <button
-          type="button"
-          className="row item"
-          data-keys={shortcut("K")}
-          onClick={() => useApp.setState({ searching: true })}
-        >
-          <Search />
-          {t("Search chats")}
-        </button>
+        <>
+          <button type="button" className="row item" data-keys={shortcut("K")} onClick={searchChats}>
+            <SearchIcon />
+            {t("Search chats")}
+          </button>
+          <ChatList state={state} />
+        </>
       )}
-      {query.trim() === "" ? <ChatList state={state} /> : <Hits query={query} here={workspace.path} />}
       <JustDeleted />
       <button type="button" className="row item dim" onClick={() => openSettings("providers")}>
         <SlidersHorizontal />

@@ -3,6 +3,7 @@ import { api, type ChatSummary, type WorkspaceInfo } from "../api";
 import { openWorkspace } from "../app/connect";
 import { refreshChats, useApp } from "../app/store";
 import { openChat, useChat } from "../chat/store";
+import { focusHome } from "../kit/focus";
 
 type Store = {
   /** The chat whose deletion the sidebar offers to undo. */
@@ -14,6 +15,18 @@ type Store = {
 
 export const useShelf = create<Store>(() => ({ justDeleted: null, showsDeleted: false, relinking: null }));
 
+export function searchChats() {
+  useApp.setState(({ search }) => ({ search: search ?? "" }));
+  document.querySelector<HTMLInputElement>("#search")?.select();
+  document.getElementById("search")?.focus();
+}
+
+export async function newChat() {
+  useApp.setState({ search: null });
+  await openChat(null);
+  focusHome();
+}
+
 /** Opens a chat of any workspace. If its folder is gone, asks where that is now. */
 export async function goTo(chat: ChatSummary) {
   const state = useApp.getState().state;
@@ -23,6 +36,7 @@ export async function goTo(chat: ChatSummary) {
     await openWorkspace(chat.workspace);
   }
   await openChat(chat.id);
+  if (!document.querySelector(".dialog")) focusHome();
 }
 
 export async function setDeleted(chat: ChatSummary, deleted: boolean) {

@@ -5,6 +5,7 @@ export function backend(handlers) {
   const calls = [];
   mockIPC((command, args) => {
     calls.push({ command, args });
+    if (command === "draft_set" && !(command in handlers)) return null;
     if (!(command in handlers)) throw new Error(`The test expects no ${command}`);
     return handlers[command](args);
   });

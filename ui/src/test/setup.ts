@@ -4,11 +4,13 @@ import { cleanup } from "@testing-library/react";
 import { afterEach, vi } from "vitest";
 import { useApp } from "../app/store";
 import { useChat } from "../chat/store";
+import { useDrafts } from "../kit/drafts";
 
 afterEach(() => {
   cleanup();
   clearMocks();
   vi.useRealTimers();
   useApp.setState(useApp.getInitialState());
+  useDrafts.setState({}, true);
   useChat.setState(useChat.getInitialState());
 });

@@ -14,7 +14,7 @@ export async function startTour() {
   await api.tourStart();
   await refresh();
   await openChat(null);
-  await send(t("Invoice totals are too low. Fix that, and remove the old price list."), "ask");
+  await send(t("Invoice totals are too low. Fix that, and remove the old price list."), { mode: "ask" });
 }
 
 async function endTour() {

@@ -14,6 +14,7 @@ import { withTilde } from "../kit/format";
 import { AccountForm, KeyNotice } from "../settings/AccountForm";
 import { describeKey } from "../settings/account";
 import { ModelList } from "../settings/ModelList";
+import { Problem } from "../settings/Problem";
 import { MissingFolders } from "../sidebar/Relink";
 import { TourOffer } from "./Tour";
 
@@ -33,7 +34,8 @@ export function Welcome({ state }: { state: AppState }) {
           <p className="dim">{t("A coding agent that never loses or garbles your work.")}</p>
         </header>
         <Approvals />
-        <Failed failure={opening.failure ?? state.problem ?? undefined} />
+        <Problem />
+        <Failed failure={opening.failure} />
         <Step
           number={1}
           title={t("Pick a folder")}
@@ -111,7 +113,7 @@ function ModelSetup() {
         />
         <Failed failure={choosing.failure} />
         <div>
-          <Button onClick={() => setEditing(true)}>{t("Back")}</Button>
+          <Button onClick={() => setEditing(true)}>{t("Change the key or provider")}</Button>
         </div>
       </>
     );

@@ -1,7 +1,8 @@
 import { t } from "i18next";
-import { BookOpen, CornerDownRight, FoldVertical, Info } from "lucide-react";
+import { BookOpen, CornerDownRight, FoldVertical, Info, Play } from "lucide-react";
 import { memo, type ReactElement, useContext } from "react";
 import { Markdown } from "../../code/Markdown";
+import { Images } from "../../composer/Images";
 import { Boundary } from "../../kit/Boundary";
 import { duration } from "../../kit/format";
 import { Spinner } from "../../kit/Spinner";
@@ -35,12 +36,16 @@ function Content({ row, latest }: Props): ReactElement {
   const inTask = useContext(InTask);
   switch (row.kind) {
     case "user":
+      if (row.text === "") return <Line icon={<Play />}>{t("You let it go on")}</Line>;
       return inTask ? <p className="dim wrap">{row.text}</p> : <UserMessage row={row} />;
     case "steered":
       return (
         <div className="user-message steering">
           <CornerDownRight role="img" aria-label={t("Said during the turn")} />
-          <div className="grow wrap scrolls">{row.text}</div>
+          <div className="grow wrap scrolls">
+            {row.text}
+            <Images urls={row.images} />
+          </div>
         </div>
       );
     case "instructions":

@@ -20,7 +20,9 @@ export function Answered({ question, answer }: { question: string; answer: strin
     <div className="card">
       <div className="row card-head">
         <MessageCircleQuestion />
-        <span className="wrap">{question}</span>
+        <div className="grow">
+          <Markdown text={question} />
+        </div>
       </div>
       <div className="row card-row">
         <CornerDownRight className="dim" />

@@ -1,25 +1,27 @@
 import { t } from "i18next";
-import type { Finish } from "../../api";
+import { api, type Finish } from "../../api";
 import { TurnCard } from "../../changes/TurnCard";
 import { useAction } from "../../kit/async";
 import { Button } from "../../kit/Button";
 import { Failed } from "../../kit/Callout";
 import { dotted } from "../../kit/format";
-import { defaultMode, send, useMode } from "../store";
+import { defaultMode, send, useChat, useMode } from "../store";
 import type { RowOf } from "../transcript";
 import { describeCost, describeTokens } from "../usage";
 
-export function TurnEnd({ row: { turn, reason, usage }, latest }: { row: RowOf<"end">; latest: boolean }) {
-  const planned = useMode() === "plan" && reason === "done";
+export function TurnEnd({ row, latest }: { row: RowOf<"end">; latest: boolean }) {
+  const { turn, reason, usage } = row;
+  const chatId = useChat((chat) => chat.id);
+  const planned = useMode() === "plan" && row.planned && reason === "done";
   const next = useAction();
-  const startWork = () => send(t("Carry out the plan."), defaultMode() === "plan" ? "ask" : defaultMode());
+  const startWork = () => send(t("Carry out the plan."), { mode: defaultMode() === "plan" ? "ask" : defaultMode() });
   return (
     <div className="stack turn-end">
-      <TurnCard turn={turn} />
+      {turn !== null && <TurnCard turn={turn} />}
       <div className="row">
         <span className="dim">{describeFinish(reason)}</span>
-        {latest && reason !== "done" && (
-          <Button disabled={next.busy} onClick={() => next.run(() => send(t("Continue.")))}>
+        {latest && chatId && reason !== "done" && (
+          <Button disabled={next.busy} onClick={() => next.run(() => api.chatResume({ chatId }))}>
             {reason === "failed" ? t("Try again") : t("Continue")}
           </Button>
         )}

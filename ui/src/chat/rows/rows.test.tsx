@@ -21,14 +21,14 @@ const ran = (more) => [
 ];
 
 test.each([
-  ["stepLimit", "ask", "Continue", { text: "Continue.", mode: "ask" }],
-  ["costLimit", "auto", "Continue", { text: "Continue.", mode: "auto" }],
-  ["done", "plan", "Start the work", { text: "Carry out the plan.", mode: "ask" }],
-])("a turn that ends as %s in %s mode offers %s", (reason, mode, label, sent) => {
-  const calls = backend({ changes_list: () => ({ files: [] }), chat_send: () => ({ chatId: "c" }) });
-  showLast({ type: "mode", mode }, user("hi"), finished(reason));
+  ["stepLimit", "ask", "Continue", "chat_resume", {}],
+  ["costLimit", "auto", "Continue", "chat_resume", {}],
+  ["done", "plan", "Start the work", "chat_send", { text: "Carry out the plan.", mode: "ask" }],
+])("a turn that ends as %s in %s mode offers %s", (reason, mode, label, request, sent) => {
+  const calls = backend({ changes_list: () => ({ files: [] }), [request]: () => ({ chatId: "c" }) });
+  showLast({ type: "mode", mode }, user("hi"), { ...finished(reason), planned: mode === "plan" });
   fireEvent.click(screen.getByRole("button", { name: label }));
-  expect(calls("chat_send")).toEqual([{ chatId: "c", ...sent }]);
+  expect(calls(request)).toEqual([{ chatId: "c", ...sent }]);
 });
 
 test("a bad key leads to its setting", () => {

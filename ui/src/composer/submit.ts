@@ -1,0 +1,70 @@
+/** What the composer does with its draft. */
+
+import { t } from "i18next";
+import { useRef, useState } from "react";
+import { type Approval, api } from "../api";
+import { useApp } from "../app/store";
+import { send, useChat } from "../chat/store";
+import { useAction } from "../kit/async";
+import { pasted } from "./attachments";
+import { builtInCommands, isCommand, loadCommands, STATS } from "./commands";
+import { readImages, removeSent } from "./drafts";
+
+export type Way = "send" | "steer" | "queue" | "answer";
+
+/** The draft goes only once the message is stored. `onSent` comes then too. */
+export function useSubmit(owner: string, text: string, hasImages: boolean, onSent: () => void) {
+  const chatId = useChat((chat) => chat.id);
+  const running = useChat((chat) => chat.view.running);
+  const question = useQuestion();
+  const sending = useAction();
+  const [unknown, setUnknown] = useState<string | null>(null);
+  const name = isCommand(text) ? text.trim().split(/\s/)[0] : undefined;
+
+  // Words that were begun before the question came are no answer to it.
+  const mayAnswer = useRef<string>(undefined);
+  if (text.trim() === "") mayAnswer.current = question?.id;
+  const canAnswer = question !== undefined && !hasImages && name === undefined;
+  const usual: Way = canAnswer && mayAnswer.current === question.id ? "answer" : running ? "steer" : "send";
+
+  const deliver = async (way: Way) => {
+    await pasted();
+    const images = readImages(owner);
+    if (text.trim() === STATS) {
+      useApp.setState({ stats: true });
+      return removeSent(owner, text, []);
+    }
+    if (name !== undefined && name !== unknown && !(await isKnown(name))) return setUnknown(name);
+    if (way === "answer" && question) {
+      await api.approvalAnswer({ id: question.id, answer: { allow: true, feedback: text } });
+      removeSent(owner, text, []);
+    } else if (way !== "send" && chatId) {
+      // A command opens a turn of its own, so it can't steer one.
+      await api.chatEnqueue({ chatId, text, images, steers: way === "steer" && name === undefined });
+      removeSent(owner, text, images);
+    } else {
+      await send(text, { chatId, images, onStored: (shown) => removeSent(owner, text, images, shown) });
+    }
+    setUnknown(null);
+    onSent();
+  };
+  return {
+    usual,
+    canAnswer,
+    canSend: text.trim() !== "" && !sending.busy,
+    failure: sending.failure,
+    hint: name === unknown && t("{{name}} is no command. Send it again to pass it on as plain text.", { name }),
+    submit: (way: Way) => sending.run(() => deliver(way)),
+  };
+}
+
+export function useQuestion(): Approval | undefined {
+  const chatId = useChat((chat) => chat.id);
+  const first = useApp((app) => app.approvals.find((open) => open.chatId === chatId));
+  return first?.subject.type === "question" ? first : undefined;
+}
+
+async function isKnown(name: string): Promise<boolean> {
+  const has = (commands: { name: string }[]) => commands.some((command) => command.name === name);
+  return has(builtInCommands()) || has(await loadCommands());
+}
