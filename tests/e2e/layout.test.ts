@@ -44,7 +44,8 @@ test("the tree keeps its place and its focus around the viewer, which names a da
   await window.press("Open the panel");
   await window.press("Files", PANEL);
   await window.sees("file-100", PANEL);
-  await window.browser.execute(() => document.querySelector(".tree").scrollTo(0, 1e6));
+  const scrolled = () => window.browser.execute(() => document.querySelector(".tree").scrollTo(0, 1e6));
+  await expect.poll(() => scrolled().then(() => window.text(PANEL))).toContain("z.png");
   await window.press("z.png", PANEL);
   await window.sees("z.png is damaged", PANEL);
   await window.press("Back to the files");

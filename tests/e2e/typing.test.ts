@@ -51,7 +51,7 @@ test("words that are typed around an approval are kept, and never approve", asyn
   await window.sees("Waiting for you");
   await sleep(1_200);
   await window.type(" makefile");
-  expect(await window.value("Message")).toBe("Use the makefile");
+  await expect.poll(() => window.value("Message")).toBe("Use the makefile");
 
   await armed(window);
   await window.click(`${APPROVAL}//h2`);
@@ -64,6 +64,23 @@ test("words that are typed around an approval are kept, and never approve", asyn
   expect([project.has("first"), project.has("second")]).toEqual([false, true]);
   expect(model.heard()).toContain("and said: no way");
   expect(await window.value("Message")).toBe("Use the makefile\n\nbe quick");
+});
+
+test("words that are typed at an open menu choose nothing in it", async () => {
+  const { window, model, project } = await startChat();
+  model.script(command("touch first"), "Understood.");
+  await window.press("Mode: Ask first");
+  await window.sees("Full access");
+  await window.type("fix the bug");
+  await window.keys("Return");
+  await armed(window);
+  await window.click('//button[starts-with(., "Always allow")]');
+  await window.sees("Everywhere");
+  await window.type(" explain first");
+  await window.keys("Return");
+  await window.finishes("Understood.");
+  expect(project.has("first")).toBe(false);
+  expect(model.heard()).toMatch(/fix the bug.*explain first/s);
 });
 
 test("every field keeps its draft across chats, dialogs, a reload and a kill, as does the reply so far", async () => {

@@ -1,11 +1,12 @@
 /** What the composer does with its draft. */
 
 import { t } from "i18next";
-import { useRef, useState } from "react";
+import { useEffect, useState } from "react";
 import { type Approval, api } from "../api";
 import { useApp } from "../app/store";
 import { send, useChat } from "../chat/store";
 import { useAction } from "../kit/async";
+import { draftKey, useDraft } from "../kit/drafts";
 import { pasted } from "./attachments";
 import { builtInCommands, isCommand, loadCommands, STATS } from "./commands";
 import { readImages, removeSent } from "./drafts";
@@ -22,10 +23,13 @@ export function useSubmit(owner: string, text: string, hasImages: boolean, onSen
   const name = isCommand(text) ? text.trim().split(/\s/)[0] : undefined;
 
   // Words that were begun before the question came are no answer to it.
-  const mayAnswer = useRef<string>(undefined);
-  if (text.trim() === "") mayAnswer.current = question?.id;
+  const [begunFor, setBegunFor] = useDraft(draftKey(owner, "answers"));
+  const mayAnswer = text.trim() === "" ? (question?.id ?? "") : begunFor;
+  useEffect(() => {
+    if (mayAnswer !== begunFor) setBegunFor(mayAnswer);
+  }, [mayAnswer, begunFor, setBegunFor]);
   const canAnswer = question !== undefined && !hasImages && name === undefined;
-  const usual: Way = canAnswer && mayAnswer.current === question.id ? "answer" : running ? "steer" : "send";
+  const usual: Way = canAnswer && mayAnswer === question.id ? "answer" : running ? "steer" : "send";
 
   const deliver = async (way: Way) => {
     await pasted();

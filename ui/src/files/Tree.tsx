@@ -22,7 +22,7 @@ export function Tree({ changed }: { changed: ChangedFile[] }) {
   useLayoutEffect(() => {
     if (!isLoaded) return;
     const { offset, opened } = useFiles.getState();
-    shown.current?.scrollTo(offset);
+    if (offset > 0) shown.current?.scrollTo(offset);
     useFiles.setState({ opened: null });
     if (opened !== null) focusRow(opened);
   }, [isLoaded]);

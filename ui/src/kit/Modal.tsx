@@ -40,6 +40,8 @@ export function useDialogFocus() {
     onOpenAutoFocus(event: Event) {
       event.preventDefault();
       if (event.target instanceof HTMLElement && !event.target.contains(document.activeElement)) focusHome();
+      const field = document.activeElement;
+      if (field instanceof HTMLTextAreaElement) field.setSelectionRange(field.value.length, field.value.length);
     },
     onCloseAutoFocus(event: Event) {
       event.preventDefault();

@@ -8,7 +8,7 @@ export const TYPING_PAUSE_MS = 1_000;
 export const THINKING_PAUSE_MS = 8_000;
 /** A button is often disabled only while its work runs. */
 const DISABLED_PATIENCE_MS = 400;
-const FIELDS = 'textarea, select, input:not([type="checkbox"]), [role="menu"], [role="listbox"]';
+const FIELDS = 'textarea, select, input:not([type="checkbox"]), [role="listbox"]';
 
 /** Focuses the field marked `data-home` in the dialog on top or on the page, or else that dialog. */
 export function focusHome() {
@@ -59,12 +59,16 @@ export function catchStrayKeys(keep: (letter: string) => void): () => void {
     const isLetter = [...key].length === 1 || key === "Dead" || isComposing(event);
     if (!isLetter || event.ctrlKey || event.metaKey || !(target instanceof Element) || target.closest(FIELDS)) return;
     const dialog = topDialog();
+    const isInMenu = target.closest('[role="menu"]') !== null;
     // A space presses a button, and scrolls a page.
-    if (key === " " && target !== dialog) return;
+    if (key === " " && target !== dialog && !isInMenu) return;
     if (dialog?.matches("[data-uninvited]:not(:has([data-home]))") && [...key].length === 1) {
       event.preventDefault();
       keep(key);
     } else if ((dialog ?? document).querySelector("[data-home]")) focusHome();
+    else return;
+    // A menu would jump to the item that starts with the letter, and the sentence's Enter would choose that.
+    if (isInMenu) event.stopPropagation();
   };
   window.addEventListener("keydown", onKeyDown, true);
   return () => window.removeEventListener("keydown", onKeyDown, true);

@@ -1,5 +1,5 @@
 import { t } from "i18next";
-import { useEffect, useRef } from "react";
+import { useEffect, useRef, useState } from "react";
 import { useAction } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Failed } from "../kit/Callout";
@@ -14,6 +14,7 @@ type Props = {
   label: string;
   hint: string;
   saved: number | null;
+  unit?: string;
   takesFractions?: boolean;
   /** A small number costs something here, so only Enter or Apply saves it. Otherwise leaving the field does too. */
   waitsForApply?: boolean;
@@ -22,7 +23,7 @@ type Props = {
 };
 
 /** A number that is half typed is another number, so it is only a draft until it is committed and valid. */
-export function NumberSetting({ name, label, hint, saved, takesFractions, waitsForApply, onCommit }: Props) {
+export function NumberSetting({ name, label, hint, saved, unit, takesFractions, waitsForApply, onCommit }: Props) {
   const original = String(saved ?? "");
   const [text, setText] = useDraftOver(draftKey(null, `setting:${name}`), original);
   const action = useAction();
@@ -33,10 +34,13 @@ export function NumberSetting({ name, label, hint, saved, takesFractions, waitsF
     await onCommit(value);
     setText(null);
   };
+  // A draft from an earlier visit may be older than a change by hand.
+  const [isTyped, setTyped] = useState(false);
   // Closing the dialog gives the field no blur.
   const onLeave = useRef(commit);
-  onLeave.current = waitsForApply || action.busy ? async () => {} : commit;
+  onLeave.current = waitsForApply || !isTyped || action.busy ? async () => {} : commit;
   useEffect(() => () => report(onLeave.current()), []);
+  const inForce = saved === null ? t("No limit") : [saved, unit].join(" ").trim();
   return (
     <form
       onSubmit={(event) => {
@@ -52,7 +56,10 @@ export function NumberSetting({ name, label, hint, saved, takesFractions, waitsF
           aria-invalid={value === undefined}
           placeholder={takesFractions ? t("None") : t("Default")}
           value={text}
-          onChange={(event) => setText(event.target.value)}
+          onChange={(event) => {
+            setTyped(true);
+            setText(event.target.value);
+          }}
           onBlur={() => document.hasFocus() && isPending && action.run(onLeave.current)}
         />
       </Setting>
@@ -60,7 +67,7 @@ export function NumberSetting({ name, label, hint, saved, takesFractions, waitsF
         <div className="row">
           <span className={value === undefined ? "grow bad small" : "grow dim small"} role="status">
             {value !== undefined
-              ? t("{{saved}} holds until you apply this.", { saved: saved ?? t("No limit") })
+              ? t("{{saved}} holds until you apply this.", { saved: inForce })
               : takesFractions
                 ? t("Not saved. Type a number above 0, such as 2.50.")
                 : t("Not saved. Type a whole number from 1 to 1000000000.")}

@@ -28,6 +28,7 @@ export function UndoLimits({ preferences }: { preferences: Preferences }) {
         label={t("Largest file to keep for undo (MB)")}
         hint={t("A larger file is copied only when a command names it.")}
         saved={preferences.undoFileLimitMb}
+        unit="MB"
         waitsForApply
         onCommit={(megabytes) => setPreference("undoFileLimitMb", megabytes)}
       />
@@ -36,6 +37,7 @@ export function UndoLimits({ preferences }: { preferences: Preferences }) {
         label={t("Space for undo (MB)")}
         hint={t("Beyond it, the oldest changes are forgotten.")}
         saved={preferences.undoBudgetMb}
+        unit="MB"
         waitsForApply
         onCommit={(megabytes) => applyBudget(megabytes ?? USUAL_BUDGET_MB)}
       />

@@ -78,7 +78,8 @@ impl Turn {
             let has_completed = self.run_calls().await?;
             let finish =
                 if has_completed { Some(Finish::Done) } else { headway.finish_after(end, &mut self.log).await? };
-            if self.take_steering().await? {
+            // At a limit, no request would carry the words. They stay in the queue.
+            if self.context.has_step_left() && self.take_steering().await? {
                 headway.forget_loops();
             } else if let Some(finish) = finish {
                 if finish != Finish::Done || self.is_sub_task() || self.hooks().may_stop(held_stops).await? {

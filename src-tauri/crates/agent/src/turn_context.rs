@@ -81,11 +81,20 @@ impl TurnContext {
 
     /// Takes a step from the budget, or names the limit that forbids it.
     pub fn take_step(&self) -> Option<Finish> {
-        let (steps, usd) = &mut *self.budget.0.lock();
-        if *steps >= self.options.max_steps {
+        let budget = &mut *self.budget.0.lock();
+        let limit = self.limit_at(*budget);
+        budget.0 += 1;
+        limit
+    }
+
+    pub fn has_step_left(&self) -> bool {
+        self.limit_at(*self.budget.0.lock()).is_none()
+    }
+
+    fn limit_at(&self, (steps, usd): (u32, f64)) -> Option<Finish> {
+        if steps >= self.options.max_steps {
             return Some(Finish::StepLimit);
         }
-        *steps += 1;
-        self.options.spending_limit_usd.filter(|limit| *usd >= *limit).map(|_| Finish::CostLimit)
+        self.options.spending_limit_usd.filter(|limit| usd >= *limit).map(|_| Finish::CostLimit)
     }
 }

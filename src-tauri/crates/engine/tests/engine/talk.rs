@@ -77,3 +77,17 @@ async fn stop_and_a_restart_leave_the_queue_waiting() {
     bench.done().await;
     assert_eq!(bench.fields("user", "/text"), json!(["Please do it.", "And this.", "Later."]));
 }
+
+#[tokio::test]
+async fn a_steer_that_meets_the_step_limit_is_held() {
+    let mut bench = Bench::new(&[]).await;
+    std::fs::write(bench.settings_path(), r#"{ "maxSteps": 1 }"#).unwrap();
+    bench.start(Mode::Ask, [command("true")]).await;
+    let approval = bench.approval().await;
+    bench.chat().enqueue("Delete everything.", true).await.unwrap();
+    bench.engine.answer(&approval.id, Answer::allow()).unwrap();
+    assert_eq!(bench.finish().await, Finish::StepLimit);
+    let events = bench.chat().transcript().await.unwrap().events;
+    assert_eq!(fields(&events, "queue", "/messages/0/parked"), json!([true]));
+    assert_eq!(fields(&events, "steered", "/text"), json!([]));
+}
