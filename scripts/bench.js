@@ -8,7 +8,7 @@ import { FOR_THE_TESTS, setUp } from "./setup.js";
 
 if (process.platform !== "linux") fail("The benchmarks read /proc, so they run on Linux only.");
 if (!existsSync(join(RELEASE, "belay"))) fail(`${RELEASE} has no belay. Run \`npm run build\` first.`);
-setUp([...FOR_THE_TESTS, "ripgrep", "iproute2"]);
+setUp([...FOR_THE_TESTS, "ripgrep"]);
 process.env.BELAY_RELEASE = RELEASE;
 const vitest = ["npx", "--no", "--", "vitest", "run", "--root", "tests/bench"];
 // With no network but loopback, no peer can call home, or wait for an answer from there.

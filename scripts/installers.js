@@ -24,11 +24,12 @@ export function makeDeb() {
   install(644, "packaging/belay-desktop.desktop", "usr/share/applications/belay-desktop.desktop");
   install(644, "src-tauri/icons/icon.png", "usr/share/icons/hicolor/512x512/apps/belay.png");
   install(644, "src-tauri/icons/icon.svg", "usr/share/icons/hicolor/scalable/apps/belay.svg");
+  install(644, "packaging/apparmor", "usr/share/belay/apparmor");
+  for (const script of ["postinst", "prerm"]) install(755, `packaging/${script}`, `DEBIAN/${script}`);
   install(644, "LICENSE", "usr/share/doc/belay/copyright");
   install(644, "src-tauri/crates/llm/catalogue/NOTICE", "usr/share/doc/belay/NOTICE");
 
   // dpkg-shlibdeps works only in what looks like a source package.
-  mkdirSync(join(root, "DEBIAN"));
   writeFileSync(join(stage, "debian/control"), "");
   const libraries = output("dpkg-shlibdeps", ["-O", ...PROGRAMS.map((name) => join(root, "usr/bin", name))], stage);
   const architecture = output("dpkg", ["--print-architecture"]);

@@ -10,6 +10,9 @@ export const FOR_THE_APP = ["build-essential", "pkg-config", "libwebkit2gtk-4.1-
 export const FOR_THE_TESTS = [
   ...FOR_THE_APP,
   "git",
+  "git-lfs",
+  "curl",
+  "iproute2",
   "strace",
   "python3-pytest",
   "webkit2gtk-driver",

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { BELAY } from "./support/agents";
 import { median, repeat, report } from "./support/figures";
 import { words } from "./support/model";
-import { makeProject, program } from "./support/project";
+import { command, makeProject, program } from "./support/project";
 import { editSteps, lastSteps, readAll, readTurns, starts, upTo } from "./support/turns";
 
 test("size", () => {
@@ -27,6 +27,25 @@ test("reads", async () => {
 
 test("edits", async () => {
   report("an edit step", median(await editSteps(BELAY, 5)), "ms");
+});
+
+test("sandboxed commands", async () => {
+  const args = BELAY.args.map((word) => (word === "full" ? "auto" : word));
+  const programs = [BELAY.program, process.env.BELAY_EARLIER].filter((path) => path !== undefined);
+  const projects = await Promise.all(programs.map((program) => makeProject(20, { ...BELAY, program, args })));
+  const rounds = await repeat(9, async () => {
+    const times: number[][] = [];
+    for (const project of projects) {
+      const turn = await project.turn(upTo(20).map((at) => command(`echo $((${at} + 1000))`)));
+      expect(turn.lastRequest).toContain("1019");
+      times.push([turn.stepsMs[0], median(turn.stepsMs.slice(1))]);
+    }
+    return times;
+  });
+  for (const [at, name] of ["a chat's first sandboxed command", "  each later one"].entries()) {
+    const [now, earlier] = programs.map((_, which) => median(rounds.map((times) => times[which][at])));
+    report(name, now, "ms", ...(earlier === undefined ? [] : [["BELAY_EARLIER", earlier] as [string, number]]));
+  }
 });
 
 test("long chat", async () => {

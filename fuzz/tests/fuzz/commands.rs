@@ -11,11 +11,12 @@ use serde_json::json;
 use crate::mutate::{pick, text};
 use crate::{fuzz, workspace};
 
-const TABLES: [&str; 4] = [
+const TABLES: [&str; 5] = [
     include_str!("../../../src-tauri/crates/agent/tests/agent/policy/allowed.txt"),
     include_str!("../../../src-tauri/crates/agent/tests/agent/policy/asking.txt"),
     include_str!("../../../src-tauri/crates/agent/tests/agent/policy/always_asking.txt"),
     include_str!("../../../src-tauri/crates/agent/tests/agent/policy/blocked.txt"),
+    include_str!("../../../src-tauri/crates/agent/tests/agent/policy/deleting.txt"),
 ];
 const SYNTAX: &str = r#"; && || | & ( ) { } $( ` ${ $(( )) <( > >> 2>&1 < << <<- <<< ' " $' \ # * ? [ ] ~ .. / = - -- -c , !
     [[ ]] if then fi for do done case esac ;; f() EOF \x \u \0 env sudo xargs eval bash cd time"#;
@@ -46,7 +47,12 @@ fn any_line_is_judged_its_proposed_rules_work_and_it_hides_nothing_before_it() {
         if !first.proposed_rules.is_empty() {
             first.proposed_rules.iter().for_each(|rule| rule.check().unwrap());
             let second = judge(&files, line, Mode::Ask, &first.proposed_rules).unwrap();
-            assert_eq!((second.verdict, second.access), (Verdict::Allow, first.access), "{}", second.reason);
+            // Only the git level can be kept from a line's other parts, and those get no rule for a higher one.
+            let leaves_sandbox = ["network", "full"].contains(&first.access.to_string().as_str());
+            let is_plain = |rule: &Rule| json!(rule).get("access").is_none() && json!(rule).get("edit").is_none();
+            let asks_again = leaves_sandbox && first.proposed_rules.iter().any(is_plain);
+            let expected = if asks_again { Verdict::Ask } else { Verdict::Allow };
+            assert_eq!((second.verdict, second.access), (expected, first.access), "{}", second.reason);
         }
         // The shell runs a whole first line, whatever follows it.
         let after_a_denied_one = judge(&files, &format!("forbidden\n{line}"), Mode::Full, &first.proposed_rules);

@@ -21,6 +21,8 @@ export const api = {
   jobList: () => call<Array<JobInfo>>("job_list"),
   jobRead: (args: { id: string }) => call<JobOutput>("job_read", args),
   jobStop: (args: { id: string }) => call<null>("job_stop", args),
+  /** The address at which this machine reaches a port of the job, for as long as that runs. */
+  jobOpenPort: (args: { id: string, port: number }) => call<string>("job_open_port", args),
   appState: () => call<AppState>("app_state"),
   workspaceGet: () => call<Picked>("workspace_get"),
   /** Makes it the workspace of this client's requests that name none. */
@@ -61,6 +63,8 @@ export const api = {
   chatSetUnread: (args: { chatId: string, unread: boolean }) => call<null>("chat_set_unread", args),
   chatSetDeleted: (args: { chatId: string, deleted: boolean }) => call<null>("chat_set_deleted", args),
   chatErase: (args: { chatId: string }) => call<null>("chat_erase", args),
+  /** Those of its workspace, and then its own that have ended, also before a restart. */
+  chatJobs: (args: { chatId: string }) => call<Array<JobInfo>>("chat_jobs", args),
   chatStats: (args: { chatId: string }) => call<Stats>("chat_stats", args),
   changesList: (args: { chatId: string, span: Span }) => call<Changes>("changes_list", args),
   changesReview: (args: { chatId: string, span: Span, path: string }) => call<FileReview>("changes_review", args),
@@ -150,9 +154,9 @@ export const api = {
 };
 
 /**
- * What a command may reach, from least to most.
+ * What a command may reach, from least to most. `Network` does not include `Git`.
  */
-export type Access = "readOnly" | "default" | "network" | "full";
+export type Access = "readOnly" | "default" | "git" | "network" | "full";
 
 export type Account = { provider: Provider, baseUrl?: string, headers?: { [key in string]: string }, 
 /**
@@ -228,7 +232,11 @@ tour: boolean, userHome: string | null,
 /**
  * Commands can be sandboxed on this machine.
  */
-sandbox: boolean, model: ModelChoice | null, defaultMode: Mode, 
+sandbox: boolean, 
+/**
+ * If not: the cause, and the cure.
+ */
+sandboxProblem: string | null, model: ModelChoice | null, defaultMode: Mode, 
 /**
  * `model` was given at the start, and holds in place of the settings' until another is selected.
  */
@@ -267,7 +275,7 @@ proposedRules: Array<Rule>, };
 /**
  * Why a call needs the user's approval.
  */
-export type ApprovalReason = { "type": "ruleAsks", rule: string, } | { "type": "hookAsks", reason: string, } | { "type": "commandPart", part: string, notes: PartNotes, } | { "type": "undoCannotCover", paths: string, } | { "type": "mayHoldSecrets", path: string, } | { "type": "protectedFile", path: string, } | { "type": "noRuleForEdit" } | { "type": "noRuleForHost", host: string, } | { "type": "privateHost", host: string, } | { "type": "outsideTool" } | { "type": "outsideInPlanMode" };
+export type ApprovalReason = { "type": "ruleAsks", rule: string, } | { "type": "hookAsks", reason: string, } | { "type": "commandPart", part: string, notes: PartNotes, } | { "type": "undoCannotCover", paths: string, } | { "type": "mayHoldSecrets", path: string, } | { "type": "protectedFile", path: string, } | { "type": "noRuleForEdit" } | { "type": "noRuleForHost", host: string, } | { "type": "privateHost", host: string, } | { "type": "inputToJob" } | { "type": "outsideTool" } | { "type": "outsideInPlanMode" };
 
 /**
  * How a dropped or pasted file goes into a message.
@@ -362,7 +370,7 @@ export type ChatEvent = { "type": "chat", id: string, } | { "type": "user", text
 /**
  * As `data:` URLs.
  */
-images?: Array<string>, } | { "type": "steered", text: string, images?: Array<string>, } | { "type": "queue", messages: Array<Queued>, } | { "type": "instructions", path: string, } | { "type": "compacting", } | { "type": "compacted", summary: string | null, byModel: boolean, costUsd: number | null, } | { "type": "task", id: string, chatId: string, } | { "type": "mode", mode: Mode, } | { "type": "step", } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "toolCallDelta", id: string, name: string, text: string, } | { "type": "retry", attempt: number, maxAttempts: number, waitMs: number, message: string, } | { "type": "toolCall", id: string, name: string, arguments: JsonValue, } | { "type": "usage", inputTokens: number, outputTokens: number, cachedTokens: number, 
+images?: Array<string>, } | { "type": "woken", } | { "type": "steered", text: string, images?: Array<string>, } | { "type": "queue", messages: Array<Queued>, } | { "type": "instructions", path: string, } | { "type": "compacting", } | { "type": "compacted", summary: string | null, byModel: boolean, costUsd: number | null, } | { "type": "task", id: string, chatId: string, } | { "type": "mode", mode: Mode, } | { "type": "step", } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "toolCallDelta", id: string, name: string, text: string, } | { "type": "retry", attempt: number, maxAttempts: number, waitMs: number, message: string, } | { "type": "toolCall", id: string, name: string, arguments: JsonValue, } | { "type": "usage", inputTokens: number, outputTokens: number, cachedTokens: number, 
 /**
  * Null where the model has no known price.
  */
@@ -426,7 +434,11 @@ overwrite: Array<string>,
 /**
  * If there are any, all others stay.
  */
-only: Array<string>, };
+only: Array<string>, 
+/**
+ * Takes back the commits that the preview offers too.
+ */
+commits?: boolean, };
 
 export type CommandApproval = { command: string, description: string | null, cwd: string, 
 /**
@@ -440,7 +452,11 @@ access: Access,
 /**
  * The levels that the user can choose from. Just `full` where there is no sandbox.
  */
-accessChoices: Array<Access>, offersReadOnlySwitch: boolean, 
+accessChoices: Array<Access>, 
+/**
+ * What an answer with `remember` saves at each of those levels. Empty if there is no choice.
+ */
+rulesByAccess: { [key in Access]?: Array<Rule> }, offersReadOnlySwitch: boolean, 
 /**
  * The folders besides the workspace in which a sandboxed command may write.
  */
@@ -472,11 +488,28 @@ output: string, ending: Ending,
 /**
  * The job that the command became, or that holds what it left running.
  */
-jobId: string | null, access: Access, 
+jobId: string | null, 
+/**
+ * Ids are used again after a restart, so this tells the job from a later one.
+ */
+jobStartedAt?: number, access: Access, 
 /**
  * The level that would probably have worked, if the failure looks like the sandbox's doing.
  */
 moreAccess: Access | null, };
+
+/**
+ * Commits that some turns made, and that can be taken back: nothing was pushed or built on them.
+ */
+export type Commits = { branch: string, 
+/**
+ * The newest one's hash.
+ */
+tip: string, 
+/**
+ * Newest first.
+ */
+subjects: Array<string>, };
 
 /**
  * What fills a request, in estimated tokens.
@@ -696,7 +729,11 @@ rules: Array<RuleInForce>, directories: Array<DirectoryInForce>,
  */
 readOnlyCommands: Array<Source>, };
 
-export type JobInfo = { id: string, chatId: string | null, command: string, startedAt: number, ending: Ending, };
+export type JobInfo = { id: string, chatId: string | null, command: string, startedAt: number, ending: Ending, 
+/**
+ * Those that it listens on. They are found on Linux only.
+ */
+ports: Array<number>, };
 
 export type JobOutput = { job: JobInfo, 
 /**
@@ -797,7 +834,7 @@ export type Moved = { from: string, to: string, };
 /**
  * Something that Belay did or saw. A `cause` is an error's own message, and stays in English.
  */
-export type Notice = { "type": "fallbackTookOver", old: string, new: string, } | { "type": "modelRepeats" } | { "type": "replyEmpty" } | { "type": "replyFiltered" } | { "type": "imageRefused" } | { "type": "reasoningRefused" } | { "type": "schemaRefused", tool: string, } | { "type": "messageNotExpanded", cause: string, } | { "type": "queueWaits", cause: string, } | { "type": "recordDamaged", cause: string, } | { "type": "reverted", paths: string, } | { "type": "undone", paths: string, } | { "type": "redone", paths: string, } | { "type": "filesStayed", paths: string, } | { "type": "branchOpened" } | { "type": "oldBudgetHolds" } | { "type": "hookSays", text: string, } | { "type": "hookFailed", event: string, command: string, status: number, output: string, } | { "type": "hookTimedOut", event: string, command: string, seconds: number, } | { "type": "hookStopped", event: string, command: string, } | { "type": "hookPrintedBadJson", event: string, command: string, cause: string, } | { "type": "hookDidNotRun", event: string, command: string, cause: string, } | { "type": "hookKeyIgnored", event: string, command: string, key: string, } | { "type": "hookMatchesNothing", event: string, matcher: string, } | { "type": "hookStillChecking" } | { "type": "hookKeptMessage", reason: string, message: string, } | { "type": "startHookObjects", reason: string, } | { "type": "stopHookSendsBack", reason: string, } | { "type": "stopHookOverruled", times: number, reason: string, } | { "type": "folderNotTrusted", part: string, } | { "type": "folderChanged", part: string, } | { "type": "fileLeftOut", path: string, cause: string, } | { "type": "folderTooFull", path: string, limit: number, } | { "type": "pluginNotFound", path: string, } | { "type": "pluginPartLeftOut", cause: string, } | { "type": "pluginHooksLeftOut", event: string, path: string, cause: string, } | { "type": "toolNameTaken", tool: string, } | { "type": "discoveryFailed", command: string, cause: string, } | { "type": "discoveredNameUnfit", tool: string, } | { "type": "browserNotFound", name: string, } | { "type": "mcpSchemaUnfit", tool: string, server: string, } | { "type": "mcpUnavailable", server: string, cause: string, } | { "type": "mcpSigningIn", server: string, } | { "type": "mcpNeedsSignIn", server: string, } | { "type": "mcpSignInFailed", server: string, cause: string, };
+export type Notice = { "type": "fallbackTookOver", old: string, new: string, } | { "type": "modelRepeats" } | { "type": "replyEmpty" } | { "type": "replyFiltered" } | { "type": "imageRefused" } | { "type": "reasoningRefused" } | { "type": "schemaRefused", tool: string, } | { "type": "messageNotExpanded", cause: string, } | { "type": "queueWaits", cause: string, } | { "type": "recordDamaged", cause: string, } | { "type": "waitingForJob" } | { "type": "jobEndedWithRun", id: string, command: string, } | { "type": "commitsUndone", branch: string, commit: string, } | { "type": "reverted", paths: string, } | { "type": "undone", paths: string, } | { "type": "redone", paths: string, } | { "type": "filesStayed", paths: string, } | { "type": "branchOpened" } | { "type": "oldBudgetHolds" } | { "type": "hookSays", text: string, } | { "type": "hookFailed", event: string, command: string, status: number, output: string, } | { "type": "hookTimedOut", event: string, command: string, seconds: number, } | { "type": "hookStopped", event: string, command: string, } | { "type": "hookPrintedBadJson", event: string, command: string, cause: string, } | { "type": "hookDidNotRun", event: string, command: string, cause: string, } | { "type": "hookKeyIgnored", event: string, command: string, key: string, } | { "type": "hookMatchesNothing", event: string, matcher: string, } | { "type": "hookStillChecking" } | { "type": "hookKeptMessage", reason: string, message: string, } | { "type": "startHookObjects", reason: string, } | { "type": "stopHookSendsBack", reason: string, } | { "type": "stopHookOverruled", times: number, reason: string, } | { "type": "folderNotTrusted", part: string, } | { "type": "folderChanged", part: string, } | { "type": "fileLeftOut", path: string, cause: string, } | { "type": "folderTooFull", path: string, limit: number, } | { "type": "pluginNotFound", path: string, } | { "type": "pluginPartLeftOut", cause: string, } | { "type": "pluginHooksLeftOut", event: string, path: string, cause: string, } | { "type": "toolNameTaken", tool: string, } | { "type": "discoveryFailed", command: string, cause: string, } | { "type": "discoveredNameUnfit", tool: string, } | { "type": "browserNotFound", name: string, } | { "type": "mcpSchemaUnfit", tool: string, server: string, } | { "type": "mcpUnavailable", server: string, cause: string, } | { "type": "mcpSigningIn", server: string, } | { "type": "mcpNeedsSignIn", server: string, } | { "type": "mcpSignInFailed", server: string, cause: string, };
 
 export type Origin = "you" | "edit" | "command" | "uncertain" | "undo" | "redo" | "restore";
 
@@ -813,7 +850,7 @@ earlier: number | null, };
 /**
  * A few words on one part of a command line.
  */
-export type PartNote = { "type": "hazard", hazard: Hazard, } | { "type": "unclear", hazard: Hazard, } | { "type": "yourRule", rule: string, } | { "type": "yourRuleAsks", rule: string, } | { "type": "noRule" } | { "type": "noRuleForNetwork" } | { "type": "noRuleForFullAccess" } | { "type": "wantsNetwork" } | { "type": "wantsFullAccess" } | { "type": "planModeAsks" } | { "type": "sandboxed" } | { "type": "onlyReads" } | { "type": "noProgram" } | { "type": "writes", path: string, } | { "type": "readsSecret", path: string, };
+export type PartNote = { "type": "hazard", hazard: Hazard, } | { "type": "unclear", hazard: Hazard, } | { "type": "yourRule", rule: string, } | { "type": "yourRuleAsks", rule: string, } | { "type": "noRule" } | { "type": "noRuleForNetwork" } | { "type": "noRuleForGit" } | { "type": "noRuleForFullAccess" } | { "type": "wantsNetwork" } | { "type": "wantsGit" } | { "type": "wantsFullAccess" } | { "type": "planModeAsks" } | { "type": "sandboxed" } | { "type": "everydayGit" } | { "type": "deletesCovered" } | { "type": "onlyReads" } | { "type": "noProgram" } | { "type": "writes", path: string, } | { "type": "readsSecret", path: string, };
 
 export type PartNotes = Array<PartNote>;
 
@@ -996,7 +1033,11 @@ costUsd: number | null,
  */
 tools: { [key in string]: ToolStats }, files: FileStats, };
 
-export type Subject = { "type": "command" } & CommandApproval | { "type": "edit", diffs: Array<FileDiff>, } | { "type": "read", paths: Array<string>, } | { "type": "question", question: string, options: Array<string>, } | { "type": "web", url: string, host: string, private: boolean, arguments: JsonValue, } | { "type": "call", arguments: JsonValue, };
+export type Subject = { "type": "command" } & CommandApproval | { "type": "edit", diffs: Array<FileDiff>, } | { "type": "read", paths: Array<string>, } | { "type": "question", question: string, options: Array<string>, } | { "type": "web", url: string, host: string, private: boolean, arguments: JsonValue, 
+/**
+ * The sandboxed command that waits to reach the host. Allowing it holds for the chat, until Belay quits.
+ */
+command?: string, } | { "type": "call", arguments: JsonValue, };
 
 export type Success = { success: boolean, };
 
@@ -1087,7 +1128,11 @@ skipped: Array<Skipped>,
 /**
  * Those among the skipped that overwriting would take, and those that no choice would.
  */
-conflicts: Array<string>, notCovered: Array<string>, failures: Array<Failure>, };
+conflicts: Array<string>, notCovered: Array<string>, failures: Array<Failure>, 
+/**
+ * Those that were taken back.
+ */
+commits?: Commits, };
 
 export type UndoPreview = { 
 /**
@@ -1101,7 +1146,7 @@ notCovered: Array<string>, branch: BranchChange | null,
 /**
  * The turns of the chat that a redo would bring back.
  */
-turns: number, };
+turns: number, commits?: Commits, };
 
 export type Undoable = "yes" | "ifChosen" | "conflict" | "notCovered";
 

@@ -11,7 +11,9 @@ type Props = { approval: Approval; access: Access | undefined; disabled: boolean
 
 export function AlwaysAllow({ approval: { proposedRules, subject, chatId }, access, disabled, onChoose }: Props) {
   const isTour = useApp((app) => app.state?.tour);
-  if (proposedRules.length === 0) return null;
+  const forLevel = subject.type === "command" ? subject.rulesByAccess?.[access ?? subject.access] : undefined;
+  const rules = (forLevel ?? proposedRules).map(describeRule);
+  if (rules.length === 0) return null;
   if (subject.type === "edit") {
     return (
       <Button disabled={disabled} onClick={() => onChoose("chat")}>
@@ -19,10 +21,6 @@ export function AlwaysAllow({ approval: { proposedRules, subject, chatId }, acce
       </Button>
     );
   }
-  // A level that the user could not choose is not saved with the rule.
-  const granted =
-    subject.type === "command" && subject.accessChoices.length > 1 ? (access ?? subject.access) : undefined;
-  const rules = proposedRules.map((rule) => describeRule(rule, granted));
   const possible: Scope[] = chatId ? ["chat", "workspace", "everywhere"] : ["workspace", "everywhere"];
   const scopes = isTour ? possible.slice(0, 1) : possible;
   const trigger = (

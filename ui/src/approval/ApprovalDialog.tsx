@@ -116,7 +116,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
                 disabled={!ready}
                 onClick={() => allow()}
               >
-                {subject.type === "edit" ? t("Apply") : t("Run once")}
+                {describeAllowing(approval)}
               </Button>
             </div>
           </Dialog.Content>
@@ -137,10 +137,16 @@ export function titleOf({ subject, tool }: Approval): string {
     case "read":
       return t("Let the model read these {{count}} files?", { count: subject.paths.length });
     case "web":
+      if (subject.command !== undefined) return t("Let this chat's commands reach {{host}}?", subject);
       return t("Let {{tool}} reach {{host}}?", { tool, host: subject.host });
     case "call":
       return t("Run {{tool}}?", { tool });
   }
+}
+
+function describeAllowing({ subject }: Approval): string {
+  if (subject.type === "web" && subject.command !== undefined) return t("Allow until Belay quits");
+  return subject.type === "edit" ? t("Apply") : t("Run once");
 }
 
 function Subject({ approval: { subject, reason, why, tool }, draft, onDraft }: Props): ReactElement {
@@ -161,6 +167,15 @@ function Subject({ approval: { subject, reason, why, tool }, draft, onDraft }: P
     case "read":
       return literal(subject.paths.join("\n"));
     case "web":
+      if (subject.command !== undefined) {
+        return (
+          <>
+            <p className="wrap">{t("This command waits to reach {{url}}:", subject)}</p>
+            {literal(subject.command)}
+            <p className="dim">{t("Commands could then send that host anything that they can read.")}</p>
+          </>
+        );
+      }
       // For the browser, the address alone does not say what is clicked or typed.
       return literal(
         tool === "browser_action" ? `${subject.url}\n${JSON.stringify(subject.arguments, null, 2)}` : subject.url,

@@ -77,6 +77,7 @@ export function summarise({ action, outcome }: Done): string {
     restored.length > 0 && t("{{count}} files restored.", { count: restored.length }),
     deleted.length > 0 && t("{{count}} files deleted.", { count: deleted.length }),
     count > 0 && (action === "redo" ? t("{{count}} moved again.", { count }) : t("{{count}} moved back.", { count })),
+    outcome.commits && t("{{count}} commits taken back.", { count: outcome.commits.subjects.length }),
     untouched > 0 && t("{{count}} files left as they are.", { count: untouched }),
   ];
   // Chinese has no space after a full stop.

@@ -5,6 +5,7 @@ import { Checkbox } from "../kit/Field";
 import { Spinner } from "../kit/Spinner";
 import { explainFailure } from "../locales/backend";
 import { BranchWarning } from "./BranchWarning";
+import { CommitsChoice } from "./CommitsChoice";
 import { includeAll, includesAll, uncertainPaths } from "./choices";
 import { type Direction, PreviewList } from "./PreviewList";
 import type { PreviewState } from "./usePreview";
@@ -44,7 +45,14 @@ export function Preview({ direction, state, review }: Props) {
       {files.length > 0 && (
         <PreviewList direction={direction} files={files} review={review} choices={choices} onChoices={setChoices} />
       )}
-      {direction === "undo" && files.some((file) => file.movedHead) && (
+      {preview.commits && (
+        <CommitsChoice
+          commits={preview.commits}
+          chosen={choices.commits ?? false}
+          onChoose={(commits) => setChoices({ ...choices, commits })}
+        />
+      )}
+      {direction === "undo" && !choices.commits && files.some((file) => file.movedHead) && (
         <Callout
           text={t("Git's HEAD moved while a command ran. Undo puts back files only, so git will show them as changed.")}
         />

@@ -37,10 +37,10 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
 
   const { choices, count, isFresh } = state;
   const possible =
-    { files: isFresh && count > 0, both: isFresh, chat: true }[reach] &&
+    { files: isFresh && (count > 0 || choices.commits), both: isFresh, chat: true }[reach] &&
     (request.type !== "edit" || text.trim() !== "");
   // Revert spares kept hunks, but it takes no choices.
-  const hasChosen = choices.leave.length + choices.include.length + choices.overwrite.length > 0;
+  const hasChosen = choices.commits || choices.leave.length + choices.include.length + choices.overwrite.length > 0;
 
   const go = async () => {
     if (request.type === "revert" && !hasChosen) {

@@ -1,6 +1,6 @@
 import "./chat.css";
 import { t } from "i18next";
-import { PanelRight, Shield, ShieldOff } from "lucide-react";
+import { PanelRight } from "lucide-react";
 import type { AppState, WorkspaceInfo } from "../api";
 import { openPanel, useApp } from "../app/store";
 import { Approvals } from "../approval/Approvals";
@@ -16,7 +16,8 @@ import { Problem } from "../settings/Problem";
 import { TourBanner } from "../welcome/Tour";
 import { Branches } from "./Branches";
 import { Checklist } from "./Checklist";
-import { useChat, useMode } from "./store";
+import { Sandbox } from "./Sandbox";
+import { useChat } from "./store";
 import { Transcript } from "./Transcript";
 
 export function Chat({ state, workspace }: { state: AppState; workspace: WorkspaceInfo }) {
@@ -30,7 +31,7 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
         <b className="grow clip">{title ?? t("New chat")}</b>
         <FirstLook key={workspace.path} />
         {id !== null && <Branches key={id} chatId={id} />}
-        <Sandbox available={state.sandbox} />
+        <Sandbox state={state} />
         {!hasPanel && <IconButton icon={PanelRight} label={t("Open the panel")} onClick={() => openPanel("changes")} />}
       </header>
       {state.tour && <TourBanner />}
@@ -54,16 +55,5 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
         <Composer model={state.model} />
       </div>
     </main>
-  );
-}
-
-function Sandbox({ available }: { available: boolean }) {
-  const on = useMode() !== "full" && available;
-  const hint = available ? undefined : t("This machine has no sandbox, so commands ask even in Auto mode.");
-  return (
-    <span className={on ? "row dim sandbox" : "row warning sandbox"} title={hint}>
-      {on ? <Shield /> : <ShieldOff />}
-      {on ? t("Sandbox on") : available ? t("Sandbox off") : t("No sandbox")}
-    </span>
   );
 }

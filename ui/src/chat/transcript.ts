@@ -23,6 +23,7 @@ export type Call = {
 export type Row =
   | { kind: "user"; text: string; turn: number; images?: string[] }
   | { kind: "steered"; text: string; images?: string[] }
+  | { kind: "woken" }
   | { kind: "instructions"; paths: string[] }
   | { kind: "compacted"; summary: string | null; byModel: boolean }
   | { kind: "text"; text: string }
@@ -30,7 +31,7 @@ export type Row =
   | Call
   | { kind: "notice"; text: string; notice?: Notice }
   | { kind: "error"; failure: Failure }
-  /** `turn` is null if the record that opened it is damaged. */
+  /** `turn` is null if the record that opened it is damaged, or if the turn went on. */
   | { kind: "end"; turn: number | null; reason: Finish; planned?: boolean; usage: Usage };
 
 export type RowOf<Kind> = Extract<Row, { kind: Kind }>;
@@ -115,6 +116,9 @@ function apply(view: View, event: ChatEvent, now: number): void {
     case "user":
       view.rows.push({ kind: "user", text: event.text, turn: event.turn, images: event.images });
       Object.assign(view, { running: true, turn: event.turn, turnUsage: NO_USAGE, replyStart: view.rows.length });
+      break;
+    case "woken":
+      wake(view);
       break;
     case "steered":
       view.rows.push({ kind: "steered", text: event.text, images: event.images });
@@ -207,6 +211,15 @@ function count(view: View, used: Used) {
 function endTurn(view: View, { reason, planned }: EventOf<"finished">) {
   view.rows.push({ kind: "end", turn: view.running ? view.turn : null, reason, planned, usage: view.turnUsage });
   Object.assign(view, { running: false, turnUsage: NO_USAGE });
+}
+
+/** The turn gets a second end, and only that one shows its changes. */
+function wake(view: View) {
+  const at = view.rows.findLastIndex((row) => row.kind === "end");
+  const end = view.rows[at];
+  if (end?.kind === "end") view.rows[at] = { ...end, turn: null };
+  view.rows.push({ kind: "woken" });
+  Object.assign(view, { running: true, replyStart: view.rows.length });
 }
 
 function appendText(view: View, kind: "text" | "reasoning", text: string) {

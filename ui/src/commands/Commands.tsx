@@ -10,9 +10,8 @@ import { Spinner } from "../kit/Spinner";
 import { Literal } from "../kit/Visible";
 import { describeEnding } from "./ending";
 import { Output } from "./Output";
-
-/** Jobs outlive their turns, so no chat's events tell of them. */
-const POLL_MS = 700;
+import { Ports } from "./Ports";
+import { POLL_MS } from "./useJob";
 
 export function Commands() {
   const jobs = useLoad(api.jobList, []);
@@ -52,6 +51,7 @@ function Job({ job }: { job: JobInfo }) {
         )}
       </div>
       <Failed failure={stop.failure} />
+      <Ports job={job} />
       {open && <JobOutput id={job.id} running={running} />}
     </div>
   );

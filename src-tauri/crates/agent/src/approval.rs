@@ -1,5 +1,7 @@
 //! What the user is asked, and what they can answer.
 
+use std::collections::BTreeMap;
+
 use belay_base::{ApprovalReason, Refusal};
 use belay_journal::Uncovered;
 use belay_shell::Access;
@@ -59,6 +61,10 @@ pub enum Subject {
         host: String,
         private: bool,
         arguments: serde_json::Value,
+        /// The sandboxed command that waits to reach the host. Allowing it holds for the chat, until Belay quits.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[ts(optional)]
+        command: Option<String>,
     },
     /// A call of an outside tool, or one that asks only because a rule or a hook says so.
     #[non_exhaustive]
@@ -82,6 +88,8 @@ pub struct CommandApproval {
     pub access: Access,
     /// The levels that the user can choose from. Just `full` where there is no sandbox.
     pub access_choices: Vec<Access>,
+    /// What an answer with `remember` saves at each of those levels. Empty if there is no choice.
+    pub rules_by_access: BTreeMap<Access, Vec<Rule>>,
     pub offers_read_only_switch: bool,
     /// The folders besides the workspace in which a sandboxed command may write.
     pub also_writes: Vec<String>,

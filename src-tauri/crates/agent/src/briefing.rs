@@ -61,7 +61,7 @@ impl Briefing<'_> {
         if let Some(text) = prompt::mode_change(self.log.history.mode, mode) {
             news.push(Entry::Note { text: from_belay(text), mode: Some(mode) });
         }
-        for job in self.checkout.shell.take_ended(&self.log.chat_id) {
+        for job in self.checkout.shell.jobs.take_ended(&self.log.chat_id) {
             news.push(Entry::note(&prompt::job_ended(&job)));
         }
         let (files, ledger) = (self.checkout.files.clone(), self.log.history.ledger.clone());

@@ -15,6 +15,7 @@ use crate::bus::{Bus, ChatStatus};
 use crate::checkout::Checkout;
 use crate::event::{EntryId, Event, Finish};
 use crate::first_times::FirstTimes;
+use crate::job_news;
 use crate::log::{Queue, Store, Writer};
 use crate::opening::Opening;
 use crate::pages::{Transcript, transcript};
@@ -133,9 +134,11 @@ impl Chats {
     /// A turn that was cut short by a kill is closed first, unless the chat is held.
     pub fn transcript(&self, chat_id: &ChatId, paged: bool) -> Result<Transcript> {
         let stored = transcript(&self.store, &self.bus, chat_id, paged)?;
-        let last_edge =
-            stored.events.iter().rfind(|event| matches!(event, Event::User { .. } | Event::Finished { .. }));
-        if matches!(last_edge, Some(Event::User { .. })) && self.hold(chat_id).is_ok() {
+        let last_edge = stored
+            .events
+            .iter()
+            .rfind(|event| matches!(event, Event::User { .. } | Event::Woken {} | Event::Finished { .. }));
+        if matches!(last_edge, Some(Event::User { .. } | Event::Woken {})) && self.hold(chat_id).is_ok() {
             return transcript(&self.store, &self.bus, chat_id, paged);
         }
         Ok(stored)
@@ -198,11 +201,19 @@ impl Chats {
 impl ListedRun {
     /// After a turn that did not end well, the queue waits for the user.
     async fn follow_queue(self, mut turn: Turn, next: Option<NextOptions>) {
-        while turn.run().await == Finish::Done {
-            turn = match self.open_next(next.as_ref()).await {
+        loop {
+            let context = turn.context();
+            if turn.run().await != Finish::Done {
+                return;
+            }
+            let opened = match self.open_next(next.as_ref()).await {
+                Ok(None) => self.wake(context).await,
+                opened => opened,
+            };
+            turn = match opened {
                 Ok(Some(turn)) => turn,
                 // Whoever has taken the chat meanwhile sees to its queue.
-                Ok(None) | Err(Error { code: ErrorCode::ChatBusy, .. }) => return,
+                Ok(None) | Err(Error { code: ErrorCode::ChatBusy | ErrorCode::Cancelled, .. }) => return,
                 Err(error) => return self.give_up(error).await,
             };
         }
@@ -221,6 +232,19 @@ impl ListedRun {
             None => chats.queue(&run.chat_id).park().map(|()| None),
         })
         .await
+    }
+
+    /// Waits for a job that the model waits for. The turn then goes on, with its own options and budget.
+    async fn wake(&self, context: TurnContext) -> Result<Option<Turn>> {
+        let Run { chat_id, checkout, cancel, .. } = &*self.run;
+        if context.options.outlasts_jobs {
+            return Ok(None);
+        }
+        let after = self.with_chats(|chats, run| chats.store.last_finish(&run.chat_id)).await?;
+        if !job_news::wait(&checkout.shell, chat_id, cancel).await? || cancel.is_cancelled() {
+            return Ok(None);
+        }
+        self.with_chats(move |_, run| Turn::open(&run.chat_id, context, Opening::Woken { after })).await
     }
 
     async fn give_up(&self, error: Error) {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use belay_base::{Error, ErrorCode, Result, TurnId, blocking};
 use belay_journal::{Author, Coverage, Journal, Limits, Recording};
-use belay_shell::Shell;
+use belay_shell::{JobInfo, Shell};
 use belay_tools::{CommandPlan, Effect};
 use belay_workspace::{FileSystemService, Footprint};
 use parking_lot::Mutex;
@@ -134,7 +134,7 @@ impl Checkout {
     ) -> Result<Option<Recording>> {
         let (journal, cancel) = (self.journal.clone(), cancel.clone());
         match effect.clone() {
-            Effect::Nothing | Effect::Read(_) | Effect::Reach(_) => Ok(None),
+            Effect::Nothing | Effect::Read(_) | Effect::Reach(_) | Effect::Input(_) => Ok(None),
             Effect::Outside(name) => {
                 blocking(move || journal.begin_command(author, &name, &Footprint::default(), &cancel)).await.map(Some)
             }
@@ -151,14 +151,19 @@ impl Checkout {
     async fn follow_job(&self, mut recording: Recording, job: &str) -> usize {
         let checked = blocking(move || Ok((recording.checkpoint(), recording))).await;
         let Ok((changed, recording)) = checked else { return 0 };
-        let ended = self.shell.job_ended(job);
+        self.after_job(job, |_| async { _ = finish(recording).await });
+        counted(changed)
+    }
+
+    /// Shutting down waits for `work`.
+    pub(crate) fn after_job<F>(&self, job: &str, work: impl FnOnce(Option<JobInfo>) -> F + Send + 'static)
+    where
+        F: Future<Output = ()> + Send,
+    {
+        let ended = self.shell.jobs.ended(job);
         let mut followers = self.followers.lock();
         while followers.try_join_next().is_some() {}
-        followers.spawn(async move {
-            ended.await;
-            finish(recording).await;
-        });
-        counted(changed)
+        followers.spawn(async move { work(ended.await).await });
     }
 }
 

@@ -42,6 +42,9 @@ pub enum Event {
         #[ts(as = "Option<Vec<String>>", optional)]
         images: Vec<String>,
     },
+    /// A job has ended, so the last turn goes on. Another `finished` follows.
+    #[non_exhaustive]
+    Woken {},
     /// What the user said to steer the turn, as the model gets it.
     #[non_exhaustive]
     Steered {

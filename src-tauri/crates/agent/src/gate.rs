@@ -1,7 +1,7 @@
 //! The one way to a side effect: policy decides, then the user if need be, and what passes runs while the journal records.
 
 use async_trait::async_trait;
-use belay_base::{ApprovalReason, ChatId, Error, ErrorCode, Result, TurnId, new_id};
+use belay_base::{ApprovalReason, ChatId, Error, ErrorCode, PartNote, Result, TurnId, new_id};
 use belay_journal::{Author, Coverage};
 use belay_shell::Access;
 use belay_tools::{CommandPlan, Effect, Reach};
@@ -12,7 +12,7 @@ use crate::approval::{Approval, CommandApproval, Subject};
 use crate::bus::Bus;
 use crate::checkout::{Checkout, Recorded, WithJob};
 use crate::hooks::HookPermission;
-use crate::policy::{Judgement, Mode, Permissions, Policy, Verdict};
+use crate::policy::{Judgement, LEVELS, Mode, Permissions, Policy, Verdict};
 
 pub(crate) struct Gate<'a> {
     pub checkout: &'a Checkout,
@@ -52,6 +52,11 @@ pub(crate) trait Observer: Sync {
         Ok(())
     }
 }
+
+/// For what belongs to no call of a chat.
+pub(crate) struct Unlogged;
+
+impl Observer for Unlogged {}
 
 pub(crate) enum Decision {
     Allowed {
@@ -111,8 +116,11 @@ impl Gate<'_> {
             _ => {}
         }
         let coverage = self.coverage(request.effect, &judgement).await?;
-        if !coverage.at_risk.is_empty() {
-            let paths: Vec<_> = coverage.at_risk.iter().map(|uncovered| uncovered.path.as_str()).collect();
+        let mut paths: Vec<_> = coverage.at_risk.iter().map(|uncovered| uncovered.path.as_str()).collect();
+        if judgement.parts.iter().any(|part| part.notes.contains(&PartNote::DeletesCovered)) {
+            paths.extend(coverage.repositories.iter().map(String::as_str));
+        }
+        if !paths.is_empty() {
             judgement = judgement.ask_anyway(ApprovalReason::UndoCannotCover { paths: paths.join(", ") });
         }
         if let Some(refusal) = judgement.refusal {
@@ -174,9 +182,10 @@ impl Gate<'_> {
 
     fn subject(&self, arguments: &Value, effect: &Effect, judgement: &Judgement, sandbox: bool) -> Subject {
         match effect {
-            Effect::Nothing | Effect::Outside(_) => Subject::Call { arguments: arguments.clone() },
-            Effect::Reach(Reach { url, host, private }) => {
-                Subject::Web { url: url.clone(), host: host.clone(), private: *private, arguments: arguments.clone() }
+            Effect::Nothing | Effect::Outside(_) | Effect::Input(_) => Subject::Call { arguments: arguments.clone() },
+            Effect::Reach(reach) => {
+                let Reach { url, host, private, command, .. } = reach.clone();
+                Subject::Web { url, host, private, arguments: arguments.clone(), command }
             }
             Effect::Read(paths) => {
                 Subject::Read { paths: paths.iter().map(|path| path.display().to_string()).collect() }
@@ -198,11 +207,8 @@ impl Gate<'_> {
             background: plan.background,
             parts: judgement.parts.clone(),
             access: judgement.access,
-            access_choices: if fixed {
-                vec![judgement.access]
-            } else {
-                vec![Access::Default, Access::Network, Access::Full]
-            },
+            access_choices: if fixed { vec![judgement.access] } else { LEVELS.into() },
+            rules_by_access: judgement.rules_by_access.clone(),
             offers_read_only_switch: judgement.offers_read_only_switch,
             also_writes: self.checkout.shell.writable().iter().map(|folder| folder.display().to_string()).collect(),
             not_covered: Vec::new(),

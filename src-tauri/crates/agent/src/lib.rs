@@ -18,6 +18,8 @@ mod extensions;
 mod first_times;
 mod gate;
 mod hooks;
+mod host_gate;
+mod job_news;
 mod log;
 mod loops;
 mod message_hooks;

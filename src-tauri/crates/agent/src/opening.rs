@@ -19,6 +19,8 @@ pub enum Opening {
     GoOn,
     /// The user runs an earlier command again, with more access.
     Rerun { call_id: CallId, access: Access },
+    /// A job has ended, so the turn that ended with this entry goes on, unless something has happened since.
+    Woken { after: Option<EntryId> },
     /// The model's own words, which start a sub-task.
     Task(String),
 }
@@ -79,6 +81,11 @@ impl Opener<'_> {
                 self.begin(format!("Run that command again with {access} access."), Vec::new(), None)?;
                 self.log.append_blocking(Entry::unfinished(Block::Call(call)))?;
                 Ok(Some(Opened { approved, ..Opened::default() }))
+            }
+            Opening::Woken { after } if after != self.log.head => Ok(None),
+            Opening::Woken { .. } => {
+                self.log.emit(Event::Chat { id: self.log.chat_id.to_string() });
+                self.log.append_blocking(Entry::Woken {}).map(|()| Some(Opened::default()))
             }
             Opening::Task(text) => {
                 let for_model = format!("{}\n{text}", prompt::from_belay(prompt::TASK));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use belay_base::{ChatId, Error, ErrorCode, Notice, Result};
-use belay_journal::{Journal, UndoOutcome};
+use belay_journal::{Commits, Journal, UndoOutcome};
 
 use crate::branches::TurnTree;
 use crate::event::EntryId;
@@ -137,6 +137,13 @@ impl Idle {
         let changes = journal.net_changes(&self.0.chat_id, self.0.history.last_news)?;
         self.0.append_blocking(Entry::TookBack { text: prompt::took_back(&changes) })?;
         self.0.append_blocking(notice(prompt::list(&paths)))
+    }
+
+    pub fn tell_of_commits(&mut self, Commits { branch, tip, subjects, .. }: &Commits) -> Result<()> {
+        let count = subjects.len();
+        self.0
+            .append_blocking(Entry::note(&format!("The user took back your last commits on {branch:?}: {count}.")))?;
+        self.0.append_blocking(Notice::CommitsUndone { branch: branch.clone(), commit: tip.clone() })
     }
 
     fn tell_what_stayed(&mut self, files: &UndoOutcome) -> Result<()> {

@@ -17,7 +17,7 @@ impl Touched {
     pub fn add(&mut self, files: &FileSystemService, arguments: &Value, effect: &Effect) {
         let named = arguments["path"].as_str().and_then(|path| files.resolve_dir(path).ok());
         let folders: Vec<&Path> = match effect {
-            Effect::Nothing | Effect::Outside(_) | Effect::Reach(_) => Vec::new(),
+            Effect::Nothing | Effect::Outside(_) | Effect::Reach(_) | Effect::Input(_) => Vec::new(),
             Effect::Read(paths) => paths.iter().filter_map(|path| path.parent()).collect(),
             Effect::Edit(changes) => changes.iter().filter_map(|change| change.path.parent()).collect(),
             Effect::Command(plan) => vec![&plan.cwd],

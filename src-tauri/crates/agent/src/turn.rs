@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use belay_base::{ChatId, Error, ErrorCode, Notice, Result, blocking};
+use belay_shell::Awaited;
 use belay_tools::Context;
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
@@ -12,6 +13,7 @@ use crate::calls::{CallTools, answer_open_calls};
 use crate::chat_tools::{self, ChatAccess};
 use crate::compaction::{Compactor, DEFAULT_WINDOW, Shortened, Window};
 use crate::event::{Event, Finish};
+use crate::job_news;
 use crate::log::{Entry, Writer};
 use crate::message_hooks::MessageHooks;
 use crate::opening::{Opened, Opener, Opening};
@@ -49,12 +51,20 @@ impl Turn {
         Ok(Some(Self { log, context, opened, tools, touched: Mutex::default(), condense, declared_window: None }))
     }
 
+    pub fn context(&self) -> TurnContext {
+        self.context.clone()
+    }
+
     pub async fn run(mut self) -> Finish {
         let saving = self.log.keep_saving();
         let outcome = match self.take_steps().await {
             Err(error) if error.code == ErrorCode::Cancelled => Ok(Finish::Stopped),
             outcome => outcome,
         };
+        if self.context.options.outlasts_jobs && !self.is_sub_task() {
+            // If the log fails, it does so again for the turn's end, which says so.
+            let _ = job_news::stop_all(&self.context.checkout.shell, &mut self.log).await;
+        }
         saving.end().await;
         let failure = outcome.as_ref().err().map(|error| error.code);
         let (chat, log) = (self.log.chat_id.to_string(), self.log);
@@ -82,12 +92,27 @@ impl Turn {
             if self.context.has_step_left() && self.take_steering().await? {
                 headway.forget_loops();
             } else if let Some(finish) = finish {
+                if finish == Finish::Done && self.wait_for_a_job().await? {
+                    continue;
+                }
                 if finish != Finish::Done || self.is_sub_task() || self.hooks().may_stop(held_stops).await? {
                     return Ok(finish);
                 }
                 held_stops += 1;
             }
         }
+    }
+
+    /// True if one has ended. Any other turn ends, and is woken then.
+    async fn wait_for_a_job(&mut self) -> Result<bool> {
+        let (shell, chat_id) = (self.context.checkout.shell.clone(), self.log.chat_id.clone());
+        if !self.context.options.outlasts_jobs && !self.is_sub_task() {
+            return Ok(false);
+        }
+        if job_news::awaited(&shell, &chat_id).await? == Awaited::Running {
+            self.log.append(Notice::WaitingForJob).await?;
+        }
+        job_news::wait(&shell, &chat_id, &self.context.cancel).await
     }
 
     async fn begin(&mut self) -> Result<()> {

@@ -29,6 +29,8 @@ pub struct TurnOptions {
     pub max_steps: u32,
     pub retries: u32,
     pub spending_limit_usd: Option<f64>,
+    /// The host ends with the turn, so the turn itself waits for jobs, and stops those that are left.
+    pub outlasts_jobs: bool,
     pub extensions: Arc<Extensions>,
     /// The one part that can change in mid-turn, as when the user answers "always allow".
     pub permissions: Arc<RwLock<Permissions>>,

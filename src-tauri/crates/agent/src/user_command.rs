@@ -11,21 +11,18 @@ use tokio_util::sync::CancellationToken;
 
 use crate::bus::Bus;
 use crate::checkout::Checkout;
-use crate::gate::{Gate, GateRequest, Observer, Performed};
+use crate::gate::{Gate, GateRequest, Performed, Unlogged};
+use crate::host_gate::HostGate;
 use crate::policy::{Mode, Permissions};
-
-struct Unlogged;
-
-impl Observer for Unlogged {}
 
 pub async fn run_for_user(
     plan: CommandPlan,
-    checkout: &Checkout,
+    checkout: &Arc<Checkout>,
     permissions: Permissions,
-    bus: &Bus,
+    bus: &Arc<Bus>,
     cancel: &CancellationToken,
 ) -> Result<Captured> {
-    let plan = Arc::new(plan);
+    let (plan, hosts) = (Arc::new(plan), HostGate::of_user(checkout, bus, permissions.clone()));
     let effect = Effect::Command(plan.clone());
     let gate = Gate {
         checkout,
@@ -41,7 +38,7 @@ pub async fn run_for_user(
     let request =
         GateRequest { tool: EXECUTE_COMMAND, arguments: &Value::Null, effect: &effect, approved: None, by_hook: None };
     let run = |access| async move {
-        Ok((plan.capture(&checkout.shell, &checkout.files, access, cancel.clone()).await?, None))
+        Ok((plan.capture(&checkout.shell, &checkout.files, access, hosts, cancel.clone()).await?, None))
     };
     match gate.perform(request, Author::user(), run).await? {
         Performed::Ran(recorded) => recorded.outcome,

@@ -38,6 +38,9 @@ pub enum Command {
         /// Undo this turn and all after it, counted from 1 [default: the last]
         #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
         turn: Option<u32>,
+        /// Take back those turns' commits too, if nothing was pushed or built on them
+        #[arg(long)]
+        commits: bool,
         #[command(flatten)]
         chosen: Chosen,
     },
@@ -81,6 +84,8 @@ pub enum Command {
         /// Where the folder was
         old_path: PathBuf,
     },
+    /// Say what works on this machine, and how to mend the rest
+    Doctor,
     /// Answer the window's requests as JSON-RPC, one message a line on standard input and output
     Serve,
 }
@@ -139,6 +144,9 @@ pub struct Run {
     /// Run commands that start with these words unasked
     #[arg(long, value_name = "PREFIX")]
     allow: Vec<String>,
+    /// Let commands and the web tools reach this host unasked, as in `*.example.com`
+    #[arg(long, value_name = "HOST")]
+    allow_host: Vec<String>,
     /// Let the workspace's .belay/settings.json apply
     #[arg(long)]
     trust: bool,
@@ -173,6 +181,7 @@ impl Command {
             | Self::Restore { .. }
             | Self::Relink { .. }
             | Self::Budget { .. }
+            | Self::Doctor
             | Self::Serve => false,
         }
     }
@@ -211,9 +220,10 @@ impl Run {
         let mut request = Request::new(&self.prompt);
         request.mode = self.mode;
         request.allow = self.allow.iter().cloned().map(Rule::Prefix).collect();
+        request.allow.extend(self.allow_host.iter().cloned().map(|host| Rule::Host { host }));
         request.max_steps = self.max_steps;
         request.retries = self.retries;
-        request.leaves_queue = true;
+        (request.leaves_queue, request.outlasts_jobs) = (true, true);
         request
     }
 }

@@ -46,6 +46,9 @@ fn describe(approval: &Approval) -> String {
             let numbered = options.iter().enumerate().map(|(at, option)| format!("\n  {}. {option}", at + 1));
             return [question.clone()].into_iter().chain(numbered).collect();
         }
+        Subject::Web { url, command: Some(command), .. } => {
+            format!("Let this chat's commands reach {url}? This one waits for it:\n  {command}")
+        }
         Subject::Read { paths, .. } => format!("Let the model read {}?", paths.join(", ")),
         other => format!("Let the model call {}?\n  {}", approval.tool, serde_json::json!(other)),
     };

@@ -11,7 +11,7 @@ mod undo;
 use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
-use belay_engine::{Chat, Engine, Error, ErrorCode, Options, Result, Workspace};
+use belay_engine::{Chat, Engine, Error, ErrorCode, Finding, Options, Result, Workspace};
 use clap::Parser;
 
 use crate::args::{Args, Command, Place, WhichChat};
@@ -52,7 +52,9 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Run(args) => run::run(&engine, *args).await,
         Command::Chats { place, json } => list_chats(&engine, &place.open(&engine).await?, json),
         Command::Changes { chat, json } => undo::changes(&chat.open(&engine).await?, json).await,
-        Command::Undo { chat, turn, chosen } => undo::undo(&chat.open(&engine).await?, turn, &chosen).await,
+        Command::Undo { chat, turn, commits, chosen } => {
+            undo::undo(&chat.open(&engine).await?, turn, commits, &chosen).await
+        }
         Command::Redo { chat, chosen } => undo::redo(&chat.open(&engine).await?, &chosen).await,
         Command::History { place, path, json } => {
             history::list(&engine, &place.open(&engine).await?, &path, json).await
@@ -60,6 +62,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Restore { place, path, version } => {
             history::restore(&place.open(&engine).await?, &path, &version).await
         }
+        Command::Doctor => doctor(&engine).await,
         Command::Serve => serve(&engine).await,
         Command::Budget { accept } => history::budget(&engine, accept).await,
         Command::Relink { place, old_path } => {
@@ -77,6 +80,16 @@ async fn serve(engine: &Engine) -> Result<u8> {
         served = belay_protocol::serve(engine, input, tokio::io::stdout()) => served.map(|()| 0),
         () = interrupt => Ok(run::INTERRUPTED),
     }
+}
+
+/// Fails only without a sandbox or with a mistake in the settings, since Belay works well without the rest.
+async fn doctor(engine: &Engine) -> Result<u8> {
+    let findings = engine.examine().await?;
+    for Finding { subject, works, text, .. } in &findings {
+        line(format_args!("{:<4} {subject}: {}", if *works { "ok" } else { "NO" }, text.replace('\n', "\n     ")));
+    }
+    let is_serious = |finding: &Finding| !finding.works && ["sandbox", "settings"].contains(&finding.subject.as_str());
+    Ok(if findings.iter().any(is_serious) { FAILED } else { 0 })
 }
 
 fn list_chats(engine: &Engine, workspace: &Workspace, json: bool) -> Result<u8> {

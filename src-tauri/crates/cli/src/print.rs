@@ -4,7 +4,7 @@ use std::fmt::Display as Printable;
 use std::io::{self, ErrorKind, Write};
 use std::sync::OnceLock;
 
-use belay_engine::{Display, Ending, Event, FileDiff, Finish, LineKind, Notice, Todo, TodoStatus};
+use belay_engine::{Access, Display, Ending, Event, FileDiff, Finish, LineKind, Notice, Todo, TodoStatus};
 
 /// Why standard output could not be written.
 static LOST: OnceLock<io::Error> = OnceLock::new();
@@ -121,12 +121,15 @@ fn words_for(event: &Event) -> Option<String> {
         Event::ToolResult { display: Some(Display::Edited { diffs, .. }), .. } => {
             format!("  {}", diffs.iter().map(counts).collect::<Vec<_>>().join(", "))
         }
-        Event::ToolResult { display: Some(Display::Command(run)), .. } => match run.ending {
-            Ending::Exited { code } => format!("  exit status {code}"),
-            Ending::TimedOut { seconds } => format!("  ended after {seconds} s"),
-            Ending::Running => "  goes on as a job".into(),
-            _ => "  stopped".into(),
-        },
+        Event::ToolResult { display: Some(Display::Command(run)), .. } => {
+            let ending = match run.ending {
+                Ending::Exited { code } => format!("  exit status {code}"),
+                Ending::TimedOut { seconds } => format!("  ended after {seconds} s"),
+                Ending::Running => "  goes on as a job".into(),
+                _ => "  stopped".into(),
+            };
+            if run.access > Access::Default { format!("{ending}, with {} access", run.access) } else { ending }
+        }
         Event::Retry { attempt, max_attempts, wait_ms, message, .. } => {
             format!("{message} Trying again in {} s ({attempt} of {max_attempts}).", wait_ms.div_ceil(1000))
         }

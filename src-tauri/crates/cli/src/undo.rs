@@ -25,18 +25,24 @@ pub async fn changes(chat: &Chat, json: bool) -> Result<u8> {
     Ok(0)
 }
 
-pub async fn undo(chat: &Chat, turn: Option<u32>, chosen: &Chosen) -> Result<u8> {
+pub async fn undo(chat: &Chat, turn: Option<u32>, commits: bool, chosen: &Chosen) -> Result<u8> {
     let span = turn.map_or(Span::LastTurn, Span::Since);
     let preview = chat.preview_undo(span, choices(chosen)).await?;
-    if preview.files.is_empty() {
+    if preview.files.is_empty() && preview.commits.is_none() {
         let title = in_one_line(&chat.title()?);
         remark(format_args!(
             "There is nothing to undo there, in the chat \"{title}\". `--turn N` goes further back, and `--chat ID` to another."
         ));
     }
     warn(&preview);
+    if let Some(offer) = preview.commits.as_ref().filter(|_| !commits || chosen.dry_run) {
+        let subjects = in_one_line(&offer.subjects.join("; "));
+        remark(format_args!("`--commits` takes back these commits on {} too: {subjects}", offer.branch));
+    }
     if !chosen.dry_run {
-        return Ok(report(&chat.undo(span, choices(chosen)).await?));
+        let mut choices = choices(chosen);
+        choices.commits = commits;
+        return Ok(report(&chat.undo(span, choices).await?));
     }
     show(&preview, async |path| chat.review(span, path).await).await
 }
@@ -71,7 +77,9 @@ fn warn(preview: &UndoPreview) {
             "That was done on the branch {then}, and git is now on {now}. This changes the files of {now}."
         ));
     }
-    if let Some(command) = preview.files.iter().find_map(|file| file.moved_head.as_ref()) {
+    if let Some(command) =
+        preview.files.iter().find_map(|file| file.moved_head.as_ref()).filter(|_| preview.commits.is_none())
+    {
         remark(format_args!(
             "Git's HEAD moved while `{}` ran. Undo puts back the files, not HEAD.",
             in_one_line(command)
@@ -155,6 +163,10 @@ fn report(outcome: &UndoOutcome) -> u8 {
     }
     for path in &outcome.restored {
         line(format_args!("restored {}", in_one_line(path)));
+    }
+    if let Some(commits) = &outcome.commits {
+        let (count, branch, tip) = (commits.subjects.len(), &commits.branch, &commits.tip);
+        line(in_one_line(&format!("took back commits on {branch}: {count}, the newest of which was {tip}")));
     }
     for skipped in &outcome.skipped {
         let why = explain(skipped.reason, &skipped.path, skipped.because_of.as_deref());

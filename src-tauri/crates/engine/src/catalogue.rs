@@ -101,7 +101,7 @@ impl Catalogue<'_> {
         let _idle = self.0.store.lock_idle(chat_id)?;
         self.database().write(true, |connection| {
             let transaction = connection.transaction()?;
-            for table in ["said", "queue", "underway", "entries"] {
+            for table in ["said", "queue", "underway", "job_ends", "entries"] {
                 let family = "SELECT id FROM chats WHERE ?1 IN (id, parent)";
                 transaction.execute(&format!("DELETE FROM {table} WHERE chat_id IN ({family})"), [chat_id.as_str()])?;
             }

@@ -1,13 +1,14 @@
 //! Reviewing a chat's changes, and taking them back.
 
 use belay_agent::{ChatBranch, Idle, Rewind, Turns};
-use belay_base::{Notice, Result, blocking};
+use belay_base::{Error, ErrorCode, Notice, Result, blocking};
 use belay_journal::{
     BranchChange, ChangedFile, Choices, FileReview, Journal, JournalStatus, Selection, UndoOutcome, UndoPreview,
 };
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::commits::TakeBack;
 use crate::configuration::undo_limits;
 use crate::{Chat, Workspace};
 
@@ -89,28 +90,32 @@ impl Chat {
     }
 
     pub async fn preview_undo(&self, span: Span, choices: Choices) -> Result<UndoPreview> {
-        self.look(span, move |journal, selection| journal.preview_undo(selection, &choices)).await
+        let mut preview = self.look(span, move |journal, selection| journal.preview_undo(selection, &choices)).await?;
+        preview.commits = self.commits(span).await?.map(|offer| offer.commits);
+        Ok(preview)
     }
 
     /// Takes back the changes to files, around the user's later edits. Fails with `chat_busy` during a turn.
     pub async fn undo(&self, span: Span, choices: Choices) -> Result<UndoOutcome> {
-        self.act(move |journal, chat, id| {
+        let commits = self.chosen_commits(span, choices.commits).await?;
+        let undone = self.act(move |journal, chat, id| {
             let outcome = journal.undo(&select(id, &chat.turns()?, span)?, &choices, chat.head())?;
             chat.tell(|paths| Notice::Undone { paths }, &outcome, journal).map(|()| outcome)
-        })
-        .await
+        });
+        self.take_back(commits, undone.await?).await
     }
 
     /// Makes the chat end just before `turn`, so that the next message forks it there.
     /// With `files`, the changes of that turn and all later ones are undone too.
     pub async fn rewind(&self, turn: u32, files: Option<Choices>) -> Result<UndoOutcome> {
-        self.act(move |journal, chat, id| {
+        let commits = self.chosen_commits(Span::Since(turn), files.as_ref().is_some_and(|it| it.commits)).await?;
+        let rewound = self.act(move |journal, chat, id| {
             let selection = select(id, &chat.turns()?, Span::Since(turn))?;
             let outcome =
                 files.map(|choices| journal.undo(&selection, &choices, chat.head())).transpose()?.unwrap_or_default();
             chat.rewind(turn, &outcome).map(|()| outcome)
-        })
-        .await
+        });
+        self.take_back(commits, rewound.await?).await
     }
 
     pub async fn preview_redo(&self, choices: Choices) -> Result<UndoPreview> {
@@ -154,6 +159,32 @@ impl Chat {
     /// Changes no file.
     pub fn open_branch(&self, id: i64) -> Result<()> {
         self.engine.0.chats.hold(&self.id)?.open_branch(id)
+    }
+
+    async fn commits(&self, span: Span) -> Result<Option<TakeBack>> {
+        let moves = self.look(span, |journal, selection| journal.head_moves(selection)).await?;
+        Ok(if moves.is_empty() { None } else { self.workspace().await?.commits_of(&moves).await })
+    }
+
+    /// Fails before anything changes if they are wanted and can't go.
+    async fn chosen_commits(&self, span: Span, are_wanted: bool) -> Result<Option<TakeBack>> {
+        if !are_wanted {
+            return Ok(None);
+        }
+        let message = "No commit can be taken back: these turns made none, or git has moved on, or they were pushed. \
+                       Undo the files alone.";
+        self.commits(span).await?.map(Some).ok_or_else(|| Error::new(ErrorCode::Conflict, message))
+    }
+
+    /// The files have gone back by now, so a failure is part of the outcome.
+    async fn take_back(&self, commits: Option<TakeBack>, mut outcome: UndoOutcome) -> Result<UndoOutcome> {
+        let Some(commits) = commits else { return Ok(outcome) };
+        if let Err(error) = self.workspace().await?.take_back(&commits).await {
+            outcome.failures.push(error);
+            return Ok(outcome);
+        }
+        outcome.commits = Some(commits.commits.clone());
+        self.act(move |_, chat, _| chat.tell_of_commits(&commits.commits).map(|()| outcome)).await
     }
 
     async fn look<T: Send + 'static>(

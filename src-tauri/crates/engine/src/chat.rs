@@ -1,7 +1,7 @@
 use belay_agent::policy::Mode;
 use belay_agent::{ChatPlace, Chats, Event, Opening, Page, Transcript};
 use belay_base::{ChatId, ErrorCode, Result, blocking};
-use belay_shell::Access;
+use belay_shell::{Access, JobInfo};
 
 use crate::attachments::parts;
 use crate::{Engine, ModelChoice, Request, Workspace};
@@ -87,6 +87,12 @@ impl Chat {
     pub fn set_model(&self, model: Option<&ModelChoice>, effort: Option<&str>) -> Result<()> {
         self.engine.check_own_model(model, effort)?;
         self.engine.catalogue().set_model(&self.id, model, effort)
+    }
+
+    /// The jobs of the chat and its sub-tasks that have ended, also before a restart, and those of its workspace.
+    pub async fn jobs(&self) -> Result<Vec<JobInfo>> {
+        let workspace = self.workspace().await?;
+        self.with_chats(move |chats, chat_id| Ok([workspace.jobs(), chats.store.ended_jobs(chat_id)?].concat())).await
     }
 
     pub async fn transcript(&self) -> Result<Transcript> {

@@ -59,7 +59,12 @@ impl Chat {
 
     /// A deleted chat is out of lists and searches, and otherwise whole. Deleting fails with `chat_busy` during a turn.
     pub fn set_deleted(&self, deleted: bool) -> Result<()> {
-        self.engine.catalogue().set_deleted(&self.id, deleted)
+        self.engine.catalogue().set_deleted(&self.id, deleted)?;
+        if deleted {
+            // No job wakes it now.
+            self.stop();
+        }
+        Ok(())
     }
 
     /// Removes the chat and its sub-tasks for good. The journal keeps its copies of files.

@@ -73,7 +73,7 @@ impl Checkouts {
         let _changing = self.changing.lock().await;
         for unused in self.take_unused(kept) {
             unused.shut_down().await;
-            if !unused.checkout.shell.jobs().is_empty() {
+            if !unused.checkout.shell.jobs.list().is_empty() {
                 self.closed_shells.lock().insert(unused.key(), unused.checkout.shell.clone());
             }
         }
@@ -121,7 +121,7 @@ impl Checkouts {
 
 impl OpenCheckout {
     pub fn has_running_jobs(&self) -> bool {
-        self.checkout.shell.jobs().iter().any(|job| job.ending == Ending::Running)
+        self.checkout.shell.jobs.list().iter().any(|job| job.ending == Ending::Running)
     }
 
     fn key(&self) -> (ProjectId, PathBuf) {

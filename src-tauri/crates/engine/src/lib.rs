@@ -15,8 +15,10 @@ mod changes;
 mod chat;
 mod chat_list;
 mod checkouts;
+mod commits;
 mod configuration;
 mod custom;
+mod doctor;
 mod drafts;
 mod encodings;
 mod engine;
@@ -50,8 +52,8 @@ pub use belay_agent::{
 };
 pub use belay_base::{ApprovalReason, Error, ErrorCode, Hazard, Notice, PartNote, Refusal, Result};
 pub use belay_journal::{
-    BranchChange, BudgetPreview, ChangedFile, Choices, EntryKind, FileReview, FileVersion, HistoryFile, JournalStatus,
-    Moved, Origin, Reason, Skipped, Uncovered, UndoOutcome, UndoPreview, Undoable,
+    BranchChange, BudgetPreview, ChangedFile, Choices, Commits, EntryKind, FileReview, FileVersion, HistoryFile,
+    JournalStatus, Moved, Origin, Reason, Skipped, Uncovered, UndoOutcome, UndoPreview, Undoable,
 };
 pub use belay_llm::{Account, ModelInfo, Provider, ProviderInfo};
 pub use belay_shell::{Access, Ending, JobInfo, JobOutput};
@@ -63,6 +65,7 @@ pub use changes::{Changes, Span};
 pub use chat::Chat;
 pub use configuration::{Plugin, SkillInfo, SkillOrigin, SlashCommand, Trust, TrustEffect, TrustEffectKind};
 pub use custom::CustomTool;
+pub use doctor::Finding;
 pub use drafts::Draft;
 pub use engine::Engine;
 pub use export::ExportFormat;

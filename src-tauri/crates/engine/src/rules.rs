@@ -109,8 +109,7 @@ fn granted_rules(approval: &Approval, answer: &Answer) -> Result<Vec<Rule>> {
         return Err(Error::new(ErrorCode::InvalidArguments, message));
     }
     // A level that was forced, as by a missing sandbox, is not one that the user chose to grant for good.
-    let chosen = command.access_choices.len() > 1;
-    Ok(rules.map(|rule| if chosen { rule.with_access(access) } else { rule }).collect())
+    Ok(command.rules_by_access.get(&access).cloned().unwrap_or_else(|| rules.collect()))
 }
 
 fn settings_path(scope: Scope, project: &ProjectId, list: RuleList) -> Vec<&str> {

@@ -23,6 +23,8 @@ pub struct AppState {
     pub user_home: Option<String>,
     /// Commands can be sandboxed on this machine.
     pub sandbox: bool,
+    /// If not: the cause, and the cure.
+    pub sandbox_problem: Option<String>,
     pub model: Option<ModelChoice>,
     pub default_mode: Mode,
     /// `model` was given at the start, and holds in place of the settings' until another is selected.
@@ -37,7 +39,7 @@ pub struct AppState {
 impl Engine {
     /// For a host that shows `workspace`, or none.
     pub async fn state_for(&self, workspace: Option<Workspace>) -> Result<AppState> {
-        let (engine, sandbox) = (self.clone(), belay_shell::has_sandbox().await);
+        let (engine, sandbox_problem) = (self.clone(), belay_shell::sandbox_problem().await);
         blocking(move || {
             let settings = engine.0.settings.read();
             let problem = match &workspace {
@@ -52,7 +54,8 @@ impl Engine {
                 missing: engine.missing_workspaces()?,
                 tour,
                 user_home: std::env::home_dir().map(|home| home.display().to_string()),
-                sandbox,
+                sandbox: sandbox_problem.is_none(),
+                sandbox_problem,
                 model: if tour { Some(ModelChoice::new("tour", "script")) } else { engine.model(&settings).ok() },
                 default_mode: settings.default_mode,
                 model_is_for_this_run: engine.0.chosen_at_start.lock().is_some(),

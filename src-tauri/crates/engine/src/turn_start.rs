@@ -34,6 +34,8 @@ pub struct Request {
     pub keeps_own_model: bool,
     /// Messages that are queued during the turn wait for the user. For a host that ends with the turn.
     pub leaves_queue: bool,
+    /// Also for such a host: the turn waits for the jobs whose end the model waits for, and stops the others.
+    pub outlasts_jobs: bool,
 }
 
 impl Request {
@@ -132,6 +134,7 @@ impl Workspace {
             max_steps: request.max_steps.unwrap_or(preferences.max_steps),
             retries: request.retries.or(settings.retries).unwrap_or(DEFAULT_RETRIES),
             spending_limit_usd: preferences.spending_limit_usd,
+            outlasts_jobs: request.outlasts_jobs,
             extensions: Arc::new(extensions),
             permissions: self.open.permissions.clone(),
         })

@@ -154,15 +154,20 @@ impl Workspace {
     }
 
     pub fn jobs(&self) -> Vec<JobInfo> {
-        self.checkout.shell.jobs()
+        self.checkout.shell.jobs.list_with_ports()
     }
 
     pub fn job_output(&self, id: &str) -> Result<JobOutput> {
-        self.checkout.shell.job_output(id)
+        self.checkout.shell.jobs.output(id)
     }
 
     pub async fn stop_job(&self, id: &str) -> Result<()> {
-        self.checkout.shell.stop_job(id).await
+        self.checkout.shell.jobs.stop(id).await
+    }
+
+    /// The address at which the user's browser reaches one of a job's `ports`, for as long as the job runs.
+    pub async fn open_job_port(&self, id: &str, port: u16) -> Result<String> {
+        Ok(format!("http://localhost:{}/", self.checkout.shell.open_port(id, port).await?))
     }
 
     /// The `additionalDirectories` in the user's settings that apply here, as they are written.

@@ -65,7 +65,8 @@ fn copy_history(store: &Store) -> Result<()> {
     // A command left open is settled against its own snapshot, which stays behind.
     store.execute(
         "INSERT INTO main.actions SELECT id + ?1, kind, chat_id, turn_id, call_id, command, at,
-         is_open AND command IS NULL, head, moved_head, footprint, branch, chat_head, settled_to + ?2 FROM old.actions",
+         is_open AND command IS NULL, head, moved_head, footprint, branch, chat_head, settled_to + ?2, head_after
+         FROM old.actions",
         [actions, changes],
     )?;
     let shifted =

@@ -8,6 +8,7 @@
 mod adopt;
 mod budget;
 mod copies;
+mod head_moves;
 mod history;
 mod journal;
 mod kept_by_text;
@@ -28,6 +29,7 @@ mod undo;
 mod writing;
 
 pub use budget::{BudgetPreview, accept_budget, preview_budget};
+pub use head_moves::{Commits, HeadMove, commits};
 pub use history::{FileVersion, HistoryFile, Origin};
 pub use journal::{Journal, JournalStatus, Limits};
 pub use listing::{BranchChange, ChangedFile, EntryKind, Moved, Reason, Skipped, UndoOutcome, UndoPreview, Undoable};

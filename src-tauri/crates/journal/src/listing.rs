@@ -122,6 +122,9 @@ pub struct UndoPreview {
     pub branch: Option<BranchChange>,
     /// The turns of the chat that a redo would bring back.
     pub turns: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub commits: Option<crate::Commits>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
@@ -138,6 +141,10 @@ pub struct UndoOutcome {
     pub conflicts: Vec<String>,
     pub not_covered: Vec<String>,
     pub failures: Vec<Error>,
+    /// Those that were taken back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub commits: Option<crate::Commits>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::Author;
 use crate::state::{Known, path_bytes, path_from};
 
-const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql"), include_str!("schema_2.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql"), include_str!("schema_2.sql"), include_str!("schema_3.sql")];
 /// More than there are.
 const CACHED_STATEMENTS: usize = 100;
 
@@ -144,8 +144,8 @@ impl Store {
 
     /// `head` and `branch` are git's, as of now.
     pub fn note_head(&self, action: i64, head: Option<String>, branch: Option<String>) -> Result<()> {
-        let sql =
-            "UPDATE actions SET moved_head = coalesce(head != ?, 0), branch = ? WHERE id = ? AND kind = 'command'";
+        let sql = "UPDATE actions SET moved_head = coalesce(head != ?1, 0), head_after = ?1, branch = ?2
+                   WHERE id = ?3 AND kind = 'command'";
         self.execute(sql, params![head, branch, action])
     }
 

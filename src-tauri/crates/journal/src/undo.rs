@@ -33,7 +33,7 @@ impl Journal {
             files: list(&locked, &plans, Scope::Undo)?,
             not_covered: if ran_commands { self.not_covered() } else { Vec::new() },
             branch: branch_change(&locked, &steps),
-            turns: 0,
+            ..UndoPreview::default()
         })
     }
 

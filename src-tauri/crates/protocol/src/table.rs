@@ -46,6 +46,8 @@ protocol! {
         blocking job_list(Workspace, JobList {}) -> Vec<JobInfo>;
         blocking job_read(Workspace, JobRead { id: String }) -> JobOutput;
         async job_stop(Workspace, JobStop { id: String }) -> ();
+        /// The address at which this machine reaches a port of the job, for as long as that runs.
+        async job_open_port(Workspace, JobOpenPort { id: String, port: u16 }) -> String;
 
         // Workspaces.
         async app_state(Caller, GetAppState {}) -> AppState;
@@ -100,6 +102,8 @@ protocol! {
         blocking chat_set_unread(Chat, ChatSetUnread { unread: bool }) -> ();
         blocking chat_set_deleted(Chat, ChatSetDeleted { deleted: bool }) -> ();
         async chat_erase(Chat, ChatErase {}) -> ();
+        /// Those of its workspace, and then its own that have ended, also before a restart.
+        async chat_jobs(Chat, ChatJobs {}) -> Vec<JobInfo>;
         async chat_stats(Chat, ChatStats {}) -> Stats;
 
         // Changes, undo and history.

@@ -47,7 +47,7 @@ impl Updates {
         let changes_status = is_end
             || matches!(
                 update.envelope.event,
-                Event::User { .. } | Event::Approval { .. } | Event::ApprovalClosed { .. }
+                Event::User { .. } | Event::Woken { .. } | Event::Approval { .. } | Event::ApprovalClosed { .. }
             );
         let Some(id) = update.envelope.chat_id.clone().filter(|_| changes_status) else { return Ok(()) };
         let engine = self.engine.clone();

@@ -16,12 +16,18 @@ const ROUNDS: usize = 9;
 async fn main() {
     let (root, home) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let files = Arc::new(FileSystemService::open(root.path(), home.path()).unwrap());
-    let (shell, cancel) = (Shell::new(files.root(), home.path(), &[]), CancellationToken::new());
+    let (shell, cancel) = (Arc::new(Shell::new(files.root(), home.path(), &[])), CancellationToken::new());
     let run = async |command: &str| {
         let (access, cwd, files) = (Access::Default, files.root().into(), files.clone());
-        let launch = Launch { command: command.into(), cwd, access, needs: access, timeout_seconds: None, files };
-        let watch =
-            Waiting { chat_id: "", patience: Duration::MAX, max_bytes: 50_000, cancel: &cancel, on_output: &|_| {} };
+        let launch = Launch::new(command.into(), cwd, access, Default::default(), files, "");
+        let watch = Waiting {
+            chat_id: "",
+            patience: Duration::MAX,
+            until: None,
+            max_bytes: 50_000,
+            cancel: &cancel,
+            on_output: &|_| {},
+        };
         assert_eq!(shell.run(launch, watch).await.unwrap().ending, Ending::Exited { code: 0 });
     };
     run("true").await;

@@ -29,7 +29,7 @@ const SYSTEM_PATH: &str = "/usr/local/sbin /usr/local/bin /usr/sbin /usr/bin /sb
 
 pub(crate) async fn variables(secrets: &[String]) -> Variables {
     let own = own_variables(secrets);
-    let login = login::variables(&own).await;
+    let login = login::read_once(&own).await.variables.clone();
     let path = merged_path(path_of(&own), path_of(&login));
     let mut all: Variables = login.into_iter().chain(own).filter(|(name, _)| is_passed_on(name, secrets)).collect();
     all.extend(UNATTENDED.map(|(name, value)| (name.into(), value.into())));
@@ -37,6 +37,17 @@ pub(crate) async fn variables(secrets: &[String]) -> Variables {
         all.extend(path.map(|path| ("PATH".into(), path)));
     }
     all
+}
+
+/// What `functions.sh` printed in the login shell, if that is bash.
+pub(crate) async fn functions(secrets: &[String]) -> &'static [u8] {
+    &login::read_once(&own_variables(secrets)).await.functions
+}
+
+#[derive(Default)]
+struct Login {
+    variables: Variables,
+    functions: Vec<u8>,
 }
 
 fn is_passed_on(name: &OsStr, secrets: &[String]) -> bool {
@@ -95,8 +106,9 @@ pub(crate) fn shell_words(command: &str, variables: &mut Variables) -> Vec<OsStr
 
 #[cfg(windows)]
 mod login {
-    pub async fn variables(_own: &super::Variables) -> super::Variables {
-        super::Variables::new()
+    pub async fn read_once(_own: &super::Variables) -> &'static super::Login {
+        static NONE: super::Login = super::Login { variables: super::Variables::new(), functions: Vec::new() };
+        &NONE
     }
 }
 
@@ -109,16 +121,17 @@ mod login {
     use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
     use tokio::sync::OnceCell;
 
+    use super::Login;
     use crate::process::{Program, Tree, Variables};
 
     const LIMIT: Duration = Duration::from_secs(10);
-    const MAX_BYTES: u64 = 2_000_000;
+    const MAX_BYTES: u64 = 10_000_000;
     /// Start-up files may print anything, so the variables stand between two marks.
     const SCRIPT: &str = r"printf '\0%s\0' BELAY_START; /usr/bin/env -0; printf '%s\0' BELAY_END";
 
-    /// Read once. Empty if the login shell fails or takes too long.
-    pub async fn variables(own: &Variables) -> Variables {
-        static LOGIN: OnceCell<Variables> = OnceCell::const_new();
+    /// Empty if the login shell fails or takes too long.
+    pub async fn read_once(own: &Variables) -> &'static Login {
+        static LOGIN: OnceCell<Login> = OnceCell::const_new();
         let read_in_time = || async {
             let found = tokio::time::timeout(LIMIT, read(own)).await.ok().flatten();
             if found.is_none() {
@@ -126,12 +139,14 @@ mod login {
             }
             found.unwrap_or_default()
         };
-        LOGIN.get_or_init(read_in_time).await.clone()
+        LOGIN.get_or_init(read_in_time).await
     }
 
-    async fn read(own: &Variables) -> Option<Variables> {
+    async fn read(own: &Variables) -> Option<Login> {
         let shell = own.get(OsStr::new("SHELL")).cloned().or_else(|| Some(which::which("bash").ok()?.into()))?;
-        let words = [shell].into_iter().chain(["-l", "-i", "-c", SCRIPT].map(Into::into)).collect();
+        let is_bash = shell.as_bytes().ends_with(b"bash");
+        let script = format!("{SCRIPT}\n{}", if is_bash { include_str!("functions.sh") } else { r"printf '\0'" });
+        let words = [shell].into_iter().chain(["-l", "-i", "-c", &script].map(Into::into)).collect();
         let mut tree =
             Tree::spawn(Program { words, variables: own.clone(), cwd: "/".into(), one_pipe: true, placeholder: None })
                 .ok()?;
@@ -144,7 +159,10 @@ mod login {
                 Some(at) => {
                     variables.insert(OsStr::from_bytes(&entry[..at]).into(), OsStr::from_bytes(&entry[at + 1..]).into())
                 }
-                None => return Some(variables),
+                None => {
+                    let functions = entries.next_segment().await.ok().flatten().unwrap_or_default();
+                    return Some(Login { variables, functions });
+                }
             };
         }
     }

@@ -2,13 +2,18 @@
 //!
 //! An [`Analysis`] splits a command line into the [`Part`]s that policy judges.
 //! A workspace's [`Shell`] runs a [`Launch`] at some [`Access`] level, and keeps
-//! what outlasts its call as a job. A program that the user configured is a [`Child`].
+//! what outlasts its call as a job. A chat's sandboxed commands share a [`Network`],
+//! which they leave only through a [`Proxy`]. A program that the user configured is a [`Child`].
 
 mod access;
 mod analysis;
 mod child;
 mod environment;
+mod functions;
+mod git_relay;
 mod jobs;
+mod launch;
+mod network;
 mod output;
 mod process;
 mod run;
@@ -17,10 +22,13 @@ mod shell;
 mod status;
 mod syntax;
 
-pub use access::Access;
-pub use analysis::{Analysis, Part, Phrase, Write};
+pub use access::{Access, covers, joined};
+pub use analysis::{Analysis, Lifetime, Part, Phrase, Write};
 pub use child::{Child, Line, Pipes};
+pub use jobs::{Awaited, Jobs};
+pub use launch::Launch;
+pub use network::{Contact, Hosts, Network, Proxy, REGISTRIES, listens_on_host, network_problem};
 pub use output::spill_folder;
-pub use sandbox::has_sandbox;
-pub use shell::{Launch, Shell, Waiting};
+pub use sandbox::{dependency_folders, has_sandbox, sandbox_problem, sandbox_version};
+pub use shell::{Shell, Waiting};
 pub use status::{Captured, Ending, JobInfo, JobOutput, Report};

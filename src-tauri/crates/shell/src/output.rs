@@ -24,6 +24,8 @@ pub(crate) struct Output {
     /// The start of what has not been taken.
     untaken: Vec<u8>,
     taken: u64,
+    /// Where a search starts.
+    searched: u64,
     spill: Spill,
 }
 
@@ -37,7 +39,7 @@ enum Spill {
 impl Output {
     pub fn new(spill_folder: &Path) -> Self {
         let spill = Spill::NotYet(spill_folder.join(format!("{}.log", belay_base::new_id())));
-        Self { total: 0, recent: Vec::new(), untaken: Vec::new(), taken: 0, spill }
+        Self { total: 0, recent: Vec::new(), untaken: Vec::new(), taken: 0, searched: 0, spill }
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
@@ -75,6 +77,16 @@ impl Output {
         format!("{}{}", if count > max_bytes { "…\n" } else { "" }, decode(whole))
     }
 
+    /// What has been taken so far is old to later searches.
+    pub fn move_on(&mut self) {
+        self.searched = self.taken;
+    }
+
+    /// It includes what the job's first call has taken: a server is often ready by the time that returns.
+    pub fn search(&self, wanted: &str) -> Search {
+        Search { wanted: wanted.into(), position: self.searched, carried: String::new() }
+    }
+
     /// What came since the last take, as plain text of at most about `max_bytes`.
     pub fn take(&mut self, max_bytes: usize) -> String {
         let (start, count) = (std::mem::take(&mut self.untaken), self.total - self.taken);
@@ -98,6 +110,21 @@ impl Output {
         let head = head.rsplit_once('\n').filter(|(_, cut)| cut.len() < 500).map_or(head, |(lines, _)| lines);
         let tail = tail.split_once('\n').filter(|(cut, _)| cut.len() < 500).map_or(tail, |(_, lines)| lines);
         [head, &gap, tail].concat()
+    }
+}
+
+pub(crate) struct Search {
+    wanted: String,
+    position: u64,
+    /// The end of the last piece, in which the text may begin.
+    carried: String,
+}
+
+impl Search {
+    pub fn finds(&mut self, output: &Output) -> bool {
+        let text = std::mem::take(&mut self.carried) + &output.since(&mut self.position, 2 * KEPT_BYTES);
+        self.carried = text::tail(&text, self.wanted.len() + 200).into();
+        plain(&text).contains(&self.wanted) || text.contains(&self.wanted)
     }
 }
 

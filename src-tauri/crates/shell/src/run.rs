@@ -5,14 +5,17 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::process::ChildStdin;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
+use crate::launch::Attendants;
+use crate::network::{Contacts, Listening};
 use crate::output::Output;
-use crate::process::Tree;
-use crate::sandbox::Held;
-use crate::{Access, Ending};
+use crate::process::{Members, Tree};
+use crate::sandbox::Circumstances;
+use crate::{Ending, Lifetime};
 
 /// Between TERM and KILL.
 const GRACE: Duration = Duration::from_millis(1_500);
@@ -24,8 +27,13 @@ const SLOWEST_POLL: Duration = Duration::from_millis(250);
 
 pub(crate) struct Run {
     pub command: String,
-    pub access: Access,
-    pub needs: Access,
+    pub circumstances: Circumstances,
+    pub has_caches: bool,
+    pub lifetime: Lifetime,
+    pub members: Members,
+    pub contacts: Arc<Contacts>,
+    /// Only a command that was started in the background has one.
+    pub input: tokio::sync::Mutex<Option<ChildStdin>>,
     pub started: Instant,
     pub started_at: u64,
     pub output: Mutex<Output>,
@@ -57,7 +65,12 @@ impl Run {
         self.reaches(|phase| matches!(phase, Phase::Ended(_))).await;
     }
 
-    pub async fn supervise(self: Arc<Self>, mut tree: Tree, held: Held, limit_seconds: Option<u64>) {
+    /// It blocks.
+    pub fn ports(&self) -> Vec<u16> {
+        if self.ending() == Ending::Running { Listening::ports_of(&self.members.process_ids()) } else { Vec::new() }
+    }
+
+    pub async fn supervise(self: Arc<Self>, mut tree: Tree, attendants: Attendants, limit_seconds: Option<u64>) {
         let ((stdout, stderr), run) = (tree.pipes(), self.clone());
         let mut reading = tokio::spawn(async move {
             tokio::join!(pump(stdout, &run.output), pump(stderr, run.errors.as_ref().unwrap_or(&run.output)));
@@ -67,7 +80,7 @@ impl Run {
             biased;
             () = self.stop.cancelled() => Ending::Stopped,
             code = self.run_out(&mut tree) => Ending::Exited { code },
-            () = sleep(Duration::from_secs(seconds)), if limit_seconds.is_some() => Ending::TimedOut { seconds },
+            () = self.contacts.wait(Duration::from_secs(seconds)), if limit_seconds.is_some() => Ending::TimedOut { seconds },
         };
         match ending {
             Ending::Exited { .. } => tree.release(),
@@ -75,7 +88,12 @@ impl Run {
         }
         let _ = timeout(LAST_WAIT, &mut reading).await;
         reading.abort();
-        drop(held);
+        // A program that gave up waiting would fail again at once, so the question stays until it is answered.
+        if matches!(ending, Ending::Exited { code: 1.. }) && self.contacts.is_asking() {
+            self.stop.run_until_cancelled(self.contacts.answered()).await;
+            self.contacts.note_failure("a host", "The command gave up while the user was asked. They have answered.");
+        }
+        drop(attendants);
         self.phase.send_replace(Phase::Ended(ending));
     }
 

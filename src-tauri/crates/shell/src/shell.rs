@@ -5,49 +5,41 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use belay_base::{Error, ErrorCode, Result, now_ms};
-use belay_workspace::FileSystemService;
 use parking_lot::Mutex;
 use tokio::sync::watch;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use crate::jobs::Jobs;
+use crate::network::Networks;
 use crate::output::Output;
-use crate::process::{Program, Tree};
+use crate::process::Tree;
 use crate::run::{Phase, Run};
 use crate::sandbox::{self, Sandbox};
-use crate::{Access, Captured, Ending, JobInfo, JobOutput, Report, environment, spill_folder};
+use crate::{Captured, Ending, Hosts, JobInfo, Launch, Network, Proxy, Report, spill_folder};
 
 /// The window gets at most `SHOWN_BYTES` in each `FRAME`, so a flood can't swamp it.
 const FRAME: Duration = Duration::from_millis(50);
 const SHOWN_BYTES: usize = 16_000;
-const JOB_SHOWN_BYTES: usize = 64_000;
 const CAPTURED_BYTES: usize = 128_000;
 
 pub struct Shell {
+    pub jobs: Jobs,
     pub(crate) secrets: Vec<String>,
+    pub(crate) home: PathBuf,
+    pub(crate) sandbox: Arc<Sandbox>,
+    pub(crate) networks: Networks,
     spill: PathBuf,
-    sandbox: Arc<Sandbox>,
-    jobs: Mutex<Jobs>,
     runs: Mutex<Vec<Weak<Run>>>,
     closing: CancellationToken,
-}
-
-pub struct Launch {
-    pub command: String,
-    pub cwd: PathBuf,
-    pub access: Access,
-    /// The level that this kind of command is known to need.
-    pub needs: Access,
-    pub timeout_seconds: Option<u64>,
-    /// Tells the sandbox what to hide and to protect.
-    pub files: Arc<FileSystemService>,
 }
 
 /// How a chat's call waits for a command.
 pub struct Waiting<'a> {
     pub chat_id: &'a str,
     pub patience: Duration,
+    /// Ends the wait for a job once its new output holds this.
+    pub until: Option<&'a str>,
     /// For the report's text.
     pub max_bytes: usize,
     pub cancel: &'a CancellationToken,
@@ -63,7 +55,9 @@ impl Shell {
             secrets: secret_vars.iter().map(|name| (*name).into()).collect(),
             sandbox: Arc::new(Sandbox::new(home, &spill)),
             spill,
-            jobs: Mutex::default(),
+            home: home.into(),
+            jobs: Jobs::default(),
+            networks: Networks::default(),
             runs: Mutex::default(),
             closing: CancellationToken::new(),
         }
@@ -71,7 +65,7 @@ impl Shell {
 
     /// Goes on with the jobs of a shell that was shut down, so that their output and numbers outlast it.
     pub fn take_over_jobs(&self, closed: &Self) {
-        std::mem::swap(&mut *self.jobs.lock(), &mut *closed.jobs.lock());
+        self.jobs.swap(&closed.jobs);
     }
 
     /// Sets the folders besides the workspace in which sandboxed commands may write.
@@ -84,8 +78,9 @@ impl Shell {
     }
 
     /// Runs a command. What outlasts the watch's patience, or the command's shell, becomes a job.
-    pub async fn run(&self, launch: Launch, watch: Waiting<'_>) -> Result<Report> {
-        self.jobs.lock().check_room()?;
+    pub async fn run(self: &Arc<Self>, launch: Launch, watch: Waiting<'_>) -> Result<Report> {
+        self.jobs.check_room()?;
+        let hosts = launch.hosts.clone();
         let run = self.start(launch, false, watch.cancel).await?;
         let stops_if_dropped = run.stop.clone().drop_guard();
         follow(&run, 0, &watch, |phase| phase != Phase::Running).await;
@@ -102,12 +97,20 @@ impl Shell {
             Phase::Lingering(code) => (Ending::Exited { code }, true),
             Phase::Ended(ending) => (ending, false),
         };
-        let job_id = is_job.then(|| self.jobs.lock().add(watch.chat_id, run.clone()));
-        Ok(report(&run, ending, job_id, watch.max_bytes))
+        let job_id = is_job.then(|| self.jobs.add(watch.chat_id, run.clone()));
+        let mut report = report(&run, ending, job_id, watch.max_bytes);
+        if sandbox::stumbled_over_a_cache(&report.coloured, ending) && !run.has_caches {
+            report.can_be_repeated = match hosts.filter(|_| run.circumstances.has_chats_network) {
+                Some(hosts) => hosts.opens_caches().await,
+                None => false,
+            };
+        }
+        report.more_access.take_if(|_| report.can_be_repeated);
+        Ok(report)
     }
 
     /// Runs a command to its end, with its errors apart from its output. What it leaves running is stopped.
-    pub async fn capture(&self, launch: Launch, cancel: &CancellationToken) -> Result<Captured> {
+    pub async fn capture(self: &Arc<Self>, launch: Launch, cancel: &CancellationToken) -> Result<Captured> {
         let run = self.start(launch, true, cancel).await?;
         let stops = run.stop.clone().drop_guard();
         cancel.run_until_cancelled(run.reaches(|phase| phase != Phase::Running)).await;
@@ -119,28 +122,36 @@ impl Shell {
         Ok(Captured { stdout: take(&run.output), stderr: run.errors.as_ref().map(take).unwrap_or_default(), ending })
     }
 
-    async fn start(&self, launch: Launch, errors_apart: bool, cancel: &CancellationToken) -> Result<Arc<Run>> {
-        let Launch { command, cwd, access, needs, timeout_seconds, files } = launch;
-        let prepare = async {
-            let mut variables = environment::variables(&self.secrets).await;
-            variables.insert("PWD".into(), cwd.clone().into());
-            let words = environment::shell_words(&command, &mut variables);
-            let program = Program { words, variables, cwd: cwd.clone(), one_pipe: !errors_apart, placeholder: None };
-            self.sandbox.clone().confine(program, access, files).await
-        };
-        let (program, held) = cancel.run_until_cancelled(prepare).await.ok_or_else(Error::cancelled)??;
+    async fn start(
+        self: &Arc<Self>,
+        launch: Launch,
+        errors_apart: bool,
+        cancel: &CancellationToken,
+    ) -> Result<Arc<Run>> {
+        let prepared = cancel.run_until_cancelled(launch.prepare(self, !errors_apart)).await;
+        let (program, attendants, circumstances) = prepared.ok_or_else(Error::cancelled)??;
         let mut runs = self.runs.lock();
         if self.closing.is_cancelled() || cancel.is_cancelled() {
             return Err(Error::cancelled());
         }
-        let tree = Tree::spawn(program).map_err(|error| {
-            Error::new(ErrorCode::Io, format!("The command could not be started in {}: {error}.", cwd.display()))
+        let spawned = if launch.takes_input {
+            Tree::spawn_with_input(program, None).map(|(tree, input)| (tree, Some(input)))
+        } else {
+            Tree::spawn(program).map(|tree| (tree, None))
+        };
+        let (tree, input) = spawned.map_err(|error| {
+            let message = format!("The command could not be started in {}: {error}.", launch.cwd.display());
+            Error::new(ErrorCode::Io, message)
         })?;
         let output = || Mutex::new(Output::new(&self.spill));
         let run = Arc::new(Run {
-            command,
-            access,
-            needs,
+            command: launch.command,
+            circumstances,
+            has_caches: attendants.has_caches,
+            lifetime: launch.analysis.lifetime(),
+            members: tree.members(),
+            contacts: attendants.proxy.as_ref().map(Proxy::contacts).unwrap_or_default(),
+            input: input.into(),
             started: Instant::now(),
             started_at: now_ms(),
             output: output(),
@@ -150,59 +161,56 @@ impl Shell {
         });
         runs.retain(|run| run.strong_count() > 0);
         runs.push(Arc::downgrade(&run));
-        tokio::spawn(run.clone().supervise(tree, held, timeout_seconds));
+        tokio::spawn(run.clone().supervise(tree, attendants, launch.timeout_seconds));
         Ok(run)
     }
 
     /// Waits for one of the chat's jobs to end, and reports what is new. A cancelled wait leaves the job running.
     pub async fn watch_job(&self, id: &str, watch: Waiting<'_>) -> Result<Report> {
-        let run = self.jobs.lock().get(id, Some(watch.chat_id))?.run.clone();
+        let run = self.jobs.run(id, Some(watch.chat_id))?;
         let position = run.output.lock().taken();
         follow(&run, position, &watch, |phase| matches!(phase, Phase::Ended(_))).await;
         let ending = run.ending();
-        if let Ok(job) = self.jobs.lock().get(id, None) {
-            job.told |= ending != Ending::Running;
+        if ending != Ending::Running {
+            self.jobs.note_told(id);
         }
-        Ok(report(&run, ending, Some(id.into()), watch.max_bytes))
+        let report = report(&run, ending, Some(id.into()), watch.max_bytes);
+        run.output.lock().move_on();
+        Ok(report)
     }
 
-    /// Fails unless the chat has this job.
-    pub fn check_job(&self, id: &str, chat_id: &str) -> Result<()> {
-        self.jobs.lock().get(id, Some(chat_id)).map(drop)
-    }
-
-    /// Oldest first.
-    pub fn jobs(&self) -> Vec<JobInfo> {
-        self.jobs.lock().list()
-    }
-
-    pub fn job_output(&self, id: &str) -> Result<JobOutput> {
-        let mut jobs = self.jobs.lock();
-        let job = jobs.get(id, None)?;
-        let info = job.info();
-        Ok(JobOutput { job: info, output: job.run.output.lock().since(&mut 0, JOB_SHOWN_BYTES) })
-    }
-
-    /// Returns once its processes are gone.
-    pub async fn stop_job(&self, id: &str) -> Result<()> {
-        let run = self.jobs.lock().get(id, None)?.run.clone();
-        run.stop.cancel();
-        run.ended().await;
-        Ok(())
-    }
-
-    /// The chat's jobs whose end it has not heard of.
-    pub fn take_ended(&self, chat_id: &str) -> Vec<JobInfo> {
-        self.jobs.lock().take_ended(chat_id)
-    }
-
-    pub fn job_ended(&self, id: &str) -> impl Future<Output = ()> + Send + use<> {
-        let run = self.jobs.lock().get(id, None).map(|job| job.run.clone());
-        async move {
-            if let Ok(run) = run {
-                run.ended().await;
-            }
+    /// Stops the running jobs of a chat and its sub-tasks, and gives them.
+    pub async fn stop_jobs_of(&self, chat_id: &str) -> Vec<JobInfo> {
+        let mut jobs = self.jobs.list();
+        let is_its = |job: &JobInfo| job.chat_id.as_deref().is_some_and(|own| self.networks.owner_of(own) == chat_id);
+        jobs.retain(|job| job.ending == Ending::Running && is_its(job));
+        for job in &jobs {
+            // It fails only for a job that is gone.
+            let _ = self.jobs.stop(&job.id).await;
         }
+        jobs
+    }
+
+    /// The port on the host's loopback at which the user reaches a job's `port`.
+    pub async fn open_port(&self, job_id: &str, port: u16) -> Result<u16> {
+        let chat_id = self.jobs.output(job_id)?.job.chat_id.unwrap_or_default();
+        self.jobs.open_port(job_id, port, self.networks.existing(&chat_id)).await
+    }
+
+    /// Lets a sub-task's commands into the network of its parent.
+    pub fn share_network(&self, task_id: &str, parent_id: &str) {
+        self.networks.share(task_id, parent_id);
+    }
+
+    /// None until the chat has run a sandboxed command.
+    pub fn network_of(&self, chat_id: &str) -> Option<Arc<Network>> {
+        self.networks.existing(chat_id)
+    }
+
+    /// A way into `network` for a program outside it, such as the browser.
+    pub async fn proxy_into(&self, network: Arc<Network>, hosts: Arc<dyn Hosts>) -> Result<Proxy> {
+        let proxy = Proxy::outside(network, hosts, self.variables().await).await;
+        proxy.map_err(|error| Error::io("The chat's network", &error))
     }
 
     /// Stops every command, and starts no more.
@@ -212,6 +220,7 @@ impl Shell {
         for run in runs {
             run.ended().await;
         }
+        self.networks.close_all();
     }
 }
 
@@ -221,24 +230,28 @@ impl Drop for Shell {
     }
 }
 
-/// Shows the output after `position` until the run is `done`, the patience is spent or the watch is cancelled.
+/// Shows the output after `position` until the run is `done`, or the watch ends the wait.
 async fn follow(run: &Run, mut position: u64, watch: &Waiting<'_>, done: impl Fn(Phase) -> bool) {
+    let mut search = watch.until.map(|wanted| run.output.lock().search(wanted));
     let mut show = || {
         let text = run.output.lock().since(&mut position, SHOWN_BYTES);
         if !text.is_empty() {
             (watch.on_output)(&text);
         }
     };
-    let mut wait = std::pin::pin!(watch.cancel.run_until_cancelled(timeout(watch.patience, run.reaches(done))));
-    loop {
+    let mut patience = std::pin::pin!(watch.cancel.run_until_cancelled(run.contacts.wait(watch.patience)));
+    while !search.as_mut().is_some_and(|search| search.finds(&run.output.lock())) {
         tokio::select! {
-            _ = &mut wait => return show(),
+            _ = &mut patience => break,
+            () = run.reaches(&done) => break,
             () = sleep(FRAME) => show(),
         }
     }
+    show();
 }
 
 fn report(run: &Run, ending: Ending, job_id: Option<String>, max_bytes: usize) -> Report {
+    let (ports, failed_hosts) = (run.ports(), run.contacts.take_failures());
     let mut output = run.output.lock();
     let coloured = output.since(&mut 0, SHOWN_BYTES);
     Report {
@@ -246,10 +259,15 @@ fn report(run: &Run, ending: Ending, job_id: Option<String>, max_bytes: usize) -
         lingers: job_id.is_some() && matches!(*run.phase.borrow(), Phase::Lingering(_)),
         job_id,
         command: run.command.clone(),
-        access: run.access,
+        access: run.circumstances.access,
+        started_at: run.started_at,
         seconds: run.started.elapsed().as_secs(),
+        ports,
         text: output.take(max_bytes),
-        more_access: sandbox::more_access(run.access, run.needs, ending, &coloured),
+        // More access is no way around a host that the user has refused.
+        more_access: sandbox::more_access(run.circumstances, ending, &coloured).filter(|_| failed_hosts.is_empty()),
+        failed_hosts,
+        can_be_repeated: false,
         coloured,
     }
 }

@@ -1,5 +1,7 @@
 //! How commands and jobs stand.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -22,7 +24,7 @@ pub enum Ending {
     Running,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct JobInfo {
@@ -31,6 +33,9 @@ pub struct JobInfo {
     pub command: String,
     pub started_at: u64,
     pub ending: Ending,
+    /// Those that it listens on. They are found on Linux only.
+    #[serde(default)]
+    pub ports: Vec<u16>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -52,7 +57,13 @@ pub struct Report {
     pub lingers: bool,
     pub command: String,
     pub access: Access,
+    pub started_at: u64,
     pub seconds: u64,
+    pub ports: Vec<u16>,
+    /// The hosts that it did not reach since the last report, each with a sentence on why.
+    pub failed_hosts: BTreeMap<String, String>,
+    /// It failed at a package cache, which is writable for the next command.
+    pub can_be_repeated: bool,
     /// What it printed since the last report: plain, and without its middle if it is long.
     pub text: String,
     /// The end of all that it printed, with its colours.

@@ -112,6 +112,10 @@ pub struct CommandRun {
     pub ending: Ending,
     /// The job that the command became, or that holds what it left running.
     pub job_id: Option<String>,
+    /// Ids are used again after a restart, so this tells the job from a later one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub job_started_at: Option<u64>,
     pub access: Access,
     /// The level that would probably have worked, if the failure looks like the sandbox's doing.
     pub more_access: Option<Access>,
@@ -170,7 +174,15 @@ pub fn task_display(chat_id: String, report: String, cost_usd: Option<f64>, toke
 }
 
 pub fn stopped_command(command: String, output: String, access: Access) -> Display {
-    Display::Command(CommandRun { command, output, ending: Ending::Stopped, job_id: None, access, more_access: None })
+    Display::Command(CommandRun {
+        command,
+        output,
+        ending: Ending::Stopped,
+        job_id: None,
+        job_started_at: None,
+        access,
+        more_access: None,
+    })
 }
 
 pub fn found_display(hits: Vec<WebHit>) -> Display {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use belay_base::{Error, Result};
 use belay_llm::{Part, ToolSpec};
-use belay_shell::{Access, Shell};
+use belay_shell::{Access, Hosts, Shell};
 use belay_workspace::{FileChange, FileSystemService};
 use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
@@ -61,6 +61,8 @@ pub enum Effect {
     /// Runs the outside tool of this name, which may do anything.
     Outside(String),
     Reach(Reach),
+    /// Writes to a job that runs at this level, and that may run what it reads.
+    Input(Access),
 }
 
 /// A request over the network.
@@ -71,6 +73,10 @@ pub struct Reach {
     pub host: String,
     /// It is known to lead to this machine or its private network.
     pub private: bool,
+    /// It leads to the chat's own network, where only its sandboxed commands listen.
+    pub is_chats_own: bool,
+    /// The sandboxed command that makes it, if one does.
+    pub command: Option<String>,
 }
 
 /// A further effect that a running call found it needs, and where the gate's decision goes.
@@ -86,6 +92,8 @@ pub struct Running {
     /// Takes a command's output for the window, as it comes.
     pub on_output: Arc<dyn Fn(&str) + Send + Sync>,
     pub questions: mpsc::Sender<Question>,
+    /// Decides on the hosts that a sandboxed program wants to reach, also once this call has ended.
+    pub hosts: Option<Arc<dyn Hosts>>,
 }
 
 impl Running {

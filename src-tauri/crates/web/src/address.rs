@@ -23,6 +23,10 @@ impl Origin {
     pub fn of(url: &Url) -> Self {
         Self(url.host_str().unwrap_or_default().trim_end_matches('.').into(), url.port())
     }
+
+    pub fn host(&self) -> &str {
+        &self.0
+    }
 }
 
 pub(crate) fn system_resolver() -> Resolver {
@@ -43,6 +47,11 @@ pub(crate) fn is_plainly_private(url: &Url) -> bool {
     plain_addresses(url).is_some_and(|addresses| addresses.into_iter().any(is_private))
 }
 
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    let is_local = |address: &IpAddr| address.is_loopback() || address.is_unspecified();
+    plain_addresses(url).is_some_and(|addresses| addresses.iter().all(is_local))
+}
+
 /// The addresses of a URL whose [`reach`] is approved. A name that turns out to be private takes a further approval.
 pub(crate) async fn check(url: &Url, resolver: &Resolver, running: &Running) -> Result<Vec<IpAddr>> {
     if let Some(addresses) = plain_addresses(url) {
@@ -58,7 +67,7 @@ pub(crate) async fn check(url: &Url, resolver: &Resolver, running: &Running) -> 
 }
 
 pub(crate) fn effect(url: &Url, private: bool) -> Effect {
-    Effect::Reach(Reach { url: url.to_string(), host: Origin::of(url).0, private })
+    Effect::Reach(Reach { url: url.to_string(), host: Origin::of(url).0, private, is_chats_own: false, command: None })
 }
 
 fn plain_addresses(url: &Url) -> Option<Vec<IpAddr>> {

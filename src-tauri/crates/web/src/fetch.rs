@@ -3,6 +3,7 @@ use std::net::SocketAddr;
 use async_trait::async_trait;
 use belay_base::{Error, ErrorCode, Result, parse_url, text};
 use belay_llm::ToolSpec;
+use belay_shell::Proxy;
 use belay_tools::{Context, Output, Prepared, Running, Tool, page_display, parse, spec};
 use reqwest::Response;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, LOCATION};
@@ -12,7 +13,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::address::{self, Origin, Resolver};
-use crate::{http, page};
+use crate::{http, own_port, page};
 
 const MAX_REDIRECTS: usize = 10;
 const PAGE_BYTES: usize = 30_000;
@@ -40,19 +41,27 @@ impl Tool for WebFetch {
         let Arguments { url, offset } = parse(arguments)?;
         let (url, resolver, room) =
             (address::argument(&url)?, self.0.clone(), context.max_result_bytes.min(PAGE_BYTES));
-        Ok(Prepared::new(address::reach(&url), move |running| async move {
-            let response = follow(url, &resolver, &running).await?;
+        let (network, shell) = (own_port::network_for(&url, context), context.shell.clone());
+        let effect = if network.is_some() { own_port::reach(&url) } else { address::reach(&url) };
+        Ok(Prepared::new(effect, move |running| async move {
+            let proxy = match network {
+                Some(network) => Some(own_port::proxy(network, &shell, &running, Box::new(|_| false)).await?),
+                None => None,
+            };
+            let response = follow(url, proxy.as_ref(), &resolver, &running).await?;
             http::limited(&response.url().clone(), &running, output(response, offset.unwrap_or(0), room)).await
         }))
     }
 }
 
 /// Each host is looked up once, and the connection goes to the addresses that were checked.
-async fn follow(mut url: Url, resolver: &Resolver, running: &Running) -> Result<Response> {
+/// With `own`, the loopback is the chat's.
+async fn follow(mut url: Url, own: Option<&Proxy>, resolver: &Resolver, running: &Running) -> Result<Response> {
     let mut checked = vec![(Origin::of(&url), address::check(&url, resolver, running).await?)];
     for _ in 0..=MAX_REDIRECTS {
         let addresses = match checked.iter().find(|(origin, _)| *origin == Origin::of(&url)) {
             Some((_, addresses)) => addresses.clone(),
+            None if own.is_some() && address::is_loopback(&url) => address::check(&url, resolver, running).await?,
             None => {
                 running.ask(address::reach(&url)).await?;
                 let addresses = address::check(&url, resolver, running).await?;
@@ -61,9 +70,12 @@ async fn follow(mut url: Url, resolver: &Resolver, running: &Running) -> Result<
             }
         };
         let sockets: Vec<_> = addresses.iter().map(|address| SocketAddr::new(*address, 0)).collect();
-        let client = http::client(&url, addresses.into_iter().any(address::is_private))
+        let mut client = http::client(&url, addresses.into_iter().any(address::is_private))
             .resolve_to_addrs(url.host_str().unwrap_or_default(), &sockets);
         let request = async {
+            if let Some(own) = own.filter(|_| address::is_loopback(&url)) {
+                client = client.proxy(reqwest::Proxy::all(own.url())?);
+            }
             client.build()?.get(url.clone()).header(ACCEPT, "text/markdown, text/html, */*;q=0.8").send().await
         };
         let response =

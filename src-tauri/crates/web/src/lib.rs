@@ -4,6 +4,7 @@ mod address;
 mod browser;
 mod fetch;
 mod http;
+mod own_port;
 mod page;
 mod search;
 

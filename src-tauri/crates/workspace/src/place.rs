@@ -33,7 +33,18 @@ impl FileSystemService {
 
     /// A place that the model may read.
     pub fn readable(&self, path: &str) -> Result<Place> {
-        self.unhidden(self.place_among(path, &self.settings().readable)?)
+        match self.place_among(path, &self.settings().readable) {
+            Err(error) if error.code == ErrorCode::OutsideWorkspace => self.in_commands_temp(path).ok_or(error),
+            Ok(place) if !place.exists() => self.in_commands_temp(path).map_or_else(|| self.unhidden(place), Ok),
+            place => self.unhidden(place?),
+        }
+    }
+
+    fn in_commands_temp(&self, path: &str) -> Option<Place> {
+        let temp = self.commands_temp.read().clone()?;
+        let within = ["/tmp", "$TMPDIR"].iter().find_map(|name| Path::new(path).strip_prefix(name).ok());
+        let full = if Path::new(path).starts_with(&temp) { path.into() } else { temp.join(within?) };
+        self.place_among(full.to_str()?, &[temp]).ok().filter(|place| !place.in_workspace && place.exists())
     }
 
     /// A place that the model may write.

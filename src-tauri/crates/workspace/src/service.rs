@@ -29,6 +29,8 @@ pub struct FileSystemService {
     pub(crate) neighbours: Neighbours,
     pub(crate) last_document: LastDocument,
     pub(crate) appenders: Appenders,
+    /// The folder that sandboxed commands have as their own `/tmp`.
+    pub(crate) commands_temp: RwLock<Option<PathBuf>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -82,8 +84,8 @@ impl FileSystemService {
             let message = format!("{} holds Belay's own data. Open another folder.", home.display());
             return Err(Error::new(ErrorCode::OutsideWorkspace, message));
         }
-        let (settings, finding, neighbours, last_document) = Default::default();
-        Ok(Self { root, home, settings, finding, neighbours, last_document, appenders: Appenders::default() })
+        let (settings, finding, neighbours, last_document, appenders, commands_temp) = Default::default();
+        Ok(Self { root, home, settings, finding, neighbours, last_document, appenders, commands_temp })
     }
 
     pub fn root(&self) -> &Path {
@@ -103,6 +105,11 @@ impl FileSystemService {
             guarded: patterns(&options.guarded)?,
         });
         Ok(())
+    }
+
+    /// The model may read there, also under the name that commands have for it.
+    pub fn set_commands_temp(&self, folder: PathBuf) {
+        *self.commands_temp.write() = Some(folder);
     }
 
     pub(crate) fn settings(&self) -> Arc<Settings> {

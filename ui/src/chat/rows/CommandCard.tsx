@@ -3,9 +3,11 @@ import { Check, Terminal, X } from "lucide-react";
 import { useContext } from "react";
 import { type Access, api } from "../../api";
 import { openPanel } from "../../app/store";
-import { describeAccess } from "../../approval/wording";
+import { describeAccess, describeMoreAccess } from "../../approval/wording";
 import { describeEnding } from "../../commands/ending";
 import { Output } from "../../commands/Output";
+import { Ports } from "../../commands/Ports";
+import { useJob } from "../../commands/useJob";
 import { Button } from "../../kit/Button";
 import { dotted, duration } from "../../kit/format";
 import { Spinner } from "../../kit/Spinner";
@@ -21,12 +23,16 @@ export function CommandCard({ call }: { call: Call }) {
   const { result } = call;
   const inTask = useContext(InTask);
   const run = result?.display?.type === "command" ? result.display : null;
-  const passed = run?.ending.type === "exited" && run.ending.code === 0;
+  const job = useJob(run);
+  const ending = run?.ending.type === "running" ? (job?.ending ?? run.ending) : run?.ending;
+  const isGone = job === null && ending?.type === "running";
+  const passed = ending?.type === "exited" && ending.code === 0;
+  const level = run && describeMoreAccess(run.access);
   const output = run?.output ?? call.output;
   const status = dotted(
-    run ? !passed && describeEnding(run.ending) : describeState(call),
+    isGone ? t("ended when Belay quit") : ending ? !passed && describeEnding(ending) : describeState(call),
     !!result?.changedFiles && t("changed {{count}} files", { count: result.changedFiles }),
-    result && run && duration(result.durationMs),
+    result && run && run.ending.type !== "running" && duration(result.durationMs),
   );
   return (
     <div className="card command">
@@ -34,13 +40,19 @@ export function CommandCard({ call }: { call: Call }) {
         <Terminal />
         <Literal className="grow wrap scrolls" text={run?.command ?? argument(call, "command") ?? ""} />
         <span className="row fixed">
+          {run && level && (
+            <span className={run.access === "full" ? "tag warning" : "tag"} title={describeAccess(run.access).hint}>
+              {level}
+            </span>
+          )}
           <span className="dim">{status}</span>
-          {run?.jobId && <Button onClick={() => openPanel("commands")}>{t("Show job")}</Button>}
+          {run?.jobId && !isGone && <Button onClick={() => openPanel("commands")}>{t("Show job")}</Button>}
           {isBusy(call) && <Spinner />}
           {passed ? <Check className="good" /> : call.state === "error" && <X className="bad" />}
         </span>
       </div>
       {output.trim() !== "" && <Output text={output} />}
+      {job && <Ports job={job} />}
       <CallFailure failure={result?.error} />
       {run?.moreAccess && !inTask && <MoreAccess callId={call.id} access={run.moreAccess} />}
     </div>

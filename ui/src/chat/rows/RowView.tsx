@@ -1,5 +1,5 @@
 import { t } from "i18next";
-import { BookOpen, CornerDownRight, FoldVertical, Info, Play } from "lucide-react";
+import { BookOpen, CornerDownRight, FoldVertical, Info, Play, Terminal } from "lucide-react";
 import { memo, type ReactElement, useContext } from "react";
 import { Markdown } from "../../code/Markdown";
 import { Images } from "../../composer/Images";
@@ -48,6 +48,8 @@ function Content({ row, latest }: Props): ReactElement {
           </div>
         </div>
       );
+    case "woken":
+      return <Line icon={<Terminal />}>{t("A job has ended, so the turn goes on.")}</Line>;
     case "instructions":
       return (
         <Line icon={<BookOpen />}>

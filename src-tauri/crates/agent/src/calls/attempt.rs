@@ -18,6 +18,8 @@ use crate::checkout::{Recorded, WithJob};
 use crate::event::{CallState, Event};
 use crate::gate::{Decision, Gate, GateRequest, Observer, Performed, not_run, stopped};
 use crate::hooks::{HookAnswer, HookEvent, HookPermission, HookPoint};
+use crate::host_gate::HostGate;
+use crate::job_news;
 use crate::log::{CallResult, Entry, Writer};
 use crate::policy::{Mode, Permissions};
 use crate::prompt::from_belay;
@@ -117,7 +119,7 @@ impl Attempt<'_, '_> {
         if turn.cancel.is_cancelled() {
             return Err(stopped());
         }
-        let started = Instant::now();
+        let (started, is_command) = (Instant::now(), matches!(prepared.effect, Effect::Command(_)));
         let mut output = self.run_tool(prepared, access).await?;
         let duration_ms = started.elapsed().as_millis() as u64;
         if let Some(fresh) = fresh {
@@ -125,6 +127,9 @@ impl Attempt<'_, '_> {
             output.seen.extend(blocking(move || Ok(ledger.changed_since(&files, fresh))).await?);
         }
         let job = if let Some(Display::Command(run)) = &output.display { run.job_id.clone() } else { None };
+        if let Some(job) = job.as_ref().filter(|_| is_command) {
+            job_news::store_its_end(turn, job);
+        }
         Ok(((output, duration_ms), job))
     }
 
@@ -136,8 +141,8 @@ impl Attempt<'_, '_> {
         let on_output = Arc::new(move |text: &str| {
             bus.emit(Some(&chat_id), Event::ToolOutput { id: id.clone(), text: text.into() })
         });
-        let running =
-            Running { call_id: self.call.id.clone(), access, cancel: turn.cancel.clone(), on_output, questions };
+        let (call_id, cancel) = (self.call.id.clone(), turn.cancel.clone());
+        let running = Running { call_id, access, cancel, on_output, questions, hosts: Some(HostGate::of_turn(turn)) };
         let mut work = std::pin::pin!(prepared.run(running));
         loop {
             let (effect, decided) = tokio::select! {

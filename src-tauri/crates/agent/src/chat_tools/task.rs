@@ -33,6 +33,7 @@ async fn run(ChatAccess { mut turn, start_task, .. }: ChatAccess, prompt: String
     turn.task = Some(title.clone());
     let chat_id = blocking(move || store.create_chat(&store.place_of(&parent)?, &title, Some(&parent))).await?;
     turn.bus.emit(Some(&turn.chat_id), Event::Task { id: running.call_id, chat_id: chat_id.to_string() });
+    turn.checkout.shell.share_network(&chat_id, &turn.chat_id);
     let store = turn.store.clone();
     let finish = start_task(turn, chat_id.clone(), prompt).await?;
     let report = blocking(move || TaskReport::of(&store, &chat_id)).await?;

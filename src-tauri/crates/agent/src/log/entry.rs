@@ -31,6 +31,8 @@ pub(crate) enum Entry {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         images: Vec<Part>,
     },
+    /// The turn that has just finished goes on.
+    Woken {},
     /// The user's words in the middle of a turn.
     Steer {
         text: String,
@@ -204,6 +206,7 @@ impl Entry {
             Self::Steer { text, images } => {
                 Event::Steered { text: text.clone(), images: images.iter().filter_map(data_url).collect() }
             }
+            Self::Woken {} => Event::Woken {},
             Self::SetAside(_) => Event::Compacted { summary: None, by_model: false, cost_usd: None },
             Self::Compaction(Compaction { summary, by_model, cost_usd, .. }) => {
                 Event::Compacted { summary: Some(summary.clone()), by_model: *by_model, cost_usd: *cost_usd }

@@ -124,6 +124,7 @@ impl History {
                 self.open_calls.clear();
                 self.request(id, for_model.unwrap_or(text), images);
             }
+            Entry::Woken {} => (self.in_turn, self.last_step) = (true, id),
             Entry::Steer { text, images } => self.request(id, text, images),
             Entry::Note { text, mode } => {
                 self.mode = mode.or(self.mode);

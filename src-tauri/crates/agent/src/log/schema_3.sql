@@ -15,3 +15,10 @@ CREATE TABLE drafts (
     text TEXT NOT NULL,
     PRIMARY KEY (owner, field)
 ) STRICT;
+
+-- JSON: a job as it ended, for its card.
+CREATE TABLE job_ends (
+    chat_id TEXT NOT NULL REFERENCES chats (id),
+    body TEXT NOT NULL
+) STRICT;
+CREATE INDEX job_ends_by_chat ON job_ends (chat_id);

@@ -124,6 +124,11 @@ impl Store {
         Ok(at.unwrap_or_default() as u64)
     }
 
+    pub(crate) fn last_finish(&self, chat_id: &ChatId) -> Result<Option<EntryId>> {
+        let sql = r#"SELECT max(id) FROM entries WHERE chat_id = ? AND body GLOB '{"type":"finished"*'"#;
+        self.about(chat_id, sql, |row| row.get(0))
+    }
+
     pub(crate) fn head(&self, chat_id: &ChatId) -> Result<Option<EntryId>> {
         self.about(chat_id, "SELECT max(id) FROM entries WHERE chat_id = ?", |row| row.get(0))
     }

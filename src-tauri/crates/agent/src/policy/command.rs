@@ -1,13 +1,15 @@
 //! Judging a command line: the strictest of its parts decides.
 
 use belay_base::{ApprovalReason, PartNotes, Refusal, text};
-use belay_shell::Access;
+use belay_shell::{Access, joined};
 use belay_tools::CommandPlan;
 
 use super::part::{Case, Ruling};
 use super::{Judgement, Mode, PartVerdict, Policy, Rule, Standing, Verdict};
 
 const MAX_QUOTED_BYTES: usize = 120;
+/// The levels that a dialog offers.
+pub(crate) const LEVELS: [Access; 4] = [Access::Default, Access::Git, Access::Network, Access::Full];
 
 impl Policy {
     /// `by_tool` is an `allow` rule for the whole tool.
@@ -28,12 +30,27 @@ impl Policy {
             // Rules then count whatever level they name.
             _ if !self.sandbox => Judgement { access: Access::Full, ..self.at_level(&case, plan, Access::Default) },
             _ => {
-                // A rule's level holds also when the model forgets to ask for it.
-                let levels =
-                    [Access::Full, Access::Network, Access::Default].into_iter().filter(|level| *level >= asked);
-                let mut judgements = levels.map(|level| self.at_level(&case, plan, level));
+                let mut judgement = self.in_sandbox(&case, plan);
+                if judgement.verdict == Verdict::Ask {
+                    let rules_at = |level| (level, self.proposal(&case, plan, level));
+                    judgement.rules_by_access = LEVELS.map(rules_at).into();
+                }
+                judgement
+            }
+        }
+    }
+
+    fn in_sandbox(&self, case: &Case, plan: &CommandPlan) -> Judgement {
+        let needs = plan.analysis.needs();
+        match plan.access {
+            Some(Access::Default) => self.at_level(case, plan, Access::Default),
+            Some(asked) => self.at_level(case, plan, joined(asked, needs)),
+            // A rule's level holds also when the model names none.
+            None => {
+                let levels = LEVELS.into_iter().rev().filter(|level| !case.falls_short_of_a_rule(*level));
+                let mut judgements = levels.map(|level| self.at_level(case, plan, level));
                 let allowed = judgements.find(|judgement| judgement.verdict == Verdict::Allow);
-                allowed.unwrap_or_else(|| self.at_level(&case, plan, asked.max(plan.analysis.needs())))
+                allowed.unwrap_or_else(|| self.at_level(case, plan, needs))
             }
         }
     }
@@ -55,7 +72,7 @@ impl Policy {
         };
         if judgement.verdict == Verdict::Ask {
             judgement.offers_read_only_switch = !switch && passes(&case.rulings(access, true));
-            judgement.proposed_rules = self.proposal(&rulings, plan, access);
+            judgement.proposed_rules = self.proposal(case, plan, access);
         }
         let parts = rulings.into_iter().map(|ruling| PartVerdict {
             note: notes(&ruling).to_string(),
@@ -66,16 +83,30 @@ impl Policy {
         Judgement { access, parts: parts.collect(), ..judgement }
     }
 
-    fn proposal(&self, rulings: &[Ruling], plan: &CommandPlan, access: Access) -> Vec<Rule> {
-        let remedies: Option<Vec<_>> = rulings.iter().map(|ruling| ruling.remedy.clone()).collect();
+    /// A level above the default goes only into the rules of the parts that need it.
+    fn proposal(&self, case: &Case, plan: &CommandPlan, access: Access) -> Vec<Rule> {
+        let rulings = case.rulings(access, self.permissions.allow_read_only_commands);
+        let for_line = || vec![Rule::exactly(&plan.command).with_access(access)];
+        let is_known = rulings.iter().any(|ruling| ruling.needs > Access::Default);
+        let lacking = rulings.iter().filter(|ruling| ruling.standing != Standing::Allowed).count();
+        if self.mode == Mode::Plan || rulings.iter().any(|ruling| ruling.remedy.is_none()) {
+            return Vec::new();
+        }
+        // Nothing tells which of several parts the level is for.
+        if access > Access::Default && !is_known && lacking > 1 {
+            return for_line();
+        }
         let mut rules = Vec::new();
-        for rule in remedies.filter(|_| self.mode != Mode::Plan).into_iter().flatten().flatten() {
-            if rule == Rule::exactly(&plan.command) {
-                return vec![rule.with_access(access)];
-            }
-            let rule = rule.with_access(access);
-            if !rules.contains(&rule) {
-                rules.push(rule);
+        for ruling in rulings {
+            let level = if is_known && ruling.needs <= Access::Default { Access::Default } else { access };
+            for rule in ruling.remedy.into_iter().flatten() {
+                if rule == Rule::exactly(&plan.command) {
+                    return for_line();
+                }
+                let rule = rule.with_access(level);
+                if !rules.contains(&rule) {
+                    rules.push(rule);
+                }
             }
         }
         rules

@@ -30,6 +30,7 @@ impl Policy {
             Effect::Edit(changes) => self.judge_edit(changes, allowed),
             Effect::Command(plan) => self.judge_command(plan, allowed),
             Effect::Outside(_) => self.judge_outside(tool, allowed),
+            Effect::Input(access) => self.judge_input(*access),
             Effect::Reach(reach) => self.judge_reach(reach, allowed),
         };
         match self.permissions.ask.iter().find(names_tool) {

@@ -1,5 +1,7 @@
 //! What policy decides about a call, and why.
 
+use std::collections::BTreeMap;
+
 use belay_base::{ApprovalReason, Error, ErrorCode, PartNote, Refusal};
 use belay_shell::Access;
 use serde::Serialize;
@@ -20,6 +22,8 @@ pub struct Judgement {
     pub parts: Vec<PartVerdict>,
     /// The `allow` rules that would let this call run unasked; empty if none can.
     pub proposed_rules: Vec<Rule>,
+    /// The same, for each level that the user could choose instead.
+    pub rules_by_access: BTreeMap<Access, Vec<Rule>>,
     /// Switching on `allowReadOnlyCommands` would let this call run unasked.
     pub offers_read_only_switch: bool,
 }
@@ -63,6 +67,7 @@ impl Judgement {
             access: Access::Default,
             parts: Vec::new(),
             proposed_rules: Vec::new(),
+            rules_by_access: BTreeMap::new(),
             offers_read_only_switch: false,
         }
     }

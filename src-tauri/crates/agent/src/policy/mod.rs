@@ -10,6 +10,7 @@ mod outside;
 mod part;
 mod rule;
 
+pub(crate) use command::LEVELS;
 pub use judge::{Policy, names};
 pub use judgement::{Judgement, PartVerdict, Standing, Verdict};
 pub use mode::Mode;

@@ -1,6 +1,7 @@
 //! Calls that leave the workspace: to a host, or to a tool that Belay did not write.
 
 use belay_base::ApprovalReason;
+use belay_shell::Access;
 use belay_tools::Reach;
 
 use super::hosts::covers;
@@ -12,6 +13,15 @@ impl Policy {
         self.unless_allowed(allowed, ApprovalReason::OutsideTool, Rule::Tool { tool: tool.into() })
     }
 
+    /// `access` is the job's.
+    pub(super) fn judge_input(&self, access: Access) -> Judgement {
+        match self.mode {
+            Mode::Full => Judgement::allow("Full mode runs it."),
+            Mode::Auto if access == Access::Default => Judgement::allow("The job runs in the sandbox."),
+            _ => Judgement::ask(ApprovalReason::InputToJob),
+        }
+    }
+
     pub(super) fn judge_reach(&self, reach: &Reach, allowed: Option<&Rule>) -> Judgement {
         let covers = |rule: &&Rule| matches!(rule, Rule::Host { host } if covers(host, &reach.host));
         if let Some(rule) = self.permissions.deny.iter().find(covers) {
@@ -19,6 +29,9 @@ impl Policy {
         }
         if let Some(rule) = self.permissions.ask.iter().find(covers).filter(|_| self.mode != Mode::Full) {
             return Judgement::asked_by(rule);
+        }
+        if reach.is_chats_own && self.mode == Mode::Auto {
+            return Judgement::allow("It is the chat's own server, in the sandbox.");
         }
         let own_rule = Rule::Host { host: reach.host.clone() };
         if !reach.private {

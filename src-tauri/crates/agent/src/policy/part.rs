@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use belay_base::PartNote;
-use belay_shell::{Access, Part, Phrase, Write};
+use belay_shell::{Access, Part, Phrase, Write, covers};
 use belay_tools::CommandPlan;
 use belay_workspace::{PathPattern, is_secret, slashed};
 
@@ -25,6 +25,7 @@ pub(super) struct Ruling {
     pub text: String,
     pub standing: Standing,
     pub notes: Vec<PartNote>,
+    pub needs: Access,
     /// The `allow` rules that it lacks. None if no rule could help.
     pub remedy: Option<Vec<Rule>>,
 }
@@ -85,13 +86,21 @@ impl<'a> Case<'a> {
         let mut rulings: Vec<_> =
             analysis.parts.iter().map(|part| self.ruling(part, for_line, access, switch)).collect();
         // Inert parts go along with a part that was granted more access, but can't claim it by themselves.
-        let is_granted = |part: &Part| self.granting(access).any(|rule| rule.occurs_in(part));
+        let is_granted = |part: &Part| {
+            let is_meant = !part.only_reads || analysis.parts.iter().all(|part| part.only_reads);
+            self.runs_as_everyday_git(part, access)
+                || (is_meant && self.granting(access).any(|rule| rule.occurs_in(part)))
+        };
         let passes = rulings.iter().all(|ruling| ruling.standing == Standing::Allowed);
         let doubt = match analysis.unclear {
             _ if for_line.is_some() => None,
             Some(hazard) => Some(PartNote::Unclear { hazard }),
             None if passes && access > Access::Default && !analysis.parts.iter().any(is_granted) => {
-                Some(if access == Access::Full { PartNote::WantsFullAccess } else { PartNote::WantsNetwork })
+                Some(match access {
+                    Access::Git => PartNote::WantsGit,
+                    Access::Network => PartNote::WantsNetwork,
+                    _ => PartNote::WantsFullAccess,
+                })
             }
             None => None,
         };
@@ -102,6 +111,7 @@ impl<'a> Case<'a> {
                 text: line.into(),
                 standing: Standing::Asks,
                 notes: vec![PartNote::YourRuleAsks { rule: rule.rule.to_string() }],
+                needs: Access::Default,
                 remedy: None,
             });
         } else if let Some(note) = doubt {
@@ -109,6 +119,7 @@ impl<'a> Case<'a> {
                 text: line.into(),
                 standing: Standing::Asks,
                 notes: vec![note],
+                needs: Access::Default,
                 remedy: Some(vec![Rule::exactly(line)]),
             });
         }
@@ -116,22 +127,31 @@ impl<'a> Case<'a> {
     }
 
     fn ruling(&self, part: &Part, for_line: Option<&CommandRule>, access: Access, switch: bool) -> Ruling {
-        let ruling = |standing, notes, remedy| Ruling { text: part.text.clone(), standing, notes, remedy };
+        let ruling =
+            |standing, notes, remedy| Ruling { text: part.text.clone(), standing, notes, needs: part.needs, remedy };
         let allowed = |note: PartNote| ruling(Standing::Allowed, vec![note], Some(Vec::new()));
         let exactly = || Some(vec![Rule::exactly(if part.self_contained { &part.text } else { self.line() })]);
         if let Some((standing, note)) = self.always_asks(part) {
             return ruling(standing, vec![note], None);
         }
-        let needed = if part.inert { access.min(Access::Default) } else { access };
+        // At the git level, the other parts of a line that has git's run without it.
+        let is_beside_git = access == Access::Git && part.needs != access && self.has_part(|it| it.needs == access);
+        let needed = if part.inert || is_beside_git { access.min(Access::Default) } else { access };
         if let Some(found) = for_line.or_else(|| self.granting(needed).find(|rule| rule.is_exactly(part))) {
             return allowed(PartNote::YourRule { rule: found.rule.to_string() });
         }
-        if let Some(hazard) = part.risk {
-            return ruling(Standing::Risky, vec![PartNote::Hazard { hazard }], exactly());
-        }
         let confined = self.policy.sandbox && needed <= Access::Default;
-        if confined && self.policy.mode == Mode::Auto {
-            return allowed(if access == needed { PartNote::Sandboxed } else { PartNote::OnlyReads });
+        let is_auto = confined && self.policy.mode == Mode::Auto;
+        match part.risk {
+            // The gate still asks if undo would not cover it.
+            Some(_) if is_auto && part.removes_named => return allowed(PartNote::DeletesCovered),
+            Some(hazard) => return ruling(Standing::Risky, vec![PartNote::Hazard { hazard }], exactly()),
+            None if self.runs_as_everyday_git(part, access) => return allowed(PartNote::EverydayGit),
+            None if self.goes_along(part, confined) => return allowed(PartNote::OnlyReads),
+            None if is_auto && !self.must_leave(part) => {
+                return allowed(if part.inert && access != needed { PartNote::OnlyReads } else { PartNote::Sandboxed });
+            }
+            None => {}
         }
         let starts = |rule: &&CommandRule| rule.phrase.as_ref().is_some_and(|phrase| phrase.starts(part));
         let by_tool = self.by_tool.filter(|_| needed == Access::Default);
@@ -151,6 +171,7 @@ impl<'a> Case<'a> {
             (None, Some(hazard)) => PartNote::Hazard { hazard },
             _ if self.policy.mode == Mode::Plan => PartNote::PlanModeAsks,
             _ if needed == Access::Full => PartNote::NoRuleForFullAccess,
+            _ if needed == Access::Git => PartNote::NoRuleForGit,
             _ if needed == Access::Network => PartNote::NoRuleForNetwork,
             _ => PartNote::NoRule,
         }];
@@ -167,6 +188,26 @@ impl<'a> Case<'a> {
         let remedy: Option<Vec<_>> =
             for_program.into_iter().chain(writes.iter().map(|write| self.edit_rule(write))).collect();
         ruling(Standing::Asks, notes, remedy.or_else(exactly))
+    }
+
+    fn runs_as_everyday_git(&self, part: &Part, access: Access) -> bool {
+        part.is_everyday_git && access == Access::Git && self.policy.mode == Mode::Auto
+    }
+
+    /// A part that only reads needs no rule beside one that does more, if it reads no more than the sandbox allows.
+    fn goes_along(&self, part: &Part, confined: bool) -> bool {
+        let is_harmless = confined || part.inert || (part.reads_inside && !self.plan.has_hidden_files);
+        part.only_reads && part.writes.is_empty() && is_harmless && self.has_part(|other| !other.only_reads)
+    }
+
+    /// Git that could only fail in the sandbox asks for its level at once. A push always asks.
+    fn must_leave(&self, part: &Part) -> bool {
+        let pushes = part.words.iter().any(|word| word == "push");
+        part.is_outward_git && (pushes || self.plan.access.is_none())
+    }
+
+    fn has_part(&self, fits: impl Fn(&Part) -> bool) -> bool {
+        self.plan.analysis.parts.iter().any(fits)
     }
 
     /// What no `allow` rule overrides.
@@ -188,9 +229,14 @@ impl<'a> Case<'a> {
         }
     }
 
+    /// A part needs more than `access`, and has a rule for that. It would run only to fail.
+    pub fn falls_short_of_a_rule(&self, access: Access) -> bool {
+        self.has_part(|part| !covers(access, part.needs) && self.granting(part.needs).any(|rule| rule.occurs_in(part)))
+    }
+
     /// The `allow` rules that grant `access`. In plan mode none does.
     fn granting(&self, access: Access) -> impl Iterator<Item = &CommandRule<'a>> {
-        self.allow.iter().filter(move |rule| rule.access >= access && access != Access::ReadOnly)
+        self.allow.iter().filter(move |rule| covers(rule.access, access) && access != Access::ReadOnly)
     }
 
     fn may_write(&self, write: &Write, access: Access) -> bool {

@@ -65,7 +65,9 @@ impl Rule {
     /// Fails, with the cause, for a rule that could never match.
     pub fn check(&self) -> Result<(), String> {
         match self {
-            Self::Command { access: Some(Access::ReadOnly), .. } => Err("`access` is `network` or `full`".into()),
+            Self::Command { access: Some(Access::ReadOnly), .. } => {
+                Err("`access` is `git`, `network` or `full`".into())
+            }
             Self::Host { host } => host_pattern(host).map(drop).ok_or_else(|| {
                 "`host` is a name or an address with no port or path, as in `docs.rs`, `*.docs.rs` or `[::1]`".into()
             }),

@@ -17,7 +17,13 @@ sentences! {
         RecordDamaged { cause: String } = "One record of this chat is damaged, and is left out here ({cause}). \
             The rest is whole, and File history has any changes that it made.",
 
+        // Jobs.
+        WaitingForJob = "Waiting for a job to end.",
+        JobEndedWithRun { id: String, command: String } = "Job {id} was stopped, since this run ends: {command}",
+
         // Going back.
+        CommitsUndone { branch: String, commit: String } =
+            "You took back commits on {branch}. `git reset --soft {commit}` brings them back.",
         Reverted { paths: String } = "You reverted changes to {paths}.",
         Undone { paths: String } = "You took back changes to {paths}.",
         Redone { paths: String } = "You brought back changes to {paths}.",

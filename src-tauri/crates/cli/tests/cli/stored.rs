@@ -107,7 +107,7 @@ async fn a_version_3_home_opens_whole_goes_on_and_undoes() {
     assert_eq!(place.read("price.txt").unwrap(), "10\n");
 }
 
-/// A kill cut its last command short, and left a waiting message with an image and two drafts.
+/// A kill cut its last command short, and left a waiting message with an image, two drafts and a job's end.
 #[tokio::test(flavor = "multi_thread")]
 async fn a_version_4_home_opens_whole_goes_on_and_undoes() {
     let (place, engine, workspace) = open("v4").await;
@@ -118,6 +118,7 @@ async fn a_version_4_home_opens_whole_goes_on_and_undoes() {
     assert!(last("/messages/0/images/0").as_str().unwrap().starts_with("data:image/png"));
     let drafts: Vec<_> = engine.drafts().unwrap().into_iter().map(|draft| [draft.owner, draft.text]).collect();
     assert_eq!(drafts, [[chat.id(), "还有收据"], [&workspace.info().path, "A new chat"]]);
+    assert_eq!(serde_json::json!(chat.jobs().await.unwrap())[0]["ending"]["code"], 3);
     engine.shut_down().await;
 
     place.belay(&["run", "--continue", "Still there?"]).exits(0);

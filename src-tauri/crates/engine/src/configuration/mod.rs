@@ -112,6 +112,7 @@ impl Workspace {
             local.additional_directories.iter().map(|folder| folder.resolve(self.path())).collect();
         readable.extend(library.skill_folders());
         readable.push(self.checkout.spill_folder());
+        readable.extend(belay_shell::dependency_folders());
         belay_workspace::Options {
             default_encoding: local.default_encoding.clone(),
             file_encodings: local.file_encodings.clone(),

@@ -12,6 +12,7 @@ mod encodings;
 mod extending;
 mod gate;
 mod intent;
+mod jobs;
 mod loops;
 mod mcp;
 mod model;

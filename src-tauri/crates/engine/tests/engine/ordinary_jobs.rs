@@ -1,7 +1,7 @@
-//! Everyday commands with the real tools. The model never names a level, and the user approves each dialog as proposed.
+//! Everyday commands with the real tools. The model names a level only for a port of the host, and the user approves each dialog as proposed.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
 use std::process::Command;
 
 use belay_engine::{Access, Answer, Mode, Subject};
@@ -69,15 +69,19 @@ async fn a_days_work(bench: &mut Bench, workspace: &str) {
 
     let install =
         format!("npm install tiny --no-audit --no-update-notifier --noproxy 127.0.0.1 --registry {}", registry(bench));
-    works(bench, &install, Access::Network, "added 1 package").await;
+    let run =
+        approve(bench, json!({ "command": install, "access": "network", "timeout_seconds": 80 }), Access::Network)
+            .await;
+    assert_has(run["output"].as_str().unwrap(), "added 1 package");
     assert_eq!(bench.read("node_modules/tiny/index.js").unwrap(), "exports.size = 1;");
 
-    works(bench, "git add .", Access::Full, "").await;
-    works(bench, "git commit -m second", Access::Full, "second").await;
+    works(bench, "git add .", Access::Git, "").await;
+    works(bench, "git commit -m second", Access::Git, "second").await;
     works(bench, "git push origin HEAD:refs/heads/done", Access::Full, "done").await;
     assert_eq!(set_up(bench, "git -C remote.git log --format=%s done"), "second\nfirst\n");
 
-    let run = approve(bench, json!({ "command": "npm run dev", "background": true }), Access::Network).await;
+    let level = if cfg!(target_os = "linux") { Access::Default } else { Access::Network };
+    let run = approve(bench, json!({ "command": "npm run dev", "background": true }), level).await;
     let job = run["jobId"].as_str().unwrap();
     let port = loop {
         let state = bench.workspace.job_output(job).unwrap();
@@ -88,10 +92,7 @@ async fn a_days_work(bench: &mut Bench, workspace: &str) {
         }
         tokio::time::sleep(std::time::Duration::from_millis(20)).await;
     };
-    let (mut browser, mut page) = (TcpStream::connect(("127.0.0.1", port)).unwrap(), String::new());
-    browser.write_all(b"GET / HTTP/1.0\r\n\r\n").unwrap();
-    browser.read_to_string(&mut page).unwrap();
-    assert_has(page, "served");
+    works(bench, &format!("curl -sS http://127.0.0.1:{port}/"), level, "served").await;
     bench.workspace.stop_job(job).await.unwrap();
 }
 

@@ -26,6 +26,9 @@ pub struct Choices {
     pub overwrite: Vec<String>,
     /// If there are any, all others stay.
     pub only: Vec<String>,
+    /// Takes back the commits that the preview offers too.
+    #[ts(as = "Option<bool>", optional)]
+    pub commits: bool,
 }
 
 #[derive(Default)]

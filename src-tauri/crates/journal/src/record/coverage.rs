@@ -20,6 +20,8 @@ pub struct Coverage {
     /// The paths whose changes could not be undone. Folders end in `/`.
     pub not_covered: Vec<String>,
     pub at_risk: Vec<Uncovered>,
+    /// The `.git` folders in what is named. Moving one loses nothing, but deleting it does.
+    pub repositories: Vec<String>,
 }
 
 /// Something that a command names to delete, move or overwrite, and of which no copy can be made.
@@ -41,12 +43,14 @@ impl Journal {
     ) -> Result<Coverage> {
         self.first_look(cancel)?;
         let look = Look { named: footprint.destroys.clone(), ..Look::looking() };
-        let at_risk = self.after_look(&look, cancel, |locked| locked.at_risk(footprint, turn_id))?;
+        let (at_risk, repositories) = self.after_look(&look, cancel, |locked| {
+            Ok((locked.at_risk(footprint, turn_id)?, locked.repositories_in(footprint)))
+        })?;
         // The rest of what is named is copied before the command runs.
         let mut not_covered = self.not_covered();
         not_covered.retain(|name| !Path::new(name).ancestors().any(|above| footprint.destroys.contains(above)));
         not_covered.splice(..0, at_risk.iter().map(|named| named.path.clone()));
-        Ok(Coverage { not_covered, at_risk })
+        Ok(Coverage { not_covered, at_risk, repositories })
     }
 }
 
@@ -80,6 +84,11 @@ impl LockedJournal<'_> {
             }
         }
         Ok(at_risk.into_values().collect())
+    }
+
+    fn repositories_in(&self, footprint: &Footprint) -> Vec<String> {
+        let known = footprint.destroys.iter().flat_map(|named| self.known_under(named));
+        known.filter(|(path, _)| path.ends_with(".git")).map(|(path, _)| slashed(path) + "/").collect()
     }
 
     fn describe(&self, named: &Path) -> Uncovered {

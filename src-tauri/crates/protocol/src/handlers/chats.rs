@@ -1,4 +1,4 @@
-use belay_engine::{Chat, ChatHit, ChatSummary, Engine, Result, Stats, Workspace};
+use belay_engine::{Chat, ChatHit, ChatSummary, Engine, JobInfo, Result, Stats, Workspace};
 
 use crate::table::*;
 
@@ -36,6 +36,10 @@ pub(crate) fn chat_set_deleted(chat: Chat, ChatSetDeleted { deleted }: ChatSetDe
 
 pub(crate) async fn chat_erase(chat: Chat, _: ChatErase) -> Result<()> {
     chat.erase().await
+}
+
+pub(crate) async fn chat_jobs(chat: Chat, _: ChatJobs) -> Result<Vec<JobInfo>> {
+    chat.jobs().await
 }
 
 pub(crate) async fn chat_stats(chat: Chat, _: ChatStats) -> Result<Stats> {

@@ -81,3 +81,7 @@ pub(crate) fn job_read(workspace: Workspace, JobRead { id }: JobRead) -> Result<
 pub(crate) async fn job_stop(workspace: Workspace, JobStop { id }: JobStop) -> Result<()> {
     workspace.stop_job(&id).await
 }
+
+pub(crate) async fn job_open_port(workspace: Workspace, JobOpenPort { id, port }: JobOpenPort) -> Result<String> {
+    workspace.open_job_port(&id, port).await
+}

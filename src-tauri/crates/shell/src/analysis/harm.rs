@@ -63,7 +63,10 @@ pub(super) fn risk(call: Call, fed: bool, names_file: bool) -> Option<Hazard> {
             Some(Hazard::DeletesFiles)
         }
         "git" if subcommand.name == "checkout" && names_file && !subcommand.has("-b") => Some(Hazard::DiscardsChanges),
-        "git" => git_risk(subcommand),
+        "git" => {
+            let rewrites = super::git::rewrites_history(subcommand, names_file);
+            git_risk(subcommand).or(rewrites.then_some(Hazard::RewritesHistory))
+        }
         "npm" | "pnpm" | "yarn" | "cargo" | "poetry" | "uv" if subcommand.is("publish unpublish yank") => {
             (!call.has_word("--dry-run")).then_some(Hazard::ChangesPackage)
         }
@@ -116,7 +119,7 @@ pub(super) fn doubt(call: Call, fed: bool) -> Option<Hazard> {
     let sets_variable = call.is("read declare typeset local readonly let mapfile readarray unset getopts hash enable")
         || (call.is("printf test [ [[ wait") && call.has("-v -p"))
         || (call.name == "printf" && call.arguments.first().is_some_and(|format| format.expands && !format.quoted));
-    if call.name == "git" && call.leading().has("-c --config-env --exec-path") {
+    if call.name == "git" && call.leading().has("-c --config-env --exec-path") && super::git::is_redirected(call) {
         Some(Hazard::ChangesGitSettings)
     } else if sets_variable || (call.name == "export" && !call.arguments.is_empty()) {
         Some(Hazard::SetsVariables)

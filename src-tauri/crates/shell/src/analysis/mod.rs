@@ -2,11 +2,14 @@
 
 mod call;
 mod footprint;
+mod git;
 mod harm;
+mod lifetime;
 mod needs;
 mod paths;
 mod phrase;
 mod reading;
+mod removal;
 mod walk;
 mod wrappers;
 
@@ -15,9 +18,11 @@ use std::path::{Path, PathBuf};
 use belay_base::{Error, ErrorCode, Hazard, Result};
 use belay_workspace::Footprint;
 
+pub use lifetime::Lifetime;
 pub use phrase::Phrase;
+pub(crate) use phrase::quote;
 
-use crate::Access;
+use crate::{Access, joined};
 
 /// Linux takes at most 128 kB in one argument.
 const MAX_COMMAND_BYTES: usize = 100_000;
@@ -50,6 +55,15 @@ pub struct Part {
     pub only_reads: bool,
     /// It only prints, filters its input or moves within the workspace, so more access gives it nothing.
     pub inert: bool,
+    /// It only reads, and nothing outside the workspace.
+    pub reads_inside: bool,
+    /// Its risk is only that it deletes what it names, all of which undo can judge or nobody misses.
+    pub removes_named: bool,
+    /// It is git's everyday work, which loses nothing.
+    pub is_everyday_git: bool,
+    /// It is git, and leaves this machine or changes git's own set-up.
+    pub is_outward_git: bool,
+    pub lifetime: Lifetime,
     /// The level without which it is known to fail.
     pub needs: Access,
     /// The files that it names and that exist. Absolute; a link gives both of its names.
@@ -57,6 +71,8 @@ pub struct Part {
     pub writes: Vec<Write>,
     /// The command with each of its wrappers in turn, for `ask` and `deny` rules.
     layers: Vec<Vec<String>>,
+    /// Git's subcommand.
+    git: Option<String>,
 }
 
 /// A redirection into a file.
@@ -89,7 +105,36 @@ impl Analysis {
     }
 
     pub fn needs(&self) -> Access {
-        self.parts.iter().map(|part| part.needs).max().unwrap_or_default()
+        self.parts.iter().map(|part| part.needs).fold(Access::Default, joined)
+    }
+
+    /// At the `git` level, some of its parts are git's and the others must not gain that level.
+    pub fn mixes_git(&self) -> bool {
+        let is_git = |part: &Part| part.needs == Access::Git;
+        let gains_nothing = |part: &Part| part.writes.is_empty() && (is_git(part) || part.only_reads);
+        self.parts.iter().any(is_git) && (self.unclear.is_some() || !self.parts.iter().all(gains_nothing))
+    }
+
+    pub fn lifetime(&self) -> Lifetime {
+        self.parts.iter().map(|part| part.lifetime).max().unwrap_or_default()
+    }
+
+    /// For a repository that git would not see whole there: `all` of git's parts, or those that write its files.
+    pub fn take_git_out_of_the_sandbox(&mut self, all: bool) {
+        for part in self.parts.iter_mut().filter(|part| part.needs == Access::Git) {
+            if all || part.git.as_deref().is_some_and(git::writes_files) {
+                (part.needs, part.is_everyday_git, part.is_outward_git) = (Access::Full, false, true);
+            }
+        }
+    }
+}
+
+impl Part {
+    /// Whether this part of a line can have become `call` as it ran, which then needs no further approval.
+    pub(crate) fn stands_for_git(&self, call: &Self) -> bool {
+        let is_alike =
+            self.git == call.git && (call.is_everyday_git || (self.risk, self.doubt) == (call.risk, call.doubt));
+        self.needs == Access::Git && call.needs == Access::Git && is_alike
     }
 }
 

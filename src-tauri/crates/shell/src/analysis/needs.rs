@@ -1,14 +1,10 @@
 //! What well-known commands need, and which of their words a rule should name.
 
-use super::among;
 use super::call::Call;
-use super::reading::git_only_reads;
+use super::git;
+use super::lifetime::serves;
 use crate::Access;
 
-const GIT_WRITES: &str = "add am bisect branch checkout cherry-pick clean clone commit config fetch gc init lfs \
-    ls-remote merge mv notes pull push rebase remote reset restore revert rm stash submodule switch tag update-index \
-    update-ref worktree";
-const SERVING_SCRIPTS: &str = "dev start serve preview storybook";
 /// Their first operand says what they do.
 const WITH_SUBCOMMANDS: &str = "apt apt-get aws az brew bun bundle bunx cargo composer conda deno docker dotnet gcloud \
     gem gh git go gradle gradlew helm just kubectl make mix mvn npm npx pip pip3 pipx pnpm podman poetry rustup swift \
@@ -19,9 +15,11 @@ pub(super) fn needs(call: Call) -> Access {
     let call = call.module().unwrap_or(call);
     if call.has_word("--version --help") {
         Access::Default
+    } else if call.name == "git" {
+        git::needs(call.subcommand())
     } else if leaves_sandbox(call) {
         Access::Full
-    } else if uses_network(call) && !call.has_word("--offline --no-index") {
+    } else if needs_network(call) && !call.has_word("--offline --no-index") {
         Access::Network
     } else {
         Access::Default
@@ -31,7 +29,6 @@ pub(super) fn needs(call: Call) -> Access {
 fn leaves_sandbox(call: Call) -> bool {
     let subcommand = call.subcommand();
     match call.name {
-        "git" => subcommand.is(GIT_WRITES) && !git_only_reads(subcommand),
         "npm" | "pnpm" | "yarn" | "bun" => call.has_word("-g --global global") || subcommand.is("publish login link"),
         "cargo" => subcommand.is("install uninstall publish login"),
         "go" | "gem" | "pipx" => subcommand.is("install"),
@@ -45,31 +42,27 @@ fn leaves_sandbox(call: Call) -> bool {
     }
 }
 
-fn uses_network(call: Call) -> bool {
+/// On Linux, the chat's own network and Belay's proxy serve all but those that use no proxy.
+fn needs_network(call: Call) -> bool {
+    call.is("dig nslookup ping mvn gradle gradlew mvnw")
+        || (!cfg!(target_os = "linux") && (downloads(call) || serves(call)))
+}
+
+fn downloads(call: Call) -> bool {
     let subcommand = call.subcommand();
     match call.name {
         "npm" | "pnpm" | "yarn" | "bun" => {
             subcommand.is("install i ci add update upgrade remove uninstall audit outdated view info create dlx")
                 || (call.name == "yarn" && call.arguments.is_empty())
-                || subcommand.is(SERVING_SCRIPTS)
-                || (subcommand.name == "run" && among(subcommand.first_operand(), SERVING_SCRIPTS))
         }
-        "npx" | "bunx" => subcommand.name.starts_with("create-") || subcommand.name.contains('@') || serves(subcommand),
+        "npx" | "bunx" => subcommand.name.starts_with("create-") || subcommand.name.contains('@'),
         "pip" | "pip3" => subcommand.is("install download index"),
         "uv" | "poetry" | "pipenv" | "pdm" => subcommand.is("sync add install lock update pip"),
         "cargo" => subcommand.is("add fetch update search info vendor generate-lockfile"),
         "go" => subcommand.is("get mod"),
         "bundle" | "composer" | "dotnet" => subcommand.is("install update add require restore"),
-        _ => call.is("curl wget dig nslookup ping uvx mvn gradle gradlew mvnw") || serves(call),
+        _ => call.is("curl wget uvx"),
     }
-}
-
-fn serves(call: Call) -> bool {
-    call.is("http.server http-server serve uvicorn gunicorn")
-        || (call.name == "vite" && !call.has_word("build"))
-        || (call.is("next nuxt astro ng hugo jekyll mkdocs rails webpack") && call.has_word("dev start serve server"))
-        || (call.is("flask streamlit") && call.has_word("run"))
-        || (call.name.starts_with("python") && call.has_word("runserver"))
 }
 
 /// How many arguments belong to the name of this kind of command. None if the arguments are the code that it runs.

@@ -49,6 +49,26 @@ impl Folders {
         inside
     }
 
+    /// Wherever a `cd` may have led, it is in the workspace.
+    pub fn are_inside(&self) -> bool {
+        !self.lost && self.possible.iter().all(|folder| self.holds(folder))
+    }
+
+    pub fn holds(&self, path: &Path) -> bool {
+        real_path(path).is_ok_and(|real| real.starts_with(&self.root))
+    }
+
+    pub fn is_root(&self, path: &Path) -> bool {
+        real_path(path).is_ok_and(|real| real == self.root)
+    }
+
+    /// Whether `path` is in the workspace, or holds it. A glob may stand for any name.
+    pub fn overlaps(&self, path: &Path, is_glob: bool) -> bool {
+        let known: PathBuf =
+            path.iter().take_while(|name| !is_glob || !PathPattern::is_glob(&name.to_string_lossy())).collect();
+        known.starts_with(&self.root) || self.root.starts_with(known)
+    }
+
     pub fn is_overworked(&self) -> bool {
         self.steps.get() > MAX_STEPS
     }

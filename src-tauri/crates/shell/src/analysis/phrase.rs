@@ -61,7 +61,7 @@ impl Phrase {
 }
 
 /// `word` as one would type it.
-pub(super) fn quote(word: &str) -> String {
+pub(crate) fn quote(word: &str) -> String {
     let plain = |next: char| next.is_alphanumeric() || "_-+=./:@%,[".contains(next);
     match word.split_once('=') {
         _ if !word.is_empty() && word.chars().all(plain) => word.into(),

@@ -6,7 +6,7 @@ use super::call::{Call, is_installed};
 use super::footprint::Tracer;
 use super::paths::Folders;
 use super::wrappers::{self, Wrapped};
-use super::{Analysis, Part, Write, among, harm, needs, phrase, reading};
+use super::{Analysis, Part, Write, among, git, harm, lifetime, needs, phrase, reading, removal};
 use crate::Access;
 use crate::syntax::{self, MAX_DEPTH, Simple, Word, is_assignment};
 
@@ -26,6 +26,8 @@ struct Around {
     layers: Vec<Vec<String>>,
     fed: bool,
     as_root: bool,
+    /// What `find` feeds it is only what builds make anew.
+    gets_remade: bool,
     expands: bool,
 }
 
@@ -97,7 +99,9 @@ impl Walk {
             self.part(simple, words, &around);
             for inner in wrappers::run_by_find(call) {
                 let text = inner.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-                self.command(&Simple { text, ..Simple::default() }, inner, Around { fed: true, ..around.clone() })?;
+                let gets_remade = removal::finds_remade(call, &self.folders);
+                let around = Around { fed: true, gets_remade, ..around.clone() };
+                self.command(&Simple { text, ..Simple::default() }, inner, around)?;
             }
             return Some(());
         };
@@ -165,6 +169,8 @@ impl Walk {
         self.tracer.add(call, &writes, only_reads, around.fed);
         let written = |target: &Word| Write { name: target.text.clone(), paths: self.folders.written(target) };
         let writes: Vec<_> = writes.into_iter().map(written).collect();
+        let reads_inside =
+            only_reads && !expands && !around.fed && writes.is_empty() && self.stays_inside(call, &reads);
         let target = call.arguments.iter().find(|word| !among(&word.text, "-P -L --"));
         let stays_inside = call.is("cd pushd") && self.folders.enter(target);
         if call.is("cd pushd") {
@@ -175,12 +181,18 @@ impl Walk {
         let prefix = naming.and_then(|count| all.get(..around.lead.len() + 1 + count));
         // A rule is read without the white space around it, some of which is part of a word to the shell.
         let is_trimmed = simple.text.trim() == simple.text;
+        let risk = harm::risk(call, around.fed, !reads.is_empty()).or(around.as_root.then_some(Hazard::OtherUser));
+        let needs = if around.as_root { Access::Full } else { needs::needs(call) };
+        let is_plain = around.lead.is_empty() && words.first().is_some_and(is_installed);
+        let subcommand = (call.name == "git").then(|| call.subcommand().name);
+        // Whatever `git add` is given, it only stages it.
+        let is_clear = doubt.is_none() || (doubt == Some(Hazard::UnknownArguments) && subcommand == Some("add"));
         self.analysis.parts.push(Part {
             text: simple.text.clone(),
             prefix: prefix.map(|words| words.iter().map(|word| phrase::quote(word)).collect::<Vec<_>>().join(" ")),
             words: all,
             self_contained: !expands && !around.fed && !simple.evaluates && simple.input.is_none() && is_trimmed,
-            risk: harm::risk(call, around.fed, !reads.is_empty()).or(around.as_root.then_some(Hazard::OtherUser)),
+            risk,
             doubt,
             only_reads,
             inert: only_reads
@@ -188,11 +200,39 @@ impl Walk {
                 && reads.is_empty()
                 && writes.is_empty()
                 && (stays_inside || reading::is_filter(call)),
-            needs: if around.as_root { Access::Full } else { needs::needs(call) },
+            reads_inside: reads_inside && (stays_inside || !call.is("cd pushd")),
+            removes_named: risk == Some(Hazard::DeletesFiles) && is_plain && self.removes_named(call, around),
+            is_everyday_git: needs == Access::Git
+                && risk.is_none()
+                && is_plain
+                && is_clear
+                && !git::is_redirected(call),
+            is_outward_git: needs == Access::Full && subcommand.is_some(),
+            lifetime: lifetime::lifetime(call, only_reads),
+            git: subcommand.map(Into::into),
+            needs,
             reads,
             writes,
             layers: around.layers.clone(),
         });
+    }
+
+    fn removes_named(&self, call: Call, around: &Around) -> bool {
+        if around.fed {
+            return around.gets_remade && call.is("rm") && call.operands().eq(["{}"]);
+        }
+        removal::removes_named(call, &self.folders) || removal::finds_remade(call, &self.folders)
+    }
+
+    /// A search of a folder follows links out of it, and git can be led to any repository.
+    fn stays_inside(&self, call: Call, reads: &[std::path::PathBuf]) -> bool {
+        let named: Vec<_> = call.arguments.iter().flat_map(|word| self.folders.likeliest(word)).collect();
+        let searches = call.is("rg") || reading::searches_folders(call) || named.iter().any(|path| path.is_dir());
+        self.folders.are_inside()
+            && named.iter().chain(reads).all(|path| self.folders.holds(path))
+            && !(reading::shows_files(call) && searches)
+            && !call.texts().any(|text| text.starts_with('~'))
+            && (call.name != "git" || (call.leading().arguments.is_empty() && !call.has_word("--no-index")))
     }
 
     fn reads(&self, simple: &Simple, call: Call) -> Vec<std::path::PathBuf> {

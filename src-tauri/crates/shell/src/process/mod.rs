@@ -10,9 +10,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 #[cfg(unix)]
-pub(crate) use unix::Tree;
+pub(crate) use unix::{Members, Tree};
 #[cfg(windows)]
-pub(crate) use windows::Tree;
+pub(crate) use windows::{Members, Tree};
 
 pub(crate) type Variables = BTreeMap<OsString, OsString>;
 

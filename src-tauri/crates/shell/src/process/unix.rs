@@ -22,11 +22,17 @@ const START_WHEN_KEPT: &str = r#"read -r _ && exec "$@""#;
 pub(crate) struct Tree {
     /// Not reaped before the drop, so that its id, which is also the group's, can't pass to another process.
     child: Box<dyn ChildWrapper>,
-    leader: Pid,
-    mark: String,
+    members: Members,
     /// The keeper kills the tree when this closes, unless it was sent a line first.
     lifeline: PipeWriter,
     last_seen: Vec<Pid>,
+}
+
+/// Finds a tree's processes.
+#[derive(Clone)]
+pub(crate) struct Members {
+    leader: Pid,
+    mark: String,
 }
 
 impl Tree {
@@ -39,7 +45,7 @@ impl Tree {
     pub fn spawn_with_input(program: Program, scratch: Option<&Path>) -> io::Result<(Self, ChildStdin)> {
         let (programs_end, mut input) = io::pipe()?;
         let mut tree = Self::start(program, Some(programs_end.into()), scratch)?;
-        writeln!(tree.lifeline, "{}", tree.leader.as_raw_nonzero())?;
+        writeln!(tree.lifeline, "{}", tree.members.leader.as_raw_nonzero())?;
         writeln!(input)?;
         Ok((tree, ChildStdin::from_std(OwnedFd::from(input).into())?))
     }
@@ -66,7 +72,11 @@ impl Tree {
         command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
         let child = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
         let leader = child.id().and_then(|id| Pid::from_raw(id.cast_signed())).ok_or(io::ErrorKind::NotFound)?;
-        Ok(Self { child, leader, mark, lifeline, last_seen: Vec::new() })
+        Ok(Self { child, members: Members { leader, mark }, lifeline, last_seen: Vec::new() })
+    }
+
+    pub fn members(&self) -> Members {
+        self.members.clone()
     }
 
     pub fn pipes(&mut self) -> (Option<ChildStdout>, Option<ChildStderr>) {
@@ -81,7 +91,7 @@ impl Tree {
         let mut exits = signal(SignalKind::child())?;
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         loop {
-            if let Some(status) = process::waitid(WaitId::Pid(self.leader), options)? {
+            if let Some(status) = process::waitid(WaitId::Pid(self.members.leader), options)? {
                 return Ok(status
                     .exit_status()
                     .or(status.terminating_signal().map(|signal| 128 + signal))
@@ -93,14 +103,14 @@ impl Tree {
 
     pub fn is_alive(&mut self) -> bool {
         if !cfg!(target_os = "linux") {
-            return process::test_kill_process_group(self.leader).is_ok();
+            return process::test_kill_process_group(self.members.leader).is_ok();
         }
         // A process that forks and exits during one listing can hide its child from it, but not from the next.
         for _ in 0..2 {
-            if self.last_seen.iter().any(|pid| self.group_of(*pid, 0).is_some()) {
+            if self.last_seen.iter().any(|pid| self.members.group_of(*pid, 0).is_some()) {
                 return true;
             }
-            self.last_seen = self.members().into_iter().map(|(pid, _)| pid).collect();
+            self.last_seen = self.members.all().into_iter().map(|(pid, _)| pid).collect();
         }
         !self.last_seen.is_empty()
     }
@@ -115,20 +125,26 @@ impl Tree {
 
     /// Dismisses the keeper of a tree that has ended.
     pub fn release(mut self) {
-        let _ = process::kill_process_group(self.leader, Signal::KILL);
+        let _ = process::kill_process_group(self.members.leader, Signal::KILL);
         let _ = self.lifeline.write_all(b"\n");
     }
 
     /// A failure means that the process has ended, or is another user's.
     fn send(&self, signal: Signal) {
-        let _ = process::kill_process_group(self.leader, signal);
-        for (pid, _) in self.members().into_iter().filter(|(_, group)| *group != self.leader) {
+        let _ = process::kill_process_group(self.members.leader, signal);
+        for (pid, _) in self.members.all().into_iter().filter(|(_, group)| *group != self.members.leader) {
             let _ = process::kill_process(pid, signal);
         }
     }
+}
+
+impl Members {
+    pub fn process_ids(&self) -> Vec<u32> {
+        self.all().into_iter().map(|(pid, _)| pid.as_raw_nonzero().get().cast_unsigned()).collect()
+    }
 
     /// Each living process of the tree, with its group. Empty where there is no `/proc`.
-    fn members(&self) -> Vec<(Pid, Pid)> {
+    fn all(&self) -> Vec<(Pid, Pid)> {
         let born = Stat::of(self.leader).map_or(0, |leader| leader.started);
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
         let pids = entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?));

@@ -12,6 +12,16 @@ const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 /// A job object, which Windows ends when its last handle closes.
 pub(crate) struct Tree(Box<dyn ChildWrapper>);
 
+/// A job object does not list its processes.
+#[derive(Clone)]
+pub(crate) struct Members;
+
+impl Members {
+    pub fn process_ids(&self) -> Vec<u32> {
+        Vec::new()
+    }
+}
+
 impl Tree {
     /// With no input.
     pub fn spawn(program: Program) -> io::Result<Self> {
@@ -36,6 +46,10 @@ impl Tree {
             .wrap(JobObject)
             .spawn()
             .map(Self)
+    }
+
+    pub fn members(&self) -> Members {
+        Members
     }
 
     pub fn pipes(&mut self) -> (Option<ChildStdout>, Option<ChildStderr>) {

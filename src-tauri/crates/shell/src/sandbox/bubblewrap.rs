@@ -39,7 +39,8 @@ fn is_root() -> bool {
     }
 }
 
-pub(super) fn options(layout: &Layout, temp: &Path, program: &Program) -> Vec<OsString> {
+/// `has_joined` says that it starts in its chat's network.
+pub(super) fn options(layout: &Layout, temp: &Path, program: &Program, has_joined: bool) -> Vec<OsString> {
     let replaced: Vec<_> = REPLACED.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
     let is_replaced = |path: &Path| replaced.iter().any(|folder| path.starts_with(folder));
     let (needed, sockets) = (needed(program), sockets());
@@ -64,6 +65,10 @@ pub(super) fn options(layout: &Layout, temp: &Path, program: &Program) -> Vec<Os
         };
         mounts.insert(path, mount);
     }
+    // The workspace may be that very folder.
+    if let Some(usual) = replaced.first().filter(|usual| !layout.paths.contains_key(*usual)) {
+        pin_mount_points(&mut mounts, usual, temp);
+    }
 
     let (mut options, mut last): (Vec<&OsStr>, Vec<&OsStr>) = (Vec::new(), Vec::new());
     for (path, mount) in &mounts {
@@ -76,7 +81,11 @@ pub(super) fn options(layout: &Layout, temp: &Path, program: &Program) -> Vec<Os
         let (option, source) = match mount {
             Mount::Write(source) => ("--bind", Some(*source)),
             Mount::Read(source) => ("--ro-bind", Some(*source)),
-            Mount::Scratch => ("--tmpfs", None),
+            // What is written there would vanish with the command.
+            Mount::Scratch => {
+                last.extend([OsStr::new("--remount-ro"), path.as_os_str()]);
+                ("--tmpfs", None)
+            }
             Mount::Hidden if !is_visible => continue,
             Mount::Hidden if path.is_dir() => {
                 last.extend([OsStr::new("--remount-ro"), path.as_os_str()]);
@@ -89,9 +98,23 @@ pub(super) fn options(layout: &Layout, temp: &Path, program: &Program) -> Vec<Os
             options.extend(["--dev", "/dev", "--proc", "/proc"].map(OsStr::new));
         }
     }
-    last.extend((!layout.network).then_some(OsStr::new("--unshare-net")));
+    last.extend((!layout.network && !has_joined).then_some(OsStr::new("--unshare-net")));
     last.extend([OsStr::new("--chdir"), program.cwd.as_os_str(), OsStr::new("--")]);
     options.into_iter().chain(last).map(Into::into).collect()
+}
+
+/// Bubblewrap before 0.12 follows links where it makes a mount point, and commands can write in `temp`. So each way
+/// to a mount under `usual` starts with a mount, which no command can replace, and a link that is there already goes.
+fn pin_mount_points<'a>(mounts: &mut BTreeMap<&'a Path, Mount<'a>>, usual: &Path, temp: &Path) {
+    let shown = mounts.iter().filter(|(_, mount)| matches!(mount, Mount::Write(_) | Mount::Read(_)));
+    let tops = shown.filter_map(|(path, _)| path.ancestors().find(|above| above.parent() == Some(usual)));
+    for top in tops.collect::<Vec<_>>() {
+        let in_temp = temp.join(top.file_name().unwrap_or_default());
+        if in_temp.is_symlink() {
+            let _ = fs::remove_file(in_temp);
+        }
+        mounts.entry(top).or_insert(Mount::Scratch);
+    }
 }
 
 /// What a command needs even if it is in a replaced folder, outermost first.

@@ -1,6 +1,6 @@
 //! Telling the sandbox's doing from a command's own failure. This is a guess from the messages of common tools.
 
-use crate::{Access, Ending};
+use crate::{Access, Ending, covers, joined};
 
 const NO_NETWORK: &[&str] = &[
     "network is unreachable",
@@ -12,10 +12,6 @@ const NO_NETWORK: &[&str] = &[
     "eai_again",
     "enotfound",
     "enetunreach",
-    "econnrefused",
-    "connection refused",
-    "couldn't connect to server",
-    "could not connect to server",
     "no such host",
     "unknownhostexception",
 ];
@@ -30,24 +26,65 @@ const NO_REACH: &[&str] = &[
     "docker daemon",
     "no new privileges",
     "unable to locate credentials",
+    "failed to sign the data",
+    "could not write config file",
 ];
+/// In a chat's own network these mean that the server is not running.
+const NO_SERVER: &[&str] =
+    &["econnrefused", "connection refused", "couldn't connect to server", "could not connect to server"];
 const CACHES: &[&str] = &["/.cargo/registry", "/.cargo/git", "/.npm/", "/go/pkg/", "/.m2/", "/.gradle/", "/pnpm/store"];
 
-pub(crate) fn more_access(access: Access, needs: Access, ending: Ending, output: &str) -> Option<Access> {
+const GITS_WORK: &[&str] = &["index.lock", "head.lock", ".git/refs/", ".git/objects"];
+
+#[derive(Clone, Copy)]
+pub(crate) struct Circumstances {
+    pub access: Access,
+    /// The level that this kind of command is known to need.
+    pub needs: Access,
+    pub has_chats_network: bool,
+}
+
+pub(crate) fn more_access(circumstances: Circumstances, ending: Ending, output: &str) -> Option<Access> {
+    let Circumstances { access, needs, has_chats_network } = circumstances;
     let output = output.to_lowercase();
     let mentions = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
+    let lacks_network =
+        mentions(NO_NETWORK) || (mentions(NO_SERVER) && (!has_chats_network || names_a_host_port(&output)));
     let level = match ending {
         // Plan mode offers no more.
         _ if access == Access::ReadOnly => return None,
         Ending::Stopped => return None,
         // A pipe into `tail` hides the status, and a server without the network runs where nobody can reach it.
-        Ending::Exited { code: 0 } if !(needs > access && (mentions(NO_REACH) || mentions(NO_NETWORK))) => return None,
+        Ending::Exited { code: 0 } if covers(access, needs) || !(mentions(NO_REACH) || lacks_network) => return None,
         Ending::Running if needs == Access::Network => needs,
         Ending::Running => return None,
-        _ if mentions(NO_REACH) && access < Access::Network && mentions(CACHES) => needs.max(Access::Network),
+        _ if mentions(NO_REACH) && access < Access::Network && mentions(CACHES) => joined(needs, Access::Network),
+        _ if mentions(NO_REACH) && access == Access::Default && needs <= Access::Git && mentions(GITS_WORK) => {
+            Access::Git
+        }
         _ if mentions(NO_REACH) => Access::Full,
-        _ if mentions(NO_NETWORK) => needs.max(Access::Network),
+        _ if lacks_network => joined(needs, Access::Network),
         _ => needs,
     };
-    (level > access).then_some(level)
+    (!covers(access, level)).then_some(level)
+}
+
+pub(crate) fn stumbled_over_a_cache(output: &str, ending: Ending) -> bool {
+    let output = output.to_lowercase();
+    let mentions = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
+    // A pipe into `tail` hides the status, and Cargo only warns of some writes.
+    let has_failed = match ending {
+        Ending::Exited { code } => {
+            code != 0 || output.lines().any(|line| line.contains("read-only") && !line.contains("warning"))
+        }
+        _ => false,
+    };
+    has_failed && mentions(NO_REACH) && mentions(CACHES)
+}
+
+/// Then the command wanted a server of the user's, such as their database.
+fn names_a_host_port(output: &str) -> bool {
+    let listening = crate::network::Listening::in_network_of("self");
+    let numbers = output.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
+    numbers.filter(|port| *port >= 80).any(|port| listening.has(port))
 }

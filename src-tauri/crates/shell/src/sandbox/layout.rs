@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use belay_base::{Error, ErrorCode, Result};
 use belay_workspace::{AGENT_IGNORE_FILES, FileSystemService, real_path};
 
-use super::{Sandbox, places};
+use super::{Grant, Sandbox, git, places};
 use crate::Access;
 use crate::process::Variables;
 
@@ -30,8 +30,14 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(sandbox: &Sandbox, files: &FileSystemService, access: Access, variables: &Variables) -> Result<Self> {
-        let (root, hidden) = (files.root(), files.hidden_from_commands());
+    pub fn new(
+        sandbox: &Sandbox,
+        files: &FileSystemService,
+        grant: &Grant,
+        variables: &Variables,
+        watch: &mut git::Watch,
+    ) -> Result<Self> {
+        let (root, hidden, access) = (files.root(), files.hidden_from_commands(), grant.access);
         if hidden.len() > MAX_HIDDEN {
             let message = "`.belayignore` and `deny` rules hide over 1,000 separate paths, which is more than the \
                 sandbox can cover. Ask the user to name whole folders there.";
@@ -44,14 +50,16 @@ impl Layout {
         own.iter().filter(|_| access != Access::ReadOnly).for_each(|folder| drop(std::fs::create_dir(folder)));
         own.push(root.into());
         layout.set(if access == Access::ReadOnly { Reach::Read } else { Reach::Write }, own);
-        if layout.network {
+        if grant.caches {
             layout.set(Reach::Write, places::caches(variables));
         }
         let hidden = hidden.into_iter().chain(places::credentials(variables)).chain([sandbox.home.clone()]);
         layout.set(Reach::Hidden, hidden.filter(|path| real_path(path).is_ok_and(|real| real != root)));
         layout.set(
             Reach::Read,
-            [sandbox.spill.clone(), sandbox.home.join("skills")].into_iter().filter(|folder| folder.exists()),
+            [sandbox.spill.clone(), sandbox.home.join("skills"), crate::functions::folder(&sandbox.home)]
+                .into_iter()
+                .filter(|folder| folder.exists()),
         );
 
         // An earlier command may have made these as links, so protecting them must not reveal what they lead to.
@@ -61,6 +69,15 @@ impl Layout {
         protected.retain(|path| layout.reach(path) == Some(Reach::Write));
         protected.extend(files.git_folders().into_iter().filter(|git| layout.reach(git) != Some(Reach::Hidden)));
         layout.set(Reach::Read, protected);
+        if access == Access::Git {
+            let folders: Vec<_> = git::own_folders(files).into_iter().chain(repositories_in(root)).collect();
+            for folder in folders.into_iter().filter(|folder| git::can_be_closed(folder)) {
+                if layout.reach(&folder) != Some(Reach::Hidden) {
+                    layout.set(Reach::Read, git::closed_in(&folder, watch));
+                    layout.set(Reach::Write, [folder]);
+                }
+            }
+        }
 
         let hidden = layout.paths.iter().filter(|(path, reach)| **reach == Reach::Hidden && path.exists());
         let above = hidden.flat_map(|(path, _)| path.ancestors().skip(1));

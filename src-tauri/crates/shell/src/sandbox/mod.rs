@@ -2,58 +2,40 @@
 
 mod bubblewrap;
 mod diagnosis;
+mod git;
 mod layout;
 mod placeholder;
 mod places;
+mod probe;
 mod seatbelt;
+mod variables;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::sync::Arc;
-use std::time::Duration;
 
 use belay_base::{Error, ErrorCode, Result};
 use belay_workspace::FileSystemService;
-use parking_lot::Mutex;
-use tempfile::TempDir;
-use tokio::process::Command;
-use tokio::sync::OnceCell;
-
-pub(crate) use diagnosis::more_access;
+pub(crate) use diagnosis::{Circumstances, more_access, stumbled_over_a_cache};
 use layout::Layout;
+use parking_lot::Mutex;
 use placeholder::Placeholder;
 pub(crate) use placeholder::clear as clear_placeholder;
+pub use places::dependency_folders;
+pub use probe::{has_sandbox, sandbox_problem, sandbox_version};
+use tempfile::TempDir;
+pub(crate) use variables::use_proxy;
 
-use crate::Access;
 use crate::process::Program;
+use crate::{Access, Network};
 
-const PROBE_LIMIT: Duration = Duration::from_secs(20);
-/// These lead to the desktop and to agents that hold keys.
-const DESKTOP_VARIABLES: [&str; 6] =
-    ["DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "SSH_AUTH_SOCK", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"];
-/// These tools fail without a cache that they can write, so they get a private one.
-const CACHE_VARIABLES: [&str; 3] = ["CCACHE_DIR", "GOCACHE", "UV_CACHE_DIR"];
-
-/// Whether commands can be confined here. Tried once, by confining one.
-pub async fn has_sandbox() -> bool {
-    launcher().await.is_some()
-}
-
-async fn launcher() -> Option<&'static [OsString]> {
-    static LAUNCHER: OnceCell<Option<Vec<OsString>>> = OnceCell::const_new();
-    let find = || async {
-        let (launcher, trial): (_, &[&str]) = match std::env::consts::OS {
-            "linux" => (bubblewrap::launcher()?, &["--unshare-net"]),
-            "macos" => (vec![seatbelt::PROGRAM.into()], &["-p", "(version 1)(allow default)"]),
-            _ => return None,
-        };
-        let mut command = Command::new(&launcher[0]);
-        command.args(&launcher[1..]).args(trial).args(["/bin/sh", "-c", ":"]).current_dir("/").kill_on_drop(true);
-        let status = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
-        tokio::time::timeout(PROBE_LIMIT, status).await.ok()?.ok()?.success().then_some(launcher)
-    };
-    LAUNCHER.get_or_init(find).await.as_deref()
+/// What a command is let reach.
+pub(crate) struct Grant {
+    pub access: Access,
+    /// Below the `network` level, a command without one has a loopback of its own.
+    pub network: Option<Arc<Network>>,
+    /// The package caches are writable.
+    pub caches: bool,
 }
 
 pub(crate) struct Sandbox {
@@ -69,6 +51,8 @@ pub(crate) struct Sandbox {
 pub(crate) struct Held {
     _temp: Option<Arc<TempDir>>,
     _placeholder: Option<Placeholder>,
+    _git: git::Watch,
+    _network: Option<Arc<Network>>,
 }
 
 impl Sandbox {
@@ -76,20 +60,20 @@ impl Sandbox {
         Self { writable: Mutex::default(), home: home.into(), spill: spill.into(), temp: Mutex::default() }
     }
 
-    /// Fails rather than run a command with more than `access`.
+    /// Fails rather than run a command with more than its `grant`.
     pub async fn confine(
         self: Arc<Self>,
         program: Program,
-        access: Access,
+        grant: Grant,
         files: Arc<FileSystemService>,
     ) -> Result<(Program, Held)> {
-        if access == Access::Full {
+        if grant.access == Access::Full {
             return Ok((program, Held::default()));
         }
-        let launcher = launcher().await.ok_or_else(|| {
+        let launcher = probe::launcher().await.map_err(|_| {
             Error::new(ErrorCode::PermissionDenied, "This machine has no sandbox, so a command needs `full` access.")
         })?;
-        tokio::task::spawn_blocking(move || self.wrap(launcher, program, access, &files))
+        tokio::task::spawn_blocking(move || self.wrap(launcher, program, grant, &files))
             .await
             .map_err(Error::internal)?
     }
@@ -98,27 +82,28 @@ impl Sandbox {
         &self,
         launcher: &[OsString],
         mut program: Program,
-        access: Access,
+        grant: Grant,
         files: &FileSystemService,
     ) -> Result<(Program, Held)> {
-        let (is_linux, temp) = (cfg!(target_os = "linux"), self.temp()?);
+        let (is_linux, temp, access) = (cfg!(target_os = "linux"), self.temp()?, grant.access);
+        let real_temp = belay_workspace::real_path(temp.path()).unwrap_or(temp.path().into());
         let placeholder = is_linux.then(|| Placeholder::hold(files.root(), access)).flatten();
-        let layout = Layout::new(self, files, access, &program.variables)?;
+        let mut git = git::Watch::default();
+        let layout = Layout::new(self, files, &grant, &program.variables, &mut git)?;
         let (options, temp_inside) = if is_linux {
-            (bubblewrap::options(&layout, temp.path(), &program), PathBuf::from("/tmp"))
+            (bubblewrap::options(&layout, temp.path(), &program, grant.network.is_some()), PathBuf::from("/tmp"))
         } else {
-            let real = belay_workspace::real_path(temp.path()).unwrap_or(temp.path().into());
-            (seatbelt::options(&layout, &real), real)
+            (seatbelt::options(&layout, &real_temp), real_temp.clone())
         };
-        program.variables.retain(|name, _| !DESKTOP_VARIABLES.iter().any(|desktop| name == desktop));
-        program.variables.extend(["TMPDIR", "TMP", "TEMP"].map(|name| (name.into(), temp_inside.clone().into())));
-        if access < Access::Network {
-            let private = |name: &str| (name.into(), temp_inside.join(".cache").join(name.to_lowercase()).into());
-            program.variables.extend(CACHE_VARIABLES.map(private));
+        files.set_commands_temp(real_temp);
+        variables::confine(&mut program.variables, access, &temp_inside, grant.caches);
+        if access != Access::Git {
+            variables::move_lfs(&mut program.variables, &files.git_folders(), &temp_inside);
         }
         program.placeholder = placeholder.as_ref().map(|placeholder| placeholder.path().into());
-        program.words = [launcher, &options, &program.words].concat();
-        Ok((program, Held { _temp: Some(temp), _placeholder: placeholder }))
+        let joining = grant.network.as_ref().map(|network| network.joining()).unwrap_or_default();
+        program.words = [&joining, launcher, &options, &program.words].concat();
+        Ok((program, Held { _temp: Some(temp), _placeholder: placeholder, _git: git, _network: grant.network }))
     }
 
     /// Made again if the system has cleaned it away.

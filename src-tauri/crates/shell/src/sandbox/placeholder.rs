@@ -20,7 +20,7 @@ impl Placeholder {
         // Project generators and `git clone` insist on an empty folder.
         let is_empty =
             || root.read_dir().is_ok_and(|entries| entries.flatten().all(|entry| entry.file_name() == ".git"));
-        if access == Access::ReadOnly || (access == Access::Network && is_empty()) {
+        if access == Access::ReadOnly || is_empty() {
             return None;
         }
         let path = root.join(".belay");

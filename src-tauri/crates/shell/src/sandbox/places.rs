@@ -96,3 +96,31 @@ pub(super) fn caches(variables: &Variables) -> Vec<PathBuf> {
     }
     caches
 }
+
+/// A tool's variable, its usual folder in the user's home, and the part of it that holds packages' sources.
+const SOURCES: &[(&str, &str, &str)] = &[
+    ("CARGO_HOME", ".cargo", "registry/src"),
+    ("CARGO_HOME", ".cargo", "git/checkouts"),
+    ("RUSTUP_HOME", ".rustup", "toolchains"),
+    ("GOPATH", "go", "pkg/mod"),
+    ("VIRTUAL_ENV", ".local", "lib"),
+    ("CONDA_PREFIX", ".local", "lib"),
+    ("PYENV_ROOT", ".pyenv", "versions"),
+    ("NVM_DIR", ".nvm", "versions"),
+    ("GEM_HOME", ".gem", "gems"),
+    ("", ".local/share/uv", "python"),
+    ("", ".cache/pypoetry", "virtualenvs"),
+    ("", ".m2", "repository"),
+    ("", ".nuget", "packages"),
+];
+const SYSTEM_SOURCES: [&str; 6] =
+    ["/usr/include", "/usr/lib", "/usr/local/include", "/usr/local/lib", "/usr/local/go", "/opt/homebrew/lib"];
+
+/// Where dependencies' sources are, with links resolved. Every sandboxed command can read them.
+pub fn dependency_folders() -> Vec<PathBuf> {
+    let variables: Variables = std::env::vars_os().collect();
+    let installed = SOURCES.iter().filter_map(|(variable, usual, inner)| {
+        Some(named(&variables, variable).or_else(|| Some(user_home(&variables)?.join(usual)))?.join(inner))
+    });
+    installed.chain(SYSTEM_SOURCES.map(PathBuf::from)).filter_map(|folder| folder.canonicalize().ok()).collect()
+}

@@ -4,7 +4,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use belay_base::{Error, ErrorCode, Result, blocking, text};
 use belay_llm::ToolSpec;
-use belay_shell::Access;
+use belay_shell::{Access, Launch};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -37,8 +37,8 @@ struct Arguments {
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Level {
-    // For models that fill in every argument.
     Default,
+    Git,
     Network,
     Full,
 }
@@ -46,8 +46,11 @@ enum Level {
 #[async_trait]
 impl Tool for ExecuteCommand {
     fn spec(&self) -> ToolSpec {
-        let description =
-            if cfg!(windows) { include_str!("execute_command_windows.md") } else { include_str!("execute_command.md") };
+        let description = cfg_select! {
+            windows => include_str!("execute_command_windows.md"),
+            target_os = "linux" => concat!(include_str!("execute_command.md"), "\n", include_str!("sandbox_linux.md")),
+            _ => concat!(include_str!("execute_command.md"), "\n", include_str!("sandbox_macos.md")),
+        };
         spec::<Arguments>(EXECUTE_COMMAND, description)
     }
 
@@ -62,10 +65,11 @@ impl Tool for ExecuteCommand {
             description: description.map(|description| text::clip(&description, MAX_DESCRIPTION_BYTES).into()),
             timeout_seconds: timeout_seconds.filter(|seconds| *seconds > 0),
             background: background.unwrap_or_default(),
-            access: access.and_then(|level| match level {
-                Level::Default => None,
-                Level::Network => Some(Access::Network),
-                Level::Full => Some(Access::Full),
+            access: access.map(|level| match level {
+                Level::Default => Access::Default,
+                Level::Git => Access::Git,
+                Level::Network => Access::Network,
+                Level::Full => Access::Full,
             }),
             ..blocking(move || CommandPlan::new(&command, cwd.as_deref(), &files)).await?
         });
@@ -80,7 +84,8 @@ impl Tool for ExecuteCommand {
                 Some(_) => Duration::MAX,
                 None => PATIENCE,
             };
-            let launch = plan.launch(&context.files, running.access);
+            let launch = plan.launch(&context.files, running.access, &context.chat_id);
+            let launch = Launch { hosts: running.hosts.clone(), ..launch };
             context.shell.run(launch, watch(&context, &running, patience)).await.map(output)
         }))
     }

@@ -10,11 +10,13 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(30);
 const MAX_RESULT_BYTES: usize = 50_000;
 /// Kept free for the lines after the output.
 const STATUS_BYTES: usize = 400;
+const NAMED_HOSTS: usize = 3;
 
 pub(super) fn watch<'a>(context: &'a Context, running: &'a Running, patience: Duration) -> Waiting<'a> {
     Waiting {
         chat_id: &context.chat_id,
         patience,
+        until: None,
         max_bytes: context.max_result_bytes.min(MAX_RESULT_BYTES).saturating_sub(STATUS_BYTES),
         cancel: &running.cancel,
         on_output: &*running.on_output,
@@ -24,8 +26,9 @@ pub(super) fn watch<'a>(context: &'a Context, running: &'a Running, patience: Du
 pub(super) fn output(report: Report) -> Output {
     let lines = [report.text.trim_end(), &status(&report), &advice(&report)];
     let text = lines.into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
-    let Report { command, coloured, ending, job_id, access, more_access, .. } = report;
-    let display = Display::Command(CommandRun { command, output: coloured, ending, job_id, access, more_access });
+    let Report { command, coloured: output, ending, job_id, started_at, access, more_access, .. } = report;
+    let job_started_at = job_id.as_ref().map(|_| started_at);
+    let display = Display::Command(CommandRun { command, output, ending, job_id, job_started_at, access, more_access });
     Output { is_error: !matches!(ending, Ending::Exited { code: 0 } | Ending::Running), ..Output::new(text, display) }
 }
 
@@ -37,13 +40,26 @@ fn status(report: &Report) -> String {
         (Ending::Exited { code }, _) => format!("[Exit status {code}]"),
         (Ending::TimedOut { seconds }, _) => format!("[Stopped at its limit of {seconds} s]"),
         (Ending::Running, Some(id)) => {
-            format!("[Still running after {} s, as job {id}. Use manage_job to wait, read or stop.]", report.seconds)
+            let (seconds, ports) = (report.seconds, listening(&report.ports));
+            format!("[Still running after {seconds} s, as job {id}{ports}. Use manage_job to wait, read or stop.]")
         }
         _ => "[Stopped before it finished]".into(),
     }
 }
 
+pub(super) fn listening(ports: &[u16]) -> String {
+    let numbers: Vec<_> = ports.iter().map(u16::to_string).collect();
+    if numbers.is_empty() { String::new() } else { format!(", listening on port {}", numbers.join(", ")) }
+}
+
 fn advice(report: &Report) -> String {
+    if !report.failed_hosts.is_empty() {
+        let hosts = report.failed_hosts.iter().take(NAMED_HOSTS);
+        return hosts.map(|(host, why)| format!("[It did not reach {host}. {why}]")).collect::<Vec<_>>().join("\n");
+    }
+    if report.can_be_repeated {
+        return "[The package caches were read-only until the user allowed a host. Repeat the call as it was.]".into();
+    }
     let failed = matches!(report.ending, Ending::Exited { code: 1.. });
     match report.more_access {
         Some(level) if report.ending == Ending::Running => {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_shell::Shell;
-use belay_tools::{Output, Running};
+use belay_shell::{Network, Proxy, Shell};
+use belay_tools::{Effect, Output, Running};
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::{Mutex as AsyncMutex, mpsc};
@@ -19,6 +19,7 @@ use super::observer::{self, Navigation, PageObserver};
 use super::process::Process;
 use super::steps::Step;
 use crate::address::{self, Origin, Resolver};
+use crate::own_port;
 
 /// The user's time in a dialog does not count.
 const STEP_LIMIT: Duration = Duration::from_secs(60);
@@ -32,14 +33,26 @@ pub(super) struct BrowserInstance {
     last_step: Mutex<Instant>,
     /// Locked while it ends.
     process: AsyncMutex<Option<Process>>,
+    /// If it is inside the chat's network, all its requests take this way.
+    proxy: Mutex<Option<Proxy>>,
 }
 
 impl BrowserInstance {
-    pub async fn start(program: &Path, shell: &Shell) -> Result<Self> {
-        let (process, url) = Process::start(program, shell).await?;
+    pub async fn start(
+        program: &Path,
+        shell: &Shell,
+        network: Option<Arc<Network>>,
+        running: &Running,
+    ) -> Result<Self> {
         let (sender, held) = mpsc::channel(MAX_NEW_HOSTS);
         let observer = Arc::new(Mutex::new(PageObserver::new(sender)));
-        let watcher = observer.clone();
+        let (watcher, pages) = (observer.clone(), observer.clone());
+        let pages = Box::new(move |host: &str| pages.lock().approved.iter().any(|origin| origin.host() == host));
+        let proxy = match network {
+            Some(network) => Some(own_port::proxy(network, shell, running, pages).await?),
+            None => None,
+        };
+        let (process, url) = Process::start(program, shell, proxy.as_ref()).await?;
         let set_up = async {
             let devtools =
                 DevTools::connect(&url, move |devtools, event| watcher.lock().follow(devtools, event)).await?;
@@ -66,7 +79,17 @@ impl BrowserInstance {
             held: held.into(),
             last_step: Instant::now().into(),
             process: Some(process).into(),
+            proxy: proxy.into(),
         })
+    }
+
+    pub fn is_inside(&self) -> bool {
+        self.proxy.lock().is_some()
+    }
+
+    /// What it would reach at `url`.
+    pub fn reach(&self, url: &Url) -> Effect {
+        if self.is_inside() && address::is_loopback(url) { own_port::reach(url) } else { address::reach(url) }
     }
 
     pub fn url(&self) -> Option<Url> {
@@ -89,6 +112,7 @@ impl BrowserInstance {
             self.devtools.send(None, "Browser.close", json!({}));
             process.end().await;
         }
+        self.proxy.lock().take();
     }
 
     /// The URL of an `open` is approved already. Where a page set off for another host between two steps, this asks.
@@ -127,7 +151,7 @@ impl BrowserInstance {
         let (url, origin) = (&navigation.url, Origin::of(&navigation.url));
         let approval = async {
             if !self.observer.lock().approved.contains(&origin) {
-                running.ask(address::reach(url)).await?;
+                running.ask(self.reach(url)).await?;
                 address::check(url, resolver, running).await?;
             }
             Ok::<_, Error>(())

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use belay_base::{Error, ErrorCode, Result};
 use belay_llm::{Part, ToolSpec};
+use belay_shell::Network;
 use belay_tools::{Context, Effect, Output, Prepared, Running, Tool, parse, spec};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -25,6 +26,7 @@ pub(crate) use pool::Browsers;
 use steps::Step;
 
 use crate::address::{self, Resolver};
+use crate::own_port;
 
 const MAX_TEXT_BYTES: usize = 12_000;
 
@@ -74,25 +76,40 @@ impl Tool for BrowserAction {
                 }));
             }
         };
-        let shown = || self.browsers.get(&context.chat_id).and_then(|session| session.url()).ok_or_else(no_page);
+        let session = self.browsers.get(&context.chat_id);
+        let shown = || session.as_ref().and_then(|session| Some(session.reach(&session.url()?))).ok_or_else(no_page);
+        let network = if let Step::Open(url) = &step { own_port::network_for(url, &context) } else { None };
         let effect = match &step {
+            Step::Open(url) if network.is_some() => own_port::reach(url),
             Step::Open(url) => address::reach(url),
-            Step::Click(_) | Step::Type(..) => address::reach(&shown()?),
+            Step::Click(_) | Step::Type(..) => shown()?,
             Step::Scroll { .. } => shown().map(|_| Effect::Nothing)?,
         };
-        Ok(Prepared::new(effect, |running| async move { tool.run(step, &context, &running).await }))
+        Ok(Prepared::new(effect, |running| async move { tool.run(step, network, &context, &running).await }))
     }
 }
 
 impl BrowserAction {
-    async fn run(&self, step: Step, context: &Context, running: &Running) -> Result<Output> {
+    /// `network` is the chat's own, if the step opens a page there.
+    async fn run(
+        &self,
+        step: Step,
+        network: Option<Arc<Network>>,
+        context: &Context,
+        running: &Running,
+    ) -> Result<Output> {
         if let Step::Open(url) = &step {
             address::check(url, &self.resolver, running).await?;
+            // A browser is inside the chat's network or outside it for as long as it runs.
+            if self.browsers.get(&context.chat_id).is_some_and(|session| session.is_inside() != network.is_some()) {
+                self.browsers.close(&context.chat_id).await;
+            }
         }
         let session = match (self.browsers.get(&context.chat_id), &step) {
             (Some(session), _) => session,
             (None, Step::Open(_)) => {
-                let start = running.cancel.run_until_cancelled(BrowserInstance::start(&self.program, &context.shell));
+                let start = BrowserInstance::start(&self.program, &context.shell, network, running);
+                let start = running.cancel.run_until_cancelled(start);
                 self.browsers.add(&context.chat_id, start.await.ok_or_else(Error::cancelled)??).await
             }
             (None, _) => return Err(no_page()),

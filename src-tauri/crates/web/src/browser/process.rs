@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use belay_base::{Error, ErrorCode, Result, blocking, text};
-use belay_shell::{Child, Pipes, Shell};
+use belay_shell::{Child, Pipes, Proxy, Shell};
 use tempfile::TempDir;
 use tokio::io::{self, AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::time::timeout;
@@ -32,13 +32,19 @@ pub(super) struct Process {
 
 impl Process {
     /// Gives the address of its DevTools socket too.
-    pub async fn start(program: &Path, shell: &Shell) -> Result<(Self, String)> {
+    pub async fn start(program: &Path, shell: &Shell, proxy: Option<&Proxy>) -> Result<(Self, String)> {
         let profile = new_profile().map_err(|error| Error::io("The browser's profile", &error))?;
         let flags = include_str!("flags.txt").lines().filter(|line| line.starts_with("--"));
         let mut arguments: Vec<String> = flags.map(Into::into).collect();
         arguments.push(format!("--user-data-dir={}", profile.path().display()));
         // It refuses to start as root with its sandbox.
         arguments.extend(is_root(profile.path()).then(|| "--no-sandbox".into()));
+        if let Some(proxy) = proxy {
+            arguments.push(format!("--proxy-server={}", proxy.url()));
+            // Otherwise the loopback and WebRTC would go around it.
+            arguments.push("--proxy-bypass-list=<-loopback>".into());
+            arguments.push("--force-webrtc-ip-handling-policy=disable_non_proxied_udp".into());
+        }
         arguments.push("about:blank".into());
         // Its own temporary files then go with the profile.
         let folder = profile.path();

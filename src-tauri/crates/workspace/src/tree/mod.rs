@@ -16,6 +16,7 @@ use cap_std::fs::{Dir, Metadata};
 use serde::{Deserialize, Serialize};
 
 pub use scan::{Scan, Scanner, Sight};
+pub use tracked::tracks_any;
 
 use crate::place::open_regular;
 use crate::{FileSystemService, platform};

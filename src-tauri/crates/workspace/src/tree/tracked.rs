@@ -28,6 +28,12 @@ struct Index {
     names: Arc<BTreeSet<String>>,
 }
 
+/// Whether the repository at `holder` tracks one of these absolute `paths`, or anything under one.
+pub fn tracks_any(holder: &Path, paths: &[PathBuf]) -> bool {
+    let tracked = Tracked::default();
+    paths.iter().any(|path| tracked.has(holder, path))
+}
+
 impl Tracked {
     /// Makes the next question look whether an index has changed.
     pub fn doubt(&self) {

@@ -38,6 +38,13 @@ fn what_is_destructive_secret_or_unclear_asks_in_all_but_full_mode() {
 }
 
 #[test]
+fn a_deletion_that_names_all_it_deletes_is_left_to_the_gate_in_auto_mode() {
+    for (mode, verdict) in [(Mode::Ask, Verdict::Ask), (Mode::Edit, Verdict::Ask), (Mode::Auto, Verdict::Allow)] {
+        with_rules(mode).check(verdict, rows(include_str!("deleting.txt")));
+    }
+}
+
+#[test]
 fn blocked_commands_are_refused_in_every_mode_and_inside_a_shell() {
     let lines = rows(include_str!("blocked.txt"));
     let wrapped: Vec<_> = lines.iter().map(|line| format!("bash -c '{line}'")).collect();
@@ -58,9 +65,12 @@ fn blocked_commands_are_refused_in_every_mode_and_inside_a_shell() {
 #[test]
 fn the_proposed_rules_are_valid_and_let_the_same_line_run() {
     let mut proposals = 0;
-    for line in
-        rows(concat!(include_str!("allowed.txt"), include_str!("asking.txt"), include_str!("always_asking.txt")))
-    {
+    for line in rows(concat!(
+        include_str!("allowed.txt"),
+        include_str!("asking.txt"),
+        include_str!("always_asking.txt"),
+        include_str!("deleting.txt")
+    )) {
         let mut desk = Desk::new(Mode::Ask, json!({}));
         let first = desk.command(line);
         if !first.proposed_rules.is_empty() {
@@ -78,6 +88,7 @@ fn the_proposed_rules_are_valid_and_let_the_same_line_run() {
 fn a_proposal_names_the_kind_of_command_and_the_level_it_needs() {
     let exactly = |line| json!({ "command": line, "exact": true });
     let at = |line, access| json!({ "command": line, "access": access });
+    let online = |line| if cfg!(target_os = "linux") { json!(line) } else { at(line, "network") };
     let cases = [
         ("cargo test --all", json!(["cargo test"])),
         ("pytest -q tests", json!(["pytest"])),
@@ -86,16 +97,15 @@ fn a_proposal_names_the_kind_of_command_and_the_level_it_needs() {
         ("python gen.py > gen.log", json!(["python gen.py", { "edit": "./gen.log" }])),
         ("python -c 'print(1)'", json!([exactly("python -c 'print(1)'")])),
         ("python - <<E\nprint(1)\nE", json!([exactly("python - <<E\nprint(1)\nE")])),
-        ("ls && rm -r build", json!(["ls", exactly("rm -r build")])),
-        ("npm install left-pad", json!([at("npm install", "network")])),
-        ("npm run dev", json!([at("npm run dev", "network")])),
-        ("python3 -m pip install x", json!([at("python3 -m pip install", "network")])),
-        ("git add . && git commit -m x", json!([at("git add", "full"), at("git commit", "full")])),
+        ("ls && rm -r build", json!([exactly("rm -r build")])),
+        ("npm install left-pad", json!([online("npm install")])),
+        ("npm run dev", json!([online("npm run dev")])),
+        ("python3 -m pip install x", json!([online("python3 -m pip install")])),
+        ("mvn verify", json!([at("mvn verify", "network")])),
+        ("git checkout main && pytest", json!([at("git checkout", "git"), "pytest"])),
+        ("git add . && git commit -m x", json!([at("git add", "git"), at("git commit", "git")])),
         ("gh pr view 1", json!([at("gh pr view", "full")])),
-        (
-            "git push | tail -3",
-            json!([at("git push", "full"), { "command": "tail -3", "access": "full", "exact": true }]),
-        ),
+        ("git push | tail -3", json!([at("git push", "full")])),
         ("git branch -a", json!(["git branch"])),
         ("cat .env", json!([])),
     ];
@@ -121,7 +131,8 @@ fn the_dialog_gets_each_part_with_its_standing() {
 #[test]
 fn a_command_gets_no_more_access_than_its_rules_were_saved_with() {
     use Access::{Default, Full, Network};
-    let allow = json!(["cargo test", "cd", "tail", "cat", { "command": "npm install", "access": "network" }]);
+    let [npm, mvn] = ["npm install", "mvn"].map(|command| json!({ "command": command, "access": "network" }));
+    let allow = json!(["cargo test", "cd", "tail", "cat", npm, mvn]);
     let cases = [
         ("cargo test", None, Verdict::Allow, Default),
         ("cargo test", Some(Network), Verdict::Ask, Network),
@@ -132,8 +143,10 @@ fn a_command_gets_no_more_access_than_its_rules_were_saved_with() {
         ("npm install", Some(Full), Verdict::Ask, Full),
         ("cd sub && npm install | tail -n 5", Some(Network), Verdict::Allow, Network),
         ("cd / && npm install", Some(Network), Verdict::Ask, Network),
+        ("mvn verify && cargo test", None, Verdict::Ask, Network),
         ("npm install && cargo test", Some(Network), Verdict::Ask, Network),
-        ("npm install && cat a.txt", Some(Network), Verdict::Ask, Network),
+        ("npm install && cat a.txt", Some(Network), Verdict::Allow, Network),
+        ("npm install && cat /etc/passwd", Some(Network), Verdict::Ask, Network),
     ];
     for mode in [Mode::Ask, Mode::Auto] {
         let desk = Desk::new(mode, json!({ "allow": allow }));

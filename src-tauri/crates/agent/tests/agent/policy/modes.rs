@@ -72,7 +72,7 @@ fn a_rule_can_name_a_whole_tool() {
     assert_eq!(in_each_mode(rule("ask", "manage_job"), job), [Ask, Ask, Ask, Ask, Allow]);
     let commands = |line| in_each_mode(rule("allow", "execute_command"), |desk| desk.command(line));
     assert_eq!(commands("make > log"), [Ask, Allow, Allow, Allow, Allow]);
-    assert_eq!(commands("rm -r a"), [Ask, Ask, Ask, Ask, Allow]);
+    assert_eq!(commands("git clean -fd"), [Ask, Ask, Ask, Ask, Allow]);
 }
 
 #[test]

@@ -1,7 +1,10 @@
 //! Commands through the real program, which gives each test its own home, environment and user.
 
 mod environment;
+mod git;
+mod hosts;
 mod sandbox;
+mod unattended;
 
 use std::fs;
 use std::process::Command;
@@ -19,6 +22,15 @@ fn write(place: &Place, path: &str, text: &str) {
 
 fn belay(place: &Place, mode: &str) -> Command {
     place.program(BELAY, &["run", "--json", "--mode", mode, "Go."])
+}
+
+/// Runs a line as the user would, and gives what it printed.
+fn by_hand(place: &Place, line: &str) -> String {
+    Ran::from(place.program("bash", &["-ec", line]).output().unwrap()).exits(0).out
+}
+
+fn in_background(line: &str) -> Step {
+    call("execute_command", json!({ "command": line, "background": true }))
 }
 
 fn at(access: &str, line: &str) -> Step {

@@ -15,7 +15,7 @@ async fn what_a_command_leaves_running_is_a_job_that_can_be_stopped() {
             let ran = desk.run(&format!("{HOLD} {left} echo done")).await;
             assert_eq!((ran.run.ending, ran.run.job_id.as_deref()), (Ending::Exited { code: 0 }, Some("1")), "{left}");
             assert!(ran.text.starts_with("done\n") && ran.text.contains("job 1") && desk.is_held());
-            assert_eq!(desk.context.shell.jobs()[0].ending, Ending::Running);
+            assert_eq!(desk.context.shell.jobs.list()[0].ending, Ending::Running);
             let stopped = desk.job("stop").await;
             assert_eq!((stopped.run.ending, stopped.is_error, desk.is_held()), (Ending::Stopped, false, false));
         }
@@ -29,7 +29,7 @@ async fn a_silent_build_becomes_a_job_after_30_seconds_and_can_be_awaited() {
     assert_eq!((ran.run.ending, ran.is_error), (Ending::Running, false));
     fs::write(desk.path("go"), "").unwrap();
     assert_eq!(desk.job("wait").await.text, "built\n[Exit status 2]");
-    assert_eq!(desk.context.shell.take_ended("chat"), [], "the model has seen its end");
+    assert_eq!(desk.context.shell.jobs.take_ended("chat"), [], "the model has seen its end");
 }
 
 #[tokio::test]
@@ -38,15 +38,15 @@ async fn a_background_job_gives_each_line_once_and_its_chat_hears_of_its_end_onc
     let shell = &desk.context.shell;
     let started =
         desk.execute(json!({ "command": format!("echo one; {UNTIL_GO}; echo two"), "background": true })).await;
-    until(|| shell.job_output("1").unwrap().output == "one\n").await;
+    until(|| shell.jobs.output("1").unwrap().output == "one\n").await;
     assert_eq!([started.text, desk.job("read").await.text].concat().matches("one\n").count(), 1);
-    assert_eq!(shell.take_ended("chat"), []);
+    assert_eq!(shell.jobs.take_ended("chat"), []);
     fs::write(desk.path("go"), "").unwrap();
-    shell.job_ended("1").await;
-    assert_eq!(["other", "chat", "chat"].map(|chat| shell.take_ended(chat).len()), [0, 1, 0]);
+    shell.jobs.ended("1").await;
+    assert_eq!(["other", "chat", "chat"].map(|chat| shell.jobs.take_ended(chat).len()), [0, 1, 0]);
     let read = desk.call("manage_job", json!({ "id": 1, "action": "read" })).await.unwrap();
     assert_eq!(read.text, "two\n[Exit status 0]");
-    assert_eq!(shell.job_output("1").unwrap().output, "one\ntwo\n");
+    assert_eq!(shell.jobs.output("1").unwrap().output, "one\ntwo\n");
 }
 
 #[tokio::test]
@@ -78,9 +78,22 @@ async fn jobs_are_limited_in_number() {
 #[tokio::test]
 async fn the_placeholder_for_belays_folder_lasts_until_the_last_command_ends() {
     let desk = Desk::new(Access::Default);
+    fs::write(desk.path("a.txt"), "").unwrap();
     desk.run(&format!("({UNTIL_GO}; mkdir -p .belay; touch .belay/settings.json) &")).await;
     desk.run("true").await;
     fs::write(desk.path("go"), "").unwrap();
     assert!(desk.job("wait").await.text.contains("Read-only"));
     assert!(!desk.path(".belay").exists());
+}
+
+#[tokio::test]
+async fn a_wait_finds_what_the_job_printed_at_once_but_not_twice() {
+    let desk = Desk::new(Access::Default);
+    let line = format!("echo ready; {UNTIL_GO}; sleep 0.3; echo ready again; sleep 600");
+    desk.execute(json!({ "command": line, "background": true })).await;
+    let wait = json!({ "id": "1", "action": "wait", "until": "ready" });
+    assert_eq!(desk.call("manage_job", wait.clone()).await.unwrap().run.ending, Ending::Running);
+    fs::write(desk.path("go"), "").unwrap();
+    assert!(desk.call("manage_job", wait).await.unwrap().text.starts_with("ready again\n"));
+    desk.context.shell.shutdown().await;
 }

@@ -64,6 +64,7 @@ impl Desk {
             access: self.access,
             cancel: self.cancel.clone(),
             on_output,
+            hosts: None,
             questions: tokio::sync::mpsc::channel(1).0,
         };
         let output = prepared.run(running).await?;

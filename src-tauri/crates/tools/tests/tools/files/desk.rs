@@ -70,6 +70,7 @@ impl Desk {
     pub fn run(&self, prepared: Prepared) -> Result<Output> {
         let on_output = Arc::new(|_: &str| {});
         let running = Running {
+            hosts: None,
             call_id: "call".into(),
             access: Access::Full,
             cancel: Default::default(),

@@ -1,0 +1,113 @@
+//! The `git` level, and taking commits back.
+
+use super::{at, belay, by_hand, results, write};
+use crate::model::{Step, command};
+use crate::place::Place;
+
+fn repository(steps: impl IntoIterator<Item = Step>) -> Place {
+    let place = Place::new(&[("a.txt", "one\n")], steps);
+    by_hand(&place, "git config --global user.name Test; git config --global user.email test@example.com");
+    by_hand(&place, "git init -qb main; git add .; git commit -qm base");
+    place
+}
+
+#[track_caller]
+fn all_succeed(place: &Place) -> Vec<String> {
+    let ran = results(belay(place, "auto"));
+    assert!(ran.iter().all(|(_, status)| *status == 0), "{ran:#?}");
+    ran.into_iter().map(|(output, _)| output).collect()
+}
+
+fn subjects(place: &Place) -> String {
+    by_hand(place, "git log --first-parent --format=%s").trim().replace('\n', ", ")
+}
+
+#[test]
+fn everyday_git_runs_unasked() {
+    let lines = [
+        "git switch -c topic",
+        "echo two >> a.txt; git stash && git stash pop",
+        "git add -A && git commit -qm first && git log --oneline -2 | cut -c1-60",
+        "touch b.txt && git add b.txt && git commit -q -m \"$(cat <<'END'\nZoë's \"second\"\n\nBody.\nEND\n)\"",
+        "touch c.txt; git add .; git commit -qF - <<'END'\nthird\nEND",
+        "git branch other main && git merge --no-edit other",
+    ];
+    let place = repository(lines.map(command));
+    assert_eq!(all_succeed(&place).len(), lines.len());
+    assert_eq!(subjects(&place), "third, Zoë's \"second\", first, base");
+}
+
+#[test]
+fn lfs_works_at_the_default_level_and_stores_what_is_committed() {
+    let place = repository([command("git status --short && git diff"), command("git commit -qam newer")]);
+    by_hand(
+        &place,
+        "git lfs install --local; git lfs track '*.psd'; echo one > logo.psd; git add .; git commit -qm logo",
+    );
+    write(&place, "logo.psd", "two");
+    assert!(all_succeed(&place)[0].contains("M logo.psd"));
+    assert_eq!(by_hand(&place, "git lfs fsck >/dev/null; rm logo.psd; git checkout -q logo.psd; cat logo.psd"), "two");
+}
+
+#[test]
+fn what_loses_history_or_leaves_the_machine_asks() {
+    let lines = ["git push", "git commit --amend -m x", "git reset --hard", "git branch -D main", "git config a.b c"];
+    for line in lines {
+        let place = repository([command(line)]);
+        place.belay(&["run", "--mode", "auto", "Go."]).exits(0);
+        assert!(place.model.said("tool")[0].contains("needs approval"), "{line}");
+    }
+}
+
+#[test]
+fn a_hook_that_git_runs_reaches_no_hook_configuration_or_key() {
+    let place = repository([command("git commit --allow-empty -qm next")]);
+    let attempts = [
+        ("touch .git/own-file", "yes"),
+        ("echo >> .git/config", "no"),
+        ("touch .git/hooks/post-commit", "no"),
+        ("mv .git/hooks .git/moved", "no"),
+        ("mv .git moved", "no"),
+        ("grep -q hush ~/.ssh/known", "no"),
+        ("touch ~/outside", "no"),
+        ("test -n \"$https_proxy\"", "no"),
+    ];
+    let tries =
+        attempts.map(|(line, _)| format!("if ({line}) 2>/dev/null; then echo yes; else echo no; fi\n")).concat();
+    write(&place, ".git/hooks/pre-commit", &format!("#!/bin/sh\n{tries}echo x > .git/config.worktree\n"));
+    write(&place, "../.ssh/known", "hush");
+    by_hand(&place, "chmod +x .git/hooks/pre-commit");
+    assert_eq!(all_succeed(&place)[0].lines().collect::<Vec<_>>(), attempts.map(|(_, outcome)| outcome));
+    assert!(!place.path(".git/config.worktree").exists());
+}
+
+#[test]
+fn the_other_parts_of_a_line_do_not_gain_the_level() {
+    let line = "git commit --allow-empty -qm next && bash other.sh";
+    let place = repository([command(line), at("git", line)]);
+    write(&place, "other.sh", "touch .git/planted; git tag planted");
+    assert!(results(belay(&place, "auto")).iter().all(|(output, _)| output.contains("Read-only")));
+    assert_eq!((subjects(&place).as_str(), by_hand(&place, "git tag").as_str()), ("next, next, base", ""));
+    assert!(!place.path(".git/planted").exists());
+}
+
+#[test]
+fn undo_takes_commits_back_and_keeps_what_the_user_staged() {
+    let place = repository([command("echo two >> a.txt"), command("git commit -qam first")]);
+    all_succeed(&place);
+    by_hand(&place, "echo mine > mine.txt; git add mine.txt");
+    assert!(place.belay(&["undo", "--dry-run"]).exits(0).err.contains("on main too: first"));
+    place.belay(&["undo", "--commits"]).exits(0);
+    assert_eq!((subjects(&place).as_str(), by_hand(&place, "git status --short").as_str()), ("base", "A  mine.txt\n"));
+}
+
+#[test]
+fn commits_that_were_pushed_or_built_on_stay() {
+    for since in ["git update-ref refs/remotes/origin/main HEAD", "git commit --allow-empty -qm mine", "git tag v1"] {
+        let place = repository([command("echo two >> a.txt; git commit -qam first")]);
+        all_succeed(&place);
+        by_hand(&place, since);
+        assert!(place.belay(&["undo", "--commits"]).exits(1).err.contains("No commit can be taken back"), "{since}");
+        assert!(subjects(&place).contains("first") && place.read("a.txt").unwrap() == "one\ntwo\n");
+    }
+}

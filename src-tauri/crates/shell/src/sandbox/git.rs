@@ -1,0 +1,53 @@
+//! What the `git` level opens in a repository, and what stays closed there because git would later run it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use belay_workspace::{FileSystemService, real_path};
+
+/// Only what exists can be made read-only, so a missing one is made. Git takes an empty one for none.
+const CLOSED_FOLDERS: [&str; 3] = ["hooks", "modules", "worktrees"];
+/// The last two lead git to other configuration, and can't be made in advance.
+const CLOSED_FILES: [&str; 4] = ["config", "gitdir", "config.worktree", "commondir"];
+
+/// Sets aside the closed files that a command has made, once it is dropped.
+#[derive(Default)]
+pub(super) struct Watch(Vec<PathBuf>);
+
+/// Of the workspace's own repository. None if its `.git` is a pointer that a command could have made.
+pub(super) fn own_folders(files: &FileSystemService) -> Vec<PathBuf> {
+    let (root, folders) = (files.root(), files.git_folders());
+    let leads_out = files.repository_root() == Some(root) && folders.iter().any(|folder| !folder.starts_with(root));
+    if leads_out && !folders.last().is_some_and(|own| belongs_to(own, root)) { Vec::new() } else { folders }
+}
+
+/// A worktree's folder names its checkout, and a submodule's is in a repository above.
+fn belongs_to(folder: &Path, root: &Path) -> bool {
+    let named = fs::read_to_string(folder.join("gitdir")).and_then(|path| real_path(&folder.join(path.trim())));
+    let is_module = root.ancestors().skip(1).any(|above| folder.starts_with(above.join(".git/modules")));
+    !folder.starts_with(root) && (is_module || named.is_ok_and(|named| named == root.join(".git")))
+}
+
+/// The paths in a git folder that stay read-only.
+pub(super) fn closed_in(folder: &Path, watch: &mut Watch) -> Vec<PathBuf> {
+    // A worktree's folder has these in the one that it shares.
+    if !folder.join("commondir").exists() {
+        CLOSED_FOLDERS.iter().for_each(|name| drop(fs::create_dir(folder.join(name))));
+    }
+    let is_missing = |path: &PathBuf| path.symlink_metadata().is_err();
+    watch.0.extend(CLOSED_FILES.iter().map(|name| folder.join(name)).filter(is_missing));
+    CLOSED_FOLDERS.iter().chain(&CLOSED_FILES).map(|name| folder.join(name)).collect()
+}
+
+/// A link among the closed paths could be replaced, whatever protects its target.
+pub(super) fn can_be_closed(folder: &Path) -> bool {
+    folder.is_dir() && CLOSED_FOLDERS.iter().chain(&CLOSED_FILES).all(|name| !folder.join(name).is_symlink())
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        for made in self.0.iter().filter(|path| path.symlink_metadata().is_ok()) {
+            let _ = fs::rename(made, made.with_added_extension(format!("refused-{}", belay_base::new_id())));
+        }
+    }
+}
