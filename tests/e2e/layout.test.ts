@@ -38,6 +38,26 @@ test("at 900 × 600 and 150%, every control can be seen and pressed", async () =
   expect(await window.browser.execute(ligatures)).toBe("none");
 });
 
+test("a transcript that a long question has squeezed goes on following", async () => {
+  const { window, model, desktop } = await startChat();
+  await desktop.run("xdotool", "windowsize", "--sync", await desktop.findWindow("Belay"), "900", "600");
+  await window.keys("ctrl+equal", "ctrl+equal", "ctrl+equal");
+  const gap = () => {
+    const { scrollHeight, scrollTop, clientHeight } = document.querySelector(".transcript");
+    return scrollHeight - scrollTop - clientHeight;
+  };
+  for (const round of [1, 2, 3]) {
+    const question = call("ask_followup_question", { question: "Which of these? ".repeat(50), options: ["A", "B"] });
+    model.script(["A paragraph.\n\n".repeat(20), question], `Reply ${round}.`);
+    await window.say("Go");
+    await window.sees("Skip");
+    await window.fill("Message", "own");
+    await window.keys("Return");
+    await window.finishes(`Reply ${round}.`);
+    await expect.poll(() => window.browser.execute(gap)).toBeLessThan(24);
+  }
+});
+
 test("the tree keeps its place and its focus around the viewer, which names a damaged image", async () => {
   const files = Object.fromEntries(Array.from({ length: 150 }, (_, at) => [`file-${100 + at}.txt`, "text"]));
   const { window } = await startChat({ ...files, "z.png": Buffer.from("89504e470d0a1a0a0000", "hex") });
@@ -51,4 +71,6 @@ test("the tree keeps its place and its focus around the viewer, which names a da
   await window.press("Back to the files");
   await expect.poll(window.focused).toContain("z.png");
   expect(await window.text(PANEL)).not.toContain("file-100");
+  await window.keys("Up");
+  await expect.poll(window.focused).toContain("file-249");
 });

@@ -18,7 +18,7 @@ export function memory(pid: number, file: string, field: string) {
 
 /** The PSS of all processes in the session that `leader` began. */
 export function sessionMib(leader: number) {
-  const pids = String(execFileSync("pgrep", ["--session", String(leader)]))
+  const pids = String(execFileSync("pgrep", ["--runstates", "D,R,S", "--session", String(leader)]))
     .trim()
     .split("\n");
   return pids.reduce((sum, pid) => sum + memory(Number(pid), "smaps_rollup", "Pss"), 0);

@@ -33,7 +33,8 @@ export function useSubmit(owner: string, text: string, hasImages: boolean, onSen
 
   const deliver = async (way: Way) => {
     await pasted();
-    const images = readImages(owner);
+    // No model would see them, so they stay in the draft.
+    const images = name === "/compact" ? [] : readImages(owner);
     if (text.trim() === STATS) {
       useApp.setState({ stats: true });
       return removeSent(owner, text, []);

@@ -1,6 +1,6 @@
 import { t } from "i18next";
 import { ChevronDown, ChevronRight, File } from "lucide-react";
-import { useLayoutEffect, useRef } from "react";
+import { type KeyboardEvent, useLayoutEffect, useRef } from "react";
 import { VList, type VListHandle } from "virtua";
 import { api, asFailure, type ChangedFile } from "../api";
 import { useLoad } from "../kit/async";
@@ -39,6 +39,18 @@ export function Tree({ changed }: { changed: ChangedFile[] }) {
     );
   if (nodes.length === 0) return <p className="empty">{t("This folder is empty.")}</p>;
 
+  const moveFrom = (path: string, event: KeyboardEvent) => {
+    const at = nodes.findIndex((node) => node.path === path);
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const next = step && nodes[at + step];
+    if (next) {
+      event.preventDefault();
+      shown.current?.scrollToIndex(at + step, { align: "nearest" });
+      focusRow(next.path);
+    } else if (nodes[at]?.isDirectory && event.key === (unfolded.includes(path) ? "ArrowLeft" : "ArrowRight")) {
+      toggleFolder(path);
+    }
+  };
   const marks = new Map(changed.flatMap(({ path }) => parentsOf(path)).map((folder) => [folder, "•"]));
   for (const { path, kind } of changed) marks.set(path, kind === "created" ? t("new") : t("changed"));
   return (
@@ -51,6 +63,7 @@ export function Tree({ changed }: { changed: ChangedFile[] }) {
           style={{ paddingLeft: 8 + depth * 14 }}
           aria-expanded={isDirectory ? unfolded.includes(path) : undefined}
           onClick={() => (isDirectory ? toggleFolder(path) : open(path))}
+          onKeyDown={(event) => moveFrom(path, event)}
           data-path={path}
         >
           {!isDirectory ? <File className="dim" /> : unfolded.includes(path) ? <ChevronDown /> : <ChevronRight />}

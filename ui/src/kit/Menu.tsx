@@ -1,14 +1,29 @@
 import { Check, ChevronDown } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import type { ReactNode } from "react";
+import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { Button } from "./Button";
 
 type MenuProps = { trigger: ReactNode; onClosed?: () => void; children: ReactNode };
 
 /** `onClosed` comes once the menu has let go of the focus. */
 export function Menu({ trigger, onClosed, children }: MenuProps) {
+  // Only a plain Enter chooses, and not one that ends a sentence: whoever types did not mean to do that in a menu.
+  const isInSentence = useRef(false);
+  const guard = (event: KeyboardEvent) => {
+    const { key, ctrlKey, metaKey, shiftKey, altKey } = event;
+    const isLetter = [...key].length === 1 && !ctrlKey && !metaKey;
+    if (isLetter || key.startsWith("Arrow")) isInSentence.current = isLetter;
+    const isModified = ctrlKey || metaKey || shiftKey || altKey;
+    if (isLetter || key === " " || (key === "Enter" && (isModified || isInSentence.current))) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  const reset = () => {
+    isInSentence.current = false;
+  };
   return (
-    <DropdownMenu.Root modal={false}>
+    <DropdownMenu.Root modal={false} onOpenChange={reset}>
       <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content
@@ -17,6 +32,7 @@ export function Menu({ trigger, onClosed, children }: MenuProps) {
           sideOffset={4}
           collisionPadding={8}
           onCloseAutoFocus={onClosed}
+          onKeyDownCapture={guard}
         >
           {children}
         </DropdownMenu.Content>

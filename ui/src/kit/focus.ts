@@ -57,7 +57,11 @@ export function catchStrayKeys(keep: (letter: string) => void): () => void {
   const onKeyDown = (event: KeyboardEvent) => {
     const { key, target } = event;
     const isLetter = [...key].length === 1 || key === "Dead" || isComposing(event);
-    if (!isLetter || event.ctrlKey || event.metaKey || !(target instanceof Element) || target.closest(FIELDS)) return;
+    if (!isLetter || !(target instanceof Element) || target.closest(FIELDS)) return;
+    if (event.ctrlKey || event.metaKey) {
+      if (key === "v") focusHome();
+      return;
+    }
     const dialog = topDialog();
     const isInMenu = target.closest('[role="menu"]') !== null;
     // A space presses a button, and scrolls a page.
@@ -67,7 +71,7 @@ export function catchStrayKeys(keep: (letter: string) => void): () => void {
       keep(key);
     } else if ((dialog ?? document).querySelector("[data-home]")) focusHome();
     else return;
-    // A menu would jump to the item that starts with the letter, and the sentence's Enter would choose that.
+    // The menu's own guard would swallow the letter.
     if (isInMenu) event.stopPropagation();
   };
   window.addEventListener("keydown", onKeyDown, true);

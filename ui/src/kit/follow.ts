@@ -1,6 +1,9 @@
 import { useLayoutEffect, useRef } from "react";
 
 const NEAR_THE_END_PX = 24;
+/** After a change of layout, a virtual list corrects its position for this long. */
+const SETTLING_MS = 1_000;
+const GESTURES = ["wheel", "pointerdown", "touchmove", "keydown"];
 
 /** Keeps `scroller` at its end while `content` grows, until the user scrolls up. */
 export function useFollow() {
@@ -10,24 +13,39 @@ export function useFollow() {
   useLayoutEffect(() => {
     const box = scroller.current;
     if (!box || !content.current) return;
-    let last = { top: 0, height: 0, view: 0 };
-    const onScroll = () => {
-      const now = { top: box.scrollTop, height: box.scrollHeight, view: box.clientHeight };
-      if (now.height - now.top - now.view < NEAR_THE_END_PX) following.current = true;
-      // Content that shrinks, or a box that grows, also moves the position up.
-      else if (now.top < last.top && now.height >= last.height && now.view <= last.view) following.current = false;
+    const measure = () => ({ top: box.scrollTop, height: box.scrollHeight, view: box.clientHeight });
+    let last = measure();
+    let [movedAt, gestureAt] = [-Infinity, -Infinity];
+    /** True if the position has gone up. Content that shrinks, or a box that grows, does that too. */
+    const look = () => {
+      const [before, now] = [last, measure()];
+      if (now.height < before.height || now.view !== before.view) movedAt = performance.now();
       last = now;
+      return now.top < before.top && now.height >= before.height && now.view <= before.view;
     };
-    const sizes = new ResizeObserver(() => {
+    const pin = () => {
       if (following.current) box.scrollTop = box.scrollHeight;
-      last = { top: box.scrollTop, height: box.scrollHeight, view: box.clientHeight };
-    });
+      look();
+    };
+    const onScroll = () => {
+      const wentUp = look();
+      const isSettling = performance.now() - movedAt < SETTLING_MS && performance.now() - gestureAt > SETTLING_MS;
+      if (last.height - last.top - last.view < NEAR_THE_END_PX) following.current = true;
+      else if (isSettling) pin();
+      else if (wentUp) following.current = false;
+    };
+    const noteGesture = () => {
+      gestureAt = performance.now();
+    };
+    const sizes = new ResizeObserver(pin);
     sizes.observe(content.current);
     sizes.observe(box);
-    box.addEventListener("scroll", onScroll);
+    const listening = new AbortController();
+    box.addEventListener("scroll", onScroll, { signal: listening.signal });
+    for (const type of GESTURES) box.addEventListener(type, noteGesture, { passive: true, signal: listening.signal });
     return () => {
       sizes.disconnect();
-      box.removeEventListener("scroll", onScroll);
+      listening.abort();
     };
   }, []);
   return { scroller, content, following };

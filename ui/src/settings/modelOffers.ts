@@ -16,7 +16,9 @@ export function useOffers(accounts: string[], typed: string) {
   const groups = accounts.map((account) => groupOf(account, listings.get(account), typed));
   const offers = typed === "" ? [] : groups.flatMap((group) => group.offers);
   const listed = offers.filter((offer) => offer.info);
-  const best = listed.find((offer) => offer.model === typed) ?? listed[0] ?? offers[0];
+  // A sentence was more likely meant for the composer, so it takes a click.
+  const asTyped = /\s/.test(typed) ? undefined : offers[0];
+  const best = listed.find((offer) => offer.model === typed) ?? listed[0] ?? asTyped;
   return { groups, best, isLoading: groups.some((group) => group.isLoading) };
 }
 

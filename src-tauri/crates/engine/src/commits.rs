@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use belay_base::{Error, ErrorCode, Result};
 use belay_journal::{Commits, HeadMove};
-use belay_shell::{Ending, Line};
+use belay_shell::{Analysis, Ending, Line};
 
 use crate::Workspace;
 
 const LIMIT_SECONDS: u64 = 60;
-const MAX_COMMITS: usize = 500;
 /// Undo runs nothing of the project's.
 const PLAIN: [&str; 5] = ["--literal-pathspecs", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
 
@@ -25,13 +24,15 @@ impl Workspace {
         let position = self.checkout.files.git_position()?;
         let (reference, tip) = position.split_once(' ')?;
         let branch = reference.strip_prefix("refs/heads/")?;
-        let (mut wanted, mut start) = (position.as_str(), None);
-        for HeadMove { before, after, at } in moves.iter().rev() {
+        let (mut wanted, mut start, mut most) = (position.as_str(), None, 0);
+        for HeadMove { before, after, at, command } in moves.iter().rev() {
             if after != wanted {
                 break;
             }
             wanted = before.as_deref().unwrap_or_default();
             start = Some(*at);
+            // The user may have committed while it ran.
+            most += Analysis::new(command, self.path(), self.path()).ok()?.most_commits();
             if !wanted.starts_with(&format!("{reference} ")) {
                 break;
             }
@@ -49,12 +50,12 @@ impl Workspace {
             // An older one came by a switch or a fast-forward.
             subjects.push(seconds.parse::<i64>().is_ok_and(|made| made >= start / 1_000).then(|| subject.to_owned())?);
         }
+        // Nor may a merged branch be left with nothing that leads to it.
         let others = format!("--exclude={reference}");
-        let unshared = ["rev-list", "--count", "--first-parent", &range, "--not", &others, "--glob=refs/*"];
+        let unshared = ["rev-list", "--count", &range, "--not", &others, "--glob=refs/*"];
         let is_all_own = self.git(&unshared, "").await.ok()?.trim() == subjects.len().to_string();
         let commits = belay_journal::commits(branch.into(), tip.into(), subjects);
-        (is_all_own && (1..=MAX_COMMITS).contains(&commits.subjects.len()))
-            .then(|| TakeBack { commits, base: base.into() })
+        (is_all_own && (1..=most).contains(&commits.subjects.len())).then(|| TakeBack { commits, base: base.into() })
     }
 
     /// What the user has staged since stays staged.

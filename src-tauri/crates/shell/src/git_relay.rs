@@ -66,7 +66,7 @@ impl GitRelay {
         {
             return None;
         }
-        let command = format!("printf %s {} | env {}", quote(input), quoted(words));
+        let command = format!("export GIT_EDITOR=true {}; {} < {}", quoted(variables), quoted(call), quote(input));
         Some(Launch::new(command, cwd, Access::Git, analysis, self.files.clone(), &self.chat_id))
     }
 }

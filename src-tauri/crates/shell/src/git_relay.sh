@@ -1,8 +1,14 @@
 # Hands each call to Belay, as fields that end in NUL. The answer is `here`, or a status, the output and the errors.
+exec {belay_input}<&0
 git() {
-    local word input= status output errors fields=("$PWD")
+    local word input=/dev/null status output errors fields=("$PWD")
+    # Input that git would not read may be a loop's. The line's own may never end.
     for word in "$@"; do
-        case $word in - | -F- | --*=-) IFS= read -r -d '' input; break ;; esac
+        case $word in
+        am | apply | - | -*F- | --*=- | *dev/stdin | -p | -i | --patch | --interactive | --stdin | --index-info)
+            [ /dev/stdin -ef "/dev/fd/$belay_input" ] || { input=$(mktemp) && cat >"$input"; }
+            break ;;
+        esac
     done
     fields+=("$input")
     for word in "${!GIT_AUTHOR_@}" "${!GIT_COMMITTER_@}"; do fields+=("$word=${!word}"); done
@@ -14,10 +20,11 @@ git() {
     if [ "${status:-here}" != here ]; then
         printf %s "$output"
         printf %s "$errors" >&2
-        return "$status"
-    elif [ -n "$input" ]; then
-        printf %s "$input" | command git "$@"
+    elif [ "$input" = /dev/null ]; then
+        command git "$@" && status=0 || status=$?
     else
-        command git "$@"
+        command git "$@" <"$input" && status=0 || status=$?
     fi
+    [ "$input" = /dev/null ] || rm -f "$input"
+    return "$status"
 }

@@ -127,6 +127,13 @@ impl Jobs {
         }
     }
 
+    /// What a sub-task leaves running becomes its parent's.
+    pub fn hand_over(&self, from: &str, to: &str) {
+        for job in self.0.lock().jobs.iter_mut().filter(|job| job.chat_id == from && job.is_running()) {
+            job.chat_id = to.into();
+        }
+    }
+
     /// The chat's jobs whose end it has not heard of.
     pub fn take_ended(&self, chat_id: &str) -> Vec<JobInfo> {
         let mut state = self.0.lock();

@@ -70,6 +70,9 @@ impl Launch {
                 git_relay = Some(guard);
             }
         }
+        if access == Access::Git {
+            prelude += &sandbox::git_guard();
+        }
         let (mut caches, mut proxy) = (access == Access::Network, None);
         if let (Access::Default, Some(network), Some(hosts)) = (access, &network, &self.hosts) {
             let own =
@@ -81,7 +84,7 @@ impl Launch {
         let mut line = self.command.clone();
         if !prelude.is_empty() && cfg!(unix) {
             variables.insert("BELAY_PRELUDE".into(), prelude.into());
-            line.insert_str(0, r#"eval "$BELAY_PRELUDE"; unset BELAY_PRELUDE; "#);
+            line.insert_str(0, r#"eval "${BASH:+$BELAY_PRELUDE}"; unset BELAY_PRELUDE; "#);
         }
         let words = environment::shell_words(&line, &mut variables);
         let program = Program { words, variables, cwd: self.cwd.clone(), one_pipe, placeholder: None };

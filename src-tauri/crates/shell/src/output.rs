@@ -82,7 +82,7 @@ impl Output {
         self.searched = self.taken;
     }
 
-    /// It includes what the job's first call has taken: a server is often ready by the time that returns.
+    /// It starts after the last find or input, since a job has often printed the text by the time it is awaited.
     pub fn search(&self, wanted: &str) -> Search {
         Search { wanted: wanted.into(), position: self.searched, carried: String::new() }
     }

@@ -90,8 +90,8 @@ impl Run {
         reading.abort();
         // A program that gave up waiting would fail again at once, so the question stays until it is answered.
         if matches!(ending, Ending::Exited { code: 1.. }) && self.contacts.is_asking() {
+            self.contacts.give_up();
             self.stop.run_until_cancelled(self.contacts.answered()).await;
-            self.contacts.note_failure("a host", "The command gave up while the user was asked. They have answered.");
         }
         drop(attendants);
         self.phase.send_replace(Phase::Ended(ending));

@@ -169,14 +169,16 @@ impl Shell {
     pub async fn watch_job(&self, id: &str, watch: Waiting<'_>) -> Result<Report> {
         let run = self.jobs.run(id, Some(watch.chat_id))?;
         let position = run.output.lock().taken();
-        follow(&run, position, &watch, |phase| matches!(phase, Phase::Ended(_))).await;
+        let is_found = follow(&run, position, &watch, |phase| matches!(phase, Phase::Ended(_))).await;
         let ending = run.ending();
         if ending != Ending::Running {
             self.jobs.note_told(id);
         }
         let report = report(&run, ending, Some(id.into()), watch.max_bytes);
-        run.output.lock().move_on();
-        Ok(report)
+        if is_found {
+            run.output.lock().move_on();
+        }
+        Ok(Report { missed_text: watch.until.is_some() && !is_found, ..report })
     }
 
     /// Stops the running jobs of a chat and its sub-tasks, and gives them.
@@ -231,7 +233,8 @@ impl Drop for Shell {
 }
 
 /// Shows the output after `position` until the run is `done`, or the watch ends the wait.
-async fn follow(run: &Run, mut position: u64, watch: &Waiting<'_>, done: impl Fn(Phase) -> bool) {
+/// True if the text that it waits for has come.
+async fn follow(run: &Run, mut position: u64, watch: &Waiting<'_>, done: impl Fn(Phase) -> bool) -> bool {
     let mut search = watch.until.map(|wanted| run.output.lock().search(wanted));
     let mut show = || {
         let text = run.output.lock().since(&mut position, SHOWN_BYTES);
@@ -240,14 +243,18 @@ async fn follow(run: &Run, mut position: u64, watch: &Waiting<'_>, done: impl Fn
         }
     };
     let mut patience = std::pin::pin!(watch.cancel.run_until_cancelled(run.contacts.wait(watch.patience)));
-    while !search.as_mut().is_some_and(|search| search.finds(&run.output.lock())) {
+    let is_found = loop {
+        if search.as_mut().is_some_and(|search| search.finds(&run.output.lock())) {
+            break true;
+        }
         tokio::select! {
-            _ = &mut patience => break,
-            () = run.reaches(&done) => break,
+            _ = &mut patience => break false,
+            () = run.reaches(&done) => break false,
             () = sleep(FRAME) => show(),
         }
-    }
+    };
     show();
+    is_found
 }
 
 fn report(run: &Run, ending: Ending, job_id: Option<String>, max_bytes: usize) -> Report {
@@ -268,6 +275,7 @@ fn report(run: &Run, ending: Ending, job_id: Option<String>, max_bytes: usize) -
         more_access: sandbox::more_access(run.circumstances, ending, &coloured).filter(|_| failed_hosts.is_empty()),
         failed_hosts,
         can_be_repeated: false,
+        missed_text: false,
         coloured,
     }
 }

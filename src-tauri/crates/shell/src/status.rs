@@ -64,6 +64,8 @@ pub struct Report {
     pub failed_hosts: BTreeMap<String, String>,
     /// It failed at a package cache, which is writable for the next command.
     pub can_be_repeated: bool,
+    /// The wait was for some text, which has not come.
+    pub missed_text: bool,
     /// What it printed since the last report: plain, and without its middle if it is long.
     pub text: String,
     /// The end of all that it printed, with its colours.

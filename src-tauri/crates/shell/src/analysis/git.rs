@@ -29,6 +29,19 @@ pub(super) fn writes_files(subcommand: &str) -> bool {
     among(subcommand, ON_FILES)
 }
 
+pub(super) fn most_commits(subcommand: &str) -> usize {
+    match subcommand {
+        "commit" | "merge" => 1,
+        "am" | "cherry-pick" | "revert" => 500,
+        _ => 0,
+    }
+}
+
+pub(super) fn is_plain_variable(assignment: &str) -> bool {
+    ["GIT_AUTHOR_", "GIT_COMMITTER_"].iter().any(|start| assignment.starts_with(start))
+        || among(assignment, "GIT_EDITOR=true GIT_EDITOR=:")
+}
+
 /// Another repository, or settings that could run a program. A name for the commit is neither.
 pub(super) fn is_redirected(call: Call) -> bool {
     let mut options = call.leading().texts();
@@ -49,7 +62,9 @@ pub(super) fn is_redirected(call: Call) -> bool {
 pub(super) fn rewrites_history(git: Call, names_file: bool) -> bool {
     match git.name {
         "commit" => git.has("--amend"),
-        "rebase" => !git.has("--abort --continue"),
+        "rebase" => !git.has("--continue"),
+        "am" | "cherry-pick" | "revert" => git.has("--abort"),
+        "branch" => git.has("-C"),
         "reset" => {
             let mut before_paths = git.texts().take_while(|text| *text != "--").filter(|text| !text.starts_with('-'));
             !names_file

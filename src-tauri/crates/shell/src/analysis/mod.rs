@@ -111,8 +111,17 @@ impl Analysis {
     /// At the `git` level, some of its parts are git's and the others must not gain that level.
     pub fn mixes_git(&self) -> bool {
         let is_git = |part: &Part| part.needs == Access::Git;
-        let gains_nothing = |part: &Part| part.writes.is_empty() && (is_git(part) || part.only_reads);
+        // The relay sees the words as the shell has expanded them.
+        let is_known =
+            |part: &Part| !part.is_everyday_git || part.doubt.is_none() || part.git.as_deref() == Some("add");
+        let gains_nothing =
+            |part: &Part| part.writes.is_empty() && ((is_git(part) && is_known(part)) || part.only_reads);
         self.parts.iter().any(is_git) && (self.unclear.is_some() || !self.parts.iter().all(gains_nothing))
+    }
+
+    /// If none of its parts is repeated.
+    pub fn most_commits(&self) -> usize {
+        self.parts.iter().filter_map(|part| part.git.as_deref()).map(git::most_commits).sum()
     }
 
     pub fn lifetime(&self) -> Lifetime {
@@ -132,8 +141,8 @@ impl Analysis {
 impl Part {
     /// Whether this part of a line can have become `call` as it ran, which then needs no further approval.
     pub(crate) fn stands_for_git(&self, call: &Self) -> bool {
-        let is_alike =
-            self.git == call.git && (call.is_everyday_git || (self.risk, self.doubt) == (call.risk, call.doubt));
+        let was_approved = !self.is_everyday_git && (self.risk, self.doubt) == (call.risk, call.doubt);
+        let is_alike = self.git == call.git && (call.is_everyday_git || was_approved);
         self.needs == Access::Git && call.needs == Access::Git && is_alike
     }
 }

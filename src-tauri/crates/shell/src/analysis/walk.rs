@@ -185,8 +185,10 @@ impl Walk {
         let needs = if around.as_root { Access::Full } else { needs::needs(call) };
         let is_plain = around.lead.is_empty() && words.first().is_some_and(is_installed);
         let subcommand = (call.name == "git").then(|| call.subcommand().name);
-        // Whatever `git add` is given, it only stages it.
-        let is_clear = doubt.is_none() || (doubt == Some(Hazard::UnknownArguments) && subcommand == Some("add"));
+        // Arguments that only the shell knows are judged again as git starts.
+        let is_clear = doubt.is_none_or(|doubt| doubt == Hazard::UnknownArguments)
+            && around.lead.iter().all(|word| git::is_plain_variable(word))
+            && words.first().is_some_and(is_installed);
         self.analysis.parts.push(Part {
             text: simple.text.clone(),
             prefix: prefix.map(|words| words.iter().map(|word| phrase::quote(word)).collect::<Vec<_>>().join(" ")),
@@ -202,11 +204,7 @@ impl Walk {
                 && (stays_inside || reading::is_filter(call)),
             reads_inside: reads_inside && (stays_inside || !call.is("cd pushd")),
             removes_named: risk == Some(Hazard::DeletesFiles) && is_plain && self.removes_named(call, around),
-            is_everyday_git: needs == Access::Git
-                && risk.is_none()
-                && is_plain
-                && is_clear
-                && !git::is_redirected(call),
+            is_everyday_git: needs == Access::Git && risk.is_none() && is_clear && !git::is_redirected(call),
             is_outward_git: needs == Access::Full && subcommand.is_some(),
             lifetime: lifetime::lifetime(call, only_reads),
             git: subcommand.map(Into::into),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::net::Ipv4Addr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -32,6 +33,7 @@ pub struct Proxy {
 pub(crate) struct Contacts {
     /// How many wait for the user.
     asking: watch::Sender<usize>,
+    has_given_up: AtomicBool,
     /// By host, why it was not reached.
     failed: Mutex<BTreeMap<String, String>>,
 }
@@ -95,6 +97,11 @@ impl Contacts {
         std::mem::take(&mut self.failed.lock())
     }
 
+    /// The program has ended while the user is asked.
+    pub fn give_up(&self) {
+        self.has_given_up.store(true, Ordering::Relaxed);
+    }
+
     pub fn is_asking(&self) -> bool {
         *self.asking.borrow() > 0
     }
@@ -116,7 +123,7 @@ impl Contacts {
         }
     }
 
-    pub fn note_failure(&self, host: &str, why: &str) {
+    fn note_failure(&self, host: &str, why: &str) {
         let mut failed = self.failed.lock();
         if failed.len() < MAX_REFUSED {
             failed.entry(host.into()).or_insert(why.into());
@@ -165,6 +172,8 @@ impl Server {
         if let Err(why) = &decision {
             self.contacts.note_failure(host, why);
             self.denied.lock().extend((!self.command.is_empty()).then(|| (host.clone(), why.clone())));
+        } else if self.contacts.has_given_up.load(Ordering::Relaxed) {
+            self.contacts.note_failure(host, "It gave up while the user was asked. They have allowed it since.");
         }
         self.contacts.asking.send_modify(|count| *count -= 1);
         decision

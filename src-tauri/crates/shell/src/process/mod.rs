@@ -26,6 +26,6 @@ pub(crate) struct Program {
     #[cfg_attr(windows, expect(dead_code))]
     pub one_pipe: bool,
     /// An empty folder that is there only for the program. If Belay dies, it goes unless another process has it locked.
-    #[cfg_attr(windows, expect(dead_code))]
+    #[cfg_attr(windows, allow(dead_code))]
     pub placeholder: Option<PathBuf>,
 }

@@ -3,12 +3,23 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use belay_workspace::{FileSystemService, real_path};
+use belay_workspace::{AGENT_IGNORE_FILES, FileSystemService, real_path};
 
 /// Only what exists can be made read-only, so a missing one is made. Git takes an empty one for none.
 const CLOSED_FOLDERS: [&str; 3] = ["hooks", "modules", "worktrees"];
 /// The last two lead git to other configuration, and can't be made in advance.
 const CLOSED_FILES: [&str; 4] = ["config", "gitdir", "config.worktree", "commondir"];
+
+/// The workspace's files that configure agents. They are read-only at every level but `full`.
+pub(super) fn configuration() -> impl Iterator<Item = &'static str> {
+    [".belay", ".mcp.json"].into_iter().chain(AGENT_IGNORE_FILES)
+}
+
+/// The definition of the function `git`, for a command at the `git` level.
+pub(crate) fn git_guard() -> String {
+    let kept: Vec<_> = configuration().map(|name| format!(":/{name}")).collect();
+    include_str!("git_guard.sh").replace("@KEPT@", &kept.join(" "))
+}
 
 /// Sets aside the closed files that a command has made, once it is dropped.
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_workspace::{AGENT_IGNORE_FILES, FileSystemService, real_path};
+use belay_workspace::{FileSystemService, real_path};
 
 use super::{Grant, Sandbox, git, places};
 use crate::Access;
@@ -63,7 +63,7 @@ impl Layout {
         );
 
         // An earlier command may have made these as links, so protecting them must not reveal what they lead to.
-        let configuration = [".git", ".belay", ".mcp.json"].into_iter().chain(AGENT_IGNORE_FILES);
+        let configuration = git::configuration().chain([".git"]);
         let protected = configuration.map(|name| root.join(name)).chain(repositories_in(root));
         let mut protected: Vec<_> = protected.filter_map(|path| real_path(&path).ok()).collect();
         protected.retain(|path| layout.reach(path) == Some(Reach::Write));

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use belay_base::{Error, ErrorCode, Result};
 use belay_workspace::FileSystemService;
 pub(crate) use diagnosis::{Circumstances, more_access, stumbled_over_a_cache};
+pub(crate) use git::git_guard;
 use layout::Layout;
 use parking_lot::Mutex;
 use placeholder::Placeholder;

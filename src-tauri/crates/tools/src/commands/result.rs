@@ -41,7 +41,10 @@ fn status(report: &Report) -> String {
         (Ending::TimedOut { seconds }, _) => format!("[Stopped at its limit of {seconds} s]"),
         (Ending::Running, Some(id)) => {
             let (seconds, ports) = (report.seconds, listening(&report.ports));
-            format!("[Still running after {seconds} s, as job {id}{ports}. Use manage_job to wait, read or stop.]")
+            let missed = if report.missed_text { " The text has not appeared." } else { "" };
+            format!(
+                "[Still running after {seconds} s, as job {id}{ports}.{missed} Use manage_job to wait, read or stop.]"
+            )
         }
         _ => "[Stopped before it finished]".into(),
     }
@@ -56,6 +59,9 @@ fn advice(report: &Report) -> String {
     if !report.failed_hosts.is_empty() {
         let hosts = report.failed_hosts.iter().take(NAMED_HOSTS);
         return hosts.map(|(host, why)| format!("[It did not reach {host}. {why}]")).collect::<Vec<_>>().join("\n");
+    }
+    if report.access == Access::Git && report.coloured.contains("could not write config file") {
+        return "[Git's configuration is read-only at this level, so it recorded no upstream or other setting.]".into();
     }
     if report.can_be_repeated {
         return "[The package caches were read-only until the user allowed a host. Repeat the call as it was.]".into();

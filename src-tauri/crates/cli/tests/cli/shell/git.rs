@@ -38,6 +38,58 @@ fn everyday_git_runs_unasked() {
 }
 
 #[test]
+fn git_gets_its_input_and_expanded_words_beside_other_programs() {
+    let lines = [
+        "echo two >> a.txt; git diff > /tmp/p; git apply --cached < /tmp/p && echo patched | git commit -qF-",
+        "touch b c; printf 'b\\nc\\n' | while read -r f; do git add $f; git commit -qm \"$f\"; done",
+        "git switch -qc \"fix-$(echo 1)\" && GIT_AUTHOR_NAME=Other git commit --allow-empty -qm \"$(echo last)\"",
+        "echo three >> a.txt; touch new; git stash -u && test ! -e new && git stash pop && test -e new",
+    ];
+    let place = repository(lines.map(command));
+    all_succeed(&place);
+    assert_eq!(subjects(&place), "last, c, b, patched, base");
+    assert_eq!(by_hand(&place, "git log -1 --format=%an%d"), "Other (HEAD -> fix-1)\n");
+}
+
+#[test]
+fn a_word_that_expands_to_more_than_everyday_git_does_not_get_the_level() {
+    let place = repository([command("git commit -qm other $(echo --amend)")]);
+    place.belay(&["run", "--mode", "auto", "Go."]).exits(0);
+    assert_eq!(subjects(&place), "base");
+}
+
+#[test]
+fn git_does_not_start_what_would_have_to_write_a_protected_file() {
+    let lines = ["git switch other", "touch b && git merge other", "git cherry-pick other", "git -C . checkout -"];
+    for path in [".mcp.json", ".belay/settings.json"] {
+        let place = repository(lines.map(command));
+        by_hand(&place, "echo {} > .mcp.json; git add .; git commit -qm servers; git switch -qc other");
+        write(&place, path, "{ }");
+        by_hand(&place, "echo two > a.txt; git add .; git commit -qm changed; git switch -q main");
+        let ran = results(belay(&place, "auto"));
+        assert!(ran.iter().all(|(output, status)| output.contains(path) && *status == 1), "{ran:#?}");
+        assert!(place.model.said("tool").iter().all(|told| told.contains("access \"full\"")));
+        assert_eq!(by_hand(&place, "git status -sb -uno"), "## main\n");
+    }
+}
+
+#[test]
+fn the_users_own_commits_are_never_offered() {
+    let place = repository([command("touch started; until [ -e go ]; do sleep 0.05; done")]);
+    let mut run = belay(&place, "auto").stdout(std::process::Stdio::null()).spawn().unwrap();
+    crate::place::wait_for(|| place.path("started").exists());
+    by_hand(&place, "git commit --allow-empty -qm mine; touch go");
+    assert!(run.wait().unwrap().success());
+    place.belay(&["undo", "--commits"]).exits(1);
+
+    by_hand(&place, "git switch -qc topic; echo two > a.txt; git commit -qam topic; git switch -q main");
+    place.model.script([command("git merge --no-ff --no-edit topic"), command("git branch -d topic")]);
+    all_succeed(&place);
+    place.belay(&["undo", "--commits"]).exits(1);
+    assert_eq!(subjects(&place), "Merge branch 'topic', mine, base");
+}
+
+#[test]
 fn lfs_works_at_the_default_level_and_stores_what_is_committed() {
     let place = repository([command("git status --short && git diff"), command("git commit -qam newer")]);
     by_hand(
@@ -51,7 +103,15 @@ fn lfs_works_at_the_default_level_and_stores_what_is_committed() {
 
 #[test]
 fn what_loses_history_or_leaves_the_machine_asks() {
-    let lines = ["git push", "git commit --amend -m x", "git reset --hard", "git branch -D main", "git config a.b c"];
+    let lines = [
+        "git branch -C main",
+        "git rebase --abort",
+        "git push",
+        "git commit --amend -m x",
+        "git reset --hard",
+        "git branch -D main",
+        "git config a.b c",
+    ];
     for line in lines {
         let place = repository([command(line)]);
         place.belay(&["run", "--mode", "auto", "Go."]).exits(0);

@@ -23,7 +23,11 @@ fn an_empty_folder_looks_empty() {
 #[test]
 fn the_users_functions_work_but_stand_in_for_no_program() {
     let place = Place::new(&[(".nvmrc", "20\n")], [command("nvm use"), command("cat .nvmrc")]);
-    write(&place, "../.bash_profile", "nvm() { echo \"now on $(command cat .nvmrc)\"; }\ncat() { echo other; }\n");
+    write(
+        &place,
+        "../.bash_profile",
+        "nvm() { _use; }\n_use() { echo \"now on $(command cat .nvmrc)\"; }\ncat() { echo other; }\n",
+    );
     let mut program = belay(&place, "auto");
     program.env("SHELL", "/bin/bash");
     assert_eq!(results(program), [("now on 20\n".into(), 0.into()), ("20\n".into(), 0.into())]);
