@@ -12,7 +12,7 @@ export function Menu({ trigger, onClosed, children }: MenuProps) {
   const guard = (event: KeyboardEvent) => {
     const { key, ctrlKey, metaKey, shiftKey, altKey } = event;
     const isLetter = [...key].length === 1 && !ctrlKey && !metaKey;
-    if (isLetter || key.startsWith("Arrow")) isInSentence.current = isLetter;
+    if (isLetter || /^(Arrow|Page|Home$|End$)/.test(key)) isInSentence.current = isLetter;
     const isModified = ctrlKey || metaKey || shiftKey || altKey;
     if (isLetter || key === " " || (key === "Enter" && (isModified || isInSentence.current))) {
       event.preventDefault();

@@ -43,6 +43,16 @@ export function useFollow() {
     const listening = new AbortController();
     box.addEventListener("scroll", onScroll, { signal: listening.signal });
     for (const type of GESTURES) box.addEventListener(type, noteGesture, { passive: true, signal: listening.signal });
+    // End scrolls smoothly, to where the end was.
+    const onEnd = ({ key, target }: KeyboardEvent) => {
+      const isMeant = target === document.body || (target instanceof Node && box.contains(target));
+      if (key !== "End" || !isMeant) return;
+      following.current = true;
+      gestureAt = -Infinity;
+      movedAt = performance.now();
+      pin();
+    };
+    window.addEventListener("keydown", onEnd, { signal: listening.signal });
     return () => {
       sizes.disconnect();
       listening.abort();

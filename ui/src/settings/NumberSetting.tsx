@@ -27,12 +27,16 @@ export function NumberSetting({ name, label, hint, saved, unit, takesFractions, 
   const original = String(saved ?? "");
   const [text, setText] = useDraftOver(draftKey(null, `setting:${name}`), original);
   const action = useAction();
+  const field = useRef<HTMLInputElement>(null);
   const value = readNumber(text, takesFractions);
   const isPending = text !== original && value !== undefined;
   const commit = async () => {
     if (!isPending) return;
     await onCommit(value);
     setText(null);
+    // The default now fills the field, and the next digit must not join it.
+    if (value === null)
+      requestAnimationFrame(() => field.current === document.activeElement && field.current?.select());
   };
   // A draft from an earlier visit may be older than a change by hand.
   const [isTyped, setTyped] = useState(false);
@@ -50,6 +54,7 @@ export function NumberSetting({ name, label, hint, saved, unit, takesFractions, 
     >
       <Setting label={label} hint={hint}>
         <input
+          ref={field}
           className="input"
           inputMode="decimal"
           aria-label={label}

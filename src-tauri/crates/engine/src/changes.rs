@@ -8,7 +8,7 @@ use belay_journal::{
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::commits::TakeBack;
+use crate::commits::{TakeBack, has_failed};
 use crate::configuration::undo_limits;
 use crate::{Chat, Workspace};
 
@@ -162,8 +162,13 @@ impl Chat {
     }
 
     async fn commits(&self, span: Span) -> Result<Option<TakeBack>> {
-        let moves = self.look(span, |journal, selection| journal.head_moves(selection)).await?;
-        Ok(if moves.is_empty() { None } else { self.workspace().await?.commits_of(&moves).await })
+        let mut moves = self.look(span, |journal, selection| journal.head_moves(selection)).await?;
+        if moves.is_empty() {
+            return Ok(None);
+        }
+        let events = self.transcript().await?.events;
+        moves.retain(|moved| !has_failed(moved, &events));
+        Ok(self.workspace().await?.commits_of(&moves).await)
     }
 
     /// Fails before anything changes if they are wanted and can't go.
@@ -171,8 +176,8 @@ impl Chat {
         if !are_wanted {
             return Ok(None);
         }
-        let message = "No commit can be taken back: these turns made none, or git has moved on, or they were pushed. \
-                       Undo the files alone.";
+        let message = "No commit can be taken back: none is known to be these turns' own, or git has moved on, or they \
+                       were pushed. Undo the files alone.";
         self.commits(span).await?.map(Some).ok_or_else(|| Error::new(ErrorCode::Conflict, message))
     }
 

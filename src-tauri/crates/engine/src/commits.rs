@@ -6,11 +6,21 @@ use belay_base::{Error, ErrorCode, Result};
 use belay_journal::{Commits, HeadMove};
 use belay_shell::{Analysis, Ending, Line};
 
-use crate::Workspace;
+use crate::{Display, Event, Workspace};
 
 const LIMIT_SECONDS: u64 = 60;
 /// Undo runs nothing of the project's.
 const PLAIN: [&str; 5] = ["--literal-pathspecs", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
+
+/// A command that failed may not have come to its `git commit`, so the commit could be the user's.
+pub(crate) fn has_failed(moved: &HeadMove, events: &[Event]) -> bool {
+    events.iter().any(|event| match event {
+        Event::ToolResult { id, is_error: true, display: Some(Display::Command(run)), .. } => {
+            moved.call_id.as_ref() == Some(id) && moved.command == run.command
+        }
+        _ => false,
+    })
+}
 
 pub(crate) struct TakeBack {
     pub commits: Commits,
@@ -25,7 +35,7 @@ impl Workspace {
         let (reference, tip) = position.split_once(' ')?;
         let branch = reference.strip_prefix("refs/heads/")?;
         let (mut wanted, mut start, mut most) = (position.as_str(), None, 0);
-        for HeadMove { before, after, at, command } in moves.iter().rev() {
+        for HeadMove { before, after, at, command, .. } in moves.iter().rev() {
             if after != wanted {
                 break;
             }

@@ -14,7 +14,8 @@ const OUTWARD: &str = "config fetch filter-branch filter-repo gc lfs prune pull 
 /// `git` is the call from its subcommand on.
 pub(super) fn needs(git: Call) -> Access {
     let sets_up_tracking = git.is("branch checkout switch") && git.has("-t -u --track --set-upstream-to");
-    if git_only_reads(git) || (git.is("apply") && !git.has("-3 --cached --index")) {
+    let reports = git.is("lfs submodule") && among(git.first_operand(), "ls-files status summary");
+    if git_only_reads(git) || reports || (git.is("apply") && !git.has("-3 --cached --index")) {
         Access::Default
     } else if git.is(OUTWARD) || sets_up_tracking || (git.is("branch") && git.has("-m -M --move")) {
         Access::Full
@@ -65,6 +66,7 @@ pub(super) fn rewrites_history(git: Call, names_file: bool) -> bool {
         "rebase" => !git.has("--continue"),
         "am" | "cherry-pick" | "revert" => git.has("--abort"),
         "branch" => git.has("-C"),
+        "switch" => git.has("--force-create"),
         "reset" => {
             let mut before_paths = git.texts().take_while(|text| *text != "--").filter(|text| !text.starts_with('-'));
             !names_file

@@ -26,6 +26,7 @@ git() {
                 word=$("${ask[@]}" for-each-ref --count=1 --format='%(refname)' "refs/remotes/*/$word" 2>/dev/null)
             [ -z "$word" ] || differ HEAD "$word"
         done ;;
+    mv\ * | rm\ *) for word in "${names[@]}"; do [[ $word == . || ! -e $word/.git ]] || changed+="$word/.git "; done ;;
     merge\ *) for word in "${names[@]}"; do differ "HEAD...$word"; done ;;
     cherry-pick\ * | revert\ *)
         for word in "${names[@]}"; do [[ $word == *..* ]] || word+='^!'; differ "$word"; done ;;

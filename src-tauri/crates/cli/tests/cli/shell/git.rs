@@ -74,8 +74,16 @@ fn git_does_not_start_what_would_have_to_write_a_protected_file() {
 }
 
 #[test]
+fn a_submodule_is_not_moved_halfway() {
+    let place = repository([command("git submodule status"), command("git mv sub moved")]);
+    by_hand(&place, "git clone -q . ../other; git -c protocol.file.allow=always submodule -q add ../other sub");
+    assert!(results(belay(&place, "auto"))[1].0.contains("Belay did not run"));
+    assert!(place.path("sub/a.txt").exists());
+}
+
+#[test]
 fn the_users_own_commits_are_never_offered() {
-    let place = repository([command("touch started; until [ -e go ]; do sleep 0.05; done")]);
+    let place = repository([command("touch started; until [ -e go ]; do sleep 0.05; done; false && git commit")]);
     let mut run = belay(&place, "auto").stdout(std::process::Stdio::null()).spawn().unwrap();
     crate::place::wait_for(|| place.path("started").exists());
     by_hand(&place, "git commit --allow-empty -qm mine; touch go");
@@ -104,6 +112,7 @@ fn lfs_works_at_the_default_level_and_stores_what_is_committed() {
 #[test]
 fn what_loses_history_or_leaves_the_machine_asks() {
     let lines = [
+        "git switch --force-create=main",
         "git branch -C main",
         "git rebase --abort",
         "git push",
