@@ -8,7 +8,7 @@ use belay_journal::{
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::commits::{TakeBack, has_failed};
+use crate::commits::TakeBack;
 use crate::configuration::undo_limits;
 use crate::{Chat, Workspace};
 
@@ -162,12 +162,10 @@ impl Chat {
     }
 
     async fn commits(&self, span: Span) -> Result<Option<TakeBack>> {
-        let mut moves = self.look(span, |journal, selection| journal.head_moves(selection)).await?;
+        let moves = self.look(span, |journal, selection| journal.head_moves(selection)).await?;
         if moves.is_empty() {
             return Ok(None);
         }
-        let events = self.transcript().await?.events;
-        moves.retain(|moved| !has_failed(moved, &events));
         Ok(self.workspace().await?.commits_of(&moves).await)
     }
 

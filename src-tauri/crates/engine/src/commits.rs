@@ -1,26 +1,16 @@
 //! Taking back the commits of some turns, with the user's own `git`. It moves the branch, and changes no file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use belay_base::{Error, ErrorCode, Result};
 use belay_journal::{Commits, HeadMove};
-use belay_shell::{Analysis, Ending, Line};
+use belay_shell::{Ending, Line, REFLOG_STAMP};
 
-use crate::{Display, Event, Workspace};
+use crate::Workspace;
 
 const LIMIT_SECONDS: u64 = 60;
 /// Undo runs nothing of the project's.
 const PLAIN: [&str; 5] = ["--literal-pathspecs", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"];
-
-/// A command that failed may not have come to its `git commit`, so the commit could be the user's.
-pub(crate) fn has_failed(moved: &HeadMove, events: &[Event]) -> bool {
-    events.iter().any(|event| match event {
-        Event::ToolResult { id, is_error: true, display: Some(Display::Command(run)), .. } => {
-            moved.call_id.as_ref() == Some(id) && moved.command == run.command
-        }
-        _ => false,
-    })
-}
 
 pub(crate) struct TakeBack {
     pub commits: Commits,
@@ -34,15 +24,13 @@ impl Workspace {
         let position = self.checkout.files.git_position()?;
         let (reference, tip) = position.split_once(' ')?;
         let branch = reference.strip_prefix("refs/heads/")?;
-        let (mut wanted, mut start, mut most) = (position.as_str(), None, 0);
-        for HeadMove { before, after, at, command, .. } in moves.iter().rev() {
+        let (mut wanted, mut start) = (position.as_str(), None);
+        for HeadMove { before, after, at } in moves.iter().rev() {
             if after != wanted {
                 break;
             }
             wanted = before.as_deref().unwrap_or_default();
             start = Some(*at);
-            // The user may have committed while it ran.
-            most += Analysis::new(command, self.path(), self.path()).ok()?.most_commits();
             if !wanted.starts_with(&format!("{reference} ")) {
                 break;
             }
@@ -54,18 +42,28 @@ impl Workspace {
         }
         let range = if base.is_empty() { tip.to_owned() } else { format!("{base}..{tip}") };
         let listed =
-            self.git(&["log", "--no-show-signature", "--first-parent", "--format=%ct %s", &range], "").await.ok()?;
+            self.git(&["log", "--no-show-signature", "--first-parent", "--format=%H %ct %s", &range], "").await.ok()?;
+        let reflog =
+            self.git(&["log", "--no-show-signature", "-g", "-n500", "--format=%H %gs", reference], "").await.ok()?;
+        let is_made =
+            |entry: &&str| entry.contains(&format!(" {REFLOG_STAMP}: ")) && !entry.ends_with(": Fast-forward");
+        let made: HashSet<_> = reflog.lines().filter(is_made).filter_map(|entry| entry.split(' ').next()).collect();
         let mut subjects = Vec::new();
-        for (seconds, subject) in listed.lines().filter_map(|line| line.split_once(' ')) {
-            // An older one came by a switch or a fast-forward.
-            subjects.push(seconds.parse::<i64>().is_ok_and(|made| made >= start / 1_000).then(|| subject.to_owned())?);
+        for line in listed.lines() {
+            let (hash, rest) = line.split_once(' ')?;
+            let (seconds, subject) = rest.split_once(' ')?;
+            // The user may have committed while a command ran, and an older commit came by a switch.
+            if !made.contains(hash) || seconds.parse::<i64>().ok()? < start / 1_000 {
+                return None;
+            }
+            subjects.push(subject.to_owned());
         }
         // Nor may a merged branch be left with nothing that leads to it.
         let others = format!("--exclude={reference}");
         let unshared = ["rev-list", "--count", &range, "--not", &others, "--glob=refs/*"];
         let is_all_own = self.git(&unshared, "").await.ok()?.trim() == subjects.len().to_string();
         let commits = belay_journal::commits(branch.into(), tip.into(), subjects);
-        (is_all_own && (1..=most).contains(&commits.subjects.len())).then(|| TakeBack { commits, base: base.into() })
+        (is_all_own && !commits.subjects.is_empty()).then(|| TakeBack { commits, base: base.into() })
     }
 
     /// What the user has staged since stays staged.
@@ -76,7 +74,7 @@ impl Workspace {
         self.git(&[&["update-ref", "-m", "undo in Belay"], back].concat(), "").await?;
         // The index still has the commits' changes, which now show as staged.
         let all = self.git(&["diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z"], "").await?;
-        let staged: std::collections::HashSet<_> = staged.split_terminator('\0').collect();
+        let staged: HashSet<_> = staged.split_terminator('\0').collect();
         let committed: String =
             all.split_inclusive('\0').filter(|path| !staged.contains(path.trim_end_matches('\0'))).collect();
         if !committed.is_empty() {

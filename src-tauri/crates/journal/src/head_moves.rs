@@ -11,8 +11,6 @@ use crate::{Journal, Selection};
 pub struct HeadMove {
     pub before: Option<String>,
     pub after: String,
-    pub command: String,
-    pub call_id: Option<String>,
     /// When the command started, in milliseconds since the Unix epoch.
     pub at: i64,
 }
@@ -36,18 +34,11 @@ pub fn commits(branch: String, tip: String, subjects: Vec<String>) -> Commits {
 impl Journal {
     /// Oldest first.
     pub fn head_moves(&self, selection: &Selection) -> Result<Vec<HeadMove>> {
-        let sql = "SELECT head, head_after, at, coalesce(command, ''), call_id
-                   FROM actions WHERE chat_id = ? AND head_after NOT NULL
+        let sql = "SELECT head, head_after, at FROM actions WHERE chat_id = ? AND head_after NOT NULL
                    AND head IS NOT head_after AND turn_id IN (SELECT value FROM json_each(?)) ORDER BY id";
         let lock = self.lock()?;
         self.locked(&lock)?.store().query(sql, [&selection.chat_id, &json(&selection.turn_ids)], |row| {
-            Ok(HeadMove {
-                before: row.get(0)?,
-                after: row.get(1)?,
-                at: row.get(2)?,
-                command: row.get(3)?,
-                call_id: row.get(4)?,
-            })
+            Ok(HeadMove { before: row.get(0)?, after: row.get(1)?, at: row.get(2)? })
         })
     }
 }

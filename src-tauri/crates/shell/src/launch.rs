@@ -72,6 +72,8 @@ impl Launch {
         }
         if access == Access::Git {
             prelude += &sandbox::git_guard();
+        } else if access == Access::Full && self.analysis.may_commit() {
+            prelude += &sandbox::git_stamp();
         }
         let (mut caches, mut proxy) = (access == Access::Network, None);
         if let (Access::Default, Some(network), Some(hosts)) = (access, &network, &self.hosts) {

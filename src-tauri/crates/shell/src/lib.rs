@@ -29,6 +29,6 @@ pub use jobs::{Awaited, Jobs};
 pub use launch::Launch;
 pub use network::{Contact, Hosts, Network, Proxy, REGISTRIES, listens_on_host, network_problem};
 pub use output::spill_folder;
-pub use sandbox::{dependency_folders, has_sandbox, sandbox_problem, sandbox_version};
+pub use sandbox::{REFLOG_STAMP, dependency_folders, has_sandbox, sandbox_problem, sandbox_version};
 pub use shell::{Shell, Waiting};
 pub use status::{Captured, Ending, JobInfo, JobOutput, Report};

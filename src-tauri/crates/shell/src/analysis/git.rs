@@ -30,12 +30,8 @@ pub(super) fn writes_files(subcommand: &str) -> bool {
     among(subcommand, ON_FILES)
 }
 
-pub(super) fn most_commits(subcommand: &str) -> usize {
-    match subcommand {
-        "commit" | "merge" => 1,
-        "am" | "cherry-pick" | "revert" => 500,
-        _ => 0,
-    }
+pub(super) fn may_commit(subcommand: &str) -> bool {
+    among(subcommand, "am cherry-pick commit merge revert")
 }
 
 pub(super) fn is_plain_variable(assignment: &str) -> bool {
@@ -66,6 +62,7 @@ pub(super) fn rewrites_history(git: Call, names_file: bool) -> bool {
         "rebase" => !git.has("--continue"),
         "am" | "cherry-pick" | "revert" => git.has("--abort"),
         "branch" => git.has("-C"),
+        "notes" => git.has("-f --force") || git.has_word("remove prune"),
         "switch" => git.has("--force-create"),
         "reset" => {
             let mut before_paths = git.texts().take_while(|text| *text != "--").filter(|text| !text.starts_with('-'));

@@ -119,9 +119,8 @@ impl Analysis {
         self.parts.iter().any(is_git) && (self.unclear.is_some() || !self.parts.iter().all(gains_nothing))
     }
 
-    /// If none of its parts is repeated.
-    pub fn most_commits(&self) -> usize {
-        self.parts.iter().filter_map(|part| part.git.as_deref()).map(git::most_commits).sum()
+    pub(crate) fn may_commit(&self) -> bool {
+        self.parts.iter().filter_map(|part| part.git.as_deref()).any(git::may_commit)
     }
 
     pub fn lifetime(&self) -> Lifetime {

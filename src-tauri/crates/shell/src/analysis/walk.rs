@@ -216,6 +216,10 @@ impl Walk {
     }
 
     fn removes_named(&self, call: Call, around: &Around) -> bool {
+        // A link that does not exist yet could lead anywhere.
+        if self.analysis.parts.iter().any(|part| part.words.iter().any(|word| word == "ln")) {
+            return false;
+        }
         if around.fed {
             return around.gets_remade && call.is("rm") && call.operands().eq(["{}"]);
         }

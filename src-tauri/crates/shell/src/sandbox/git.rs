@@ -15,10 +15,18 @@ pub(super) fn configuration() -> impl Iterator<Item = &'static str> {
     [".belay", ".mcp.json"].into_iter().chain(AGENT_IGNORE_FILES)
 }
 
+/// In the reflog's message for each commit that a command line's own `git` has made.
+pub const REFLOG_STAMP: &str = "(Belay)";
+
+/// The definition of the function `git`, for a command that may commit.
+pub(crate) fn git_stamp() -> String {
+    include_str!("git_stamp.sh").replace("@STAMP@", REFLOG_STAMP)
+}
+
 /// The definition of the function `git`, for a command at the `git` level.
 pub(crate) fn git_guard() -> String {
     let kept: Vec<_> = configuration().map(|name| format!(":/{name}")).collect();
-    include_str!("git_guard.sh").replace("@KEPT@", &kept.join(" "))
+    git_stamp() + &include_str!("git_guard.sh").replace("@KEPT@", &kept.join(" "))
 }
 
 /// Sets aside the closed files that a command has made, once it is dropped.

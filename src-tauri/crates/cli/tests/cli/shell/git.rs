@@ -75,15 +75,39 @@ fn git_does_not_start_what_would_have_to_write_a_protected_file() {
 
 #[test]
 fn a_submodule_is_not_moved_halfway() {
-    let place = repository([command("git submodule status"), command("git mv sub moved")]);
-    by_hand(&place, "git clone -q . ../other; git -c protocol.file.allow=always submodule -q add ../other sub");
+    let place = repository([command("git submodule status"), command("git mv libs vendor")]);
+    by_hand(&place, "git clone -q . ../other; git -c protocol.file.allow=always submodule -q add ../other libs/sub");
     assert!(results(belay(&place, "auto"))[1].0.contains("Belay did not run"));
-    assert!(place.path("sub/a.txt").exists());
+    assert!(place.path("libs/sub/a.txt").exists());
+}
+
+#[test]
+fn a_switch_neither_overwrites_an_ignored_file_nor_strands_a_commit() {
+    let place = repository([command("git switch old"), command("git merge old")]);
+    by_hand(&place, "git switch -qc old; echo old > x.db; git add x.db; git commit -qm old; git switch -q main");
+    by_hand(&place, "echo '*.db' > .git/info/exclude; echo mine > x.db");
+    assert!(results(belay(&place, "auto")).iter().all(|(output, _)| output.contains("the ignored file x.db")));
+    assert_eq!(place.read("x.db").unwrap(), "mine\n");
+
+    by_hand(&place, "git switch -q --detach; git commit --allow-empty -qm loose");
+    place.model.script([command("git switch main"), command("git branch kept && git switch main")]);
+    assert_eq!(results(belay(&place, "auto")).into_iter().map(|(_, status)| status).collect::<Vec<_>>(), [1, 0]);
+}
+
+#[test]
+fn commits_of_a_loop_and_of_full_mode_can_be_taken_back() {
+    for mode in ["auto", "full"] {
+        let place = repository([command("for n in 1 2; do echo $n >> a.txt; git commit -qam $n; done")]);
+        results(belay(&place, mode));
+        assert_eq!(subjects(&place), "2, 1, base");
+        place.belay(&["undo", "--commits"]).exits(0);
+        assert_eq!(subjects(&place), "base");
+    }
 }
 
 #[test]
 fn the_users_own_commits_are_never_offered() {
-    let place = repository([command("touch started; until [ -e go ]; do sleep 0.05; done; false && git commit")]);
+    let place = repository([command("touch started; until [ -e go ]; do sleep 0.05; done; git merge main | tail -1")]);
     let mut run = belay(&place, "auto").stdout(std::process::Stdio::null()).spawn().unwrap();
     crate::place::wait_for(|| place.path("started").exists());
     by_hand(&place, "git commit --allow-empty -qm mine; touch go");

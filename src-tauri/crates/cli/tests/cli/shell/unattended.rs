@@ -101,6 +101,7 @@ fn deleting_asks_only_for_what_neither_undo_nor_a_build_brings_back() {
         ("rm -rf vendored", false),
         ("rm -rf ../notes", false),
         ("rm -rf .", false),
+        ("ln -s . here; rm -rf here/vendored", false),
         ("find . -name '*.txt' -delete", false),
     ] {
         let place = Place::new(&[], [command(line)]);
