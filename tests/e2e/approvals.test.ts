@@ -34,6 +34,7 @@ test("a denial's reason reaches the model, and cancels the rest of the reply", a
   const { window, model, project } = await startChat();
   model.script([command("touch a"), call("write_file", { path: "b", content: "" })], "Understood.");
   await window.say("Make files");
+  await window.armed();
   await window.fill("What to do instead", "use the makefile\uE007");
   await window.finishes("Understood.");
   await window.sees("Write b · cancelled", TRANSCRIPT);

@@ -51,6 +51,7 @@ test("a command runs at the level that was chosen in its dialog, and a denial sh
   await window.sees("anything outside this folder", APPROVAL);
   await window.press("Run once");
   await window.sees("third", APPROVAL);
+  await window.armed();
   await window.fill("What to do instead", "Enough\uE007");
   await window.finishes("Done.");
   expect([project.has("../sandboxed"), project.has("../free")]).toEqual([false, true]);

@@ -6,7 +6,6 @@ import { APPROVAL, DIALOG, SIDEBAR, TRANSCRIPT } from "./support/window";
 
 const QUEUE = '//section[@aria-label="Waiting messages"]';
 const ask = (question, options) => call("ask_followup_question", { question, options });
-const armed = (window) => expect.poll(() => window.count(`${APPROVAL}//button[.="Deny"][not(@disabled)]`)).toBe(1);
 
 test("a double click does one thing, and a held message goes only by its own button", async () => {
   const { window, model } = await startChat();
@@ -53,7 +52,7 @@ test("words that are typed around an approval are kept, and never approve", asyn
   await window.type(" makefile");
   await expect.poll(() => window.value("Message")).toBe("Use the makefile");
 
-  await armed(window);
+  await window.armed();
   await window.click(`${APPROVAL}//h2`);
   await window.type("no way");
   await window.keys("ctrl+Return");
@@ -73,7 +72,7 @@ test("words that are typed at an open menu choose nothing in it", async () => {
   await window.sees("Full access");
   await window.type("fix the bug");
   await window.keys("Return");
-  await armed(window);
+  await window.armed();
   await window.click('//button[starts-with(., "Always allow")]');
   await window.sees("Everywhere");
   await window.type(" explain first");

@@ -61,6 +61,8 @@ export async function openWindow(desktop, args = [], env = {}) {
     press: (name, within = "") => window.click(control(name, within)),
     fill: (label, text) =>
       act(`//*[@aria-label="${label}"][not(@readonly)]`, (id) => browser.elementSendKeys(id, text)),
+    /** Waits until an approval takes answers. */
+    armed: () => act(control("Deny"), () => {}),
     /** Types over what a field holds. */
     async retype(label, text) {
       await window.click(`//*[@aria-label="${label}"]`);

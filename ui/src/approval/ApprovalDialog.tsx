@@ -34,8 +34,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
   const allow = (remember?: Answer["remember"]) =>
     ready && action.run(() => answer({ ...draft, allow: true, remember }));
   const denyWith = (text: string) => answer({ allow: false, feedback: text || undefined });
-  const sendWords = () => !action.busy && action.run(() => sendDraft(replyKey(approval), denyWith));
-  const deny = () => ready && sendWords();
+  const deny = () => ready && action.run(() => sendDraft(replyKey(approval), denyWith));
   const isPressed = (event: globalThis.KeyboardEvent, key: string) =>
     event.key === key && !event.repeat && !isComposing(event);
 
@@ -44,7 +43,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
     if (event.defaultPrevented || !isPressed(event.nativeEvent, "Enter") || !hasCommandKey(event.nativeEvent)) return;
     event.preventDefault();
     // Whoever has written what to do instead does not mean to approve.
-    if (words.trim()) sendWords();
+    if (words.trim()) deny();
     else allow();
   };
 
@@ -96,10 +95,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
                 value={words}
                 onChange={(event) => setWords(event.target.value)}
                 onKeyDown={(event) =>
-                  isPressed(event.nativeEvent, "Enter") &&
-                  !hasCommandKey(event.nativeEvent) &&
-                  words.trim() &&
-                  sendWords()
+                  isPressed(event.nativeEvent, "Enter") && !hasCommandKey(event.nativeEvent) && words.trim() && deny()
                 }
               />
             )}

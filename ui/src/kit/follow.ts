@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef } from "react";
 const NEAR_THE_END_PX = 24;
 /** After a change of layout, a virtual list corrects its position for this long. */
 const SETTLING_MS = 1_000;
-const GESTURES = ["wheel", "pointerdown", "touchmove", "keydown"];
+const GESTURES = ["wheel", "pointerdown", "touchmove"];
 
 /** Keeps `scroller` at its end while `content` grows, until the user scrolls up. */
 export function useFollow() {
@@ -14,25 +14,26 @@ export function useFollow() {
     const box = scroller.current;
     if (!box || !content.current) return;
     const measure = () => ({ top: box.scrollTop, height: box.scrollHeight, view: box.clientHeight });
-    let last = measure();
+    let [scrolled, sized] = [measure(), measure()];
     let [movedAt, gestureAt] = [-Infinity, -Infinity];
-    /** True if the position has gone up. Content that shrinks, or a box that grows, does that too. */
-    const look = () => {
-      const [before, now] = [last, measure()];
-      if (now.height < before.height || now.view !== before.view) movedAt = performance.now();
-      last = now;
-      return now.top < before.top && now.height >= before.height && now.view <= before.view;
+    // Content that shrinks, or a box that grows, moves the position up as the user would.
+    const noteLayout = () => {
+      const now = measure();
+      if (now.height < sized.height || now.view !== sized.view) movedAt = performance.now();
+      sized = now;
     };
     const pin = () => {
+      noteLayout();
       if (following.current) box.scrollTop = box.scrollHeight;
-      look();
     };
     const onScroll = () => {
-      const wentUp = look();
+      noteLayout();
+      const now = measure();
       const isSettling = performance.now() - movedAt < SETTLING_MS && performance.now() - gestureAt > SETTLING_MS;
-      if (last.height - last.top - last.view < NEAR_THE_END_PX) following.current = true;
+      if (now.height - now.top - now.view < NEAR_THE_END_PX) following.current = true;
       else if (isSettling) pin();
-      else if (wentUp) following.current = false;
+      else if (now.top < scrolled.top && now.height >= scrolled.height) following.current = false;
+      scrolled = now;
     };
     const noteGesture = () => {
       gestureAt = performance.now();
@@ -43,16 +44,17 @@ export function useFollow() {
     const listening = new AbortController();
     box.addEventListener("scroll", onScroll, { signal: listening.signal });
     for (const type of GESTURES) box.addEventListener(type, noteGesture, { passive: true, signal: listening.signal });
-    // End scrolls smoothly, to where the end was.
-    const onEnd = ({ key, target }: KeyboardEvent) => {
+    const onKeyDown = ({ key, target }: KeyboardEvent) => {
       const isMeant = target === document.body || (target instanceof Node && box.contains(target));
+      if (isMeant) noteGesture();
+      // End scrolls smoothly, to where the end was.
       if (key !== "End" || !isMeant) return;
       following.current = true;
       gestureAt = -Infinity;
       movedAt = performance.now();
       pin();
     };
-    window.addEventListener("keydown", onEnd, { signal: listening.signal });
+    window.addEventListener("keydown", onKeyDown, { signal: listening.signal });
     return () => {
       sizes.disconnect();
       listening.abort();
