@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{at, belay, by_hand, in_background, results, write};
 use crate::model::{call, command, read, say};
-use crate::place::Place;
+use crate::place::{BELAY, Place, Ran, wait_for};
 
 const SERVER: &str = "python3 -u -m http.server 7741 --bind 127.0.0.1";
 
@@ -54,8 +54,12 @@ fn the_agent_reaches_its_own_server_which_ends_with_the_run() {
 
 #[test]
 fn a_run_waits_for_a_build_and_the_model_hears_of_its_end() {
-    let place = Place::new(&[], [in_background("sleep 4; exit 3"), say("I will report."), say("It failed.")]);
-    let ran = place.belay(&["run", "--mode", "auto", "Go."]).exits(0);
+    let build = in_background("until [ -e go ]; do sleep 0.05; done; exit 3");
+    let place = Place::new(&[], [build, say("I will report."), say("It failed.")]);
+    let run = place.program(BELAY, &["run", "--mode", "auto", "Go."]).spawn().unwrap();
+    wait_for(|| place.model.requests().len() == 2);
+    write(&place, "go", "");
+    let ran = Ran::from(run.wait_with_output().unwrap()).exits(0);
     assert!(ran.out.ends_with("It failed.\n"), "{}", ran.out);
     assert!(place.model.said("user").last().unwrap().contains("status 3"), "{:?}", place.model.said("user"));
 }
@@ -122,8 +126,8 @@ fn the_doctor_gives_bubblewraps_own_words() {
     assert!(place.belay(&["doctor"]).exits(0).out.contains("ok   network"));
     write(&place, "../bin/bwrap", "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2\nexit 1\n");
     by_hand(&place, "chmod +x ../bin/bwrap");
-    let mut program = place.program(crate::place::BELAY, &["doctor"]);
+    let mut program = place.program(BELAY, &["doctor"]);
     program.env("PATH", format!("{}:/usr/bin:/bin", place.path("../bin").display()));
-    let said = crate::place::Ran::from(program.output().unwrap()).exits(1).out;
+    let said = Ran::from(program.output().unwrap()).exits(1).out;
     assert!(said.contains("NO   sandbox") && said.contains("setting up uid map"), "{said}");
 }
