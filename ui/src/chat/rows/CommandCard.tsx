@@ -39,12 +39,12 @@ export function CommandCard({ call }: { call: Call }) {
       <div className="row card-head">
         <Terminal />
         <Literal className="grow wrap scrolls" text={run?.command ?? argument(call, "command") ?? ""} />
+        {run && level && (
+          <span className={run.access === "full" ? "tag warning" : "tag"} title={describeAccess(run.access).hint}>
+            {level}
+          </span>
+        )}
         <span className="row fixed">
-          {run && level && (
-            <span className={run.access === "full" ? "tag warning" : "tag"} title={describeAccess(run.access).hint}>
-              {level}
-            </span>
-          )}
           <span className="dim">{status}</span>
           {run?.jobId && !isGone && <Button onClick={() => openPanel("commands")}>{t("Show job")}</Button>}
           {isBusy(call) && <Spinner />}
