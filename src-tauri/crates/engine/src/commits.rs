@@ -69,11 +69,11 @@ impl Workspace {
     /// What the user has staged since stays staged.
     pub(crate) async fn take_back(&self, TakeBack { commits, base }: &TakeBack) -> Result<()> {
         let (reference, tip) = (format!("refs/heads/{}", commits.branch), commits.tip.as_str());
-        let staged = self.git(&["diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z"], "").await?;
+        let staged = self.staged_paths().await?;
         let back: &[&str] = if base.is_empty() { &["-d", &reference, tip] } else { &[&reference, base, tip] };
         self.git(&[&["update-ref", "-m", "undo in Belay"], back].concat(), "").await?;
         // The index still has the commits' changes, which now show as staged.
-        let all = self.git(&["diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z"], "").await?;
+        let all = self.staged_paths().await?;
         let staged: HashSet<_> = staged.split_terminator('\0').collect();
         let committed: String =
             all.split_inclusive('\0').filter(|path| !staged.contains(path.trim_end_matches('\0'))).collect();
@@ -81,6 +81,11 @@ impl Workspace {
             self.git(&["reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"], &committed).await?;
         }
         Ok(())
+    }
+
+    /// Each ends in NUL.
+    async fn staged_paths(&self) -> Result<String> {
+        self.git(&["diff", "--cached", "--name-only", "--no-renames", "--no-relative", "-z"], "").await
     }
 
     async fn git(&self, arguments: &[&str], input: &str) -> Result<String> {

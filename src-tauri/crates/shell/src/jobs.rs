@@ -8,8 +8,9 @@ use belay_base::{Error, ErrorCode, Result, text};
 use parking_lot::Mutex;
 use tokio::io::AsyncWriteExt;
 
+use crate::network::Networks;
 use crate::run::{Phase, Run};
-use crate::{Access, Ending, JobInfo, JobOutput, Lifetime, Network};
+use crate::{Access, Ending, JobInfo, JobOutput, Lifetime};
 
 const MAX_RUNNING: usize = 32;
 const MAX_ENDED: usize = 32;
@@ -83,12 +84,12 @@ impl Jobs {
 
     /// False for one that is not there.
     pub fn is_server(&self, id: &str) -> bool {
-        let Ok(job) = self.change(id, None, |job| job.clone()) else { return false };
+        let Ok(job) = self.get(id) else { return false };
         job.is_server || (job.run.lifetime == Lifetime::Unknown && !self.look_for_ports(&job).is_empty())
     }
 
     pub fn output(&self, id: &str) -> Result<JobOutput> {
-        let job = self.change(id, None, |job| job.clone())?;
+        let job = self.get(id)?;
         Ok(JobOutput { job: job.info(), output: job.run.output.lock().since(&mut 0, SHOWN_BYTES) })
     }
 
@@ -120,7 +121,7 @@ impl Jobs {
 
     /// Gives the job as it ended.
     pub fn ended(&self, id: &str) -> impl Future<Output = Option<JobInfo>> + Send + use<> {
-        let job = self.change(id, None, |job| job.clone()).ok();
+        let job = self.get(id).ok();
         async move {
             job.as_ref()?.run.ended().await;
             job.map(|job| job.info())
@@ -161,12 +162,14 @@ impl Jobs {
     }
 
     /// The port of the host's loopback on which the user reaches a job's `port`, for as long as the job runs.
-    pub(crate) async fn open_port(&self, id: &str, port: u16, network: Option<Arc<Network>>) -> Result<u16> {
-        let job = self.change(id, None, |job| job.clone())?;
+    pub(crate) async fn open_port(&self, id: &str, port: u16, networks: &Networks) -> Result<u16> {
+        let job = self.get(id)?;
         if !job.run.ports().contains(&port) {
             return Err(Error::new(ErrorCode::NotFound, format!("Job {id} no longer listens on {port}.")));
         }
-        let Some(network) = network.filter(|_| job.run.circumstances.has_chats_network) else { return Ok(port) };
+        let Some(network) = networks.existing(&job.chat_id).filter(|_| job.run.circumstances.has_chats_network) else {
+            return Ok(port);
+        };
         if let Some(outside) = job.opened.get(&port) {
             return Ok(*outside);
         }
@@ -210,6 +213,10 @@ impl Jobs {
 
     pub(crate) fn note_told(&self, id: &str) {
         let _ = self.change(id, None, |job| job.told = true);
+    }
+
+    fn get(&self, id: &str) -> Result<Job> {
+        self.change(id, None, |job| job.clone())
     }
 
     fn look_for_ports(&self, job: &Job) -> Vec<u16> {

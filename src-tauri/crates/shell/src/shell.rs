@@ -195,8 +195,7 @@ impl Shell {
 
     /// The port on the host's loopback at which the user reaches a job's `port`.
     pub async fn open_port(&self, job_id: &str, port: u16) -> Result<u16> {
-        let chat_id = self.jobs.output(job_id)?.job.chat_id.unwrap_or_default();
-        self.jobs.open_port(job_id, port, self.networks.existing(&chat_id)).await
+        self.jobs.open_port(job_id, port, &self.networks).await
     }
 
     /// Lets a sub-task's commands into the network of its parent.
