@@ -5,6 +5,7 @@ setUp(FOR_THE_TESTS);
 tool("biome", "ci", "--error-on-warnings");
 tool("tsc", "--project", "ui");
 tool("vitest", "run", "--root", "ui");
+run("node", "--test", "tests/eval/judges.test.js");
 // The desktop crate embeds ui/dist, so Rust's checks come after this.
 tool("vite", "build", "ui");
 run("cargo", "fmt", "--all", "--check");
