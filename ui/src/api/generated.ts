@@ -105,6 +105,11 @@ export const api = {
   accountSave: (args: { name: string, account: Account, key?: string | null, shown?: Account | null }) => call<AccountInfo>("account_save", args),
   accountRemove: (args: { name: string }) => call<null>("account_remove", args),
   accountTest: (args: { name: string, model: string }) => call<null>("account_test", args),
+  /** Picks a model to test, and gives its id. */
+  accountTestAny: (args: { name: string }) => call<string>("account_test_any", args),
+  /** Gives the number of models. */
+  catalogueRefresh: () => call<number>("catalogue_refresh"),
+  modelSetEffort: (args: { choice: ModelChoice, effort?: string | null }) => call<null>("model_set_effort", args),
   modelList: (args: { name: string }) => call<Array<ModelInfo>>("model_list", args),
   modelSelect: (args: { choice: ModelChoice }) => call<null>("model_select", args),
   localServers: () => call<Array<Provider>>("local_servers"),
@@ -164,7 +169,11 @@ export type Account = { provider: Provider, baseUrl?: string, headers?: { [key i
  */
 extraBody?: { [key in string]: JsonValue }, 
 /**
- * `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`. Each model takes a subset.
+ * By a model's id: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`. Each model takes a subset.
+ */
+efforts?: { [key in string]: string }, 
+/**
+ * For the models that `efforts` does not name.
  */
 reasoningEffort?: string, temperature?: number, maxOutputTokens?: number, contextWindow?: number, 
 /**
@@ -197,6 +206,8 @@ credentialsFile?: string,
 apiVersion?: string, };
 
 export type AccountInfo = { name: string, account: Account, key: KeySource, };
+
+export type Activity = "loading" | "reading" | "writing";
 
 export type Answer = { allow: boolean, 
 /**
@@ -370,7 +381,11 @@ export type ChatEvent = { "type": "chat", id: string, } | { "type": "user", text
 /**
  * As `data:` URLs.
  */
-images?: Array<string>, } | { "type": "woken", } | { "type": "steered", text: string, images?: Array<string>, } | { "type": "queue", messages: Array<Queued>, } | { "type": "instructions", path: string, } | { "type": "compacting", } | { "type": "compacted", summary: string | null, byModel: boolean, costUsd: number | null, } | { "type": "task", id: string, chatId: string, } | { "type": "mode", mode: Mode, } | { "type": "step", } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "toolCallDelta", id: string, name: string, text: string, } | { "type": "retry", attempt: number, maxAttempts: number, waitMs: number, message: string, } | { "type": "toolCall", id: string, name: string, arguments: JsonValue, } | { "type": "usage", inputTokens: number, outputTokens: number, cachedTokens: number, 
+images?: Array<string>, } | { "type": "woken", } | { "type": "steered", text: string, images?: Array<string>, } | { "type": "queue", messages: Array<Queued>, } | { "type": "instructions", path: string, } | { "type": "compacting", } | { "type": "compacted", summary: string | null, byModel: boolean, costUsd: number | null, } | { "type": "task", id: string, chatId: string, } | { "type": "mode", mode: Mode, } | { "type": "step", } | { "type": "progress", activity: Activity, 
+/**
+ * For `reading` in percent, and for `writing` in characters.
+ */
+amount: number | null, } | { "type": "text", text: string, } | { "type": "reasoning", text: string, } | { "type": "toolCallDelta", id: string, name: string, text: string, } | { "type": "retry", attempt: number, maxAttempts: number, waitMs: number, message: string, } | { "type": "toolCall", id: string, name: string, arguments: JsonValue, } | { "type": "usage", inputTokens: number, outputTokens: number, cachedTokens: number, 
 /**
  * Null where the model has no known price.
  */
@@ -834,7 +849,7 @@ export type Moved = { from: string, to: string, };
 /**
  * Something that Belay did or saw. A `cause` is an error's own message, and stays in English.
  */
-export type Notice = { "type": "fallbackTookOver", old: string, new: string, } | { "type": "modelRepeats" } | { "type": "replyEmpty" } | { "type": "replyFiltered" } | { "type": "imageRefused" } | { "type": "reasoningRefused" } | { "type": "schemaRefused", tool: string, } | { "type": "messageNotExpanded", cause: string, } | { "type": "queueWaits", cause: string, } | { "type": "recordDamaged", cause: string, } | { "type": "waitingForJob" } | { "type": "jobEndedWithRun", id: string, command: string, } | { "type": "commitsUndone", branch: string, commit: string, } | { "type": "reverted", paths: string, } | { "type": "undone", paths: string, } | { "type": "redone", paths: string, } | { "type": "filesStayed", paths: string, } | { "type": "branchOpened" } | { "type": "oldBudgetHolds" } | { "type": "hookSays", text: string, } | { "type": "hookFailed", event: string, command: string, status: number, output: string, } | { "type": "hookTimedOut", event: string, command: string, seconds: number, } | { "type": "hookStopped", event: string, command: string, } | { "type": "hookPrintedBadJson", event: string, command: string, cause: string, } | { "type": "hookDidNotRun", event: string, command: string, cause: string, } | { "type": "hookKeyIgnored", event: string, command: string, key: string, } | { "type": "hookMatchesNothing", event: string, matcher: string, } | { "type": "hookStillChecking" } | { "type": "hookKeptMessage", reason: string, message: string, } | { "type": "startHookObjects", reason: string, } | { "type": "stopHookSendsBack", reason: string, } | { "type": "stopHookOverruled", times: number, reason: string, } | { "type": "folderNotTrusted", part: string, } | { "type": "folderChanged", part: string, } | { "type": "fileLeftOut", path: string, cause: string, } | { "type": "folderTooFull", path: string, limit: number, } | { "type": "pluginNotFound", path: string, } | { "type": "pluginPartLeftOut", cause: string, } | { "type": "pluginHooksLeftOut", event: string, path: string, cause: string, } | { "type": "toolNameTaken", tool: string, } | { "type": "discoveryFailed", command: string, cause: string, } | { "type": "discoveredNameUnfit", tool: string, } | { "type": "browserNotFound", name: string, } | { "type": "mcpSchemaUnfit", tool: string, server: string, } | { "type": "mcpUnavailable", server: string, cause: string, } | { "type": "mcpSigningIn", server: string, } | { "type": "mcpNeedsSignIn", server: string, } | { "type": "mcpSignInFailed", server: string, cause: string, };
+export type Notice = { "type": "fallbackTookOver", old: string, new: string, } | { "type": "modelRepeats" } | { "type": "replyEmpty" } | { "type": "replyFiltered" } | { "type": "imageRefused" } | { "type": "reasoningRefused" } | { "type": "schemaRefused", tool: string, } | { "type": "parameterRefused", model: string, parameter: string, } | { "type": "nativeToolsRefused", model: string, } | { "type": "balanceLimitsReplies", tokens: number, } | { "type": "spendingNotCounted", model: string, } | { "type": "changeOnlyClaimed" } | { "type": "nothingChanged" } | { "type": "messageNotExpanded", cause: string, } | { "type": "queueWaits", cause: string, } | { "type": "recordDamaged", cause: string, } | { "type": "waitingForJob" } | { "type": "jobEndedWithRun", id: string, command: string, } | { "type": "commitsUndone", branch: string, commit: string, } | { "type": "reverted", paths: string, } | { "type": "undone", paths: string, } | { "type": "redone", paths: string, } | { "type": "filesStayed", paths: string, } | { "type": "branchOpened" } | { "type": "oldBudgetHolds" } | { "type": "hookSays", text: string, } | { "type": "hookFailed", event: string, command: string, status: number, output: string, } | { "type": "hookTimedOut", event: string, command: string, seconds: number, } | { "type": "hookStopped", event: string, command: string, } | { "type": "hookPrintedBadJson", event: string, command: string, cause: string, } | { "type": "hookDidNotRun", event: string, command: string, cause: string, } | { "type": "hookKeyIgnored", event: string, command: string, key: string, } | { "type": "hookMatchesNothing", event: string, matcher: string, } | { "type": "hookStillChecking" } | { "type": "hookKeptMessage", reason: string, message: string, } | { "type": "startHookObjects", reason: string, } | { "type": "stopHookSendsBack", reason: string, } | { "type": "stopHookOverruled", times: number, reason: string, } | { "type": "folderNotTrusted", part: string, } | { "type": "folderChanged", part: string, } | { "type": "fileLeftOut", path: string, cause: string, } | { "type": "folderTooFull", path: string, limit: number, } | { "type": "pluginNotFound", path: string, } | { "type": "pluginPartLeftOut", cause: string, } | { "type": "pluginHooksLeftOut", event: string, path: string, cause: string, } | { "type": "toolNameTaken", tool: string, } | { "type": "discoveryFailed", command: string, cause: string, } | { "type": "discoveredNameUnfit", tool: string, } | { "type": "browserNotFound", name: string, } | { "type": "mcpSchemaUnfit", tool: string, server: string, } | { "type": "mcpUnavailable", server: string, cause: string, } | { "type": "mcpSigningIn", server: string, } | { "type": "mcpNeedsSignIn", server: string, } | { "type": "mcpSignInFailed", server: string, cause: string, };
 
 export type Origin = "you" | "edit" | "command" | "uncertain" | "undo" | "redo" | "restore";
 
@@ -906,7 +921,7 @@ spendingLimitUsd: number | null, fallbackModel: ModelChoice | null, undoFileLimi
  */
 export type Price = { input: number, output: number, cacheRead: number | null, cacheWrite: number | null, };
 
-export type Provider = "anthropic" | "openai" | "openai-compatible" | "openrouter" | "deepseek" | "gemini" | "vertex" | "bedrock" | "ollama" | "lmstudio";
+export type Provider = "anthropic" | "openai" | "openai-compatible" | "openrouter" | "deepseek" | "gemini" | "vertex" | "bedrock" | "ollama" | "lmstudio" | "azure" | "mistral" | "xai" | "groq" | "qwen" | "kimi" | "glm";
 
 export type ProviderInfo = { id: Provider, name: string, 
 /**

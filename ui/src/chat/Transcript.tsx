@@ -9,10 +9,10 @@ import { usePaging } from "./paging";
 import { ReadGroup, readFiles } from "./rows/ReadGroup";
 import { RowView } from "./rows/RowView";
 import { useChat } from "./store";
-import type { Retry, Row } from "./transcript";
+import type { Progress, Retry, Row } from "./transcript";
 
 export function Transcript() {
-  const { rows, running, retry, turn, compacting, prepended } = useChat((chat) => chat.view);
+  const { rows, running, retry, turn, compacting, progress, prepended } = useChat((chat) => chat.view);
   const { scroller, content, following } = useFollow();
   useEffect(() => {
     if (turn > 0) following.current = true;
@@ -31,12 +31,21 @@ export function Transcript() {
         {running && !retry && !showsActivity && (
           <div className="row line">
             <Spinner />
-            {compacting ? t("Summarising older history") : t("Working")}
+            {compacting ? t("Summarising older history") : describeProgress(progress)}
           </div>
         )}
       </div>
     </div>
   );
+}
+
+function describeProgress(progress: Progress | null): string {
+  if (progress === null) return t("Working");
+  const { activity, amount } = progress;
+  if (activity === "loading") return t("The server is loading the model");
+  if (activity === "writing") return t("The model is writing ({{amount}} characters)", { amount });
+  if (amount === null) return t("The model is reading the request");
+  return t("The model is reading the request ({{amount}}%)", { amount });
 }
 
 /** Neighbouring reads fold into one line. A row's key is its distance from the first row that was loaded. */

@@ -54,12 +54,16 @@ export type View = {
   /** What the last reply left in the model's window. Null again once that is compacted. */
   context: Context | null;
   compacting: boolean;
+  /** What a slow model is busy with. */
+  progress: Progress | null;
   /** Null until a list has been seen. */
   todos: Todo[] | null;
   queue: Queued[];
   /** The instruction files that have a row. */
   instructions: string[];
 };
+
+export type Progress = Extract<ChatEvent, { type: "progress" }>;
 
 export const EMPTY: View = {
   rows: [],
@@ -73,6 +77,7 @@ export const EMPTY: View = {
   usage: NO_USAGE,
   context: null,
   compacting: false,
+  progress: null,
   todos: null,
   queue: [],
   instructions: [],
@@ -108,6 +113,7 @@ function apply(view: View, event: ChatEvent, now: number): void {
   if (event.type !== "mode" && event.type !== "queue") {
     view.retry = null;
     view.compacting = event.type === "compacting";
+    view.progress = event.type === "progress" ? event : null;
   }
   switch (event.type) {
     case "mode":
@@ -180,6 +186,7 @@ function apply(view: View, event: ChatEvent, now: number): void {
       endTurn(view, event);
       break;
     case "compacting":
+    case "progress":
     case "chat":
     case "approval":
     case "approvalClosed":

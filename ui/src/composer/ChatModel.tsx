@@ -19,8 +19,12 @@ export function ChatModel({ chosen }: { chosen: ModelChoice | null }) {
       );
   };
   const choose = (choice: ModelChoice) => {
-    if (chat?.model) setOwn({ model: choice });
-    else report(api.modelSelect({ choice }).then(refreshApp));
+    const current = chat?.model ?? chosen;
+    // An effort was chosen for one model, and another may not take it.
+    const effort = current?.account === choice.account && current.model === choice.model ? chat?.effort : null;
+    if (chat?.model) return setOwn({ model: choice, effort });
+    if (chat?.effort && !effort) setOwn({ effort });
+    report(api.modelSelect({ choice }).then(refreshApp));
   };
   if (isTour) return <span className="dim small">{t("A script")}</span>;
   return (

@@ -24,10 +24,9 @@ export function AccountCard({ info, onEdit, onRemoved }: Props) {
   const [removing, setRemoving] = useState(false);
   const [testing, removal] = [useAction(), useAction()];
   const ask = async () => {
-    const model = chosen?.model ?? (await api.modelList({ name }))[0]?.id;
-    if (!model) throw new Error(t("{{name}} lists no model. Choose one for it below, then test again.", { name }));
-    await api.accountTest({ name, model });
-    return model;
+    if (!chosen) return api.accountTestAny({ name });
+    await api.accountTest({ name, model: chosen.model });
+    return chosen.model;
   };
   const test = async () => {
     setAnswered(null);

@@ -1,6 +1,6 @@
 import { t } from "i18next";
 import { type ReactNode, useEffect } from "react";
-import { type AccountInfo, api, type Provider, type ProviderInfo } from "../api";
+import { type Account, type AccountInfo, api, type Provider, type ProviderInfo } from "../api";
 import { useAction, useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Callout, Failed } from "../kit/Callout";
@@ -80,7 +80,7 @@ export function AccountForm({ saved, taken, submit, onSaved, children }: Props) 
           hint={t("Stored in your system's keyring, never in a file.")}
         />
         <Connection form={form} info={info} />
-        <Tuning form={form} />
+        <Tuning form={form} account={base} />
       </div>
       <Failed failure={saving.failure} />
       <div className="row actions">
@@ -138,7 +138,8 @@ function LocalServers({ providers, busy, onUse }: LocalProps) {
 function Connection({ form, info }: { form: FormDraft<AccountField>; info: ProviderInfo }) {
   const [bedrock, vertex] = [info.id === "bedrock", info.id === "vertex"];
   const cloud = bedrock || vertex;
-  const example = cloud ? t("Follows from the region") : "http://localhost:8080/v1";
+  const address = info.id === "azure" ? "https://NAME.openai.azure.com" : "http://localhost:8080/v1";
+  const example = cloud ? t("Follows from the region") : address;
   return (
     <>
       <Input
@@ -161,7 +162,8 @@ function Connection({ form, info }: { form: FormDraft<AccountField>; info: Provi
   );
 }
 
-function Tuning({ form }: { form: FormDraft<AccountField> }) {
+function Tuning({ form, account }: { form: FormDraft<AccountField>; account: Account }) {
+  const hasVersion = ["anthropic", "vertex"].includes(account.provider);
   const efforts = new Set([...EFFORTS, form.values.reasoningEffort || "none"]);
   const whole = { type: "number", min: 1, placeholder: t("Default") };
   return (
@@ -169,19 +171,21 @@ function Tuning({ form }: { form: FormDraft<AccountField> }) {
       <summary className="dim">{t("More settings")}</summary>
       <div className="stack">
         <div className="fields">
-          <Select label={t("Reasoning effort")} {...form.field("reasoningEffort")}>
-            <option value="">{t("Default")}</option>
-            {[...efforts].map((effort) => (
-              <option key={effort}>{effort}</option>
-            ))}
-          </Select>
+          {account.reasoningEffort && (
+            <Select label={t("Effort of its other models")} {...form.field("reasoningEffort")}>
+              <option value="">{t("Default")}</option>
+              {[...efforts].map((effort) => (
+                <option key={effort}>{effort}</option>
+              ))}
+            </Select>
+          )}
           <Input label={t("Temperature")} {...form.field("temperature")} {...whole} min={0} step="any" />
           <Input label={t("Output limit")} {...form.field("maxOutputTokens")} {...whole} />
         </div>
         <div className="fields">
           <Input label={t("Context size")} {...form.field("contextWindow")} {...whole} />
           <Input label={t("Silence limit (s)")} {...form.field("idleTimeoutSeconds")} {...whole} />
-          <Input label={t("API version")} {...form.field("apiVersion")} placeholder={t("Default")} />
+          {hasVersion && <Input label={t("API version")} {...form.field("apiVersion")} placeholder={t("Default")} />}
         </div>
         <TextArea label={t("Headers")} {...form.field("headers")} placeholder={t("Name: value")} />
         <TextArea

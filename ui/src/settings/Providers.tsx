@@ -10,6 +10,8 @@ import { report } from "../kit/toast";
 import { AccountCard } from "./AccountCard";
 import { AccountForm } from "./AccountForm";
 import { forgetForm } from "./accountDraft";
+import { Catalogue } from "./Catalogue";
+import { ModelEffort } from "./ModelEffort";
 import { ModelPicker } from "./ModelPicker";
 import { Setting } from "./Setting";
 
@@ -20,6 +22,7 @@ export function Providers() {
   const [editing, setEditing] = useDraft(draftKey(null, "account"));
   const saved = accounts.find(({ name }) => name === editing);
   const fallback = useApp((app) => app.preferences?.fallbackModel ?? null);
+  const model = state?.tour ? null : (state?.model ?? null);
   const done = () => {
     setEditing("");
     reload();
@@ -60,10 +63,17 @@ export function Providers() {
       >
         <ModelPicker
           name={t("Model")}
-          value={state?.tour ? null : (state?.model ?? null)}
+          value={model}
           onChange={(choice) => report(api.modelSelect({ choice }).then(refreshApp))}
         />
       </Setting>
+      {model && (
+        <ModelEffort
+          choice={model}
+          account={accounts.find(({ name }) => name === model.account)?.account}
+          onChanged={reload}
+        />
+      )}
       <Setting label={t("Fallback model")} hint={t("Takes over a turn when the model stays overloaded.")}>
         <ModelPicker
           name={t("Fallback model")}
@@ -78,6 +88,7 @@ export function Providers() {
           />
         )}
       </Setting>
+      <Catalogue />
     </>
   );
 }

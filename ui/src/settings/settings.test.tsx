@@ -45,7 +45,7 @@ test("a wrong key is an error, not a caption", async () => {
 
 test("testing a server that hangs shows the wait, and ends", async () => {
   vi.useFakeTimers();
-  backend({ model_list: () => new Promise(() => {}) });
+  backend({ account_test_any: () => new Promise(() => {}) });
   render(<AccountCard info={{ name: "slow", account: { provider: "openai" }, key: "none" }} />);
   fireEvent.click(screen.getByRole("button", { name: "Test connection" }));
   await act(() => vi.advanceTimersByTimeAsync(3_000));

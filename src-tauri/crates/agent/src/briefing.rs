@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use crate::checkout::Checkout;
 use crate::log::{Entry, Setup, Writer};
 use crate::policy::Mode;
-use crate::prompt::{self, Instructions, Skill, Variant, from_belay};
+use crate::prompt::{self, Instructions, Prompt, Skill, Variant, from_belay};
 use crate::toolbox::Toolbox;
 use crate::touched::Touched;
 
@@ -48,14 +48,14 @@ impl Briefing<'_> {
         let setup = blocking(move || {
             let standing = Instructions::standing(&checkout.files, &checkout.home);
             let instructions = standing.iter().map(|file| (file.path.clone(), file.hash())).collect();
-            let system = variant.system(&checkout.files, &standing, window) + &skills;
-            Ok(Setup { variant, system, tools, instructions, workspace, skills })
+            let Prompt { system, preface } = variant.prompt(&checkout.files, &standing, &skills, window);
+            Ok(Setup { variant, system, preface, tools, instructions, workspace, skills })
         });
         self.touched.lock().forget();
         self.log.append(Entry::Setup(setup.await?)).await
     }
 
-    /// The instructions of newly touched folders, a change of `mode`, jobs that ended and files that changed.
+    /// The instructions of newly touched folders and those that a summary took away, a change of `mode`, jobs that ended and files that changed.
     pub async fn tell_news(&mut self, mode: Mode) -> Result<()> {
         let mut news = Vec::new();
         if let Some(text) = prompt::mode_change(self.log.history.mode, mode) {
@@ -65,7 +65,8 @@ impl Briefing<'_> {
             news.push(Entry::note(&prompt::job_ended(&job)));
         }
         let (files, ledger) = (self.checkout.files.clone(), self.log.history.ledger.clone());
-        let folders = self.touched.lock().take_new();
+        let mut folders = self.log.history.folders_summarised_away();
+        folders.extend(self.touched.lock().take_new());
         let (stale, nested) = blocking(move || {
             let nested = folders.iter().filter_map(|folder| Instructions::in_folder(&files, folder)).collect();
             Ok((ledger.newly_stale(&files), nested))

@@ -204,6 +204,7 @@ impl Held {
             (_, Event::Chat { .. } | Event::Mode { .. } | Event::Queue { .. }) => {}
             (_, Event::Step {}) => self.unlogged = vec![Event::Step {}],
             (_, Event::Retry { .. }) => self.unlogged = vec![Event::Step {}, event.clone()],
+            (Some(last @ Event::Progress { .. }), Event::Progress { .. }) => *last = event.clone(),
             (Some(Event::Text { text }), Event::Text { text: more })
             | (Some(Event::Reasoning { text }), Event::Reasoning { text: more }) => text.push_str(more),
             (

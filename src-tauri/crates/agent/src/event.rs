@@ -73,6 +73,13 @@ pub enum Event {
     /// The model is asked for a reply.
     #[non_exhaustive]
     Step {},
+    /// What a slow model is busy with while there is nothing to show. Any later event ends it. Live only.
+    #[non_exhaustive]
+    Progress {
+        activity: Activity,
+        /// For `reading` in percent, and for `writing` in characters.
+        amount: Option<u64>,
+    },
     #[non_exhaustive]
     Text { text: String },
     #[non_exhaustive]
@@ -141,6 +148,18 @@ pub enum Event {
         #[ts(as = "Option<bool>", optional)]
         planned: bool,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum Activity {
+    /// A local server loads the model.
+    Loading,
+    /// It reads the request.
+    Reading,
+    /// The model writes what may be a call.
+    Writing,
 }
 
 /// A message that the user typed during a turn.

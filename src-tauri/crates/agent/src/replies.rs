@@ -9,6 +9,7 @@ use crate::log::{Entry, Writer};
 use crate::loops::{Loops, STUCK_BYTES, Verdict};
 use crate::prompt;
 use crate::stream::{Stream, text_of};
+use crate::turn_context::TurnContext;
 
 /// Replies in a row that the output limit may cut before they make a whole call.
 const MAX_CUT_REPLIES: u32 = 3;
@@ -32,6 +33,13 @@ pub(crate) struct Headway {
     stalls: u32,
 }
 
+/// Finds out what the model can do. The hosts hear of it if a local server is still loading.
+pub(crate) async fn prepare_model(log: &Writer, turn: &TurnContext) -> Result<()> {
+    let mut stream = Stream::default();
+    let mut on_progress = |progress: Progress| stream.follow(progress).into_iter().for_each(|event| log.emit(event));
+    turn.cancel.run_until_cancelled(turn.options.model.prepare(&mut on_progress)).await.ok_or_else(Error::cancelled)
+}
+
 /// Streams the next reply to the hosts, and gives it with the milliseconds that its reasoning took.
 /// None if it got stuck. What came before that, or before a Stop, is logged here.
 pub(crate) async fn stream_reply(
@@ -44,7 +52,14 @@ pub(crate) async fn stream_reply(
     let mut stream = Stream::default();
     let broken_off = cancel.child_token();
     let (setup, messages) = (&log.history.setup, &log.history.messages);
-    let request = Request { system: &setup.system, tools: &setup.tools, messages, chat_id: &log.chat_id };
+    let request = Request {
+        system: &setup.system,
+        tools: &setup.tools,
+        preface: &setup.preface,
+        messages,
+        before_last_rewrite: log.history.before_last_rewrite,
+        chat_id: &log.chat_id,
+    };
     let mut on_progress = |progress: Progress| {
         stream.follow(progress).into_iter().for_each(|event| log.emit(event));
         if stream.is_stuck {

@@ -3,10 +3,13 @@
 use std::time::{Duration, Instant};
 
 use belay_base::Notice;
-use belay_llm::{Block, Progress, Reply};
+use belay_llm::{Block, Progress, Reply, Stage};
 
-use crate::event::Event;
+use crate::event::{Activity, Event};
 use crate::loops::{STUCK_BYTES, is_stuck};
+
+/// Of held text, between two reports.
+const REPORTED_BYTES: usize = 40;
 
 #[derive(Default)]
 pub(crate) struct Stream {
@@ -15,6 +18,8 @@ pub(crate) struct Stream {
     pub reasoning_time: Duration,
     /// The model says one thing over and over.
     pub is_stuck: bool,
+    held: String,
+    held_letters: u64,
     reasoning: String,
     reasoning_since: Option<Instant>,
 }
@@ -33,6 +38,19 @@ impl Stream {
             }
             Progress::CallDelta { id, name, text } => {
                 Event::ToolCallDelta { id: id.into(), name: name.into(), text: text.into() }
+            }
+            Progress::Held(text) => {
+                let before = self.held.len();
+                self.is_stuck |= gets_stuck(&mut self.held, text);
+                self.held_letters += text.chars().count() as u64;
+                if before > 0 && before / REPORTED_BYTES == self.held.len() / REPORTED_BYTES {
+                    return None;
+                }
+                Event::Progress { activity: Activity::Writing, amount: Some(self.held_letters) }
+            }
+            Progress::Stage(Stage::Loading) => Event::Progress { activity: Activity::Loading, amount: None },
+            Progress::Stage(Stage::Reading { percent }) => {
+                Event::Progress { activity: Activity::Reading, amount: percent.map(Into::into) }
             }
             Progress::Retry { attempt, max_attempts, wait, message } => {
                 *self = Self { notices: std::mem::take(&mut self.notices), ..Self::default() };

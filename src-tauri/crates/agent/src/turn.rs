@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use belay_base::{ChatId, Error, ErrorCode, Notice, Result, blocking};
+use belay_llm::Block;
 use belay_shell::Awaited;
 use belay_tools::Context;
 use futures_util::future::BoxFuture;
@@ -11,14 +12,16 @@ use parking_lot::Mutex;
 use crate::briefing::Briefing;
 use crate::calls::{CallTools, answer_open_calls};
 use crate::chat_tools::{self, ChatAccess};
+use crate::claims::Claims;
 use crate::compaction::{Compactor, DEFAULT_WINDOW, Shortened, Window};
 use crate::event::{Event, Finish};
 use crate::job_news;
 use crate::log::{Entry, Writer};
 use crate::message_hooks::MessageHooks;
+use crate::named_files::NamedFiles;
 use crate::opening::{Opened, Opener, Opening};
 use crate::prompt::Variant;
-use crate::replies::{Headway, ReplyEnd, stream_reply};
+use crate::replies::{Headway, ReplyEnd, prepare_model, stream_reply};
 use crate::toolbox::Toolbox;
 use crate::touched::Touched;
 use crate::turn_context::TurnContext;
@@ -36,6 +39,7 @@ pub(crate) struct Turn {
     condense: Arc<Mutex<Option<String>>>,
     /// By the settings or the server, before any request of this turn.
     declared_window: Option<u64>,
+    has_asked: bool,
 }
 
 impl Turn {
@@ -48,7 +52,16 @@ impl Turn {
         let access = ChatAccess { turn: context.clone(), condense: condense.clone(), start_task };
         let own_tools = context.built_in.with(chat_tools::tools(&access, *chat_id != context.chat_id));
         let tools = Toolbox::new(own_tools, &log.history.setup.tools);
-        Ok(Some(Self { log, context, opened, tools, touched: Mutex::default(), condense, declared_window: None }))
+        Ok(Some(Self {
+            log,
+            context,
+            opened,
+            tools,
+            touched: Mutex::default(),
+            condense,
+            declared_window: None,
+            has_asked: false,
+        }))
     }
 
     pub fn context(&self) -> TurnContext {
@@ -81,6 +94,7 @@ impl Turn {
             return self.make_room().await.map(|_| Finish::Done);
         }
         let mut headway = Headway::default();
+        let mut claims = Claims::default();
         let mut held_stops = 0;
         loop {
             if let Some(limit) = self.context.take_step() {
@@ -95,6 +109,9 @@ impl Turn {
                 headway.forget_loops();
             } else if let Some(finish) = finish {
                 if finish == Finish::Done && self.wait_for_a_job().await? {
+                    continue;
+                }
+                if finish == Finish::Done && claims.nudge(&mut self.log, self.context.has_step_left()).await? {
                     continue;
                 }
                 if finish != Finish::Done || self.is_sub_task() || self.hooks().may_stop(held_stops).await? {
@@ -130,13 +147,38 @@ impl Turn {
             let first_times = self.context.first_times.clone();
             self.hooks().start_session(&first_times).await?;
         }
-        let model = &self.context.options.model;
-        self.context.cancel.run_until_cancelled(model.prepare()).await.ok_or_else(Error::cancelled)?;
-        self.declared_window = model.context_window();
+        prepare_model(&self.log, &self.context).await?;
+        self.declared_window = self.context.options.model.context_window();
         self.gather_tools().await?;
         // A command that the user runs again is an open call already.
         self.run_calls().await?;
-        self.briefing().check_prompt().await
+        self.briefing().check_prompt().await?;
+        match message {
+            Some(message) if self.log.history.setup.variant == Variant::Simple => {
+                self.read_named_files(message.text).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// By ordinary calls, so that rules and hooks hold.
+    async fn read_named_files(&mut self, request: String) -> Result<()> {
+        let (files, ledger) = (self.context.checkout.files.clone(), self.log.history.ledger.clone());
+        let (cancel, max_bytes) = (self.context.cancel.clone(), self.window().result_bytes(1) as u64);
+        let find = move || {
+            let named = NamedFiles { files: &files, ledger: &ledger, max_bytes, is_stopped: &|| cancel.is_cancelled() };
+            Ok(named.reads(&request))
+        };
+        let mut reads = blocking(find).await?;
+        reads.retain(|read| self.tools.all.get(&read.name).is_ok());
+        if reads.is_empty() {
+            return Ok(());
+        }
+        for read in reads {
+            self.log.append(Entry::unfinished(Block::Call(read))).await?;
+            self.run_calls().await?;
+        }
+        self.log.append(Entry::Attached {}).await
     }
 
     async fn ask_model(&mut self) -> Result<ReplyEnd> {
@@ -170,14 +212,16 @@ impl Turn {
             return Ok(ReplyEnd::Stuck);
         };
         budget.spend(reply.usage.cost_usd);
+        let uncounted = self.context.uncounted_spending(&reply);
         let end = ReplyEnd::of(&reply);
-        let is_first = !self.log.history.has_replies;
-        let repaired = self.tools.understand(&mut reply);
+        let is_first = !std::mem::replace(&mut self.has_asked, true);
+        let (repaired, written_names) = self.tools.understand(&mut reply);
         let (context_window, context) = (Some(self.window().tokens), self.log.history.usage());
-        self.log.append(Entry::Reply { reply, reasoning_ms, context_window, context, repaired }).await?;
+        self.log.append(Entry::Reply { reply, reasoning_ms, context_window, context, repaired, written_names }).await?;
+        self.log.append_all(Vec::from_iter(uncounted)).await?;
         // A local server may have loaded the model only now.
         if is_first && !self.log.history.open_calls.is_empty() && options.model.context_window().is_none() {
-            cancel.run_until_cancelled(options.model.prepare()).await;
+            prepare_model(&self.log, &self.context).await?;
         }
         Ok(end)
     }
@@ -190,6 +234,7 @@ impl Turn {
             shell: self.context.checkout.shell.clone(),
             ledger: self.log.history.ledger.clone(),
             max_result_bytes: self.window().result_bytes(self.log.history.open_calls.len()),
+            is_for_a_small_model: self.log.history.setup.variant == Variant::Simple,
         };
         let tools = CallTools {
             turn: &self.context,
@@ -289,9 +334,10 @@ impl Turn {
         let options = &mut self.context.options;
         let Some(fallback) = options.fallback.take_if(|_| is_overloaded) else { return Err(error) };
         let notice = Notice::FallbackTookOver { old: options.model.origin().model, new: fallback.origin().model };
-        self.declared_window = fallback.context_window();
         options.model = fallback;
         self.log.emit(Event::Retry { attempt: 1, max_attempts: 1, wait_ms: 0, message: error.message });
+        prepare_model(&self.log, &self.context).await?;
+        self.declared_window = self.context.options.model.context_window();
         self.log.append(notice).await
     }
 
@@ -316,7 +362,7 @@ impl Turn {
             tools: &self.tools,
             skills: &options.extensions.skills,
             touched: &self.touched,
-            variant: Variant::of(&options.model.origin().model, window),
+            variant: Variant::of(&options.model, window),
             window,
         }
     }

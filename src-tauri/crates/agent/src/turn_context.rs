@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use belay_base::{ChatId, Result, TurnId, blocking};
-use belay_llm::Client;
+use belay_base::{ChatId, Notice, Result, TurnId, blocking};
+use belay_llm::{Client, Reply};
 use belay_tools::Registry;
 use parking_lot::{Mutex, RwLock};
 use tokio_util::sync::CancellationToken;
@@ -87,6 +87,15 @@ impl TurnContext {
         let limit = self.limit_at(*budget);
         budget.0 += 1;
         limit
+    }
+
+    /// Says once a chat that a spending limit can't count this model's replies.
+    pub fn uncounted_spending(&self, reply: &Reply) -> Option<Notice> {
+        let model = &self.options.model;
+        let is_uncounted =
+            self.options.spending_limit_usd.is_some() && reply.usage.cost_usd.is_none() && !model.is_free();
+        let notice = Notice::SpendingNotCounted { model: model.origin().model };
+        (is_uncounted && self.first_times.note(&self.chat_id, &notice)).then_some(notice)
     }
 
     pub fn has_step_left(&self) -> bool {

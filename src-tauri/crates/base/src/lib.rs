@@ -27,3 +27,9 @@ pub fn now_ms() -> u64 {
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(Error::internal)?
 }
+
+/// For a regular expression that stands in the source.
+#[expect(clippy::expect_used, reason = "a mistake in one fails every test that uses it")]
+pub fn pattern(text: &'static str) -> regex::Regex {
+    regex::Regex::new(text).expect("a valid pattern")
+}

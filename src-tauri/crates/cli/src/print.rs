@@ -4,7 +4,7 @@ use std::fmt::Display as Printable;
 use std::io::{self, ErrorKind, Write};
 use std::sync::OnceLock;
 
-use belay_engine::{Access, Display, Ending, Event, FileDiff, Finish, LineKind, Notice, Todo, TodoStatus};
+use belay_engine::{Access, Activity, Display, Ending, Event, FileDiff, Finish, LineKind, Notice, Todo, TodoStatus};
 
 /// Why standard output could not be written.
 static LOST: OnceLock<io::Error> = OnceLock::new();
@@ -136,6 +136,10 @@ fn words_for(event: &Event) -> Option<String> {
         Event::ToolResult { display: Some(Display::Todos { todos, .. }), .. } => {
             let mark = |todo: &Todo| if todo.status == TodoStatus::Completed { 'x' } else { ' ' };
             todos.iter().map(|todo| format!("  [{}] {}", mark(todo), todo.content)).collect::<Vec<_>>().join("\n")
+        }
+        Event::Progress { activity: Activity::Loading, .. } => "The server is loading the model.".into(),
+        Event::Progress { activity: Activity::Reading, amount: Some(percent @ ..100), .. } => {
+            format!("The model has read {percent}% of the request.")
         }
         Event::Compacted { summary: Some(_), .. } => "Older history was summarised to save room.".into(),
         Event::Notice { text, notice, .. } => match notice {

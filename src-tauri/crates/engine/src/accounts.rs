@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_llm::{Account, Client, ModelInfo, Provider, ProviderInfo};
+use belay_llm::{
+    Account, Client, Memory, ModelInfo, Provider, ProviderInfo, key_in_environment, providers, url_in_environment,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
@@ -13,6 +15,7 @@ use crate::settings::{Edit, Settings};
 use crate::{Engine, KeySource, Options};
 
 const TEST_LIMIT: Duration = Duration::from_secs(30);
+const CATALOGUE_URL: &str = "https://models.dev/api.json";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
@@ -39,16 +42,16 @@ impl ModelChoice {
 
 impl Engine {
     pub fn providers(&self) -> Vec<ProviderInfo> {
-        Provider::ALL.iter().map(|provider| provider.info()).collect()
+        providers().map(Provider::info).collect()
     }
 
     /// The saved accounts, and the providers that the environment sets up.
     pub async fn accounts(&self) -> Result<Vec<AccountInfo>> {
         let settings = self.0.settings.read()?;
         let mut names: Vec<_> = settings.providers.keys().cloned().collect();
-        let from_environment = Provider::ALL.iter().filter(|provider| usual_key(**provider).is_some());
+        let from_environment = providers().filter(|provider| key_in_environment(*provider).is_some());
         let at_start = self.0.at_start.lock().provider.clone();
-        for name in at_start.into_iter().chain(from_environment.map(Provider::to_string)) {
+        for name in at_start.into_iter().chain(from_environment.map(|provider| provider.to_string())) {
             if !names.contains(&name) && name.parse::<Provider>().is_ok() {
                 names.push(name);
             }
@@ -142,7 +145,35 @@ impl Engine {
 
     pub async fn models(&self, account: &str) -> Result<Vec<ModelInfo>> {
         let (account, key) = self.resolve(&self.0.settings.read()?, account).await?;
-        belay_llm::list_models(&account, key.map(|(key, _)| key)).await
+        belay_llm::list_models(&account, key.map(|(key, _)| key), &self.model_memory()).await
+    }
+
+    /// Tests one of the account's models that is cheap and can chat, and gives its id.
+    pub async fn test_account(&self, account: &str) -> Result<String> {
+        let models = self.models(account).await?;
+        let model = belay_llm::model_to_test(&models).ok_or_else(|| {
+            Error::new(ErrorCode::NoModel, format!("{account} lists no model. Choose one for it, then test again."))
+        })?;
+        self.test_model(&ModelChoice::new(account, &model.id)).await.map(|()| model.id.clone())
+    }
+
+    /// Downloads the models' sizes and prices from models.dev, and gives the number of models.
+    pub async fn refresh_catalogue(&self) -> Result<usize> {
+        let url = variable("BELAY_CATALOGUE_URL").unwrap_or(CATALOGUE_URL.into());
+        self.model_memory().refresh_catalogue(&url).await
+    }
+
+    /// For this model, in every chat that has no effort of its own. None leaves it to the model.
+    pub fn set_effort(&self, choice: &ModelChoice, effort: Option<&str>) -> Result<()> {
+        self.check_own_model(Some(choice), effort)?;
+        let settings = self.0.settings.read()?;
+        let unsaved = (!settings.providers.contains_key(&choice.account)).then_some(find(&settings, &choice.account)?);
+        self.edit_settings(|edit| {
+            if let Some(account) = &unsaved {
+                edit.set(&["providers", &choice.account], account);
+            }
+            edit.set(&["providers", &choice.account, "efforts", choice.model.trim()], effort);
+        })
     }
 
     /// Ollama and LM Studio, where they answer on their usual loopback ports.
@@ -173,7 +204,7 @@ impl Engine {
         })
     }
 
-    /// `effort` replaces the account's.
+    /// `effort` replaces the model's.
     pub(crate) async fn client(
         &self,
         settings: &Settings,
@@ -181,8 +212,12 @@ impl Engine {
         effort: Option<String>,
     ) -> Result<Client> {
         let (mut account, key) = self.resolve(settings, &choice.account).await?;
-        account.reasoning_effort = effort.or(account.reasoning_effort);
-        Client::new(account, key.map(|(key, _)| key), choice.model.clone())
+        account.efforts.extend(effort.map(|effort| (choice.model.trim().into(), effort)));
+        Ok(Client::new(account, key.map(|(key, _)| key), choice.model.clone())?.with_memory(self.model_memory()))
+    }
+
+    fn model_memory(&self) -> Memory {
+        Memory::in_folder(self.0.home.join("models"))
     }
 
     async fn account_info(&self, settings: &Settings, name: String) -> Result<AccountInfo> {
@@ -202,20 +237,20 @@ impl Engine {
         if key.is_none() && settings.providers.contains_key(name) {
             key = self.0.keys.get(&key_label(name, &account)).await;
         }
-        let key = key.or_else(|| Some((usual_key(account.provider)?, KeySource::Environment)));
+        // A key that the user stored is for the address that they saw then.
+        if account.base_url.is_none() && key.as_ref().is_none_or(|(_, source)| *source == KeySource::Environment) {
+            account.base_url = url_in_environment(account.provider);
+        }
+        let key = key.or_else(|| Some((key_in_environment(account.provider)?, KeySource::Environment)));
         Ok((account, key))
     }
 }
 
 fn find(settings: &Settings, name: &str) -> Result<Account> {
     settings.providers.get(name).cloned().or_else(|| name.parse().ok().map(Account::new)).ok_or_else(|| {
-        let known: Vec<_> = settings.providers.keys().cloned().chain(Provider::ALL.map(|id| id.to_string())).collect();
+        let known: Vec<_> = settings.providers.keys().cloned().chain(providers().map(|id| id.to_string())).collect();
         Error::new(ErrorCode::NoModel, format!("There is no provider `{name}`. Use one of: {}.", known.join(", ")))
     })
-}
-
-fn usual_key(provider: Provider) -> Option<String> {
-    variable(&provider.info().key_variable?)
 }
 
 /// Names the provider too, so that an account which is changed to another does not hand it the old key.

@@ -47,8 +47,8 @@ pub use accounts::{AccountInfo, ModelChoice};
 pub use attachments::Attachment;
 pub use belay_agent::policy::{Mode, PartVerdict, Rule, Standing};
 pub use belay_agent::{
-    Answer, Approval, CallState, ChatBranch, ChatStatus, CommandApproval, ContextUse, Envelope, Event, Events, Finish,
-    Page, Queued, Scope, Subject, Transcript,
+    Activity, Answer, Approval, CallState, ChatBranch, ChatStatus, CommandApproval, ContextUse, Envelope, Event,
+    Events, Finish, Page, Queued, Scope, Subject, Transcript,
 };
 pub use belay_base::{ApprovalReason, Error, ErrorCode, Hazard, Notice, PartNote, Refusal, Result};
 pub use belay_journal::{

@@ -32,7 +32,11 @@ pub struct Account {
     /// Merged into each request's body. A null removes a field.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extra_body: Option<Map<String, Value>>,
-    /// `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`. Each model takes a subset.
+    /// By a model's id: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`. Each model takes a subset.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[ts(as = "Option<BTreeMap<String, String>>", optional)]
+    pub efforts: BTreeMap<String, String>,
+    /// For the models that `efforts` does not name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reasoning_effort: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,6 +76,7 @@ impl Account {
             base_url: None,
             headers: BTreeMap::new(),
             extra_body: None,
+            efforts: BTreeMap::new(),
             reasoning_effort: None,
             temperature: None,
             max_output_tokens: None,
@@ -87,7 +92,8 @@ impl Account {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        if let Some(effort) = self.reasoning_effort.as_deref().filter(|effort| !EFFORTS.contains(effort)) {
+        let mut efforts = self.reasoning_effort.iter().chain(self.efforts.values());
+        if let Some(effort) = efforts.find(|effort| !EFFORTS.contains(&effort.as_str())) {
             return Err(invalid(format!("`{effort}` is no `reasoningEffort`. Use one of: {}.", EFFORTS.join(", "))));
         }
         if self.temperature.is_some_and(|temperature| !(0.0..=2.0).contains(&temperature)) {
@@ -108,10 +114,20 @@ impl Account {
     /// None where the region decides.
     pub(crate) fn base(&self) -> Result<Option<Url>> {
         match self.base_url.as_deref().or(self.provider.facts().base_url) {
-            Some(text) => parse_url(text).map(Some),
+            Some(text) if self.provider == Provider::Azure => Ok(Some(azure_base(parse_url(text)?))),
+            Some(text) => Ok(Some(without_endpoint(parse_url(text)?))),
+            None if self.provider == Provider::Azure => {
+                Err(invalid("Azure OpenAI has no base URL. Set your resource's, https://NAME.openai.azure.com."))
+            }
             None if matches!(self.provider, Provider::Bedrock | Provider::Vertex) => Ok(None),
             None => Err(invalid("This provider has no base URL. Set one, such as http://127.0.0.1:8080/v1.")),
         }
+    }
+
+    /// Whether this is the provider's own address, and no gateway.
+    pub(crate) fn is_official(&self) -> bool {
+        let host = |text: &str| Some(parse_url(text).ok()?.host_str()?.to_owned());
+        self.base_url.as_deref().is_none_or(|given| host(given) == self.provider.facts().base_url.and_then(host))
     }
 
     /// Whether the server is on this machine or its own network.
@@ -134,6 +150,30 @@ impl Account {
 pub(crate) fn parse_url(text: &str) -> Result<Url> {
     let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or_else(|| invalid(format!("`{text}` is not a web address. Start it with http:// or https://.")))
+}
+
+/// Users paste the whole address of a request.
+fn without_endpoint(mut url: Url) -> Url {
+    let path = url.path().trim_end_matches('/').to_owned();
+    if let Some(base) =
+        ["/chat/completions", "/responses", "/v1/messages"].iter().find_map(|end| path.strip_suffix(end))
+    {
+        url.set_path(base);
+    }
+    url
+}
+
+/// Azure's portal shows addresses of several ages. All lead to the one API that takes no version.
+fn azure_base(mut url: Url) -> Url {
+    let path = format!("{}/", url.path().trim_end_matches('/'));
+    let before = path.split_once("/openai/").map_or(path.trim_end_matches('/'), |(before, _)| before);
+    url.set_path(&format!("{before}/openai/v1"));
+    let kept: Vec<_> = url.query_pairs().into_owned().filter(|(name, _)| name != "api-version").collect();
+    url.set_query(None);
+    if !kept.is_empty() {
+        url.query_pairs_mut().extend_pairs(kept);
+    }
+    url
 }
 
 pub(crate) fn address(url: &Url) -> Option<IpAddr> {

@@ -2,11 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::text_tools::{Piece, Scanner};
-use crate::{Block, Call, Progress, Reply, Stop, ToolSpec, Usage, portable, read_json};
+use crate::text_tools::{Calling, Piece, Scanner};
+use crate::{Block, Call, Progress, Reply, Stage, Stop, ToolSpec, Usage, portable, read_json};
 
 /// JSON is read to a depth of 128, and the chat log wraps a reply in more of it. A deeper one could not be read back.
 const MAX_DEPTH: usize = 100;
+/// The `field` of reasoning that came between tags in the text.
+pub(crate) const IN_TAGS: &str = "think";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -36,14 +38,29 @@ pub(crate) struct Draft<'a> {
     pub is_whole: bool,
     slots: Vec<Slot>,
     tools: &'a [ToolSpec],
-    scanner: Option<Scanner>,
+    scanner: Option<Scanner<'a>>,
+    /// The model was told to write its calls, so that its blocks do not follow the protocol's keys.
+    writes_calls: bool,
     on: &'a mut (dyn FnMut(Progress) + Send),
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(tools: &'a [ToolSpec], calls_in_text: bool, on: &'a mut (dyn FnMut(Progress) + Send)) -> Self {
-        let scanner = calls_in_text.then(Scanner::default);
-        Self { usage: Usage::default(), stop: Stop::Complete, is_whole: false, slots: Vec::new(), tools, scanner, on }
+    /// With `reads_text`, calls and thinking are looked for in the text too.
+    pub fn new(tools: &'a [ToolSpec], reads_text: Option<Calling>, on: &'a mut (dyn FnMut(Progress) + Send)) -> Self {
+        Self {
+            usage: Usage::default(),
+            stop: Stop::Complete,
+            is_whole: false,
+            slots: Vec::new(),
+            tools,
+            scanner: reads_text.map(|calling| Scanner::new(tools, calling)),
+            writes_calls: reads_text.is_some_and(|calling| calling != Calling::Native),
+            on,
+        }
+    }
+
+    pub fn stage(&mut self, stage: Stage) {
+        (self.on)(Progress::Stage(stage));
     }
 
     pub fn text(&mut self, key: u64, text: &str) {
@@ -129,13 +146,14 @@ impl<'a> Draft<'a> {
     }
 
     pub fn finish(mut self) -> Reply {
+        let has_native_calls = self.slots.iter().any(|slot| slot.kind == Kind::Call);
         if self.stop == Stop::Length {
             // Empty or even valid arguments do not show that the last call was whole.
-            self.slots.pop_if(|slot| slot.kind == Kind::Call && self.scanner.is_none());
+            self.slots.pop_if(|slot| slot.kind == Kind::Call);
         }
-        if let Some(piece) = self.scanner.take().and_then(|scanner| scanner.finish(self.stop)) {
-            self.piece(piece);
-        }
+        let pieces = self.scanner.take().map(|scanner| scanner.finish(self.stop, has_native_calls)).unwrap_or_default();
+        let calls_in_text = !self.writes_calls && pieces.iter().any(|piece| matches!(piece, Piece::Call(_)));
+        pieces.into_iter().for_each(|piece| self.piece(piece));
         self.slots.retain(|slot| match (slot.kind, self.stop) {
             (Kind::Call, Stop::Complete) => !(slot.name.is_empty() && slot.text.trim().is_empty()),
             (Kind::Call, Stop::Length) => is_object(&slot.text),
@@ -146,7 +164,7 @@ impl<'a> Draft<'a> {
             self.name_call(at, "unnamed");
         }
         let blocks = self.slots.into_iter().map(Slot::into_block).collect();
-        Reply { blocks, stop: self.stop, usage: self.usage, ..Reply::default() }
+        Reply { blocks, stop: self.stop, usage: self.usage, calls_in_text, ..Reply::default() }
     }
 
     fn plain_text(&mut self, key: u64, text: &str) {
@@ -158,8 +176,14 @@ impl<'a> Draft<'a> {
 
     fn piece(&mut self, piece: Piece) {
         match piece {
-            Piece::Text(text) => self.plain_text(self.running_key(Kind::Text), &text),
-            Piece::Call { name, arguments } => _ = self.whole_call("", &name, &arguments),
+            Piece::Text(text) if self.writes_calls => self.plain_text(self.running_key(Kind::Text), &text),
+            Piece::Text(text) => self.plain_text(0, &text),
+            Piece::Thinking(text) => {
+                self.reasoning(0, &text);
+                self.slot(Kind::Reasoning, 0).opaque["field"] = IN_TAGS.into();
+            }
+            Piece::Held(text) => (self.on)(Progress::Held(&text)),
+            Piece::Call(call) => _ = self.whole_call("", &call.name, &call.arguments),
         }
     }
 

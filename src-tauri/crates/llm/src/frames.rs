@@ -1,13 +1,15 @@
 //! A response's body as a stream of JSON events, in any of the three framings.
 
 use std::io;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use aws_smithy_eventstream::frame::{DecodedFrame, MessageFrameDecoder};
-use belay_base::ErrorCode;
+use belay_base::{ErrorCode, pattern};
 use bytes::{Bytes, BytesMut};
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
+use regex::{NoExpand, Regex};
 use reqwest::Response;
 use serde_json::{Value, json};
 use sse_stream::SseByteStream;
@@ -28,7 +30,7 @@ pub(crate) enum Framing {
 }
 
 pub(crate) enum Frames {
-    Sse(Box<SseByteStream<Chunks>>),
+    Sse(Box<SseByteStream<Chunks>>, Halves),
     Lines(Chunks, BytesMut),
     AwsEvents(Chunks, BytesMut, MessageFrameDecoder),
 }
@@ -51,7 +53,7 @@ impl Frames {
         let end = Bytes::from_static(if framing == Framing::AwsEvents { b"" } else { b"\n\n" });
         let chunks = stream::iter([Ok(first)]).chain(rest).chain(stream::iter([Ok(end)])).boxed();
         Ok(match framing {
-            Framing::Sse => Self::Sse(Box::new(SseByteStream::new(chunks))),
+            Framing::Sse => Self::Sse(Box::new(SseByteStream::new(chunks)), Halves::default()),
             Framing::Lines => Self::Lines(chunks, BytesMut::new()),
             Framing::AwsEvents => Self::AwsEvents(chunks, BytesMut::new(), MessageFrameDecoder::new()),
         })
@@ -62,7 +64,7 @@ impl Frames {
         let mut searched = 0;
         loop {
             let (chunks, buffer) = match self {
-                Self::Sse(events) => {
+                Self::Sse(events, halves) => {
                     let Some(event) = events.try_next().await.map_err(|error| broken(http::cause(&error)))? else {
                         return Ok(None);
                     };
@@ -73,7 +75,9 @@ impl Frames {
                             let error = parse(data.as_bytes()).unwrap_or(data.into());
                             return Ok(Some(json!({ "error": error.get("error").unwrap_or(&error) })));
                         }
-                        (_, data) => return parse(data.as_bytes()).map(Some),
+                        (_, data) => {
+                            return parse(data.as_bytes()).or_else(|_| parse(halves.join(data).as_bytes())).map(Some);
+                        }
                     }
                 }
                 Self::Lines(chunks, buffer) => match buffer[searched..].iter().position(|byte| *byte == b'\n') {
@@ -107,6 +111,24 @@ impl Frames {
             let Some(chunk) = chunks.try_next().await.map_err(broken)? else { return Ok(None) };
             buffer.extend_from_slice(&chunk);
         }
+    }
+}
+
+/// A server that counts in UTF-16 can end one event with half an emoji, and start the next with the other half.
+#[derive(Default)]
+pub(crate) struct Halves {
+    first: String,
+}
+
+impl Halves {
+    /// Moves a first half from the end of a string to the second half at the start of one.
+    fn join(&mut self, event: &str) -> String {
+        static FIRST: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(\\u[dD][89abAB][[:xdigit:]]{2})""#));
+        static SECOND: LazyLock<Regex> = LazyLock::new(|| pattern(r#""\\u[dD]([c-fC-F])"#));
+        let first = std::mem::take(&mut self.first);
+        let joined = SECOND.replace_all(event, format!("\"{first}\\ud$1"));
+        self.first = FIRST.captures(&joined).map(|found| found[1].to_owned()).unwrap_or_default();
+        FIRST.replace_all(&joined, NoExpand("\"")).into_owned()
     }
 }
 

@@ -28,8 +28,19 @@ pub(crate) struct UserTurn {
     pub parts: Vec<Part>,
 }
 
-/// `dropped` is left out of all messages; what an earlier reply dropped is left out of those before that reply.
-pub(crate) fn turns(messages: &[Message], origin: &Origin, dropped: &[Dropped]) -> Vec<Turn> {
+/// What the model that is asked takes of the history.
+pub(crate) struct Replay<'a> {
+    pub origin: &'a Origin,
+    /// Left out of all messages. What an earlier reply dropped is left out of those before that reply.
+    pub dropped: &'a [Dropped],
+    /// The first message whose reasoning still holds.
+    pub reasoning_from: usize,
+    /// Mistral's models take only ids of nine letters and digits.
+    pub has_short_ids: bool,
+}
+
+pub(crate) fn turns(preface: &str, messages: &[Message], replay: Replay) -> Vec<Turn> {
+    let Replay { origin, dropped, has_short_ids, .. } = replay;
     let is_own = |reply: &Reply| reply.origin.as_ref() == Some(origin);
     let kept_from = |what: Dropped| {
         let drops = |message: &Message| match message {
@@ -38,8 +49,10 @@ pub(crate) fn turns(messages: &[Message], origin: &Origin, dropped: &[Dropped]) 
         };
         if dropped.contains(&what) { messages.len() } else { messages.iter().rposition(drops).unwrap_or(0) }
     };
-    let (images_from, reasoning_from) = (kept_from(Dropped::Images), kept_from(Dropped::Reasoning));
-    let mut builder = Builder::default();
+    let (images_from, reasoning_from) =
+        (kept_from(Dropped::Images), kept_from(Dropped::Reasoning).max(replay.reasoning_from));
+    let mut builder = Builder { has_short_ids, ..Builder::default() };
+    builder.user.parts.extend(content(&[Part::text(preface)], false));
     for (at, message) in messages.iter().enumerate() {
         match message {
             Message::User(parts) => builder.user.parts.extend(content(parts, at >= images_from)),
@@ -58,6 +71,7 @@ struct Builder {
     /// For each of `user.results`, the logged id of its call, until the result has come.
     open: Vec<Option<String>>,
     ids: HashSet<String>,
+    has_short_ids: bool,
 }
 
 impl Builder {
@@ -72,7 +86,9 @@ impl Builder {
             let Block::Call(call) = block else { continue };
             self.open.push(Some(call.id.clone()));
             // Some servers read the tool's name out of an id of their own, so they get it back as it was.
-            while !(is_own || portable::is_call_id(&call.id)) || !self.ids.insert(call.id.clone()) {
+            let is_short = |id: &str| id.len() == 9 && id.bytes().all(|byte| byte.is_ascii_alphanumeric());
+            let is_fit = |id: &str| if self.has_short_ids { is_short(id) } else { is_own || portable::is_call_id(id) };
+            while !is_fit(&call.id) || !self.ids.insert(call.id.clone()) {
                 call.id = (self.ids.len()..)
                     .map(|n| format!("call{n:05}"))
                     .find(|id| !self.ids.contains(id))

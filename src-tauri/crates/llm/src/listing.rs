@@ -7,38 +7,70 @@ use serde_json::Value;
 use crate::auth::{Cloud, Server};
 use crate::http::{join, root};
 use crate::json::Lenient;
-use crate::{Account, ModelInfo, Price, Provider};
+use crate::{Account, Catalogue, Memory, ModelInfo, Price, Provider};
 
 const MAX_PAGES: usize = 20;
-/// OpenAI lists all its models together, and says nothing of what each is for.
-const NOT_FOR_CHAT: &[&str] =
-    &["embedding", "tts", "whisper", "dall-e", "moderation", "image", "realtime", "transcribe", "sora"];
+/// Hosted providers list all their models together, and say little of what each is for.
+const NOT_FOR_CHAT: &[&str] = &[
+    "embed",
+    "tts",
+    "whisper",
+    "dall-e",
+    "moderation",
+    "image",
+    "realtime",
+    "transcribe",
+    "sora",
+    "antigravity",
+    "deep-research",
+];
+/// These answer, but only some accounts, or slowly.
+const NOT_FOR_A_TEST: &[&str] = &["preview", "exp", "live", "audio", "guard", ":free", ":batch"];
 
-pub async fn list_models(account: &Account, key: Option<String>) -> Result<Vec<ModelInfo>> {
-    let provider = account.provider;
-    let server = Server::new(account.clone(), key)?;
+pub async fn list_models(account: &Account, key: Option<String>, memory: &Memory) -> Result<Vec<ModelInfo>> {
+    list(&Server::new(account.clone(), key)?, &memory.catalogue().await).await
+}
+
+/// A cheap one that is known to chat and to call tools, if there is one.
+pub fn model_to_test(models: &[ModelInfo]) -> Option<&ModelInfo> {
+    models.iter().min_by_key(|model| {
+        let price = model.price.map(|price| (price.output * 1e3) as u64).filter(|price| *price > 0);
+        (model.tools != Some(true), model.is_of(NOT_FOR_CHAT), model.is_of(NOT_FOR_A_TEST), price.unwrap_or(u64::MAX))
+    })
+}
+
+/// The model behind one of Bedrock's application inference profiles.
+pub(crate) async fn model_of_profile(server: &Server, profile: &str) -> Result<Option<String>> {
+    let base = server.base(Cloud { service: "bedrock", ..Cloud::RUNTIME }).await?;
+    let mut url = join(&base, &["inference-profiles", profile]);
+    url.set_path(&url.path().replace(':', "%3A"));
+    Ok(server.fetch(url, None).await?["models"][0]["modelArn"].as_str().map(Into::into))
+}
+
+pub(crate) async fn list(server: &Server, catalogue: &Catalogue) -> Result<Vec<ModelInfo>> {
+    let provider = server.account.provider;
     if provider == Provider::Vertex {
-        return Ok(ModelInfo::all(provider));
+        return Ok(catalogue.all(provider));
     }
     let base = server.base(Cloud { service: "bedrock", ..Cloud::RUNTIME }).await?;
     let entries = match provider {
-        Provider::Anthropic => pages(&server, join(&root(&base), &["v1", "models"]), "data").await?,
-        Provider::Gemini => pages(&server, join(&root(&base), &["v1beta", "models"]), "models").await?,
-        Provider::Ollama => pages(&server, join(&root(&base), &["api", "tags"]), "models").await?,
-        Provider::LmStudio => match pages(&server, join(&root(&base), &["api", "v1", "models"]), "models").await {
+        Provider::Anthropic => pages(server, join(&root(&base), &["v1", "models"]), "data").await?,
+        Provider::Gemini => pages(server, join(&root(&base), &["v1beta", "models"]), "models").await?,
+        Provider::Ollama => pages(server, join(&root(&base), &["api", "tags"]), "models").await?,
+        Provider::LmStudio => match pages(server, join(&root(&base), &["api", "v1", "models"]), "models").await {
             // Before 0.4 it has only OpenAI's listing.
             Err(error) if error.code != ErrorCode::Network => {
-                pages(&server, join(&root(&base), &["v1", "models"]), "data").await?
+                pages(server, join(&root(&base), &["v1", "models"]), "data").await?
             }
             listed => listed?,
         },
         Provider::Bedrock => {
-            let profiles = pages(&server, join(&base, &["inference-profiles"]), "inferenceProfileSummaries").await?;
-            [profiles, pages(&server, join(&base, &["foundation-models"]), "modelSummaries").await?].concat()
+            let profiles = pages(server, join(&base, &["inference-profiles"]), "inferenceProfileSummaries").await?;
+            [profiles, pages(server, join(&base, &["foundation-models"]), "modelSummaries").await?].concat()
         }
-        _ => pages(&server, join(&base, &["models"]), "data").await?,
+        _ => pages(server, join(&base, &["models"]), "data").await?,
     };
-    let mut models: Vec<_> = entries.iter().filter_map(|entry| model(provider, entry)).collect();
+    let mut models: Vec<_> = entries.iter().filter_map(|entry| model(catalogue, provider, entry)).collect();
     models.sort_by(|a, b| a.id.cmp(&b.id));
     models.dedup_by(|a, b| a.id == b.id);
     Ok(models)
@@ -66,7 +98,7 @@ async fn pages(server: &Server, first: Url, list: &str) -> Result<Vec<Value>> {
 }
 
 /// Providers name the same few facts differently, and no name means two things, so one reader serves all.
-fn model(provider: Provider, entry: &Value) -> Option<ModelInfo> {
+fn model(catalogue: &Catalogue, provider: Provider, entry: &Value) -> Option<ModelInfo> {
     let first = |paths: &[&str]| paths.iter().find_map(|path| entry.pointer(path).filter(|value| !value.is_null()));
     let lacks = |list: &str, word: &str| entry[list].is_array() && !entry[list].lists(word);
     let id = first(&["/id", "/key", "/inferenceProfileId", "/modelId", "/name"])?.as_str()?;
@@ -75,11 +107,13 @@ fn model(provider: Provider, entry: &Value) -> Option<ModelInfo> {
         || lacks("outputModalities", "TEXT")
         || lacks("inferenceTypesSupported", "ON_DEMAND")
         || entry["type"] == "embedding"
-        || provider == Provider::OpenAi && NOT_FOR_CHAT.iter().any(|word| id.contains(word))
+        || lacks("capabilities", "completion")
+        || entry["capabilities"]["completion_chat"] == false
+        || provider.needs_key() && provider != Provider::OpenRouter && NOT_FOR_CHAT.iter().any(|word| id.contains(word))
     {
         return None;
     }
-    let known = ModelInfo::of(provider, id);
+    let known = catalogue.model(provider, id);
     let size = |paths: &[&str]| first(paths)?.as_u64().filter(|size| *size > 0);
     let ability = |paths: &[&str], word: &str| first(paths).map(|value| *value == true || value.lists(word));
     let name = first(&["/display_name", "/displayName", "/inferenceProfileName", "/modelName", "/name"]);
@@ -90,15 +124,20 @@ fn model(provider: Provider, entry: &Value) -> Option<ModelInfo> {
         "/inputTokenLimit",
         "/max_model_len",
         "/meta/n_ctx",
+        "/max_context_length",
+        "/context_window",
+        "/details/context_length",
     ];
     let images = ["/capabilities/image_input/supported", "/capabilities/vision", "/architecture/input_modalities"];
+    let tools = ["/capabilities/trained_for_tool_use", "/capabilities/function_calling", "/supported_parameters"];
+    let ollamas = |word: &str| entry["capabilities"].is_array().then(|| entry["capabilities"].lists(word));
     Some(ModelInfo {
         name: name.and_then(Value::as_str).map_or(known.name.clone(), Into::into),
         context_window: size(&context).or(known.context_window),
         max_output_tokens: size(&["/max_tokens", "/outputTokenLimit", "/top_provider/max_completion_tokens"])
             .or(known.max_output_tokens),
-        images: ability(&images, "image").or(known.images),
-        tools: ability(&["/capabilities/trained_for_tool_use", "/supported_parameters"], "tools").or(known.tools),
+        images: ability(&images, "image").or(ollamas("vision")).or(known.images),
+        tools: ability(&tools, "tools").or(ollamas("tools")).or(known.tools),
         reasoning: ability(&["/capabilities/thinking/supported", "/thinking", "/supported_parameters"], "reasoning")
             .or(known.reasoning),
         price: price(&entry["pricing"]).or(known.price),

@@ -41,6 +41,9 @@ pub struct Reply {
     pub usage: Usage,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub dropped: Vec<Dropped>,
+    /// The model was given native tools, and wrote its calls as text all the same.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub calls_in_text: bool,
 }
 
 /// What a provider refused in the messages before a reply. Later requests to that origin leave it out too.

@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::ToolSpec;
 use crate::json::Lenient;
+use crate::text_tools::HINTS;
 
 const MAX_NAME: usize = 64;
 const MAX_CALL_ID: usize = 40;
@@ -22,9 +23,13 @@ pub(crate) fn name(name: &str) -> String {
     {
         return name.into();
     }
-    let fnv = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
     let stem: String = name.chars().map(|letter| if is_safe(letter) { letter } else { '_' }).take(50).collect();
-    format!("t_{stem}_{fnv:08x}")
+    format!("t_{stem}_{:08x}", hash(name))
+}
+
+/// FNV-1a, which is the same in every release.
+pub(crate) fn hash(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
 pub(crate) fn is_call_id(id: &str) -> bool {
@@ -45,6 +50,7 @@ fn schema(schema: &Value) -> Value {
         }
     }
     root.shift_remove("$schema");
+    root.shift_remove(HINTS);
     root.insert("type".into(), "object".into());
     root.insert("properties".into(), properties.into());
     let mut root = root.into();

@@ -163,6 +163,11 @@ protocol! {
         }) -> AccountInfo;
         async account_remove(Engine, AccountRemove { name: String }) -> ();
         async account_test(Engine, AccountTest { name: String, model: String }) -> ();
+        /// Picks a model to test, and gives its id.
+        async account_test_any(Engine, AccountTestAny { name: String }) -> String;
+        /// Gives the number of models.
+        async catalogue_refresh(Engine, CatalogueRefresh {}) -> usize;
+        blocking model_set_effort(Engine, ModelSetEffort { choice: ModelChoice, effort: Option<String> }) -> ();
         async model_list(Engine, ModelList { name: String }) -> Vec<ModelInfo>;
         blocking model_select(Engine, ModelSelect { choice: ModelChoice }) -> ();
         async local_servers(Engine, LocalServers {}) -> Vec<Provider>;

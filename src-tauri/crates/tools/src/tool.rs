@@ -42,6 +42,8 @@ pub struct Context {
     pub ledger: Arc<Ledger>,
     /// What the model's window can spare for one result's text. A tool's own limit may be lower.
     pub max_result_bytes: usize,
+    /// Its results have no line numbers, which it would copy into its edits, and its edits get more checks.
+    pub is_for_a_small_model: bool,
 }
 
 /// A call that is ready to run. Policy, the dialog and the journal work from `effect` alone.

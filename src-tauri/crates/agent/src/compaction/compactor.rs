@@ -17,6 +17,8 @@ use crate::rewind::Turns;
 
 /// A result smaller than this is not worth setting aside.
 const SET_ASIDE_OVER_TOKENS: u64 = 80;
+/// A shorter answer says nothing that could be worked from, so a list of the calls takes its place.
+const MIN_SUMMARY_BYTES: usize = 60;
 
 // Shares of the room for messages, in percent.
 const KEPT_AS_IT_IS: u64 = 25;
@@ -30,7 +32,7 @@ pub(crate) struct Compactor<'a> {
     pub checkout: &'a Arc<Checkout>,
     /// The chat under which the journal has the changes: for a sub-task, its parent.
     pub changes_of: &'a ChatId,
-    /// The user asked for a summary. Nothing has to give way, so a list of the calls does not do instead.
+    /// The user asked for a summary. Nothing has to give way, so nothing does if the model fails.
     pub is_for_the_user: bool,
     pub cancel: &'a CancellationToken,
 }
@@ -85,6 +87,7 @@ impl Compactor<'_> {
             }
             asked => asked.unwrap_or_default(),
         };
+        let summary = summary.filter(|text| text.len() >= MIN_SUMMARY_BYTES);
         let by_model = summary.is_some();
         let hand_over = HandOver {
             history: &log.history,

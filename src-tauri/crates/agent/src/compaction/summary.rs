@@ -7,8 +7,6 @@ use belay_llm::{Block, Client, Message, Part, Progress, Request};
 use crate::log::History;
 use crate::stream::text_of;
 
-/// A shorter answer says nothing that could be worked from.
-const MIN_SUMMARY_BYTES: usize = 60;
 const RESULT_BYTES: usize = 1_500;
 const LISTED_CALLS: usize = 30;
 
@@ -32,11 +30,16 @@ impl SummaryRequest<'_> {
         let ask =
             format!("<transcript>\n{transcript}</transcript>\n\nWrite the notes now, in under {words} words.{focus}");
         let messages = [Message::User(vec![Part::text(ask)])];
-        let request =
-            Request { system: include_str!("../prompt/summarise.md"), tools: &[], messages: &messages, chat_id };
+        let request = Request {
+            system: include_str!("../prompt/summarise.md"),
+            tools: &[],
+            messages: &messages,
+            chat_id,
+            ..Request::default()
+        };
         let reply = model.reply(request, retries, &mut |_: Progress| {}).await?;
         let text = text_of(&reply).trim().to_owned();
-        Ok((Some(text).filter(|text| text.len() >= MIN_SUMMARY_BYTES), reply.usage.cost_usd))
+        Ok((Some(text).filter(|text| !text.is_empty()), reply.usage.cost_usd))
     }
 }
 

@@ -20,9 +20,9 @@ pub(super) fn reply(Underway { reasoning, text, .. }: &Underway) -> Option<Entry
         Block::Reasoning { text: reasoning.clone(), opaque: None },
         Block::Text { text: text.clone(), opaque: None },
     ];
-    let (context, repaired) = Default::default();
+    let (context, repaired, written_names) = Default::default();
     let reply = Reply { blocks, ..Reply::default() };
-    Some(Entry::Reply { reply, reasoning_ms: 0, context_window: None, context, repaired })
+    Some(Entry::Reply { reply, reasoning_ms: 0, context_window: None, context, repaired, written_names })
 }
 
 pub(super) fn result(open: &OpenCall, underway: &Underway, store: &Store) -> Result<Entry> {

@@ -17,6 +17,7 @@ use crate::tokens::ContextUse;
 const NOTE_BYTES: usize = 1_000;
 
 pub(crate) type RepairedArguments = BTreeMap<String, serde_json::Value>;
+pub(crate) type WrittenNames = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -82,7 +83,12 @@ pub(crate) enum Entry {
         /// By a call's id. Hooks, the gate and the hosts get these; the model is shown its own.
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
         repaired: RepairedArguments,
+        /// By a call's id, where the model knows its tool by another name.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        written_names: WrittenNames,
     },
+    /// Belay itself made the reads since the user's message. The model gets their files as the start of that message.
+    Attached {},
     /// Written before the call runs, so recovery knows which calls may have started.
     Decision {
         call_id: String,
@@ -114,6 +120,8 @@ pub(crate) enum Entry {
 pub(crate) struct Setup {
     pub variant: Variant,
     pub system: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub preface: String,
     pub tools: Vec<ToolSpec>,
     /// The path and hash of each instruction file in `system`.
     pub instructions: Vec<(String, String)>,
@@ -171,8 +179,8 @@ impl Entry {
     /// A reply that no model finished.
     pub fn unfinished(block: Block) -> Self {
         let reply = Reply { blocks: vec![block], ..Reply::default() };
-        let (context, repaired) = Default::default();
-        Self::Reply { reply, reasoning_ms: 0, context_window: None, context, repaired }
+        let (context, repaired, written_names) = Default::default();
+        Self::Reply { reply, reasoning_ms: 0, context_window: None, context, repaired, written_names }
     }
 
     /// Every entry survives a kill. These also wait for the disk, and so survive a power cut along with all before them.
@@ -192,6 +200,7 @@ impl Entry {
             | Self::Stale { .. }
             | Self::TookBack { .. }
             | Self::Decision { .. }
+            | Self::Attached {}
             | Self::Window { .. }
             | Self::Rewound { .. } => {
                 return Vec::new();
@@ -199,7 +208,7 @@ impl Entry {
             Self::Setup(setup) => {
                 return setup.instructions.iter().map(|(path, _)| Event::Instructions { path: path.clone() }).collect();
             }
-            Self::Reply { reply, reasoning_ms, context_window, context, repaired } => {
+            Self::Reply { reply, reasoning_ms, context_window, context, repaired, .. } => {
                 return reply_events(reply, repaired, *reasoning_ms, *context_window, *context);
             }
             Self::Instructions { path, .. } => Event::Instructions { path: path.clone() },

@@ -1,16 +1,19 @@
 //! A branch of the log, as the model sees it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use belay_llm::{Call, Message, Part};
+use belay_llm::{Block, Call, Message, Part};
 use belay_shell::Access;
 use belay_tools::{Display, Ledger, Todo};
 
 use super::entry::{Compaction, Entry, SetAside, Setup};
 use super::store::Row;
+use crate::claims::Deeds;
 use crate::event::{EntryId, Finish};
 use crate::policy::Mode;
+use crate::prompt::attached;
 use crate::tokens::{ContextUse, message_tokens, text_tokens};
 
 /// How far the estimate is trusted before a provider has counted, and how far a count may correct it.
@@ -48,6 +51,11 @@ pub(crate) struct History {
     pub summary: String,
     /// The hash of each instruction file, as the model has it.
     pub instructions: HashMap<String, String>,
+    /// The instruction files that came as messages, and so go with a summary.
+    told_instructions: BTreeSet<String>,
+    /// The number of messages when the prompt, the tools or earlier messages last changed.
+    pub before_last_rewrite: usize,
+    pub deeds: Deeds,
     pub ledger: Arc<Ledger>,
     /// The mode that the model was last told of.
     pub mode: Option<Mode>,
@@ -103,13 +111,22 @@ impl History {
         self.estimate.messages + self.estimate.results
     }
 
+    /// The subfolders whose instructions the model had, and has no longer.
+    pub fn folders_summarised_away(&self) -> BTreeSet<PathBuf> {
+        let lost = self.told_instructions.iter().filter(|path| !self.instructions.contains_key(*path));
+        lost.filter_map(|path| Path::new(path).parent()).filter(|folder| folder.is_relative()).map(Into::into).collect()
+    }
+
     pub fn add(&mut self, id: EntryId, entry: Entry) {
         if !matches!(entry, Entry::Notice { .. } | Entry::TookBack { .. }) {
             self.last_news = id;
         }
         match entry {
             Entry::Setup(setup) => {
-                self.estimate.prompt = text_tokens(&setup.system);
+                self.estimate.prompt = text_tokens(&setup.system) + text_tokens(&setup.preface);
+                if (&setup.system, &setup.tools) != (&self.setup.system, &self.setup.tools) {
+                    self.before_last_rewrite = self.messages.len();
+                }
                 self.estimate.tools = text_tokens(&serde_json::json!(setup.tools).to_string());
                 self.instructions.extend(setup.instructions.iter().cloned());
                 self.setup = setup;
@@ -120,6 +137,7 @@ impl History {
                 self.unanswered = (is_heard && !text.is_empty()).then(|| text.clone());
                 self.unheard = (!is_heard).then(|| (text.clone(), images.clone()));
                 self.last_step = id;
+                self.deeds.begin_turn();
                 // Only a damaged record leaves any.
                 self.open_calls.clear();
                 self.request(id, for_model.unwrap_or(text), images);
@@ -144,10 +162,11 @@ impl History {
                 }
             }
             Entry::Instructions { path, hash, text } => {
+                self.told_instructions.insert(path.clone());
                 self.instructions.insert(path, hash);
                 self.push(id, said(text));
             }
-            Entry::Reply { reply, mut repaired, .. } => {
+            Entry::Reply { mut reply, mut repaired, mut written_names, .. } => {
                 if reply.usage.input_tokens > 0 {
                     self.scale = (reply.usage.input_tokens as f64 / self.estimate.total().max(1) as f64)
                         .clamp(SCALES.0, SCALES.1);
@@ -159,8 +178,16 @@ impl History {
                     call.arguments = repaired.remove(&call.id).unwrap_or(call.arguments);
                     self.open_calls.push(OpenCall { call, started: false, access: Access::default() });
                 }
+                for block in &mut reply.blocks {
+                    if let Block::Call(call) = block
+                        && let Some(name) = written_names.remove(&call.id)
+                    {
+                        call.name = name;
+                    }
+                }
                 self.push(id, Message::Assistant(reply));
             }
+            Entry::Attached {} => self.attach_reads(),
             Entry::Decision { call_id, allowed, only_reads, access, .. } => {
                 for open in self.open_calls.iter_mut().filter(|open| open.call.id == call_id) {
                     open.started |= allowed && !only_reads;
@@ -170,6 +197,7 @@ impl History {
             Entry::Result(call) => {
                 self.open_calls.retain(|open| open.call.id != call.result.call_id);
                 self.ledger.note(&call.seen);
+                self.deeds.note(&call);
                 self.requests.extend(call.users_words().map(|words| (id, words)));
                 if let Some(Display::Todos { todos, .. }) = call.display {
                     self.todos = todos;
@@ -207,11 +235,35 @@ impl History {
 
     fn push(&mut self, entry: EntryId, message: Message) {
         let tokens = message_tokens(&message);
-        *if matches!(message, Message::Tool(_)) { &mut self.estimate.results } else { &mut self.estimate.messages } +=
-            tokens;
+        *self.share_of(&message) += tokens;
         let is_users = self.requests.binary_search_by_key(&entry, |(id, _)| *id).is_ok();
         self.marks.push(Mark { entry, tokens, is_users });
         self.messages.push(message);
+    }
+
+    /// A small model follows what it has read last, so the request has to come after its files.
+    fn attach_reads(&mut self) {
+        let Some(&(request, _)) = self.requests.last() else { return };
+        let Some(from) = self.marks.iter().position(|mark| mark.entry == request) else { return };
+        let (mut files, mut others) = (Vec::new(), Vec::new());
+        for (mark, message) in self.marks.split_off(from).into_iter().zip(self.messages.split_off(from)) {
+            *self.share_of(&message) -= mark.tokens;
+            match message {
+                Message::Tool(result) if !result.is_error => files.extend(result.content.into_iter().map(attached)),
+                Message::User(parts) => others.push((mark.entry, parts)),
+                _ => {}
+            }
+        }
+        for (entry, mut parts) in others {
+            if entry == request {
+                parts.splice(..0, files.drain(..).chain([Part::text("The request:")]));
+            }
+            self.push(entry, Message::User(parts));
+        }
+    }
+
+    fn share_of(&mut self, message: &Message) -> &mut u64 {
+        if matches!(message, Message::Tool(_)) { &mut self.estimate.results } else { &mut self.estimate.messages }
     }
 
     fn rewrite(&mut self, mut change: impl FnMut(&Mark, Message) -> Option<Message>) {
@@ -221,6 +273,7 @@ impl History {
             change(&mark, message).into_iter().for_each(|message| self.push(mark.entry, message));
         }
         self.ledger.forget_whole();
+        self.before_last_rewrite = self.messages.len();
     }
 }
 

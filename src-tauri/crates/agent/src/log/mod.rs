@@ -10,7 +10,7 @@ mod underway;
 mod version_1;
 mod writer;
 
-pub(crate) use entry::{CallResult, Compaction, Entry, RepairedArguments, SetAside, Setup};
+pub(crate) use entry::{CallResult, Compaction, Entry, RepairedArguments, SetAside, Setup, WrittenNames};
 pub(crate) use history::{History, Mark, branch};
 pub(crate) use queue::Queue;
 pub(crate) use store::Row;

@@ -2,15 +2,18 @@
 
 mod instructions;
 mod notes;
+mod simple_tools;
 mod skills;
 mod system;
 mod took_back;
 
 pub(crate) use instructions::Instructions;
 pub(crate) use notes::{
-    CUT_OFF, EMPTY, GO_ON, INIT, REPEATING, TASK, from_belay, job_ended, list, mode_change, stale_files,
+    CLAIMED, CUT_OFF, EDIT_FAILED, EMPTY, GO_ON, INIT, REPEATING, TASK, attached, from_belay, job_ended, list,
+    mode_change, stale_files, unchecked,
 };
+pub(crate) use simple_tools::as_own_call;
 pub use skills::Skill;
 pub(crate) use skills::skill_list;
-pub(crate) use system::Variant;
+pub(crate) use system::{Prompt, Variant};
 pub(crate) use took_back::took_back;

@@ -1,10 +1,13 @@
 //! The short messages that Belay adds to a chat for the model.
 
+use belay_llm::Part;
 use belay_shell::{Ending, JobInfo};
 
 use crate::policy::Mode;
 
+pub(crate) const CLAIMED: &str = include_str!("claimed.md");
 pub(crate) const CUT_OFF: &str = include_str!("cut_off.md");
+pub(crate) const EDIT_FAILED: &str = include_str!("edit_failed.md");
 pub(crate) const EMPTY: &str = include_str!("empty.md");
 pub(crate) const GO_ON: &str = include_str!("go_on.md");
 pub(crate) const INIT: &str = include_str!("init.md");
@@ -23,6 +26,10 @@ pub(crate) fn mode_change(told: Option<Mode>, mode: Mode) -> Option<&'static str
 
 pub(crate) fn stale_files(paths: &[String]) -> String {
     format!("These files changed after you read them. Read them again before editing: {}", list(paths))
+}
+
+pub(crate) fn unchecked(command: &str) -> String {
+    format!("`{command}` has not passed since your last change. Run it. If it fails, read its output and fix the code.")
 }
 
 pub(crate) fn job_ended(job: &JobInfo) -> String {
@@ -45,4 +52,13 @@ pub(crate) fn list(paths: &[String]) -> String {
 
 pub(crate) fn from_belay(text: &str) -> String {
     format!("[Belay] {}", text.trim())
+}
+
+/// A read's result, whose first line names the file, in a fence that the file's own text can't close.
+pub(crate) fn attached(read: Part) -> Part {
+    let Part::Text { text } = &read else { return read };
+    let Some((name, content)) = text.split_once('\n') else { return read };
+    let longest_run = content.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    Part::text(format!("File {name}:\n{fence}\n{content}\n{fence}"))
 }

@@ -1,13 +1,15 @@
 //! The system prompt and the tool list, assembled from named parts for the model at hand.
 
 use belay_base::text::clip;
-use belay_llm::ToolSpec;
+use belay_llm::{Client, ToolSpec};
 use belay_tools::EXECUTE_COMMAND;
 use belay_workspace::{FileSystemService, Listed, Query};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::instructions::Instructions;
+use super::notes::from_belay;
+use super::simple_tools;
 
 const SMALL_WINDOW: u64 = 20_000;
 /// Below this, even the to-do list's description costs too much.
@@ -23,13 +25,23 @@ pub(crate) enum Variant {
     Default,
     /// These models are trained on `apply_patch`.
     Gpt,
+    /// For a small window.
     Small,
+    /// For a small model.
+    Simple,
+}
+
+pub(crate) struct Prompt {
+    pub system: String,
+    /// What follows the tools, as the start of the first message.
+    pub preface: String,
 }
 
 impl Variant {
-    pub fn of(model: &str, window: u64) -> Self {
-        let model = model.to_lowercase();
+    pub fn of(client: &Client, window: u64) -> Self {
+        let model = client.origin().model.to_lowercase();
         match window {
+            _ if client.is_small() => Self::Simple,
             ..SMALL_WINDOW => Self::Small,
             _ if model.contains("gpt-") || model.contains("codex") => Self::Gpt,
             _ => Self::Default,
@@ -47,11 +59,12 @@ impl Variant {
                 });
                 all.iter_mut().for_each(shorten);
             }
+            Self::Simple => all = simple_tools::in_place_of(&all),
         }
         all
     }
 
-    pub fn system(self, files: &FileSystemService, instructions: &[Instructions], window: u64) -> String {
+    pub fn prompt(self, files: &FileSystemService, instructions: &[Instructions], skills: &str, window: u64) -> Prompt {
         let advice = |edits: &str| [include_str!("parts/tools.md"), edits].concat();
         let full = |advice: String| {
             let [role, work] = [include_str!("parts/role.md"), include_str!("parts/work.md")];
@@ -61,17 +74,26 @@ impl Variant {
             Self::Default => (full(advice(include_str!("parts/edits.md"))), OUTLINE_BYTES.0),
             Self::Gpt => (full(advice(include_str!("parts/edits_gpt.md"))), OUTLINE_BYTES.0),
             Self::Small => (include_str!("parts/short.md").into(), OUTLINE_BYTES.1),
+            Self::Simple => (include_str!("parts/simple.md").into(), OUTLINE_BYTES.1),
         };
         let share = Instructions::room(window) / instructions.len().max(1);
         let instructions = instructions.iter().map(|file| format!("# {}", file.quoted(share)));
-        [fixed, environment(files, outline_bytes)].into_iter().chain(instructions).collect::<Vec<_>>().join("\n")
+        let environment =
+            if self == Self::Simple { contents(files, outline_bytes) } else { environment(files, outline_bytes) };
+        let varying = [environment].into_iter().chain(instructions).collect::<Vec<_>>().join("\n") + skills;
+        if self == Self::Simple {
+            // Such a model runs where reading is slow. With the same start in every chat, the server's cache has it.
+            return Prompt { system: fixed, preface: from_belay(&varying) };
+        }
+        Prompt { system: format!("{fixed}\n{varying}"), preface: String::new() }
     }
 }
 
 fn shorten(tool: &mut ToolSpec) {
     tool.description = tool.description.split_inclusive(". ").next().unwrap_or_default().trim().into();
-    let properties = tool.parameters.get_mut("properties").and_then(Value::as_object_mut);
-    for property in properties.into_iter().flat_map(|all| all.values_mut()).filter_map(Value::as_object_mut) {
+    let Some(properties) = tool.parameters.get_mut("properties").and_then(Value::as_object_mut) else { return };
+    properties.retain(|name, _| !matches!(name.as_str(), "if_exists" | "whole_words"));
+    for property in properties.values_mut().filter_map(Value::as_object_mut) {
         property.retain(|key, _| !matches!(key.as_str(), "description" | "minimum"));
     }
 }
@@ -86,6 +108,13 @@ fn environment(files: &FileSystemService, outline_bytes: usize) -> String {
         jiff::ZonedDateTime::now().date(),
         outline(files, outline_bytes).filter(|outline| !outline.is_empty()).unwrap_or("none".into()),
     )
+}
+
+/// Without the workspace's own path, from which a small model makes wrong ones.
+fn contents(files: &FileSystemService, outline_bytes: usize) -> String {
+    let outline = outline(files, outline_bytes).filter(|outline| !outline.is_empty());
+    let shell = if cfg!(windows) { " Commands run in PowerShell." } else { "" };
+    format!("The project has: {}.{shell}\n", outline.unwrap_or("no files".into()))
 }
 
 /// The top level, and then as much of the second as fits.

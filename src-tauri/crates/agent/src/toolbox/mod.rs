@@ -11,9 +11,9 @@ use belay_tools::{Registry, Tool};
 
 use self::load::{LOAD_TOOLS, LoadTools, Loaded};
 use crate::extensions::Extensions;
-use crate::log::RepairedArguments;
+use crate::log::{RepairedArguments, WrittenNames};
 use crate::policy::names;
-use crate::prompt::Variant;
+use crate::prompt::{Variant, as_own_call};
 use crate::tokens::text_tokens;
 
 /// With more outside tools than this, or schemas above a tenth of the window, the model loads those it needs.
@@ -61,16 +61,21 @@ impl Toolbox {
     }
 
     /// Gives each call its tool's own name, and works out the arguments of those that need repair.
-    pub fn understand(&self, reply: &mut Reply) -> RepairedArguments {
-        let mut repaired = RepairedArguments::new();
+    pub fn understand(&self, reply: &mut Reply) -> (RepairedArguments, WrittenNames) {
+        let (mut repaired, mut written_names) = (RepairedArguments::new(), WrittenNames::new());
         for block in &mut reply.blocks {
             let Block::Call(call) = block else { continue };
+            if let Some(own) = as_own_call(call).filter(|_| self.all.get(&call.name).is_err()) {
+                written_names.insert(call.id.clone(), std::mem::replace(&mut call.name, own.name.clone()));
+                repaired.insert(call.id.clone(), self.all.repaired(&own).unwrap_or(own.arguments));
+                continue;
+            }
             if let Some(name) = self.all.meant(&call.name) {
                 call.name = name.into();
             }
             repaired.extend(self.all.repaired(call).map(|arguments| (call.id.clone(), arguments)));
         }
-        repaired
+        (repaired, written_names)
     }
 
     /// Asks the configured sources for their tools.

@@ -10,6 +10,16 @@ sentences! {
         ReasoningRefused = "The provider refused the model's earlier reasoning, so the chat goes on without it.",
         SchemaRefused { tool: String } = "The provider refused the schema of `{tool}`, \
             so the model goes without that tool.",
+        ParameterRefused { model: String, parameter: String } =
+            "The provider refused `{parameter}` for {model}, so Belay leaves that out for this model.",
+        NativeToolsRefused { model: String } =
+            "{model} takes no tools from this server, so Belay describes them in the prompt.",
+        BalanceLimitsReplies { tokens: u64 } =
+            "The account's balance is low, so each reply is limited to {tokens} tokens. Add to it soon.",
+        SpendingNotCounted { model: String } = "The price of {model} is not known, so the spending limit can't be kept. \
+            Refresh the catalogue in Settings, or rely on the step limit.",
+        ChangeOnlyClaimed = "The reply shows or claims a change that no call made. The model was asked to make it.",
+        NothingChanged = "Nothing was changed: no call in this turn edited a file.",
 
         // Messages.
         MessageNotExpanded { cause: String } = "{cause}",

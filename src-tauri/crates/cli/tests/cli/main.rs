@@ -11,6 +11,7 @@ mod mcp;
 #[path = "../../../engine/tests/engine/model.rs"]
 mod model;
 mod place;
+mod providers;
 mod run;
 mod serve;
 #[cfg(target_os = "linux")]

@@ -5,6 +5,7 @@ mod bench;
 mod browse;
 mod browser;
 mod chat_list;
+mod claims;
 mod composing;
 mod context;
 #[cfg(unix)]
@@ -23,6 +24,7 @@ mod prompt;
 mod reads;
 mod released;
 mod settings;
+mod small_models;
 mod talk;
 mod tasks;
 mod telemetry;

@@ -79,6 +79,8 @@ pub struct Manner {
     /// The refusal does not say what the window is.
     pub hides_window: bool,
     pub refused: usize,
+    /// What other paths answer, such as llama.cpp's `/props`.
+    pub pages: Value,
     /// The answer to a request without tools.
     pub summary: Option<Step>,
     /// Scripts for the chats whose first message holds these words.
@@ -132,6 +134,10 @@ impl Model {
         Step { input_tokens: manner.window.map(|_| tokens), ..step.unwrap_or(say("Done.")) }
     }
 
+    fn page(&self, request_line: &str) -> Option<Value> {
+        self.manner.lock().unwrap().pages.get(request_line.split(' ').nth(1)?).cloned()
+    }
+
     fn serve(&self, mut stream: TcpStream) -> std::io::Result<()> {
         let mut reader = BufReader::new(stream.try_clone()?);
         let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
@@ -145,6 +151,8 @@ impl Model {
             let mut requests = self.requests.lock().unwrap();
             requests.push(request);
             (step, requests.len())
+        } else if let Some(page) = head.first().and_then(|line| self.page(line)) {
+            return write!(stream, "HTTP/1.1 200 X\r\nconnection: close\r\n\r\n{page}");
         } else {
             (fail(404, "no such path"), 0)
         };

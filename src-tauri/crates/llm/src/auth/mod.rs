@@ -10,9 +10,13 @@ use serde_json::Value;
 
 use crate::account::{check_region, invalid, parse_url};
 use crate::failure::Failure;
+use crate::provider::{ANTHROPIC_TOKEN, variable};
 use crate::{Account, Provider, http};
 
 const ANTHROPIC_VERSION: &str = "2023-06-01";
+const GOOGLE_KEY: &str = "x-goog-api-key";
+/// These tell an API key from an access token.
+const GOOGLE_KEY_STARTS: [&str; 2] = ["AIza", "AQ."];
 
 pub(crate) struct Server {
     pub account: Account,
@@ -30,9 +34,8 @@ impl Server {
         let key = key.map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
         let facts = account.provider.facts();
         // A gateway at another address may need no key, or take it in a header of its own.
-        let is_official = account.base_url.is_none() || account.base_url.as_deref() == facts.base_url;
-        if key.is_none() && account.provider.needs_key() && is_official && account.headers.is_empty() {
-            let variable = facts.key_variable.unwrap_or("BELAY_API_KEY");
+        if key.is_none() && account.provider.needs_key() && account.is_official() && account.headers.is_empty() {
+            let variable = facts.key_variables.first().unwrap_or(&"BELAY_API_KEY");
             let message = format!("{} has no key. Add one, or set {variable}.", facts.name);
             return Err(Error::new(ErrorCode::BadKey, message));
         }
@@ -49,7 +52,13 @@ impl Server {
                 let location = location.as_deref().unwrap_or("global");
                 check_region(location)?;
                 let base = given.map_or_else(|| parse_url(&google::host(location)), Ok)?;
-                let project = google::project(&self.account, self.key.is_none()).await?;
+                let project = match google::project(&self.account, self.key.is_none()).await {
+                    // An API key belongs to a project.
+                    Err(_) if self.headers.contains_key(GOOGLE_KEY) => {
+                        return Ok(http::join(&http::root(&base), &[cloud.version]));
+                    }
+                    project => project?,
+                };
                 Ok(http::join(&http::root(&base), &[cloud.version, "projects", &project, "locations", location]))
             }
             (_, Some(base)) => Ok(base),
@@ -69,7 +78,7 @@ impl Server {
             request.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
             *request.body_mut() = Some(serde_json::to_vec(body).map_err(Error::internal)?.into());
         }
-        let has_token = self.headers.contains_key(AUTHORIZATION);
+        let has_token = self.headers.contains_key(AUTHORIZATION) || self.headers.contains_key(GOOGLE_KEY);
         match self.account.provider {
             Provider::Bedrock if !has_token => aws::sign(&self.account, &mut request).await?,
             Provider::Vertex if !has_token => self.google.authorize(&self.account, request.headers_mut()).await?,
@@ -108,8 +117,11 @@ fn headers(account: &Account, key: Option<&str>) -> Result<HeaderMap> {
     let mut headers = HeaderMap::new();
     if let Some(key) = key {
         let (name, value) = match account.provider {
-            Provider::Anthropic => ("x-api-key", key.into()),
-            Provider::Gemini => ("x-goog-api-key", key.into()),
+            Provider::Anthropic if variable(ANTHROPIC_TOKEN).as_deref() != Some(key) => ("x-api-key", key.into()),
+            Provider::Gemini => (GOOGLE_KEY, key.into()),
+            Provider::Vertex if GOOGLE_KEY_STARTS.iter().any(|start| key.starts_with(start)) => {
+                (GOOGLE_KEY, key.into())
+            }
             _ => ("authorization", format!("Bearer {key}")),
         };
         if !key.is_ascii() || set(&mut headers, name, &value).is_err() {
@@ -132,8 +144,4 @@ fn set(headers: &mut HeaderMap, name: &str, value: &str) -> Result<()> {
     };
     value.set_sensitive(true);
     headers.try_insert(header, value).map(drop).map_err(|_| invalid("There are too many headers. Remove some."))
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }

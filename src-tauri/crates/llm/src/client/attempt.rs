@@ -2,36 +2,49 @@
 
 use std::time::Duration;
 
+use serde_json::Value;
 use tokio::time::timeout;
 
-use super::{Client, Progress, Request};
+use super::{Client, Known, Progress, Request, Stage};
 use crate::draft::Draft;
 use crate::failure::Failure;
 use crate::frames::{Frames, broken};
-use crate::history::Turn;
+use crate::history::{self, Replay, Turn};
+use crate::parameter::Parameter;
+use crate::text_tools::{self, Calling};
 use crate::wire::{Prompt, Protocol};
-use crate::{Reply, http, json, portable, text_tools};
+use crate::{Account, Dropped, Message, Reply, ToolSpec, http, json, portable};
 
 /// How long usage, or an error, may trail the end of a reply.
 const TRAILER_WAIT: Duration = Duration::from_secs(5);
+/// Servers default to about 0.8, at which a small model misquotes files.
+const SMALL_MODELS_TEMPERATURE: f64 = 0.0;
 
-impl Client {
-    pub(super) async fn attempt(
-        &self,
-        request: Request<'_>,
-        turns: Vec<Turn>,
-        on: &mut (dyn FnMut(Progress) + Send),
-    ) -> Result<Reply, Failure> {
-        let account = &self.server.account;
-        let protocol = Protocol::of(account.provider, &self.model.id);
-        let mut body = protocol.body(&self.prompt(protocol, request, turns));
-        json::merge(&mut body, &account.extra_body.clone().unwrap_or_default().into());
-        let url = protocol.url(&self.server, &self.model.id).await?;
-        let sent = self.server.request(url, Some(&body)).await?;
-        drop(body);
-        let response = http::send(sent, account.silence()).await?;
-        let mut frames = Frames::open(response, protocol.framing(), account.silence()).await?;
-        let mut draft = Draft::new(request.tools, account.tools_in_prompt && !request.tools.is_empty(), on);
+/// A request as it would be sent, with all that is known of the model.
+#[derive(Clone)]
+pub(super) struct Attempt<'a> {
+    pub client: &'a Client,
+    pub request: Request<'a>,
+    pub known: Known,
+    pub dropped: Vec<Dropped>,
+}
+
+impl Attempt<'_> {
+    pub async fn send(&self, on: &mut (dyn FnMut(Progress) + Send)) -> Result<Reply, Failure> {
+        let (server, protocol) = (&self.client.server, self.protocol());
+        let silence = server.account.silence();
+        let url = protocol.url(server, &self.known.model.id).await?;
+        let sent = server.request(url, Some(&self.body())).await?;
+        if let Some(local) = self.known.local {
+            on(Progress::Stage(if local.is_unloaded { Stage::Loading } else { Stage::Reading { percent: None } }));
+        }
+        let response = http::send(sent, silence).await?;
+        let mut frames = Frames::open(response, protocol.framing(), silence).await?;
+        let tools = self.tools();
+        // The other protocols' servers have their own models, which call natively.
+        let is_open = matches!(protocol, Protocol::Chat | Protocol::Ollama);
+        let reads_text = Some(self.calling()).filter(|calling| is_open || *calling != Calling::Native);
+        let mut draft = Draft::new(&tools, reads_text, on);
         loop {
             let event = if draft.is_whole {
                 timeout(TRAILER_WAIT, frames.next()).await.ok().and_then(Result::ok).flatten()
@@ -46,26 +59,117 @@ impl Client {
         }
     }
 
-    fn prompt<'a>(&'a self, protocol: Protocol, request: Request<'a>, mut turns: Vec<Turn>) -> Prompt<'a> {
-        let account = &self.server.account;
-        let mut tools: Vec<_> = request.tools.iter().map(portable::tool).collect();
-        let mut system = request.system.to_owned();
-        if account.tools_in_prompt && !tools.is_empty() {
-            system = text_tools::system(&system, &std::mem::take(&mut tools));
+    pub fn body(&self) -> Value {
+        let account = self.account_as_taken();
+        let mut body = self.protocol().body(&self.prompt(&account));
+        json::merge(&mut body, &account.extra_body.clone().unwrap_or_default().into());
+        body
+    }
+
+    pub fn tools(&self) -> Vec<ToolSpec> {
+        self.request.tools.iter().filter(|tool| !self.known.refused_tools.contains(&tool.name)).cloned().collect()
+    }
+
+    pub fn turns(&self) -> Vec<Turn> {
+        let model = &self.known.model;
+        let never_taken = (model.images == Some(false)).then_some(Dropped::Images);
+        let dropped: Vec<_> = self.dropped.iter().copied().chain(never_taken).collect();
+        let replay = Replay {
+            origin: &self.client.origin(),
+            dropped: &dropped,
+            reasoning_from: if model.is_claude_5() { self.request.before_last_rewrite } else { 0 },
+            has_short_ids: model.is_mistral(),
+        };
+        history::turns(self.request.preface, self.request.messages, replay)
+    }
+
+    /// The settings, with a small model's defaults.
+    pub fn account(&self) -> Account {
+        let mut account = self.client.server.account.clone();
+        if self.calling() == Calling::Schema {
+            account.temperature.get_or_insert(SMALL_MODELS_TEMPERATURE);
+            // Under a schema, a model that has lost its way can't stop by itself.
+            account.max_output_tokens = Some(self.known.reply_room(&account));
         }
+        account
+    }
+
+    /// Without those that the model does not take.
+    fn account_as_taken(&self) -> Account {
+        let wanted = self.account();
+        let is_refused = |parameter: Parameter| self.known.notes.refused.contains_key(&parameter.label(&wanted));
+        let mut account = wanted.clone();
+        account.temperature.take_if(|_| is_refused(Parameter::Temperature));
+        account.max_output_tokens.take_if(|_| is_refused(Parameter::OutputLimit));
+        account
+            .reasoning_effort
+            .take_if(|_| is_refused(Parameter::Effort) || self.known.model.reasoning == Some(false));
+        account.max_output_tokens = self.known.affordable.or(account.max_output_tokens);
+        account
+    }
+
+    fn protocol(&self) -> Protocol {
+        Protocol::of(self.client.server.account.provider, &self.known.model.id)
+    }
+
+    fn calling(&self) -> Calling {
+        let account = &self.client.server.account;
+        let is_refused = |parameter: Parameter| self.known.notes.refused.contains_key(&parameter.label(account));
+        let lacks_calls = account.tools_in_prompt
+            || is_refused(Parameter::NativeTools)
+            || self.known.local.is_some_and(|local| local.has_native_calls == Some(false));
+        let takes_a_schema = self.known.local.is_some()
+            && matches!(self.protocol(), Protocol::Chat | Protocol::Ollama)
+            && !is_refused(Parameter::ReplySchema);
+        if !lacks_calls {
+            Calling::Native
+        } else if takes_a_schema && self.known.is_small() && !self.request.tools.is_empty() {
+            Calling::Schema
+        } else {
+            Calling::Text
+        }
+    }
+
+    /// A server that did not read the model's first calls has a template that would drop them from the history too.
+    fn template_drops_calls(&self) -> bool {
+        let origin = Some(self.client.origin());
+        let first_calls = self.request.messages.iter().find_map(|message| match message {
+            Message::Assistant(reply) if reply.origin == origin && reply.calls().next().is_some() => Some(reply),
+            _ => None,
+        });
+        let keeps_them = self.known.local.is_some_and(|local| local.has_native_calls == Some(true));
+        !keeps_them && first_calls.is_some_and(|reply| reply.calls_in_text)
+    }
+
+    fn prompt<'a>(&'a self, account: &'a Account) -> Prompt<'a> {
+        let calling = self.calling();
+        let offered = self.tools();
+        let is_native = calling == Calling::Native || offered.is_empty();
+        let tools: Vec<_> = offered.iter().filter(|_| is_native).map(portable::tool).collect();
+        let system = if is_native {
+            self.request.system.into()
+        } else {
+            text_tools::system(calling, self.request.system, &offered)
+        };
+        let reply_schema = (calling == Calling::Schema).then(|| text_tools::reply_schema(&offered));
+        let mut turns = self.turns();
         // These two refuse calls in the history of a request that has no tools.
-        if account.tools_in_prompt || tools.is_empty() && matches!(protocol, Protocol::Anthropic | Protocol::Bedrock) {
-            turns.iter_mut().for_each(text_tools::flatten);
+        let needs_tools = matches!(self.protocol(), Protocol::Anthropic | Protocol::Bedrock);
+        if calling != Calling::Native || tools.is_empty() && needs_tools || self.template_drops_calls() {
+            turns.iter_mut().for_each(|turn| text_tools::flatten(calling, &offered, turn));
         }
         Prompt {
             account,
-            model: &self.model,
+            model: &self.known.model,
             system: Some(system).filter(|system| !system.trim().is_empty()),
             tools,
             turns,
-            chat_id: request.chat_id,
-            reply_room: self.reply_room(),
-            context_window: self.context_window(),
+            chat_id: self.request.chat_id,
+            reply_room: self.known.reply_room(account),
+            context_window: self.known.context_window(account),
+            reply_schema,
+            is_llama_cpp: self.known.local.is_some_and(|local| local.is_llama_cpp),
+            refused: &self.known.notes.refused,
         }
     }
 }

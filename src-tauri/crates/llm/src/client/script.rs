@@ -15,7 +15,7 @@ pub type Script = fn(&[Message]) -> Vec<Block>;
 
 impl Client {
     pub fn scripted(name: &str, script: Script) -> Result<Self> {
-        // The account is never used. A hosted one is not even asked for its context size.
+        // The account is never used.
         let client = Self::new(Account::new(Provider::Anthropic), Some("none".into()), name.into())?;
         Ok(Self { script: Some(script), ..client })
     }

@@ -1,105 +1,212 @@
-//! Finds tool calls in text that arrives in pieces.
+//! Finds tool calls in text that arrives in pieces. From where one may start, the text is held back until the reply
+//! has ended, since only then is it known whether the model made the call or spoke of it.
 
-use std::mem::take;
+use super::forms::{self, Found, Written};
+use super::prose::Prose;
+use super::thinking::Thinking;
+use super::{Calling, schema};
+use crate::{Stop, ToolSpec, portable, read_json};
 
-use serde_json::{Value, json};
-
-use super::{CLOSE, OPEN};
-use crate::json::Lenient;
-use crate::{Stop, read_json};
+/// Each costs a pass over the rest of the reply.
+const MAX_FALSE_STARTS: usize = 200;
+/// Held text is looked at again with each line, until it is this long.
+const MAX_RECONSIDERED_BYTES: usize = 4_000;
+/// In the line before a call, these make it an example.
+const OF_AN_EXAMPLE: [&str; 12] = [
+    "for example",
+    "an example",
+    "example:",
+    "e.g.",
+    "for instance",
+    "look like",
+    "looks like",
+    "like this",
+    "would be",
+    "例如",
+    "示例",
+    "比如",
+];
 
 pub(crate) enum Piece {
     Text(String),
-    Call { name: String, arguments: Value },
+    Thinking(String),
+    Held(String),
+    Call(Written),
 }
 
-#[derive(Default)]
-pub(crate) struct Scanner {
-    /// What may be the start of a call, or the call so far.
-    held: String,
+pub(crate) struct Scanner<'a> {
+    tools: &'a [ToolSpec],
+    names: Vec<String>,
+    calling: Calling,
+    thinking: Thinking,
+    /// All but the thinking at the start.
+    text: String,
+    prose: Prose,
+    /// So much of `text` has been given out.
+    shown: usize,
     state: State,
-    has_begun: bool,
 }
 
-/// Strings are followed, so that a file's content can hold the closing tag.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(PartialEq)]
 enum State {
-    #[default]
-    Text,
-    Call,
-    String,
-    Escape,
+    Unbegun,
+    Showing,
+    Holding,
+    /// Under a schema: inside the string that holds the words for the user.
+    Answering,
 }
 
-impl Scanner {
-    pub fn push(&mut self, input: &str) -> Vec<Piece> {
-        let (mut pieces, mut text) = (Vec::new(), String::new());
-        self.has_begun |= !input.is_empty();
-        for letter in input.chars() {
-            if self.state == State::Text {
-                self.read_text(letter, &mut text);
-                continue;
-            }
-            self.held.push(letter);
-            self.state = match (self.state, letter) {
-                (State::Call, '"') | (State::Escape, _) => State::String,
-                (State::String, '\\') => State::Escape,
-                (State::String, '"') => State::Call,
-                (state, _) => state,
-            };
-            if self.state == State::Call && self.held.ends_with(CLOSE) {
-                pieces.extend([Piece::Text(take(&mut text)), call(&take(&mut self.held))]);
-                self.state = State::Text;
-            }
-        }
-        pieces.push(Piece::Text(text));
-        pieces
+impl<'a> Scanner<'a> {
+    pub fn new(tools: &'a [ToolSpec], calling: Calling) -> Self {
+        let names = tools.iter().map(|tool| portable::name(&tool.name)).collect();
+        let (thinking, text, prose, shown) = Default::default();
+        Self { tools, names, calling, thinking, text, prose, shown, state: State::Unbegun }
     }
 
     pub fn has_begun(&self) -> bool {
-        self.has_begun
+        self.state != State::Unbegun
     }
 
-    /// Models often leave out the last closing tag, so an open call counts, unless the reply was cut.
-    pub fn finish(self, stop: Stop) -> Option<Piece> {
-        if self.state == State::Text {
-            Some(Piece::Text(self.held))
-        } else {
-            (stop == Stop::Complete).then(|| call(&self.held))
+    pub fn push(&mut self, input: &str) -> Vec<Piece> {
+        if input.is_empty() { Vec::new() } else { self.take_in(input, false) }
+    }
+
+    /// A reply that made native calls only speaks of any others.
+    pub fn finish(mut self, stop: Stop, has_native_calls: bool) -> Vec<Piece> {
+        let mut pieces = self.take_in("", true);
+        if self.state == State::Answering {
+            let undecoded = self.unshown();
+            pieces.extend((!undecoded.starts_with('"')).then(|| Piece::Text(undecoded.into())));
+            return pieces;
+        }
+        if self.calling == Calling::Schema && self.unshown().starts_with('{') {
+            return pieces.into_iter().chain(self.constrained(stop)).collect();
+        }
+        let made = if has_native_calls { Vec::new() } else { self.made_calls() };
+        for (start, found) in made {
+            let before = self.show_up_to(start);
+            pieces.extend((!before.trim().is_empty()).then_some(Piece::Text(before)));
+            self.shown = start + found.length;
+            if stop == Stop::Complete || !found.is_incomplete {
+                pieces.extend(found.calls.into_iter().map(Piece::Call));
+            }
+        }
+        let rest = self.show_up_to(self.text.len());
+        let follows_a_call = matches!(pieces.last(), Some(Piece::Call(_)));
+        pieces.extend((!follows_a_call || !rest.trim().is_empty()).then_some(Piece::Text(rest)));
+        pieces
+    }
+
+    fn take_in(&mut self, input: &str, is_last: bool) -> Vec<Piece> {
+        let (thought, text) = self.thinking.split(input, is_last);
+        let mut pieces = Vec::from_iter((!thought.is_empty()).then_some(Piece::Thinking(thought)));
+        self.text += &text;
+        if self.state == State::Holding && self.calling != Calling::Schema && text.contains('\n') {
+            let held = self.text.get(self.shown..).unwrap_or_default();
+            if held.len() < MAX_RECONSIDERED_BYTES && forms::is_ruled_out(held, self.tools) {
+                self.prose.step(held);
+                self.state = State::Showing;
+            }
+        }
+        if matches!(self.state, State::Unbegun | State::Showing) {
+            let may_be_a_call = self.prose.find_start(&self.text, &self.names, is_last);
+            self.state = if may_be_a_call { State::Holding } else { State::Showing };
+            pieces.push(Piece::Text(self.show_up_to(self.prose.at)));
+        }
+        if self.state == State::Holding {
+            match schema::answer_start(self.unshown()).filter(|_| self.calling == Calling::Schema) {
+                Some(start) => (self.shown, self.state) = (self.shown + start, State::Answering),
+                None if text.is_empty() => {}
+                None => pieces.push(Piece::Held(text)),
+            }
+        }
+        if let Some((length, words)) =
+            (self.state == State::Answering).then(|| schema::decode(self.unshown())).flatten()
+        {
+            self.shown += length;
+            pieces.push(Piece::Text(words));
+        }
+        pieces
+    }
+
+    /// A call that the output limit cut is dropped.
+    fn constrained(&mut self, stop: Stop) -> Vec<Piece> {
+        let whole = read_json(self.unshown()).unwrap_or_default();
+        if let Some(words) = schema::answer_in(whole["name"].as_str().unwrap_or_default(), &whole["arguments"]) {
+            return vec![Piece::Text(words.into())];
+        }
+        match forms::read(self.unshown(), self.tools).filter(|found| found.length == self.unshown().trim_end().len()) {
+            Some(found) => {
+                found.calls.into_iter().map(|call| Piece::Call(schema::with_joined_lines(call, self.tools))).collect()
+            }
+            None if stop == Stop::Complete => vec![Piece::Text(self.unshown().into())],
+            None => Vec::new(),
         }
     }
 
-    /// The tag starts a call only where an object follows it: a model may also just mention it.
-    fn read_text(&mut self, letter: char, text: &mut String) {
-        let has_tag = self.held.starts_with(OPEN);
-        if has_tag && letter == '{' {
-            (self.held, self.state) = (letter.into(), State::Call);
-            return;
+    /// Those that the model meant, each with its offset.
+    fn made_calls(&mut self) -> Vec<(usize, Found)> {
+        let mut all = self.written_calls();
+        all.retain(|(start, _)| *start >= self.prose.thinking_ended_at);
+        let (mut made, mut next, mut ends_the_reply) = (Vec::new(), self.text.len(), true);
+        // Where in `made` the calls start that follow this one with nothing between. One lead-in is for them all.
+        let mut run_from = None;
+        for (start, found) in all.into_iter().rev() {
+            let (before, after) = (self.slice(0, start), self.slice(start + found.length, next));
+            ends_the_reply &= after.trim().is_empty();
+            // A model that was told to use the tags for nothing else may add a word after them.
+            let is_in_a_sentence = before.ends_with([' ', '"', '\'', '(', '“']) && !last_line(before).is_empty();
+            let is_as_told = self.calling != Calling::Native && found.is_tagged && !is_in_a_sentence;
+            let lead_in = last_line(before.trim_end()).to_lowercase();
+            if !after.trim().is_empty() {
+                run_from = None;
+            }
+            let run_start = *run_from.get_or_insert(made.len());
+            if OF_AN_EXAMPLE.iter().any(|words| lead_in.contains(words)) && !lead_in.ends_with(['>', '}', ')', ']']) {
+                made.truncate(run_start);
+            } else if ends_the_reply || is_as_told {
+                made.push((start, found));
+            }
+            next = start;
         }
-        if letter == '<' {
-            text.push_str(&take(&mut self.held));
+        made.reverse();
+        made
+    }
+
+    fn written_calls(&mut self) -> Vec<(usize, Found)> {
+        let (mut all, mut false_starts) = (Vec::new(), 0);
+        while self.prose.find_start(&self.text, &self.names, true) {
+            let rest = self.text.get(self.prose.at..).unwrap_or_default();
+            match forms::read(rest, self.tools) {
+                Some(found) => {
+                    let start = self.prose.at;
+                    self.prose.skip(found.length);
+                    all.push((start, found));
+                }
+                None if false_starts == MAX_FALSE_STARTS => return Vec::new(),
+                None => {
+                    false_starts += 1;
+                    self.prose.step(rest);
+                }
+            }
         }
-        self.held.push(letter);
-        if !(OPEN.starts_with(&self.held) || has_tag && letter.is_whitespace()) {
-            text.push_str(&take(&mut self.held));
-        }
+        all
+    }
+
+    fn slice(&self, from: usize, to: usize) -> &str {
+        self.text.get(from..to).unwrap_or_default()
+    }
+
+    fn unshown(&self) -> &str {
+        self.slice(self.shown, self.text.len())
+    }
+
+    fn show_up_to(&mut self, end: usize) -> String {
+        let from = std::mem::replace(&mut self.shown, end);
+        self.slice(from, end).into()
     }
 }
 
-/// Broken JSON still makes a call, with its text for arguments, so that the model is told what went wrong.
-fn call(text: &str) -> Piece {
-    let text = text.trim_end().trim_end_matches(CLOSE).trim_end();
-    match read_json(text) {
-        Ok(call) => {
-            // Without a field of their own, the arguments are whatever stands beside the name.
-            let mut beside = call.as_object().cloned().unwrap_or_default();
-            beside.shift_remove("name");
-            let arguments = call.get("arguments").or(call.get("parameters")).cloned().unwrap_or(json!(beside));
-            Piece::Call { name: call["name"].text().into(), arguments }
-        }
-        Err(_) => {
-            let name = text.split_once("\"name\"").and_then(|(_, rest)| rest.split('"').nth(1));
-            Piece::Call { name: name.unwrap_or_default().into(), arguments: text.into() }
-        }
-    }
+fn last_line(text: &str) -> &str {
+    text.rsplit('\n').next().unwrap_or_default().trim()
 }

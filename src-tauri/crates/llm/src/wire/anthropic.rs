@@ -6,23 +6,29 @@ use super::{Prompt, append, claude, field};
 use crate::draft::{Draft, Kind};
 use crate::history::{Turn, images, text_of};
 use crate::json::{Lenient, compact, merge, object};
+use crate::parameter::Parameter;
 use crate::{Block, Part, Provider, Stop, ToolResult, Usage};
 
 const VERTEX_VERSION: &str = "vertex-2023-10-16";
 
 pub(super) fn body(prompt: &Prompt) -> Value {
-    let (account, marker) = (prompt.account, json!({ "type": "ephemeral" }));
+    let account = prompt.account;
+    let marker = prompt.may_send(Parameter::Caching).then(|| json!({ "type": "ephemeral" }));
     let on_vertex = account.provider == Provider::Vertex;
     let mut messages: Vec<_> = prompt.turns.iter().map(message).collect();
-    for last in claude::cached(&mut messages).filter_map(|content| content.last_mut()) {
-        last["cache_control"] = marker.clone();
+    if let Some(marker) = &marker {
+        for last in claude::cached(&mut messages).filter_map(|content| content.last_mut()) {
+            last["cache_control"] = marker.clone();
+        }
     }
+    // Gateways refuse a field that they don't know.
+    let is_eager = (account.is_official() || on_vertex) && prompt.may_send(Parameter::EagerStreaming);
     let tools = prompt.tools.iter().map(|tool| {
         compact(json!({
             "name": tool.name,
             "description": tool.description,
             "input_schema": tool.parameters,
-            "eager_input_streaming": (!on_vertex).then_some(true),
+            "eager_input_streaming": is_eager.then_some(true),
         }))
     });
     let mut body = json!({
@@ -32,7 +38,7 @@ pub(super) fn body(prompt: &Prompt) -> Value {
         "max_tokens": prompt.reply_room,
         "temperature": account.temperature,
         "tools": Value::from_iter(tools),
-        "system": prompt.system.as_ref().map(|text| [json!({ "type": "text", "text": text, "cache_control": marker })]),
+        "system": prompt.system.as_ref().map(|text| [compact(json!({ "type": "text", "text": text, "cache_control": marker }))]),
     });
     merge(&mut body, &claude::thinking(prompt));
     body["messages"] = messages.into();

@@ -1,20 +1,24 @@
 //! Amazon Bedrock's ConverseStream.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use super::{Prompt, append, claude, field, garbled};
+use super::{AFTER_RESULTS, Prompt, append, claude, field, garbled, three_levels};
 use crate::draft::{Draft, Kind};
 use crate::failure::Failure;
 use crate::history::{Turn, UserTurn, text_of};
 use crate::json::{Lenient, compact, object};
+use crate::parameter::Parameter;
 use crate::{Block, Part, Stop, Usage};
 
 pub(super) fn body(prompt: &Prompt) -> Value {
     let (account, model) = (prompt.account, prompt.model);
-    let is_claude = model.id.contains("claude");
-    let has_rich_results = is_claude || model.id.contains("nova");
+    let is_claude = model.is_of(&["claude"]);
+    let has_rich_results = is_claude || model.is_of(&["nova"]);
     let is_cached = has_rich_results && model.price.map_or(is_claude, |price| price.cache_read.is_some());
-    let marker = is_cached.then(|| json!({ "cachePoint": { "type": "default" } }));
+    let marker =
+        (is_cached && prompt.may_send(Parameter::Caching)).then(|| json!({ "cachePoint": { "type": "default" } }));
     let mut messages = Vec::new();
     for turn in &prompt.turns {
         match turn {
@@ -22,24 +26,56 @@ pub(super) fn body(prompt: &Prompt) -> Value {
             Turn::User(user) => messages.extend(user_messages(user, has_rich_results)),
         }
     }
-    claude::cached(&mut messages).for_each(|content| content.extend(marker.clone()));
+    // Nova refuses a marker beside a result.
+    let takes_marker =
+        |content: &&mut Vec<Value>| is_claude || content.iter().all(|block| block["toolResult"].is_null());
+    claude::cached(&mut messages).filter(takes_marker).for_each(|content| content.extend(marker.clone()));
     let tools = prompt.tools.iter().map(|tool| {
         let schema = json!({ "json": tool.parameters });
         json!({ "toolSpec": { "name": tool.name, "description": tool.description, "inputSchema": schema } })
     });
     let system =
         prompt.system.as_ref().map(|text| Value::from_iter([json!({ "text": text })].into_iter().chain(marker)));
-    let effort = || compact(json!({ "reasoning_effort": account.reasoning_effort }));
     // A thinking budget must be below the limit, and Claude's default limit here is too low for a whole file.
-    let max_tokens = if is_claude { Some(prompt.reply_room) } else { account.max_output_tokens };
+    let max_tokens = if is_claude && prompt.may_send(Parameter::OutputLimit) {
+        Some(prompt.reply_room)
+    } else {
+        account.max_output_tokens
+    };
     let mut body = json!({
         "inferenceConfig": compact(json!({ "maxTokens": max_tokens, "temperature": account.temperature })),
-        "additionalModelRequestFields": if is_claude { claude::thinking(prompt) } else { effort() },
+        "additionalModelRequestFields": if is_claude { claude_fields(prompt) } else { effort(prompt) },
         "toolConfig": compact(json!({ "tools": Value::from_iter(tools) })),
         "system": system,
     });
     body["messages"] = messages.into();
     body
+}
+
+fn claude_fields(prompt: &Prompt) -> Value {
+    let mut fields = claude::thinking(prompt);
+    // Otherwise Bedrock holds a long call back until it is whole, which can take minutes.
+    if !prompt.tools.is_empty() && prompt.may_send(Parameter::EagerStreaming) {
+        fields["anthropic_beta"] = json!(["fine-grained-tool-streaming-2025-05-14"]);
+    }
+    fields
+}
+
+/// Each maker has a field of its own.
+fn effort(prompt: &Prompt) -> Value {
+    let model = prompt.model;
+    match prompt.account.reasoning_effort.as_deref() {
+        None => json!({}),
+        Some("none") if model.is_of(&["nova"]) => json!({}),
+        Some(effort) if model.is_of(&["nova"]) => {
+            let level = three_levels(effort);
+            json!({ "reasoningConfig": { "type": "enabled", "maxReasoningEffort": level } })
+        }
+        Some(effort) if model.is_of(&["gpt-"]) && !model.is_of(&["gpt-oss"]) => {
+            json!({ "reasoning": { "effort": effort } })
+        }
+        Some(effort) => json!({ "reasoning_effort": effort }),
+    }
 }
 
 fn message(role: &str, content: Vec<Value>) -> Value {
@@ -62,7 +98,7 @@ fn user_messages(user: &UserTurn, has_rich_results: bool) -> Vec<Value> {
     if has_rich_results || user.results.is_empty() || parts.is_empty() {
         return vec![message("user", results.chain(parts.iter().map(part)).collect())];
     }
-    let between = message("assistant", vec![json!({ "text": "I have the results." })]);
+    let between = message("assistant", vec![json!({ "text": AFTER_RESULTS })]);
     vec![message("user", results.collect()), between, message("user", parts.iter().map(part).collect())]
 }
 
@@ -99,8 +135,10 @@ pub(super) fn read(event: &Value, draft: &mut Draft) -> Result<(), Failure> {
         }
         "contentBlockDelta" if delta["reasoningContent"].is_object() => {
             draft.reasoning(key, delta["reasoningContent"]["text"].text());
-            for name in ["signature", "redactedContent"] {
-                append(&mut draft.slot(Kind::Reasoning, key).opaque, name, &delta["reasoningContent"][name]);
+            let opaque = &mut draft.slot(Kind::Reasoning, key).opaque;
+            append(opaque, "signature", &delta["reasoningContent"]["signature"]);
+            if let Some(piece) = delta["reasoningContent"]["redactedContent"].as_str() {
+                opaque["redactedContent"] = joined(opaque["redactedContent"].text(), piece).into();
             }
         }
         "contentBlockDelta" => draft.text(key, delta["text"].text()),
@@ -127,4 +165,12 @@ pub(super) fn read(event: &Value, draft: &mut Draft) -> Result<(), Failure> {
         _ => {}
     }
     Ok(())
+}
+
+/// Each piece of base64 has its own padding, so it is their bytes that join.
+fn joined(first: &str, second: &str) -> String {
+    match (BASE64_STANDARD.decode(first), BASE64_STANDARD.decode(second)) {
+        (Ok(first), Ok(second)) => BASE64_STANDARD.encode([first, second].concat()),
+        _ => [first, second].concat(),
+    }
 }

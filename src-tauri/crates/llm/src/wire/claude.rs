@@ -5,12 +5,18 @@ use serde_json::{Value, json};
 use super::{Prompt, thinking_budget};
 use crate::Dropped;
 use crate::history::Turn;
+use crate::json::compact;
+use crate::parameter::Parameter;
 
 const MIN_BUDGET: u64 = 1024;
 
-/// The fields that ask for the account's reasoning effort.
+/// The fields that ask for the reasoning effort, and to see the thinking.
 pub(super) fn thinking(prompt: &Prompt) -> Value {
+    // Unless this is asked for, the newer models' notes between their calls come empty.
+    let display = prompt.may_send(Parameter::ThinkingDisplay).then_some("summarized");
+    let adaptive = compact(json!({ "type": "adaptive", "display": display }));
     match prompt.account.reasoning_effort.as_deref() {
+        None if prompt.model.is_claude_5() && display.is_some() => json!({ "thinking": adaptive }),
         None => json!({}),
         Some("none") => json!({ "thinking": { "type": "disabled" } }),
         Some(effort) if prompt.model.thinking_budget => {
@@ -21,7 +27,7 @@ pub(super) fn thinking(prompt: &Prompt) -> Value {
             json!({ "thinking": { "type": "enabled", "budget_tokens": budget } })
         }
         Some(effort) => json!({
-            "thinking": { "type": "adaptive", "display": "summarized" },
+            "thinking": adaptive,
             "output_config": { "effort": if effort == "minimal" { "low" } else { effort } },
         }),
     }

@@ -7,6 +7,7 @@ use crate::draft::{Draft, Kind};
 use crate::failure::Failure;
 use crate::history::{Turn, UserTurn, images, text_of};
 use crate::json::{Lenient, compact};
+use crate::parameter::Parameter;
 use crate::{Block, Call, Dropped, Part, Stop, Usage};
 
 /// What Google accepts on a call that it did not sign.
@@ -15,12 +16,6 @@ const NO_SIGNATURE: &str = "skip_thought_signature_validator";
 pub(super) fn body(prompt: &Prompt) -> Value {
     let account = prompt.account;
     let is_before_3 = ["gemini-1", "gemini-2", "gemma"].iter().any(|family| prompt.model.id.contains(family));
-    let thinking = account.reasoning_effort.as_deref().map(|effort| match effort {
-        _ if is_before_3 => json!({ "includeThoughts": effort != "none", "thinkingBudget": thinking_budget(effort) }),
-        "none" => json!({ "thinkingLevel": "minimal" }),
-        "xhigh" | "max" => json!({ "includeThoughts": true, "thinkingLevel": "high" }),
-        _ => json!({ "includeThoughts": true, "thinkingLevel": effort }),
-    });
     let tools = prompt.tools.iter().map(
         |tool| json!({ "name": tool.name, "description": tool.description, "parametersJsonSchema": tool.parameters }),
     );
@@ -28,7 +23,7 @@ pub(super) fn body(prompt: &Prompt) -> Value {
         "generationConfig": compact(json!({
             "temperature": account.temperature,
             "maxOutputTokens": account.max_output_tokens,
-            "thinkingConfig": thinking,
+            "thinkingConfig": thinking(prompt, is_before_3),
         })),
         "tools": (!prompt.tools.is_empty()).then(|| [json!({ "functionDeclarations": Value::from_iter(tools) })]),
         "systemInstruction": prompt.system.as_ref().map(|text| json!({ "parts": [{ "text": text }] })),
@@ -54,6 +49,23 @@ pub(super) fn body(prompt: &Prompt) -> Value {
     }
     body["contents"] = contents.into();
     body
+}
+
+fn thinking(prompt: &Prompt, is_before_3: bool) -> Value {
+    let effort = prompt.account.reasoning_effort.as_deref();
+    let takes_a_budget = is_before_3 && !prompt.model.is_of(&["gemma"]);
+    let mut config = match effort {
+        None => json!({}),
+        Some(effort) if takes_a_budget => json!({ "thinkingBudget": thinking_budget(effort) }),
+        Some("none") => json!({ "thinkingLevel": "minimal" }),
+        Some("xhigh" | "max") => json!({ "thinkingLevel": "high" }),
+        Some(level) => json!({ "thinkingLevel": level }),
+    };
+    let thinks = effort.map_or(prompt.model.reasoning == Some(true), |effort| effort != "none");
+    if thinks && prompt.may_send(Parameter::ThinkingDisplay) {
+        config["includeThoughts"] = true.into();
+    }
+    config
 }
 
 fn model_parts(blocks: &[Block], needs_signature: bool) -> Vec<Value> {
@@ -113,7 +125,7 @@ pub(super) fn read(event: &Value, draft: &mut Draft) -> Result<(), Failure> {
         _ if event["promptFeedback"]["blockReason"].is_string() => Stop::Refused,
         "" | "FINISH_REASON_UNSPECIFIED" => return Ok(()),
         "STOP" => Stop::Complete,
-        "MAX_TOKENS" => Stop::Length,
+        "MAX_TOKENS" | "CONTINUATION" => Stop::Length,
         "SAFETY" | "RECITATION" | "LANGUAGE" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII" | "IMAGE_SAFETY" => {
             Stop::Refused
         }

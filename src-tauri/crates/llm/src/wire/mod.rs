@@ -8,6 +8,9 @@ mod gemini;
 mod ollama;
 mod responses;
 
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
 use belay_base::Result;
 use reqwest::Url;
 use serde_json::Value;
@@ -18,7 +21,11 @@ use crate::failure::Failure;
 use crate::frames::Framing;
 use crate::history::Turn;
 use crate::http::{join, root};
+use crate::parameter::Parameter;
 use crate::{Account, Block, Call, ModelInfo, Provider, ToolSpec};
+
+/// Stands between a call's result and the user's next words, where the one may not follow the other.
+const AFTER_RESULTS: &str = "I have the results.";
 
 #[derive(Clone, Copy)]
 pub(crate) enum Protocol {
@@ -40,18 +47,24 @@ pub(crate) struct Prompt<'a> {
     pub chat_id: &'a str,
     pub reply_room: u64,
     pub context_window: Option<u64>,
+    /// The server is to allow no reply but one that fits this.
+    pub reply_schema: Option<Value>,
+    pub is_llama_cpp: bool,
+    /// By their labels.
+    pub refused: &'a BTreeMap<String, SystemTime>,
+}
+
+impl Prompt<'_> {
+    fn may_send(&self, parameter: Parameter) -> bool {
+        !self.refused.contains_key(&parameter.label(self.account))
+    }
 }
 
 impl Protocol {
     pub fn of(provider: Provider, model: &str) -> Self {
         match provider {
-            Provider::Anthropic => Self::Anthropic,
             Provider::Vertex if model.contains("claude") => Self::Anthropic,
-            Provider::Vertex | Provider::Gemini => Self::Gemini,
-            Provider::OpenAi => Self::Responses,
-            Provider::OpenAiCompatible | Provider::OpenRouter | Provider::DeepSeek | Provider::LmStudio => Self::Chat,
-            Provider::Bedrock => Self::Bedrock,
-            Provider::Ollama => Self::Ollama,
+            _ => provider.facts().protocol,
         }
     }
 
@@ -165,5 +178,14 @@ fn thinking_budget(effort: &str) -> u64 {
         "medium" => 10_000,
         "high" => 16_000,
         _ => 24_000,
+    }
+}
+
+/// For a model that knows only `low`, `medium` and `high`.
+fn three_levels(effort: &str) -> &str {
+    match effort {
+        "minimal" => "low",
+        "xhigh" | "max" => "high",
+        level => level,
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Prompt, chat, sort};
+use super::{Prompt, chat, sort, three_levels};
 use crate::Stop;
 use crate::draft::Draft;
 use crate::history::{Turn, images, text_of};
@@ -12,9 +12,7 @@ pub(super) fn body(prompt: &Prompt) -> Value {
     let account = prompt.account;
     let think = account.reasoning_effort.as_deref().map(|effort| match effort {
         "none" => json!(false),
-        "minimal" => json!("low"),
-        "xhigh" | "max" => json!("high"),
-        level => json!(level),
+        effort => json!(three_levels(effort)),
     });
     let mut body = json!({
         "model": prompt.model.id,
@@ -28,6 +26,7 @@ pub(super) fn body(prompt: &Prompt) -> Value {
             "temperature": account.temperature,
         })),
         "think": think,
+        "format": prompt.reply_schema,
         "tools": Value::from_iter(prompt.tools.iter().map(chat::tool)),
     });
     let system = prompt.system.iter().map(|text| json!({ "role": "system", "content": text }));

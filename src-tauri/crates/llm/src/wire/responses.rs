@@ -7,6 +7,7 @@ use crate::draft::{Draft, Kind};
 use crate::failure::Failure;
 use crate::history::{Turn, images, text_of};
 use crate::json::{Lenient, compact};
+use crate::parameter::Parameter;
 use crate::{Block, Part, Stop, ToolResult, Usage};
 
 pub(super) fn body(prompt: &Prompt) -> Value {
@@ -37,13 +38,16 @@ pub(super) fn body(prompt: &Prompt) -> Value {
             }
         }
     }
+    let (reasons, effort) = (prompt.model.reasoning, account.reasoning_effort.as_deref());
+    let shows_thinking = (reasons == Some(true) || effort.is_some()) && prompt.may_send(Parameter::ThinkingDisplay);
+    let keeps_thinking = reasons != Some(false) && prompt.may_send(Parameter::EncryptedReasoning);
     let mut body = json!({
         "model": prompt.model.id,
         "stream": true,
         "store": false,
-        "include": (prompt.model.reasoning != Some(false)).then_some(["reasoning.encrypted_content"]),
-        "prompt_cache_key": prompt.chat_id,
-        "reasoning": account.reasoning_effort.as_ref().map(|effort| json!({ "effort": effort, "summary": "auto" })),
+        "include": keeps_thinking.then_some(["reasoning.encrypted_content"]),
+        "prompt_cache_key": prompt.may_send(Parameter::Caching).then_some(prompt.chat_id),
+        "reasoning": compact(json!({ "effort": effort, "summary": shows_thinking.then_some("auto") })),
         "temperature": account.temperature,
         "max_output_tokens": account.max_output_tokens,
         "tools": Value::from_iter(tools),

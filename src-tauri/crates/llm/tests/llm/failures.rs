@@ -32,7 +32,7 @@ async fn first_wait(target: Target, answer: Answer) -> Option<Duration> {
     tokio::select! {
         biased;
         wait = told.recv() => wait,
-        _ = client.reply(Request { system: "", tools: &[], messages: &messages, chat_id: "c" }, 1, &mut on) => None,
+        _ = client.reply(Request { messages: &messages, ..Request::default() }, 1, &mut on) => None,
     }
 }
 
@@ -76,7 +76,7 @@ async fn a_status_is_explained_and_retried_only_if_it_can_pass() {
         (529, said("Overloaded"), Overloaded, true, "(529)"),
         (500, said("Oops"), Provider, true, "Oops"),
         (408, json!({}), Provider, true, "(408)"),
-        (500, said("tools param requires --jinja flag"), Provider, false, "--jinja"),
+        (500, said("This option requires the --jinja flag"), Provider, false, "--jinja"),
         (400, said("temperature is not allowed"), Provider, false, "temperature"),
         (404, json!({ "error": "model 'x' not found" }), ModelNotFound, false, "model 'x' not found"),
         (404, json!({ "detail": "Not Found" }), Provider, false, "base URL"),
@@ -141,7 +141,7 @@ async fn the_servers_wait_is_obeyed() {
     }
     for nonsense in ["-1", "NaN", "1e400", "soon"] {
         let wait = first_wait(COMPATIBLE, limited().header("retry-after", nonsense)).await.unwrap();
-        assert!((750..=1000).contains(&wait.as_millis()), "{nonsense}");
+        assert!((2000..=2500).contains(&wait.as_millis()), "{nonsense}");
     }
 }
 
@@ -187,7 +187,7 @@ async fn dropping_a_reply_closes_its_connection() {
     let mut on = |_: Progress| began.notify_one();
     tokio::select! {
         () = began.notified() => {}
-        reply = client.reply(Request { system: "", tools: &[], messages: &messages, chat_id: "c" }, 0, &mut on) => panic!("{reply:?}"),
+        reply = client.reply(Request { messages: &messages, ..Request::default() }, 0, &mut on) => panic!("{reply:?}"),
     }
     tokio::time::timeout(Duration::from_secs(60), server.left.notified()).await.unwrap();
 }

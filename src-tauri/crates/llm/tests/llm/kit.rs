@@ -78,6 +78,7 @@ pub struct Shown {
     pub calls: Vec<(String, String)>,
     pub waits: Vec<Duration>,
     pub notices: Vec<String>,
+    pub stages: Vec<Stage>,
 }
 
 pub async fn ask_with(
@@ -97,10 +98,17 @@ pub async fn ask_with(
         Progress::Retry { wait, .. } => {
             shown = Shown { waits: [&shown.waits[..], &[wait]].concat(), ..Shown::default() }
         }
+        Progress::Held(_) => {}
+        Progress::Stage(stage) => shown.stages.push(stage),
         Progress::Notice(text) => shown.notices.push(text.to_string()),
     };
-    let reply =
-        client.reply(Request { system: "Be brief.", tools, messages, chat_id: "chat-1" }, retries, &mut on).await;
+    let reply = client
+        .reply(
+            Request { system: "Be brief.", tools, messages, chat_id: "chat-1", ..Request::default() },
+            retries,
+            &mut on,
+        )
+        .await;
     (reply, shown)
 }
 

@@ -2,10 +2,13 @@
 
 mod accounts;
 mod clouds;
+mod dialects;
 mod failures;
 mod histories;
 mod kit;
+mod local;
 mod models;
+mod parameters;
 mod reading;
 mod refusals;
 mod requests;

@@ -1,6 +1,6 @@
 //! Listings, context sizes and costs.
 
-use belay_llm::{ModelInfo, Provider, find_local_servers, list_models};
+use belay_llm::{Memory, ModelInfo, Provider, find_local_servers, list_models, model_to_test};
 use serde_json::{Value, json};
 
 use crate::kit::*;
@@ -8,13 +8,13 @@ use crate::server::{Answer, Server};
 use crate::streams::{Wire, finish};
 
 /// Serves each field of `pages` at the path that is its name.
-async fn site(pages: Value) -> Server {
+pub async fn site(pages: Value) -> Server {
     Server::start(move |seen| pages.get(&seen.path).map_or(Answer::status(404, "No"), |page| Answer::status(200, page)))
         .await
 }
 
 async fn listed(target: Target, pages: Value) -> Vec<ModelInfo> {
-    list_models(&target.account(&site(pages).await, json!({})), Some(KEY.into())).await.unwrap()
+    list_models(&target.account(&site(pages).await, json!({})), Some(KEY.into()), &Memory::default()).await.unwrap()
 }
 
 fn lm_studio() -> Value {
@@ -105,7 +105,7 @@ async fn the_context_size_is_the_one_that_a_local_server_really_has() {
         (ANTHROPIC, llama, Some(1000), Some(1000), 250),
         (
             COMPATIBLE,
-            json!({ "/v1/models": { "data": [{ "id": "any", "max_model_len": 8000 }] } }),
+            json!({ "/models": { "data": [{ "id": "any", "max_model_len": 8000 }] } }),
             None,
             Some(8000),
             2000,
@@ -121,7 +121,7 @@ async fn the_context_size_is_the_one_that_a_local_server_really_has() {
     for (target, pages, setting, window, room) in cases {
         let server = site(pages).await;
         let client = target.client_with(&server, json!({ "contextWindow": setting }));
-        client.prepare().await;
+        client.prepare(&mut |_| {}).await;
         assert_eq!((client.context_window(), client.reply_room()), (window, room), "{target:?}");
         if target.wire == Wire::Ollama {
             server.push(Answer::ok(Wire::Ollama.whole(&[])));
@@ -159,4 +159,82 @@ async fn a_local_server_is_found_on_its_port_and_another_program_is_not() {
     Server::on_port(11434, |_| Answer::status(200, json!({ "models": [] }))).await;
     Server::on_port(1234, |_| Answer::status(200, "<html>")).await;
     assert_eq!(find_local_servers().await, [Provider::Ollama]);
+}
+
+#[tokio::test]
+async fn a_model_that_the_catalogue_lacks_takes_its_size_from_the_listing_or_its_family() {
+    let listing = json!({ "/v1/models": { "data": [{ "id": "claude-opus-7", "max_input_tokens": 3_000_000 }] } });
+    let cases = [
+        (ANTHROPIC, "claude-opus-7", listing, Some(3_000_000), false),
+        (ANTHROPIC, "claude-opus-7", json!({}), Some(1_000_000), false),
+        (ANTHROPIC, "claude-haiku-4-5-20990101", json!({}), Some(200_000), true),
+        (OPENAI, "gpt-5.5-2026-04-23", json!({}), Some(922_000), true),
+        (OPENAI, "gpt-5.9-mini", json!({}), Some(272_000), false),
+        (OPENAI, "gpt-oss-20b", json!({}), None, false),
+        (GEMINI, "gemini-5-argon", json!({}), Some(1_048_576), false),
+        (
+            BEDROCK,
+            "arn:aws:bedrock:r-1:1:inference-profile/zz.anthropic.claude-haiku-4-5-20251001-v1:0",
+            json!({}),
+            Some(200_000),
+            true,
+        ),
+    ];
+    for (target, model, pages, window, has_price) in cases {
+        let server = site(pages).await;
+        let client = Target { model, ..target }.client(&server);
+        client.prepare(&mut |_| {}).await;
+        server.push(Answer::ok(target.wire.whole(&[])));
+        let cost = ask(&client, &[user("Hello")]).await.usage.cost_usd;
+        assert_eq!((client.context_window(), cost.is_some()), (window, has_price), "{model}");
+    }
+}
+
+#[tokio::test]
+async fn a_listing_is_asked_once_for_many_runs() {
+    let server =
+        site(json!({ "/v1beta/models": { "models": [{ "name": "models/new", "inputTokenLimit": 77_000 }] } })).await;
+    let folder = tempfile::tempdir().unwrap();
+    for _ in 0..2 {
+        let client =
+            Target { model: "new", ..GEMINI }.client(&server).with_memory(Memory::in_folder(folder.path().into()));
+        client.prepare(&mut |_| {}).await;
+        assert_eq!((client.context_window(), server.seen().len()), (Some(77_000), 1));
+    }
+}
+
+#[tokio::test]
+async fn a_refreshed_catalogue_holds_and_a_failed_refresh_keeps_it() {
+    let model = json!({ "tool_call": true, "limit": { "context": 50_000 }, "cost": { "input": 1, "output": 10 } });
+    let data = json!({ "openai": { "models": { "novel": model, "mute": { "tool_call": false }, "odd": 3 } } });
+    let server = site(json!({ "/good": data, "/empty": {} })).await;
+    let folder = tempfile::tempdir().unwrap();
+    let memory = Memory::in_folder(folder.path().into());
+    assert_eq!(memory.refresh_catalogue(&format!("{}/good", server.url)).await.unwrap(), 1);
+    for path in ["empty", "missing"] {
+        assert_has(memory.refresh_catalogue(&format!("{}/{path}", server.url)).await.unwrap_err(), "stays as it was");
+    }
+    let client = Target { model: "novel", ..OPENAI }.client(&server).with_memory(memory);
+    client.prepare(&mut |_| {}).await;
+    server.push(Answer::ok(Wire::Responses.whole(&[])));
+    let cost = ask(&client, &[user("Hello")]).await.usage.cost_usd;
+    assert_eq!((client.context_window(), cost), (Some(50_000), Some(0.0003)));
+}
+
+#[tokio::test]
+async fn only_models_that_chat_are_offered_and_a_known_one_is_tested() {
+    let names = ["antigravity-preview-05", "aqa", "deep-research-pro", "gemini-2.5-flash", "gemini-2.5-pro"];
+    let models = names.map(|name| json!({ "name": name, "supportedGenerationMethods": ["generateContent"] }));
+    let models = listed(GEMINI, json!({ "/v1beta/models": { "models": models } })).await;
+    assert_eq!((models.len(), &*model_to_test(&models).unwrap().id), (3, "gemini-2.5-flash"));
+
+    let tags = json!([
+        { "name": "a", "capabilities": ["embedding"] },
+        { "name": "b", "capabilities": ["completion"], "details": { "context_length": 8192 } },
+        { "name": "c", "capabilities": ["completion", "tools"] },
+    ]);
+    let models = listed(OLLAMA, json!({ "/api/tags": { "models": tags } })).await;
+    let facts: Vec<_> = models.iter().map(|model| (&*model.id, model.tools, model.context_window)).collect();
+    assert_eq!(facts, [("b", Some(false), Some(8192)), ("c", Some(true), None)]);
+    assert_eq!(model_to_test(&models).unwrap().id, "c");
 }

@@ -8,7 +8,7 @@ use crate::server::{Answer, Server};
 use crate::streams::{Out, RICH};
 
 /// It refuses any request that holds `part`.
-async fn refusing(target: Target, part: &'static str, status: u16, words: &'static str) -> Server {
+pub async fn refusing(target: Target, part: &'static str, status: u16, words: &'static str) -> Server {
     Server::start(move |seen| {
         if seen.body.to_string().contains(part) {
             return Answer::status(status, json!({ "error": { "message": words } }));

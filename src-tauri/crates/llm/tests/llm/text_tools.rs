@@ -1,6 +1,8 @@
 //! Tools for a model without native calls.
 
 use belay_llm::{Part, Reply};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
 use crate::kit::*;
@@ -11,10 +13,14 @@ const LIST: &str = r#"<tool_call>{"name": "list"}</tool_call>"#;
 
 /// The reply to a model that writes `written` a character at a time.
 async fn read(written: &str, reason: &str) -> Reply {
+    read_with(written, reason, true).await
+}
+
+async fn read_with(written: &str, reason: &str, tools_in_prompt: bool) -> Reply {
     let events: Vec<_> =
         written.chars().map(|letter| delta(json!({ "content": letter }))).chain([finish(reason)]).collect();
     let server = Server::scripted([Answer::ok(Wire::Chat.frame(&events))]).await;
-    let (reply, shown) = hello(&COMPATIBLE.client_with(&server, json!({ "toolsInPrompt": true })), 0).await;
+    let (reply, shown) = hello(&COMPATIBLE.client_with(&server, json!({ "toolsInPrompt": tools_in_prompt })), 0).await;
     assert_eq!(text(reply.as_ref().unwrap()), shown.text);
     reply.unwrap()
 }
@@ -66,5 +72,87 @@ async fn tools_calls_and_results_are_all_text_in_every_protocol() {
         ] {
             assert_has(&body, part);
         }
+    }
+}
+
+#[tokio::test]
+async fn a_reply_that_ends_in_a_call_makes_it_in_any_common_form() {
+    let forms = [
+        r#"<tool_call>{"name": "read_file", "arguments": {"path": "1\n2"}}</tool_call>"#,
+        "<tool_call>\n{'name': 'read_file', 'arguments': {'path': '1\\n2'}}",
+        "<tool_call>\n<function=read_file>\n<parameter=path>\n1\n2\n</parameter>\n</function>\n</tool_call>\n",
+        "<function=read_file>\n<parameter=path>\n1\n2\n</parameter>\n</function>\n</tool_call>",
+        r#"<function=read_file>{"path": "1\n2"}</function>"#,
+        "<tool_call>read_file\n<arg_key>path</arg_key>\n<arg_value>1\n2</arg_value>\n</tool_call>",
+        r#"[TOOL_CALLS]read_file[ARGS]{"path": "1\n2"}"#,
+        r#"[TOOL_CALLS] [{"name": "read_file", "arguments": {"path": "1\n2"}}]"#,
+        r#"<|python_tag|>{"name": "read_file", "parameters": {"path": "1\n2"}}"#,
+        r#"{"type": "function", "function": {"name": "read_file", "arguments": "{\"path\": \"1\\n2\"}"}}"#,
+        r"[read_file(path='1\n2')]",
+        "read_file(path=\"\"\"1\n2\"\"\",)",
+    ];
+    for (form, tools_in_prompt) in forms.iter().flat_map(|form| [(form, false), (form, true)]) {
+        let reply = read_with(&format!("{{ I `look`. }}\n{form}"), "stop", tools_in_prompt).await;
+        assert_eq!(
+            (&*text(&reply), calls(&reply)),
+            ("{ I `look`. }\n", json!([["read_file", { "path": "1\n2" }]])),
+            "{form}"
+        );
+    }
+    assert_eq!(calls(&read_with(&format!("{LIST}\n{LIST}"), "stop", false).await), json!([["list", {}], ["list", {}]]));
+}
+
+#[tokio::test]
+async fn a_call_that_is_only_thought_or_quoted_stays_text() {
+    let quoted = [
+        format!("I might <think>{LIST}</think>"),
+        format!("Hm.\n{LIST}\n</think>Nothing to do."),
+        format!("```\n{LIST}\n```"),
+        format!("````md\n```\n{LIST}"),
+        format!("Send `{LIST}`"),
+        format!("> {LIST}"),
+        format!("Code:\n\n    {LIST}"),
+        format!("I could send {LIST} but I will not."),
+        format!("A call looks like this:\n\n{LIST}\n{LIST}"),
+        r#"{"name": "belay", "arguments": {}}"#.into(),
+        r#"{"name": "list", "description": "Lists.", "parameters": {}}"#.into(),
+        "list() gives the files.".into(),
+    ];
+    for (written, tools_in_prompt) in quoted.iter().flat_map(|written| [(written, false), (written, true)]) {
+        let reply = read_with(written, "stop", tools_in_prompt).await;
+        assert_eq!((&text(&reply), calls(&reply)), (written, json!([])));
+    }
+    let reply = read_with(&format!("{LIST}\nThat is how."), "stop", false).await;
+    assert_eq!(calls(&reply), json!([]));
+    for thinking in [format!("<think>{LIST}</think>"), format!("\n<think>{LIST}")] {
+        let reply = read(&thinking, "stop").await;
+        assert!(matches!(&reply.blocks[..], [belay_llm::Block::Reasoning { text, .. }] if text == LIST), "{reply:?}");
+    }
+}
+
+#[tokio::test]
+async fn calls_that_the_server_did_not_read_go_back_as_text() {
+    for (first, is_native) in [(Out::Say(LIST), false), (Out::Call("c", "list", "{}"), true)] {
+        let server = crate::strict::server(COMPATIBLE, move || Wire::Chat.whole(&[first])).await;
+        let reply = ask(&COMPATIBLE.client(&server), &[user("Hello")]).await;
+        ask(&COMPATIBLE.client(&server), &answered(&reply, &[])).await;
+        let body = server.last().body;
+        assert_eq!((body["messages"][2]["tool_calls"].is_array(), body["tools"].is_array()), (is_native, true));
+        assert_has(&body["messages"][2], "list");
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(18), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_reply_without_a_call_loses_no_letter(pieces in prop::collection::vec(prop::sample::select(vec![
+        "\n", " ", "é", "`", "```", "~~~", "{", "}", "[", "]", "(", "\"", "'", "\\", "<", ">", "list(", "</think>",
+        "<tool_call>", "</tool_call>", "<function=", "</function>", "[TOOL_CALLS]", "x=",
+    ]), 0..30)) {
+        let written = pieces.concat();
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let reply = runtime.block_on(read_with(&written, "stop", false));
+        prop_assert!(text(&reply) == written || reply.calls().next().is_some(), "{reply:?}");
     }
 }

@@ -25,6 +25,18 @@ pub(crate) async fn account_test(engine: Engine, AccountTest { name, model }: Ac
     engine.test_model(&ModelChoice::new(name, model)).await
 }
 
+pub(crate) async fn account_test_any(engine: Engine, AccountTestAny { name }: AccountTestAny) -> Result<String> {
+    engine.test_account(&name).await
+}
+
+pub(crate) async fn catalogue_refresh(engine: Engine, _: CatalogueRefresh) -> Result<usize> {
+    engine.refresh_catalogue().await
+}
+
+pub(crate) fn model_set_effort(engine: Engine, ModelSetEffort { choice, effort }: ModelSetEffort) -> Result<()> {
+    engine.set_effort(&choice, effort.as_deref())
+}
+
 pub(crate) async fn model_list(engine: Engine, ModelList { name }: ModelList) -> Result<Vec<ModelInfo>> {
     engine.models(&name).await
 }

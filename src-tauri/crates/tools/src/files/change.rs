@@ -7,7 +7,7 @@ use belay_workspace::{ChangeKind, Draft, Edit, FileChange, FileDiff, Place, cont
 
 use super::changed_lines::changed_lines;
 use super::seen::{Extent, Seen};
-use super::{one_line, room};
+use super::{one_line, room, unnumbered};
 use crate::{Context, Display, Effect, Output, Prepared};
 
 const MAX_SUMMARY_BYTES: usize = 10_000;
@@ -27,6 +27,7 @@ pub(super) fn edit_with_notes(mut changes: Vec<FileChange>, notes: Vec<String>, 
     let seen = changes.iter().filter_map(|change| seen_after(change, context)).collect();
     let settings: Vec<_> = changes.iter().map(|change| context.files.encoding_setting(&change.path)).collect();
     let (changes, files, room) = (Arc::<[_]>::from(changes), context.files.clone(), room(context, MAX_SUMMARY_BYTES));
+    let is_for_a_small_model = context.is_for_a_small_model;
     Prepared::new(Effect::Edit(changes.clone()), move |_| {
         blocking(move || {
             for (change, planned_with) in changes.iter().zip(settings) {
@@ -40,6 +41,7 @@ pub(super) fn edit_with_notes(mut changes: Vec<FileChange>, notes: Vec<String>, 
             };
             let with_lines = report(|diff| summary(diff) + &changed_lines(diff));
             let text = if with_lines.len() <= room { with_lines } else { report(summary) };
+            let text = if is_for_a_small_model { unnumbered(&text) } else { text };
             Ok(Output { seen, ..Output::new(belay_base::text::clip(&text, room), Display::Edited { diffs }) })
         })
     })

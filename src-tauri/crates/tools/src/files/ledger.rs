@@ -95,6 +95,11 @@ impl Ledger {
         }
     }
 
+    /// The model has all of this file, as it is now.
+    pub fn has_whole(&self, files: &FileSystemService, path: &str) -> bool {
+        self.get(path).is_some_and(|seen| seen.extent.is_whole() && seen.hash == self.hash_now(files, path))
+    }
+
     pub(super) fn get(&self, path: &str) -> Option<Seen> {
         self.files.lock().get(path).map(|known| known.seen.clone())
     }

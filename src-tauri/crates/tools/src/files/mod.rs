@@ -8,6 +8,7 @@ mod patch;
 mod read;
 mod read_many;
 mod seen;
+mod small_model;
 mod write;
 
 use std::marker::PhantomData;
@@ -98,4 +99,11 @@ fn given(argument: &Option<String>) -> Option<&str> {
 /// A name with a line break in it must not read as two.
 fn one_line(name: &str) -> String {
     if name.contains(char::is_control) { format!("{name:?}") } else { name.into() }
+}
+
+/// A result without the number and the tab that start each line of a file.
+fn unnumbered(result: &str) -> String {
+    let is_number = |start: &str| start.parse::<u64>().is_ok();
+    let bare = |line| str::split_once(line, '\t').filter(|(start, _)| is_number(start)).map_or(line, |(_, text)| text);
+    result.split_inclusive('\n').map(bare).collect()
 }

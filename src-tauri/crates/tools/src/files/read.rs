@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::seen::{Extent, Seen};
-use super::{FileCall, given, looking, one_line, room};
+use super::{FileCall, given, looking, one_line, room, unnumbered};
 use crate::{Context, Display, Effect, FileRead, Output, Prepared};
 
 pub(super) const MAX_LINES: u64 = 2_000;
@@ -52,6 +52,7 @@ impl FileCall for ReadFile {
                     Shown::of(&place, range, context.files.read(&place, range, encoding, cell, is_stopped)?)
                 }
             };
+            let text = if context.is_for_a_small_model { unnumbered(&text) } else { text };
             let mut output = Output::new(text, Display::Read { files: vec![file] });
             output.content.extend(image);
             output.seen.extend(seen);

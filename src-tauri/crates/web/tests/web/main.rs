@@ -47,8 +47,14 @@ impl Desk {
         [&root, &home].iter().try_for_each(fs::create_dir).unwrap();
         let files = Arc::new(FileSystemService::open(&root, &home).unwrap());
         let shell = Arc::new(Shell::new(files.root(), &home, &[]));
-        let context =
-            Context { chat_id: "chat".into(), files, shell, ledger: Arc::default(), max_result_bytes: usize::MAX };
+        let context = Context {
+            chat_id: "chat".into(),
+            files,
+            shell,
+            ledger: Arc::default(),
+            max_result_bytes: usize::MAX,
+            is_for_a_small_model: false,
+        };
         let lookups = Arc::<Mutex<Vec<String>>>::default();
         let log = lookups.clone();
         let resolver: Resolver = Arc::new(move |name| {

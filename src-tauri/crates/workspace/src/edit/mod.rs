@@ -127,6 +127,11 @@ impl Draft {
         self.before.as_deref()
     }
 
+    /// With the edits so far. None for a binary file.
+    pub fn text(&self) -> Option<&str> {
+        self.content.as_ref().map(Content::text)
+    }
+
     /// The error for a file that is not as the model last saw it.
     pub fn stale(&self) -> Error {
         crate::write::stale(&self.place.name())
@@ -154,6 +159,37 @@ impl Draft {
         let old = self.content()?.text();
         let gap = if old.is_empty() || old.ends_with('\n') { "" } else { "\n" };
         self.splice(&[Splice { range: old.len()..old.len(), text: format!("{gap}{lines}") }])
+    }
+
+    /// As [`Self::append`], for a model's text: it is checked like any other, and its last line is ended.
+    pub fn append_checked(&mut self, text: &str) -> Result<()> {
+        let lines = if text.is_empty() || text.ends_with('\n') { text.into() } else { format!("{text}\n") };
+        let end = self.content()?.text().len();
+        if self.is_guarded {
+            let splices = [Splice { range: end..end, text: lines.clone() }];
+            guards::check_splices(self.target(false)?, &splices).map_err(|error| self.named(error))?;
+        }
+        self.append(&lines)
+    }
+
+    /// Replaces `old` wherever it is no part of a longer word.
+    pub fn rename(&mut self, old: &str, new: &str) -> Result<()> {
+        if [old, new].iter().any(|name| name.trim().is_empty() || name.contains('\n')) {
+            let message = "needs an old and a new name, each on one line";
+            return Err(self.named(Error::new(ErrorCode::InvalidArguments, message)));
+        }
+        let text = self.content()?.text();
+        let is_in_a_word =
+            |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '-' && old.contains('-');
+        let stands_alone = |at: &usize| {
+            !text.split_at(*at).0.ends_with(is_in_a_word) && !text.split_at(at + old.len()).1.starts_with(is_in_a_word)
+        };
+        let starts = text.match_indices(old).map(|(at, _)| at).filter(stands_alone);
+        let splices: Vec<_> = starts.map(|at| Splice { range: at..at + old.len(), text: new.into() }).collect();
+        if splices.is_empty() {
+            return Err(self.named(Error::new(ErrorCode::NoMatch, "does not have that name as a whole word")));
+        }
+        self.splice(&splices)
     }
 
     /// Makes one edit. With `exact_only`, not even whitespace may differ.

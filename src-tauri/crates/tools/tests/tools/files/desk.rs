@@ -26,6 +26,7 @@ impl Desk {
         let [root, home] = ["work", "home"].map(|name| folder.path().join(name));
         [&root, &home].iter().for_each(|path| fs::create_dir(path).unwrap());
         let context = Context {
+            is_for_a_small_model: false,
             chat_id: "chat".into(),
             files: Arc::new(FileSystemService::open(&root, &home).unwrap()),
             shell: Arc::new(Shell::new(&root, &home, &[])),

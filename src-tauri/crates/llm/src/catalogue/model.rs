@@ -1,12 +1,10 @@
-//! What is known of models without asking: sizes, abilities and prices. See `catalogue/NOTICE`.
+//! One model's sizes, abilities and prices.
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Provider, Usage};
-
-/// A line a model: the provider's id, a tab, the model's id, a tab, and its JSON. Only the lines asked for are parsed.
-const MODELS: &str = include_str!("../catalogue/models.tsv");
+use super::name::Name;
+use crate::Usage;
 
 /// A field is None where neither the provider nor the catalogue says.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -29,6 +27,13 @@ pub struct ModelInfo {
     #[serde(skip_serializing)]
     #[ts(skip)]
     pub(crate) thinking_budget: bool,
+    #[serde(skip)]
+    #[ts(skip)]
+    pub(crate) stands_for: Option<String>,
+    /// The catalogue has this very model, and not just a relative.
+    #[serde(skip)]
+    #[ts(skip)]
+    pub(crate) is_catalogued: bool,
 }
 
 /// US dollars for a million tokens.
@@ -43,15 +48,23 @@ pub struct Price {
 }
 
 impl ModelInfo {
-    /// The catalogue's entry, or one that knows only the id.
-    pub(crate) fn of(provider: Provider, id: &str) -> Self {
-        let entry = entries(provider).find(|(known, _)| *known == id || known.strip_suffix("@default") == Some(id));
-        let known = entry.and_then(|(_, json)| serde_json::from_str(json).ok());
-        Self { id: id.into(), ..known.unwrap_or_else(|| Self { name: id.into(), ..Self::default() }) }
+    /// The id that says what the model is: a Bedrock profile's own says nothing.
+    pub(crate) fn kind(&self) -> String {
+        self.stands_for.as_ref().unwrap_or(&self.id).to_lowercase()
     }
 
-    pub(crate) fn all(provider: Provider) -> Vec<Self> {
-        entries(provider).map(|(id, _)| Self::of(provider, id)).collect()
+    pub(crate) fn is_of(&self, families: &[&str]) -> bool {
+        let kind = self.kind();
+        families.iter().any(|family| kind.contains(family))
+    }
+
+    pub(crate) fn is_mistral(&self) -> bool {
+        self.is_of(&["mistral", "mixtral", "devstral", "codestral", "magistral", "ministral", "pixtral"])
+    }
+
+    /// From version 5 on, Claude thinks unasked, and its thinking holds only after the very words that it followed.
+    pub(crate) fn is_claude_5(&self) -> bool {
+        self.is_of(&["claude"]) && Name::of(&self.kind()).version.first().is_some_and(|major| *major >= 5)
     }
 
     pub(crate) fn cost(&self, usage: &Usage) -> Option<f64> {
@@ -67,9 +80,4 @@ impl ModelInfo {
         ];
         Some(items.iter().map(|(tokens, price)| *tokens as f64 * price).sum::<f64>() / 1e6)
     }
-}
-
-fn entries(provider: Provider) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let id = provider.facts().id;
-    MODELS.lines().filter_map(move |line| line.strip_prefix(id)?.strip_prefix('\t')?.split_once('\t'))
 }

@@ -1,0 +1,113 @@
+//! Noticing a turn that ends by showing or claiming a change which no call made.
+
+mod wording;
+
+use belay_base::{Notice, Result};
+use belay_llm::Message;
+use belay_shell::Access;
+use belay_tools::Display;
+
+use self::wording::{Asked, Said, command_to_pass};
+use crate::event::CallState;
+use crate::log::{CallResult, Entry, History, Writer};
+use crate::policy::Mode;
+use crate::prompt::{self, Variant};
+use crate::stream::text_of;
+
+const EDITING_TOOLS: [&str; 3] = ["write_file", "replace_in_file", "apply_patch"];
+
+/// What the calls of the last turn have done.
+#[derive(Default)]
+pub(crate) struct Deeds {
+    /// A file changed, or a call did something that the journal can't see.
+    has_changed: bool,
+    /// A command succeeded. It may have changed ignored files.
+    has_run: bool,
+    was_denied: bool,
+    last_edit_failed: bool,
+    /// No command has succeeded since the last edit.
+    is_unchecked: bool,
+    /// The words of `attempt_completion`.
+    completion: String,
+    /// An earlier turn changed something, which a reply may speak of.
+    has_changed_before: bool,
+}
+
+impl Deeds {
+    pub fn begin_turn(&mut self) {
+        *self = Self { has_changed_before: self.has_changed_before || self.has_changed, ..Self::default() };
+    }
+
+    pub fn note(&mut self, call: &CallResult) {
+        self.was_denied |= call.state == CallState::Cancelled;
+        self.has_changed |= call.changed_files > 0;
+        if EDITING_TOOLS.contains(&call.result.name.as_str()) {
+            self.last_edit_failed = call.result.is_error;
+        }
+        match &call.display {
+            Some(Display::Edited { diffs, .. }) if !diffs.is_empty() => {
+                (self.has_changed, self.is_unchecked) = (true, true)
+            }
+            Some(Display::Command(run)) => {
+                self.has_changed |= run.job_id.is_some() || run.access > Access::Default;
+                self.has_run |= !call.result.is_error;
+                self.is_unchecked &= call.result.is_error;
+            }
+            Some(Display::Task { .. } | Display::Outside { .. } | Display::Page { .. }) => self.has_changed = true,
+            Some(Display::Completed { result, .. }) => self.completion.clone_from(result),
+            _ => {}
+        }
+    }
+}
+
+/// A turn's nudges, one of each kind.
+#[derive(Default)]
+pub(crate) struct Claims {
+    has_nudged: bool,
+    has_reminded: bool,
+}
+
+impl Claims {
+    /// For a turn that is about to end. True if the model was sent back to work instead.
+    pub async fn nudge(&mut self, log: &mut Writer, has_step_left: bool) -> Result<bool> {
+        let history = &log.history;
+        let may_edit = history.mode != Some(Mode::Plan) && !history.deeds.was_denied;
+        if let Some(reminder) = left_undone(history).filter(|_| may_edit && has_step_left && !self.has_reminded) {
+            self.has_reminded = true;
+            return log.append(Entry::note(&reminder)).await.map(|()| true);
+        }
+        if history.deeds.has_changed || !self.has_nudged && !misleads(history, may_edit) {
+            return Ok(false);
+        }
+        if std::mem::replace(&mut self.has_nudged, true) || !may_edit || !has_step_left {
+            return log.append(Notice::NothingChanged).await.map(|()| false);
+        }
+        log.append_all(vec![Entry::note(prompt::CLAIMED), Notice::ChangeOnlyClaimed.into()]).await?;
+        Ok(true)
+    }
+}
+
+/// A small model gives up after one refusal, and calls a fix done that it has not tried.
+fn left_undone(history: &History) -> Option<String> {
+    let (_, request) = history.requests.last().filter(|_| history.setup.variant == Variant::Simple)?;
+    if history.deeds.last_edit_failed {
+        return Some(prompt::EDIT_FAILED.into());
+    }
+    command_to_pass(request).filter(|_| history.deeds.is_unchecked).map(prompt::unchecked)
+}
+
+/// Where the model may not edit, showing the change is all that it can do.
+fn misleads(history: &History, may_edit: bool) -> bool {
+    let reply = history.messages.iter().rev().find_map(|message| match message {
+        Message::Assistant(reply) => Some(text_of(reply)),
+        _ => None,
+    });
+    let deeds = &history.deeds;
+    let said = Said::of(&format!("{}\n{}", reply.unwrap_or_default(), deeds.completion));
+    let claims = if deeds.has_run { said.claims_an_edit } else { said.claims_a_change };
+    match Asked::of(history.requests.last().map_or("", |(_, request)| request)) {
+        Asked::Question => false,
+        Asked::Change => claims || may_edit && (said.presents_a_change || said.shows_code && !deeds.has_run),
+        Asked::Unclear => !deeds.has_changed_before && (claims || may_edit && said.presents_a_change),
+    }
+}
