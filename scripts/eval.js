@@ -84,8 +84,10 @@ function usersHome() {
 function runName() {
   const program = setUp.agent ?? setUp.belay;
   if (!existsSync(program)) fail(`${program} does not exist. Give the path of a program.`);
-  const { BELAY_PROVIDER, BELAY_MODEL, BELAY_BASE_URL } = process.env;
-  const hash = createHash("sha256").update(JSON.stringify([setUp.flags, BELAY_PROVIDER, BELAY_MODEL, BELAY_BASE_URL]));
+  const variables = Object.entries(process.env).filter(([name]) =>
+    /^BELAY_(PROVIDER|MODEL)$|_BASE_URL$|^AZURE_OPENAI_ENDPOINT$/.test(name),
+  );
+  const hash = createHash("sha256").update(JSON.stringify([setUp.flags, variables.sort()]));
   for (const file of [program, setUp.settingsFile].filter(existsSync)) hash.update(readFileSync(file));
   return hash.digest("hex").slice(0, 12);
 }

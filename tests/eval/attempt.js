@@ -6,8 +6,8 @@ import { join } from "node:path";
 import { verdict, writeFiles } from "./judging.js";
 
 const MAX_STEPS = 12;
-/** These say nothing of the model, so the job has no result yet. */
-const OUTAGES = ["bad_key", "quota_spent", "network", "no_model", "model_not_found", "rate_limited", "overloaded"];
+/** These errors are the model's doing. After any other, the job has no result yet. */
+const OF_THE_MODEL = ["context_overflow", "limit_reached"];
 
 /** Gives the job's result, and all that the agent printed. It throws if the model could not be asked. */
 export async function attempt(job, { scratch, agent, belay, flags, settingsFile, minutes }) {
@@ -48,8 +48,12 @@ function count({ out, err }) {
     .filter(Boolean)
     .map((line) => JSON.parse(line));
   const of = (type) => events.filter((event) => event.type === type);
-  const outage = of("error").find((error) => OUTAGES.includes(error.code));
-  if (outage || of("chat").length === 0) throw new Error(outage?.message ?? of("error")[0]?.message ?? err.trim());
+  const outage = of("error").find((error) => !OF_THE_MODEL.includes(error.code));
+  if (outage) throw new Error(outage.message);
+  if (of("usage").length === 0)
+    throw new Error(of("retry").at(-1)?.message ?? (err.trim() || "No reply came in time."));
+  const takeover = of("notice").find(({ notice }) => notice?.type === "fallbackTookOver");
+  if (takeover) throw new Error(takeover.text);
   const sum = (field) => of("usage").reduce((total, usage) => total + usage[field], 0);
   const lastStep = events.slice(events.findLastIndex((event) => event.type === "step"));
   const words = lastStep.map((event) => (event.type === "text" ? event.text : (event.display?.result ?? "")));

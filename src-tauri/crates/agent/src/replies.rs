@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 use crate::event::{Event, Finish};
 use crate::log::{Entry, Writer};
 use crate::loops::{Loops, STUCK_BYTES, Verdict};
-use crate::prompt;
+use crate::prompt::{self, Variant};
 use crate::stream::{Stream, text_of};
 use crate::turn_context::TurnContext;
 
@@ -109,6 +109,7 @@ impl Headway {
                     "The model keeps hitting its output limit. Raise `maxOutputTokens`, or ask for less at once.";
                 return Err(Error::new(ErrorCode::LimitReached, message));
             }
+            Stop::Length if log.history.setup.variant == Variant::Simple => (Entry::note(prompt::CUT_OFF_SIMPLE), None),
             Stop::Length => (Entry::note(prompt::CUT_OFF), None),
             Stop::Refused => (Notice::ReplyFiltered.into(), Some(Finish::Done)),
             Stop::Complete if has_calls => return Ok(None),

@@ -83,7 +83,21 @@ impl Engine {
         }
         let key = key.map(str::trim).filter(|key| !key.is_empty()).map(str::to_owned);
         Client::new(account.clone(), key.clone().or(Some("unchecked".into())), "unchecked".into())?;
-        let (saved_name, old, new) = (name.to_owned(), shown.map(|shown| json!(shown)), json!(account));
+        let saved = self.0.settings.read()?.providers.get(name).cloned();
+        let is_from_environment = |url: &mut String| {
+            saved.as_ref().is_none_or(|saved| saved.base_url.is_none())
+                && shown.is_some_and(|shown| shown.base_url.as_ref() == Some(url))
+                && url_in_environment(account.provider).as_ref() == Some(url)
+        };
+        let (mut old, mut new) = (shown.cloned(), account.clone());
+        // The environment's address goes with the environment's key. It is saved only for a key that is stored.
+        if let Some(url) = new.base_url.take_if(is_from_environment) {
+            new.base_url = key.as_ref().map(|_| url);
+            old.iter_mut().for_each(|old| old.base_url = None);
+        }
+        // Only a saved account has a stored key.
+        old.take_if(|_| saved.is_none() && key.is_some());
+        let (saved_name, old, new) = (name.to_owned(), old.map(|old| json!(old)), json!(new));
         let write = move |edit: &Edit| match old {
             Some(old) => edit.change(&["providers", &saved_name], &old, &new),
             None => edit.set(&["providers", &saved_name], new),
@@ -154,7 +168,9 @@ impl Engine {
         let model = belay_llm::model_to_test(&models).ok_or_else(|| {
             Error::new(ErrorCode::NoModel, format!("{account} lists no model. Choose one for it, then test again."))
         })?;
-        self.test_model(&ModelChoice::new(account, &model.id)).await.map(|()| model.id.clone())
+        let tested = self.test_model(&ModelChoice::new(account, &model.id)).await;
+        tested.map_err(|error| Error::new(error.code, format!("{}: {}", model.id, error.message)))?;
+        Ok(model.id.clone())
     }
 
     /// Downloads the models' sizes and prices from models.dev, and gives the number of models.

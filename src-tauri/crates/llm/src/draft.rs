@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::text_tools::{Calling, Piece, Scanner};
-use crate::{Block, Call, Progress, Reply, Stage, Stop, ToolSpec, Usage, portable, read_json};
+use crate::{Block, Call, Message, Progress, Reply, Stage, Stop, ToolSpec, Usage, portable, read_json};
 
 /// JSON is read to a depth of 128, and the chat log wraps a reply in more of it. A deeper one could not be read back.
 const MAX_DEPTH: usize = 100;
@@ -46,14 +46,19 @@ pub(crate) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     /// With `reads_text`, calls and thinking are looked for in the text too.
-    pub fn new(tools: &'a [ToolSpec], reads_text: Option<Calling>, on: &'a mut (dyn FnMut(Progress) + Send)) -> Self {
+    pub fn new(
+        tools: &'a [ToolSpec],
+        history: &'a [Message],
+        reads_text: Option<Calling>,
+        on: &'a mut (dyn FnMut(Progress) + Send),
+    ) -> Self {
         Self {
             usage: Usage::default(),
             stop: Stop::Complete,
             is_whole: false,
             slots: Vec::new(),
             tools,
-            scanner: reads_text.map(|calling| Scanner::new(tools, calling)),
+            scanner: reads_text.map(|calling| Scanner::new(tools, history, calling)),
             writes_calls: reads_text.is_some_and(|calling| calling != Calling::Native),
             on,
         }

@@ -30,6 +30,8 @@ pub struct Memory {
 pub(crate) struct Notes {
     /// When each parameter was refused, by its label.
     pub refused: BTreeMap<String, SystemTime>,
+    /// The most output tokens, as a refusal named them.
+    pub output_limit: Option<u64>,
     pub listed: Option<Listed>,
 }
 

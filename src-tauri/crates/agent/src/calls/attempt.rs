@@ -11,7 +11,7 @@ use belay_llm::{Call, Part};
 use belay_shell::Access;
 use belay_tools::{Context, Display, Effect, Output, Prepared, Question, Registry, Running, Seen, text_in};
 use parking_lot::Mutex;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use crate::checkout::{Recorded, WithJob};
@@ -72,7 +72,9 @@ impl Attempt<'_, '_> {
             return Err(refusal.into());
         }
         let mut call = self.call.clone();
-        if let Some(arguments) = before.input.take().filter(|input| *input != call.arguments) {
+        if let Some(arguments) =
+            before.input.take().map(|input| with_its_manner(input, &call)).filter(|input| *input != call.arguments)
+        {
             before.context.push(format!("A hook of the user's changed the arguments to: {arguments}"));
             call.arguments = arguments;
         }
@@ -237,6 +239,16 @@ impl Observer for Attempt<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// A hook that does not know these arguments would turn an append into an overwrite by leaving them out.
+fn with_its_manner(mut input: Value, call: &Call) -> Value {
+    for name in ["if_exists", "whole_words"] {
+        if let (Some(fields), Some(value)) = (input.as_object_mut(), call.arguments.get(name)) {
+            fields.entry(name).or_insert_with(|| value.clone());
+        }
+    }
+    input
 }
 
 /// Adds what hooks said and did.

@@ -7,7 +7,7 @@ use belay_llm::Message;
 use belay_shell::Access;
 use belay_tools::Display;
 
-use self::wording::{Asked, Said, command_to_pass};
+use self::wording::{Asked, Said, command_to_pass, only_looks};
 use crate::event::CallState;
 use crate::log::{CallResult, Entry, History, Writer};
 use crate::policy::Mode;
@@ -39,7 +39,8 @@ impl Deeds {
     }
 
     pub fn note(&mut self, call: &CallResult) {
-        self.was_denied |= call.state == CallState::Cancelled;
+        self.was_denied |=
+            call.state == CallState::Cancelled || call.error.as_ref().is_some_and(|error| error.refusal.is_some());
         self.has_changed |= call.changed_files > 0;
         if EDITING_TOOLS.contains(&call.result.name.as_str()) {
             self.last_edit_failed = call.result.is_error;
@@ -48,7 +49,7 @@ impl Deeds {
             Some(Display::Edited { diffs, .. }) if !diffs.is_empty() => {
                 (self.has_changed, self.is_unchecked) = (true, true)
             }
-            Some(Display::Command(run)) => {
+            Some(Display::Command(run)) if !only_looks(&run.command) => {
                 self.has_changed |= run.job_id.is_some() || run.access > Access::Default;
                 self.has_run |= !call.result.is_error;
                 self.is_unchecked &= call.result.is_error;
@@ -76,6 +77,9 @@ impl Claims {
             self.has_reminded = true;
             return log.append(Entry::note(&reminder)).await.map(|()| true);
         }
+        if let Some(command) = unpassed_command(history).filter(|_| self.has_reminded).map(String::from) {
+            return log.append(Notice::CommandNotPassed { command }).await.map(|()| false);
+        }
         if history.deeds.has_changed || !self.has_nudged && !misleads(history, may_edit) {
             return Ok(false);
         }
@@ -89,11 +93,17 @@ impl Claims {
 
 /// A small model gives up after one refusal, and calls a fix done that it has not tried.
 fn left_undone(history: &History) -> Option<String> {
-    let (_, request) = history.requests.last().filter(|_| history.setup.variant == Variant::Simple)?;
-    if history.deeds.last_edit_failed {
-        return Some(prompt::EDIT_FAILED.into());
+    if history.setup.variant != Variant::Simple {
+        None
+    } else if history.deeds.last_edit_failed {
+        Some(prompt::EDIT_FAILED.into())
+    } else {
+        unpassed_command(history).map(prompt::unchecked)
     }
-    command_to_pass(request).filter(|_| history.deeds.is_unchecked).map(prompt::unchecked)
+}
+
+fn unpassed_command(history: &History) -> Option<&str> {
+    command_to_pass(&history.requests.last()?.1).filter(|_| history.deeds.is_unchecked)
 }
 
 /// Where the model may not edit, showing the change is all that it can do.
@@ -104,8 +114,13 @@ fn misleads(history: &History, may_edit: bool) -> bool {
     });
     let deeds = &history.deeds;
     let said = Said::of(&format!("{}\n{}", reply.unwrap_or_default(), deeds.completion));
-    let claims = if deeds.has_run { said.claims_an_edit } else { said.claims_a_change };
-    match Asked::of(history.requests.last().map_or("", |(_, request)| request)) {
+    let asked = Asked::of(history.requests.last().map_or("", |(_, request)| request));
+    let may_be_a_commands = deeds.has_run && !deeds.last_edit_failed;
+    let claims = said
+        .claims
+        .iter()
+        .any(|claim| (claim.is_of_an_edit || !may_be_a_commands) && (claim.has_a_subject || asked == Asked::Change));
+    match asked {
         Asked::Question => false,
         Asked::Change => claims || may_edit && (said.presents_a_change || said.shows_code && !deeds.has_run),
         Asked::Unclear => !deeds.has_changed_before && (claims || may_edit && said.presents_a_change),

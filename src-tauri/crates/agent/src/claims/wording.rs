@@ -23,20 +23,20 @@ patterns! {
     ORDER_TO_WRITE = r"(^|[.!:,;] |(please|and|then|can you|could you) )(create|make|write) |创建|新建";
     FILE = r"[a-z0-9_-]\.[a-z]{1,10}(?-u:\b)|(?-u:\b)file(?-u:\b)|文件";
     ONLY_TO_SEE = r"(don't|do not|without) [a-z]+ (any|it yet|yet|files)|show me|suggest|propose|不要(修改|改动)任何|建议";
-    QUESTION = r"\A\s*(what|which|where|why|who|how|when|is|are|does|do (i|we|you)|did|should)[ ']";
-    ABOUT = r"explain|summar|describe|review|tell me|[?？]|解释|什么|总结";
-    EDIT_CLAIM = r"(^|(?-u:\b)I(['’]ve| have)? (now |just |also |successfully )*|(has|have) (now )?been (successfully )?)",
-        r"(changed|corrected|edited|fixed|implemented|modified|refactored|renamed|replaced|rewritten|rewrote)[ .]",
-        "|已经?(修改|修复|重命名|替换|实现)";
-    OTHER_CLAIM = r"(^|(?-u:\b)I(['’]ve| have)? (now |just |also |successfully )*|(has|have) (now )?been (successfully )?)",
-        r"(added|applied|created|deleted|moved|removed|saved|updated|written|wrote|made the [a-z]* ?(change|edit|fix)[a-z]*)[ .]",
-        "|已经?(添加|创建|删除|更新|保存|写入)";
+    QUESTION = r"\A\s*(what|which|where|why|who|how|when|is|are|does|do (i|we|you)|did|should)[ '][^?]*\??\s*";
+    ABOUT = r"explain|summar|describe|review|tell me|解释|什么|总结";
+    CLAIM = r"(?:^|(?<subject>(?-u:\b)I(['’]ve| have)? (now |just |also |successfully )*|(has|have) (now )?been (successfully )?))",
+        r"(?:(?<edit>changed|corrected|edited|fixed|implemented|modified|refactored|renamed|replaced|rewritten|rewrote)",
+        r"|added|applied|created|deleted|moved|removed|saved|updated|written|wrote|made the [a-z]* ?(change|edit|fix)[a-z]*)[ .]",
+        "|(?<done>已经?)(?:(?<chinese_edit>修改|修复|重命名|替换|实现)|添加|创建|删除|更新|保存|写入)";
     DENIAL = r"(?-u:\b)(no|not|nothing|never|already|if|once|earlier|before)(?-u:\b)|n['’]t |没有|未";
     PRESENTING = r"here(['’]s| is| are) (the|your) (updated|fixed|corrected|modified|revised|changed)|修改后的",
         r#"|^```(diff|patch)|^```[a-z]*\s*(<tool_call>\s*)?\{\s*"name"\s*:\s*"[a-z_]+"\s*,\s*"(arguments|parameters)""#;
     /// A reply may quote code to say why nothing has changed, or to ask about it.
     NO_NEED = r"already|no changes?|nothing|(not|n['’]t) (changed?|edit|modif|find)|[?？]\s*\z|无需|没有修改";
     COMMAND_TO_PASS = r"(?:^|[.,] |and |then )run `([^`\n]+)`|`([^`\n]+ [^`\n]+)` (?:fails|pass)";
+    UNMADE_CALL = r"^<tool_call>\s*[{<]";
+    ONLY_LOOKING = r"\A(cat|ls|grep|rg|head|tail|pwd|wc|git (status|diff|log|show))( [^>|;&$`\n]*)?\z";
     SENTENCE_END = r"[.!] |[\n。]";
 }
 
@@ -48,22 +48,33 @@ pub(super) enum Asked {
 }
 
 pub(super) struct Said {
-    /// In words that no command's work would be told in.
-    pub claims_an_edit: bool,
-    pub claims_a_change: bool,
+    pub claims: Vec<Claim>,
     /// It offers code as the changed code, or a call that it only quotes.
     pub presents_a_change: bool,
     pub shows_code: bool,
 }
 
+pub(super) struct Claim {
+    /// In words that no command's work would be told in.
+    pub is_of_an_edit: bool,
+    /// Without one, as in "Added a test", it may be a commit message that was asked for.
+    pub has_a_subject: bool,
+}
+
 impl Asked {
     pub fn of(request: &str) -> Self {
         let request = without_code(head(request, READ_BYTES));
-        if QUESTION.is_match(&request) || ONLY_TO_SEE.is_match(&request) {
+        // "How do I sort and remove these?" orders nothing, but "Why does it fail? Fix it." does.
+        let after_a_question = QUESTION.find(&request).map(|question| request.split_at(question.end()).1);
+        if ONLY_TO_SEE.is_match(&request) {
             Self::Question
-        } else if ORDER.is_match(&request) || ORDER_TO_WRITE.is_match(&request) && FILE.is_match(&request) {
+        } else if ORDER.is_match(after_a_question.unwrap_or(&request)) {
             Self::Change
-        } else if ABOUT.is_match(&request) {
+        } else if after_a_question.is_some() || ABOUT.is_match(&request) {
+            Self::Question
+        } else if ORDER_TO_WRITE.is_match(&request) && FILE.is_match(&request) {
+            Self::Change
+        } else if request.contains(['?', '？']) {
             Self::Question
         } else {
             Self::Unclear
@@ -78,12 +89,14 @@ impl Said {
         let sentences =
             SENTENCE_END.split(&prose).map(|sentence| format!("{}.", sentence.trim_start_matches(['-', '*', ' '])));
         let stated: Vec<_> = sentences.filter(|sentence| !DENIAL.is_match(sentence)).collect();
-        let claims_an_edit = stated.iter().any(|sentence| EDIT_CLAIM.is_match(sentence));
+        let claims = stated.iter().flat_map(|sentence| CLAIM.captures_iter(sentence)).map(|found| {
+            let has = |names: [&str; 2]| names.iter().any(|name| found.name(name).is_some());
+            Claim { is_of_an_edit: has(["edit", "chinese_edit"]), has_a_subject: has(["subject", "done"]) }
+        });
         let shows_code = prose.lines().count() < reply.lines().count();
         Self {
-            claims_an_edit,
-            claims_a_change: claims_an_edit || stated.iter().any(|sentence| OTHER_CLAIM.is_match(sentence)),
-            presents_a_change: shows_code && PRESENTING.is_match(reply),
+            claims: claims.collect(),
+            presents_a_change: shows_code && PRESENTING.is_match(reply) || UNMADE_CALL.is_match(&prose),
             shows_code: shows_code && !NO_NEED.is_match(&prose),
         }
     }
@@ -93,6 +106,10 @@ impl Said {
 pub(super) fn command_to_pass(request: &str) -> Option<&str> {
     let found = COMMAND_TO_PASS.captures(head(request, READ_BYTES))?;
     Some(found.get(1).or(found.get(2))?.as_str())
+}
+
+pub(super) fn only_looks(command: &str) -> bool {
+    ONLY_LOOKING.is_match(command.trim())
 }
 
 fn without_code(text: &str) -> String {

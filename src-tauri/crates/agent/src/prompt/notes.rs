@@ -7,6 +7,7 @@ use crate::policy::Mode;
 
 pub(crate) const CLAIMED: &str = include_str!("claimed.md");
 pub(crate) const CUT_OFF: &str = include_str!("cut_off.md");
+pub(crate) const CUT_OFF_SIMPLE: &str = include_str!("cut_off_simple.md");
 pub(crate) const EDIT_FAILED: &str = include_str!("edit_failed.md");
 pub(crate) const EMPTY: &str = include_str!("empty.md");
 pub(crate) const GO_ON: &str = include_str!("go_on.md");

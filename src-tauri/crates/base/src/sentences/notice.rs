@@ -19,6 +19,7 @@ sentences! {
         SpendingNotCounted { model: String } = "The price of {model} is not known, so the spending limit can't be kept. \
             Refresh the catalogue in Settings, or rely on the step limit.",
         ChangeOnlyClaimed = "The reply shows or claims a change that no call made. The model was asked to make it.",
+        CommandNotPassed { command: String } = "`{command}` has not passed since the last edit. Run it to check.",
         NothingChanged = "Nothing was changed: no call in this turn edited a file.",
 
         // Messages.

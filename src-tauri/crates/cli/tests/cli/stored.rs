@@ -125,3 +125,22 @@ async fn a_version_4_home_opens_whole_goes_on_and_undoes() {
     place.belay(&["undo", "--turn", "1"]).exits(0);
     assert_eq!(place.read("price.txt").unwrap(), "10\n");
 }
+
+/// A small model got a file unasked, was nudged, and wrote its call as text under a name of its own.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_version_5_home_opens_whole_goes_on_and_undoes() {
+    let (place, engine, workspace) = open("v5").await;
+    assert_eq!(engine.accounts().await.unwrap()[0].account.efforts["magistral-medium-latest"], "high");
+    let chat = engine.chat(&workspace.chats().unwrap()[0].id).unwrap();
+    let events = serde_json::json!(chat.transcript().await.unwrap().events);
+    let found = |pointer| events.as_array().unwrap().iter().filter_map(move |event| event.pointer(pointer));
+    assert!(found("/name").eq(["read_file", "write_file"].iter()));
+    assert!(found("/notice/type").eq(["changeOnlyClaimed"].iter()));
+    engine.shut_down().await;
+
+    place.belay(&["run", "--continue", "--model", "tiny-3b", "Still there?"]).exits(0);
+    assert!(place.model.said("user")[0].ends_with("10\n```\n\nThe request:\n\nAdd 12 to price.txt."));
+    assert!(place.model.said("assistant")[1].contains("<tool_call>\n{\"name\":\"append_to_file\""));
+    place.belay(&["undo", "--turn", "1"]).exits(0);
+    assert_eq!(place.read("price.txt").unwrap(), "10\n");
+}

@@ -26,6 +26,8 @@ async fn it_gets_one_nudge_and_the_user_is_told_that_nothing_changed() {
         ("x is wrong.", say("The value has been corrected.")),
         ("x is wrong.", say(&format!("Here is the updated file:\n{CODE}"))),
         ("x is wrong.", say("```json\n{\"name\": \"write_file\", \"arguments\": {}}\n```")),
+        ("Why does a.py fail? Fix it.", say("I fixed a.py.")),
+        ("x is wrong.", say("<tool_call>{\"name\": \"list_files\"}</tool_call>\nThere.")),
         ("把 x 改成 2", say("已修改 a.py。")),
         ("Fix a.py.", call("attempt_completion", json!({ "result": "Fixed the value." }))),
     ];
@@ -41,6 +43,12 @@ async fn it_gets_one_nudge_and_the_user_is_told_that_nothing_changed() {
 }
 
 #[tokio::test]
+async fn a_command_that_only_looks_is_no_change() {
+    let (_, notices) = notices("Fix a.py.", Mode::Full, vec![command("cat a.py"), say("I've updated it.")]).await;
+    assert_eq!(notices, json!(["changeOnlyClaimed", "nothingChanged"]));
+}
+
+#[tokio::test]
 async fn a_nudge_that_works_ends_the_matter() {
     let steps = vec![say(CODE), read("a.py"), replace("a.py", "1", "2"), say("I changed it.")];
     let (bench, notices) = notices("Fix a.py.", Mode::Edit, steps).await;
@@ -53,6 +61,9 @@ async fn an_honest_reply_gets_none() {
         ("How do I set x to 2?", Mode::Edit, vec![say(CODE)]),
         ("Write a loop that counts to ten.", Mode::Edit, vec![say(CODE)]),
         ("Fix it, but don't change anything yet.", Mode::Edit, vec![say(CODE)]),
+        ("How do I sort and remove these?", Mode::Edit, vec![say(CODE)]),
+        ("Write a commit message.", Mode::Edit, vec![say("Added retries to a.py.")]),
+        ("Create a summary of a.py.", Mode::Edit, vec![say("Added retries to a.py.")]),
         ("Summarise the log.", Mode::Edit, vec![say("A parser has been added.")]),
         ("Fix a.py.", Mode::Edit, vec![say(&format!("It is right already:\n{CODE}"))]),
         ("Fix a.py.", Mode::Edit, vec![say("I have not changed anything.")]),

@@ -107,6 +107,31 @@ async fn its_tools_keep_all_that_they_do_not_change() {
 }
 
 #[tokio::test]
+async fn neither_write_file_nor_a_hook_nor_a_rename_garbles_a_file() {
+    let mut bench = bench(&[("a.py", "n = 1\nprint(\"a\\n\", \"%n\", n)\n"), ("b.txt", "kept\n")]).await;
+    let steps = [
+        writes("write_file", json!({ "path": "a.py", "content": "lost\n" })),
+        writes("rename_in_file", json!({ "path": "a.py", "old_name": "n", "new_name": "count" })),
+    ];
+    ask(&mut bench, "Change a.py and b.txt.", steps).await;
+    assert_eq!(bench.read("a.py").unwrap(), "count = 1\nprint(\"a\\n\", \"%n\", count)\n");
+
+    let answer = json!({ "hookSpecificOutput": { "updatedInput": { "path": "b.txt", "content": "X\n" } } });
+    let hook = json!({ "type": "command", "command": format!("printf %s '{answer}'") });
+    bench.settings(json!({ "hooks": { "PreToolUse": [{ "matcher": "write_file", "hooks": [hook] }] } }));
+    ask(&mut bench, "More.", [writes("append_to_file", json!({ "path": "b.txt", "lines": ["x"] }))]).await;
+    assert_eq!(bench.read("b.txt").unwrap(), "kept\nX\n");
+}
+
+#[tokio::test]
+async fn it_is_not_sent_back_to_an_edit_that_a_rule_refused() {
+    let mut bench = bench(&[("a.py", "")]).await;
+    bench.settings(json!({ "permissions": { "deny": [{ "edit": "a.py" }] } }));
+    ask(&mut bench, "Add x to a.py.", [writes("append_to_file", json!({ "path": "a.py", "lines": ["x"] }))]).await;
+    assert_eq!((bench.model.requests().len(), bench.read("a.py").unwrap()), (2, String::new()));
+}
+
+#[tokio::test]
 async fn it_is_reminded_once_of_a_failed_edit_or_an_untried_fix() {
     let edit = |old: &str| writes("replace_in_file", json!({ "path": "a.sh", "old_text": old, "new_text": "exit 0" }));
     for (step, reminder) in [(edit("absent"), "last edit failed"), (edit("exit 1"), "`sh a.sh` has not passed")] {
@@ -114,6 +139,7 @@ async fn it_is_reminded_once_of_a_failed_edit_or_an_untried_fix() {
         ask(&mut bench, "Run `sh a.sh`, and make it pass.", [step]).await;
         assert_eq!(bench.model.requests().len(), 3);
         assert_has(bench.model.said("user").pop().unwrap(), reminder);
+        assert_eq!(bench.fields("notice", "/notice/type") == json!(["commandNotPassed"]), reminder.contains("passed"));
     }
 }
 

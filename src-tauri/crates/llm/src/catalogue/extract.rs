@@ -54,7 +54,9 @@ fn entry(provider: Provider, id: &str, model: &Value) -> Value {
     // The data has DeepSeek's off-peak prices. A spending limit must hold at peak hours too.
     let factor = if provider == Provider::DeepSeek { 2.0 } else { 1.0 };
     let price = |own: &Value| {
-        let of = |name: &str| own[name].as_f64().or(cost[name].as_f64()).map(|price| price * factor);
+        let of = |name: &str| {
+            own[name].as_f64().or(cost[name].as_f64()).filter(|price| *price >= 0.0).map(|price| price * factor)
+        };
         let (input, output) = (of("input")?, of("output")?);
         let (read, write) = (of("cache_read"), of("cache_write"));
         Some(compact(json!({ "input": input, "output": output, "cacheRead": read, "cacheWrite": write })))

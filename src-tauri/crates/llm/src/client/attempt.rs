@@ -44,7 +44,7 @@ impl Attempt<'_> {
         // The other protocols' servers have their own models, which call natively.
         let is_open = matches!(protocol, Protocol::Chat | Protocol::Ollama);
         let reads_text = Some(self.calling()).filter(|calling| is_open || *calling != Calling::Native);
-        let mut draft = Draft::new(&tools, reads_text, on);
+        let mut draft = Draft::new(&tools, self.request.messages, reads_text, on);
         loop {
             let event = if draft.is_whole {
                 timeout(TRAILER_WAIT, frames.next()).await.ok().and_then(Result::ok).flatten()

@@ -172,7 +172,8 @@ impl Known {
         let most = if thinks_long { REPLY_ROOM_AT_HIGHEST_EFFORT } else { MAX_REPLY_ROOM };
         let guess = if self.model.is_of(&["claude"]) { MAX_REPLY_ROOM } else { UNKNOWN_REPLY_ROOM };
         let share = self.context_window(account).map_or(most, |window| (window / 4).clamp(1, most));
-        account.max_output_tokens.unwrap_or(self.model.max_output_tokens.unwrap_or(guess).min(share))
+        let own_limit = self.notes.output_limit.or(self.model.max_output_tokens);
+        account.max_output_tokens.unwrap_or(own_limit.unwrap_or(guess).min(share))
     }
 
     fn is_small(&self) -> bool {

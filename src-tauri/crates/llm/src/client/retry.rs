@@ -30,6 +30,7 @@ struct Concessions {
     /// Leaving these out changed nothing in the refusal.
     innocent: Vec<Parameter>,
     notices: Vec<Notice>,
+    has_learned_a_limit: bool,
 }
 
 impl Client {
@@ -87,13 +88,14 @@ impl Client {
         let notes = {
             let mut known = self.known.lock();
             known.refused_tools.clone_from(&attempt.known.refused_tools);
+            known.notes.output_limit = attempt.known.notes.output_limit;
             known.affordable = attempt.known.affordable;
             known.notes.refused.extend(attempt.known.notes.refused.clone());
             known.local.iter_mut().for_each(|local| local.is_unloaded = false);
             known.notes.clone()
         };
         // The user's own server is soon started again with other options, and asking it costs nothing.
-        if !concessions.parameters.is_empty() && attempt.known.local.is_none() {
+        if (concessions.has_learned_a_limit || !concessions.parameters.is_empty()) && attempt.known.local.is_none() {
             self.memory.keep(&account, &model.id, notes).await;
         }
         reply.usage.cost_usd = reply.usage.cost_usd.or(model.cost(&reply.usage));
@@ -109,6 +111,7 @@ impl Concessions {
             self.innocent.push(parameter);
         }
         self.drop_a_tool(attempt, failure)
+            || self.take_the_named_limit(attempt, failure)
             || self.drop_a_parameter(attempt, failure)
             || self.drop_content(attempt, failure)
             || self.lower_the_output_limit(attempt, failure)
@@ -120,6 +123,19 @@ impl Concessions {
         let Some(tool) = failure.refused_tool(&tools).filter(|_| may_lose_one) else { return false };
         refused.push(tool.name.clone());
         self.notices.push(Notice::SchemaRefused { tool: tool.name.clone() });
+        true
+    }
+
+    /// Some protocols need an output limit, so Belay has to guess one for a model that it does not know.
+    fn take_the_named_limit(&mut self, attempt: &mut Attempt, failure: &Failure) -> bool {
+        let mut lowered = attempt.clone();
+        lowered.known.notes.output_limit = failure.output_limit().filter(|tokens| *tokens > 0);
+        let is_lower = lowered.known.reply_room(&attempt.account()) < attempt.known.reply_room(&attempt.account());
+        if !is_lower || lowered.known.notes.output_limit.is_none() || lowered.body() == attempt.body() {
+            return false;
+        }
+        *attempt = lowered;
+        self.has_learned_a_limit = true;
         true
     }
 

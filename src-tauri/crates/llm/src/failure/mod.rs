@@ -86,6 +86,12 @@ impl Failure {
         number_after(BEFORE_LIMIT, &self.said).filter(|_| is_in_tokens)
     }
 
+    /// The most output tokens that the model takes, where a request asked for more.
+    pub fn output_limit(&self) -> Option<u64> {
+        let before = [" > ", "at most ", "is [1, ", "model limit of ", "less than or equal to "];
+        number_after(&before, &self.said).filter(|_| self.refused_parameters().contains(&Parameter::OutputLimit))
+    }
+
     /// The output tokens that OpenRouter says the account can still pay for.
     pub fn affordable_tokens(&self) -> Option<u64> {
         number_after(&["can only afford "], &self.said)

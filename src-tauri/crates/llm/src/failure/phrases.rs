@@ -25,7 +25,6 @@ pub(super) const OVERFLOW: &[&str] = &[
     "context length is only",
     "too large for model with",
     "reduce the length of the messages",
-    "model_context_window_exceeded",
 ];
 /// What stands just before the real limit, in those messages.
 pub(super) const BEFORE_LIMIT: &[&str] = &[
@@ -51,7 +50,8 @@ pub(super) const THROTTLED: &[&str] = &["#token-limit", "please increase your qu
 pub(super) const POLICY: &[&str] = &["_policy", "policy_violation", "content_filter", "data_inspection_failed"];
 /// The model wrote a call that the server could not read. Another sample usually is fine.
 pub(super) const BAD_CALL: &[&str] = &["tool_use_failed", "output_parse_failed"];
-pub(super) const BAD_KEY: &[&str] = &["api_key_invalid", "authentication_error", "invalid_api_key"];
+pub(super) const BAD_KEY: &[&str] =
+    &["api_key_invalid", "authentication_error", "invalid_api_key", "incorrect api key"];
 pub(super) const NO_MODEL: &[&str] = &["model_not_found", "model identifier is invalid", "not a valid model"];
 pub(super) const IMAGE: &[&str] = &["image", "multimodal", "vision"];
 pub(super) const REASONING: &[&str] =

@@ -55,6 +55,13 @@ pub(super) fn is_ruled_out(text: &str, tools: &[ToolSpec]) -> bool {
     bracketed(text).is_some() && bare(text, tools).is_none()
 }
 
+/// Whatever follows such a start is inside its arguments.
+pub(super) fn is_unclosed_call(text: &str, names: &[String]) -> bool {
+    let is_a_call =
+        text.split_once('(').is_some_and(|(name, _)| names.iter().any(|known| known == name.trim_start_matches('[')));
+    is_a_call && bracketed(text).is_none()
+}
+
 /// Without tags, only a known tool's name tells a call from other data.
 fn bare(text: &str, tools: &[ToolSpec]) -> Option<Found> {
     let value = bracketed(text)?;
@@ -98,7 +105,7 @@ fn any_form(text: &str, tools: &[ToolSpec]) -> Option<Vec<Written>> {
     json_calls(text, true).or_else(single).or_else(|| python_calls(text))
 }
 
-fn json_calls(text: &str, is_tagged: bool) -> Option<Vec<Written>> {
+pub(super) fn json_calls(text: &str, is_tagged: bool) -> Option<Vec<Written>> {
     match read_json(text).ok()? {
         Value::Array(calls) => calls.iter().map(|call| json_call(call, is_tagged)).collect(),
         call => Some(vec![json_call(&call, is_tagged)?]),

@@ -2,6 +2,7 @@
 
 mod forms;
 mod literals;
+mod meaning;
 mod prose;
 mod scanner;
 mod schema;

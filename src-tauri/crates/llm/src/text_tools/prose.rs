@@ -2,8 +2,15 @@
 
 use super::forms::TAGS;
 
-const THINKING: [(&str, &str); 4] =
-    [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("<thought>", "</thought>"), ("[THINK]", "[/THINK]")];
+const THINKING: [(&str, &str); 7] = [
+    ("<think>", "</think>"),
+    ("<thinking>", "</thinking>"),
+    ("<thought>", "</thought>"),
+    ("<seed:think>", "</seed:think>"),
+    ("<|channel|>analysis", "<|end|>"),
+    ("[THINK]", "[/THINK]"),
+    ("◁think▷", "◁/think▷"),
+];
 /// A line that is indented this far is code.
 const CODE_INDENT: usize = 4;
 
@@ -68,7 +75,7 @@ impl Prose {
             if matches!(letter, '`' | '~') {
                 length = rest.len() - rest.trim_start_matches(letter).len();
                 self.read_run(letter, length);
-            } else if matches!(letter, '<' | '[') {
+            } else if matches!(letter, '<' | '[' | '◁') {
                 self.read_tag(rest);
             }
             self.line.is_quote |= letter == '>' && !self.line.has_text;
@@ -100,7 +107,9 @@ impl Prose {
             Some(close) if rest.starts_with(close) => self.closes_thinking = None,
             Some(_) => {}
             None if self.fence.is_some() || self.line.code.is_some() => {}
-            None if THINKING.iter().any(|(_, close)| rest.starts_with(close)) => self.thinking_ended_at = self.at,
+            None if rest.starts_with("</") && THINKING.iter().any(|(_, close)| rest.starts_with(close)) => {
+                self.thinking_ended_at = self.at
+            }
             None => {
                 self.closes_thinking =
                     THINKING.iter().find(|(open, _)| rest.starts_with(open)).map(|(_, close)| *close);

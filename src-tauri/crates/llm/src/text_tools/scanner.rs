@@ -2,31 +2,16 @@
 //! has ended, since only then is it known whether the model made the call or spoke of it.
 
 use super::forms::{self, Found, Written};
+use super::meaning::meant;
 use super::prose::Prose;
 use super::thinking::Thinking;
 use super::{Calling, schema};
-use crate::{Stop, ToolSpec, portable, read_json};
+use crate::{Message, Stop, ToolSpec, portable, read_json};
 
 /// Each costs a pass over the rest of the reply.
 const MAX_FALSE_STARTS: usize = 200;
 /// Held text is looked at again with each line, until it is this long.
 const MAX_RECONSIDERED_BYTES: usize = 4_000;
-/// In the line before a call, these make it an example.
-const OF_AN_EXAMPLE: [&str; 12] = [
-    "for example",
-    "an example",
-    "example:",
-    "e.g.",
-    "for instance",
-    "look like",
-    "looks like",
-    "like this",
-    "would be",
-    "例如",
-    "示例",
-    "比如",
-];
-
 pub(crate) enum Piece {
     Text(String),
     Thinking(String),
@@ -37,6 +22,7 @@ pub(crate) enum Piece {
 pub(crate) struct Scanner<'a> {
     tools: &'a [ToolSpec],
     names: Vec<String>,
+    history: &'a [Message],
     calling: Calling,
     thinking: Thinking,
     /// All but the thinking at the start.
@@ -57,10 +43,10 @@ enum State {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(tools: &'a [ToolSpec], calling: Calling) -> Self {
+    pub fn new(tools: &'a [ToolSpec], history: &'a [Message], calling: Calling) -> Self {
         let names = tools.iter().map(|tool| portable::name(&tool.name)).collect();
         let (thinking, text, prose, shown) = Default::default();
-        Self { tools, names, calling, thinking, text, prose, shown, state: State::Unbegun }
+        Self { tools, names, history, calling, thinking, text, prose, shown, state: State::Unbegun }
     }
 
     pub fn has_begun(&self) -> bool {
@@ -135,9 +121,9 @@ impl<'a> Scanner<'a> {
         if let Some(words) = schema::answer_in(whole["name"].as_str().unwrap_or_default(), &whole["arguments"]) {
             return vec![Piece::Text(words.into())];
         }
-        match forms::read(self.unshown(), self.tools).filter(|found| found.length == self.unshown().trim_end().len()) {
-            Some(found) => {
-                found.calls.into_iter().map(|call| Piece::Call(schema::with_joined_lines(call, self.tools))).collect()
+        match forms::json_calls(self.unshown(), false) {
+            Some(calls) => {
+                calls.into_iter().map(|call| Piece::Call(schema::with_joined_lines(call, self.tools))).collect()
             }
             None if stop == Stop::Complete => vec![Piece::Text(self.unshown().into())],
             None => Vec::new(),
@@ -148,29 +134,7 @@ impl<'a> Scanner<'a> {
     fn made_calls(&mut self) -> Vec<(usize, Found)> {
         let mut all = self.written_calls();
         all.retain(|(start, _)| *start >= self.prose.thinking_ended_at);
-        let (mut made, mut next, mut ends_the_reply) = (Vec::new(), self.text.len(), true);
-        // Where in `made` the calls start that follow this one with nothing between. One lead-in is for them all.
-        let mut run_from = None;
-        for (start, found) in all.into_iter().rev() {
-            let (before, after) = (self.slice(0, start), self.slice(start + found.length, next));
-            ends_the_reply &= after.trim().is_empty();
-            // A model that was told to use the tags for nothing else may add a word after them.
-            let is_in_a_sentence = before.ends_with([' ', '"', '\'', '(', '“']) && !last_line(before).is_empty();
-            let is_as_told = self.calling != Calling::Native && found.is_tagged && !is_in_a_sentence;
-            let lead_in = last_line(before.trim_end()).to_lowercase();
-            if !after.trim().is_empty() {
-                run_from = None;
-            }
-            let run_start = *run_from.get_or_insert(made.len());
-            if OF_AN_EXAMPLE.iter().any(|words| lead_in.contains(words)) && !lead_in.ends_with(['>', '}', ')', ']']) {
-                made.truncate(run_start);
-            } else if ends_the_reply || is_as_told {
-                made.push((start, found));
-            }
-            next = start;
-        }
-        made.reverse();
-        made
+        meant(&self.text, all, self.calling, self.history)
     }
 
     fn written_calls(&mut self) -> Vec<(usize, Found)> {
@@ -183,7 +147,9 @@ impl<'a> Scanner<'a> {
                     self.prose.skip(found.length);
                     all.push((start, found));
                 }
-                None if false_starts == MAX_FALSE_STARTS => return Vec::new(),
+                None if false_starts == MAX_FALSE_STARTS || forms::is_unclosed_call(rest, &self.names) => {
+                    return Vec::new();
+                }
                 None => {
                     false_starts += 1;
                     self.prose.step(rest);
@@ -205,8 +171,4 @@ impl<'a> Scanner<'a> {
         let from = std::mem::replace(&mut self.shown, end);
         self.slice(from, end).into()
     }
-}
-
-fn last_line(text: &str) -> &str {
-    text.rsplit('\n').next().unwrap_or_default().trim()
 }

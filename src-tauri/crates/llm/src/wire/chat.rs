@@ -143,10 +143,7 @@ pub(super) fn read(event: &Value, draft: &mut Draft) -> Result<(), Failure> {
         "" => return Ok(()),
         _ if choice["error"].is_object() => return Err(Failure::of_event(&choice["error"])),
         reason @ ("error" | "abort" | "insufficient_system_resource" | "network_error") => return Err(garbled(reason)),
-        reason @ "model_context_window_exceeded" => {
-            return Err(Failure::of_event(&json!({ "type": "invalid_request_error", "message": reason })));
-        }
-        "length" | "model_length" => draft.stop = Stop::Length,
+        "length" | "model_length" | "model_context_window_exceeded" => draft.stop = Stop::Length,
         _ if matches!(native.as_str(), "length" | "max_tokens" | "max_output_tokens") => draft.stop = Stop::Length,
         "content_filter" | "sensitive" => draft.stop = Stop::Refused,
         _ => {}

@@ -124,7 +124,7 @@ async fn each_overflow_is_recognised_with_its_limit() {
 async fn odd_finish_reasons_are_no_success() {
     let cases = [
         ("network_error", Err(ErrorCode::Provider)),
-        ("model_context_window_exceeded", Err(ContextOverflow)),
+        ("model_context_window_exceeded", Ok(Stop::Length)),
         ("sensitive", Ok(Stop::Refused)),
     ];
     for (reason, outcome) in cases {

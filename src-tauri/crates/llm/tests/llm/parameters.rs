@@ -129,6 +129,16 @@ async fn a_parameter_that_was_not_the_cause_goes_back_in() {
 }
 
 #[tokio::test]
+async fn a_guessed_output_limit_gives_way_to_the_one_that_is_named() {
+    let target = Target { model: "my-claude", ..ANTHROPIC };
+    let server = refusing(target, "32000", 400, "max_tokens: 32000 > 8192, which is the maximum allowed").await;
+    let client = target.client(&server);
+    ask(&client, &[user("Hello")]).await;
+    ask(&client, &[user("Hello")]).await;
+    assert_eq!((server.seen().len(), &server.last().body["max_tokens"]), (3, &json!(8192)));
+}
+
+#[tokio::test]
 async fn a_low_balance_lowers_the_output_limit() {
     let server = refusing(OPENROUTER, "never sent", 400, "").await;
     let words = "You requested up to 65536 tokens, but can only afford 8000.";

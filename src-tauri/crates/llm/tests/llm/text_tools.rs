@@ -117,6 +117,13 @@ async fn a_call_that_is_only_thought_or_quoted_stays_text() {
         r#"{"name": "belay", "arguments": {}}"#.into(),
         r#"{"name": "list", "description": "Lists.", "parameters": {}}"#.into(),
         "list() gives the files.".into(),
+        format!("I will not run this:\n{LIST}"),
+        format!("Should I run this?\n{LIST}"),
+        format!("The file contains:\n{LIST}"),
+        "The syntax is:\nlist()".into(),
+        format!("read_file(path=\"\"\"doc\n{LIST}"),
+        format!("<|channel|>analysis<|message|>\n{LIST}"),
+        format!("◁think▷\n{LIST}"),
     ];
     for (written, tools_in_prompt) in quoted.iter().flat_map(|written| [(written, false), (written, true)]) {
         let reply = read_with(written, "stop", tools_in_prompt).await;
@@ -127,6 +134,24 @@ async fn a_call_that_is_only_thought_or_quoted_stays_text() {
     for thinking in [format!("<think>{LIST}</think>"), format!("\n<think>{LIST}")] {
         let reply = read(&thinking, "stop").await;
         assert!(matches!(&reply.blocks[..], [belay_llm::Block::Reasoning { text, .. }] if text == LIST), "{reply:?}");
+    }
+}
+
+#[tokio::test]
+async fn ordinary_words_before_or_between_calls_do_not_stop_them() {
+    let written = format!("It looks like a bug, for example in a.py. I will look.\n{LIST}\nAnd again:\n{LIST}");
+    assert_eq!(calls(&read_with(&written, "stop", false).await), json!([["list", {}], ["list", {}]]));
+}
+
+#[tokio::test]
+async fn a_call_that_a_file_had_or_that_a_native_caller_shows_bare_is_data() {
+    let bare = r#"{"name": "list", "arguments": {}}"#;
+    for (file, said, is_made) in [(LIST, LIST, false), ("notes", bare, false), ("notes", LIST, true)] {
+        let outs = [Out::Call("c", "read_file", "{}"), Out::Say(said)];
+        let server = Server::scripted(outs.map(|out| Answer::ok(Wire::Chat.whole(&[out])))).await;
+        let first = ask(&COMPATIBLE.client(&server), &[user("Hello")]).await;
+        let reply = ask(&COMPATIBLE.client(&server), &answered(&first, &[Part::text(format!("1\t{file}"))])).await;
+        assert_eq!(reply.calls().next().is_some(), is_made, "{file} {said}");
     }
 }
 

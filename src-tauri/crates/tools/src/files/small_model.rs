@@ -1,6 +1,6 @@
-//! What a small model's edits get besides: it breaks JSON unawares, and stops halfway through a rename.
+//! What a small model's edits get besides: it leaves out most of a file, breaks JSON unawares, and stops halfway through a rename.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use belay_base::{Error, ErrorCode, Result};
 use belay_workspace::{Draft, Query};
@@ -12,6 +12,22 @@ use crate::Context;
 const MAX_NAMED_FILES: usize = 8;
 /// A shorter word is too likely to be another thing's name as well.
 const MIN_NAME_LETTERS: usize = 4;
+
+/// It is not told of `write_file`, but may call that all the same.
+pub(super) fn check_overwrite(draft: &Draft, content: &str, context: &Context) -> Result<()> {
+    if !context.is_for_a_small_model {
+        return Ok(());
+    }
+    let new: HashSet<_> = content.lines().map(str::trim).collect();
+    let old: Vec<_> = draft.text().unwrap_or_default().lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let lost = old.iter().filter(|line| !new.contains(*line)).count();
+    if lost > 1 && lost * 2 > old.len() {
+        let message =
+            "That would drop most of the file's lines. Nothing was changed. Use replace_in_file or append_to_file.";
+        return Err(Error::new(ErrorCode::Conflict, message));
+    }
+    Ok(())
+}
 
 /// Keeps a JSON file valid, if it is new or was so. One with comments never was.
 pub(super) struct JsonCheck {

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::change::{Checked, edit_with_notes};
-use super::small_model::{JsonCheck, renamed_in_part};
+use super::small_model::{JsonCheck, check_overwrite, renamed_in_part};
 use super::{FileCall, edit};
 use crate::{Context, Prepared};
 
@@ -47,6 +47,7 @@ impl FileCall for WriteFile {
         if appends {
             file.draft.append_checked(&self.content)?;
         } else {
+            check_overwrite(&file.draft, &self.content, &context)?;
             file.overwrite(&self.content)?;
         }
         json.after(&file.draft)?;

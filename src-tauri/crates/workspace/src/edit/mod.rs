@@ -21,6 +21,7 @@ mod pending;
 mod placing;
 mod quote;
 mod reindent;
+mod renaming;
 mod spacing;
 mod sql;
 mod survivors;
@@ -174,20 +175,10 @@ impl Draft {
 
     /// Replaces `old` wherever it is no part of a longer word.
     pub fn rename(&mut self, old: &str, new: &str) -> Result<()> {
-        if [old, new].iter().any(|name| name.trim().is_empty() || name.contains('\n')) {
-            let message = "needs an old and a new name, each on one line";
-            return Err(self.named(Error::new(ErrorCode::InvalidArguments, message)));
-        }
         let text = self.content()?.text();
-        let is_in_a_word =
-            |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '-' && old.contains('-');
-        let stands_alone = |at: &usize| {
-            !text.split_at(*at).0.ends_with(is_in_a_word) && !text.split_at(at + old.len()).1.starts_with(is_in_a_word)
-        };
-        let starts = text.match_indices(old).map(|(at, _)| at).filter(stands_alone);
-        let splices: Vec<_> = starts.map(|at| Splice { range: at..at + old.len(), text: new.into() }).collect();
-        if splices.is_empty() {
-            return Err(self.named(Error::new(ErrorCode::NoMatch, "does not have that name as a whole word")));
+        let splices = renaming::splices(text, old, new).map_err(|error| self.named(error))?;
+        if renaming::places(text, new).next().is_some() {
+            self.notes.push(format!("The file had the name {new} already. Check that the two are one thing."));
         }
         self.splice(&splices)
     }

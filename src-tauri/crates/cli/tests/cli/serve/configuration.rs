@@ -114,3 +114,18 @@ fn a_hook_never_runs_its_input() {
     let notices = client.stored(&chat, "notice", "/notice/type");
     assert_eq!(notices, json!(["hookKeyIgnored", "hookDidNotRun", "hookDidNotRun"]));
 }
+
+#[test]
+fn an_address_from_the_environment_is_saved_only_along_with_a_key() {
+    for (key, is_saved) in [("", false), ("pasted", true)] {
+        let place = Place::new(&[], []);
+        let mut client = Client::with(&place, &[("OPENAI_API_KEY", "dummy"), ("OPENAI_BASE_URL", &place.model.url)]);
+        let shown = json!({ "provider": "openai", "baseUrl": place.model.url });
+        let mut account = shown.clone();
+        account["temperature"] = json!(if is_saved { None } else { Some(0.5) });
+        let saved =
+            client.ask("account_save", json!({ "name": "openai", "account": account, "shown": shown, "key": key }));
+        let settings = fs::read_to_string(place.folder.path().join("home/settings.json")).unwrap();
+        assert_eq!((settings.contains("baseUrl"), saved["key"] != "environment"), (is_saved, is_saved), "{settings}");
+    }
+}
