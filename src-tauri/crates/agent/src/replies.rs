@@ -4,6 +4,7 @@ use belay_base::{Error, ErrorCode, Notice, Result, text};
 use belay_llm::{Block, Client, Progress, Reply, Request, Stop};
 use tokio_util::sync::CancellationToken;
 
+use crate::claims::has_unmade_call;
 use crate::event::{Event, Finish};
 use crate::log::{Entry, Writer};
 use crate::loops::{Loops, STUCK_BYTES, Verdict};
@@ -20,6 +21,7 @@ pub(crate) enum ReplyEnd {
         stop: Stop,
         has_calls: bool,
         has_text: bool,
+        has_unmade_call: bool,
     },
     /// It was broken off, because it said one thing over and over.
     Stuck,
@@ -80,7 +82,13 @@ pub(crate) async fn stream_reply(
 impl ReplyEnd {
     pub fn of(reply: &Reply) -> Self {
         let has_calls = reply.calls().next().is_some();
-        Self::Whole { stop: reply.stop, has_calls, has_text: !text_of(reply).trim().is_empty() }
+        let text = text_of(reply);
+        Self::Whole {
+            stop: reply.stop,
+            has_calls,
+            has_text: !text.trim().is_empty(),
+            has_unmade_call: has_unmade_call(&text),
+        }
     }
 }
 
@@ -101,7 +109,12 @@ impl Headway {
             Verdict::Pause => return Ok(Some(Finish::Loop)),
             Verdict::Warn => log.append_all(vec![Entry::note(prompt::REPEATING), Notice::ModelRepeats.into()]).await?,
         }
-        let ReplyEnd::Whole { stop, has_calls, has_text } = end else { return Ok(None) };
+        let ReplyEnd::Whole { stop, has_calls, has_text, has_unmade_call } = end else { return Ok(None) };
+        if has_unmade_call {
+            log.append(Notice::CallNotMade).await?;
+            // Otherwise the model would take the other calls' results for this one's too.
+            log.append_all(Vec::from_iter(has_calls.then(|| Entry::note(prompt::CALL_NOT_MADE)))).await?;
+        }
         self.stalls = if has_calls || (has_text && stop == Stop::Complete) { 0 } else { self.stalls + 1 };
         let (entry, finish) = match stop {
             Stop::Length if self.stalls > MAX_CUT_REPLIES => {

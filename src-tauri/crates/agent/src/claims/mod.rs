@@ -7,6 +7,7 @@ use belay_llm::Message;
 use belay_shell::Access;
 use belay_tools::Display;
 
+pub(crate) use self::wording::has_unmade_call;
 use self::wording::{Asked, Said, command_to_pass, only_looks};
 use crate::event::CallState;
 use crate::log::{CallResult, Entry, History, Writer};

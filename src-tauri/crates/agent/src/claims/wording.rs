@@ -96,7 +96,7 @@ impl Said {
         let shows_code = prose.lines().count() < reply.lines().count();
         Self {
             claims: claims.collect(),
-            presents_a_change: shows_code && PRESENTING.is_match(reply) || UNMADE_CALL.is_match(&prose),
+            presents_a_change: shows_code && PRESENTING.is_match(reply) || has_unmade_call(reply),
             shows_code: shows_code && !NO_NEED.is_match(&prose),
         }
     }
@@ -106,6 +106,11 @@ impl Said {
 pub(super) fn command_to_pass(request: &str) -> Option<&str> {
     let found = COMMAND_TO_PASS.captures(head(request, READ_BYTES))?;
     Some(found.get(1).or(found.get(2))?.as_str())
+}
+
+/// The tags of a call are left in the text, and in no code block.
+pub(crate) fn has_unmade_call(reply: &str) -> bool {
+    reply.contains("<tool_call>") && UNMADE_CALL.is_match(&without_code(reply))
 }
 
 pub(super) fn only_looks(command: &str) -> bool {

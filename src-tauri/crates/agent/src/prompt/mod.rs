@@ -9,8 +9,8 @@ mod took_back;
 
 pub(crate) use instructions::Instructions;
 pub(crate) use notes::{
-    CLAIMED, CUT_OFF, CUT_OFF_SIMPLE, EDIT_FAILED, EMPTY, GO_ON, INIT, REPEATING, TASK, attached, from_belay,
-    job_ended, list, mode_change, stale_files, unchecked,
+    CALL_NOT_MADE, CLAIMED, CUT_OFF, CUT_OFF_SIMPLE, EDIT_FAILED, EMPTY, GO_ON, INIT, REPEATING, TASK, attached,
+    from_belay, job_ended, list, mode_change, stale_files, unchecked,
 };
 pub(crate) use simple_tools::as_own_call;
 pub use skills::Skill;

@@ -5,6 +5,7 @@ use belay_shell::{Ending, JobInfo};
 
 use crate::policy::Mode;
 
+pub(crate) const CALL_NOT_MADE: &str = include_str!("call_not_made.md");
 pub(crate) const CLAIMED: &str = include_str!("claimed.md");
 pub(crate) const CUT_OFF: &str = include_str!("cut_off.md");
 pub(crate) const CUT_OFF_SIMPLE: &str = include_str!("cut_off_simple.md");

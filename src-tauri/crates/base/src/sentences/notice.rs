@@ -20,6 +20,7 @@ sentences! {
             Refresh the catalogue in Settings, or rely on the step limit.",
         ChangeOnlyClaimed = "The reply shows or claims a change that no call made. The model was asked to make it.",
         CommandNotPassed { command: String } = "`{command}` has not passed since the last edit. Run it to check.",
+        CallNotMade = "A call in this reply was not made, since it read as an example, a quote or an offer.",
         NothingChanged = "Nothing was changed: no call in this turn edited a file.",
 
         // Messages.

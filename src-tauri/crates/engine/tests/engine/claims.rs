@@ -27,7 +27,6 @@ async fn it_gets_one_nudge_and_the_user_is_told_that_nothing_changed() {
         ("x is wrong.", say(&format!("Here is the updated file:\n{CODE}"))),
         ("x is wrong.", say("```json\n{\"name\": \"write_file\", \"arguments\": {}}\n```")),
         ("Why does a.py fail? Fix it.", say("I fixed a.py.")),
-        ("x is wrong.", say("<tool_call>{\"name\": \"list_files\"}</tool_call>\nThere.")),
         ("把 x 改成 2", say("已修改 a.py。")),
         ("Fix a.py.", call("attempt_completion", json!({ "result": "Fixed the value." }))),
     ];
@@ -46,6 +45,16 @@ async fn it_gets_one_nudge_and_the_user_is_told_that_nothing_changed() {
 async fn a_command_that_only_looks_is_no_change() {
     let (_, notices) = notices("Fix a.py.", Mode::Full, vec![command("cat a.py"), say("I've updated it.")]).await;
     assert_eq!(notices, json!(["changeOnlyClaimed", "nothingChanged"]));
+}
+
+#[tokio::test]
+async fn a_written_call_that_is_not_made_is_told() {
+    let list = r#"<tool_call>{"name": "list_files"}</tool_call>"#;
+    let (_, told) = notices("x is wrong.", Mode::Edit, vec![say(&format!("{list}\nThere."))]).await;
+    assert_eq!(told, json!(["callNotMade", "changeOnlyClaimed", "nothingChanged"]));
+    let (bench, told) = notices("Look.", Mode::Edit, vec![say(&format!("An example:\n{list}\nNow:\n{list}"))]).await;
+    assert_eq!((told, bench.codes()), (json!(["callNotMade"]), json!([null])));
+    assert_has(bench.model.said("user").concat(), "did not run");
 }
 
 #[tokio::test]

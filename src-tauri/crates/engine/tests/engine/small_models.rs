@@ -116,6 +116,11 @@ async fn neither_write_file_nor_a_hook_nor_a_rename_garbles_a_file() {
     ask(&mut bench, "Change a.py and b.txt.", steps).await;
     assert_eq!(bench.read("a.py").unwrap(), "count = 1\nprint(\"a\\n\", \"%n\", count)\n");
 
+    bench.write("c.ts", "user$.on(user => $user(user));\n");
+    let rename = writes("rename_in_file", json!({ "path": "c.ts", "old_name": "user", "new_name": "one" }));
+    ask(&mut bench, "Now c.ts.", [rename]).await;
+    assert_eq!(bench.read("c.ts").unwrap(), "user$.on(one => $user(one));\n");
+
     let answer = json!({ "hookSpecificOutput": { "updatedInput": { "path": "b.txt", "content": "X\n" } } });
     let hook = json!({ "type": "command", "command": format!("printf %s '{answer}'") });
     bench.settings(json!({ "hooks": { "PreToolUse": [{ "matcher": "write_file", "hooks": [hook] }] } }));

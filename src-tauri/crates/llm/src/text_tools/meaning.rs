@@ -12,14 +12,20 @@ use crate::{Message, Part};
 
 const LEAD_IN_BYTES: usize = 300;
 
-/// The end of the words before a call that is an example, a quotation or an offer.
-static LEAD_IN: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?i)((for example|for instance|an example|e\.g\.|beispiel|exemple|ejemplo|例如|示例|比如)[^.。\n]*[.。]?",
-        r"|(example|looks? like|like this|would be|contains|says|reads|(syntax|line|format) is|yourself) ?:",
-        r"|example:\s+[^\n]*|(not|n't|never) (run|call|do|send|execute)[^.\n]*:|(should|shall|may) I [^.\n]*\?|<!--)\z",
-    ))
+/// The last sentence before a call that is only offered, declined or quoted.
+static HOLDS_BACK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)([?？]|<!--|((not|n't|never) (run|call|do|send|execute)|confirm before|if you|would|yourself).*:| (is|contains|says|reads) ?:)\z",
+    )
 });
+/// One before an example, unless it also announces what the model does next.
+static OF_AN_EXAMPLE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)example|for instance|e\.g\.|beispiel|exemple|ejemplo|例如|示例|比如|(looks? like|like this) ?:\z")
+});
+static ANNOUNCES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)\A(now|first|next|then)\b|\bI(['’]ll| will|['’]m going)|let me|let['’]s|我来|我将|让我")
+});
+static SENTENCE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"[.!] +[A-Z]|\n|。."));
 
 /// Of the `written` calls in `reply`, each with its offset.
 pub(super) fn meant(
@@ -43,7 +49,7 @@ pub(super) fn meant(
         let may_be_followed =
             found.is_tagged && !is_in_a_sentence(before) && (calling != Calling::Native || !made.is_empty());
         let is_data = calls_natively && !found.is_tagged || repeats(slice(start, end), history);
-        if LEAD_IN.is_match(tail(before.trim_end(), LEAD_IN_BYTES)) {
+        if only_speaks_of_it(before) {
             made.truncate(run_from);
         } else if !is_data && (ends_the_reply || may_be_followed) {
             made.push((start, found));
@@ -51,6 +57,18 @@ pub(super) fn meant(
     }
     made.reverse();
     made
+}
+
+fn only_speaks_of_it(before: &str) -> bool {
+    let words = tail(before.trim_end(), LEAD_IN_BYTES);
+    // Each such end takes in the first letter of the next sentence.
+    let start = SENTENCE_END.find_iter(words).last().map_or(0, |end| words.floor_char_boundary(end.end() - 1));
+    let sentence = words.split_at(start).1.trim_start();
+    // What stands directly before may be another call.
+    if sentence.ends_with(['>', '}', ']', ')']) {
+        return false;
+    }
+    HOLDS_BACK.is_match(sentence) || OF_AN_EXAMPLE.is_match(sentence) && !ANNOUNCES.is_match(sentence)
 }
 
 fn is_in_a_sentence(before: &str) -> bool {

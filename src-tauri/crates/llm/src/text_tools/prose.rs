@@ -31,6 +31,8 @@ struct Line {
     indent: usize,
     has_text: bool,
     is_quote: bool,
+    /// The last letter was a space between words.
+    is_between_words: bool,
     /// The number of backticks that opened a code span.
     code: Option<usize>,
 }
@@ -64,6 +66,7 @@ impl Prose {
         if letter == '\n' {
             self.line = Line::default();
         } else if letter.is_whitespace() {
+            self.line.is_between_words = self.line.has_text;
             self.line.indent += if self.line.has_text {
                 0
             } else if letter == '\t' {
@@ -79,7 +82,7 @@ impl Prose {
                 self.read_tag(rest);
             }
             self.line.is_quote |= letter == '>' && !self.line.has_text;
-            self.line.has_text = true;
+            (self.line.has_text, self.line.is_between_words) = (true, false);
         }
         self.at += length;
     }
@@ -110,6 +113,8 @@ impl Prose {
             None if rest.starts_with("</") && THINKING.iter().any(|(_, close)| rest.starts_with(close)) => {
                 self.thinking_ended_at = self.at
             }
+            // In mid-sentence the tag is spoken of. If it was meant, its end still voids all before it.
+            None if self.line.is_between_words => {}
             None => {
                 self.closes_thinking =
                     THINKING.iter().find(|(open, _)| rest.starts_with(open)).map(|(_, close)| *close);
@@ -118,7 +123,7 @@ impl Prose {
     }
 
     fn call_at(&self, rest: &str, tools: &[String]) -> Sight {
-        let Line { indent, has_text, is_quote, code } = self.line;
+        let Line { indent, has_text, is_quote, code, .. } = self.line;
         let is_quoted = self.fence.is_some() || code.is_some() || is_quote || indent >= CODE_INDENT;
         if is_quoted || self.closes_thinking.is_some() || tools.is_empty() || rest.starts_with(char::is_whitespace) {
             return Sight::No;

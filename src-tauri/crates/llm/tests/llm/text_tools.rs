@@ -119,6 +119,8 @@ async fn a_call_that_is_only_thought_or_quoted_stays_text() {
         "list() gives the files.".into(),
         format!("I will not run this:\n{LIST}"),
         format!("Should I run this?\n{LIST}"),
+        format!("Do you want me to run this?\n{LIST}"),
+        format!("If you approve, I will send:\n{LIST}"),
         format!("The file contains:\n{LIST}"),
         "The syntax is:\nlist()".into(),
         format!("read_file(path=\"\"\"doc\n{LIST}"),
@@ -139,6 +141,15 @@ async fn a_call_that_is_only_thought_or_quoted_stays_text() {
 
 #[tokio::test]
 async fn ordinary_words_before_or_between_calls_do_not_stop_them() {
+    let leads = [
+        "Let me see what it looks like:",
+        "I'll add an example:",
+        "I'll strip the <think> tag.",
+        "It looks like a bug.",
+    ];
+    for lead in leads {
+        assert_eq!(calls(&read_with(&format!("{lead}\n{LIST}"), "stop", false).await), json!([["list", {}]]), "{lead}");
+    }
     let written = format!("It looks like a bug, for example in a.py. I will look.\n{LIST}\nAnd again:\n{LIST}");
     assert_eq!(calls(&read_with(&written, "stop", false).await), json!([["list", {}], ["list", {}]]));
 }

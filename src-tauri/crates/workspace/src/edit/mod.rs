@@ -176,8 +176,8 @@ impl Draft {
     /// Replaces `old` wherever it is no part of a longer word.
     pub fn rename(&mut self, old: &str, new: &str) -> Result<()> {
         let text = self.content()?.text();
-        let splices = renaming::splices(text, old, new).map_err(|error| self.named(error))?;
-        if renaming::places(text, new).next().is_some() {
+        let splices = renaming::splices(&self.place.path, text, old, new).map_err(|error| self.named(error))?;
+        if renaming::places(&self.place.path, text, new).next().is_some() {
             self.notes.push(format!("The file had the name {new} already. Check that the two are one thing."));
         }
         self.splice(&splices)
