@@ -49,7 +49,10 @@ impl Chat {
 
     /// Opens a turn with the oldest message that waits, parked or not, if there is one. The others follow it.
     pub async fn send_queued(&self) -> Result<()> {
-        self.send_parked(None).await
+        let was_idle = self.with_chats(|chats, chat_id| Ok(chats.store.lock_idle(chat_id).is_ok())).await?;
+        let sent = self.send_parked(None).await;
+        // A turn that has only just ended may find the messages first, and send them itself.
+        if was_idle { unless_busy(sent) } else { sent }
     }
 
     /// Sends one message that is parked, and leaves the others so. During a turn it is as if it were just enqueued.

@@ -4,63 +4,13 @@ mod wording;
 
 use belay_base::{Notice, Result};
 use belay_llm::Message;
-use belay_shell::Access;
-use belay_tools::Display;
 
 pub(crate) use self::wording::has_unmade_call;
-use self::wording::{Asked, Said, command_to_pass, only_looks};
-use crate::event::CallState;
-use crate::log::{CallResult, Entry, History, Writer};
+use self::wording::{Asked, Said, command_to_pass};
+use crate::log::{Entry, History, Writer};
 use crate::policy::Mode;
 use crate::prompt::{self, Variant};
 use crate::stream::text_of;
-
-const EDITING_TOOLS: [&str; 3] = ["write_file", "replace_in_file", "apply_patch"];
-
-/// What the calls of the last turn have done.
-#[derive(Default)]
-pub(crate) struct Deeds {
-    /// A file changed, or a call did something that the journal can't see.
-    has_changed: bool,
-    /// A command succeeded. It may have changed ignored files.
-    has_run: bool,
-    was_denied: bool,
-    last_edit_failed: bool,
-    /// No command has succeeded since the last edit.
-    is_unchecked: bool,
-    /// The words of `attempt_completion`.
-    completion: String,
-    /// An earlier turn changed something, which a reply may speak of.
-    has_changed_before: bool,
-}
-
-impl Deeds {
-    pub fn begin_turn(&mut self) {
-        *self = Self { has_changed_before: self.has_changed_before || self.has_changed, ..Self::default() };
-    }
-
-    pub fn note(&mut self, call: &CallResult) {
-        self.was_denied |=
-            call.state == CallState::Cancelled || call.error.as_ref().is_some_and(|error| error.refusal.is_some());
-        self.has_changed |= call.changed_files > 0;
-        if EDITING_TOOLS.contains(&call.result.name.as_str()) {
-            self.last_edit_failed = call.result.is_error;
-        }
-        match &call.display {
-            Some(Display::Edited { diffs, .. }) if !diffs.is_empty() => {
-                (self.has_changed, self.is_unchecked) = (true, true)
-            }
-            Some(Display::Command(run)) if !only_looks(&run.command) => {
-                self.has_changed |= run.job_id.is_some() || run.access > Access::Default;
-                self.has_run |= !call.result.is_error;
-                self.is_unchecked &= call.result.is_error;
-            }
-            Some(Display::Task { .. } | Display::Outside { .. } | Display::Page { .. }) => self.has_changed = true,
-            Some(Display::Completed { result, .. }) => self.completion.clone_from(result),
-            _ => {}
-        }
-    }
-}
 
 /// A turn's nudges, one of each kind.
 #[derive(Default)]

@@ -36,7 +36,6 @@ patterns! {
     NO_NEED = r"already|no changes?|nothing|(not|n['’]t) (changed?|edit|modif|find)|[?？]\s*\z|无需|没有修改";
     COMMAND_TO_PASS = r"(?:^|[.,] |and |then )run `([^`\n]+)`|`([^`\n]+ [^`\n]+)` (?:fails|pass)";
     UNMADE_CALL = r"^<tool_call>\s*[{<]";
-    ONLY_LOOKING = r"\A(cat|ls|grep|rg|head|tail|pwd|wc|git (status|diff|log|show))( [^>|;&$`\n]*)?\z";
     SENTENCE_END = r"[.!] |[\n。]";
 }
 
@@ -111,10 +110,6 @@ pub(super) fn command_to_pass(request: &str) -> Option<&str> {
 /// The tags of a call are left in the text, and in no code block.
 pub(crate) fn has_unmade_call(reply: &str) -> bool {
     reply.contains("<tool_call>") && UNMADE_CALL.is_match(&without_code(reply))
-}
-
-pub(super) fn only_looks(command: &str) -> bool {
-    ONLY_LOOKING.is_match(command.trim())
 }
 
 fn without_code(text: &str) -> String {

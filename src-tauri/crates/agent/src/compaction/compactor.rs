@@ -81,7 +81,7 @@ impl Compactor<'_> {
         let asked = self.cancel.run_until_cancelled(request.ask(self.model, self.retries)).await;
         let (summary, cost_usd) = match asked.ok_or_else(Error::cancelled)? {
             Err(error) if self.is_for_the_user || is_outage(&error) => return Err(error),
-            Ok((None, _)) if self.is_for_the_user => {
+            Ok((summary, _)) if self.is_for_the_user && !is_worth_having(summary.as_deref(), &log.history) => {
                 let message = "The model gave no summary, so the chat is as it was. Try again, or switch the model.";
                 return Err(Error::new(ErrorCode::Provider, message));
             }
@@ -129,6 +129,12 @@ impl Compactor<'_> {
         }
         from
     }
+}
+
+/// Where the answer is too short, the list of calls stands in for it. Without calls, nothing would be left.
+fn is_worth_having(summary: Option<&str>, history: &History) -> bool {
+    let has_calls = history.messages.iter().any(|message| matches!(message, Message::Tool(_)));
+    summary.is_some_and(|text| text.len() >= MIN_SUMMARY_BYTES || has_calls)
 }
 
 /// The request that room is made for would fail alike, so history is not given up for it.

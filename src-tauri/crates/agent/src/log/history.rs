@@ -8,9 +8,9 @@ use belay_llm::{Block, Call, Message, Part};
 use belay_shell::Access;
 use belay_tools::{Display, Ledger, Todo};
 
+use super::deeds::Deeds;
 use super::entry::{Compaction, Entry, SetAside, Setup};
 use super::store::Row;
-use crate::claims::Deeds;
 use crate::event::{EntryId, Finish};
 use crate::policy::Mode;
 use crate::prompt::attached;

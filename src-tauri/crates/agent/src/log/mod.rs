@@ -1,6 +1,7 @@
 //! The chat log: an append-only tree of entries, of which the newest is the chat's head.
 
 mod cut_short;
+mod deeds;
 mod entry;
 mod history;
 mod queue;
