@@ -55,7 +55,8 @@ impl Briefing<'_> {
         self.log.append(Entry::Setup(setup.await?)).await
     }
 
-    /// The instructions of newly touched folders and those that a summary took away, a change of `mode`, jobs that ended and files that changed.
+    /// The instructions of newly touched folders and those that a summary took away, a change of `mode`,
+    /// jobs that ended and files that changed.
     pub async fn tell_news(&mut self, mode: Mode) -> Result<()> {
         let mut news = Vec::new();
         if let Some(text) = prompt::mode_change(self.log.history.mode, mode) {

@@ -5,12 +5,12 @@ use std::time::Duration;
 use belay_base::{Error, ErrorCode, Result};
 use belay_llm::{
     Account, Client, Memory, ModelInfo, Provider, ProviderInfo, key_in_environment, providers, url_in_environment,
+    variable,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
 
-use crate::launch::variable;
 use crate::settings::{Edit, Settings};
 use crate::{Engine, KeySource, Options};
 

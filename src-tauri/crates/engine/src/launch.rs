@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use belay_llm::variable;
+
 /// Settings for this run alone. They are never saved.
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -39,8 +41,4 @@ impl Options {
         }
         self.provider = Some(provider);
     }
-}
-
-pub(crate) fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }

@@ -31,4 +31,6 @@ pub use listing::{list_models, model_to_test};
 pub use local::find_local_servers;
 pub use memory::Memory;
 pub use message::{Block, Call, Dropped, Message, Origin, Part, Reply, Stop, ToolResult, ToolSpec, Usage};
-pub use provider::{Provider, ProviderInfo, key_in_environment, providers, secret_variables, url_in_environment};
+pub use provider::{
+    Provider, ProviderInfo, key_in_environment, providers, secret_variables, url_in_environment, variable,
+};

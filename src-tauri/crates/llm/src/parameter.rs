@@ -1,5 +1,8 @@
 //! The parts of a request that it can do without, and the words in which servers refuse them.
 
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
 use belay_base::Notice;
 
 use crate::Account;
@@ -84,6 +87,10 @@ impl Parameter {
             Self::ReplySchema => "response_format".into(),
             Self::UserAfterTool => "user after tool".into(),
         }
+    }
+
+    pub fn is_in(self, refused: &BTreeMap<String, SystemTime>, account: &Account) -> bool {
+        refused.contains_key(&self.label(account))
     }
 
     /// None where the user loses nothing.

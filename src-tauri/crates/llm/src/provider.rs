@@ -162,7 +162,8 @@ pub fn url_in_environment(provider: Provider) -> Option<String> {
     variable(provider.facts().url_variable?)
 }
 
-pub(crate) fn variable(name: &str) -> Option<String> {
+/// None where it is unset or blank.
+pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 

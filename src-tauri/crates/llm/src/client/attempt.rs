@@ -97,7 +97,7 @@ impl Attempt<'_> {
     /// Without those that the model does not take.
     fn account_as_taken(&self) -> Account {
         let wanted = self.account();
-        let is_refused = |parameter: Parameter| self.known.notes.refused.contains_key(&parameter.label(&wanted));
+        let is_refused = |parameter: Parameter| parameter.is_in(&self.known.notes.refused, &wanted);
         let mut account = wanted.clone();
         account.temperature.take_if(|_| is_refused(Parameter::Temperature));
         account.max_output_tokens.take_if(|_| is_refused(Parameter::OutputLimit));
@@ -114,7 +114,7 @@ impl Attempt<'_> {
 
     fn calling(&self) -> Calling {
         let account = &self.client.server.account;
-        let is_refused = |parameter: Parameter| self.known.notes.refused.contains_key(&parameter.label(account));
+        let is_refused = |parameter: Parameter| parameter.is_in(&self.known.notes.refused, account);
         let lacks_calls = account.tools_in_prompt
             || is_refused(Parameter::NativeTools)
             || self.known.local.is_some_and(|local| local.has_native_calls == Some(false));

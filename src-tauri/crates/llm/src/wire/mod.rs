@@ -56,7 +56,7 @@ pub(crate) struct Prompt<'a> {
 
 impl Prompt<'_> {
     fn may_send(&self, parameter: Parameter) -> bool {
-        !self.refused.contains_key(&parameter.label(self.account))
+        !parameter.is_in(self.refused, self.account)
     }
 }
 

@@ -1,4 +1,5 @@
-//! What a small model's edits get besides: it leaves out most of a file, breaks JSON unawares, and stops halfway through a rename.
+//! What a small model's edits get besides: it leaves out most of a file, breaks JSON unawares, and stops
+//! halfway through a rename.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -58,13 +59,16 @@ fn mistake(draft: &Draft) -> Option<serde_json::Error> {
 
 /// If the edit swaps one name for another, a note of the files that still have the old one.
 pub(super) fn renamed_in_part(old: &str, new: &str, path: &str, draft: &Draft, context: &Context) -> Option<String> {
+    if !context.is_for_a_small_model {
+        return None;
+    }
     let (before, after) = (words(old), words(new));
     let gone: Vec<_> = before.difference(&after).collect();
     let [name] = gone.as_slice() else { return None };
     let is_compound = name.contains(['_', '-']) || name.chars().skip(1).any(char::is_uppercase);
     let is_a_name =
         name.len() >= MIN_NAME_LETTERS && name.starts_with(char::is_alphabetic) && (is_compound || old == **name);
-    if !context.is_for_a_small_model || !is_a_name || after.difference(&before).count() != 1 {
+    if !is_a_name || after.difference(&before).count() != 1 {
         return None;
     }
     let place = &context.files.readable(".").ok()?;
