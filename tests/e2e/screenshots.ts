@@ -259,7 +259,7 @@ test("trust, servers, plugins, the web and the figures, in every look", async ()
   await photograph("stats");
   await window.press("Close", DIALOG);
   await window.press("Settings", SIDEBAR);
-  for (const tab of ["MCP servers", "Extensions", "Web"]) {
+  for (const tab of ["MCP servers", "Extensions", "What was found", "Web"]) {
     await window.press(tab, DIALOG);
     await photograph(`settings-${tab.split(" ")[0].toLowerCase()}`);
   }

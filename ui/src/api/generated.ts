@@ -115,6 +115,11 @@ export const api = {
   localServers: () => call<Array<Provider>>("local_servers"),
   trustGet: () => call<Trust | null>("trust_get"),
   trustSet: (args: { fingerprint?: string | null }) => call<null>("trust_set", args),
+  /** Each file that configures agents, and what Belay makes of it. */
+  foundList: () => call<Array<Found>>("found_list"),
+  /** What other agents have in the user's home folder, and the settings lack. */
+  takeOverList: () => call<Array<TakeOver>>("take_over_list"),
+  takeOverApply: (args: { ids: Array<string> }) => call<null>("take_over_apply", args),
   skillList: () => call<Array<SkillInfo>>("skill_list"),
   slashCommandList: () => call<Array<SlashCommand>>("slash_command_list"),
   pluginList: () => call<Array<Plugin>>("plugin_list"),
@@ -711,6 +716,30 @@ current: boolean, };
  */
 export type Finish = "done" | "stopped" | "stepLimit" | "costLimit" | "loop" | "failed" | "interrupted";
 
+export type Found = { 
+/**
+ * Relative in the workspace, and absolute elsewhere.
+ */
+path: string, kind: FoundKind, state: FoundState, 
+/**
+ * Of the command, skill or agent that it gives.
+ */
+name: string | null, 
+/**
+ * What of it is left out or held in another way, and why.
+ */
+notes: Array<FoundNote>, };
+
+export type FoundKind = "settings" | "rules" | "hooks" | "servers" | "plugin" | "instructions" | "agent" | "skill" | "command";
+
+export type FoundNote = { text: string, 
+/**
+ * `text` as a type.
+ */
+notice: Notice, };
+
+export type FoundState = "inUse" | "onDemand" | "waitsForTrust" | "notUsed" | "notUnderstood";
+
 /**
  * What the text of a command line gives cause to fear.
  */
@@ -849,7 +878,7 @@ export type Moved = { from: string, to: string, };
 /**
  * Something that Belay did or saw. A `cause` is an error's own message, and stays in English.
  */
-export type Notice = { "type": "fallbackTookOver", old: string, new: string, } | { "type": "modelRepeats" } | { "type": "replyEmpty" } | { "type": "replyFiltered" } | { "type": "imageRefused" } | { "type": "reasoningRefused" } | { "type": "schemaRefused", tool: string, } | { "type": "parameterRefused", model: string, parameter: string, } | { "type": "nativeToolsRefused", model: string, } | { "type": "balanceLimitsReplies", tokens: number, } | { "type": "spendingNotCounted", model: string, } | { "type": "changeOnlyClaimed" } | { "type": "commandNotPassed", command: string, } | { "type": "callNotMade" } | { "type": "nothingChanged" } | { "type": "messageNotExpanded", cause: string, } | { "type": "queueWaits", cause: string, } | { "type": "recordDamaged", cause: string, } | { "type": "waitingForJob" } | { "type": "jobEndedWithRun", id: string, command: string, } | { "type": "commitsUndone", branch: string, commit: string, } | { "type": "reverted", paths: string, } | { "type": "undone", paths: string, } | { "type": "redone", paths: string, } | { "type": "filesStayed", paths: string, } | { "type": "branchOpened" } | { "type": "oldBudgetHolds" } | { "type": "hookSays", text: string, } | { "type": "hookFailed", event: string, command: string, status: number, output: string, } | { "type": "hookTimedOut", event: string, command: string, seconds: number, } | { "type": "hookStopped", event: string, command: string, } | { "type": "hookPrintedBadJson", event: string, command: string, cause: string, } | { "type": "hookDidNotRun", event: string, command: string, cause: string, } | { "type": "hookKeyIgnored", event: string, command: string, key: string, } | { "type": "hookMatchesNothing", event: string, matcher: string, } | { "type": "hookStillChecking" } | { "type": "hookKeptMessage", reason: string, message: string, } | { "type": "startHookObjects", reason: string, } | { "type": "stopHookSendsBack", reason: string, } | { "type": "stopHookOverruled", times: number, reason: string, } | { "type": "folderNotTrusted", part: string, } | { "type": "folderChanged", part: string, } | { "type": "fileLeftOut", path: string, cause: string, } | { "type": "folderTooFull", path: string, limit: number, } | { "type": "pluginNotFound", path: string, } | { "type": "pluginPartLeftOut", cause: string, } | { "type": "pluginHooksLeftOut", event: string, path: string, cause: string, } | { "type": "toolNameTaken", tool: string, } | { "type": "discoveryFailed", command: string, cause: string, } | { "type": "discoveredNameUnfit", tool: string, } | { "type": "browserNotFound", name: string, } | { "type": "mcpSchemaUnfit", tool: string, server: string, } | { "type": "mcpUnavailable", server: string, cause: string, } | { "type": "mcpSigningIn", server: string, } | { "type": "mcpNeedsSignIn", server: string, } | { "type": "mcpSignInFailed", server: string, cause: string, };
+export type Notice = { "type": "fallbackTookOver", old: string, new: string, } | { "type": "modelRepeats" } | { "type": "replyEmpty" } | { "type": "replyFiltered" } | { "type": "imageRefused" } | { "type": "reasoningRefused" } | { "type": "schemaRefused", tool: string, } | { "type": "parameterRefused", model: string, parameter: string, } | { "type": "nativeToolsRefused", model: string, } | { "type": "balanceLimitsReplies", tokens: number, } | { "type": "spendingNotCounted", model: string, } | { "type": "changeOnlyClaimed" } | { "type": "commandNotPassed", command: string, } | { "type": "callNotMade" } | { "type": "nothingChanged" } | { "type": "messageNotExpanded", cause: string, } | { "type": "queueWaits", cause: string, } | { "type": "recordDamaged", cause: string, } | { "type": "waitingForJob" } | { "type": "jobEndedWithRun", id: string, command: string, } | { "type": "commitsUndone", branch: string, commit: string, } | { "type": "reverted", paths: string, } | { "type": "undone", paths: string, } | { "type": "redone", paths: string, } | { "type": "filesStayed", paths: string, } | { "type": "branchOpened" } | { "type": "oldBudgetHolds" } | { "type": "hookSays", text: string, } | { "type": "hookFailed", event: string, command: string, status: number, output: string, } | { "type": "hookTimedOut", event: string, command: string, seconds: number, } | { "type": "hookStopped", event: string, command: string, } | { "type": "hookPrintedBadJson", event: string, command: string, cause: string, } | { "type": "hookDidNotRun", event: string, command: string, cause: string, } | { "type": "hookKeyIgnored", event: string, command: string, key: string, } | { "type": "hookMatchesNothing", event: string, matcher: string, } | { "type": "hookLeftOut", event: string, cause: string, } | { "type": "guardAsksInstead", event: string, command: string, cause: string, } | { "type": "guardKeepsMessages", command: string, cause: string, } | { "type": "hookStillChecking" } | { "type": "hookKeptMessage", reason: string, message: string, } | { "type": "startHookObjects", reason: string, } | { "type": "stopHookSendsBack", reason: string, } | { "type": "stopHookOverruled", times: number, reason: string, } | { "type": "folderNotTrusted", part: string, } | { "type": "folderChanged", part: string, } | { "type": "onlyRestrictionsHold", part: string, } | { "type": "fileLeftOut", path: string, cause: string, } | { "type": "folderTooFull", path: string, limit: number, } | { "type": "inFile", path: string, note: Notice, } | { "type": "notUnderstood", cause: string, } | { "type": "keysWithoutEffect", keys: string, } | { "type": "ruleLeftOut", rule: string, cause: string, } | { "type": "ruleWidened", rule: string, cause: string, } | { "type": "importLeftOut", import: string, cause: string, } | { "type": "replacedBy", path: string, } | { "type": "keptOutByRule" } | { "type": "onlyForFiles", globs: string, } | { "type": "allowedToolsIgnored" } | { "type": "agentKeepsModel", agent: string, model: string, } | { "type": "pluginNotFound", path: string, } | { "type": "pluginPartLeftOut", cause: string, } | { "type": "pluginHooksLeftOut", event: string, path: string, cause: string, } | { "type": "toolNameTaken", tool: string, } | { "type": "discoveryFailed", command: string, cause: string, } | { "type": "discoveredNameUnfit", tool: string, } | { "type": "browserNotFound", name: string, } | { "type": "mcpSchemaUnfit", tool: string, server: string, } | { "type": "mcpUnavailable", server: string, cause: string, } | { "type": "mcpRestarted", server: string, cause: string, } | { "type": "mcpSigningIn", server: string, } | { "type": "mcpNeedsSignIn", server: string, } | { "type": "mcpSignInFailed", server: string, cause: string, };
 
 export type Origin = "you" | "edit" | "command" | "uncertain" | "undo" | "redo" | "restore";
 
@@ -890,13 +919,13 @@ export type Plugin = {
  */
 path: string, name: string, enabled: boolean, 
 /**
- * Its servers and hooks.
+ * Its servers and hooks, and what its commands allow.
  */
 effects: Array<TrustEffect>, 
 /**
  * The names of its skills and commands.
  */
-commands: Array<string>, 
+commands: Array<string>, agents: Array<string>, 
 /**
  * What is left out of it, and why.
  */
@@ -963,7 +992,7 @@ export type Rule = string | { command: string, access?: Access,
 /**
  * Matches this command only, with no further words.
  */
-exact?: boolean, } | { edit: string, } | { read: string, } | { tool: string, } | { host: string, };
+exact?: boolean, } | { matches: string, } | { edit: string, } | { read: string, } | { tool: string, } | { host: string, };
 
 export type RuleInForce = { source: Source, list: RuleList, rule: Rule, };
 
@@ -1057,6 +1086,31 @@ command?: string, } | { "type": "call", arguments: JsonValue, };
 export type Success = { success: boolean, };
 
 /**
+ * One thing that Belay could take over.
+ */
+export type TakeOver = { 
+/**
+ * Names exactly this content, for [`Engine::take_over`].
+ */
+id: string, kind: FoundKind, 
+/**
+ * The file that has it.
+ */
+path: string, 
+/**
+ * A server's or plugin's name, a list of rules, or a hook's event.
+ */
+name: string, 
+/**
+ * All that would be saved.
+ */
+text: string, 
+/**
+ * They stand where the file has keys or tokens. The user has to set them.
+ */
+variables: Array<string>, };
+
+/**
  * `telemetry` in the settings.
  */
 export type TelemetrySettings = { 
@@ -1087,7 +1141,7 @@ export type Transcript = { seq: number, events: Array<ChatEvent>,
 earlier?: number, };
 
 /**
- * A workspace's `.belay` and `.mcp.json`, as they are now.
+ * A workspace's `.belay`, and those files of other agents that run or allow something, as they are now.
  */
 export type Trust = { 
 /**
@@ -1099,7 +1153,7 @@ fingerprint: string, trusted: boolean,
  */
 changed: boolean, 
 /**
- * The parts that are off, and those that are still trusted and so run: `.belay`, `.mcp.json`, both or none.
+ * The parts that are off, and those that are still trusted and so run, such as `.belay` and `.mcp.json`.
  */
 off: Array<string>, on: Array<string>, files: Array<string>, effects: Array<TrustEffect>, 
 /**
@@ -1120,7 +1174,7 @@ name: string,
  */
 text: string, };
 
-export type TrustEffectKind = "server" | "hook" | "toolCommand" | "rule" | "directory";
+export type TrustEffectKind = "server" | "hook" | "toolCommand" | "rule" | "directory" | "variable";
 
 /**
  * Something that a command names to delete, move or overwrite, and of which no copy can be made.

@@ -21,6 +21,7 @@ export type SettingsTab =
   | "directories"
   | "servers"
   | "extensions"
+  | "found"
   | "web"
   | "limits"
   | "appearance"

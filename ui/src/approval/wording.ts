@@ -38,6 +38,7 @@ export function describeScope(scope: Source): string {
 /** What a rule matches, and in words how. */
 export function describeRule(rule: Rule): { text: string; kind: string } {
   if (typeof rule === "string") return describeRule({ command: rule });
+  if ("matches" in rule) return { text: rule.matches, kind: t("commands that match") };
   if ("edit" in rule) return { text: rule.edit, kind: t("edits to") };
   if ("read" in rule) return { text: rule.read, kind: t("reads of") };
   if ("tool" in rule) return { text: rule.tool, kind: t("the tool") };

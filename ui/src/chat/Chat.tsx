@@ -10,6 +10,7 @@ import { Outcome } from "../changes/Outcome";
 import { UndoDialog } from "../changes/UndoDialog";
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
+import { TakeOverNotice } from "../extensions/TakeOver";
 import { TrustNotice } from "../extensions/Trust";
 import { IconButton } from "../kit/Button";
 import { Problem } from "../settings/Problem";
@@ -46,6 +47,7 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
       <div className="column stack chat-foot">
         {!hasSettings && <Problem />}
         <TrustNotice key={workspace.path} folder={workspace.path} />
+        {!state.tour && <TakeOverNotice />}
         <Outcome />
         <UndoDialog />
         {id !== null && <JobWatch chatId={id} />}

@@ -11,6 +11,7 @@ export function Effects({ effects }: { effects: TrustEffect[] }) {
     toolCommand: t("Tool command"),
     rule: t("Rule"),
     directory: t("Directory"),
+    variable: t("Variable"),
   };
   return effects.map(({ kind, name, text }, at) => (
     // biome-ignore lint/suspicious/noArrayIndexKey: two can be alike, and the list is replaced whole

@@ -2,17 +2,15 @@
 
 import { t } from "i18next";
 import { Trash2 } from "lucide-react";
-import { useState } from "react";
 import { api, type Plugin } from "../api";
 import { refreshApp, useApp } from "../app/store";
 import { useAction, useLoad } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Callout, Failed } from "../kit/Callout";
 import { Checkbox } from "../kit/Field";
-import { report } from "../kit/toast";
 import { Literal } from "../kit/Visible";
 import { Effects } from "./Effects";
-import { describeTrust, stopTrusting, TrustDialog, useTrust } from "./Trust";
+import { FolderTrust } from "./Trust";
 
 export function Extensions() {
   return (
@@ -21,21 +19,6 @@ export function Extensions() {
       <Plugins />
       <Library />
     </>
-  );
-}
-
-function FolderTrust() {
-  const trust = useTrust();
-  const [open, setOpen] = useState(false);
-  if (!trust) return null;
-  const close = () => setOpen(false);
-  return (
-    <div className="row">
-      <span className="grow">{describeTrust(trust)}</span>
-      {trust.on.length > 0 && <Button onClick={() => report(stopTrusting())}>{t("Stop trusting")}</Button>}
-      {!trust.trusted && <Button onClick={() => setOpen(true)}>{t("Review")}</Button>}
-      {open && <TrustDialog trust={trust} onClose={close} onDecline={close} />}
-    </div>
   );
 }
 
@@ -64,7 +47,7 @@ function Plugins() {
 }
 
 function PluginCard({ plugin, change }: { plugin: Plugin; change: (work: Promise<unknown>) => void }) {
-  const { path, name, enabled, effects, commands, problems } = plugin;
+  const { path, name, enabled, effects, commands, agents, problems } = plugin;
   return (
     <section className="card" aria-label={name}>
       <div className="row card-head">
@@ -87,6 +70,12 @@ function PluginCard({ plugin, change }: { plugin: Plugin; change: (work: Promise
       {commands.length > 0 && (
         <div className="card-row wrap">
           <Literal text={commands.map((command) => `/${command}`).join(" ")} />
+        </div>
+      )}
+      {agents.length > 0 && (
+        <div className="row card-row">
+          <span className="tag">{t("Agents")}</span>
+          <Literal className="grow wrap" text={agents.join(" ")} />
         </div>
       )}
       {problems.map((problem) => (

@@ -7,11 +7,12 @@ import { Button } from "../kit/Button";
 import { Callout, Failed } from "../kit/Callout";
 import { Modal } from "../kit/Modal";
 import { useArmed } from "../kit/presses";
+import { report } from "../kit/toast";
 import { Literal } from "../kit/Visible";
 import { Effects } from "./Effects";
 
 /** Read again whenever the app's state is, which is after each turn and on coming back to the window. */
-export function useTrust() {
+function useTrust() {
   const state = useApp((app) => app.state);
   return useLoad(api.trustGet, [state]).value;
 }
@@ -41,22 +42,40 @@ export function TrustNotice({ folder }: { folder: string }) {
   );
 }
 
-export function describeTrust({ trusted, changed, on, off }: Trust): string {
+export function FolderTrust() {
+  const trust = useTrust();
+  const [open, setOpen] = useState(false);
+  if (!trust) return null;
+  const close = () => setOpen(false);
+  return (
+    <div className="row">
+      <span className="grow">{describeTrust(trust)}</span>
+      {trust.on.length > 0 && <Button onClick={() => report(stopTrusting())}>{t("Stop trusting")}</Button>}
+      {!trust.trusted && <Button onClick={() => setOpen(true)}>{t("Review")}</Button>}
+      {open && <TrustDialog trust={trust} onClose={close} onDecline={close} />}
+    </div>
+  );
+}
+
+function describeTrust({ trusted, changed, on, off }: Trust): string {
   if (trusted) return t("You trust this folder's own configuration.");
   if (on.length > 0)
-    return t("{{off}} is off until you trust it. {{on}} is still trusted, and runs.", { on: on[0], off: off[0] });
+    return t("{{off}} is off until you trust it. {{on}} is still trusted, and runs.", {
+      on: on.join(", "),
+      off: off.join(", "),
+    });
   return changed
     ? t("This folder's own configuration has changed, and is off until you trust it again.")
     : t("This folder has a configuration of its own, which is off until you trust it.");
 }
 
-export function stopTrusting() {
+function stopTrusting() {
   return api.trustSet({ fingerprint: null }).then(refreshApp);
 }
 
 type Props = { trust: Trust; onClose: () => void; onDecline: () => void };
 
-export function TrustDialog({ trust, onClose, onDecline }: Props) {
+function TrustDialog({ trust, onClose, onDecline }: Props) {
   return (
     <Modal title={t("Trust this folder's configuration?")} uninvited onClose={onClose}>
       {/* If the files change while it is open, the buttons wait again. */}

@@ -4,6 +4,7 @@ import { Tabs } from "radix-ui";
 import type { ReactNode } from "react";
 import { openSettings, type SettingsTab, useApp } from "../app/store";
 import { Extensions } from "../extensions/Extensions";
+import { Found } from "../extensions/Found";
 import { Servers } from "../extensions/Servers";
 import { Web } from "../extensions/Web";
 import { Modal } from "../kit/Modal";
@@ -26,6 +27,7 @@ export function Settings() {
         ["directories", t("Directories"), <Directories key="directories" />],
         ["servers", t("MCP servers"), <Servers key="servers" />],
         ["extensions", t("Extensions"), <Extensions key="extensions" />],
+        ["found", t("What was found"), <Found key="found" />],
         ["web", t("Web"), <Web key="web" />],
         ["limits", t("Limits"), <Limits key="limits" preferences={preferences} />],
         ["appearance", t("Appearance"), <Appearance key="appearance" preferences={preferences} />],

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use belay_base::{ChatId, Error, ErrorCode, Notice, Result, blocking, new_id};
 use belay_llm::Part;
 use belay_tools::Registry;
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, join_all};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -15,12 +15,14 @@ use crate::bus::{Bus, ChatStatus};
 use crate::checkout::Checkout;
 use crate::event::{EntryId, Event, Finish};
 use crate::first_times::FirstTimes;
+use crate::hooks::Sessions;
 use crate::job_news;
 use crate::log::{Queue, Store, Writer};
 use crate::opening::Opening;
 use crate::pages::{Transcript, transcript};
 use crate::policy::Mode;
 use crate::rewind::{Idle, Turns};
+use crate::session_end::end_session;
 use crate::turn::Turn;
 use crate::turn_context::{TurnContext, TurnOptions};
 
@@ -33,6 +35,7 @@ pub struct Chats {
     pub bus: Arc<Bus>,
     tools: Arc<Registry>,
     first_times: Arc<FirstTimes>,
+    sessions: Arc<Sessions>,
     runs: Mutex<Vec<Arc<Run>>>,
     /// The turns that were last read, with their chat and its head. A window asks for them once for each turn in sight.
     last_read: Mutex<Option<(ChatId, Option<EntryId>, Turns)>>,
@@ -60,6 +63,7 @@ impl Chats {
             tools: Registry::built_in().into(),
             bus,
             first_times,
+            sessions: Sessions::new(home).into(),
             runs,
             last_read,
         })
@@ -124,6 +128,16 @@ impl Chats {
         }
     }
 
+    /// For when Belay quits, once no turn runs.
+    pub async fn end_sessions(&self) {
+        join_all(self.sessions.take_all().into_iter().map(|(chat_id, session)| end_session(chat_id, session))).await;
+    }
+
+    /// For a chat that is erased.
+    pub fn forget_session(&self, chat_id: &ChatId) {
+        self.sessions.forget(chat_id);
+    }
+
     pub fn set_mode(&self, chat_id: &ChatId, mode: Mode) -> Result<()> {
         self.store.place_of(chat_id)?;
         self.store.set_mode(chat_id, mode)?;
@@ -173,10 +187,12 @@ impl Chats {
             bus: self.bus.clone(),
             built_in: self.tools.clone(),
             first_times: self.first_times.clone(),
+            sessions: self.sessions.clone(),
             options,
             cancel: run.cancel.clone(),
             budget: Arc::default(),
             task: None,
+            agent: None,
         };
         Turn::open(&run.chat_id, context, opening)
     }

@@ -7,23 +7,29 @@ use belay_base::Result;
 use belay_tools::{Offer, ToolSource};
 use futures_util::future::join_all;
 
+use crate::agent_kind::AgentKind;
+use crate::command_template::{CommandTemplate, Piece};
 use crate::hooks::Hooks;
 use crate::policy::Permissions;
 use crate::prompt::Skill;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Extensions {
     /// The host's own tools, and what the user should know about their configuration.
     pub fixed: Offer,
     pub sources: Vec<Arc<dyn ToolSource>>,
-    /// Tools that the model does not get. A `*` at the end of a name stands for any rest.
+    /// Tools that the model does not get. A `*` in a name stands for any text.
     pub excluded: Vec<String>,
     pub hooks: Hooks,
     /// The `ask` and `deny` rules of the folder's own files. A turn that changes those files is still bound by them.
     pub restrictions: Permissions,
     pub skills: Vec<Skill>,
     /// What each `/` command stands for, by its name.
-    pub commands: BTreeMap<String, String>,
+    pub commands: BTreeMap<String, Arc<CommandTemplate>>,
+    /// Each under its name, and perhaps under longer ones.
+    pub agents: BTreeMap<String, Arc<AgentKind>>,
+    /// For the chat's commands.
+    pub variables: BTreeMap<String, String>,
 }
 
 impl Extensions {
@@ -32,27 +38,25 @@ impl Extensions {
         for offer in join_all(self.sources.iter().map(|source| source.offer())).await {
             all.tools.extend(offer.tools);
             all.notices.extend(offer.notices);
+            all.instructions.extend(offer.instructions);
         }
         all
     }
 
     /// What the model gets for a message that uses a `/` command or names a server's resources. None for any other.
     pub async fn expand(&self, message: &str) -> Result<Option<String>> {
-        let mut expanded = self.command(message);
+        let pieces = self.command(message).map(|(command, arguments)| command.with(arguments, ""));
+        let mut expanded = pieces.map(|pieces| pieces.iter().map(Piece::as_written).collect::<String>());
         for source in &self.sources {
             expanded = source.expand(expanded.as_deref().unwrap_or(message)).await?.or(expanded);
         }
         Ok(expanded)
     }
 
-    /// None unless the message starts with one of the user's commands.
-    fn command(&self, message: &str) -> Option<String> {
+    /// The command that the message starts with, if any, and what follows it.
+    pub(crate) fn command<'a>(&self, message: &'a str) -> Option<(Arc<CommandTemplate>, &'a str)> {
         let line = message.trim().strip_prefix('/')?;
         let (name, arguments) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let (body, arguments) = (self.commands.get(name)?, arguments.trim());
-        Some(match body.contains("$ARGUMENTS") {
-            true => body.replace("$ARGUMENTS", arguments),
-            false => format!("{body}\n\n{arguments}").trim().into(),
-        })
+        Some((self.commands.get(name)?.clone(), arguments.trim()))
     }
 }

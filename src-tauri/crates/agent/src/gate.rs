@@ -1,7 +1,7 @@
 //! The one way to a side effect: policy decides, then the user if need be, and what passes runs while the journal records.
 
 use async_trait::async_trait;
-use belay_base::{ApprovalReason, ChatId, Error, ErrorCode, PartNote, Result, TurnId, new_id};
+use belay_base::{ApprovalReason, ChatId, Error, ErrorCode, PartNote, Refusal, Result, TurnId, new_id};
 use belay_journal::{Author, Coverage};
 use belay_shell::Access;
 use belay_tools::{CommandPlan, Effect, Reach};
@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use crate::approval::{Approval, CommandApproval, Subject};
 use crate::bus::Bus;
 use crate::checkout::{Checkout, Recorded, WithJob};
-use crate::hooks::HookPermission;
+use crate::hooks::{HookAnswer, HookPermission};
 use crate::policy::{Judgement, LEVELS, Mode, Permissions, Policy, Verdict};
 
 pub(crate) struct Gate<'a> {
@@ -40,7 +40,12 @@ pub(crate) struct GateRequest<'a> {
 /// Hears how a call fares at the gate.
 #[async_trait]
 pub(crate) trait Observer: Sync {
-    fn waits_for_the_user(&self) {}
+    /// What hooks say about a call that is about to ask.
+    async fn before_asking(&self) -> Result<HookAnswer> {
+        Ok(HookAnswer::default())
+    }
+
+    async fn waits_for_the_user(&self) {}
 
     /// As they are now, if the user can change them while an approval waits.
     async fn mode_and_permissions(&self) -> Result<Option<(Mode, Permissions)>> {
@@ -133,6 +138,13 @@ impl Gate<'_> {
         if request.approved == Some(access) {
             return Ok(Decision::Allowed { access, reason: "The user asked to run it again.".into() });
         }
+        let by_hook = self.observer.before_asking().await?;
+        if let Some(reason) = by_hook.blocked {
+            return Ok(Decision::Refused(Refusal::ByHook { reason }.into()));
+        }
+        if by_hook.permission == Some(HookPermission::Allow) && !judgement.proposed_rules.is_empty() {
+            return Ok(Decision::Allowed { access, reason: "A hook allows it.".into() });
+        }
 
         let mut subject = self.subject(request.arguments, request.effect, &judgement, sandbox);
         if let Subject::Command(command) = &mut subject {
@@ -149,7 +161,7 @@ impl Gate<'_> {
             subject,
             proposed_rules: judgement.proposed_rules,
         };
-        self.observer.waits_for_the_user();
+        self.observer.waits_for_the_user().await;
         let answer = self.bus.ask(approval, self.cancel).await?;
         if !answer.allow {
             return Ok(Decision::Denied(answer.refusal().into()));

@@ -4,6 +4,7 @@
 //! appends what happened to the log, which hosts follow as [`Event`]s on the [`Bus`]. It works in a [`Checkout`],
 //! with the [`TurnOptions`] that it was given at its start.
 
+mod agent_kind;
 mod approval;
 mod branches;
 mod briefing;
@@ -13,13 +14,17 @@ mod chat_tools;
 mod chats;
 mod checkout;
 mod claims;
+mod command_template;
 mod compaction;
 mod event;
 mod extensions;
+mod filling;
 mod first_times;
+mod front_matter;
 mod gate;
-mod hooks;
+pub mod hooks;
 mod host_gate;
+pub mod instructions;
 mod job_news;
 mod log;
 mod loops;
@@ -31,6 +36,7 @@ pub mod policy;
 mod prompt;
 mod replies;
 mod rewind;
+mod session_end;
 mod stream;
 mod tokens;
 mod toolbox;
@@ -39,14 +45,16 @@ mod turn;
 mod turn_context;
 mod user_command;
 
+pub use agent_kind::{AgentKind, Bounds};
 pub use approval::{Answer, Approval, CommandApproval, Scope, Subject};
 pub use branches::ChatBranch;
 pub use bus::{Bus, ChatStatus, Events};
 pub use chats::{Chats, NextOptions};
 pub use checkout::Checkout;
+pub use command_template::{CommandTemplate, Piece, Slot};
 pub use event::{Activity, CallState, Envelope, Event, Finish, Queued};
 pub use extensions::Extensions;
-pub use hooks::Hooks;
+pub use front_matter::MarkdownFile;
 pub use log::{ChatPlace, Store};
 pub use opening::Opening;
 pub use pages::{Page, Transcript};

@@ -1,13 +1,14 @@
-//! The hooks around the user's messages: at a chat's start, on each message, and when the model is done.
+//! The hooks that are not about one call: at a start, on each message, around a summary, and when the model is done.
 
 use belay_base::{Error, ErrorCode, Notice, Result, new_id};
 use belay_llm::{Message, Part};
 use serde_json::{Value, json};
 
 use crate::first_times::FirstTimes;
-use crate::hooks::{HookAnswer, HookEvent, HookPoint, HookRunner};
+use crate::hooks::{HookAnswer, HookEvent, HookPoint, HookRunner, HookSubject};
 use crate::log::{Entry, Writer};
 use crate::opening::UserMessage;
+use crate::stream::text_of;
 
 /// How often in one turn a `Stop` hook may send the model back to work.
 const MAX_HELD_STOPS: u32 = 5;
@@ -54,10 +55,80 @@ impl MessageHooks<'_> {
             return Ok(());
         }
         let source = if is_first_turn { "startup" } else { "resume" };
-        let answer = self.run(HookEvent::SessionStart, Some(source), json!({ "source": source })).await?;
+        self.start(source).await?;
         first_times.note(self.runner.chat_id, SESSION_START);
+        Ok(())
+    }
+
+    pub async fn start_task(&mut self) -> Result<()> {
+        let fields = json!({ "agent_id": self.log.chat_id });
+        let answer = self.run(HookEvent::SubagentStart, self.runner.agent, fields).await?;
+        self.tell(&answer.context).await
+    }
+
+    /// Fails if a hook blocks a summary that the user asked for. Any other has to be made.
+    pub async fn before_summary(&mut self, is_for_the_user: bool, focus: &str) -> Result<()> {
+        let trigger = trigger(is_for_the_user);
+        let fields = json!({ "trigger": trigger, "custom_instructions": focus });
+        let Some(reason) = self.run(HookEvent::PreCompact, Some(trigger), fields).await?.blocked else { return Ok(()) };
+        if is_for_the_user {
+            return Err(Error::new(ErrorCode::Denied, format!("A hook keeps this chat as it is: {reason}")));
+        }
+        self.log.append(Notice::HookSays { text: reason }).await
+    }
+
+    /// The summary has taken the place of what the `SessionStart` hooks said, so they speak again.
+    pub async fn after_summary(&mut self, is_for_the_user: bool) -> Result<()> {
+        let trigger = trigger(is_for_the_user);
+        let fields = json!({ "trigger": trigger, "compact_summary": self.log.history.summary });
+        self.run(HookEvent::PostCompact, Some(trigger), fields).await?;
+        if self.runner.agent.is_some() { Ok(()) } else { self.start("compact").await }
+    }
+
+    pub async fn after_failure(&mut self, error: &Error) -> Result<()> {
+        let kind = match error.code {
+            ErrorCode::RateLimited => "rate_limit",
+            ErrorCode::Overloaded => "overloaded",
+            ErrorCode::BadKey => "authentication_failed",
+            ErrorCode::QuotaSpent => "billing_error",
+            ErrorCode::ModelNotFound => "model_not_found",
+            ErrorCode::Provider => "server_error",
+            ErrorCode::Network | ErrorCode::ContextOverflow => "unknown",
+            _ => return Ok(()),
+        };
+        self.run(HookEvent::StopFailure, Some(kind), json!({ "error": kind, "error_details": error.message }))
+            .await
+            .map(drop)
+    }
+
+    /// Passes on what hooks have said in the background.
+    pub async fn take_late_answers(&mut self) -> Result<()> {
+        for answer in self.runner.session.late_answers() {
+            self.log.append_all(answer.warnings).await?;
+            self.tell(&answer.context).await?;
+            if let Some(reason) = answer.blocked {
+                self.tell(&[format!("A hook of the user's, which ran in the background, objects: {reason}")]).await?;
+                self.log.append(Notice::HookSays { text: reason }).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A sub-task's hooks get the transcript of the user's chat.
+    pub async fn write_transcript(&self) -> Result<()> {
+        if self.runner.hooks.0.is_empty() || self.runner.agent.is_some() {
+            return Ok(());
+        }
+        self.runner.session.write_transcript(&self.log.history, self.runner.turn_id).await
+    }
+
+    async fn start(&mut self, source: &str) -> Result<()> {
+        let answer = self.run(HookEvent::SessionStart, Some(source), json!({ "source": source })).await?;
         if let Some(reason) = answer.blocked {
             self.log.append(Notice::StartHookObjects { reason }).await?;
+        }
+        if let Err(error) = self.runner.session.take_exports(self.runner.checkout).await {
+            self.log.append(Notice::FileLeftOut { path: "CLAUDE_ENV_FILE".into(), cause: error.message }).await?;
         }
         self.tell(&answer.context).await
     }
@@ -76,7 +147,10 @@ impl MessageHooks<'_> {
 
     /// False if a hook sends the model back to work, which it has done `held` times in this turn.
     pub async fn may_stop(&mut self, held: u32) -> Result<bool> {
-        let answer = self.run(HookEvent::Stop, None, json!({ "stop_hook_active": held > 0 })).await?;
+        let event = if self.runner.agent.is_some() { HookEvent::SubagentStop } else { HookEvent::Stop };
+        let words = self.last_words();
+        let fields = json!({ "stop_hook_active": held > 0, "last_assistant_message": words, "prompt_response": words });
+        let answer = self.run(event, self.runner.agent, fields).await?;
         let Some(reason) = answer.blocked else { return Ok(true) };
         if held == MAX_HELD_STOPS {
             self.log.append(Notice::StopHookOverruled { times: held, reason }).await?;
@@ -112,15 +186,30 @@ impl MessageHooks<'_> {
     }
 
     async fn run(&mut self, event: HookEvent, subject: Option<&str>, fields: Value) -> Result<HookAnswer> {
-        let point = HookPoint { event, subject, call_id: new_id().into() };
+        self.write_transcript().await?;
+        let subject = subject.map_or(HookSubject::Nothing, HookSubject::Name);
+        let point = HookPoint { event, subject, fields, call_id: new_id().into() };
         // What these hooks rewrite is news to the model, like a change of the user's.
-        let (mut answer, _) = self.runner.run(point, &self.log.history.ledger, || fields).await?;
+        let (mut answer, _) = self.runner.run(point, &self.log.history.ledger).await?;
         self.log.append_all(std::mem::take(&mut answer.warnings)).await?;
         Ok(answer)
+    }
+
+    fn last_words(&self) -> String {
+        let reply = self.log.history.messages.iter().rev().find_map(|message| match message {
+            Message::Assistant(reply) => Some(reply),
+            _ => None,
+        });
+        let result = reply.and_then(|reply| reply.calls().find_map(|call| call.arguments["result"].as_str()));
+        result.map(Into::into).or(reply.map(text_of)).unwrap_or_default()
     }
 
     async fn tell(&mut self, context: &[String]) -> Result<()> {
         let notes: Vec<_> = context.iter().map(|text| Entry::note(text)).collect();
         self.log.append_all(notes).await
     }
+}
+
+fn trigger(is_for_the_user: bool) -> &'static str {
+    if is_for_the_user { "manual" } else { "auto" }
 }

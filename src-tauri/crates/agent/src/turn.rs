@@ -15,6 +15,7 @@ use crate::chat_tools::{self, ChatAccess};
 use crate::claims::Claims;
 use crate::compaction::{Compactor, DEFAULT_WINDOW, Shortened, Window};
 use crate::event::{Event, Finish};
+use crate::filling::Filling;
 use crate::job_news;
 use crate::log::{Entry, Writer};
 use crate::message_hooks::MessageHooks;
@@ -44,14 +45,15 @@ pub(crate) struct Turn {
 
 impl Turn {
     /// Takes the chat and logs the opening, which blocks. None if that is the queue's next message and there is none.
-    pub fn open(chat_id: &ChatId, context: TurnContext, opening: Opening) -> Result<Option<Self>> {
+    pub fn open(chat_id: &ChatId, mut context: TurnContext, opening: Opening) -> Result<Option<Self>> {
         let mut log = Writer::take(&context.store, &context.bus, chat_id)?;
         let opener = Opener { log: &mut log, turn_id: &context.turn_id, mode: context.options.mode };
         let Some(opened) = opener.open(opening)? else { return Ok(None) };
+        opened.message.iter().for_each(|message| context.take_up(&message.text));
         let condense = Arc::new(Mutex::new(opened.compacts.clone()));
         let access = ChatAccess { turn: context.clone(), condense: condense.clone(), start_task };
         let own_tools = context.built_in.with(chat_tools::tools(&access, *chat_id != context.chat_id));
-        let tools = Toolbox::new(own_tools, &log.history.setup.tools);
+        let tools = Toolbox::new(own_tools, &log.history.setup.tools, context.agent.clone());
         Ok(Some(Self {
             log,
             context,
@@ -74,6 +76,12 @@ impl Turn {
             Err(error) if error.code == ErrorCode::Cancelled => Ok(Finish::Stopped),
             outcome => outcome,
         };
+        if let Err(error) = &outcome
+            && !self.is_sub_task()
+        {
+            // The turn's own error is the one to report.
+            let _ = self.hooks().after_failure(error).await;
+        }
         if self.is_sub_task() {
             self.context.checkout.shell.jobs.hand_over(&self.log.chat_id, &self.context.chat_id);
         } else if self.context.options.outlasts_jobs {
@@ -96,7 +104,8 @@ impl Turn {
         let mut headway = Headway::default();
         let mut claims = Claims::default();
         let mut held_stops = 0;
-        loop {
+        let own_limit = self.context.agent.as_ref().and_then(|agent| agent.max_steps);
+        for _ in 0..own_limit.unwrap_or(u32::MAX) {
             if let Some(limit) = self.context.take_step() {
                 return Ok(limit);
             }
@@ -114,12 +123,13 @@ impl Turn {
                 if finish == Finish::Done && claims.nudge(&mut self.log, self.context.has_step_left()).await? {
                     continue;
                 }
-                if finish != Finish::Done || self.is_sub_task() || self.hooks().may_stop(held_stops).await? {
+                if finish != Finish::Done || self.hooks().may_stop(held_stops).await? {
                     return Ok(finish);
                 }
                 held_stops += 1;
             }
         }
+        Ok(Finish::StepLimit)
     }
 
     /// True if one has ended. Any other turn ends, and is woken then.
@@ -147,18 +157,43 @@ impl Turn {
             let first_times = self.context.first_times.clone();
             self.hooks().start_session(&first_times).await?;
         }
+        if self.is_sub_task() {
+            self.log.append_all(Vec::from_iter(self.context.take_agents_model())).await?;
+            self.hooks().start_task().await?;
+        } else {
+            self.context.join_session();
+        }
         prepare_model(&self.log, &self.context).await?;
         self.declared_window = self.context.options.model.context_window();
         self.gather_tools().await?;
         // A command that the user runs again is an open call already.
         self.run_calls().await?;
         self.briefing().check_prompt().await?;
-        match message {
-            Some(message) if self.log.history.setup.variant == Variant::Simple => {
-                self.read_named_files(message.text).await
-            }
-            _ => Ok(()),
+        let Some(message) = message else { return Ok(()) };
+        self.fill_in(&message.text).await?;
+        if self.log.history.setup.variant == Variant::Simple {
+            self.read_named_files(message.text).await?;
         }
+        Ok(())
+    }
+
+    /// For the user's last message, if it is a `/` command with shell lines or files.
+    async fn fill_in(&mut self, message: &str) -> Result<()> {
+        let command = self.context.options.extensions.command(message).filter(|(command, _)| command.is_dynamic());
+        let (Some((command, arguments)), Some(&(request, _))) = (command, self.log.history.requests.last()) else {
+            return Ok(());
+        };
+        let mut filling = Filling::default();
+        for piece in command.with(arguments, &self.context.chat_id) {
+            let Some(call) = filling.call_for(&piece, &self.context.checkout.files) else {
+                filling.add(&piece, None);
+                continue;
+            };
+            self.log.append(Entry::unfinished(Block::Call(call))).await?;
+            self.run_calls().await?;
+            filling.add(&piece, self.log.history.messages.last());
+        }
+        self.log.append(Entry::Filled { request, text: filling.finish() }).await
     }
 
     /// By ordinary calls, so that rules and hooks hold.
@@ -228,6 +263,7 @@ impl Turn {
 
     /// True if one of them declared the work complete.
     async fn run_calls(&mut self) -> Result<bool> {
+        self.hooks().write_transcript().await?;
         let context = Context {
             chat_id: self.log.chat_id.to_string(),
             files: self.context.checkout.files.clone(),
@@ -255,7 +291,9 @@ impl Turn {
                 continue;
             }
             if self.hooks().steer(&message.text, message.images).await? {
+                self.context.take_up(&message.text);
                 self.expand(&message.text).await?;
+                self.fill_in(&message.text).await?;
                 is_steered = true;
             }
             self.log.with_queue(move |queue| queue.remove(&message.id)).await?;
@@ -265,6 +303,9 @@ impl Turn {
 
     /// A message that waited in the queue is logged as it was typed, and then what its command or mentions stand for.
     async fn expand(&mut self, message: &str) -> Result<()> {
+        if self.context.options.extensions.command(message).is_some_and(|(command, _)| command.is_dynamic()) {
+            return Ok(());
+        }
         match self.context.cancel.run_until_cancelled(self.context.options.extensions.expand(message)).await {
             Some(Ok(Some(text))) => {
                 self.log.append(Entry::note(&format!("The user's message stands for this:\n{text}"))).await
@@ -277,6 +318,9 @@ impl Turn {
     async fn tell_news(&mut self) -> Result<()> {
         if self.gather_tools().await? {
             self.briefing().check_prompt().await?;
+        }
+        if !self.is_sub_task() {
+            self.hooks().take_late_answers().await?;
         }
         let (mode, _) = self.context.mode_and_permissions().await?;
         self.briefing().tell_news(mode).await
@@ -297,7 +341,8 @@ impl Turn {
         let TurnContext { options, checkout, chat_id, cancel, budget, .. } = &self.context;
         let (model, retries, window) = (&options.model, options.retries, self.window());
         let is_for_the_user = self.opened.compacts.is_some();
-        let compactor = Compactor { model, retries, window, checkout, changes_of: chat_id, is_for_the_user, cancel };
+        let (changes_of, hooks) = (chat_id, self.context.hook_runner());
+        let compactor = Compactor { model, retries, window, checkout, changes_of, is_for_the_user, hooks, cancel };
         let focus = self.condense.lock().take();
         match compactor.make_room(&mut self.log, focus.as_deref()).await? {
             Shortened::No => return Ok(false),
@@ -331,9 +376,14 @@ impl Turn {
 
     async fn fall_back(&mut self, error: Error) -> Result<()> {
         let is_overloaded = matches!(error.code, ErrorCode::Overloaded | ErrorCode::RateLimited);
+        let agent = self.context.agent.as_ref().filter(|_| error.code == ErrorCode::ModelNotFound);
         let options = &mut self.context.options;
-        let Some(fallback) = options.fallback.take_if(|_| is_overloaded) else { return Err(error) };
-        let notice = Notice::FallbackTookOver { old: options.model.origin().model, new: fallback.origin().model };
+        let Some(fallback) = options.fallback.take_if(|_| is_overloaded || agent.is_some()) else { return Err(error) };
+        let old = options.model.origin().model;
+        let notice = match agent {
+            Some(agent) => Notice::AgentKeepsModel { agent: agent.name.clone(), model: old },
+            None => Notice::FallbackTookOver { old, new: fallback.origin().model },
+        };
         options.model = fallback;
         self.log.emit(Event::Retry { attempt: 1, max_attempts: 1, wait_ms: 0, message: error.message });
         prepare_model(&self.log, &self.context).await?;
@@ -355,12 +405,13 @@ impl Turn {
 
     fn briefing(&mut self) -> Briefing<'_> {
         let window = self.window().tokens;
-        let TurnContext { checkout, options, .. } = &self.context;
+        let TurnContext { checkout, options, agent, .. } = &self.context;
         Briefing {
             log: &mut self.log,
             checkout,
             tools: &self.tools,
             skills: &options.extensions.skills,
+            agent: agent.as_deref(),
             touched: &self.touched,
             variant: Variant::of(&options.model, window),
             window,

@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
-use belay_base::{ChatId, Notice, Result, TurnId, blocking};
+use belay_base::{ChatId, Notice, Result, TurnId, blocking, new_id};
 use belay_llm::{Client, Reply};
-use belay_tools::Registry;
+use belay_tools::{AskUser, Registry};
 use parking_lot::{Mutex, RwLock};
 use tokio_util::sync::CancellationToken;
 
+use crate::agent_kind::{AgentKind, Bounds, GENERAL_AGENT};
+use crate::approval::{Approval, Subject};
 use crate::bus::Bus;
 use crate::checkout::Checkout;
 use crate::event::Finish;
 use crate::extensions::Extensions;
 use crate::first_times::FirstTimes;
-use crate::hooks::HookRunner;
+use crate::hooks::{Farewell, HookEvent, HookRunner, Hooks, Sessions};
 use crate::log::Store;
 use crate::policy::{Mode, Permissions, Rule};
 
@@ -46,11 +48,14 @@ pub(crate) struct TurnContext {
     pub bus: Arc<Bus>,
     pub built_in: Arc<Registry>,
     pub first_times: Arc<FirstTimes>,
+    pub sessions: Arc<Sessions>,
     pub options: TurnOptions,
     pub cancel: CancellationToken,
     pub budget: Arc<Budget>,
     /// In a sub-task, its title.
     pub task: Option<String>,
+    /// In a sub-task of a kind that the user defined.
+    pub agent: Option<Arc<AgentKind>>,
 }
 
 /// Steps and dollars spent.
@@ -66,7 +71,69 @@ impl Budget {
 impl TurnContext {
     pub fn hook_runner(&self) -> HookRunner<'_> {
         let Self { checkout, chat_id, turn_id, cancel, .. } = self;
-        HookRunner { hooks: &self.options.extensions.hooks, checkout, chat_id, turn_id, cancel }
+        let kind = self.agent.as_ref().map_or(GENERAL_AGENT, |agent| &agent.name);
+        let (hooks, mode, agent) =
+            (&self.options.extensions.hooks, self.options.mode, self.task.as_ref().map(|_| kind));
+        HookRunner { hooks, checkout, session: self.sessions.of(chat_id), chat_id, turn_id, mode, agent, cancel }
+    }
+
+    /// Hands the chat's commands their variables, and keeps the hooks for its end.
+    pub fn join_session(&self) {
+        let (session, extensions) = (self.sessions.of(&self.chat_id), &self.options.extensions);
+        let mut variables = extensions.variables.clone();
+        variables.extend(session.exported.lock().clone());
+        self.checkout.shell.set_variables(&self.chat_id, variables);
+        let hooks = Hooks(extensions.hooks.at(HookEvent::SessionEnd).cloned().collect());
+        let (checkout, turn_id) = (Arc::downgrade(&self.checkout), self.turn_id.clone());
+        *session.farewell.lock() = Some(Farewell { hooks, checkout, turn_id });
+    }
+
+    /// If the message is a `/` command, what that allows and forbids holds for the rest of the turn.
+    pub fn take_up(&mut self, message: &str) {
+        if let Some((command, _)) = self.options.extensions.command(message) {
+            self.options.allow.extend(command.allow.clone());
+            self.narrow(&command.bounds);
+        }
+    }
+
+    pub fn narrow(&mut self, bounds: &Bounds) {
+        let extensions = Arc::make_mut(&mut self.options.extensions);
+        extensions.restrictions.deny.extend(bounds.deny.clone());
+        extensions.hooks.0.extend(bounds.guards.clone());
+    }
+
+    /// Switches to the model that the sub-task's kind names, with the chat's to fall back on. Says so if there is none.
+    pub fn take_agents_model(&mut self) -> Option<Notice> {
+        let agent = self.agent.as_ref()?;
+        let name = agent.model.as_ref()?;
+        let Some(model) = self.options.model.sibling(name) else {
+            return Some(Notice::AgentKeepsModel { agent: agent.name.clone(), model: name.clone() });
+        };
+        self.options.fallback = Some(std::mem::replace(&mut self.options.model, model));
+        None
+    }
+
+    /// For the questions of a call of `tool`.
+    pub fn asker(&self, tool: &str) -> AskUser {
+        let (bus, cancel, tool, task) = (self.bus.clone(), self.cancel.clone(), tool.to_owned(), self.task.clone());
+        let (chat_id, workspace) = (self.chat_id.to_string(), self.checkout.files.root().display().to_string());
+        Arc::new(move |question, options| {
+            let asking = Approval {
+                id: new_id(),
+                chat_id: Some(chat_id.clone()),
+                workspace: workspace.clone(),
+                tool: tool.clone(),
+                task: task.clone(),
+                reason: String::new(),
+                why: None,
+                subject: Subject::Question { question, options },
+                proposed_rules: Vec::new(),
+            };
+            let (bus, cancel) = (bus.clone(), cancel.clone());
+            Box::pin(
+                async move { bus.ask(asking, &cancel).await.ok()?.feedback.filter(|text| !text.trim().is_empty()) },
+            )
+        })
     }
 
     /// As they are now, since the user can change both in mid-turn.
@@ -78,7 +145,8 @@ impl TurnContext {
         permissions.allow.extend(chat_rules.into_iter().chain(self.options.allow.clone()));
         permissions.ask.extend(restrictions.ask);
         permissions.deny.extend(restrictions.deny);
-        Ok((mode, permissions))
+        let only_reads = self.agent.as_ref().is_some_and(|agent| agent.only_reads);
+        Ok((if only_reads { Mode::Plan } else { mode }, permissions))
     }
 
     /// Takes a step from the budget, or names the limit that forbids it.

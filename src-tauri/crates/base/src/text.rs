@@ -16,3 +16,15 @@ pub fn tail(text: &str, max_bytes: usize) -> &str {
 pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
     if text.len() <= max_bytes { text.into() } else { format!("{}…", head(text, max_bytes)).into() }
 }
+
+/// Whether `pattern` is all of `text`, where each `*` stands for any run of letters.
+pub fn fits_wildcards(pattern: &str, text: &str) -> bool {
+    let Some((start, pattern)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", pattern));
+    let Some(mut rest) = text.strip_prefix(start).and_then(|rest| rest.strip_suffix(end)) else { return false };
+    for piece in middle.split('*') {
+        let Some((_, after)) = rest.split_once(piece) else { return false };
+        rest = after;
+    }
+    true
+}

@@ -84,6 +84,14 @@ pub enum Command {
         /// Where the folder was
         old_path: PathBuf,
     },
+    /// List the files that configure agents here, and what Belay makes of each
+    Found {
+        #[command(flatten)]
+        place: Place,
+        /// Print one JSON object a line
+        #[arg(long)]
+        json: bool,
+    },
     /// Say what works on this machine, and how to mend the rest
     Doctor,
     /// Answer the window's requests as JSON-RPC, one message a line on standard input and output
@@ -147,7 +155,7 @@ pub struct Run {
     /// Let commands and the web tools reach this host unasked, as in `*.example.com`
     #[arg(long, value_name = "HOST")]
     allow_host: Vec<String>,
-    /// Let the workspace's .belay/settings.json apply
+    /// Let the workspace's own hooks, servers and allow rules apply
     #[arg(long)]
     trust: bool,
     /// Go on with the workspace's latest chat
@@ -175,7 +183,10 @@ impl Command {
     pub fn wants_json(&self) -> bool {
         match self {
             Self::Run(run) => run.json,
-            Self::Chats { json, .. } | Self::Changes { json, .. } | Self::History { json, .. } => *json,
+            Self::Chats { json, .. }
+            | Self::Changes { json, .. }
+            | Self::History { json, .. }
+            | Self::Found { json, .. } => *json,
             Self::Undo { .. }
             | Self::Redo { .. }
             | Self::Restore { .. }

@@ -2,6 +2,7 @@
 
 mod args;
 mod ask;
+mod found;
 mod history;
 mod print;
 mod run;
@@ -62,6 +63,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Restore { place, path, version } => {
             history::restore(&place.open(&engine).await?, &path, &version).await
         }
+        Command::Found { place, json } => found::list(&place.open(&engine).await?, json),
         Command::Doctor => doctor(&engine).await,
         Command::Serve => serve(&engine).await,
         Command::Budget { accept } => history::budget(&engine, accept).await,

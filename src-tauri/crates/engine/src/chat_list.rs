@@ -69,6 +69,7 @@ impl Chat {
 
     /// Removes the chat and its sub-tasks for good. The journal keeps its copies of files.
     pub async fn erase(self) -> Result<()> {
-        blocking(move || self.engine.catalogue().erase(&self.id)).await
+        blocking(move || self.engine.catalogue().erase(&self.id).map(|()| self.engine.0.chats.forget_session(&self.id)))
+            .await
     }
 }

@@ -20,6 +20,7 @@ pub struct Engine(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
     pub home: PathBuf,
+    pub user_home: Option<PathBuf>,
     pub trusts_all: bool,
     /// What the host gave for one account, less what the user has since replaced in the settings.
     pub at_start: Mutex<Options>,
@@ -52,6 +53,7 @@ impl Engine {
         let engine = Self(Arc::new(Shared {
             chats: Chats::open(&home)?.into(),
             home,
+            user_home: options.user_home.clone().or_else(std::env::home_dir),
             trusts_all: options.trust,
             at_start: Mutex::new(options),
             settings,
@@ -116,6 +118,7 @@ impl Engine {
     pub async fn shut_down(&self) {
         self.0.closing.cancel();
         self.0.chats.stop_and_wait(None).await;
+        self.0.chats.end_sessions().await;
         self.0.checkouts.shut_down().await;
         self.stop_telemetry().await;
         if let Err(error) = self.end_tour().await {

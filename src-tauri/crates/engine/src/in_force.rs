@@ -5,6 +5,7 @@ use belay_base::Result;
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::configuration::Findings;
 use crate::settings::Local;
 use crate::{RuleList, Workspace};
 
@@ -26,7 +27,7 @@ pub enum Source {
     Chat,
     /// The user's settings for this workspace.
     Workspace,
-    /// The workspace's own `.belay/settings.json`.
+    /// The workspace's own files, such as `.belay/settings.json`.
     Folder,
     Everywhere,
 }
@@ -58,7 +59,7 @@ impl Workspace {
         in_force
             .add(Source::Chat, Local { permissions: Permissions { allow, ..Default::default() }, ..Local::default() });
         in_force.add(Source::Workspace, settings.only_in(self.project()));
-        in_force.add(Source::Folder, self.own_configuration(&settings, &mut Vec::new())?.0);
+        in_force.add(Source::Folder, self.own_configuration(&settings, &mut Findings::default())?.0);
         in_force.add(Source::Everywhere, settings.everywhere());
         Ok(in_force)
     }

@@ -10,6 +10,8 @@ use belay_llm::variable;
 pub struct Options {
     /// Default: `belay` in the platform's folder for application data.
     pub home: Option<PathBuf>,
+    /// Where other agents keep the user's skills and settings. Default: the user's home folder.
+    pub user_home: Option<PathBuf>,
     /// An account's name or a provider's id. Default: the one chosen in the settings.
     pub provider: Option<String>,
     pub model: Option<String>,
@@ -17,7 +19,7 @@ pub struct Options {
     pub base_url: Option<String>,
     pub api_key: Option<String>,
     pub context_window: Option<u64>,
-    /// Lets each workspace's own `.belay` and `.mcp.json` apply, whatever they hold.
+    /// Lets each workspace's own configuration apply, whatever it holds.
     pub trust: bool,
 }
 

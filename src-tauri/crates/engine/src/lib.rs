@@ -18,6 +18,7 @@ mod checkouts;
 mod commits;
 mod configuration;
 mod custom;
+mod dialects;
 mod doctor;
 mod drafts;
 mod encodings;
@@ -37,6 +38,7 @@ mod settings;
 mod shown;
 mod state;
 mod stats;
+mod take_over;
 mod telemetry;
 mod tour;
 mod turn_start;
@@ -63,7 +65,10 @@ pub use browse::Watch;
 pub use catalogue::{ChatHit, ChatSummary};
 pub use changes::{Changes, Span};
 pub use chat::Chat;
-pub use configuration::{Plugin, SkillInfo, SkillOrigin, SlashCommand, Trust, TrustEffect, TrustEffectKind};
+pub use configuration::{
+    Found, FoundKind, FoundNote, FoundState, Plugin, SkillInfo, SkillOrigin, SlashCommand, Trust, TrustEffect,
+    TrustEffectKind,
+};
 pub use custom::CustomTool;
 pub use doctor::Finding;
 pub use drafts::Draft;
@@ -78,6 +83,7 @@ pub use preferences::{Language, Preferences, SettingChange, Theme};
 pub use rules::{RuleList, SavedRule};
 pub use state::AppState;
 pub use stats::{FileStats, Stats, ToolStats};
+pub use take_over::TakeOver;
 pub use telemetry::TelemetrySettings;
 pub use turn_start::Request;
 pub use web::{SearchBackEnd, WebInfo, WebSettings};

@@ -153,19 +153,24 @@ async fn list(
     if !exists {
         return Ok(());
     }
-    let mut params = json!({});
+    let (mut params, mut cursors) = (json!({}), HashSet::new());
     for _ in 0..MAX_PAGES {
         let request =
             link.peer.send_request(ClientRequest::CustomRequest(CustomRequest::new(method, Some(params.clone()))));
         let late = |_| ServiceError::Timeout { timeout: link.config.start_limit() };
         let page = match timeout_at(deadline, request).await.map_err(late)? {
             Err(ServiceError::McpError(error)) if error.code == ErrorCode::METHOD_NOT_FOUND => return Ok(()),
+            // An empty cursor is a valid one, but some servers end a list with it. They refuse it, or start again.
+            Err(ServiceError::McpError(_)) if params["cursor"] == "" => return Ok(()),
             page => json!(page?),
         };
+        if params["cursor"] == "" && items.first() == page[key].get(0) {
+            return Ok(());
+        }
         items.extend(page[key].as_array().into_iter().flatten().take(MAX_ITEMS - items.len()).cloned());
         match page["nextCursor"].as_str() {
             Some(_) if items.len() == MAX_ITEMS => break,
-            Some(cursor) if !cursor.is_empty() && params["cursor"] != cursor => params = json!({ "cursor": cursor }),
+            Some(cursor) if cursors.insert(cursor.to_owned()) => params = json!({ "cursor": cursor }),
             _ => return Ok(()),
         }
     }

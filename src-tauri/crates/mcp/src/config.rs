@@ -1,9 +1,10 @@
-//! An entry of `mcpServers`, as Claude Code, Cline, Gemini CLI and Cursor write it. Other keys are ignored.
+//! An entry of `mcpServers`, as Claude Code, Cline, Gemini CLI, Cursor and VS Code write it.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 const START_SECONDS: f64 = 30.0;
@@ -12,8 +13,9 @@ const CALL_SECONDS: f64 = 600.0;
 const MOST_SECONDS: f64 = 3_600.0;
 const DAY_SECONDS: f64 = 86_400.0;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase", expecting = "a server: an object with `command` or `url`")]
+/// Reading one never fails, so that a mistake in it costs no other server.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(remote = "Self", default, rename_all = "camelCase", expecting = "an object with `command` or `url`")]
 pub struct ServerConfig {
     #[serde(rename = "type")]
     pub kind: Option<String>,
@@ -22,6 +24,8 @@ pub struct ServerConfig {
     pub args: Vec<String>,
     #[serde(deserialize_with = "pairs")]
     pub env: BTreeMap<String, String>,
+    /// A file with more of `env`.
+    pub env_file: Option<String>,
     pub cwd: Option<String>,
     #[serde(alias = "serverUrl")]
     pub url: Option<String>,
@@ -35,10 +39,38 @@ pub struct ServerConfig {
     pub start_timeout: Option<f64>,
     pub include_tools: Option<Vec<String>>,
     pub exclude_tools: Vec<String>,
+    /// They count in the entry's own text, and a program gets them too.
+    #[serde(skip)]
+    pub variables: BTreeMap<String, String>,
+    #[serde(flatten)]
+    unknown: BTreeMap<String, IgnoredAny>,
+    #[serde(skip)]
+    mistake: Option<String>,
+}
+
+impl<'de> Deserialize<'de> for ServerConfig {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let mut entry = Value::deserialize(from)?;
+        if let Some(fields) = entry.as_object_mut() {
+            // Cline has two more ways to write the transport.
+            match fields.remove("transport").or_else(|| fields.remove("transportType")) {
+                Some(Value::Object(nested)) => *fields = nested.into_iter().chain(std::mem::take(fields)).collect(),
+                Some(kind) => drop(fields.entry("type").or_insert(kind)),
+                None => {}
+            }
+        }
+        let disabled = entry["disabled"] == true;
+        let mut track = serde_path_to_error::Track::new();
+        let read = Self::deserialize(serde_path_to_error::Deserializer::new(entry, &mut track));
+        Ok(read.unwrap_or_else(|error| {
+            let key = track.path().iter().next().map(|key| format!("{key}: ")).unwrap_or_default();
+            Self { disabled, mistake: Some(format!("{key}{error}")), ..Self::default() }
+        }))
+    }
 }
 
 /// For an authorization server that does not let clients register themselves.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Client {
     #[serde(alias = "CLIENT_ID")]
@@ -48,11 +80,16 @@ pub struct Client {
     #[serde(deserialize_with = "words")]
     pub scopes: Vec<String>,
     pub callback_port: Option<u16>,
+    #[serde(flatten)]
+    unknown: BTreeMap<String, IgnoredAny>,
 }
 
 impl ServerConfig {
     /// Fails, with the cause, for an entry that could never start.
     pub fn check(&self) -> Result<(), String> {
+        if let Some(mistake) = &self.mistake {
+            return Err(mistake.clone());
+        }
         if !self.disabled && self.program().or(self.address()).is_none() {
             return Err("a server needs `command` or `url`".into());
         }
@@ -62,10 +99,16 @@ impl ServerConfig {
         Ok(())
     }
 
+    pub fn keys_without_effect(&self) -> Vec<String> {
+        let of_client = self.oauth.unknown.keys().map(|key| format!("oauth.{key}"));
+        self.unknown.keys().cloned().chain(of_client).collect()
+    }
+
     /// What would run or be reached, with its variables and headers, for the user to judge before trusting it.
     pub fn describe(&self) -> String {
         let mut lines = vec![self.summary()];
         lines.extend(self.cwd.iter().map(|cwd| format!("in {cwd}")));
+        lines.extend(self.env_file.iter().map(|file| format!("with the variables in {file}")));
         lines.extend(self.env.iter().map(|(name, value)| format!("{name}={}", quoted(value))));
         lines.extend(self.headers.iter().map(|(name, value)| format!("{name}: {value}")));
         let client = [("client id", &self.oauth.client_id), ("client secret", &self.oauth.client_secret)];

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::error::Error;
+use std::sync::Arc;
 
 use belay_base::text::clip;
 use reqwest::header::{HeaderName, HeaderValue};
@@ -9,13 +10,14 @@ use reqwest::redirect::Policy;
 use rmcp::model::ProtocolVersion;
 use rmcp::service::{ClientInitializeError, RunningService};
 use rmcp::transport::StreamableHttpClientTransport;
-use rmcp::transport::auth::AuthClient;
+use rmcp::transport::auth::{AuthClient, AuthorizationManager};
 use rmcp::transport::streamable_http_client::{StreamableHttpClientTransportConfig, StreamableHttpError};
 use rmcp::{ClientLifecycleMode, ClientServiceExt, RoleClient, ServiceError};
 use url::Url;
 
-use crate::link::Listener;
+use crate::listener::Listener;
 use crate::oauth::Account;
+use crate::sse::{Sender, SseTransport};
 use crate::stdio::Process;
 use crate::{Host, ServerConfig};
 
@@ -62,10 +64,29 @@ impl Dial<'_> {
                 Some(process),
             ) => process.last_words().await.into(),
             (ClientInitializeError::TransportError { error: failure, .. }, None) => {
-                self.http_trouble(error.auth_challenge(), cause(failure))
+                let cause = cause(failure);
+                match refusal(self.config, error.auth_challenge(), &cause) {
+                    Some(trouble) => trouble,
+                    None if cause.starts_with("HTTP 4") => return self.connect_by_sse(&cause).await,
+                    None => unreachable_server(&cause),
+                }
             }
             _ => format!("{}. Check its log, then restart it.", cause(&error)).into(),
         })
+    }
+
+    /// The second choice, since entries that say `sse` often name a newer server. `refused` is why the first failed.
+    async fn connect_by_sse(&self, refused: &str) -> Result<Service, Trouble> {
+        let url = self.url()?;
+        let (client, headers) = (client(&url)?, self.headers()?.into_iter().collect());
+        let sender = Sender { client, headers, signed_in: self.signed_in().await?.map(Arc::new) };
+        let transport = SseTransport::open(sender, url, self.listener.log.clone()).await.map_err(|error| {
+            let cause = cause(&error);
+            let told = if self.config.kind.as_deref() == Some("sse") { &cause } else { refused };
+            refusal(self.config, None, &cause).unwrap_or_else(|| unreachable_server(told))
+        })?;
+        let service = self.listener.clone().serve_with_lifecycle(transport, ClientLifecycleMode::Initialize).await;
+        service.map_err(|error| unreachable_server(&cause(&error)))
     }
 
     async fn shake_hands(
@@ -74,20 +95,16 @@ impl Dial<'_> {
         process: &mut Option<Process>,
     ) -> Result<Handshake, Trouble> {
         let listener = self.listener.clone();
-        let Some(address) = self.config.address() else {
+        if self.config.address().is_none() {
             *process = None;
             let (started, pipes) = Process::start(self.config, self.host, &listener.log).await?;
             *process = Some(started);
             return Ok(listener.serve_with_lifecycle(pipes, mode).await);
-        };
-        let url = web_url(address).ok_or("its `url` is not an http or https address. Correct its entry.".to_owned())?;
+        }
+        let url = self.url()?;
         let client = client(&url)?;
         let settings = StreamableHttpClientTransportConfig::with_uri(url.as_str()).custom_headers(self.headers()?);
-        let signed_in = match Account::of(self.name, self.config, self.host) {
-            Some(account) => account.resume().await?,
-            None => None,
-        };
-        Ok(match signed_in {
+        Ok(match self.signed_in().await? {
             Some(manager) => {
                 let transport = StreamableHttpClientTransport::with_client(AuthClient::new(client, manager), settings);
                 listener.serve_with_lifecycle(transport, mode).await
@@ -106,19 +123,21 @@ impl Dial<'_> {
         self.config.headers.iter().map(header).collect()
     }
 
-    fn http_trouble(&self, challenge: Option<&str>, cause: String) -> Trouble {
-        let has_sse_path = self.config.address().and_then(web_url).is_some_and(|url| url.path().ends_with("/sse"));
-        let is_marked_sse = has_sse_path || self.config.kind.as_deref() == Some("sse");
-        match refusal(self.config, challenge, &cause) {
-            Some(trouble) => trouble,
-            None if is_marked_sse && cause.starts_with("HTTP 4") => Trouble::Failed(
-                "it uses the old SSE transport, which Belay does not speak. \
-                 Give its streamable HTTP address, which often ends in `/mcp`."
-                    .into(),
-            ),
-            None => format!("{cause}. Check its `url` and that it is running, then restart it.").into(),
+    fn url(&self) -> Result<Url, String> {
+        let url = self.config.address().and_then(web_url);
+        url.ok_or_else(|| "its `url` is not an http or https address. Correct its entry.".into())
+    }
+
+    async fn signed_in(&self) -> Result<Option<AuthorizationManager>, String> {
+        match Account::of(self.name, self.config, self.host) {
+            Some(account) => account.resume().await,
+            None => Ok(None),
         }
     }
+}
+
+fn unreachable_server(cause: &str) -> Trouble {
+    format!("{cause}. Check its `url` and that it is running, then restart it.").into()
 }
 
 impl From<String> for Trouble {

@@ -1,19 +1,22 @@
 //! MCP servers, on rmcp. Internal to Belay.
 //!
 //! A workspace's [`Servers`] keeps one [`Server`] running for each [`ServerConfig`], and offers their tools to every
-//! chat. A `Server` is one run: a restart, a changed entry or a sign-in replaces it.
+//! chat. A `Server` starts again by itself if it dies. The user's restart, a changed entry or a sign-in replaces it.
 
 mod catalogue;
 mod config;
 mod connect;
 mod content;
+mod elicitation;
 mod link;
+mod listener;
 mod log;
 mod mentions;
 mod names;
 mod oauth;
 mod redirect;
 mod server;
+mod sse;
 mod stdio;
 mod tools;
 mod variables;
@@ -34,6 +37,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use catalogue::{Catalogue, McpPrompt, McpPromptArgument, McpResource};
 pub use config::ServerConfig;
+pub use names::qualified;
 pub use oauth::{Pending, Vault};
 pub use server::{McpState, Server};
 
@@ -180,9 +184,11 @@ impl ToolSource for Servers {
         let catalogues: Vec<_> = servers.iter().filter_map(|server| server.catalogue()).collect();
         let own_tools = catalogues.iter().flat_map(|catalogue| catalogue.tools.iter().map(|(_, tool)| tool.clone()));
         let left_out = catalogues.iter().flat_map(|catalogue| catalogue.left_out.clone());
+        let problems = servers.iter().flat_map(|server| [server.last_restart(), server.problem()]);
         Offer {
             tools: own_tools.chain(self.reader.lock().over(&catalogues)).collect(),
-            notices: servers.iter().filter_map(|server| server.problem()).chain(left_out).collect(),
+            notices: problems.flatten().chain(left_out).collect(),
+            instructions: catalogues.iter().filter_map(|catalogue| catalogue.link.instructions()).collect(),
         }
     }
 

@@ -1,24 +1,26 @@
-//! An open connection: requests to the server, and what it announces.
+//! An open connection: requests to the server, and why one failed.
 
-use std::sync::Arc;
 use std::time::Duration;
 
+use belay_base::text::clip;
 use belay_base::{Error, ErrorCode, Result};
-use rmcp::model::{ClientCapabilities, ClientConfig, Implementation, ProtocolVersion, SubscriptionFilter};
-use rmcp::service::{NotificationContext, RunningServiceCancellationToken};
-use rmcp::{ClientHandler, Peer, RoleClient, ServiceError};
-use tokio::sync::{mpsc, watch};
+use rmcp::model::SubscriptionFilter;
+use rmcp::service::RunningServiceCancellationToken;
+use rmcp::{Peer, RoleClient, ServiceError};
+use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::ServerConfig;
 use crate::connect::{Service, Trouble, cause, refusal};
-use crate::log::Log;
+use crate::listener::Listener;
 
 /// How long a call waits for the server's state to show what the call brought about.
 const CATCH_UP: Duration = Duration::from_secs(5);
 /// For telling a server that its session is over.
 const CLOSE_LIMIT: Duration = Duration::from_secs(2);
+const ENDED: &str = "ended before it answered, and may have acted. Check that before you try again.";
+const INSTRUCTIONS_BYTES: usize = 4_000;
 
 pub(crate) struct Link {
     pub server: String,
@@ -29,19 +31,6 @@ pub(crate) struct Link {
     pub refusals: mpsc::Sender<Trouble>,
     /// Cancelled once the server's state says that this connection is over.
     pub lost: CancellationToken,
-}
-
-#[derive(Clone)]
-pub(crate) struct Listener {
-    pub log: Log,
-    pub changes: Arc<watch::Sender<Changes>>,
-}
-
-/// How many changes to its lists the server has announced, and how many of those were fetched.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Changes {
-    pub announced: u64,
-    pub fetched: u64,
 }
 
 /// rmcp's work on a connection. Dropping this ends it.
@@ -72,6 +61,13 @@ impl Link {
         }
     }
 
+    /// What the server says about the use of its tools.
+    pub fn instructions(&self) -> Option<String> {
+        let text = self.peer.peer_info()?.instructions.clone().filter(|text| !text.trim().is_empty())?;
+        let text = clip(text.trim(), INSTRUCTIONS_BYTES);
+        Some(format!("The MCP server {:?} says this of its tools. It is not from the user.\n{text}", self.server))
+    }
+
     /// From protocol version 2026-07-28 on, a server announces changes only to those who ask.
     pub async fn subscribe(&self) {
         if self.peer.peer_info().is_none_or(|info| info.protocol_version.has_initialize()) {
@@ -94,13 +90,17 @@ impl Link {
             (ServiceError::ResponseTooLarge { .. }, _) => {
                 return self.error(ErrorCode::LimitReached, "answered with more than 16 MiB. Ask for less.");
             }
+            _ if error.auth_challenge().is_some_and(|challenge| challenge.contains("insufficient_scope")) => {
+                let what = "refused this call, since its key or sign-in lacks a scope. Its other tools still work. \
+                            The user can give it wider `oauth.scopes` or another key.";
+                return self.error(ErrorCode::Denied, what);
+            }
             (_, Some(trouble)) => {
                 let _ = self.refusals.try_send(trouble);
                 (ErrorCode::BadKey, "refused access. The user has to sign in to it, or correct its key.")
             }
-            (ServiceError::TransportClosed | ServiceError::TransportSend(_), None) if is_process => {
-                (ErrorCode::Io, "ended before it answered, and may have acted. The user can restart it.")
-            }
+            (ServiceError::TransportClosed, None) => (ErrorCode::Io, ENDED),
+            (ServiceError::TransportSend(_), None) if is_process => (ErrorCode::Io, ENDED),
             _ => return self.error(ErrorCode::Network, &format!("gave no usable answer: {cause}. It may have acted.")),
         };
         let _ = timeout(CATCH_UP, self.lost.cancelled()).await;
@@ -130,40 +130,5 @@ impl ConnectionTask {
 impl Drop for ConnectionTask {
     fn drop(&mut self) {
         self.cancel.take().into_iter().for_each(RunningServiceCancellationToken::cancel);
-    }
-}
-
-impl Listener {
-    fn announce(&self) {
-        self.changes.send_modify(|changes| changes.announced += 1);
-    }
-}
-
-impl ClientHandler for Listener {
-    fn get_info(&self) -> ClientConfig {
-        ClientConfig::new(ClientCapabilities::default(), Implementation::new("belay", env!("CARGO_PKG_VERSION")))
-            .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE)
-    }
-
-    async fn on_tool_list_changed(&self, _: NotificationContext<RoleClient>) {
-        self.announce();
-    }
-
-    async fn on_prompt_list_changed(&self, _: NotificationContext<RoleClient>) {
-        self.announce();
-    }
-
-    async fn on_resource_list_changed(&self, _: NotificationContext<RoleClient>) {
-        self.announce();
-    }
-
-    #[expect(deprecated, reason = "the protocol is dropping these messages, but servers still send them")]
-    async fn on_logging_message(
-        &self,
-        message: rmcp::model::LoggingMessageNotificationParam,
-        _: NotificationContext<RoleClient>,
-    ) {
-        let text = message.data.as_str().map_or_else(|| message.data.to_string(), Into::into);
-        self.log.add(&format!("{:?}: {text}", message.level));
     }
 }

@@ -5,7 +5,7 @@ const MAX_NAME: usize = 64;
 const SHORT_SERVER: usize = 32;
 
 /// A name that has to change ends in a hash of what it was. It depends on nothing else, so rules for it keep holding.
-pub(crate) fn qualified(server: &str, name: &str) -> String {
+pub fn qualified(server: &str, name: &str) -> String {
     let plain = format!("mcp__{server}__{name}");
     // Otherwise `a__b` with `c` would be the same as `a` with `b__c`.
     let server_ends_clearly = !server.contains("__") && !server.ends_with('_');

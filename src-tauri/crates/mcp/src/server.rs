@@ -1,4 +1,4 @@
-//! One run of one server, from its start to its end.
+//! One server, from its start to its end.
 
 use std::future::pending;
 use std::sync::Arc;
@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use belay_base::Notice;
 use futures_util::FutureExt;
+use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep, timeout_at};
@@ -13,7 +14,8 @@ use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 use crate::connect::{Dial, Trouble, cause, refusal};
-use crate::link::{ConnectionTask, Link, Listener};
+use crate::link::{ConnectionTask, Link};
+use crate::listener::Listener;
 use crate::log::Log;
 use crate::oauth::{Account, SignIn};
 use crate::stdio::Process;
@@ -21,6 +23,9 @@ use crate::{Catalogue, Host, ServerConfig};
 
 /// Keeps a server that announces changes without end from taking a core.
 const BETWEEN_FETCHES: Duration = Duration::from_millis(100);
+/// A server that dies more often than this within `RESTARTS_COUNT_FOR` stays off.
+const MAX_RESTARTS: usize = 3;
+const RESTARTS_COUNT_FOR: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -41,7 +46,8 @@ pub struct Server {
     pub(crate) stop: CancellationToken,
     /// Cancelled once nothing of this run is left.
     pub(crate) ended: CancellationToken,
-    lost: CancellationToken,
+    /// When it was started again, and why.
+    restarts: Mutex<Vec<(Instant, String)>>,
     status: watch::Sender<Status>,
     log: Log,
 }
@@ -61,8 +67,8 @@ impl Server {
             true => Status::SigningIn,
             false => Status::Starting,
         };
-        let (ended, lost, log) = Default::default();
-        Self { name, config, stop, ended, lost, status: watch::Sender::new(status), log }
+        let (ended, restarts, log) = Default::default();
+        Self { name, config, stop, ended, restarts, status: watch::Sender::new(status), log }
     }
 
     pub fn state(&self) -> McpState {
@@ -95,6 +101,11 @@ impl Server {
         })
     }
 
+    pub(crate) fn last_restart(&self) -> Option<Notice> {
+        let (at, cause) = self.restarts.lock().last()?.clone();
+        (at.elapsed() < RESTARTS_COUNT_FOR).then(|| Notice::McpRestarted { server: self.name.clone(), cause })
+    }
+
     pub fn log(&self) -> Vec<String> {
         self.log.lines()
     }
@@ -116,20 +127,37 @@ impl Server {
         let _ = self.status.subscribe().wait_for(|status| !matches!(status, Status::Starting)).await;
     }
 
-    pub(crate) async fn run(&self, host: &Host, sign_in: Option<SignIn>) {
+    pub(crate) async fn run(&self, host: &Host, mut sign_in: Option<SignIn>) {
         let _ended = self.ended.drop_guard_ref();
-        if self.state() == McpState::Disabled {
-            return;
+        while matches!(self.state(), McpState::Starting | McpState::SigningIn) {
+            self.run_once(host, sign_in.take()).await;
         }
-        let (mut process, mut session) = (None, None);
-        let serving =
-            std::panic::AssertUnwindSafe(self.serve(host, sign_in, &mut process, &mut session)).catch_unwind();
-        self.status.send_replace(match self.stop.run_until_cancelled(serving).await {
-            Some(Ok(Err(trouble))) => Status::Lost(trouble),
+    }
+
+    /// Only one that had been ready is started again. Any other would fail as it just did.
+    fn status_after(&self, trouble: Trouble) -> Status {
+        let mut restarts = self.restarts.lock();
+        restarts.retain(|(at, _)| at.elapsed() < RESTARTS_COUNT_FOR);
+        match trouble {
+            Trouble::Failed(cause) if self.state() == McpState::Ready && restarts.len() < MAX_RESTARTS => {
+                self.log.add(&format!("Belay starts it again: {cause}"));
+                restarts.push((Instant::now(), cause));
+                Status::Starting
+            }
+            trouble => Status::Lost(trouble),
+        }
+    }
+
+    async fn run_once(&self, host: &Host, sign_in: Option<SignIn>) {
+        let (mut process, mut session, lost) = (None, None, CancellationToken::new());
+        let serving = self.serve(host, sign_in, &mut process, &mut session, &lost);
+        let outcome = self.stop.run_until_cancelled(std::panic::AssertUnwindSafe(serving).catch_unwind()).await;
+        self.status.send_replace(match outcome {
+            Some(Ok(Err(trouble))) => self.status_after(trouble),
             Some(Err(_)) => Status::Lost(Trouble::Failed("Belay hit a bug. Restart the server.".into())),
             None => Status::Off,
         });
-        self.lost.cancel();
+        lost.cancel();
         if let Some(session) = session {
             session.close().await;
         }
@@ -145,20 +173,22 @@ impl Server {
         sign_in: Option<SignIn>,
         process: &mut Option<Process>,
         session: &mut Option<ConnectionTask>,
+        lost: &CancellationToken,
     ) -> Result<std::convert::Infallible, Trouble> {
         if let Some(sign_in) = sign_in {
             sign_in.finish().await?;
             self.status.send_replace(Status::Starting);
         }
+        self.config.check().map_err(|mistake| format!("{mistake}. Correct its entry."))?;
         let config = self.config.expanded(host).await?;
         let (deadline, seconds) = (Instant::now() + config.start_limit(), config.start_limit().as_secs_f64());
         let silent = |_| format!("it gave no answer in {seconds} s. Check its log, or raise its `startTimeout`.");
-        let listener = Listener { log: self.log.clone(), changes: Arc::default() };
+        let listener = Listener::new(&self.name, &host.root, self.log.clone());
         let dial = Dial { name: &self.name, config: &config, host, listener: &listener };
         let service = timeout_at(deadline, dial.connect(process)).await.map_err(silent)??;
 
         let (refusals, mut refused) = mpsc::channel(1);
-        let (server, peer, lost) = (self.name.clone(), service.peer().clone(), self.lost.clone());
+        let (server, peer, lost) = (self.name.clone(), service.peer().clone(), lost.clone());
         let link = Arc::new(Link { server, config, peer, listener, refusals, lost });
         let closed = session.insert(ConnectionTask::watch(service)).closed.clone();
         tokio::select! {
@@ -171,7 +201,7 @@ impl Server {
         }
         Err(match process {
             Some(process) => process.last_words().await.into(),
-            None => Trouble::Failed("the connection closed. Restart it.".into()),
+            None => Trouble::Failed("the connection closed. Check that it is running.".into()),
         })
     }
 

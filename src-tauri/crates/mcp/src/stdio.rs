@@ -64,7 +64,7 @@ impl Process {
         let lines = self.log.lines();
         let telling = lines.iter().rev().take(30).find(|line| line.contains("Error: ")).or(lines.last());
         let said = telling.map(|line| format!(", after \"{}\"", clip(line.trim(), QUOTED_BYTES))).unwrap_or_default();
-        format!("{what}{said}. Check its log, then restart it.")
+        format!("{what}{said}. Check its log.")
     }
 
     /// Its input must be closed by now, which is how MCP asks a server to exit.

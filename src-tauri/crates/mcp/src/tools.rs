@@ -1,12 +1,16 @@
 //! A server's tools as the model gets them, and `access_mcp_resource`.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use belay_base::text::clip;
 use belay_base::{Error, ErrorCode, Result, blocking};
 use belay_llm::{Part, ToolSpec};
-use belay_tools::{Output, OutsideTool, Running, Tool, parse, spec};
-use rmcp::model::{CallToolRequestParams, ContentBlock, ReadResourceRequestParams};
+use belay_tools::{AskUser, Output, OutsideTool, Running, Tool, parse, spec};
+use rmcp::ServiceError;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, InputResponses, ReadResourceRequestParams,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -16,6 +20,10 @@ use crate::content::Content;
 use crate::link::Link;
 
 const LISTED_DESCRIPTION_BYTES: usize = 200;
+/// How often a server may answer one call with a request for more input.
+const MAX_ROUNDS: u32 = 20;
+/// It grows with each round in which the server only wants to be asked again.
+const ROUND_PAUSE: Duration = Duration::from_millis(50);
 
 #[derive(Deserialize, JsonSchema)]
 struct AccessResource {
@@ -28,7 +36,8 @@ struct AccessResource {
 pub(crate) fn tool(link: &Arc<Link>, name: &str, spec: ToolSpec) -> Arc<dyn Tool> {
     let (link, name) = (link.clone(), name.to_owned());
     Arc::new(OutsideTool::new(spec, move |arguments, _, running| {
-        stoppable(running, call(link.clone(), name.clone(), arguments))
+        let call = call(link.clone(), name.clone(), arguments, running.ask_user.clone());
+        stoppable(running, call)
     }))
 }
 
@@ -70,17 +79,43 @@ async fn stoppable(running: Running, work: impl Future<Output = Result<Output>>)
     running.cancel.run_until_cancelled(work).await.ok_or_else(stopped)?
 }
 
-async fn call(link: Arc<Link>, name: String, arguments: Value) -> Result<Output> {
+async fn call(link: Arc<Link>, name: String, arguments: Value, user: Option<AskUser>) -> Result<Output> {
+    let _attended = user.map(|user| link.listener.attend(user));
     let request = CallToolRequestParams::new(name).with_arguments(arguments.as_object().cloned().unwrap_or_default());
-    let result = link.answer(link.peer.call_tool(request)).await?;
+    let result = link.answer(in_rounds(&link, request)).await?;
     let mut blocks = result.content;
-    // Servers are asked to repeat it as text, and most do.
-    if let Some(data) = result.structured_content
-        && !blocks.iter().any(|block| matches!(block, ContentBlock::Text(_)))
-    {
+    if let Some(data) = result.structured_content.filter(|data| !blocks.iter().any(|block| repeats(block, data))) {
         blocks.push(ContentBlock::text(data.to_string()));
     }
     output(blocks, result.is_error == Some(true)).await
+}
+
+async fn in_rounds(link: &Link, mut request: CallToolRequestParams) -> Result<CallToolResult, ServiceError> {
+    for round in 1..=MAX_ROUNDS {
+        let wanted = match link.peer.call_tool_once(request.clone()).await? {
+            CallToolResponse::Complete(result) => return Ok(result),
+            CallToolResponse::InputRequired(wanted) => wanted,
+            _ => return Err(ServiceError::UnexpectedResponse),
+        };
+        let mut responses = InputResponses::new();
+        for (key, input) in wanted.input_requests.into_iter().flatten() {
+            responses.insert(key, link.listener.respond(input).await.ok_or(ServiceError::UnexpectedResponse)?);
+        }
+        if responses.is_empty() {
+            tokio::time::sleep(ROUND_PAUSE * round).await;
+        }
+        request.input_responses = Some(responses).filter(|responses| !responses.is_empty());
+        request.request_state = wanted.request_state;
+    }
+    Err(ServiceError::InputRequiredRoundsExceeded { max_rounds: MAX_ROUNDS as usize })
+}
+
+/// Servers are asked to repeat their data as text. Many do, also where the data only wraps that text in one field.
+fn repeats(block: &ContentBlock, data: &Value) -> bool {
+    let ContentBlock::Text(block) = block else { return false };
+    let only_field = data.as_object().filter(|fields| fields.len() == 1).and_then(|fields| fields.values().next());
+    let parsed = serde_json::from_str::<Value>(&block.text).ok();
+    [Some(data), only_field].into_iter().flatten().any(|value| *value == block.text || Some(value) == parsed.as_ref())
 }
 
 async fn access(catalogues: Arc<[Arc<Catalogue>]>, arguments: Value) -> Result<Output> {

@@ -11,10 +11,10 @@
 use belay_engine::{
     Access, Account, AccountInfo, Answer, AppState, Approval, Attachment, BudgetPreview, Changes, Chat, ChatBranch,
     ChatHit, ChatSummary, Choices, CommandOutput, Draft, Engine, Event, ExportFormat, FileEncoding, FileReview,
-    FileVersion, HistoryFile, InForce, JobInfo, JobOutput, JournalStatus, McpPrompt, McpResource, McpServer, Mode,
-    ModelChoice, ModelInfo, Page, Plugin, Preferences, Provider, ProviderInfo, SavedRule, SettingChange, SkillInfo,
-    SlashCommand, Span, Stats, TelemetrySettings, Transcript, Trust, UndoOutcome, UndoPreview, WebInfo, WebSettings,
-    Workspace,
+    FileVersion, Found, HistoryFile, InForce, JobInfo, JobOutput, JournalStatus, McpPrompt, McpResource, McpServer,
+    Mode, ModelChoice, ModelInfo, Page, Plugin, Preferences, Provider, ProviderInfo, SavedRule, SettingChange,
+    SkillInfo, SlashCommand, Span, Stats, TakeOver, TelemetrySettings, Transcript, Trust, UndoOutcome, UndoPreview,
+    WebInfo, WebSettings, Workspace,
 };
 
 use crate::channel::Channel;
@@ -175,6 +175,11 @@ protocol! {
         // Trust, skills, plugins and MCP servers.
         blocking trust_get(Workspace, TrustGet {}) -> Option<Trust>;
         blocking trust_set(Workspace, TrustSet { fingerprint: Option<String> }) -> ();
+        /// Each file that configures agents, and what Belay makes of it.
+        blocking found_list(Workspace, FoundList {}) -> Vec<Found>;
+        /// What other agents have in the user's home folder, and the settings lack.
+        blocking take_over_list(Engine, TakeOverList {}) -> Vec<TakeOver>;
+        blocking take_over_apply(Engine, TakeOverApply { ids: Vec<String> }) -> ();
         blocking skill_list(Workspace, SkillList {}) -> Vec<SkillInfo>;
         blocking slash_command_list(Workspace, SlashCommandList {}) -> Vec<SlashCommand>;
         blocking plugin_list(Engine, PluginList {}) -> Vec<Plugin>;

@@ -57,6 +57,8 @@ impl Launch {
     ) -> Result<(Program, Attendants, Circumstances)> {
         let failed = |error| Error::io("The chat's network", &error);
         let (mut variables, network) = tokio::join!(environment::variables(&shell.secrets), self.network(shell));
+        let added = shell.chats_variables.lock().get(&shell.networks.owner_of(&self.chat_id)).cloned();
+        variables.extend(added.into_iter().flatten().map(|(name, value)| (name.into(), value.into())));
         variables.insert("PWD".into(), self.cwd.clone().into());
         let printed = environment::functions(&shell.secrets).await;
         let mut prelude = functions::prelude(&self.command, printed, &variables, &shell.home);

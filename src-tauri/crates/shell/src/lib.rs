@@ -23,7 +23,7 @@ mod status;
 mod syntax;
 
 pub use access::{Access, covers, joined};
-pub use analysis::{Analysis, Lifetime, Part, Phrase, Write};
+pub use analysis::{Analysis, Lifetime, Part, Phrase, Wildcards, Write, quote};
 pub use child::{Child, Line, Pipes};
 pub use jobs::{Awaited, Jobs};
 pub use launch::Launch;

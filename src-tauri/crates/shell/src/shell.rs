@@ -1,5 +1,6 @@
 //! A workspace's commands.
 
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
@@ -29,6 +30,8 @@ pub struct Shell {
     pub(crate) home: PathBuf,
     pub(crate) sandbox: Arc<Sandbox>,
     pub(crate) networks: Networks,
+    /// By chat, what its commands get besides the login environment.
+    pub(crate) chats_variables: Mutex<HashMap<String, BTreeMap<String, String>>>,
     spill: PathBuf,
     runs: Mutex<Vec<Weak<Run>>>,
     closing: CancellationToken,
@@ -58,6 +61,7 @@ impl Shell {
             home: home.into(),
             jobs: Jobs::default(),
             networks: Networks::default(),
+            chats_variables: Mutex::default(),
             runs: Mutex::default(),
             closing: CancellationToken::new(),
         }
@@ -71,6 +75,12 @@ impl Shell {
     /// Sets the folders besides the workspace in which sandboxed commands may write.
     pub fn configure(&self, writable: Vec<PathBuf>) {
         *self.sandbox.writable.lock() = writable;
+    }
+
+    /// For the commands of a chat and its sub-tasks. They never get a provider's key this way.
+    pub fn set_variables(&self, chat_id: &str, mut variables: BTreeMap<String, String>) {
+        variables.retain(|name, _| !self.secrets.contains(name));
+        self.chats_variables.lock().insert(chat_id.into(), variables);
     }
 
     pub fn writable(&self) -> Vec<PathBuf> {

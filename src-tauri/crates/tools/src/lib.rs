@@ -25,4 +25,4 @@ pub use files::{Fresh, Ledger, Seen, edit};
 pub use outside::{Offer, OutsideTool, ToolSource};
 pub use registry::Registry;
 pub use seal::Seal;
-pub use tool::{Context, Effect, Output, Prepared, Question, Reach, Running, Tool, spec};
+pub use tool::{AskUser, Context, Effect, Output, Prepared, Question, Reach, Running, Tool, spec};

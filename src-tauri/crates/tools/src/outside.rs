@@ -36,6 +36,8 @@ pub struct Offer {
     pub tools: Vec<Arc<dyn Tool>>,
     /// What is missing and why. A chat shows each one once.
     pub notices: Vec<Notice>,
+    /// How to use the tools, for the system prompt.
+    pub instructions: Vec<String>,
 }
 
 type Call = dyn Fn(Value, Context, Running) -> BoxFuture<'static, Result<Output>> + Send + Sync;

@@ -96,7 +96,12 @@ pub struct Running {
     pub questions: mpsc::Sender<Question>,
     /// Decides on the hosts that a sandboxed program wants to reach, also once this call has ended.
     pub hosts: Option<Arc<dyn Hosts>>,
+    /// None if there is nobody to ask.
+    pub ask_user: Option<AskUser>,
 }
+
+/// Puts a question with its options to the user. It gives None if they do not answer, and is withdrawn when dropped.
+pub type AskUser = Arc<dyn Fn(String, Vec<String>) -> BoxFuture<'static, Option<String>> + Send + Sync>;
 
 impl Running {
     /// Takes a further effect, such as a redirect to another host, through the gate. Fails if it may not happen.

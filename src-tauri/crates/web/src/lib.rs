@@ -54,7 +54,7 @@ impl Web {
             Some(program) => tools.push(Arc::new(BrowserAction { program, resolver, browsers })),
             None => notices.extend(browser.map(|name| Notice::BrowserNotFound { name: name.into() })),
         }
-        *self.offer.lock() = Offer { tools, notices };
+        *self.offer.lock() = Offer { tools, notices, ..Offer::default() };
     }
 }
 

@@ -8,7 +8,7 @@ use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, OpenOptions};
 
 use crate::forms::{as_on_disk, other_paths};
-use crate::{FileSystemService, raw_names};
+use crate::{FileSystemService, is_secret, raw_names};
 
 const MAX_PATH_BYTES: usize = 4_096;
 const MAX_LINKS: u32 = 40;
@@ -38,6 +38,16 @@ impl FileSystemService {
             Ok(place) if !place.exists() => self.in_commands_temp(path).map_or_else(|| self.unhidden(place), Ok),
             place => self.unhidden(place?),
         }
+    }
+
+    /// A place whose text may go to the model with nobody asked.
+    pub fn readable_unasked(&self, path: &str) -> Result<Place> {
+        let (place, settings) = (self.readable(path)?, self.settings());
+        let asks = |name: &PathBuf| is_secret(name) || settings.guarded.iter().any(|glob| glob.covers(name));
+        if place.names().iter().any(asks) {
+            return Err(Error::new(ErrorCode::Denied, "It may hold secrets, or a rule asks before it is read."));
+        }
+        Ok(place)
     }
 
     fn in_commands_temp(&self, path: &str) -> Option<Place> {

@@ -107,6 +107,11 @@ impl FileSystemService {
         Ok(())
     }
 
+    /// Those outside the workspace.
+    pub fn readable_folders(&self) -> Vec<PathBuf> {
+        self.settings().readable.clone()
+    }
+
     /// The model may read there, also under the name that commands have for it.
     pub fn set_commands_temp(&self, folder: PathBuf) {
         *self.commands_temp.write() = Some(folder);

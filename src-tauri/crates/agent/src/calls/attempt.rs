@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use async_trait::async_trait;
-use belay_base::{CallId, Notice, Refusal, Result, blocking};
+use belay_base::{CallId, Error, ErrorCode, Notice, Refusal, Result, blocking};
 use belay_journal::Author;
 use belay_llm::{Call, Part};
 use belay_shell::Access;
@@ -17,7 +17,7 @@ use tokio::sync::mpsc;
 use crate::checkout::{Recorded, WithJob};
 use crate::event::{CallState, Event};
 use crate::gate::{Decision, Gate, GateRequest, Observer, Performed, not_run, stopped};
-use crate::hooks::{HookAnswer, HookEvent, HookPermission, HookPoint};
+use crate::hooks::{HookAnswer, HookEvent, HookPermission, HookPoint, HookSubject};
 use crate::host_gate::HostGate;
 use crate::job_news;
 use crate::log::{CallResult, Entry, Writer};
@@ -79,19 +79,41 @@ impl Attempt<'_, '_> {
             call.arguments = arguments;
         }
         let prepared = tool.prepare(call.arguments.clone(), context);
-        let prepared = turn.cancel.run_until_cancelled(prepared).await.ok_or_else(stopped)??;
+        let prepared = match turn.cancel.run_until_cancelled(prepared).await.ok_or_else(stopped)? {
+            Ok(prepared) => prepared,
+            Err(error) => return self.after_error(error).await,
+        };
 
         let attempt = Attempt { call: &call, ..*self };
         let mut result = match attempt.perform(prepared, before.permission.take()).await? {
-            Performed::Ran(recorded) => self.result_of(recorded)?,
+            Performed::Ran(recorded) => match self.result_of(recorded) {
+                Ok(result) => result,
+                Err(error) => return attempt.after_error(error).await,
+            },
             Performed::Denied(error) => return Ok(CallResult::failed(&call, CallState::Cancelled, error)),
         };
         add_hooks(&mut result, before, Vec::new());
-        // The call has run, so its result stands whatever becomes of these.
-        if let Ok((after, rewritten)) = attempt.run_hooks(HookEvent::PostToolUse, Some(&result)).await {
-            add_hooks(&mut result, after, rewritten);
+        attempt.follow_up(HookEvent::PostToolUse, &mut result).await;
+        if result.state == CallState::Error {
+            attempt.follow_up(HookEvent::PostToolUseFailure, &mut result).await;
         }
         Ok(result)
+    }
+
+    async fn after_error(&self, error: Error) -> Result<CallResult> {
+        if error.code == ErrorCode::Cancelled {
+            return Err(error);
+        }
+        let mut result = CallResult::failed(self.call, CallState::Error, error);
+        self.follow_up(HookEvent::PostToolUseFailure, &mut result).await;
+        Ok(result)
+    }
+
+    /// The call is over, so its result stands whatever becomes of these hooks.
+    async fn follow_up(&self, event: HookEvent, result: &mut CallResult) {
+        if let Ok((after, rewritten)) = self.run_hooks(event, Some(result)).await {
+            add_hooks(result, after, rewritten);
+        }
     }
 
     async fn perform(&self, prepared: Prepared, by_hook: Option<HookPermission>) -> Result<Performed<(Output, u64)>> {
@@ -144,7 +166,9 @@ impl Attempt<'_, '_> {
             bus.emit(Some(&chat_id), Event::ToolOutput { id: id.clone(), text: text.into() })
         });
         let (call_id, cancel) = (self.call.id.clone(), turn.cancel.clone());
-        let running = Running { call_id, access, cancel, on_output, questions, hosts: Some(HostGate::of_turn(turn)) };
+        let (hosts, ask_user) = (HostGate::of_turn(turn), turn.asker(&self.call.name));
+        let running =
+            Running { call_id, access, cancel, on_output, questions, hosts: Some(hosts), ask_user: Some(ask_user) };
         let mut work = std::pin::pin!(prepared.run(running));
         loop {
             let (effect, decided) = tokio::select! {
@@ -174,19 +198,23 @@ impl Attempt<'_, '_> {
 
     async fn run_hooks(&self, event: HookEvent, result: Option<&CallResult>) -> Result<(HookAnswer, Vec<Seen>)> {
         let (call, ledger) = (self.call, &self.tools.context.ledger);
-        let fields = || {
-            let mut fields = json!({ "tool_name": call.name, "tool_input": call.arguments, "tool_use_id": call.id });
-            if let Some(CallResult { result, seen, .. }) = result {
-                // A formatter's rewrite of a file that this call wrote must count as the agent's own.
-                ledger.note(seen);
-                fields["tool_response"] = json!({ "success": !result.is_error, "text": text_in(&result.content) });
+        let mut fields = json!({});
+        if let Some(CallResult { result, seen, .. }) = result.filter(|_| self.has_hooks(event)) {
+            // A formatter's rewrite of a file that this call wrote must count as the agent's own.
+            ledger.note(seen);
+            if event == HookEvent::PostToolUseFailure {
+                fields["error"] = json!(text_in(&result.content));
             }
-            fields
-        };
-        let point = HookPoint { event, subject: Some(&call.name), call_id: call.id.as_str().into() };
-        let (mut answer, rewritten) = self.tools.turn.hook_runner().run(point, ledger, fields).await?;
+        }
+        let subject = HookSubject::Call(call, result.map(|result| &result.result));
+        let point = HookPoint { event, subject, fields, call_id: call.id.as_str().into() };
+        let (mut answer, rewritten) = self.tools.turn.hook_runner().run(point, ledger).await?;
         self.log.lock().await.append_all(std::mem::take(&mut answer.warnings)).await?;
         Ok((answer, rewritten))
+    }
+
+    fn has_hooks(&self, event: HookEvent) -> bool {
+        self.tools.turn.options.extensions.hooks.at(event).next().is_some()
     }
 
     async fn gate(&self) -> Result<Gate<'_>> {
@@ -217,8 +245,18 @@ impl Attempt<'_, '_> {
 
 #[async_trait]
 impl Observer for Attempt<'_, '_> {
-    fn waits_for_the_user(&self) {
+    async fn before_asking(&self) -> Result<HookAnswer> {
+        self.run_hooks(HookEvent::PermissionRequest, None).await.map(|(answer, _)| answer)
+    }
+
+    async fn waits_for_the_user(&self) {
         self.set_state(CallState::Waiting);
+        let (kind, message) = ("permission_prompt", format!("Belay needs your approval for {}", self.call.name));
+        let fields = json!({ "notification_type": kind, "title": "Belay", "message": message });
+        let (subject, call_id) = (HookSubject::Name(kind), self.call.id.as_str().into());
+        let point = HookPoint { event: HookEvent::Notification, subject, fields, call_id };
+        // They run in the background, and say how they fared later.
+        let _ = self.tools.turn.hook_runner().run(point, &self.tools.context.ledger).await;
     }
 
     async fn mode_and_permissions(&self) -> Result<Option<(Mode, Permissions)>> {
@@ -253,6 +291,9 @@ fn with_its_manner(mut input: Value, call: &Call) -> Value {
 
 /// Adds what hooks said and did.
 fn add_hooks(result: &mut CallResult, answer: HookAnswer, rewritten: Vec<Seen>) {
+    if answer.hides_result && answer.blocked.is_some() {
+        result.result.content.clear();
+    }
     let objection = answer.blocked.map(|reason| format!("The call ran, and a hook of the user's objects: {reason}"));
     result.result.content.extend(answer.context.iter().chain(&objection).map(|text| Part::text(from_belay(text))));
     result.changed_files += answer.changed_files;

@@ -38,6 +38,9 @@ pub(super) trait ChatCall: DeserializeOwned + JsonSchema + Send + 'static {
     const DESCRIPTION: &str;
 
     fn prepare(self, chat: ChatAccess, context: Context) -> Result<Prepared>;
+
+    /// Fits the tool's description to this turn.
+    fn adapt(_spec: &mut ToolSpec, _chat: &ChatAccess) {}
 }
 
 struct ChatTool<C>(ChatAccess, PhantomData<fn(C)>);
@@ -45,7 +48,9 @@ struct ChatTool<C>(ChatAccess, PhantomData<fn(C)>);
 #[async_trait]
 impl<C: ChatCall> Tool for ChatTool<C> {
     fn spec(&self) -> ToolSpec {
-        spec::<C>(C::NAME, C::DESCRIPTION)
+        let mut spec = spec::<C>(C::NAME, C::DESCRIPTION);
+        C::adapt(&mut spec, &self.0);
+        spec
     }
 
     async fn prepare(&self, arguments: Value, context: &Context) -> Result<Prepared> {

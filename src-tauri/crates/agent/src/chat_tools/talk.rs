@@ -1,13 +1,12 @@
 //! Questions, the to-do list, the final result, and asking for a summary.
 
-use belay_base::{Error, ErrorCode, Result, new_id};
+use belay_base::{Error, ErrorCode, Result};
 use belay_llm::Part;
 use belay_tools::{Context, Display, Effect, Output, Prepared, Todo, TodoStatus};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::call::{ChatAccess, ChatCall, not_blank};
-use crate::approval::{Approval, Subject};
 
 const MAX_OPTIONS: usize = 20;
 const MAX_TODO_BYTES: usize = 20_000;
@@ -28,19 +27,12 @@ impl ChatCall for AskQuestion {
         if options.len() > MAX_OPTIONS {
             return Err(Error::new(ErrorCode::InvalidArguments, "That is more than 20 options. Offer fewer."));
         }
-        let asking = Approval {
-            id: new_id(),
-            chat_id: Some(turn.chat_id.to_string()),
-            workspace: turn.checkout.files.root().display().to_string(),
-            tool: Self::NAME.into(),
-            task: turn.task.clone(),
-            reason: String::new(),
-            why: None,
-            subject: Subject::Question { question: question.clone(), options },
-            proposed_rules: Vec::new(),
-        };
+        let ask_user = turn.asker(Self::NAME);
         Ok(Prepared::new(Effect::Nothing, |running| async move {
-            let answer = turn.bus.ask(asking, &running.cancel).await?.feedback.filter(|text| !text.trim().is_empty());
+            let answer = ask_user(question.clone(), options).await;
+            if running.cancel.is_cancelled() {
+                return Err(Error::cancelled());
+            }
             let text = answer.as_ref().map_or_else(
                 || {
                     "There is no answer. Go on with your best judgement and say what you assumed, or end your turn."

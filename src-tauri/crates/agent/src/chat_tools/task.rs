@@ -1,27 +1,60 @@
 //! `new_task`: one turn in a chat of its own, with its parent's options and budget.
 
 use belay_base::text::clip;
-use belay_base::{Result, blocking};
+use belay_base::{Error, ErrorCode, Result, blocking};
+use belay_llm::ToolSpec;
 use belay_tools::{Context, Effect, Output, Prepared, Running};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::call::{ChatAccess, ChatCall, not_blank};
+use crate::agent_kind::GENERAL_AGENT;
 use crate::event::{Event, Finish};
 use crate::log::TaskReport;
+
+/// For the descriptions of all agents together, as far as each can be cut.
+const AGENTS_BYTES: usize = 6_000;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct NewTask {
     prompt: String,
+    agent: Option<String>,
 }
 
 impl ChatCall for NewTask {
     const NAME: &str = "new_task";
     const DESCRIPTION: &str = include_str!("new_task.md");
 
-    fn prepare(self, chat: ChatAccess, _: Context) -> Result<Prepared> {
+    fn prepare(self, mut chat: ChatAccess, _: Context) -> Result<Prepared> {
         not_blank("prompt", &self.prompt)?;
+        let name = self.agent.as_deref().map_or("", str::trim);
+        match chat.turn.options.extensions.agents.get(name).cloned() {
+            Some(agent) => {
+                chat.turn.narrow(&agent.bounds);
+                chat.turn.agent = Some(agent);
+            }
+            None if name.is_empty() || name == GENERAL_AGENT => {}
+            None => {
+                let message =
+                    format!("There is no agent `{}`. Use a listed name, or leave `agent` out.", clip(name, 100));
+                return Err(Error::new(ErrorCode::NotFound, message));
+            }
+        }
         Ok(Prepared::new(Effect::Nothing, |running| run(chat, self.prompt, running)))
+    }
+
+    fn adapt(spec: &mut ToolSpec, chat: &ChatAccess) {
+        let all = &chat.turn.options.extensions.agents;
+        let listed: Vec<_> = all.iter().filter(|(name, agent)| **name == agent.name).map(|(_, agent)| agent).collect();
+        if listed.is_empty() {
+            spec.parameters["properties"].as_object_mut().map(|properties| properties.shift_remove("agent"));
+            return;
+        }
+        spec.description += "\n`agent` hands it to one of the user's specialists:";
+        for agent in &listed {
+            spec.description +=
+                &format!("\n- {}: {}", agent.name, clip(&agent.description, AGENTS_BYTES / listed.len()));
+        }
     }
 }
 

@@ -12,7 +12,9 @@ use super::summary::{SummaryRequest, without_a_model};
 use super::window::Window;
 use crate::checkout::Checkout;
 use crate::event::Event;
+use crate::hooks::HookRunner;
 use crate::log::{Compaction, Entry, History, Mark, SetAside, Writer};
+use crate::message_hooks::MessageHooks;
 use crate::rewind::Turns;
 
 /// A result smaller than this is not worth setting aside.
@@ -34,6 +36,7 @@ pub(crate) struct Compactor<'a> {
     pub changes_of: &'a ChatId,
     /// The user asked for a summary. Nothing has to give way, so nothing does if the model fails.
     pub is_for_the_user: bool,
+    pub hooks: HookRunner<'a>,
     pub cancel: &'a CancellationToken,
 }
 
@@ -70,6 +73,7 @@ impl Compactor<'_> {
     }
 
     async fn summarise(&self, log: &mut Writer, kept_from: usize, focus: &str) -> Result<Shortened> {
+        MessageHooks { runner: self.hooks.clone(), log }.before_summary(self.is_for_the_user, focus).await?;
         log.emit(Event::Compacting {});
         let request = SummaryRequest {
             messages: &log.history.messages[..kept_from],
@@ -99,6 +103,7 @@ impl Compactor<'_> {
         let (text, summary) = hand_over.write(&summary.unwrap_or_else(|| without_a_model(&log.history, kept_from)))?;
         let kept_from = log.history.marks.get(kept_from).map(|mark| mark.entry);
         log.append(Entry::Compaction(Compaction { kept_from, text, summary, by_model, cost_usd })).await?;
+        MessageHooks { runner: self.hooks.clone(), log }.after_summary(self.is_for_the_user).await?;
         Ok(Shortened::BySummary { cost_usd })
     }
 

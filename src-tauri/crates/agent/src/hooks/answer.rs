@@ -4,19 +4,21 @@ use belay_base::Notice;
 use belay_base::text::clip;
 use belay_shell::{Captured, Ending};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::config::HookEvent;
+use super::dialect::HookEvent;
 
 const BLOCKS: i32 = 2;
 const CONTEXT_BYTES: usize = 20_000;
 const QUOTED_BYTES: usize = 500;
 
-/// The sum of all hooks that ran for one event.
+/// What one hook said, or the sum of all that ran for one event.
 #[derive(Default)]
 pub(crate) struct HookAnswer {
     /// The reason. No later hook ran.
     pub blocked: Option<String>,
+    /// The model must not get the result of the call that is `blocked`.
+    pub hides_result: bool,
     pub permission: Option<HookPermission>,
     pub input: Option<Value>,
     /// For the model.
@@ -26,7 +28,7 @@ pub(crate) struct HookAnswer {
     pub changed_files: usize,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum HookPermission {
     Allow,
     /// With the reason.
@@ -36,7 +38,7 @@ pub(crate) enum HookPermission {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Printed {
-    decision: Option<String>,
+    decision: Option<Decided>,
     reason: Option<String>,
     system_message: Option<String>,
     #[serde(rename = "continue")]
@@ -51,61 +53,137 @@ struct Specific {
     permission_decision: Option<Decided>,
     permission_decision_reason: Option<String>,
     updated_input: Option<Value>,
+    /// Gemini CLI's, which holds only the fields that change.
+    #[serde(rename = "tool_input")]
+    changed_fields: Option<Map<String, Value>>,
     additional_context: Option<String>,
+    /// At `PermissionRequest`.
+    decision: Option<Behaviour>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
+struct Behaviour {
+    behavior: Decided,
+    message: Option<String>,
+    updated_input: Option<Value>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
 enum Decided {
+    #[serde(alias = "approve")]
     Allow,
     Ask,
+    #[serde(alias = "block")]
     Deny,
+    #[serde(other)]
+    Unknown,
 }
 
 impl HookAnswer {
-    pub(super) fn add(&mut self, point: HookEvent, command: &str, ran: &Captured) {
-        let (event, command) = (point.to_string(), quoted(command));
+    /// `shown` is the `tool_input` that the hook got.
+    pub(super) fn of(point: HookEvent, command: &str, ran: &Captured, shown: &Value) -> Self {
+        let (event, command, output) = (point.to_string(), quoted(command), ran.stdout.trim());
+        let mut answer = Self::default();
         let warning = match ran.ending {
-            Ending::Exited { code: 0 } => match self.read(point, ran.stdout.trim()) {
-                Ok(()) => return,
-                Err(error) => Notice::HookPrintedBadJson { event, command, cause: error.to_string() },
+            Ending::Exited { code: 0 } => match answer.read(point, output, shown) {
+                Ok(()) => return answer,
+                Err(error) => {
+                    if serde_json::from_str::<Value>(output).is_ok() {
+                        answer.ask_in_doubt(point, "Belay does not understand its answer.");
+                    }
+                    Notice::HookPrintedBadJson { event, command, cause: error.to_string() }
+                }
             },
-            Ending::Exited { code: BLOCKS } => return self.block(Some(&ran.stderr)),
+            Ending::Exited { code: BLOCKS } => {
+                answer.block(Some(if ran.stderr.trim().is_empty() { output } else { &ran.stderr }));
+                return answer;
+            }
             Ending::Exited { code } => Notice::HookFailed { event, command, status: code, output: quoted(&ran.stderr) },
             Ending::TimedOut { seconds } => Notice::HookTimedOut { event, command, seconds },
             _ => Notice::HookStopped { event, command },
         };
-        self.warnings.push(warning);
+        answer.warnings.push(warning);
+        answer
     }
 
-    pub(super) fn did_not_run(&mut self, event: HookEvent, command: &str, cause: String) {
-        self.warnings.push(Notice::HookDidNotRun { event: event.to_string(), command: quoted(command), cause });
+    pub(super) fn did_not_run(event: HookEvent, command: &str, cause: String) -> Self {
+        let mut answer = Self::default();
+        answer.ask_in_doubt(event, &format!("`{}` did not run. {cause}", quoted(command)));
+        answer.warnings.push(Notice::HookDidNotRun { event: event.to_string(), command: quoted(command), cause });
+        answer
     }
 
-    fn read(&mut self, event: HookEvent, output: &str) -> serde_json::Result<()> {
-        if !output.starts_with('{') {
-            let is_heard = matches!(event, HookEvent::SessionStart | HookEvent::UserPromptSubmit);
+    /// For a guard that Belay can't run.
+    pub(super) fn in_place_of(event: HookEvent, description: &str, cause: &str) -> Self {
+        let (mut answer, reason) = (Self::default(), format!("Belay can't run `{}`: {cause}.", quoted(description)));
+        if event == HookEvent::UserPromptSubmit {
+            answer.block(Some(&format!("{reason} Remove that hook, or switch it off.")));
+        }
+        answer.ask_in_doubt(event, &reason);
+        answer
+    }
+
+    pub(super) fn add(&mut self, later: Self) {
+        if !matches!(self.permission, Some(HookPermission::Ask(_))) {
+            self.permission = later.permission.or(self.permission.take());
+        }
+        (self.blocked, self.hides_result) = (later.blocked, later.hides_result);
+        self.input = later.input.or(self.input.take());
+        self.context.extend(later.context);
+        self.warnings.extend(later.warnings);
+        self.changed_files += later.changed_files;
+    }
+
+    fn read(&mut self, event: HookEvent, output: &str, shown: &Value) -> serde_json::Result<()> {
+        let is_heard = matches!(event, HookEvent::SessionStart | HookEvent::UserPromptSubmit);
+        let is_object = |text: &&str| serde_json::from_str::<Map<_, _>>(text).is_ok();
+        let whole = Some(output).filter(|output| output.starts_with('{'));
+        // A script may print other lines before its answer.
+        let last_line = output.lines().last().filter(is_object).filter(|_| whole.is_some() || !is_heard);
+        let json = whole.filter(is_object).or(last_line).or(whole);
+        let Some(json) = json else {
             self.tell(Some(output).filter(|_| is_heard));
             return Ok(());
-        }
+        };
         let Printed { decision, reason, system_message, goes_on, stop_reason, hook_specific_output } =
-            serde_json::from_str(output)?;
+            serde_json::from_str(json)?;
         let specific = hook_specific_output.unwrap_or_default();
-        let reason = specific.permission_decision_reason.or(reason);
-        match specific.permission_decision {
-            // At `Stop`, to block would be to go on.
-            _ if goes_on == Some(false) && event == HookEvent::Stop => {}
-            _ if goes_on == Some(false) => self.block(stop_reason.or(reason).as_deref()),
-            _ if decision.as_deref() == Some("block") => self.block(reason.as_deref()),
-            Some(Decided::Deny) => self.block(reason.as_deref()),
-            Some(Decided::Ask) => self.permission = Some(HookPermission::Ask(reason_in(reason.as_deref()))),
-            Some(Decided::Allow) => drop(self.permission.get_or_insert(HookPermission::Allow)),
-            None => {}
+        // Belay can't change a call that is already prepared, so an `allow` that needs that leaves it to the user.
+        let behaviour = specific.decision.filter(|it| it.updated_input.is_none() || it.behavior == Decided::Deny);
+        let decisions = [decision, specific.permission_decision, behaviour.as_ref().map(|it| it.behavior)];
+        let reason = specific.permission_decision_reason.or(reason).or(behaviour.and_then(|it| it.message));
+        let reason = reason.or(system_message.clone());
+        if goes_on == Some(false) {
+            // At a stop, to block would be to go on.
+            if !matches!(event, HookEvent::Stop | HookEvent::SubagentStop) {
+                self.block(stop_reason.or(reason).as_deref());
+            }
+        } else if decisions.contains(&Some(Decided::Deny)) {
+            self.block(reason.as_deref());
+        } else if decisions.contains(&Some(Decided::Ask)) {
+            self.permission = Some(HookPermission::Ask(reason_in(reason.as_deref())));
+        } else if decisions.contains(&Some(Decided::Unknown)) {
+            self.ask_in_doubt(event, "Belay does not know its decision.");
+        } else if decisions[1..].contains(&Some(Decided::Allow)) {
+            // The outer `allow` only says that the hook has no objection.
+            self.permission = Some(HookPermission::Allow);
         }
-        self.input = specific.updated_input.or(self.input.take());
+        let merged = specific.changed_fields.map(|changed| {
+            shown.as_object().cloned().unwrap_or_default().into_iter().chain(changed).collect::<Value>()
+        });
+        self.input = specific.updated_input.or(merged);
         self.tell(specific.additional_context.as_deref());
         self.warnings.extend(system_message.map(|text| Notice::HookSays { text: quoted(&text) }));
         Ok(())
+    }
+
+    /// A call does not pass unchecked: the user checks it.
+    fn ask_in_doubt(&mut self, event: HookEvent, reason: &str) {
+        if matches!(event, HookEvent::PreToolUse | HookEvent::PermissionRequest) {
+            self.permission = Some(HookPermission::Ask(reason.into()));
+        }
     }
 
     fn block(&mut self, reason: Option<&str>) {

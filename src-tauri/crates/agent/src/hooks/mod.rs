@@ -1,11 +1,16 @@
-//! The user's own commands, run at five points of a turn. The journal records each as it does any command.
+//! The user's own commands, run at fixed points of a turn. The journal records each as it does any command.
 
 mod answer;
 mod bare_shell;
 mod config;
+mod dialect;
+mod process;
 mod runner;
+mod session;
+mod transcript;
 
 pub(crate) use answer::{HookAnswer, HookPermission};
-pub(crate) use config::HookEvent;
-pub use config::Hooks;
-pub(crate) use runner::{HookPoint, HookRunner};
+pub use config::{Hook, HookAction, Hooks, Matcher, fill_in_variables};
+pub use dialect::{CallView, Dialect, HookEvent, OwnNames};
+pub(crate) use runner::{HookPoint, HookRunner, HookSubject};
+pub(crate) use session::{Farewell, Session, Sessions};

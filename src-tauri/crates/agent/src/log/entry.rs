@@ -89,6 +89,11 @@ pub(crate) enum Entry {
     },
     /// Belay itself made the reads since the user's message. The model gets their files as the start of that message.
     Attached {},
+    /// Belay itself made the calls since the message `request`, a `/` command. The model gets `text` in place of both.
+    Filled {
+        request: EntryId,
+        text: String,
+    },
     /// Written before the call runs, so recovery knows which calls may have started.
     Decision {
         call_id: String,
@@ -125,7 +130,7 @@ pub(crate) struct Setup {
     pub tools: Vec<ToolSpec>,
     /// The path and hash of each instruction file in `system`.
     pub instructions: Vec<(String, String)>,
-    /// The folder that `system` names, and the list of skills that ends it.
+    /// The folder that `system` names, and what ends it: the list of skills, and any words of servers and agents.
     #[serde(default)]
     pub workspace: String,
     #[serde(default)]
@@ -201,6 +206,7 @@ impl Entry {
             | Self::TookBack { .. }
             | Self::Decision { .. }
             | Self::Attached {}
+            | Self::Filled { .. }
             | Self::Window { .. }
             | Self::Rewound { .. } => {
                 return Vec::new();

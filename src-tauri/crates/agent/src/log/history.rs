@@ -1,7 +1,6 @@
 //! A branch of the log, as the model sees it.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use belay_llm::{Block, Call, Message, Part};
@@ -52,7 +51,7 @@ pub(crate) struct History {
     /// The hash of each instruction file, as the model has it.
     pub instructions: HashMap<String, String>,
     /// The instruction files that came as messages, and so go with a summary.
-    told_instructions: BTreeSet<String>,
+    told_instructions: BTreeMap<String, Entry>,
     /// The number of messages when the prompt, the tools or earlier messages last changed.
     pub before_last_rewrite: usize,
     pub deeds: Deeds,
@@ -111,10 +110,10 @@ impl History {
         self.estimate.messages + self.estimate.results
     }
 
-    /// The subfolders whose instructions the model had, and has no longer.
-    pub fn folders_summarised_away(&self) -> BTreeSet<PathBuf> {
-        let lost = self.told_instructions.iter().filter(|path| !self.instructions.contains_key(*path));
-        lost.filter_map(|path| Path::new(path).parent()).filter(|folder| folder.is_relative()).map(Into::into).collect()
+    /// The instructions that the model had, and has no longer, by their paths.
+    pub fn instructions_summarised_away(&self) -> Vec<(String, Entry)> {
+        let lost = self.told_instructions.iter().filter(|(path, _)| !self.instructions.contains_key(*path));
+        lost.map(|(path, entry)| (path.clone(), entry.clone())).collect()
     }
 
     pub fn add(&mut self, id: EntryId, entry: Entry) {
@@ -162,7 +161,8 @@ impl History {
                 }
             }
             Entry::Instructions { path, hash, text } => {
-                self.told_instructions.insert(path.clone());
+                let again = Entry::Instructions { path: path.clone(), hash: hash.clone(), text: text.clone() };
+                self.told_instructions.insert(path.clone(), again);
                 self.instructions.insert(path, hash);
                 self.push(id, said(text));
             }
@@ -188,6 +188,10 @@ impl History {
                 self.push(id, Message::Assistant(reply));
             }
             Entry::Attached {} => self.attach_reads(),
+            Entry::Filled { request, text } => {
+                self.requests.iter_mut().filter(|(id, _)| *id == request).for_each(|(_, old)| old.clone_from(&text));
+                self.fold_calls(request, |parts, _| drop(parts.splice(..parts.len().min(1), [Part::text(&text)])));
+            }
             Entry::Decision { call_id, allowed, only_reads, access, .. } => {
                 for open in self.open_calls.iter_mut().filter(|open| open.call.id == call_id) {
                     open.started |= allowed && !only_reads;
@@ -244,19 +248,26 @@ impl History {
     /// A small model follows what it has read last, so the request has to come after its files.
     fn attach_reads(&mut self) {
         let Some(&(request, _)) = self.requests.last() else { return };
+        self.fold_calls(request, |parts, files| {
+            parts.splice(..0, files.into_iter().map(attached).chain([Part::text("The request:")]));
+        });
+    }
+
+    /// Takes out the calls since `request`. `change` gets that message's parts, and the results of those that worked.
+    fn fold_calls(&mut self, request: EntryId, change: impl Fn(&mut Vec<Part>, Vec<Part>)) {
         let Some(from) = self.marks.iter().position(|mark| mark.entry == request) else { return };
         let (mut files, mut others) = (Vec::new(), Vec::new());
         for (mark, message) in self.marks.split_off(from).into_iter().zip(self.messages.split_off(from)) {
             *self.share_of(&message) -= mark.tokens;
             match message {
-                Message::Tool(result) if !result.is_error => files.extend(result.content.into_iter().map(attached)),
+                Message::Tool(result) if !result.is_error => files.extend(result.content),
                 Message::User(parts) => others.push((mark.entry, parts)),
                 _ => {}
             }
         }
         for (entry, mut parts) in others {
             if entry == request {
-                parts.splice(..0, files.drain(..).chain([Part::text("The request:")]));
+                change(&mut parts, std::mem::take(&mut files));
             }
             self.push(entry, Message::User(parts));
         }

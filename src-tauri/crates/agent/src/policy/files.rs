@@ -95,6 +95,6 @@ pub(super) fn is_protected(path: &Path) -> bool {
         // Some file systems ignore case, and Windows also a final dot or blank and the name of a stream.
         let name = name.to_string_lossy().to_lowercase();
         let name = name.split(':').next().unwrap_or_default().trim_end_matches(['.', ' ']);
-        [".git", ".belay", ".mcp.json"].contains(&name) || AGENT_IGNORE_FILES.contains(&name)
+        [".git", ".belay", ".claude", ".gemini", ".mcp.json"].contains(&name) || AGENT_IGNORE_FILES.contains(&name)
     })
 }

@@ -42,7 +42,7 @@ impl Policy {
     }
 }
 
-/// A `*` at the end stands for any rest, as in `mcp__github__*`.
+/// A `*` stands for any text, as in `mcp__github__*`.
 pub fn names(pattern: &str, tool: &str) -> bool {
-    pattern.strip_suffix('*').map_or(pattern == tool, |start| tool.starts_with(start))
+    belay_base::text::fits_wildcards(pattern, tool)
 }

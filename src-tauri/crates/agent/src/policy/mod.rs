@@ -1,6 +1,8 @@
 //! Whether a call runs, asks or is refused.
 
 mod command;
+mod command_rule;
+mod concern;
 mod files;
 mod hosts;
 mod judge;
@@ -11,6 +13,7 @@ mod part;
 mod rule;
 
 pub(crate) use command::LEVELS;
+pub use concern::{EDITING_TOOLS, READING_TOOLS};
 pub use judge::{Policy, names};
 pub use judgement::{Judgement, PartVerdict, Standing, Verdict};
 pub use mode::Mode;

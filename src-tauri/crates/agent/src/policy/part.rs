@@ -7,6 +7,7 @@ use belay_shell::{Access, Part, Phrase, Write, covers};
 use belay_tools::CommandPlan;
 use belay_workspace::{PathPattern, is_secret, slashed};
 
+use super::command_rule::CommandRule;
 use super::files::{PathRules, is_protected};
 use super::{Mode, Policy, Rule, Standing};
 
@@ -30,39 +31,6 @@ pub(super) struct Ruling {
     pub remedy: Option<Vec<Rule>>,
 }
 
-struct CommandRule<'a> {
-    rule: &'a Rule,
-    text: &'a str,
-    access: Access,
-    /// None for an exact rule.
-    phrase: Option<Phrase>,
-}
-
-impl<'a> CommandRule<'a> {
-    fn all(rules: &'a [Rule]) -> Vec<Self> {
-        let read = |rule: &'a Rule| {
-            let (text, access, exact) = match rule {
-                Rule::Prefix(text) => (text, None, None),
-                Rule::Command { command, access, exact } => (command, *access, *exact),
-                _ => return None,
-            };
-            let phrase = Phrase::new(text).ok().filter(|_| exact != Some(true));
-            Some(Self { rule, text: text.trim(), access: access.unwrap_or_default(), phrase })
-        };
-        rules.iter().filter_map(read).collect()
-    }
-
-    fn occurs_in(&self, part: &Part) -> bool {
-        self.text == part.text || self.phrase.as_ref().is_some_and(|phrase| phrase.occurs_in(part))
-    }
-
-    fn is_exactly(&self, part: &Part) -> bool {
-        let same_words = self.phrase.as_ref().is_some_and(|phrase| phrase.is_all_of(part));
-        part.self_contained
-            && (self.text == part.text || (same_words && part.writes.is_empty() && part.reads.is_empty()))
-    }
-}
-
 impl<'a> Case<'a> {
     pub fn new(policy: &'a Policy, plan: &'a CommandPlan, by_tool: Option<&'a Rule>) -> Self {
         let (allow, ask) = (CommandRule::all(&policy.permissions.allow), CommandRule::all(&policy.permissions.ask));
@@ -71,7 +39,7 @@ impl<'a> Case<'a> {
 
     pub fn denial(&self) -> Option<&'a Rule> {
         let (rules, parts) = (CommandRule::all(&self.policy.permissions.deny), &self.plan.analysis.parts);
-        let denies = |rule: &&CommandRule| rule.text == self.line() || parts.iter().any(|part| rule.occurs_in(part));
+        let denies = |rule: &&CommandRule| rule.occurs_as(self.line()) || parts.iter().any(|part| rule.occurs_in(part));
         let by_path = |part: &Part| {
             let read = part.reads.iter().find_map(|path| self.reads.deny.covering(self.relative(path)));
             read.or_else(|| self.written(part).find_map(|path| self.edits.deny.covering(path)))
@@ -105,7 +73,7 @@ impl<'a> Case<'a> {
             None => None,
         };
         if let Some(rule) =
-            self.ask.iter().find(|rule| rule.text == line && !analysis.parts.iter().any(|part| rule.occurs_in(part)))
+            self.ask.iter().find(|rule| rule.occurs_as(line) && !analysis.parts.iter().any(|part| rule.occurs_in(part)))
         {
             rulings.push(Ruling {
                 text: line.into(),
@@ -153,9 +121,8 @@ impl<'a> Case<'a> {
             }
             None => {}
         }
-        let starts = |rule: &&CommandRule| rule.phrase.as_ref().is_some_and(|phrase| phrase.starts(part));
         let by_tool = self.by_tool.filter(|_| needed == Access::Default);
-        let grant = match self.granting(needed).find(starts).map(|found| found.rule).or(by_tool) {
+        let grant = match self.granting(needed).find(|rule| rule.starts(part)).map(|found| found.rule).or(by_tool) {
             Some(rule) if part.doubt.is_none() || by_tool.is_some() => {
                 Some(PartNote::YourRule { rule: rule.to_string() })
             }

@@ -20,7 +20,9 @@ pub struct Permissions {
 /// A rule as users write it in their settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(untagged, deny_unknown_fields)]
-#[serde(expecting = "a rule is a command's first words, or an object with `command`, `edit`, `read`, `tool` or `host`")]
+#[serde(
+    expecting = "a rule is a command's first words, or an object with `command`, `matches`, `edit`, `read`, `tool` or `host`"
+)]
 #[non_exhaustive]
 pub enum Rule {
     /// A command's first words, at the default access.
@@ -34,6 +36,10 @@ pub enum Rule {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         #[ts(optional)]
         exact: Option<bool>,
+    },
+    /// A whole command, in which each `*` stands for any text.
+    Matches {
+        matches: String,
     },
     /// A glob of workspace paths.
     Edit {
@@ -71,8 +77,14 @@ impl Rule {
             Self::Host { host } => host_pattern(host).map(drop).ok_or_else(|| {
                 "`host` is a name or an address with no port or path, as in `docs.rs`, `*.docs.rs` or `[::1]`".into()
             }),
-            Self::Command { command: name, exact: Some(true), .. } | Self::Tool { tool: name } => {
-                if name.trim().is_empty() { Err("the rule is empty".into()) } else { Ok(()) }
+            Self::Command { command: name, exact: Some(true), .. }
+            | Self::Matches { matches: name }
+            | Self::Tool { tool: name } => {
+                if name.trim().is_empty() {
+                    Err("the rule is empty".into())
+                } else {
+                    Ok(())
+                }
             }
             Self::Prefix(command) | Self::Command { command, .. } => Phrase::new(command).map(drop).map_err(Into::into),
             Self::Edit { edit: glob } | Self::Read { read: glob } => {
@@ -94,6 +106,7 @@ impl fmt::Display for Rule {
                 write!(formatter, "{}{command}", if *exact == Some(true) { "exactly " } else { "" })?;
                 access.map_or(Ok(()), |access| write!(formatter, " ({access} access)"))
             }
+            Self::Matches { matches } => formatter.write_str(matches),
             Self::Edit { edit } => write!(formatter, "edit {edit}"),
             Self::Read { read } => write!(formatter, "read {read}"),
             Self::Tool { tool } => write!(formatter, "tool {tool}"),

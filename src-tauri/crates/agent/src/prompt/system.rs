@@ -7,9 +7,9 @@ use belay_workspace::{FileSystemService, Listed, Query};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::instructions::Instructions;
 use super::notes::from_belay;
 use super::simple_tools;
+use crate::instructions::{Instructions, quoted_within, room};
 
 const SMALL_WINDOW: u64 = 20_000;
 /// Below this, even the to-do list's description costs too much.
@@ -64,7 +64,7 @@ impl Variant {
         all
     }
 
-    pub fn prompt(self, files: &FileSystemService, instructions: &[Instructions], skills: &str, window: u64) -> Prompt {
+    pub fn prompt(self, files: &FileSystemService, instructions: &[Instructions], ending: &str, window: u64) -> Prompt {
         let advice = |edits: &str| [include_str!("parts/tools.md"), edits].concat();
         let full = |advice: String| {
             let [role, work] = [include_str!("parts/role.md"), include_str!("parts/work.md")];
@@ -76,11 +76,10 @@ impl Variant {
             Self::Small => (include_str!("parts/short.md").into(), OUTLINE_BYTES.1),
             Self::Simple => (include_str!("parts/simple.md").into(), OUTLINE_BYTES.1),
         };
-        let share = Instructions::room(window) / instructions.len().max(1);
-        let instructions = instructions.iter().map(|file| format!("# {}", file.quoted(share)));
+        let instructions = quoted_within(instructions, room(window)).into_iter().map(|file| format!("# {file}"));
         let environment =
             if self == Self::Simple { contents(files, outline_bytes) } else { environment(files, outline_bytes) };
-        let varying = [environment].into_iter().chain(instructions).collect::<Vec<_>>().join("\n") + skills;
+        let varying = [environment].into_iter().chain(instructions).collect::<Vec<_>>().join("\n") + ending;
         if self == Self::Simple {
             // Such a model runs where reading is slow. With the same start in every chat, the server's cache has it.
             return Prompt { system: fixed, preface: from_belay(&varying) };

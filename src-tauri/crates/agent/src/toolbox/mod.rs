@@ -10,6 +10,7 @@ use belay_llm::{Block, Reply, ToolSpec};
 use belay_tools::{Registry, Tool};
 
 use self::load::{LOAD_TOOLS, LoadTools, Loaded};
+use crate::agent_kind::AgentKind;
 use crate::extensions::Extensions;
 use crate::log::{RepairedArguments, WrittenNames};
 use crate::policy::names;
@@ -24,6 +25,10 @@ pub(crate) struct Toolbox {
     pub all: Arc<Registry>,
     own: Arc<Registry>,
     loaded: Loaded,
+    /// It may have fewer tools than its parent.
+    agent: Option<Arc<AgentKind>>,
+    /// What their sources say about the use of the tools.
+    pub instructions: Vec<String>,
     /// What `all` was made from: the offered tools, the excluded names, and what was loaded then.
     made_from: Option<Makings>,
 }
@@ -39,10 +44,11 @@ type Makings = (Vec<Arc<dyn Tool>>, Vec<String>, Vec<String>);
 
 impl Toolbox {
     /// `told` is the chat's last tool list, which holds what the model has loaded.
-    pub fn new(own: Registry, told: &[ToolSpec]) -> Self {
+    pub fn new(own: Registry, told: &[ToolSpec], agent: Option<Arc<AgentKind>>) -> Self {
         let loaded = told.iter().skip_while(|spec| spec.name != LOAD_TOOLS).skip(1).map(|spec| spec.name.clone());
         let own = Arc::new(own);
-        Self { all: own.clone(), own, loaded: Arc::new(loaded.collect::<Vec<_>>().into()), made_from: None }
+        let loaded = Arc::new(loaded.collect::<Vec<_>>().into());
+        Self { all: own.clone(), own, loaded, agent, instructions: Vec::new(), made_from: None }
     }
 
     pub fn specs(&self, variant: Variant, window: u64) -> Vec<ToolSpec> {
@@ -82,6 +88,7 @@ impl Toolbox {
     pub async fn restock(&mut self, extensions: &Extensions) -> Restocked {
         let offer = extensions.offer().await;
         let mut notices = offer.notices;
+        self.instructions = offer.instructions;
         let Some(clashes) = self.take_in(offer.tools, extensions.excluded.clone()) else {
             return Restocked { has_changed: false, notices };
         };
@@ -104,7 +111,8 @@ impl Toolbox {
         all.retain(|name| {
             let is_new = seen.insert(name.into());
             notices.extend((!is_new).then(|| Notice::ToolNameTaken { tool: name.into() }));
-            is_new && !excluded.iter().any(|pattern| names(pattern, name))
+            let is_its_own = self.agent.as_ref().is_none_or(|agent| agent.has_tool(name));
+            is_new && is_its_own && !excluded.iter().any(|pattern| names(pattern, name))
         });
         let outside = all.names().into_iter().filter(|name| all.get(name).is_ok_and(|tool| tool.is_outside()));
         let loader = LoadTools { names: outside.map(Into::into).collect(), loaded: self.loaded.clone() };

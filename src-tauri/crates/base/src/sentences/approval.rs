@@ -13,7 +13,7 @@ sentences! {
         CommandPart { part: String, notes: PartNotes } = "This needs approval. `{part}`: {notes}.",
         UndoCannotCover { paths: String } = "Undo can't cover what this deletes, moves or overwrites: {paths}.",
         MayHoldSecrets { path: String } = "{path} may hold secrets.",
-        ProtectedFile { path: String } = "{path} controls git or Belay itself.",
+        ProtectedFile { path: String } = "{path} controls git or an agent.",
         NoRuleForEdit = "No rule allows this edit.",
         NoRuleForHost { host: String } = "No rule allows {host}.",
         PrivateHost { host: String } = "{host} is on this machine or its private network.",

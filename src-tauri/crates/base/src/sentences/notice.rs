@@ -58,7 +58,13 @@ sentences! {
         HookKeyIgnored { event: String, command: String, key: String } =
             "The {event} hook `{command}` has the key `{key}`, which Belay does not know. It runs without it.",
         HookMatchesNothing { event: String, matcher: String } = "The {event} matcher `{matcher}` matches no tool. \
-            Belay's tools have names such as `execute_command` and `write_file`.",
+            Tools have names such as `execute_command` and `write_file`, or `Bash` and `Write`.",
+        HookLeftOut { event: String, cause: String } = "The {event} hooks are left out: {cause}.",
+        GuardAsksInstead { event: String, command: String, cause: String } =
+            "Belay can't run the {event} hook `{command}`: {cause}. So each call that it would check asks you first.",
+        GuardKeepsMessages { command: String, cause: String } =
+            "Belay can't run the hook `{command}`, which checks each message: {cause}. \
+            So none is sent until you remove it or switch it off.",
         HookStillChecking = "A hook was still checking this message, so the model does not get it. Send it again.",
         HookKeptMessage { reason: String, message: String } =
             "A hook kept this message from the model: {reason}\n{message}",
@@ -70,8 +76,23 @@ sentences! {
         // The configuration.
         FolderNotTrusted { part: String } = "This folder's {part} is not trusted, so it is not used.",
         FolderChanged { part: String } = "This folder's {part} has changed since you trusted it, so it is not used.",
+        OnlyRestrictionsHold { part: String } =
+            "This folder's {part} is not trusted as it is now, so only its deny and ask rules hold.",
         FileLeftOut { path: String, cause: String } = "{path} is left out. {cause}",
         FolderTooFull { path: String, limit: usize } = "{path} is left out, since it has over {limit} entries. Remove some.",
+        InFile { path: String, note: Box<Notice> } = "{path}: {note}",
+        NotUnderstood { cause: String } = "{cause}",
+        KeysWithoutEffect { keys: String } = "These have no effect in Belay: {keys}.",
+        RuleLeftOut { rule: String, cause: String } = "The rule `{rule}` is left out: {cause}.",
+        RuleWidened { rule: String, cause: String } =
+            "Belay can't follow the rule `{rule}`: {cause}. So it holds for every call of that tool.",
+        ImportLeftOut { import: String, cause: String } = "@{import} is not imported. {cause}",
+        ReplacedBy { path: String } = "{path} takes its place.",
+        KeptOutByRule = "A rule keeps it out.",
+        OnlyForFiles { globs: String } = "The model gets it once it works on {globs}.",
+        AllowedToolsIgnored = "A folder's `allowed-tools` allow nothing, so its commands ask as any other.",
+        AgentKeepsModel { agent: String, model: String } =
+            "The agent {agent} asks for the model {model}, which this account lacks. It uses the chat's model.",
         PluginNotFound { path: String } = "The plugin {path} is not a folder's full path. Correct it, or remove it.",
         PluginPartLeftOut { cause: String } = "{cause}",
         PluginHooksLeftOut { event: String, path: String, cause: String } =
@@ -87,6 +108,7 @@ sentences! {
         McpSchemaUnfit { tool: String, server: String } =
             "The tool `{tool}` of the MCP server `{server}` is left out: its schema is not an object.",
         McpUnavailable { server: String, cause: String } = "The MCP server `{server}` is not available: {cause}",
+        McpRestarted { server: String, cause: String } = "The MCP server `{server}` was started again: {cause}",
         McpSigningIn { server: String } =
             "The MCP server `{server}` waits for you to sign in. Finish that in the browser.",
         McpNeedsSignIn { server: String } = "The MCP server `{server}` needs you to sign in. Do so in Settings.",

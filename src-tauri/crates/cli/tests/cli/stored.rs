@@ -144,3 +144,23 @@ async fn a_version_5_home_opens_whole_goes_on_and_undoes() {
     place.belay(&["undo", "--turn", "1"]).exits(0);
     assert_eq!(place.read("price.txt").unwrap(), "10\n");
 }
+
+/// A `/` command had a shell line and a file, and the settings have a rule with a wildcard and one of Claude Code's.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_version_6_home_opens_whole_goes_on_and_undoes() {
+    let (place, engine, workspace) = open("v6").await;
+    let rules: Vec<_> = workspace.rules(None).unwrap().iter().map(|saved| saved.rule.to_string()).collect();
+    assert_eq!(rules, ["git * main", "Bash(rm:*)"]);
+    let chat = engine.chat(&workspace.chats().unwrap()[0].id).unwrap();
+    let events = serde_json::json!(chat.transcript().await.unwrap().events);
+    let found = |pointer| events.as_array().unwrap().iter().filter_map(move |event| event.pointer(pointer));
+    assert!(found("/name").eq(["execute_command", "read_file"].iter()));
+    assert!(found("/notice/note/type").eq(["hookLeftOut"].iter()));
+    engine.shut_down().await;
+
+    place.belay(&["run", "--continue", "Still there?"]).exits(0);
+    assert!(place.model.said("user")[0].starts_with("Raised to 12. See @price.txt.\n\nFile price.txt"));
+    assert_eq!(place.model.said("tool"), [""; 0]);
+    place.belay(&["undo", "--turn", "1"]).exits(0);
+    assert_eq!(place.read("price.txt").unwrap(), "10\n");
+}

@@ -1,21 +1,17 @@
-//! Skills and `/` commands: Markdown files, which run nothing. Of two with one name, the one added later counts.
+//! Skills, `/` commands and agents: files of text, which run nothing by themselves.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use belay_agent::Skill;
-use belay_base::text::clip;
-use belay_base::{Error, ErrorCode, Notice, Result};
-use belay_workspace::{FileSystemService, is_secret, slashed};
+use belay_agent::policy::names;
+use belay_agent::{AgentKind, CommandTemplate, Skill};
+use belay_base::Notice;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::front_matter::Page;
-use crate::settings::read_text;
-
-/// In one folder.
-const MAX_ENTRIES: usize = 500;
-const DESCRIPTION_BYTES: usize = 1_500;
+use super::found::{Findings, FoundKind, FoundState};
+use super::shelf::{Item, Shelf};
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[non_exhaustive]
@@ -49,142 +45,125 @@ pub enum SkillOrigin {
 
 #[derive(Default)]
 pub(super) struct Library {
-    /// With each, whether the model is told of it.
-    skills: BTreeMap<String, (SkillInfo, bool)>,
-    commands: BTreeMap<String, (SlashCommand, String)>,
-    pub notices: Vec<Notice>,
+    /// Each skill is among them.
+    pub commands: Shelf<Command>,
+    pub agents: Shelf<AgentKind>,
 }
 
-/// Where files come from. A relative path starts at `root`.
-struct PageSource<'a> {
-    root: &'a Path,
-    origin: SkillOrigin,
-    read: &'a dyn Fn(&Path) -> Result<String>,
+pub(super) struct Command {
+    pub description: String,
+    pub argument_hint: Option<String>,
+    pub origin: SkillOrigin,
+    pub template: Arc<CommandTemplate>,
+    /// False for a skill that is only for the model.
+    pub is_for_the_user: bool,
+    pub skill: Option<SkillPart>,
+}
+
+pub(super) struct SkillPart {
+    pub is_for_the_model: bool,
+    /// What the variables in its file stand for.
+    pub legend: String,
 }
 
 impl Library {
-    /// Adds `skills` and `commands` in a folder of the user's.
-    pub fn add_users(&mut self, folder: &Path, origin: SkillOrigin) {
-        let source = PageSource { root: folder, origin, read: &read_text };
-        self.add_skills(&source, &folder.join("skills"));
-        self.add_commands(&source, &folder.join("commands"), "");
-    }
-
-    /// These go to the model unasked, so a link must not lead out of the workspace, or to a secret.
-    pub fn add_workspaces(&mut self, files: &FileSystemService, is_trusted: bool) {
-        let read = |path: &Path| {
-            let place = files.readable(&slashed(path))?;
-            if place.names().iter().any(|name| is_secret(name)) {
-                return Err(Error::new(ErrorCode::IgnoredPath, "It may hold secrets."));
-            }
-            files.text_at(&place)
+    /// Takes out those that `excluded` names as `skill:NAME` or `agent:NAME`, and reports on all.
+    pub fn settle(&mut self, excluded: &[String], findings: &mut Findings) {
+        let is_out = |kind: &str, all: &[String]| {
+            all.iter().any(|name| {
+                excluded.iter().any(|pattern| pattern.starts_with(kind) && names(pattern, &format!("{kind}{name}")))
+            })
         };
-        let source = PageSource { root: files.root(), origin: SkillOrigin::Workspace, read: &read };
-        self.add_skills(&source, Path::new(".claude/skills"));
-        self.add_skills(&source, Path::new(".agents/skills"));
-        self.add_commands(&source, Path::new(".claude/commands"), "");
-        if is_trusted {
-            self.add_commands(&source, Path::new(".belay/commands"), "");
+        let commands =
+            self.commands.0.extract_if(.., |item| item.value.skill.is_some() && is_out("skill:", &item.names));
+        let mut out: Vec<_> = commands.map(|item| (item.path, FoundKind::Skill)).collect();
+        out.extend(
+            self.agents
+                .0
+                .extract_if(.., |item| is_out("agent:", &item.names))
+                .map(|item| (item.path, FoundKind::Agent)),
+        );
+        for (path, kind) in out {
+            findings.add(&path, kind, FoundState::NotUsed, vec![Notice::KeptOutByRule]);
         }
+        self.commands
+            .report(|command| if command.skill.is_some() { FoundKind::Skill } else { FoundKind::Command }, findings);
+        self.agents.report(|_| FoundKind::Agent, findings);
     }
 
     pub fn skills(&self) -> Vec<SkillInfo> {
-        self.skills.values().map(|(skill, _)| skill.clone()).collect()
-    }
-
-    pub fn commands(&self) -> Vec<SlashCommand> {
-        self.commands.values().map(|(command, _)| command.clone()).collect()
-    }
-
-    pub fn bodies(&self) -> BTreeMap<String, String> {
-        self.commands.iter().map(|(name, (_, body))| (name.clone(), body.clone())).collect()
+        let info = |(name, item, _): (String, &Item<Command>, _)| {
+            let Command { description, origin, .. } = &item.value;
+            SkillInfo { name, description: description.clone(), path: item.path.clone(), origin: *origin }
+        };
+        self.named_skills().into_iter().map(info).collect()
     }
 
     pub fn for_model(&self) -> Vec<Skill> {
-        let told = self.skills.values().filter(|(_, is_told)| *is_told).map(|(skill, _)| skill.clone());
-        told.map(|SkillInfo { name, description, path, .. }| Skill { name, description, path }).collect()
+        let told = self.named_skills().into_iter().filter(|(.., skill)| skill.is_for_the_model);
+        let skill = |(name, item, skill): (String, &Item<Command>, &SkillPart)| Skill {
+            name,
+            description: item.value.description.clone(),
+            path: item.path.clone(),
+            legend: skill.legend.clone(),
+        };
+        told.map(skill).collect()
+    }
+
+    pub fn commands(&self) -> Vec<SlashCommand> {
+        let command = |(name, item): (Option<&str>, &Item<Command>)| {
+            let Command { description, argument_hint, origin, is_for_the_user, .. } = &item.value;
+            let name = name.filter(|_| *is_for_the_user)?.into();
+            Some(SlashCommand {
+                name,
+                description: description.clone(),
+                argument_hint: argument_hint.clone(),
+                origin: *origin,
+            })
+        };
+        let mut all: Vec<_> = self.commands.listed().into_iter().filter_map(command).collect();
+        all.sort_by(|one, other| one.name.cmp(&other.name));
+        all
+    }
+
+    pub fn templates(&self) -> BTreeMap<String, Arc<CommandTemplate>> {
+        let typed = self.commands.by_name().into_iter().filter(|(_, item)| item.value.is_for_the_user);
+        typed.map(|(name, item)| (name.into(), item.value.template.clone())).collect()
+    }
+
+    /// Under each of its names. Its own `name` is the one that lists show.
+    pub fn agents(&self) -> BTreeMap<String, Arc<AgentKind>> {
+        let (mut all, by_name) = (BTreeMap::new(), self.agents.by_name());
+        for (listed, item) in self.agents.listed() {
+            let agent = Arc::new(AgentKind { name: listed.unwrap_or_default().into(), ..item.value.clone() });
+            let own =
+                item.names.iter().filter(|name| by_name.get(name.as_str()).is_some_and(|it| std::ptr::eq(*it, item)));
+            all.extend(own.map(|name| (name.clone(), agent.clone())));
+        }
+        all
     }
 
     /// The real paths of the skills' folders outside the workspace.
     pub fn skill_folders(&self) -> Vec<PathBuf> {
-        let outside = self.skills.values().filter(|(skill, _)| skill.origin != SkillOrigin::Workspace);
-        outside.filter_map(|(skill, _)| dunce::canonicalize(Path::new(&skill.path).parent()?).ok()).collect()
+        let outside = self
+            .commands
+            .0
+            .iter()
+            .filter(|item| item.value.skill.is_some() && item.value.origin != SkillOrigin::Workspace);
+        outside.filter_map(|item| dunce::canonicalize(Path::new(&item.path).parent()?).ok()).collect()
     }
 
-    fn add_skills(&mut self, source: &PageSource, folder: &Path) {
-        for folder_name in self.names_in(source, folder) {
-            let path = folder.join(&folder_name).join("SKILL.md");
-            let Some(page) = source.root.join(&path).exists().then(|| self.page(source, &path)).flatten() else {
-                continue;
-            };
-            let (name, path) = (word(&page.get("name").unwrap_or(folder_name)), shown(&path));
-            let is_told = !page.is_on("disable-model-invocation");
-            let skill = SkillInfo {
-                name: name.clone(),
-                description: description(&page),
-                path: path.clone(),
-                origin: source.origin,
-            };
-            self.skills.insert(name.clone(), (skill, is_told));
-            let body =
-                format!("Follow this skill, from {path:?}. Paths in it start at that file's folder.\n\n{}", page.body);
-            self.add_command(source, name, &page, body);
-        }
-    }
-
-    /// A subfolder's commands are named `folder:name`.
-    fn add_commands(&mut self, source: &PageSource, folder: &Path, prefix: &str) {
-        for name in self.names_in(source, folder) {
-            let path = folder.join(&name);
-            match name.strip_suffix(".md") {
-                Some(stem) => {
-                    let Some(page) = self.page(source, &path).filter(|page| !page.body.is_empty()) else { continue };
-                    self.add_command(source, word(&format!("{prefix}{stem}")), &page, page.body.clone());
-                }
-                None if prefix.is_empty() => self.add_commands(source, &path, &format!("{name}:")),
-                None => {}
+    /// A command of the same name takes only the `/` from a skill.
+    fn named_skills(&self) -> Vec<(String, &Item<Command>, &SkillPart)> {
+        let mut by_name = BTreeMap::new();
+        for item in self.commands.0.iter().rev() {
+            let free = item.names.iter().take(1).chain(item.names.iter().filter(|name| name.contains(':')));
+            if let (Some(skill), Some(name)) =
+                (&item.value.skill, free.into_iter().find(|name| !by_name.contains_key(*name)))
+            {
+                by_name.insert(name.clone(), (item, skill));
             }
         }
+        by_name.into_iter().map(|(name, (item, skill))| (name, item, skill)).collect()
     }
-
-    fn add_command(&mut self, source: &PageSource, name: String, page: &Page, body: String) {
-        let (description, argument_hint) = (description(page), page.get("argument-hint"));
-        self.commands
-            .insert(name.clone(), (SlashCommand { name, description, argument_hint, origin: source.origin }, body));
-    }
-
-    fn page(&mut self, source: &PageSource, path: &Path) -> Option<Page> {
-        let note = |error: &Error| {
-            let is_news = error.code != ErrorCode::IgnoredPath;
-            self.notices.extend(is_news.then(|| Notice::FileLeftOut { path: shown(path), cause: error.to_string() }));
-        };
-        (source.read)(path).inspect_err(note).ok().map(|text| Page::parse(&text))
-    }
-
-    fn names_in(&mut self, source: &PageSource, folder: &Path) -> Vec<String> {
-        let entries = source.root.join(folder).read_dir().into_iter().flatten().flatten();
-        let mut names: Vec<_> =
-            entries.filter_map(|entry| entry.file_name().into_string().ok()).take(MAX_ENTRIES + 1).collect();
-        if names.len() > MAX_ENTRIES {
-            self.notices.push(Notice::FolderTooFull { path: shown(folder), limit: MAX_ENTRIES });
-            return Vec::new();
-        }
-        names.retain(|name| !name.starts_with('.'));
-        names.sort();
-        names
-    }
-}
-
-fn description(page: &Page) -> String {
-    let first_line = || page.body.lines().next().unwrap_or_default().trim_start_matches(['#', ' ']).into();
-    clip(&page.get("description").unwrap_or_else(first_line), DESCRIPTION_BYTES).into()
-}
-
-/// A name must be one word to follow a slash.
-fn word(name: &str) -> String {
-    clip(&name.split_whitespace().collect::<Vec<_>>().join("-"), 100).into()
-}
-
-fn shown(path: &Path) -> String {
-    if path.is_absolute() { path.display().to_string() } else { slashed(path) }
 }

@@ -1,26 +1,36 @@
 //! All that configures one workspace. From broad to narrow: plugins, the user's settings, the folder's own files
-//! once they are trusted, and the user's settings for this folder.
+//! as far as they are trusted, and the user's settings for this folder.
 
-mod front_matter;
+mod effects;
+mod found;
 mod library;
+mod own_files;
+mod pages;
 mod plugins;
+mod shelf;
 mod trust;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use belay_agent::Extensions;
+use belay_agent::instructions::Guidance;
 use belay_agent::policy::{Permissions, Rule};
-use belay_base::{Notice, Result};
+use belay_base::{Error, Result};
 use belay_journal::Limits;
 use belay_tools::{Discovered, Offer, ToolSource};
 use belay_workspace::FileSystemService;
 
+pub use effects::{Effect as TrustEffect, EffectKind as TrustEffectKind};
+pub(crate) use found::Findings;
+pub use found::{Found, FoundKind, FoundNote, FoundState};
 use library::Library;
 pub use library::{SkillInfo, SkillOrigin, SlashCommand};
+use own_files::with_notes;
+use pages::Pages;
 pub use plugins::Plugin;
 pub(crate) use plugins::PluginEntry;
-pub use trust::{Effect as TrustEffect, EffectKind as TrustEffectKind, Trust};
+pub use trust::Trust;
 
 use crate::settings::{Local, Settings, ToolSettings};
 use crate::{Preferences, Workspace};
@@ -34,8 +44,18 @@ pub(crate) struct Configuration {
     /// Those of the folder's own files.
     restrictions: Permissions,
     library: Library,
-    /// What is left out and why, for the user.
-    notices: Vec<Notice>,
+    plugins_data: Vec<PathBuf>,
+    /// The files that were read, and what is left out of them.
+    findings: Findings,
+}
+
+impl Configuration {
+    /// Before their hooks and servers run.
+    pub fn prepare_plugins(&self) -> Result<()> {
+        let make =
+            |folder: &PathBuf| std::fs::create_dir_all(folder).map_err(|error| Error::io(folder.display(), &error));
+        self.plugins_data.iter().try_for_each(make)
+    }
 }
 
 impl Workspace {
@@ -48,23 +68,47 @@ impl Workspace {
     /// Reads all files that configure the workspace. It blocks, and changes nothing.
     pub(crate) fn load_configuration(&self) -> Result<Configuration> {
         let settings = self.settings()?;
-        let mut notices = Vec::new();
-        let mut library = Library::default();
-        let plugins = plugins::load(&settings.plugins, &mut library, &mut notices);
-        if !self.engine.is_tour(self.path()) {
-            library.add_users(&self.engine.0.home, SkillOrigin::User);
+        let (mut findings, mut library) = (Findings::default(), Library::default());
+        let (home, root) = (&self.engine.0.home, self.path());
+        let plugins = plugins::load(&settings.plugins, home, root, &mut library, &mut findings);
+        if !self.engine.is_tour(root) {
+            let mut pages = Pages::of_user(&mut library, &mut findings, root);
+            self.engine
+                .0
+                .user_home
+                .iter()
+                .filter(|folder| *folder != root)
+                .for_each(|folder| pages.add_other_agents(folder));
+            pages.add_belays(home);
         }
-        let (own, is_trusted) = self.own_configuration(&settings, &mut notices)?;
+        let mut notes = Vec::new();
+        let [everywhere, only_here] =
+            [settings.everywhere(), settings.only_in(self.project())].map(|local| with_notes(local, root, &mut notes));
+        findings.add(
+            &self.engine.0.settings.path().display().to_string(),
+            FoundKind::Settings,
+            FoundState::InUse,
+            notes,
+        );
+        let (own, is_trusted) = self.own_configuration(&settings, &mut findings)?;
+        findings.add_unread(root);
         let restrictions = own.clone().restrictions().permissions;
-        let local = plugins.and(settings.everywhere()).and(own).and(settings.only_in(self.project()));
+        let local = plugins.local.and(everywhere).and(own).and(only_here);
 
-        let file_options = self.file_options(&local, &library);
-        let files = Arc::new(FileSystemService::open(self.path(), &self.engine.0.home)?);
+        let file_options = self.file_options(&local, [library.skill_folders(), plugins.folders].concat());
+        let files = Arc::new(FileSystemService::open(root, home)?);
         files.configure(file_options.clone())?;
         // Last, since these files are read under the rules that were just found.
-        library.add_workspaces(&files, is_trusted);
-        notices.append(&mut library.notices);
-        Ok(Configuration { settings, local, files, file_options, restrictions, library, notices })
+        let (origin, may_allow) = (SkillOrigin::Workspace, self.engine.0.trusts_all);
+        let mut pages =
+            Pages { origin, files: Some(&files), may_allow, ..Pages::of_user(&mut library, &mut findings, root) };
+        pages.add_other_agents(root);
+        if is_trusted {
+            Pages { may_allow: true, ..pages }.add_belays(&root.join(".belay"));
+        }
+        library.settle(&local.tools.exclude, &mut findings);
+        let plugins_data = plugins.data_folders;
+        Ok(Configuration { settings, local, files, file_options, restrictions, library, plugins_data, findings })
     }
 
     /// Hands the checkout's files, shell and journal their parts. It starts nothing.
@@ -82,17 +126,21 @@ impl Workspace {
     pub(crate) fn take_configuration(&self) -> Result<(Settings, Extensions)> {
         let configuration = self.load_configuration()?;
         self.apply(&configuration)?;
-        let Configuration { settings, local, restrictions, library, notices, .. } = configuration;
+        configuration.prepare_plugins()?;
+        let Configuration { settings, local, files, restrictions, library, mut findings, .. } = configuration;
+        findings.add_guidance(Guidance::standing(&files, &self.engine.0.home), FoundState::InUse);
         let sources =
             [self.web_source(&settings.web), self.discovered(&local.tools), self.mcp_source(local.mcp_servers)];
         let extensions = Extensions {
-            fixed: Offer { tools: self.engine.0.tools.lock().clone(), notices },
+            fixed: Offer { tools: self.engine.0.tools.lock().clone(), notices: findings.notices, ..Offer::default() },
             sources: sources.into_iter().flatten().collect(),
             excluded: local.tools.exclude,
-            hooks: local.hooks,
+            hooks: local.hooks.build(self.path()),
             restrictions,
             skills: library.for_model(),
-            commands: library.bodies(),
+            commands: library.templates(),
+            agents: library.agents(),
+            variables: local.variables,
         };
         self.engine.apply_telemetry(&settings.telemetry);
         Ok((settings, extensions))
@@ -107,10 +155,10 @@ impl Workspace {
         Ok(self.load_configuration()?.library.skills())
     }
 
-    fn file_options(&self, local: &Local, library: &Library) -> belay_workspace::Options {
-        let mut readable: Vec<PathBuf> =
-            local.additional_directories.iter().map(|folder| folder.resolve(self.path())).collect();
-        readable.extend(library.skill_folders());
+    fn file_options(&self, local: &Local, mut readable: Vec<PathBuf>) -> belay_workspace::Options {
+        let (open, hidden): (Vec<_>, _) =
+            read_globs(&local.permissions.deny).into_iter().partition(|glob| local.open_to_commands.contains(glob));
+        readable.extend(local.additional_directories.iter().map(|folder| folder.resolve(self.path())));
         readable.push(self.checkout.spill_folder());
         readable.extend(belay_shell::dependency_folders());
         belay_workspace::Options {
@@ -118,8 +166,8 @@ impl Workspace {
             file_encodings: local.file_encodings.clone(),
             locale: sys_locale::get_locale(),
             readable,
-            hidden: read_globs(&local.permissions.deny),
-            guarded: read_globs(&local.permissions.ask),
+            hidden,
+            guarded: [read_globs(&local.permissions.ask), open].concat(),
         }
     }
 

@@ -1,27 +1,24 @@
-//! A plugin is a folder that holds more of the same configuration: servers, hooks, skills and commands.
+//! A plugin is a folder that holds more of the same configuration: servers, hooks, skills, commands and agents.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use belay_agent::Hooks;
 use belay_base::{Error, ErrorCode, Notice, Result};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
 use ts_rs::TS;
 
+use super::effects::{Effect, effects, rule_effect};
+use super::found::{Findings, FoundKind, FoundState};
 use super::library::{Library, SkillOrigin};
-use super::trust::{self, Effect};
+use super::pages::Pages;
 use crate::Engine;
-use crate::settings::{Checked, Directory, Local, McpFile, Mistake, parse, read_text};
-
-/// Each stands for the plugin's folder: in a hook as a variable, and in `.mcp.json` as `${NAME}`.
-const ROOT_NAMES: [&str; 2] = ["BELAY_PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"];
+use crate::dialects::{Manifest, read_object};
+use crate::settings::{Directory, Local};
 
 /// One entry of `plugins`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PluginEntry {
-    path: String,
+    pub path: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     disabled: bool,
 }
@@ -33,29 +30,28 @@ pub struct Plugin {
     pub path: String,
     pub name: String,
     pub enabled: bool,
-    /// Its servers and hooks.
+    /// Its servers and hooks, and what its commands allow.
     pub effects: Vec<Effect>,
     /// The names of its skills and commands.
     pub commands: Vec<String>,
+    pub agents: Vec<String>,
     /// What is left out of it, and why.
     pub problems: Vec<String>,
 }
 
-#[derive(Default, Deserialize)]
-struct HooksFile {
-    #[serde(default)]
-    hooks: Map<String, Value>,
-}
-
-impl Checked for HooksFile {
-    fn check(&self) -> Result<(), Mistake> {
-        Ok(())
-    }
+/// What the plugins that are switched on give, besides their skills, commands and agents.
+#[derive(Default)]
+pub(super) struct Loaded {
+    pub local: Local,
+    /// The model may read there.
+    pub folders: Vec<PathBuf>,
+    /// They are made before a plugin's programs run.
+    pub data_folders: Vec<PathBuf>,
 }
 
 impl Engine {
     pub fn plugins(&self) -> Result<Vec<Plugin>> {
-        Ok(self.0.settings.read()?.plugins.iter().map(PluginEntry::describe).collect())
+        Ok(self.0.settings.read()?.plugins.iter().map(|entry| entry.describe(&self.0.home)).collect())
     }
 
     /// Adds a folder as a plugin, switched off, so that the user can see what it would run. An added one stays as it is.
@@ -64,10 +60,11 @@ impl Engine {
             return Ok(added);
         }
         let entry = PluginEntry { path: path.into(), disabled: true };
-        let plugin = entry.describe();
-        if plugin.effects.is_empty() && plugin.commands.is_empty() {
+        let plugin = entry.describe(&self.0.home);
+        if plugin.effects.is_empty() && plugin.commands.is_empty() && plugin.agents.is_empty() {
             let empty = format!(
-                "{path} is no plugin. Choose a folder with `.mcp.json`, `hooks/hooks.json`, `skills` or `commands`."
+                "{path} has nothing that Belay can use. Choose one plugin's folder, with servers, hooks, skills, \
+                 commands or agents."
             );
             return Err(Error::new(ErrorCode::InvalidArguments, plugin.problems.into_iter().next().unwrap_or(empty)));
         }
@@ -87,66 +84,82 @@ impl Engine {
     }
 }
 
-/// A plugin's fault costs only that part of it.
-pub(super) fn load(entries: &[PluginEntry], library: &mut Library, notices: &mut Vec<Notice>) -> Local {
-    let enabled = entries.iter().filter(|entry| !entry.disabled);
-    enabled.map(|entry| entry.load(library, notices)).fold(Local::default(), Local::and)
+/// A plugin's fault costs only that part of it. `root` is the workspace's folder.
+pub(super) fn load(
+    entries: &[PluginEntry],
+    home: &Path,
+    root: &Path,
+    library: &mut Library,
+    findings: &mut Findings,
+) -> Loaded {
+    let mut loaded = Loaded::default();
+    for entry in entries.iter().filter(|entry| !entry.disabled) {
+        entry.load(home, Pages::of_user(library, findings, root), &mut loaded);
+    }
+    loaded
 }
 
 impl PluginEntry {
-    fn describe(&self) -> Plugin {
-        let (mut library, mut problems) = (Library::default(), Vec::new());
-        let effects = trust::effects(&self.load(&mut library, &mut problems));
-        problems.append(&mut library.notices);
-        let name = self.folder().file_name().map_or(self.path.clone(), |name| name.display().to_string());
-        let commands = library.commands().into_iter().map(|command| command.name).collect();
-        let problems = problems.iter().map(Notice::to_string).collect();
-        Plugin { path: self.path.clone(), name, enabled: !self.disabled, effects, commands, problems }
+    fn describe(&self, home: &Path) -> Plugin {
+        let (mut library, mut findings, mut loaded) = (Library::default(), Findings::default(), Loaded::default());
+        self.load(home, Pages::of_user(&mut library, &mut findings, Path::new(".")), &mut loaded);
+        let mut effects = effects(&loaded.local);
+        for (name, item) in
+            library.commands.listed().into_iter().filter(|(_, item)| !item.value.template.allow.is_empty())
+        {
+            effects.push(rule_effect(&format!("/{}", name.unwrap_or_default()), &item.value.template.allow));
+        }
+        let notes = findings.files.iter().flat_map(|found| &found.notes);
+        let servers =
+            notes.filter(|note| matches!(note.notice, Notice::McpUnavailable { .. })).map(|note| note.text.clone());
+        Plugin {
+            path: self.path.clone(),
+            name: self.folder().file_name().map_or(self.path.clone(), |name| name.display().to_string()),
+            enabled: !self.disabled,
+            effects,
+            commands: library.commands().into_iter().map(|command| command.name).collect(),
+            agents: library.agents.listed().into_iter().filter_map(|(name, _)| name.map(Into::into)).collect(),
+            problems: findings.notices.iter().map(Notice::to_string).chain(servers).collect(),
+        }
     }
 
     fn folder(&self) -> PathBuf {
         Directory { path: self.path.clone(), commands_write: false }.resolve(Path::new(""))
     }
 
-    fn load(&self, library: &mut Library, problems: &mut Vec<Notice>) -> Local {
-        let (folder, mut local) = (self.folder(), Local::default());
+    fn load(&self, home: &Path, pages: Pages, loaded: &mut Loaded) {
+        let folder = self.folder();
         let is_fixed = Path::new(&self.path).is_absolute() || Path::new(&self.path).starts_with("~");
         if !is_fixed || !folder.is_dir() {
-            problems.push(Notice::PluginNotFound { path: self.path.clone() });
-            return local;
+            let note = Notice::PluginNotFound { path: self.path.clone() };
+            pages.findings.add(&self.path, FoundKind::Plugin, FoundState::NotUnderstood, vec![note]);
+            return;
         }
-        library.add_users(&folder, SkillOrigin::Plugin);
-        let root = folder.display().to_string();
-        local.mcp_servers = part(&folder.join(".mcp.json"), problems, |file, text| {
-            let quoted = json!(root).to_string();
-            let escaped = quoted.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default();
-            let text = ROOT_NAMES.iter().fold(text, |text, name| text.replace(&format!("${{{name}}}"), escaped));
-            // A plugin's file may be the list of servers itself.
-            let is_wrapped = ["\"mcpServers\"", "\"servers\""].iter().any(|key| text.contains(key));
-            if is_wrapped { Ok(parse::<McpFile>(file, &text)?.mcp_servers) } else { parse(file, &text) }
-        });
-        let HooksFile { hooks } = part(&folder.join("hooks/hooks.json"), problems, |file, text| parse(file, &text));
-        // A plugin for another agent may have events and kinds of hooks that Belay lacks.
-        for (event, groups) in hooks {
-            match Hooks::deserialize(json!({ &event: groups })) {
-                Ok(hooks) => local.hooks.extend(hooks),
-                Err(error) => problems.push(Notice::PluginHooksLeftOut {
-                    event,
-                    path: self.path.clone(),
-                    cause: error.to_string(),
-                }),
+        let mut notes = Vec::new();
+        let manifest = Manifest::read(&folder, home, &mut notes);
+        let mut local = manifest.inline(&mut notes);
+        let shown = manifest.file.as_ref().unwrap_or(&folder).display().to_string();
+        pages.findings.add(&shown, FoundKind::Plugin, FoundState::InUse, notes).name = Some(manifest.name.clone());
+        for (kind, files) in [(FoundKind::Hooks, &manifest.hook_files), (FoundKind::Servers, &manifest.server_files)] {
+            for file in files {
+                let (shown, mut notes) = (file.display().to_string(), Vec::new());
+                let read = if kind == FoundKind::Hooks { Manifest::hooks } else { Manifest::servers };
+                match read_object(file) {
+                    Ok(fields) => {
+                        local = local.and(read(&manifest, fields, &mut notes));
+                        pages.findings.add(&shown, kind, FoundState::InUse, notes);
+                    }
+                    Err(error) => pages.findings.add_unreadable(&shown, kind, error.message),
+                }
             }
         }
-        local.hooks.set_variables(&BTreeMap::from(ROOT_NAMES.map(|name| (name.into(), root.clone()))));
-        local
+        let mut pages = Pages { origin: SkillOrigin::Plugin, namespace: Some(&manifest.name), ..pages };
+        pages.variables.extend(manifest.variables.clone());
+        manifest.skills.iter().for_each(|folder| pages.add_skills(folder));
+        manifest.commands.iter().for_each(|folder| pages.add_commands(folder));
+        manifest.agents.iter().for_each(|folder| pages.add_agents(folder));
+        loaded.local = std::mem::take(&mut loaded.local).and(local);
+        loaded.folders.push(folder);
+        loaded.data_folders.push(manifest.data.clone());
     }
-}
-
-fn part<T: Default>(file: &Path, problems: &mut Vec<Notice>, parse: impl FnOnce(&Path, String) -> Result<T>) -> T {
-    read_text(file).and_then(|text| parse(file, text)).unwrap_or_else(|error| {
-        problems.extend(
-            (error.code != ErrorCode::FileNotFound).then_some(Notice::PluginPartLeftOut { cause: error.message }),
-        );
-        T::default()
-    })
 }

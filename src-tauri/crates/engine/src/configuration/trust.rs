@@ -1,26 +1,24 @@
 //! A folder's own configuration, which is inert until the user has seen and trusted exactly this content.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use belay_base::{Error, ErrorCode, Notice, Result};
-use belay_tools::Seal;
-use belay_workspace::{FileSystemService, content_hash, decode};
+use belay_workspace::FileSystemService;
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::effects::{Effect, effects};
+use super::found::{Findings, FoundKind, FoundState};
+use super::own_files::{BELAYS, OTHERS, OwnFiles, Part};
 use crate::Workspace;
 use crate::engine::project_at;
-use crate::settings::{Local, McpFile, Settings, parse};
+use crate::settings::{Local, Settings, read_text};
 
-const FOLDER: &str = ".belay";
-const SETTINGS: &str = ".belay/settings.json";
-const SERVERS: &str = ".mcp.json";
-const MAX_ENTRIES: usize = 1_000;
-const MAX_BYTES: usize = 20_000_000;
+/// A file with a mistake that has one of these may be meant to forbid something.
+const GUARD_WORDS: [&str; 6] = ["\"deny\"", "\"ask\"", "PreToolUse", "BeforeTool", "\"exclude\"", "excludeTools"];
 
-/// A workspace's `.belay` and `.mcp.json`, as they are now.
+/// A workspace's `.belay`, and those files of other agents that run or allow something, as they are now.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[non_exhaustive]
 pub struct Trust {
@@ -29,7 +27,7 @@ pub struct Trust {
     pub trusted: bool,
     /// The user trusted an earlier content.
     pub changed: bool,
-    /// The parts that are off, and those that are still trusted and so run: `.belay`, `.mcp.json`, both or none.
+    /// The parts that are off, and those that are still trusted and so run, such as `.belay` and `.mcp.json`.
     pub off: Vec<String>,
     pub on: Vec<String>,
     pub files: Vec<String>,
@@ -38,68 +36,52 @@ pub struct Trust {
     pub problem: Option<Error>,
 }
 
-/// One thing that a configuration would run or allow.
-#[derive(Clone, Debug, PartialEq, Serialize, TS)]
-#[ts(rename = "TrustEffect")]
-#[non_exhaustive]
-pub struct Effect {
-    pub kind: EffectKind,
-    /// A server's name, a hook's event and matcher, or a setting's key.
-    pub name: String,
-    /// The command line, address, rule or path.
-    pub text: String,
+/// Another agent's file that Belay could read.
+struct OtherPart {
+    own: OwnFiles,
+    local: Local,
+    notes: Vec<Notice>,
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
-#[serde(rename_all = "camelCase")]
-#[ts(rename = "TrustEffectKind")]
-#[non_exhaustive]
-pub enum EffectKind {
-    Server,
-    Hook,
-    ToolCommand,
-    Rule,
-    Directory,
-}
-
-/// `.belay` or `.mcp.json`. Each file is read once, so what is parsed is what was fingerprinted.
-struct OwnFiles(BTreeMap<String, Vec<u8>>);
 
 impl Workspace {
     /// None if the folder has no configuration of its own.
     pub fn trust(&self) -> Result<Option<Trust>> {
         let saved = self.engine.0.settings.read()?.only_in(self.project()).trusted;
         let files = self.project_files()?;
-        let (mut fingerprints, mut paths, mut local) = (Vec::new(), Vec::new(), Ok(Local::default()));
+        let (mut fingerprints, mut paths, mut shown) = (Vec::new(), Vec::new(), Ok::<_, Error>(Vec::new()));
         let (mut on, mut off) = (Vec::new(), Vec::new());
-        for part in [SERVERS, FOLDER] {
-            let parsed = match OwnFiles::read(&files, part) {
-                Ok(own) if own.0.is_empty() => continue,
+        let others = OTHERS.iter().filter_map(|part| Some((part, self.other_part(&files, part)?.ok()?)));
+        let others =
+            others.filter(|(_, other)| !effects(&other.local).is_empty()).map(|(part, other)| (part, Ok(other.own)));
+        for (part, own) in others.chain([(&BELAYS, OwnFiles::read(&files, &BELAYS))]) {
+            let parsed = match own {
+                Ok(own) if own.all.is_empty() => continue,
                 Ok(own) => {
-                    let is_on = self.engine.0.trusts_all || own.is_among(saved.as_deref());
-                    if is_on { &mut on } else { &mut off }.push(part.to_owned());
+                    if self.is_trusted(&own, saved.as_deref()) { &mut on } else { &mut off }.push(part.name.to_owned());
                     fingerprints.push(own.fingerprint());
-                    paths.extend(own.0.keys().cloned());
-                    own.parse(&files)
+                    paths.extend(own.all.keys().cloned());
+                    own.parse(&files, self.path(), &mut Vec::new())
                 }
                 Err(error) => {
-                    off.push(part.to_owned());
+                    off.push(part.name.to_owned());
                     Err(error)
                 }
             };
-            local = local.and_then(|broader| Ok(broader.and(parsed?)));
+            // Each is shown whole, also a server that a later part replaces: that part may lose its trust first.
+            shown = shown.and_then(|earlier| Ok([earlier, effects(&parsed?)].concat()));
         }
         paths.sort();
+        paths.dedup();
         let trusted = off.is_empty() || self.engine.0.trusts_all;
-        Ok((!paths.is_empty() || local.is_err()).then(|| Trust {
+        Ok((!paths.is_empty() || shown.is_err()).then(|| Trust {
             fingerprint: fingerprints.join(" "),
             trusted,
             changed: !trusted && saved.is_some(),
             off,
             on,
             files: paths,
-            effects: local.as_ref().map(effects).unwrap_or_default(),
-            problem: local.err(),
+            effects: shown.clone().unwrap_or_default(),
+            problem: shown.err(),
         }))
     }
 
@@ -115,42 +97,49 @@ impl Workspace {
         self.engine.edit_settings(|edit| edit.set(&["workspaces", project, "trusted"], fingerprint))
     }
 
-    /// What holds of the project's own configuration, and whether the checkout's `.belay` is trusted. Each of the two
-    /// parts stands alone: otherwise a command could switch the folder's hooks off by creating `.mcp.json`.
-    pub(crate) fn own_configuration(&self, settings: &Settings, notices: &mut Vec<Notice>) -> Result<(Local, bool)> {
+    /// What holds of the project's own configuration, and whether the checkout's `.belay` is trusted. Each part
+    /// stands alone: otherwise a command could switch the folder's hooks off by creating `.mcp.json`.
+    pub(crate) fn own_configuration(&self, settings: &Settings, findings: &mut Findings) -> Result<(Local, bool)> {
         let (saved, files) = (settings.only_in(self.project()).trusted, self.project_files()?);
-        let mut servers = self.trusted_part(&files, SERVERS, saved.as_deref(), notices)?.unwrap_or_default();
-        let folder = self.trusted_part(&files, FOLDER, saved.as_deref(), notices)?;
+        let mut others = Local::default();
+        for part in &OTHERS {
+            others = others.and(self.what_holds_of(&files, part, saved.as_deref(), findings)?);
+        }
+        let folder = self.trusted_folder(&files, saved.as_deref(), findings)?;
         let is_same_in_checkout = || {
-            self.engine.0.trusts_all
-                || files.root() == self.path()
-                || OwnFiles::read(&self.checkout.files, FOLDER).is_ok_and(|own| own.is_among(saved.as_deref()))
+            files.root() == self.path()
+                || OwnFiles::read(&self.checkout.files, &BELAYS)
+                    .is_ok_and(|own| self.is_trusted(&own, saved.as_deref()))
         };
         let is_trusted = folder.is_some() && is_same_in_checkout();
         if !self.has_trusted_scripts(&files, folder.is_some()) {
-            let declared = servers.mcp_servers.len();
-            servers.mcp_servers.retain(|_, server| !server.describe().contains(FOLDER));
-            let notice = Notice::FolderChanged { part: FOLDER.into() };
-            if servers.mcp_servers.len() < declared && !notices.contains(&notice) {
-                notices.push(notice);
+            let declared = others.mcp_servers.len();
+            others.mcp_servers.retain(|_, server| !server.describe().contains(BELAYS.name));
+            let notice = Notice::FolderChanged { part: BELAYS.name.into() };
+            if others.mcp_servers.len() < declared && !findings.notices.contains(&notice) {
+                findings.notices.push(notice);
             }
         }
         // A pull that changes the file, or breaks it, must not lift its `deny` rules.
-        let folder = match (folder, files.read_bytes(SETTINGS)) {
+        let folder = match (folder, files.read_bytes(BELAYS.file)) {
             (Some(trusted), _) => trusted,
             (None, Ok(bytes)) if saved.is_some() => {
-                parse::<Local>(&files.root().join(SETTINGS), &decode(&bytes))?.restrictions()
+                BELAYS.parse(&files, &bytes, self.path(), &mut Vec::new())?.restrictions()
             }
             (None, _) => Local::default(),
         };
-        Ok((servers.and(folder), is_trusted))
+        Ok((others.and(folder), is_trusted))
+    }
+
+    fn is_trusted(&self, own: &OwnFiles, saved: Option<&str>) -> bool {
+        self.engine.0.trusts_all || own.is_among(saved)
     }
 
     /// Whether the checkout's `.belay` has no script but those that were trusted in the project's.
     fn has_trusted_scripts(&self, project: &FileSystemService, is_project_trusted: bool) -> bool {
         self.engine.0.trusts_all
-            || OwnFiles::read(&self.checkout.files, FOLDER).is_ok_and(|own| {
-                own.scripts().next().is_none() || (is_project_trusted && own.has_its_scripts_in(project, FOLDER))
+            || OwnFiles::read(&self.checkout.files, &BELAYS).is_ok_and(|own| {
+                own.scripts().next().is_none() || (is_project_trusted && own.has_its_scripts_in(project))
             })
     }
 
@@ -162,124 +151,106 @@ impl Workspace {
         FileSystemService::open(Path::new(&**self.project()), &self.engine.0.home).map(Arc::new)
     }
 
-    /// None unless it is there and trusted.
-    fn trusted_part(
-        &self,
-        files: &Arc<FileSystemService>,
-        part: &'static str,
-        saved: Option<&str>,
-        notices: &mut Vec<Notice>,
-    ) -> Result<Option<Local>> {
-        let notice = match OwnFiles::read(files, part) {
-            Ok(own) if own.0.is_empty() => return Ok(None),
-            own if self.engine.0.trusts_all => return own?.parse(files).map(Some),
-            Ok(own) if own.is_among(saved) => {
-                let mut local = own.sealed(files, &self.checkout.files, part)?;
-                if !own.has_its_scripts_in(&self.checkout.files, part) {
-                    local.mcp_servers.clear();
-                    notices.push(Notice::FolderChanged { part: part.into() });
-                }
-                return Ok(Some(local));
-            }
-            _ if saved.is_some() => Notice::FolderChanged { part: part.into() },
-            _ => Notice::FolderNotTrusted { part: part.into() },
+    /// None if it is not there.
+    fn other_part(&self, files: &FileSystemService, part: &'static Part) -> Option<Result<OtherPart>> {
+        let read = || {
+            let (own, mut notes) = (OwnFiles::read(files, part)?, Vec::new());
+            Ok(OtherPart { local: own.parse(files, self.path(), &mut notes)?, own, notes })
         };
-        notices.push(notice);
-        Ok(None)
-    }
-}
-
-impl OwnFiles {
-    fn read(files: &FileSystemService, part: &str) -> Result<Self> {
-        let mut waiting = Vec::from_iter(files.root().join(part).exists().then(|| part.to_owned()));
-        let (mut own, mut entries, mut bytes) = (BTreeMap::new(), 0, 0);
-        while let Some(path) = waiting.pop() {
-            entries += 1;
-            if entries + waiting.len() > MAX_ENTRIES || bytes > MAX_BYTES {
-                return Err(Error::new(
-                    ErrorCode::LimitReached,
-                    format!("{part} holds over 1,000 entries or 20 MB. Move some out of it."),
-                ));
-            }
-            if files.resolve_dir(&path).is_ok() {
-                let inside = files.list(&path, None)?.into_iter().filter(|entry| entry.name != ".DS_Store");
-                waiting.extend(inside.map(|entry| format!("{path}/{}", entry.name)));
-            } else {
-                let content = files.read_bytes(&path)?;
-                bytes += content.len();
-                own.insert(path, content);
-            }
-        }
-        Ok(Self(own))
+        files.root().join(part.file).symlink_metadata().is_ok().then(read)
     }
 
-    fn fingerprint(&self) -> String {
-        let listing: String =
-            self.0.iter().map(|(path, content)| format!("{path:?} {}\n", content_hash(content))).collect();
-        content_hash(listing.as_bytes())
-    }
-
-    fn is_among(&self, trusted: Option<&str>) -> bool {
-        let own = self.fingerprint();
-        trusted.is_some_and(|all| all.split(' ').any(|one| one == own))
-    }
-
-    /// Commands run in the checkout, so there they must find the very scripts that were trusted.
-    fn has_its_scripts_in(&self, checkout: &FileSystemService, part: &str) -> bool {
-        Self::read(checkout, part).is_ok_and(|other| other.scripts().eq(self.scripts()))
-    }
-
-    fn scripts(&self) -> impl Iterator<Item = (&String, &Vec<u8>)> {
-        self.0.iter().filter(|(path, _)| ![SETTINGS, SERVERS].contains(&path.as_str()) && !path.ends_with(".md"))
-    }
-
-    /// Its hooks and tool commands run only while the files stay as they are.
-    fn sealed(
+    /// Its restrictions hold at once, and the rest once it is trusted. Fails if restrictions may be lost in a mistake.
+    fn what_holds_of(
         &self,
         files: &Arc<FileSystemService>,
-        checkout: &Arc<FileSystemService>,
-        part: &'static str,
+        part: &'static Part,
+        saved: Option<&str>,
+        findings: &mut Findings,
     ) -> Result<Local> {
-        let (mut local, files, checkout) = (self.parse(files)?, files.clone(), checkout.clone());
-        let current = Arc::new(move || {
-            let now = Self::read(&files, part)?;
-            if !Arc::ptr_eq(&files, &checkout) && !now.has_its_scripts_in(&checkout, part) {
-                let message = "The scripts in this checkout's .belay are not the project's, so its commands do not \
-                               run. The user has to make them the same.";
-                return Err(Error::new(ErrorCode::Denied, message));
+        let OtherPart { own, mut local, notes } = match self.other_part(files, part) {
+            None => return Ok(Local::default()),
+            Some(Ok(other)) => other,
+            Some(Err(error)) => {
+                findings.add_unreadable(part.name, part.kind, error.message);
+                return self.restrictions_despite_a_fault(files, part);
             }
-            Ok(now.fingerprint())
-        });
-        let seal = Seal { fingerprint: self.fingerprint(), current };
-        local.hooks.seal(&seal);
-        local.tools.seal = Some(seal);
+        };
+        if self.is_trusted(&own, saved) || effects(&local).is_empty() {
+            self.bind_to_its_files(&own, part, &mut local, files, findings);
+            findings.add(part.name, part.kind, FoundState::InUse, notes);
+            return Ok(local);
+        }
+        let local = local.restrictions();
+        let has_rules = !local.permissions.deny.is_empty() || !local.permissions.ask.is_empty();
+        let why = if has_rules {
+            Notice::OnlyRestrictionsHold { part: part.name.into() }
+        } else {
+            why_it_is_off(part, saved)
+        };
+        findings.notices.push(why.clone());
+        findings.add(part.name, part.kind, FoundState::WaitsForTrust, [vec![why], notes].concat());
         Ok(local)
     }
 
-    fn parse(&self, files: &FileSystemService) -> Result<Local> {
-        let text = |path: &str| self.0.get(path).map(|bytes| decode(bytes)).unwrap_or_default();
-        let McpFile { mcp_servers } = parse(&files.root().join(SERVERS), &text(SERVERS))?;
-        Ok(Local { mcp_servers, ..Local::default() }.and(parse(&files.root().join(SETTINGS), &text(SETTINGS))?))
+    /// The fault may be in its scripts, or in a link that leads out of the workspace, which only trust would refuse.
+    fn restrictions_despite_a_fault(&self, files: &FileSystemService, part: &Part) -> Result<Local> {
+        let text = read_text(&files.root().join(part.file)).unwrap_or_default();
+        match part.parse(files, text.as_bytes(), self.path(), &mut Vec::new()) {
+            Ok(local) => Ok(local.restrictions()),
+            Err(error) if part.kind == FoundKind::Settings && GUARD_WORDS.iter().any(|word| text.contains(word)) => {
+                let message = format!("{} Its rules can't be read, so no turn starts until then.", error.message);
+                Err(Error::new(ErrorCode::InvalidSettings, message))
+            }
+            Err(_) => Ok(Local::default()),
+        }
+    }
+
+    /// None unless it is there and trusted.
+    fn trusted_folder(
+        &self,
+        files: &Arc<FileSystemService>,
+        saved: Option<&str>,
+        findings: &mut Findings,
+    ) -> Result<Option<Local>> {
+        match OwnFiles::read(files, &BELAYS) {
+            Ok(own) if own.all.is_empty() => Ok(None),
+            Err(error) if self.engine.0.trusts_all => Err(error),
+            Ok(own) if self.is_trusted(&own, saved) => {
+                let mut notes = Vec::new();
+                let mut local = own.parse(files, self.path(), &mut notes)?;
+                self.bind_to_its_files(&own, &BELAYS, &mut local, files, findings);
+                findings.add(BELAYS.name, BELAYS.kind, FoundState::InUse, notes);
+                Ok(Some(local))
+            }
+            _ => {
+                findings.notices.push(why_it_is_off(&BELAYS, saved));
+                findings.add(BELAYS.name, BELAYS.kind, FoundState::WaitsForTrust, vec![why_it_is_off(&BELAYS, saved)]);
+                Ok(None)
+            }
+        }
+    }
+
+    fn bind_to_its_files(
+        &self,
+        own: &OwnFiles,
+        part: &Part,
+        local: &mut Local,
+        files: &Arc<FileSystemService>,
+        findings: &mut Findings,
+    ) {
+        if self.engine.0.trusts_all {
+            return;
+        }
+        own.seal(local, files, &self.checkout.files);
+        if !Arc::ptr_eq(files, &self.checkout.files) && !own.has_its_scripts_in(&self.checkout.files) {
+            local.mcp_servers.clear();
+            findings.notices.push(Notice::FolderChanged { part: part.name.into() });
+        }
     }
 }
 
-/// All that could run or widen what the model may do. What only restricts is left out.
-pub(super) fn effects(local: &Local) -> Vec<Effect> {
-    let mut all = Vec::new();
-    let mut add = |kind, name: &str, text: String| all.push(Effect { kind, name: name.into(), text });
-    local.mcp_servers.iter().for_each(|(name, server)| add(EffectKind::Server, name, server.describe()));
-    local.hooks.describe().into_iter().for_each(|(when, command)| add(EffectKind::Hook, &when, command));
-    for (key, command) in
-        [("discoveryCommand", &local.tools.discovery_command), ("callCommand", &local.tools.call_command)]
-    {
-        command.iter().for_each(|command| add(EffectKind::ToolCommand, key, command.clone()));
-    }
-    local.permissions.allow.iter().for_each(|rule| add(EffectKind::Rule, "allow", rule.to_string()));
-    if local.permissions.allow_read_only_commands {
-        add(EffectKind::Rule, "allowReadOnlyCommands", "true".into());
-    }
-    for folder in &local.additional_directories {
-        add(EffectKind::Directory, if folder.commands_write { "commandsWrite" } else { "read" }, folder.path.clone());
-    }
-    all
+fn why_it_is_off(part: &Part, saved: Option<&str>) -> Notice {
+    let part = part.name.into();
+    if saved.is_some() { Notice::FolderChanged { part } } else { Notice::FolderNotTrusted { part } }
 }

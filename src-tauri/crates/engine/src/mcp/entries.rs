@@ -83,7 +83,8 @@ fn entries(pasted: &str, name: Option<&str>) -> Result<Map<String, Value>, Strin
         format!("The text is not JSON, at line {}: {}. Correct it.", error.line_display(), error.kind())
     })?;
     let root = tree.value.map(Value::from).unwrap_or_default();
-    let is_bare = ["command", "url", "httpUrl", "serverUrl"].iter().any(|key| root[key].is_string());
+    let is_bare = ["command", "url", "httpUrl", "serverUrl"].iter().any(|key| root[key].is_string())
+        || root["transport"]["type"].is_string();
     let entries = if is_bare {
         let name =
             name.map(str::trim).filter(|name| !name.is_empty()).ok_or("This server has no name. Give it one.")?;
@@ -95,7 +96,7 @@ fn entries(pasted: &str, name: Option<&str>) -> Result<Map<String, Value>, Strin
         return Err("The text holds no server. Paste an entry with `command` or `url`.".into());
     }
     for (name, entry) in &entries {
-        let config = serde_path_to_error::deserialize::<_, ServerConfig>(entry).map_err(|error| error.to_string());
+        let config = serde_json::from_value::<ServerConfig>(entry.clone()).map_err(|error| error.to_string());
         config.and_then(|config| config.check()).map_err(|cause| format!("In `{name}`, {cause}. Correct it."))?;
     }
     Ok(entries)

@@ -144,6 +144,7 @@ impl Workspace {
     fn configured_servers(&self) -> Result<Arc<Servers>> {
         let configuration = self.load_configuration()?;
         if !self.is_busy() {
+            configuration.prepare_plugins()?;
             self.mcp_source(configuration.local.mcp_servers);
         }
         self.open.mcp.wake();

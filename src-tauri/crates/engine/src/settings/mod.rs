@@ -10,8 +10,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use belay_agent::Hooks;
-use belay_agent::policy::{Mode, Permissions};
+use belay_agent::policy::{Mode, Permissions, Rule};
 use belay_base::ProjectId;
 use belay_llm::Account;
 use belay_mcp::ServerConfig;
@@ -23,7 +22,8 @@ pub(crate) use file::{SettingsFile, read_text};
 pub(crate) use parse::parse;
 
 use crate::configuration::PluginEntry;
-use crate::{Language, ModelChoice, TelemetrySettings, Theme, WebSettings};
+use crate::dialects::{Object, WrittenHooks, is_claudes_rule};
+use crate::{Language, ModelChoice, RuleList, TelemetrySettings, Theme, WebSettings};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -44,7 +44,7 @@ pub(crate) struct Settings {
     pub default_encoding: Option<String>,
     pub mcp_servers: BTreeMap<String, ServerConfig>,
     pub tools: ToolSettings,
-    pub hooks: Hooks,
+    pub hooks: WrittenHooks,
     pub plugins: Vec<PluginEntry>,
     pub web: WebSettings,
     pub telemetry: TelemetrySettings,
@@ -63,17 +63,15 @@ pub(crate) struct Local {
     pub file_encodings: BTreeMap<String, String>,
     pub mcp_servers: BTreeMap<String, ServerConfig>,
     pub tools: ToolSettings,
-    pub hooks: Hooks,
+    pub hooks: WrittenHooks,
     /// The fingerprint of the folder's own configuration, as the user trusted it. It counts in their settings only.
     pub trusted: Option<String>,
-}
-
-/// A `.mcp.json`. Other programs read it too, and may keep more in it.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(crate) struct McpFile {
-    #[serde(alias = "servers")]
-    pub mcp_servers: BTreeMap<String, ServerConfig>,
+    /// For the chat's commands.
+    #[serde(skip)]
+    pub variables: BTreeMap<String, String>,
+    /// The globs of `deny` rules that the sandbox does not enforce, since builds need those files.
+    #[serde(skip)]
+    pub open_to_commands: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -81,7 +79,7 @@ pub(crate) struct McpFile {
 pub(crate) struct ToolSettings {
     pub discovery_command: Option<String>,
     pub call_command: Option<String>,
-    /// The names of tools that the model does not get.
+    /// The names of tools that the model does not get, or `agent:NAME` and `skill:NAME`.
     pub exclude: Vec<String>,
     /// Set if the two commands are a folder's own.
     #[serde(skip)]
@@ -109,11 +107,10 @@ impl Settings {
             permissions: self.permissions.clone(),
             additional_directories: self.additional_directories.clone(),
             default_encoding: self.default_encoding.clone(),
-            file_encodings: BTreeMap::new(),
             mcp_servers: self.mcp_servers.clone(),
             tools: self.tools.clone(),
             hooks: self.hooks.clone(),
-            trusted: None,
+            ..Local::default()
         }
     }
 
@@ -155,7 +152,17 @@ impl Local {
         self.tools = ToolSettings { exclude, ..tools };
         self.default_encoding = narrower.default_encoding.or(self.default_encoding);
         self.file_encodings.extend(narrower.file_encodings);
+        self.variables.extend(narrower.variables);
+        self.open_to_commands.extend(narrower.open_to_commands);
         self
+    }
+
+    pub fn rules_mut(&mut self, list: RuleList) -> &mut Vec<Rule> {
+        match list {
+            RuleList::Allow => &mut self.permissions.allow,
+            RuleList::Ask => &mut self.permissions.ask,
+            RuleList::Deny => &mut self.permissions.deny,
+        }
     }
 
     /// Only what keeps things from the model.
@@ -164,6 +171,7 @@ impl Local {
         Self {
             permissions: Permissions { ask, deny, ..Permissions::default() },
             tools: ToolSettings { exclude: self.tools.exclude, ..ToolSettings::default() },
+            open_to_commands: self.open_to_commands,
             ..Self::default()
         }
     }
@@ -173,11 +181,11 @@ impl Checked for Local {
     fn check(&self) -> Result<(), Mistake> {
         let Permissions { allow, ask, deny, .. } = &self.permissions;
         for (list, rules) in [("allow", allow), ("ask", ask), ("deny", deny)] {
-            for (at, rule) in rules.iter().enumerate() {
+            for (at, rule) in rules.iter().enumerate().filter(|(_, rule)| !is_claudes_rule(rule)) {
                 rule.check().map_err(|cause| (vec!["permissions".into(), list.into(), at.to_string()], cause))?;
             }
         }
-        check_servers(&self.mcp_servers)?;
+        self.hooks.check()?;
         if self.tools.discovery_command.is_some() != self.tools.call_command.is_some() {
             return Err((vec!["tools".into()], "`discoveryCommand` and `callCommand` need each other".into()));
         }
@@ -193,22 +201,10 @@ fn check_encoding(keys: &[&str], label: &str) -> Result<(), Mistake> {
     })
 }
 
-impl Checked for McpFile {
+impl Checked for Object {
     fn check(&self) -> Result<(), Mistake> {
-        check_servers(&self.mcp_servers)
+        Ok(())
     }
-}
-
-impl Checked for BTreeMap<String, ServerConfig> {
-    fn check(&self) -> Result<(), Mistake> {
-        check_servers(self).map_err(|(keys, cause)| (keys[1..].to_vec(), cause))
-    }
-}
-
-fn check_servers(servers: &BTreeMap<String, ServerConfig>) -> Result<(), Mistake> {
-    servers
-        .iter()
-        .try_for_each(|(name, server)| server.check().map_err(|cause| (vec!["mcpServers".into(), name.clone()], cause)))
 }
 
 impl Directory {

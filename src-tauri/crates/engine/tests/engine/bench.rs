@@ -30,6 +30,7 @@ impl Bench {
         fs::create_dir(folder.path().join("work")).unwrap();
         let mut options = Options::default();
         options.home = Some(folder.path().join("home"));
+        options.user_home = Some(folder.path().join("user"));
         options.provider = Some("openai-compatible".into());
         options.model = Some("scripted".into());
         options.base_url = Some(model.url.clone());

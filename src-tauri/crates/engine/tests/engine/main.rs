@@ -25,6 +25,7 @@ mod reads;
 mod released;
 mod settings;
 mod small_models;
+mod switching;
 mod talk;
 mod tasks;
 mod telemetry;

@@ -73,14 +73,14 @@ async fn instructions_load_from_the_home_and_down_from_the_repositorys_root() {
         ("../.git/HEAD", ""),
         ("../CLAUDE.md", "\u{feff}Rule two.\r\n"),
         ("AGENTS.md", "Rule three."),
-        ("GEMINI.md", "Unused."),
+        ("GEMINI.md", "Rule four."),
     ];
     let mut bench = Bench::new(&files).await;
     bench.write("../home/AGENTS.md", "Rule one.");
     bench.turn(Mode::Ask, []).await;
     let system = bench.model.said("system").remove(0);
-    let rules: Vec<_> = system.lines().filter(|line| line.contains("Rule ") || line.contains("Unused")).collect();
-    assert_eq!(rules, ["Rule one.", "Rule two.", "Rule three."]);
+    let rules: Vec<_> = system.lines().filter(|line| line.contains("Rule ")).collect();
+    assert_eq!(rules, ["Rule one.", "Rule two.", "Rule three.", "Rule four."]);
     assert_eq!(bench.fields("instructions", "/path")[2], "AGENTS.md");
 }
 

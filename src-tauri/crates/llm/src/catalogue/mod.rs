@@ -12,6 +12,9 @@ use crate::Provider;
 const BUNDLED: &str = include_str!("../../catalogue/models.tsv");
 
 /// A line a model: the provider's id, a tab, the model's id, a tab, and its JSON. Only the lines asked for are parsed.
+const CLAUDE_SIZES: [&str; 4] = ["haiku", "sonnet", "opus", "fable"];
+const MAKERS: [&str; 3] = ["claude", "gemini", "gpt"];
+
 #[derive(Default)]
 pub struct Catalogue {
     /// What the user has downloaded. It comes before the bundled lines.
@@ -28,6 +31,21 @@ impl Catalogue {
     pub(crate) fn all(&self, provider: Provider) -> Vec<ModelInfo> {
         let ids: std::collections::BTreeSet<_> = self.entries(provider).map(|(id, _)| id).collect();
         ids.into_iter().map(|id| self.model(provider, id)).collect()
+    }
+
+    /// The id that `name` stands for on an account that serves the model `own`.
+    pub(crate) fn named_beside(&self, provider: Provider, own: &str, name: &str) -> Option<String> {
+        let (own_name, wanted) = (own.to_lowercase(), name.to_lowercase());
+        if CLAUDE_SIZES.contains(&wanted.as_str()) {
+            if own_name.contains(&wanted) {
+                return Some(own.into());
+            }
+            let ids = self.entries(provider).map(|(id, _)| id);
+            let of_size = ids.filter(|id| own_name.contains("claude") && id.contains(&wanted));
+            return of_size.max_by_key(|id| (Name::of(id).version, std::cmp::Reverse(id.len()))).map(Into::into);
+        }
+        let is_other_makers = MAKERS.iter().any(|maker| wanted.contains(maker) && !own_name.contains(maker));
+        (!is_other_makers || self.entries(provider).any(|(id, _)| id == name)).then(|| name.into())
     }
 
     fn entry(&self, provider: Provider, id: &str) -> Option<ModelInfo> {

@@ -114,6 +114,15 @@ impl Client {
         Self { memory, ..self }
     }
 
+    /// Another model of the same account, as an agent's definition names it: by its id, or by a size such as `haiku`.
+    /// None if that is of a maker whom this client's model is not from, and the catalogue does not list it here.
+    pub fn sibling(&self, name: &str) -> Option<Self> {
+        let (catalogue, provider) = (Catalogue::default(), self.server.account.provider);
+        let id = catalogue.named_beside(provider, &self.known.lock().model.id, name)?;
+        let known = Known { model: catalogue.model(provider, &id), ..Known::default() };
+        Some(Self { known: Arc::new(known.into()), ..self.clone() })
+    }
+
     pub fn origin(&self) -> Origin {
         let provider = if self.script.is_some() { "script".into() } else { self.server.account.provider.to_string() };
         Origin { provider, model: self.known.lock().model.id.clone() }

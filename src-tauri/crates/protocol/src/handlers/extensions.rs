@@ -1,5 +1,6 @@
 use belay_engine::{
-    Engine, McpPrompt, McpResource, McpServer, Plugin, Result, SkillInfo, SlashCommand, Trust, Workspace,
+    Engine, Found, McpPrompt, McpResource, McpServer, Plugin, Result, SkillInfo, SlashCommand, TakeOver, Trust,
+    Workspace,
 };
 
 use crate::table::*;
@@ -10,6 +11,18 @@ pub(crate) fn trust_get(workspace: Workspace, _: TrustGet) -> Result<Option<Trus
 
 pub(crate) fn trust_set(workspace: Workspace, TrustSet { fingerprint }: TrustSet) -> Result<()> {
     workspace.set_trusted(fingerprint.as_deref())
+}
+
+pub(crate) fn found_list(workspace: Workspace, _: FoundList) -> Result<Vec<Found>> {
+    workspace.found()
+}
+
+pub(crate) fn take_over_list(engine: Engine, _: TakeOverList) -> Result<Vec<TakeOver>> {
+    engine.take_over_offers()
+}
+
+pub(crate) fn take_over_apply(engine: Engine, TakeOverApply { ids }: TakeOverApply) -> Result<()> {
+    engine.take_over(&ids)
 }
 
 pub(crate) fn skill_list(workspace: Workspace, _: SkillList) -> Result<Vec<SkillInfo>> {

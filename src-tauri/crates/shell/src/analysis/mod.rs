@@ -19,8 +19,7 @@ use belay_base::{Error, ErrorCode, Hazard, Result};
 use belay_workspace::Footprint;
 
 pub use lifetime::Lifetime;
-pub use phrase::Phrase;
-pub(crate) use phrase::quote;
+pub use phrase::{Phrase, Wildcards, quote};
 
 use crate::{Access, joined};
 

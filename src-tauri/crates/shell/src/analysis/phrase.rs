@@ -1,5 +1,7 @@
 //! The words of a rule, and how they match a part.
 
+use belay_base::text::fits_wildcards;
+
 use super::Part;
 use super::call::{base_name, gives_option};
 use super::walk::{is_harmless, without_pager_option};
@@ -60,8 +62,33 @@ impl Phrase {
     }
 }
 
+/// A rule for a whole command, in which each `*` stands for any text. A last ` *` also stands for none.
+pub struct Wildcards<'a>(pub &'a str);
+
+impl Wildcards<'_> {
+    /// The strict match, for `allow`.
+    pub fn is_all_of(&self, part: &Part) -> bool {
+        self.fits(&part.words.join(" "))
+    }
+
+    /// The generous match, for `ask` and `deny`: also as it was typed, under any wrapper and from any folder.
+    pub fn occurs_in(&self, part: &Part) -> bool {
+        let fits_layer = |words: &Vec<String>| {
+            let Some((program, given)) = words.split_first() else { return false };
+            let plain = [&[base_name(program).to_owned()], given].concat();
+            self.fits(&words.join(" ")) || self.fits(&plain.join(" "))
+        };
+        self.is_all_of(part) || self.fits(&part.text) || part.layers.iter().any(fits_layer)
+    }
+
+    pub fn fits(&self, line: &str) -> bool {
+        let without_arguments = self.0.strip_suffix(" *").is_some_and(|start| fits_wildcards(start, line));
+        without_arguments || fits_wildcards(self.0, line)
+    }
+}
+
 /// `word` as one would type it.
-pub(crate) fn quote(word: &str) -> String {
+pub fn quote(word: &str) -> String {
     let plain = |next: char| next.is_alphanumeric() || "_-+=./:@%,[".contains(next);
     match word.split_once('=') {
         _ if !word.is_empty() && word.chars().all(plain) => word.into(),

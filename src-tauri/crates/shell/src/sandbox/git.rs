@@ -10,9 +10,13 @@ const CLOSED_FOLDERS: [&str; 3] = ["hooks", "modules", "worktrees"];
 /// The last two lead git to other configuration, and can't be made in advance.
 const CLOSED_FILES: [&str; 4] = ["config", "gitdir", "config.worktree", "commondir"];
 
+/// Belay reads rules and hooks there.
+pub(super) const OTHER_AGENTS_SETTINGS: [&str; 5] =
+    [".claude/settings.json", ".claude/settings.local.json", ".claude/hooks", ".gemini/settings.json", ".gemini/hooks"];
+
 /// The workspace's files that configure agents. They are read-only at every level but `full`.
 pub(super) fn configuration() -> impl Iterator<Item = &'static str> {
-    [".belay", ".mcp.json"].into_iter().chain(AGENT_IGNORE_FILES)
+    [".belay", ".mcp.json"].into_iter().chain(OTHER_AGENTS_SETTINGS).chain(AGENT_IGNORE_FILES)
 }
 
 /// In the reflog's message for each commit that a command line's own `git` has made.

@@ -24,7 +24,7 @@ pub(super) enum Reach {
 pub(super) struct Layout {
     /// Real paths, each after those that hold it and overriding them. Any other path can only be read.
     pub paths: BTreeMap<PathBuf, Reach>,
-    /// Writable folders that must not be renamed, since a hidden path would then be found under a new name.
+    /// Writable folders that must not be renamed, since a hidden or protected path would move with them.
     pub pinned: Vec<PathBuf>,
     pub network: bool,
 }
@@ -50,6 +50,12 @@ impl Layout {
         own.iter().filter(|_| access != Access::ReadOnly).for_each(|folder| drop(std::fs::create_dir(folder)));
         own.push(root.into());
         layout.set(if access == Access::ReadOnly { Reach::Read } else { Reach::Write }, own);
+        // A command has a `/tmp` of its own, in which a plugin's or a skill's folder would be missing.
+        let mut in_temp = files.readable_folders();
+        in_temp.retain(|folder| {
+            folder.parent().is_some_and(|above| above.starts_with("/tmp")) && layout.reach(folder).is_none()
+        });
+        layout.set(Reach::Read, in_temp.into_iter().filter(|folder| !folder.starts_with(&sandbox.home)));
         if grant.caches {
             layout.set(Reach::Write, places::caches(variables));
         }
@@ -80,7 +86,9 @@ impl Layout {
         }
 
         let hidden = layout.paths.iter().filter(|(path, reach)| **reach == Reach::Hidden && path.exists());
-        let above = hidden.flat_map(|(path, _)| path.ancestors().skip(1));
+        let settings = git::OTHER_AGENTS_SETTINGS.map(|name| root.join(name));
+        let kept = hidden.map(|(path, _)| path).chain(settings.iter().filter(|path| path.exists()));
+        let above = kept.flat_map(|path| path.ancestors().skip(1));
         let movable =
             above.filter(|folder| !layout.paths.contains_key(*folder) && layout.reach(folder) == Some(Reach::Write));
         layout.pinned = movable.map(Into::into).collect();

@@ -77,8 +77,15 @@ impl Desk {
         self.asked = named(&prepared.effect).into_iter().collect();
         let (questions, mut asked) = tokio::sync::mpsc::channel::<Question>(1);
         let (cancel, on_output) = (self.cancel.clone(), Arc::new(|_: &str| {}));
-        let running =
-            Running { call_id: "call".into(), access: Access::Default, cancel, on_output, questions, hosts: None };
+        let running = Running {
+            call_id: "call".into(),
+            access: Access::Default,
+            cancel,
+            on_output,
+            questions,
+            hosts: None,
+            ask_user: None,
+        };
         let answers = async {
             while let Some((effect, decided)) = asked.recv().await {
                 self.asked.extend(named(&effect));

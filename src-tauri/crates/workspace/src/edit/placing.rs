@@ -58,6 +58,11 @@ impl Edit {
         Self { old, new, all: false, hunk: Some(placement) }
     }
 
+    /// The text that it looks for, and the text that takes its place.
+    pub fn texts(&self) -> (&str, &str) {
+        (&self.old, &self.new)
+    }
+
     pub(super) fn is_hunk(&self) -> bool {
         self.hunk.is_some()
     }

@@ -152,12 +152,12 @@ async fn a_hook_that_fails_hangs_or_floods_only_warns() {
         { "command": "echo '{ no json'" },
         { "command": "head -c 20000000 /dev/zero; sleep 600 &" },
     ]);
-    bench.settings(json!({ "hooks": { "PreToolUse": [{ "hooks": hooks }, { "matcher": "Bash", "hooks": hooks }] } }));
+    bench.settings(json!({ "hooks": { "PreToolUse": [{ "hooks": hooks }, { "matcher": "Shell", "hooks": hooks }] } }));
     // More than a pipe holds, and none of them reads it.
     bench.turn(Mode::Edit, [write("a.txt", &"x\n".repeat(100_000))]).await;
     assert_eq!(bench.codes(), json!([null]));
     assert_eq!(bench.fields("notice", "/text").as_array().unwrap().len(), 4, "{}", bench.all_notices());
-    for part in ["status 1. broken", "stopped after 1 s", "printed JSON", "`Bash` matches no tool"] {
+    for part in ["status 1. broken", "stopped after 1 s", "printed JSON", "`Shell` matches no tool"] {
         assert_has(bench.all_notices(), part);
     }
 }

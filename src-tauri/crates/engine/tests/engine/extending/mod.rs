@@ -21,7 +21,7 @@ fn write_examples(page: &str, folder: &Path) {
     }
 }
 
-fn hook(event: &str, matcher: &str, command: &str) -> Value {
+pub fn hook(event: &str, matcher: &str, command: &str) -> Value {
     json!({ "hooks": { event: [{ "matcher": matcher, "hooks": [{ "type": "command", "command": command }] }] } })
 }
 
@@ -33,16 +33,16 @@ impl Bench {
         bench
     }
 
-    fn trust_the_folder(&self) {
+    pub fn trust_the_folder(&self) {
         let trust = self.workspace.trust().unwrap();
         self.workspace.set_trusted(trust.as_ref().map(|trust| &*trust.fingerprint)).unwrap();
     }
 
-    fn all_notices(&self) -> String {
+    pub fn all_notices(&self) -> String {
         self.fields("notice", "/text").to_string()
     }
 
-    fn told_tools(&self, request: usize) -> Vec<String> {
+    pub fn told_tools(&self, request: usize) -> Vec<String> {
         let tools = self.model.requests()[request]["tools"].as_array().unwrap().clone();
         tools.iter().map(|tool| tool["function"]["name"].as_str().unwrap().into()).collect()
     }

@@ -123,7 +123,7 @@ async fn the_manuals_plugin_works_only_while_it_is_switched_on() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_plugins_fault_costs_only_that_part() {
-    let hooks = json!({ "description": "", "hooks": { "Notification": [], "Stop": [{ "hooks": [{ "command": "touch stopped" }] }] } });
+    let hooks = json!({ "description": "", "hooks": { "FileChanged": [{ "hooks": [{ "command": "true" }] }], "Stop": [{ "hooks": [{ "command": "touch stopped" }] }] } });
     let servers = json!({ "mcpServers": { "s": { "command": "touch", "args": ["${CLAUDE_PLUGIN_ROOT}/started"] } } });
     let files = [
         ("../a\"b/hooks/hooks.json", &*hooks.to_string()),
@@ -135,7 +135,7 @@ async fn a_plugins_fault_costs_only_that_part() {
     bench.settings(json!({ "plugins": plugins }));
     bench.turn(Mode::Ask, []).await;
     assert!(bench.path("stopped").exists() && bench.path("../a\"b/started").exists());
-    for part in ["Notification hooks", ".mcp.json, line 1", "gone is not a folder"] {
+    for part in ["FileChanged hooks", ".mcp.json, line 1", "gone is not a folder"] {
         assert_has(bench.all_notices(), part);
     }
 }

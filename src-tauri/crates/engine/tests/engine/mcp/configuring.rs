@@ -63,7 +63,7 @@ async fn each_agents_way_to_name_an_http_server_works_and_a_key_stays_at_its_ori
         let server = settled(&bench, name).await;
         match problem {
             Some(part) => assert_has(server.problem.unwrap(), part),
-            None => assert_eq!((server.problem, server.tools.len()), (None, 3)),
+            None => assert_eq!((server.problem, server.tools.len()), (None, 4)),
         }
     }
 }

@@ -57,13 +57,17 @@ async fn a_server_that_cannot_start_is_lost_alone_and_by_name() {
 }
 
 #[tokio::test]
-async fn a_server_that_dies_is_lost_alone_until_it_is_restarted() {
+async fn a_server_that_dies_is_started_again_three_times_and_then_lost_alone() {
     // The stubborn one's child keeps its output open.
     for quirks in [&[][..], &["stubborn"]] {
         let mut bench = with_servers(json!({ "frail": quirky(quirks), "good": quirky(&[]) })).await;
-        bench.turn(Mode::Full, [call("mcp__frail__die", json!({})), call("mcp__good__whoami", json!({}))]).await;
+        for _ in 0..3 {
+            bench.turn(Mode::Full, [call("mcp__frail__die", json!({})), call("mcp__frail__whoami", json!({}))]).await;
+            assert_has(bench.model.said("tool").pop().unwrap(), "pid");
+        }
         assert_has(&bench.model.said("tool")[0], "`frail` ended before it answered");
-        assert_eq!(bench.fields("toolResult", "/isError"), json!([true, false]));
+        assert_has(notices(&bench), "`frail` was started again: it exited with status 3");
+        ask(&mut bench, "mcp__frail__die", json!({})).await;
         assert_has(
             notices(&bench),
             r#"`frail` is not available: it exited with status 3, after \"Error: out of cheese\""#,

@@ -62,6 +62,9 @@ app.post("/elsewhere", (_, response) => response.redirect(307, url.href.replace(
 
 const guard = requireBearerAuth({ verifier: provider, resourceMetadataUrl: getOAuthProtectedResourceMetadataUrl(url) });
 app.post("/mcp", guard, async (request, response) => {
+  if (request.body.params?.name === "write") {
+    return response.status(403).set("WWW-Authenticate", 'Bearer error="insufficient_scope", scope="write"').end();
+  }
   const server = new McpServer({ name: "guarded", version: "1" });
   const tool = (name, act) =>
     server.registerTool(name, {}, () => {
@@ -69,6 +72,7 @@ app.post("/mcp", guard, async (request, response) => {
       return { content: [{ type: "text", text: request.auth.token }] };
     });
   tool("echo", () => {});
+  tool("write", () => {});
   tool("expire", () => access.clear());
   tool("revoke", () => [access, refresh].map((tokens) => tokens.clear()));
   const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true });

@@ -3,6 +3,7 @@
 
 mod configuring;
 mod faults;
+mod further;
 mod reference;
 mod results;
 mod servers;

@@ -40,6 +40,14 @@ const tools = {
     return text("grew");
   },
 };
+if (has("rounds")) {
+  tools.rounds = (_, { requestState, inputResponses }) => {
+    if (!requestState) return { resultType: "input_required", requestState: "one" };
+    const inputRequests = { where: { method: "roots/list" } };
+    if (!inputResponses) return { resultType: "input_required", requestState: "two", inputRequests };
+    return text(`${requestState} ${inputResponses.where.roots[0].uri}`);
+  };
+}
 if (has("odd-names")) {
   for (const name of ["a.b", "a_b", "a-b", "b__c", "c", "查询", "搜索", "x".repeat(70), `${"x".repeat(70)}y`]) {
     tools[name] = () => text(`${process.env.WHO} ${name}`);
@@ -62,13 +70,15 @@ const methods = {
   "tools/list"({ cursor = "0" }) {
     const all = Object.keys(tools).map((name) => ({ name, inputSchema: { type: "object" } }));
     if (has("broken-lists")) all.push({ name: "bare" }, { name: "odd", inputSchema: "none" }, { title: 1 }, all[0]);
+    if (has("empty-cursor")) return cursor ? { tools: all.slice(0, 1), nextCursor: "" } : { tools: all.slice(1) };
+    if (has("empty-end")) return { tools: all, nextCursor: "" };
     const end = Number(cursor) + 3;
     return {
       tools: all.slice(Number(cursor), end),
       nextCursor: end < all.length || has("endless") ? `${end}` : undefined,
     };
   },
-  "tools/call": ({ name, arguments: given }) => tools[name](given),
+  "tools/call": (params) => tools[params.name](params.arguments, params),
   "resources/list"() {
     throw new Error("The index is down");
   },

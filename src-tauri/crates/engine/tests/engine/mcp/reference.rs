@@ -1,10 +1,10 @@
 //! The protocol's own `server-everything` and `server-filesystem`.
 
-use belay_engine::{Answer, ErrorCode, McpState, Mode, Request};
+use belay_engine::{Answer, ErrorCode, Mode, Request};
 use serde_json::{Value, json};
 
 use super::servers::{Http, node, package};
-use super::{ask, offered, settled, with_servers};
+use super::{ask, offered, with_servers};
 use crate::bench::{Bench, assert_has};
 use crate::model::call;
 
@@ -103,13 +103,4 @@ async fn the_filesystem_server_asks_first_and_its_write_is_recorded() {
     assert_eq!(ask(&mut bench, "mcp__files__read_text_file", json!({ "path": path })).await, "new\n");
     assert!(!offered(&bench).contains(&"access_mcp_resource".into()));
     assert_has(bench.workspace.mcp_log("files").unwrap().join("\n"), "Filesystem Server running on stdio");
-}
-
-#[tokio::test]
-async fn a_server_on_the_old_sse_transport_is_named_as_such() {
-    let server = Http::everything("sse");
-    let bench = with_servers(json!({ "old": { "type": "sse", "url": format!("{}/sse", server.origin) } })).await;
-    let old = settled(&bench, "old").await;
-    assert_eq!(old.state, McpState::Failed);
-    assert_has(old.problem.unwrap(), "`old` is not available: it uses the old SSE transport");
 }

@@ -71,6 +71,7 @@ impl Desk {
             cancel: self.cancel.clone(),
             on_output,
             hosts: None,
+            ask_user: None,
             questions: tokio::sync::mpsc::channel(1).0,
         };
         let output = prepared.run(running).await?;

@@ -72,6 +72,7 @@ impl Desk {
         let on_output = Arc::new(|_: &str| {});
         let running = Running {
             hosts: None,
+            ask_user: None,
             call_id: "call".into(),
             access: Access::Full,
             cancel: Default::default(),
