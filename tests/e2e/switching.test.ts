@@ -20,7 +20,7 @@ const FILES = {
 test("a set-up for other agents is listed with its causes, trusted and taken over without its keys", async () => {
   const [desktop, model] = [await startDesktop(), await startModel()];
   const project = makeProject(desktop, FILES);
-  const tracker = { command: "true", env: { TRACKER_TOKEN: "hunter2" } };
+  const tracker = { command: "true", env: { TOKEN: "hunter2" } };
   mkdirSync(join(desktop.home, ".claude"));
   writeFileSync(join(desktop.home, ".claude.json"), JSON.stringify({ mcpServers: { tracker } }));
   writeFileSync(join(desktop.home, ".claude/CLAUDE.md"), "Always use tabs.");
@@ -36,8 +36,8 @@ test("a set-up for other agents is listed with its causes, trusted and taken ove
   await window.sees("The model gets it once it works on src/**/*.ts.", DIALOG);
   await window.press("Take over", DIALOG);
   await window.sees("~/.claude/CLAUDE.md In use", DIALOG);
-  await window.sees("are not copied: TRACKER_TOKEN", DIALOG);
-  expect(readFileSync(join(desktop.env.BELAY_HOME, "settings.json"), "utf8")).toMatch(/"\$\{TRACKER_TOKEN}"/);
+  await window.sees("are not copied: MCP_TRACKER_TOKEN", DIALOG);
+  expect(readFileSync(join(desktop.env.BELAY_HOME, "settings.json"), "utf8")).toMatch(/"\$\{MCP_TRACKER_TOKEN}"/);
   await window.press("Review", DIALOG);
   await window.press("Trust");
   await window.sees(".claude/settings.json In use", DIALOG);

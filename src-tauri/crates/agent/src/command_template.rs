@@ -1,9 +1,8 @@
 //! A `/` command of the user's, and how the words typed after it go in.
 
-use belay_shell::quote;
-
 use crate::agent_kind::Bounds;
 use crate::policy::Rule;
+use crate::shell_line::ShellLine;
 
 #[derive(Clone, Default)]
 pub struct CommandTemplate {
@@ -80,47 +79,22 @@ struct Typed<'a> {
 
 impl Typed<'_> {
     fn fill(&mut self, slots: &[Slot], is_shell: bool) -> String {
-        let mut text = String::new();
+        let mut line = ShellLine::default();
         for slot in slots {
             let (whole, words) = match slot {
                 Slot::AllArguments => (self.all, &self.words[..]),
                 Slot::Argument { at, .. } if *at < self.words.len() => (&*self.words[*at], &self.words[*at..=*at]),
+                Slot::Path(path) => (path.as_str(), std::slice::from_ref(path)),
+                Slot::ChatId => (self.chat_id, &[][..]),
                 Slot::Plain(plain) | Slot::Argument { otherwise: plain, .. } => {
-                    text += plain;
-                    continue;
-                }
-                Slot::Path(path) => {
-                    text +=
-                        &if is_shell { for_the_shell(&text, path, std::slice::from_ref(path)) } else { path.clone() };
-                    continue;
-                }
-                Slot::ChatId => {
-                    text += self.chat_id;
+                    line.add_code(plain);
                     continue;
                 }
             };
-            self.is_used = true;
-            text += &if is_shell { for_the_shell(&text, whole, words) } else { whole.into() };
+            self.is_used |= matches!(slot, Slot::AllArguments | Slot::Argument { .. });
+            if is_shell && *slot != Slot::ChatId { line.add_text(whole, words) } else { line.add_code(whole) }
         }
-        text
-    }
-}
-
-/// What was typed stays text, whichever quotes are open after `before`.
-fn for_the_shell(before: &str, whole: &str, words: &[String]) -> String {
-    let (mut open, mut letters) = (None, before.chars());
-    while let Some(letter) = letters.next() {
-        match (open, letter) {
-            (None | Some('"'), '\\') => drop(letters.next()),
-            (None, '"' | '\'') => open = Some(letter),
-            _ if open == Some(letter) => open = None,
-            _ => {}
-        }
-    }
-    match open {
-        Some('\'') => whole.replace('\'', r"'\''"),
-        Some(_) => whole.replace('\\', r"\\").replace('"', "\\\"").replace('$', r"\$").replace('`', r"\`"),
-        None => words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "),
+        line.finish()
     }
 }
 

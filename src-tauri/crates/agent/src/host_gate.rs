@@ -61,12 +61,11 @@ impl HostGate {
             Some((id, store)) => blocking(move || Ok((store.mode(&id)?, store.rules(&id)?))).await?,
             None => (Mode::Ask, Vec::new()),
         };
-        let (mut permissions, more) = (self.permissions.read().clone(), self.more.clone());
-        permissions.allow.extend(chats_rules.into_iter().chain(more.allow));
-        permissions.ask.extend(more.ask);
-        permissions.deny.extend(more.deny);
+        let mut permissions = self.permissions.read().clone();
+        permissions.allow.extend(chats_rules);
+        permissions.extend(self.more.clone());
         // A rule for the tool as a whole is about what runs, and opens no host.
-        for rules in [&mut permissions.allow, &mut permissions.ask] {
+        for rules in [&mut permissions.allow, &mut permissions.ask, &mut permissions.ask_in_every_mode] {
             rules.retain(|rule| matches!(rule, Rule::Host { .. }));
         }
         Ok(Policy { mode, permissions, sandbox: true, root: Default::default() })

@@ -37,6 +37,7 @@ mod prompt;
 mod replies;
 mod rewind;
 mod session_end;
+mod shell_line;
 mod stream;
 mod tokens;
 mod toolbox;

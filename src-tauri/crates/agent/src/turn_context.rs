@@ -141,10 +141,8 @@ impl TurnContext {
         let (store, chat_id) = (self.store.clone(), self.chat_id.clone());
         let (mode, chat_rules) = blocking(move || Ok((store.mode(&chat_id)?, store.rules(&chat_id)?))).await?;
         let mut permissions = self.options.permissions.read().clone();
-        let restrictions = self.options.extensions.restrictions.clone();
         permissions.allow.extend(chat_rules.into_iter().chain(self.options.allow.clone()));
-        permissions.ask.extend(restrictions.ask);
-        permissions.deny.extend(restrictions.deny);
+        permissions.extend(self.options.extensions.restrictions.clone());
         let only_reads = self.agent.as_ref().is_some_and(|agent| agent.only_reads);
         Ok((if only_reads { Mode::Plan } else { mode }, permissions))
     }

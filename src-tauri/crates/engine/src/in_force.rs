@@ -67,7 +67,7 @@ impl Workspace {
 
 impl InForce {
     fn add(&mut self, source: Source, local: Local) {
-        let Permissions { allow, ask, deny, allow_read_only_commands } = local.permissions;
+        let Permissions { allow, ask, deny, allow_read_only_commands, .. } = local.permissions;
         for (list, rules) in [(RuleList::Allow, allow), (RuleList::Ask, ask), (RuleList::Deny, deny)] {
             self.rules.extend(rules.into_iter().map(|rule| RuleInForce { source, list, rule }));
         }

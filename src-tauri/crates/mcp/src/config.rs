@@ -38,6 +38,7 @@ pub struct ServerConfig {
     pub timeout: Option<f64>,
     pub start_timeout: Option<f64>,
     pub include_tools: Option<Vec<String>>,
+    #[serde(alias = "disabledTools")]
     pub exclude_tools: Vec<String>,
     /// They count in the entry's own text, and a program gets them too.
     #[serde(skip)]

@@ -44,6 +44,11 @@ async fn ask_for(question: &str, field: &Value, user: &AskUser) -> Option<Value>
     if is_list {
         question += "\n\nTo choose several, type them with commas between.";
     }
+    if field["type"] == "integer" || field["type"] == "number" {
+        let bound =
+            |word: &str, key: &str| field.get(key).map(|number| format!(" {word} {number}")).unwrap_or_default();
+        question += &format!("\n\nGive a number{}{}.", bound("from", "minimum"), bound("up to", "maximum"));
+    }
     let mut lead = "";
     loop {
         let answer = user(format!("{lead}{question}"), options.clone()).await?;

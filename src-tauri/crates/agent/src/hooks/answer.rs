@@ -9,6 +9,8 @@ use serde_json::{Map, Value};
 use super::dialect::HookEvent;
 
 const BLOCKS: i32 = 2;
+/// A shell's statuses for a program that is missing, or can't be run.
+const COULD_NOT_START: [i32; 2] = [126, 127];
 const CONTEXT_BYTES: usize = 20_000;
 const QUOTED_BYTES: usize = 500;
 
@@ -100,7 +102,14 @@ impl HookAnswer {
                 answer.block(Some(if ran.stderr.trim().is_empty() { output } else { &ran.stderr }));
                 return answer;
             }
-            Ending::Exited { code } => Notice::HookFailed { event, command, status: code, output: quoted(&ran.stderr) },
+            Ending::Exited { code } => {
+                let mut said = Self::default();
+                answer.blocked = said.read(point, output, shown).ok().and(said.blocked);
+                if COULD_NOT_START.contains(&code) {
+                    answer.ask_in_doubt(point, &format!("`{command}` could not be started."));
+                }
+                Notice::HookFailed { event, command, status: code, output: quoted(&ran.stderr) }
+            }
             Ending::TimedOut { seconds } => Notice::HookTimedOut { event, command, seconds },
             _ => Notice::HookStopped { event, command },
         };

@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use belay_base::text::head;
 use belay_base::{Error, ErrorCode, Notice, Result};
 use belay_workspace::{FileSystemService, decode, is_secret, is_text, real_path, slashed};
 
@@ -162,6 +163,8 @@ impl<'a> Finder<'a> {
     }
 
     fn import(&mut self, import: &str, from: &Path, applies: &Applies, depth: usize) -> Result<()> {
+        // A link to a heading names its file.
+        let import = import.split_once(".md#").map_or(import, |(stem, _)| head(import, stem.len() + ".md".len()));
         let in_home = import.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
         let places = [in_home.unwrap_or_else(|| from.with_file_name(import)), self.folder.join(import)];
         match places.iter().find(|path| path.is_file()) {

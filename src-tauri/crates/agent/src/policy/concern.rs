@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::command_rule::CommandRule;
 use super::hosts::covers;
-use super::judge::names;
+use super::judge::may_name;
 use super::rule::Rule;
 
 pub const READING_TOOLS: [&str; 4] = ["read_file", "read_many_files", "search_files", "list_code_definition_names"];
@@ -23,7 +23,7 @@ impl Rule {
             PathPattern::new(glob).is_ok_and(|glob| glob.covers(path.strip_prefix(root).unwrap_or(path)))
         };
         match self {
-            Self::Tool { tool: pattern } => names(pattern, tool),
+            Self::Tool { tool: pattern } => may_name(pattern, tool),
             Self::Read { read } => READING_TOOLS.contains(&tool) && covers_path(read),
             Self::Edit { edit } => EDITING_TOOLS.contains(&tool) && covers_path(edit),
             Self::Host { host } => {

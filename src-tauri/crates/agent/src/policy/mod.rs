@@ -14,7 +14,8 @@ mod rule;
 
 pub(crate) use command::LEVELS;
 pub use concern::{EDITING_TOOLS, READING_TOOLS};
-pub use judge::{Policy, names};
+pub(crate) use judge::may_name;
+pub use judge::{Policy, names, without_hash};
 pub use judgement::{Judgement, PartVerdict, Standing, Verdict};
 pub use mode::Mode;
 pub use rule::{Permissions, Rule};

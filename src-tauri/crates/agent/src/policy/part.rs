@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use belay_base::PartNote;
 use belay_shell::{Access, Part, Phrase, Write, covers};
 use belay_tools::CommandPlan;
-use belay_workspace::{PathPattern, is_secret, slashed};
+use belay_workspace::{Footprint, PathPattern, is_secret, slashed};
 
 use super::command_rule::CommandRule;
 use super::files::{PathRules, is_protected};
@@ -44,7 +44,9 @@ impl<'a> Case<'a> {
             let read = part.reads.iter().find_map(|path| self.reads.deny.covering(self.relative(path)));
             read.or_else(|| self.written(part).find_map(|path| self.edits.deny.covering(path)))
         };
-        rules.iter().find(denies).map(|found| found.rule).or_else(|| parts.iter().find_map(by_path))
+        let Footprint { destroys, changes, .. } = &self.plan.analysis.footprint;
+        let by_change = || destroys.iter().chain(changes).find_map(|path| self.edits.deny.covering(path));
+        rules.iter().find(denies).map(|found| found.rule).or_else(|| parts.iter().find_map(by_path)).or_else(by_change)
     }
 
     /// `switch` stands for `allowReadOnlyCommands`.

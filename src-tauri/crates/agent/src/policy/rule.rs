@@ -15,6 +15,19 @@ pub struct Permissions {
     pub deny: Vec<Rule>,
     /// Sandboxed commands that only read, such as `ls` and `git diff`, run unasked.
     pub allow_read_only_commands: bool,
+    /// Those of `ask` that hold in full mode too, as Claude Code's do.
+    #[serde(skip)]
+    pub ask_in_every_mode: Vec<Rule>,
+}
+
+impl Permissions {
+    pub fn extend(&mut self, more: Self) {
+        self.allow.extend(more.allow);
+        self.ask.extend(more.ask);
+        self.deny.extend(more.deny);
+        self.allow_read_only_commands |= more.allow_read_only_commands;
+        self.ask_in_every_mode.extend(more.ask_in_every_mode);
+    }
 }
 
 /// A rule as users write it in their settings.

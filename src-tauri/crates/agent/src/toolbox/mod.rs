@@ -13,7 +13,7 @@ use self::load::{LOAD_TOOLS, LoadTools, Loaded};
 use crate::agent_kind::AgentKind;
 use crate::extensions::Extensions;
 use crate::log::{RepairedArguments, WrittenNames};
-use crate::policy::names;
+use crate::policy::may_name;
 use crate::prompt::{Variant, as_own_call};
 use crate::tokens::text_tokens;
 
@@ -112,7 +112,7 @@ impl Toolbox {
             let is_new = seen.insert(name.into());
             notices.extend((!is_new).then(|| Notice::ToolNameTaken { tool: name.into() }));
             let is_its_own = self.agent.as_ref().is_none_or(|agent| agent.has_tool(name));
-            is_new && is_its_own && !excluded.iter().any(|pattern| names(pattern, name))
+            is_new && is_its_own && !excluded.iter().any(|pattern| may_name(pattern, name))
         });
         let outside = all.names().into_iter().filter(|name| all.get(name).is_ok_and(|tool| tool.is_outside()));
         let loader = LoadTools { names: outside.map(Into::into).collect(), loaded: self.loaded.clone() };

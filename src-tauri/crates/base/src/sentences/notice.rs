@@ -88,6 +88,9 @@ sentences! {
             "Belay can't follow the rule `{rule}`: {cause}. So it holds for every call of that tool.",
         ImportLeftOut { import: String, cause: String } = "@{import} is not imported. {cause}",
         ReplacedBy { path: String } = "{path} takes its place.",
+        AboveTheWorkspace = "It lies above this workspace, so only its deny and ask rules hold. \
+            Open its own folder to use the rest.",
+        ToolAsksEachTime { tools: String } = "Belay can't keep {tools} to the listed calls, so each call asks you first.",
         KeptOutByRule = "A rule keeps it out.",
         OnlyForFiles { globs: String } = "The model gets it once it works on {globs}.",
         AllowedToolsIgnored = "A folder's `allowed-tools` allow nothing, so its commands ask as any other.",

@@ -108,10 +108,11 @@ impl Findings {
             | Notice::ReplacedBy { .. }
             | Notice::OnlyForFiles { .. }
             | Notice::AllowedToolsIgnored
+            | Notice::ToolAsksEachTime { .. }
             | Notice::McpUnavailable { .. } => false,
+            // These belong to a command or an agent that may never be used.
+            Notice::GuardAsksInstead { .. } | Notice::RuleLeftOut { .. } if kind >= FoundKind::Agent => false,
             Notice::RuleWidened { .. } | Notice::RuleLeftOut { .. } => true,
-            // A command or an agent says so when it is used.
-            Notice::GuardAsksInstead { .. } if kind >= FoundKind::Agent => false,
             _ => !matches!(state, FoundState::WaitsForTrust | FoundState::NotUsed),
         };
         self.notices.extend(notes.iter().filter(is_news).map(|note| match note {

@@ -1,6 +1,7 @@
 //! All that configures one workspace. From broad to narrow: plugins, the user's settings, the folder's own files
 //! as far as they are trusted, and the user's settings for this folder.
 
+mod above;
 mod effects;
 mod found;
 mod library;

@@ -27,7 +27,7 @@ pub(super) struct Part {
     /// The scripts in this folder, and at any depth in its `hooks` and `scripts`, belong to the part too.
     scripts: Option<&'static str>,
     /// It gets the file, its text and the workspace's folder.
-    read: fn(&Path, &str, &Path, &mut Vec<Notice>) -> Result<Local>,
+    pub read: fn(&Path, &str, &Path, &mut Vec<Notice>) -> Result<Local>,
 }
 
 pub(super) const BELAYS: Part =

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use belay_agent::instructions::pages_in;
 use belay_agent::{MarkdownFile, Piece, Slot};
 use belay_base::text::clip;
-use belay_base::{ErrorCode, Notice, Result};
+use belay_base::{Error, ErrorCode, Notice, Result};
 use belay_workspace::{FileSystemService, real_path, slashed};
 
 use super::found::{Findings, FoundKind, FoundState};
@@ -15,6 +15,7 @@ use super::shelf::Item;
 use crate::dialects::{CommandFile, CommandPlace, read_agent, read_markdown_command, read_toml_command};
 use crate::settings::read_text;
 
+const BELAYS_COMMANDS: [&str; 3] = ["init", "compact", "stats"];
 const SKILL_FILE: &str = "SKILL.md";
 /// In the workspace and in the user's home folder. Of two files with one name, the later folder's counts.
 const SKILL_FOLDERS: [&str; 8] = [
@@ -87,6 +88,12 @@ impl<'a> Pages<'a> {
         let is_skill = |folder: &Path| folder.join(SKILL_FILE).exists();
         let found =
             if is_skill(folder) { vec![folder.into()] } else { self.paths_in(folder, FoundKind::Skill, is_skill) };
+        for file in found
+            .iter()
+            .filter(|path| path.is_file() && path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(SKILL_FILE)))
+        {
+            self.findings.add_unreadable(&self.shown(file), FoundKind::Skill, format!("Name it {SKILL_FILE}."));
+        }
         for skill in found.iter().filter(|folder| is_skill(folder)) {
             self.add(&skill.join(SKILL_FILE), FoundKind::Skill, |pages, path, text| pages.add_skill(skill, path, text));
         }
@@ -105,7 +112,16 @@ impl<'a> Pages<'a> {
                     _ => read_markdown_command(&MarkdownFile::parse(text), &pages.place(&pages.variables), &mut notes)?,
                 };
                 let stem = word(stem.trim_end_matches(".prompt"));
-                let (nickname, names) = (stem.rsplit_once(':').map(|(_, last)| last.into()), pages.names(stem));
+                let (nickname, names) = (
+                    stem.rsplit_once(':')
+                        .filter(|(_, last)| !BELAYS_COMMANDS.contains(last))
+                        .map(|(_, last)| last.into()),
+                    pages.names(stem),
+                );
+                if names.iter().all(|name| BELAYS_COMMANDS.contains(&name.as_str())) {
+                    let cause = "Belay has a command of that name. Rename the file.";
+                    return Err(Error::new(ErrorCode::Conflict, cause));
+                }
                 let value = pages.command(command, true, None);
                 pages.library.commands.0.push(Item { names, nickname, path, notes, value });
                 Ok(())
@@ -136,7 +152,10 @@ impl<'a> Pages<'a> {
         let lead = format!("Follow this skill, from {path:?}. Paths in it start at that file's folder.\n\n");
         command.template.pieces.insert(0, Piece::Text(vec![Slot::Plain(lead)]));
         let used = variables.iter().filter(|(name, _)| page.body.contains(name.as_str()));
-        let legend = used.map(|(name, value)| format!(" (In it, ${{{name}}} is {value:?}.)")).collect();
+        let mut legend: String = used.map(|(name, value)| format!(" (In it, ${{{name}}} is {value:?}.)")).collect();
+        if command.template.pieces.iter().any(|piece| matches!(piece, Piece::Command(_))) {
+            legend += " (Run its lines that are marked `!` yourself.)";
+        }
         let skill = SkillPart { is_for_the_model: !page.is_on("disable-model-invocation"), legend };
         let is_for_the_user = page.get("user-invocable").is_none() || page.is_on("user-invocable");
         let folder_name = word(&folder.file_name().unwrap_or_default().to_string_lossy());
@@ -189,7 +208,8 @@ impl<'a> Pages<'a> {
 
     fn names(&self, name: String) -> Vec<String> {
         let qualified = self.namespace.map(|plugin| format!("{plugin}:{name}"));
-        [name].into_iter().chain(qualified).collect()
+        let is_taken = qualified.is_some() && BELAYS_COMMANDS.contains(&name.as_str());
+        Some(name).filter(|_| !is_taken).into_iter().chain(qualified).collect()
     }
 
     fn shown(&self, path: &Path) -> String {

@@ -8,6 +8,7 @@ use belay_workspace::FileSystemService;
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::above::restrictions_above;
 use super::effects::{Effect, effects};
 use super::found::{Findings, FoundKind, FoundState};
 use super::own_files::{BELAYS, OTHERS, OwnFiles, Part};
@@ -52,7 +53,7 @@ impl Workspace {
         let (mut on, mut off) = (Vec::new(), Vec::new());
         let others = OTHERS.iter().filter_map(|part| Some((part, self.other_part(&files, part)?.ok()?)));
         let others =
-            others.filter(|(_, other)| !effects(&other.local).is_empty()).map(|(part, other)| (part, Ok(other.own)));
+            others.filter(|(part, other)| needs_trust(part, &other.local)).map(|(part, other)| (part, Ok(other.own)));
         for (part, own) in others.chain([(&BELAYS, OwnFiles::read(&files, &BELAYS))]) {
             let parsed = match own {
                 Ok(own) if own.all.is_empty() => continue,
@@ -101,7 +102,7 @@ impl Workspace {
     /// stands alone: otherwise a command could switch the folder's hooks off by creating `.mcp.json`.
     pub(crate) fn own_configuration(&self, settings: &Settings, findings: &mut Findings) -> Result<(Local, bool)> {
         let (saved, files) = (settings.only_in(self.project()).trusted, self.project_files()?);
-        let mut others = Local::default();
+        let mut others = restrictions_above(&files, findings);
         for part in &OTHERS {
             others = others.and(self.what_holds_of(&files, part, saved.as_deref(), findings)?);
         }
@@ -176,7 +177,7 @@ impl Workspace {
                 return self.restrictions_despite_a_fault(files, part);
             }
         };
-        if self.is_trusted(&own, saved) || effects(&local).is_empty() {
+        if self.is_trusted(&own, saved) || !needs_trust(part, &local) {
             self.bind_to_its_files(&own, part, &mut local, files, findings);
             findings.add(part.name, part.kind, FoundState::InUse, notes);
             return Ok(local);
@@ -248,6 +249,10 @@ impl Workspace {
             findings.notices.push(Notice::FolderChanged { part: part.name.into() });
         }
     }
+}
+
+fn needs_trust(part: &Part, local: &Local) -> bool {
+    part.kind == FoundKind::Servers || !effects(local).is_empty()
 }
 
 fn why_it_is_off(part: &Part, saved: Option<&str>) -> Notice {

@@ -47,8 +47,12 @@ pub(crate) fn read_agent(
     let matchers: Vec<_> =
         narrowed.map(|tool| split(tool).0).filter(|tool| !matches!(*tool, "Agent" | "Task")).collect();
     if !matchers.is_empty() {
-        let cause = "a list of tools can't keep one to some of its calls";
-        bounds.guards.push(guard(&matchers.join("|"), "tools", cause, notes));
+        notes.push(Notice::ToolAsksEachTime { tools: matchers.join(", ") });
+        bounds.guards.push(guard(
+            &matchers.join("|"),
+            "tools",
+            "the agent's definition lists only some calls of this tool",
+        ));
     }
     AgentKind {
         name,
@@ -79,23 +83,18 @@ pub(super) fn bounds(page: &MarkdownFile, key: &str, root: &Path, notes: &mut Ve
     let matchers: Vec<_> =
         MATCHER.captures_iter(guards).filter_map(|found| Some(found.get(1)?.as_str().trim())).collect();
     let is_for_all = matchers.iter().any(|matcher| matches!(*matcher, "" | "*"));
-    bounds.guards.push(guard(&if is_for_all { String::new() } else { matchers.join("|") }, "hooks", cause, notes));
+    bounds.guards.push(guard(&if is_for_all { String::new() } else { matchers.join("|") }, "hooks", cause));
+    notes.push(Notice::GuardAsksInstead { event: "PreToolUse".into(), command: "hooks".into(), cause: cause.into() });
     bounds
 }
 
 /// Makes each call that `matcher` fits ask.
-fn guard(matcher: &str, key: &str, cause: &str, notes: &mut Vec<Notice>) -> Hook {
-    let (event, description, cause) = (HookEvent::PreToolUse, key.to_owned(), cause.to_owned());
-    notes.push(Notice::GuardAsksInstead {
-        event: event.to_string(),
-        command: description.clone(),
-        cause: cause.clone(),
-    });
+fn guard(matcher: &str, key: &str, cause: &str) -> Hook {
     Hook {
-        event,
+        event: HookEvent::PreToolUse,
         matcher: Matcher::new(matcher).unwrap_or_default(),
         conditions: None,
-        action: HookAction::Unrunnable { description, cause },
+        action: HookAction::Unrunnable { description: key.into(), cause: cause.into() },
         dialects: Names::Claude.dialects(),
         seconds: 0,
         in_background: false,

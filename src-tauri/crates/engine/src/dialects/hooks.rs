@@ -16,8 +16,8 @@ use super::rules::{Meaning, meaning};
 use super::tools::{GEMINI_EVENTS, without_plugin};
 use crate::settings::Mistake;
 
-/// They only change what other programs show, or have no effect in settings there either.
-const COSMETIC_KEYS: [&str; 6] = ["statusMessage", "description", "name", "once", "rewakeMessage", "rewakeSummary"];
+/// They only change what other programs show.
+const COSMETIC_KEYS: [&str; 5] = ["statusMessage", "description", "name", "rewakeMessage", "rewakeSummary"];
 /// The user waits for these before anything happens.
 const MESSAGE_SECONDS: u64 = 60;
 const DEFAULT_SECONDS: u64 = 600;

@@ -26,6 +26,7 @@ pub(crate) use gemini_settings::{gemini_servers, read_gemini_settings};
 pub(crate) use hooks::WrittenHooks;
 pub(crate) use manifest::{Manifest, read_object};
 pub(crate) use names::{Names, has_script_ending};
+pub(crate) use paths::glob_below;
 pub(crate) use rules::{is_claudes_rule, translate_rules};
 pub(crate) use servers::{read_servers, server_notes};
 

@@ -36,6 +36,14 @@ pub(super) fn globs(path: &str, root: &Path, is_generous: bool) -> Vec<String> {
     globs
 }
 
+/// What a glob comes to in the subfolder `below`. None if it is about other folders.
+pub(crate) fn glob_below(glob: &str, below: &Path) -> Option<String> {
+    if !glob.trim_end_matches('/').contains('/') {
+        return Some(glob.into());
+    }
+    inside(&glob.trim_start_matches("./").split('/').collect::<Vec<_>>(), below)
+}
+
 pub(super) fn is_for_builds(glob: &str) -> bool {
     let name = glob.split('/').rfind(|piece| !piece.trim_matches('*').is_empty()).unwrap_or_default();
     FOR_BUILDS.split_whitespace().any(|known| fits_wildcards(known, name))

@@ -46,18 +46,23 @@ pub(super) fn add_rules(local: &mut Local, list: RuleList, written: Vec<String>,
             continue;
         }
         match meaning(&rule, Some(list), root) {
-            Meaning::Rules(rules) if rules.is_empty() => idle.push(rule),
+            Meaning::Rules(rules) if rules.is_empty() && (list == RuleList::Allow || is_lacking(&rule)) => {
+                idle.push(rule)
+            }
+            Meaning::Rules(rules) if rules.is_empty() => {
+                notes.push(Notice::RuleLeftOut { rule, cause: "Belay knows no tool of that name".into() });
+            }
             Meaning::Rules(rules) => {
                 let read =
                     rules.iter().filter_map(|rule| if let Rule::Read { read } = rule { Some(read) } else { None });
                 local.open_to_commands.extend(read.filter(|glob| is_for_builds(glob)).cloned());
-                local.rules_mut(list).extend(rules);
+                add(local, list, rules);
             }
             Meaning::Unclear { tools, cause } if list == RuleList::Allow || tools.is_empty() => {
                 notes.push(Notice::RuleLeftOut { rule, cause });
             }
             Meaning::Unclear { tools, cause } => {
-                local.rules_mut(list).extend(tools);
+                add(local, list, tools);
                 notes.push(Notice::RuleWidened { rule, cause });
             }
         }
@@ -65,11 +70,27 @@ pub(super) fn add_rules(local: &mut Local, list: RuleList, written: Vec<String>,
     notes.extend(without_effect(idle));
 }
 
+fn add(local: &mut Local, list: RuleList, rules: Vec<Rule>) {
+    if list == RuleList::Ask {
+        local.permissions.ask_in_every_mode.extend(rules.clone());
+    }
+    local.rules_mut(list).extend(rules);
+}
+
+/// Belay has nothing like this tool of Claude Code's, so there is nothing to restrict.
+fn is_lacking(rule: &str) -> bool {
+    let lacking =
+        "NotebookEdit PowerShell Skill SlashCommand EnterPlanMode ExitPlanMode EnterWorktree LSP Monitor Artifact";
+    lacking.split(' ').any(|name| name == split(rule).0)
+}
+
 /// `list` is None for a hook's `if`.
 pub(super) fn meaning(text: &str, list: Option<RuleList>, root: &Path) -> Meaning {
     let (tool, specifier) = split(text);
     let tool = if tool == "PowerShell" && cfg!(windows) { "Bash" } else { tool };
     let is_allow = list == Some(RuleList::Allow);
+    let meant = OtherAgent::Claude.all_tools().find(|known| !is_allow && known.eq_ignore_ascii_case(tool));
+    let tool = meant.unwrap_or(tool);
     let unclear = |cause: &str| Meaning::Unclear { tools: whole_tool(tool, is_allow), cause: cause.into() };
     if tool.is_empty() || tool.contains([' ', '{']) || (specifier.is_none() && text.contains('(')) {
         return unclear("it is not written as `Tool` or `Tool(…)`");

@@ -2,7 +2,8 @@
 
 use belay_agent::instructions::memory_file;
 use belay_llm::Call;
-use belay_workspace::{FileSystemService, PatchAction, parse_patch};
+use belay_tools::files_matching;
+use belay_workspace::{FileSystemService, PatchAction, Place, parse_patch, slashed};
 use serde_json::{Value, json};
 
 use super::texts;
@@ -48,8 +49,12 @@ pub(super) fn shapes(call: &Call, files: &FileSystemService) -> Vec<(Kind, Value
         "read_file" => file(Kind::Read),
         "write_file" => file(Kind::Write),
         "read_many_files" => {
-            let paths = texts(given.get("paths").cloned());
-            paths.into_iter().map(|path| (Kind::Read, json!({ "file_path": path }))).collect()
+            let places = files_matching(texts(given.get("paths").cloned()), files);
+            places
+                .iter()
+                .flat_map(Place::names)
+                .map(|path| (Kind::Read, json!({ "file_path": slashed(&path) })))
+                .collect()
         }
         "replace_in_file" => {
             let text = |edit: &'_ Value, key: &str| edit[key].as_str().unwrap_or_default().to_owned();

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use belay_agent::hooks::{CallView, Dialect, HookEvent};
+use belay_agent::policy::without_hash;
 use belay_base::pattern;
 use belay_llm::{Call, ToolResult};
 use belay_tools::text_in;
@@ -62,8 +63,16 @@ impl OtherAgent {
         if *self == Self::Claude { claudes } else { geminis }
     }
 
-    fn outside_name(&self, tool: &str) -> String {
-        if *self == Self::Gemini && tool.starts_with("mcp__") { tool.replacen("__", "_", 2) } else { tool.into() }
+    /// For a tool that is none of its own. Belay can't tell which `-` in a changed name was one before.
+    fn outside_names(&self, tool: &str) -> Vec<String> {
+        let changed =
+            without_hash(tool).and_then(|name| name.rsplit_once("__")).into_iter().flat_map(|(server, own)| {
+                [server.replace('-', "_"), server.into()].map(|server| format!("{server}__{}", own.replace('-', "_")))
+            });
+        let spell = |name: String| {
+            if *self == Self::Gemini && name.starts_with("mcp__") { name.replacen("__", "_", 2) } else { name }
+        };
+        changed.chain([tool.into()]).map(spell).collect()
     }
 }
 
@@ -76,7 +85,7 @@ impl Dialect for OtherAgent {
     fn tool_names(&self, tool: &str) -> Vec<String> {
         let kinds = OWN_TOOLS.iter().filter(|(_, tools)| tools.contains(&tool));
         let names: Vec<_> = kinds.flat_map(|(kind, _)| self.names(*kind)).map(|name| (*name).to_owned()).collect();
-        if names.is_empty() { vec![self.outside_name(tool)] } else { names }
+        if names.is_empty() { self.outside_names(tool) } else { names }
     }
 
     /// Each has Belay's arguments too, so a hook that is written for both finds its own.
@@ -96,7 +105,7 @@ impl Dialect for OtherAgent {
             }
         }
         if views.is_empty() {
-            views.push(CallView { names: vec![self.outside_name(&call.name)], input: call.arguments.clone() });
+            views.push(CallView { names: self.outside_names(&call.name), input: call.arguments.clone() });
         }
         views
     }

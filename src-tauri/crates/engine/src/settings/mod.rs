@@ -140,10 +140,7 @@ impl Checked for Settings {
 impl Local {
     /// Lists add up; a single value comes from the narrower settings.
     pub fn and(mut self, narrower: Self) -> Self {
-        self.permissions.allow.extend(narrower.permissions.allow);
-        self.permissions.ask.extend(narrower.permissions.ask);
-        self.permissions.deny.extend(narrower.permissions.deny);
-        self.permissions.allow_read_only_commands |= narrower.permissions.allow_read_only_commands;
+        self.permissions.extend(narrower.permissions);
         self.additional_directories.extend(narrower.additional_directories);
         self.mcp_servers.extend(narrower.mcp_servers);
         self.hooks.extend(narrower.hooks);
@@ -167,9 +164,9 @@ impl Local {
 
     /// Only what keeps things from the model.
     pub fn restrictions(self) -> Self {
-        let Permissions { ask, deny, .. } = self.permissions;
+        let Permissions { ask, deny, ask_in_every_mode, .. } = self.permissions;
         Self {
-            permissions: Permissions { ask, deny, ..Permissions::default() },
+            permissions: Permissions { ask, deny, ask_in_every_mode, ..Permissions::default() },
             tools: ToolSettings { exclude: self.tools.exclude, ..ToolSettings::default() },
             open_to_commands: self.open_to_commands,
             ..Self::default()

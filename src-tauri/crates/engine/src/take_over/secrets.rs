@@ -9,8 +9,8 @@ use serde_json::Value;
 use crate::dialects::{Object, texts};
 
 /// Of a server's entry, these are taken as they are. The rest is cleaned or left.
-const PLAIN_KEYS: [&str; 8] =
-    ["type", "transportType", "cwd", "envFile", "disabled", "timeout", "includeTools", "excludeTools"];
+const PLAIN_KEYS: [&str; 9] =
+    ["type", "transportType", "cwd", "envFile", "disabled", "timeout", "includeTools", "excludeTools", "disabledTools"];
 
 static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)key|token|secret|pass|pwd|auth|credential|bearer|cookie|session|dsn|(^|[^a-z])pat($|[^a-z])")
@@ -19,7 +19,7 @@ static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn holds_a_secret(text: &str) -> bool {
     static GIVEN: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r#"(?i)://[^/\s@]+@|(key|token|secret|password|passwd|pwd|sig)[\\"']*[=:]\s*[\\"']*[^\s\\"'$*]|--[\w-]*(key|token|secret|password) [^\s$*]|(bearer|basic) [^\s$*]|\b(sk|pk|rk|ghp|gho|ghs|github_pat|glpat|xox.)[-_]\w"#,
+            r#"(?i)://[^/\s@]+@|(key|token|secret|password|passwd|pwd|sig)[\\"']*[=:]\s*[\\"']*[^\s\\"'$*]|--[\w-]*(key|token|secret|password) [^\s$*]|\s-p[^\s*:-]|\s(-u|--user) ?[^\s:]+:[^\s*]|(bearer|basic) [^\s$*]|\b(sk|pk|rk|ghp|gho|ghs|github_pat|glpat|xox.)[-_]\w"#,
         )
     });
     static RUN: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z0-9_+]{16,}|[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}"));
@@ -44,8 +44,7 @@ pub(super) fn without_secrets(server: &str, entry: Value) -> Option<(Value, Vec<
                 cleaner.unless(!holds_a_secret(url) && (!url.contains('?') || url.contains("${")), url, "url")
             }
             "args" => cleaner.arguments(texts(Some(value))),
-            "env" => cleaner.pairs(&value, true),
-            "headers" => cleaner.pairs(&value, false),
+            "env" | "headers" => cleaner.pairs(&value),
             "oauth" => cleaner.client(&value),
             key if PLAIN_KEYS.contains(&key) => value,
             _ => continue,
@@ -75,14 +74,13 @@ impl Cleaner<'_> {
         arguments.iter().enumerate().map(clean).collect()
     }
 
-    fn pairs(&mut self, pairs: &Value, are_variables: bool) -> Value {
+    fn pairs(&mut self, pairs: &Value) -> Value {
         static HARMLESS: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"^(\d{0,6}|[a-z-]{1,12}|[/~.][^\s]*|https?://[^\s?@]*|[a-z]+/[a-z+-]+)$"));
         let clean = |(name, value): (&String, &Value)| {
             let text = texts(Some(value.clone())).concat();
             let is_harmless = !SECRET_NAME.is_match(name) && HARMLESS.is_match(&text) && !holds_a_secret(&text);
-            let variable = if are_variables { name.clone() } else { self.variable(name) };
-            (name.clone(), self.unless_named(is_harmless, &text, variable))
+            (name.clone(), self.unless(is_harmless, &text, name))
         };
         pairs.as_object().into_iter().flatten().map(clean).collect()
     }
@@ -97,22 +95,15 @@ impl Cleaner<'_> {
     }
 
     fn unless(&mut self, is_harmless: bool, text: &str, what: &str) -> Value {
-        self.unless_named(is_harmless, text, self.variable(what))
-    }
-
-    fn unless_named(&mut self, is_harmless: bool, text: &str, variable: String) -> Value {
         static ONLY_A_VARIABLE: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"^([A-Za-z_-]+[=:] ?)?(Bearer )?(\$\{(env:|input:)?[\w-]+\}|\$[A-Z_]+)$"));
         if is_harmless || ONLY_A_VARIABLE.is_match(text) {
             return text.into();
         }
+        // Two servers may each have an `API_KEY`, and neither must get the other's.
+        let variable = format!("MCP_{}_{what}", self.server).to_uppercase();
+        let variable = variable.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
         let scheme = if text.starts_with("Bearer ") { "Bearer " } else { "" };
         format!("{scheme}${{{}}}", self.variables.push_mut(variable)).into()
-    }
-
-    fn variable(&self, what: &str) -> String {
-        format!("MCP_{}_{what}", self.server)
-            .to_uppercase()
-            .replace(|letter: char| !letter.is_ascii_alphanumeric(), "_")
     }
 }

@@ -37,9 +37,14 @@ pub(super) fn offers(home: &Path, settings: &Value, rules: &Path) -> Vec<(TakeOv
     let kept = read(&state);
     offers.add_servers(&state, &[], entries(&kept["mcpServers"]));
     for (project, own) in entries(&kept["projects"]).iter().filter(|(project, _)| Path::new(project).is_dir()) {
-        offers.add_servers(&state, &["workspaces", project], entries(&own["mcpServers"]));
+        let (mut servers, off) = (entries(&kept["mcpServers"]), texts(own.get("disabledMcpServers").cloned()));
+        servers.retain(|name, _| off.contains(name));
+        servers.extend(entries(&own["mcpServers"]));
+        offers.add_servers(&state, &["workspaces", project], switched_off(servers, &off));
     }
-    offers.add_servers(&geminis, &[], gemini_servers(entries(&read(&geminis)["mcpServers"])));
+    let of_gemini = read(&geminis);
+    let off = texts(of_gemini["mcp"].get("excluded").or(of_gemini.get("excludeMCPServers")).cloned());
+    offers.add_servers(&geminis, &[], switched_off(gemini_servers(entries(&of_gemini["mcpServers"])), &off));
     let in_vs_code = SETTINGS_FOLDERS
         .iter()
         .flat_map(|folder| [CLINE_IN_VS_CODE, "Code/User/mcp.json"].map(|file| Path::new(folder).join(file)));
@@ -105,7 +110,11 @@ impl Offers<'_> {
     }
 
     fn add_hooks(&mut self, file: &Path, names: &str) {
-        for (event, groups) in entries(&read(file)["hooks"]) {
+        let settings = read(file);
+        if settings["disableAllHooks"] == true || settings["hooksConfig"]["enabled"] == false {
+            return;
+        }
+        for (event, groups) in entries(&settings["hooks"]) {
             let mut groups = groups.as_array().cloned().unwrap_or_default();
             for handler in groups.iter_mut().filter_map(|group| group.get_mut("hooks")?.as_array_mut()).flatten() {
                 handler.as_object_mut().map(|fields| fields.insert("names".into(), names.into()));
@@ -149,6 +158,13 @@ impl Offers<'_> {
     fn saved(&self, keys: &[String]) -> &Value {
         keys.iter().fold(self.settings, |value, key| &value[key])
     }
+}
+
+fn switched_off(mut servers: Object, names: &[String]) -> Object {
+    for (_, entry) in servers.iter_mut().filter(|(name, entry)| names.contains(name) && entry.is_object()) {
+        entry["disabled"] = true.into();
+    }
+    servers
 }
 
 /// Null for a file that is missing, or that its own agent could not read either.

@@ -24,6 +24,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use change::edit;
 pub use ledger::{Fresh, Ledger};
+pub use read_many::files_matching;
 pub use seen::Seen;
 
 use crate::{Context, Effect, Output, Prepared, Tool, parse, spec};

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use belay_base::text::clip;
 use belay_base::{Error, ErrorCode, Result};
-use belay_workspace::{PathPattern, Place, Query, Range};
+use belay_workspace::{FileSystemService, PathPattern, Place, Query, Range};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
@@ -39,7 +39,7 @@ impl FileCall for ReadManyFiles {
             let message = format!("`paths` has {} entries. Give from 1 to {MAX_FILES}.", self.paths.len());
             return Err(Error::new(ErrorCode::InvalidArguments, message));
         }
-        let wanted: Vec<_> = self.paths.into_iter().map(|path| resolve(path, &context)).collect();
+        let wanted: Vec<_> = self.paths.into_iter().map(|path| resolve(path, &context.files)).collect();
         // A glob passes over the files that need approval, so only those named outright are stated.
         let named = wanted.iter().flatten().flat_map(|wanted| match wanted {
             Wanted::File(place) => place.names(),
@@ -49,8 +49,14 @@ impl FileCall for ReadManyFiles {
     }
 }
 
-fn resolve(asked: String, context: &Context) -> Result<Wanted> {
-    let place = context.files.readable(&asked);
+/// The files that these `paths` of a call stand for.
+pub fn files_matching(paths: Vec<String>, files: &FileSystemService) -> Vec<Place> {
+    let wanted = paths.into_iter().take(MAX_FILES).map(|path| resolve(path, files)).collect();
+    expand(wanted, files, &CancellationToken::new()).0.into_iter().flatten().take(MAX_FILES).collect()
+}
+
+fn resolve(asked: String, files: &FileSystemService) -> Result<Wanted> {
+    let place = files.readable(&asked);
     // A name like `[id].tsx` is a file before it is a glob.
     let first_wildcard = asked.find(['*', '?', '[', '{']).filter(|_| !place.as_ref().is_ok_and(Place::exists));
     let Some(at) = first_wildcard else {
@@ -64,13 +70,13 @@ fn resolve(asked: String, context: &Context) -> Result<Wanted> {
         None => (".", asked.as_str()),
     };
     PathPattern::new(glob)?;
-    Ok(Wanted::Matches { folder: context.files.readable(folder)?, glob: glob.into(), asked })
+    Ok(Wanted::Matches { folder: files.readable(folder)?, glob: glob.into(), asked })
 }
 
 /// The files, each once, with what can't be read in its place. Also gives the notes of the walks.
 fn expand(
     wanted: Vec<Result<Wanted>>,
-    context: &Context,
+    files: &FileSystemService,
     cancel: &CancellationToken,
 ) -> (Vec<Result<Place>>, Vec<String>) {
     let (mut places, mut notes) = (Vec::new(), Vec::new());
@@ -80,7 +86,7 @@ fn expand(
             Wanted::Matches { asked, folder, glob } => {
                 let is_stopped = &|| cancel.is_cancelled();
                 let query = Query { place: &folder, include_ignored: false, max_files: MAX_FILES, is_stopped };
-                let found = context.files.glob(query, &glob)?;
+                let found = files.glob(query, &glob)?;
                 let skipped = found.skipped.note("name one to read it");
                 if found.files.is_empty() {
                     let message = format!("No file matches {asked}. Look with list_files. {skipped}");
@@ -102,7 +108,7 @@ fn expand(
 }
 
 fn read_all(wanted: Vec<Result<Wanted>>, context: &Context, cancel: &CancellationToken) -> Result<Output> {
-    let (places, mut notes) = expand(wanted, context, cancel);
+    let (places, mut notes) = expand(wanted, &context.files, cancel);
     let is_stopped = &|| cancel.is_cancelled();
     let total = room(context, MAX_BYTES);
     let (mut left, mut output) = (total - total / 10, Output::default());

@@ -12,7 +12,7 @@ use crate::forms::other_paths;
 use crate::ignoring::Rules;
 use crate::pattern::NameFilter;
 use crate::walk::{Entry, Visitor, Walk};
-use crate::{FileSystemService, PathPattern, Place};
+use crate::{FileSystemService, PathPattern, Place, is_secret};
 
 const NEAREST_NAMES: usize = 3;
 const NEAREST_LIMIT: Duration = Duration::from_millis(500);
@@ -149,9 +149,11 @@ struct Hiding<'a> {
 impl Visitor for Hiding<'_> {
     fn visit(&self, entry: &Entry) -> bool {
         let hides = |full: &Path| entry.rules.hides_from_commands(full, entry.kind.is_dir());
+        // A rule for `.env.*` also fits the tracked `.env.example`, without which git fails.
+        let is_template = entry.name.as_encoded_bytes().starts_with(b".env.") && !is_secret(entry.path);
         let hidden = hides(entry.full)
             || other_paths(entry.path).iter().any(|path| hides(&self.root.join(path)))
-            || self.patterns.iter().any(|pattern| pattern.matches(entry.path));
+            || (!is_template && self.patterns.iter().any(|pattern| pattern.matches(entry.path)));
         if hidden && !entry.kind.is_symlink() {
             self.found.lock().push(entry.full.into());
         }

@@ -94,7 +94,15 @@ async fn a_server_gives_instructions_gets_the_root_and_asks_the_user() {
     for _ in 0..15 {
         let approval = bench.approval().await;
         let Subject::Question { question, .. } = approval.subject else { panic!("{approval:?}") };
-        let answer = match question.rsplit("\n\n").next().unwrap().split(':').next().unwrap() {
+        let answer = match question
+            .split("\n\n")
+            .filter(|part| part.contains(": "))
+            .last()
+            .unwrap()
+            .split(':')
+            .next()
+            .unwrap()
+        {
             "String" => "Ada",
             "Boolean" => "Yes",
             "Integer" => numbers.pop().unwrap(),

@@ -127,3 +127,18 @@ async fn skills_are_found_in_every_agents_folder_at_any_depth() {
     );
     assert_has(bench.expanded("/c").await, "Three.");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn typed_words_stay_text_in_every_part_of_a_shell_line() {
+    let mut bench = Bench::new(&[]).await;
+    let typed = "don't; `touch ran` $(touch ran) \"a\"";
+    for lines in [
+        "echo \"$(echo $ARGUMENTS)\"",
+        "cat <<EOF\n$ARGUMENTS\nEOF",
+        "cat <<'EOF'\n$ARGUMENTS\nEOF",
+        "# What's asked\necho $ARGUMENTS",
+    ] {
+        bench.write(".claude/commands/go.md", &format!("```!\n{lines}\n```"));
+        assert_eq!((bench.expanded(&format!("/go {typed}")).await, bench.read("ran")), (typed.into(), None), "{lines}");
+    }
+}

@@ -123,6 +123,7 @@ async fn a_guard_that_cannot_be_run_asks_in_its_place_and_says_so() {
         ("^(?!Read)", json!({ "command": "true" }), "no regular expression"),
         ("Write", json!({ "command": "true", "timeout": "soon" }), "invalid type"),
         ("Write", json!({ "command": "no-such-program", "args": [] }), "was not found"),
+        ("Write", json!({ "command": "no-such-program guard.py" }), "status 127"),
         ("Write", prints(json!({ "hookSpecificOutput": { "permissionDecision": 5 } })), "printed JSON"),
     ] {
         let mut bench = Bench::with_claudes(hooks("PreToolUse", matcher, handler), &[]).await;
@@ -170,4 +171,16 @@ async fn trust_ends_with_a_change_to_a_script_and_not_with_the_hooks_own_state()
     bench.turn(Mode::Full, [command("echo 'touch ran' > .claude/hooks/guard.sh"), write("c", "x")]).await;
     assert_eq!((bench.read("c"), bench.read("ran")), (None, None));
     assert_has(bench.found(".claude/settings.json"), "WaitsForTrust");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_guard_on_reading_sees_each_file_of_a_glob_and_its_no_counts_with_any_status() {
+    let line = r#"grep -q '"file_path":"[^"]*private' && echo '{"decision":"block"}' && exit 1; exit 0"#;
+    let mut bench = Bench::with_claudes(
+        hooks("PreToolUse", "Read", json!({ "command": line })),
+        &[("a.txt", ""), ("private.txt", "")],
+    )
+    .await;
+    bench.turn(Mode::Full, ["a*", "*.txt"].map(|glob| call("read_many_files", json!({ "paths": [glob] })))).await;
+    assert_eq!(bench.codes(), json!([null, "denied"]));
 }

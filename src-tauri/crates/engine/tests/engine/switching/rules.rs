@@ -17,7 +17,11 @@ async fn each_form_of_a_deny_rule_holds_without_trust() {
         Bench::new(&[("private/a", "hush"), ("deep/private/a", "hush"), ("../user/.ssh/a", "hush"), ("open", "")])
             .await;
     let long = format!("mcp__db__{}", "drop".repeat(20));
-    for name in ["mcp__db__drop_table", &belay_mcp::qualified("db", &"drop".repeat(20))] {
+    for name in [
+        "mcp__db__drop_table",
+        &belay_mcp::qualified("my.db", "drop.table"),
+        &belay_mcp::qualified("db", &"drop".repeat(20)),
+    ] {
         bench
             .engine
             .add_tool(CustomTool::new(name, "A tool.", json!({ "type": "object" }), |_| async { Ok(String::new()) }));
@@ -35,6 +39,9 @@ async fn each_form_of_a_deny_rule_holds_without_trust() {
         ("Read(../user/.ssh/**)".into(), command(&format!("cat {}", key.display()))),
         ("Read".into(), call("search_files", json!({ "pattern": "hush" }))),
         ("Edit(*.lock)".into(), command("echo x > a.lock")),
+        ("Edit(open)".into(), command("sed -i s/a/b/ open")),
+        ("bash(touch:*)".into(), command("touch made")),
+        ("mcp__my_db__drop_table".into(), call(&belay_mcp::qualified("my.db", "drop.table"), json!({}))),
         ("Write(docs/**)".into(), patch("*** Add File: docs/a\n+x")),
         ("Write".into(), patch("*** Add File: b\n+x")),
         ("Bash(touch:*)".into(), command("true && env A=1 /usr/bin/touch made")),
@@ -130,4 +137,30 @@ async fn geminis_excluded_tools_are_denied() {
     let mut bench = Bench::new(&[(".gemini/settings.json", &settings.to_string())]).await;
     bench.turn(Mode::Full, [command("touch a"), write("b", "x"), command("true")]).await;
     assert_eq!(bench.codes(), json!(["denied", "denied", null]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_repositorys_rules_hold_in_its_subfolder_and_ask_holds_in_full_mode() {
+    let rules = json!({ "permissions": { "deny": ["Edit(/work/gen/**)", "Edit(./a)"], "ask": ["Bash(touch:*)"], "allow": ["Bash"] } });
+    let mut bench = Bench::new(&[("../.git/HEAD", ""), ("../.claude/settings.json", &rules.to_string())]).await;
+    bench.start(Mode::Full, [write("gen/a", "x"), write("a", "x"), command("touch b")]).await;
+    assert_has(bench.answer(Answer::allow()).await.reason, "`touch` asks first");
+    bench.done().await;
+    assert_eq!(bench.codes(), json!(["denied", null, null]));
+    assert_has(bench.all_notices(), "lies above this workspace");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_rule_for_secrets_does_not_hide_their_template_from_git() {
+    let rules = settings("deny", &["Read(./.env.*)", "Shell(touch)"]);
+    let mut bench = Bench::new(&[
+        (".claude/settings.json", &rules),
+        (".env.example", "shown"),
+        (".env.local", "hush"),
+        ("all.sh", "cat .env.*"),
+    ])
+    .await;
+    bench.turn(Mode::Auto, [command("sh all.sh")]).await;
+    assert!(bench.last_request().contains("shown") && !bench.last_request().contains("hush"));
+    assert_has(bench.all_notices(), "`Shell(touch)` is left out");
 }

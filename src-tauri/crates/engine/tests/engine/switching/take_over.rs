@@ -32,7 +32,7 @@ async fn servers_are_taken_over_without_their_keys_and_tokens() {
     assert!(!saved.to_lowercase().contains("hunter2"), "{saved}");
     for kept in [
         "@scope/server",
-        "\"${A_TOKEN}\"",
+        "\"${MCP_A_A_TOKEN}\"",
         "\"${MY_KEY}\"",
         "\"80\"",
         "Bearer ${MCP_B_AUTHORIZATION}",
@@ -42,11 +42,24 @@ async fn servers_are_taken_over_without_their_keys_and_tokens() {
     }
 }
 
+#[tokio::test]
+async fn what_was_switched_off_stays_so() {
+    let mut settings = super::hooks("Stop", "", json!({ "command": "true" }));
+    settings["disableAllHooks"] = true.into();
+    let geminis = json!({ "mcpServers": { "a": { "command": "serve" } }, "mcp": { "excluded": ["a"] } });
+    let bench = Bench::new(&[
+        ("../user/.claude/settings.json", &settings.to_string()),
+        ("../user/.gemini/settings.json", &geminis.to_string()),
+    ])
+    .await;
+    let texts: Vec<_> = bench.engine.take_over_offers().unwrap().into_iter().map(|offer| offer.text).collect();
+    assert_eq!(texts, [r#"{"command":"serve","disabled":true}"#]);
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn rules_hooks_and_instructions_hold_once_they_are_taken_over() {
     let mut settings = super::hooks("PreToolUse", "", json!({ "command": "cat >> ../heard" }));
-    settings["permissions"] =
-        json!({ "deny": ["Bash(touch:*)"], "allow": ["Bash(curl -H 'Authorization: Bearer hunter2' *)"] });
+    settings["permissions"] = json!({ "deny": ["Bash(touch:*)"], "allow": ["Bash(mysql -phunter2)", "Bash(curl -u me:hunter2 *)", "Bash(curl -H 'Authorization: Bearer hunter2' *)"] });
     settings["env"] = json!({ "ANTHROPIC_API_KEY": "hunter2" });
     let mut bench = Bench::new(&[
         ("../user/.claude/settings.json", &settings.to_string()),

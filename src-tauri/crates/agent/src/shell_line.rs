@@ -1,0 +1,69 @@
+//! Building a shell line in which what the user typed stays text.
+
+use std::sync::LazyLock;
+
+use belay_base::pattern;
+use belay_shell::quote;
+use regex::Regex;
+
+#[derive(Default)]
+pub(crate) struct ShellLine {
+    /// Assignments for the texts that could not be quoted in their place.
+    lead: Vec<String>,
+    /// The author's own words, with none of those texts.
+    code: String,
+    line: String,
+}
+
+impl ShellLine {
+    pub fn add_code(&mut self, code: &str) {
+        self.code += code;
+        self.line += code;
+    }
+
+    /// `words` is `whole` as it stands outside quotes.
+    pub fn add_text(&mut self, whole: &str, words: &[String]) {
+        static NESTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$[({'\[]|`|<<|#|\(\(|\[\[|[\\$]\z"));
+        let is_plain = whole.chars().all(|letter| letter.is_alphanumeric() || " _-+=./:@%,".contains(letter));
+        let text = match open_quote(&self.code) {
+            _ if self.is_verbatim_here(whole) => whole.into(),
+            // After these, a count of quotes no longer tells where the text stands.
+            _ if NESTS.is_match(&self.code) && is_plain => whole.into(),
+            _ if NESTS.is_match(&self.code) => {
+                let name = format!("BELAY_TYPED_{}", self.lead.len() + 1);
+                self.lead.push(format!("{name}='{}'\n", whole.replace('\'', r"'\''")));
+                format!("${{{name}}}")
+            }
+            Some('\'') => whole.replace('\'', r"'\''"),
+            Some(_) => whole.replace('\\', r"\\").replace('"', "\\\"").replace('$', r"\$").replace('`', r"\`"),
+            None => words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "),
+        };
+        self.line += &text;
+    }
+
+    pub fn finish(self) -> String {
+        self.lead.concat() + &self.line
+    }
+
+    /// In a here-document with a quoted end mark, nothing is expanded. `text` must not hold that mark.
+    fn is_verbatim_here(&self, text: &str) -> bool {
+        static START: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m)^[^#'"\n<]*<<-?\s*['"](\w+)['"].*\n"#));
+        let Some(start) = START.captures_iter(&self.code).last() else { return false };
+        let (mark, body) = (&start[1], self.code.split_at(start.get_match().end()).1);
+        let is_first = self.code.matches("<<").count() == 1;
+        is_first && !body.lines().any(|line| line.trim() == mark) && !text.contains(mark)
+    }
+}
+
+fn open_quote(code: &str) -> Option<char> {
+    let (mut open, mut letters) = (None, code.chars());
+    while let Some(letter) = letters.next() {
+        match (open, letter) {
+            (None | Some('"'), '\\') => drop(letters.next()),
+            (None, '"' | '\'') => open = Some(letter),
+            _ if open == Some(letter) => open = None,
+            _ => {}
+        }
+    }
+    open
+}
