@@ -48,6 +48,10 @@ impl Filling {
         }
     }
 
+    pub fn add_not_run(&mut self, piece: &Piece<String>) {
+        self.text += &format!("({} was left out, since the turn was stopped first)", piece.as_written());
+    }
+
     pub fn finish(self) -> String {
         let files = self.files.into_iter().map(|(_, quoted)| quoted);
         [self.text].into_iter().chain(files).collect::<Vec<_>>().join("\n\n")

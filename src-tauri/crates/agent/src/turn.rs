@@ -48,8 +48,11 @@ impl Turn {
     pub fn open(chat_id: &ChatId, mut context: TurnContext, opening: Opening) -> Result<Option<Self>> {
         let mut log = Writer::take(&context.store, &context.bus, chat_id)?;
         let opener = Opener { log: &mut log, turn_id: &context.turn_id, mode: context.options.mode };
+        let continues = matches!(opening, Opening::GoOn | Opening::Woken { .. });
         let Some(opened) = opener.open(opening)? else { return Ok(None) };
-        opened.message.iter().for_each(|message| context.take_up(&message.text));
+        if continues || opened.message.is_some() {
+            log.history.typed.iter().for_each(|message| context.take_up(message));
+        }
         let condense = Arc::new(Mutex::new(opened.compacts.clone()));
         let access = ChatAccess { turn: context.clone(), condense: condense.clone(), start_task };
         let own_tools = context.built_in.with(chat_tools::tools(&access, *chat_id != context.chat_id));
@@ -183,17 +186,24 @@ impl Turn {
         let (Some((command, arguments)), Some(&(request, _))) = (command, self.log.history.requests.last()) else {
             return Ok(());
         };
-        let mut filling = Filling::default();
+        let (mut filling, mut outcome) = (Filling::default(), Ok(false));
         for piece in command.with(arguments, &self.context.chat_id) {
             let Some(call) = filling.call_for(&piece, &self.context.checkout.files) else {
                 filling.add(&piece, None);
                 continue;
             };
+            if outcome.is_err() || self.context.cancel.is_cancelled() {
+                filling.add_not_run(&piece);
+                continue;
+            }
             self.log.append(Entry::unfinished(Block::Call(call))).await?;
-            self.run_calls().await?;
+            outcome = self.run_calls().await;
             filling.add(&piece, self.log.history.messages.last());
         }
-        self.log.append(Entry::Filled { request, text: filling.finish() }).await
+        if self.log.history.open_calls.is_empty() {
+            self.log.append(Entry::Filled { request, text: filling.finish() }).await?;
+        }
+        outcome.map(drop)
     }
 
     /// By ordinary calls, so that rules and hooks hold.

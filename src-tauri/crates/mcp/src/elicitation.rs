@@ -75,7 +75,8 @@ fn choices(field: &Value) -> Vec<(String, Value)> {
     if field["type"] == "boolean" {
         return vec![("Yes".into(), true.into()), ("No".into(), false.into())];
     }
-    let plain = field["enum"].as_array().into_iter().flatten().map(|value| (value, value));
+    let values = field["enum"].as_array().into_iter().flatten().enumerate();
+    let plain = values.map(|(at, value)| (field["enumNames"].get(at).unwrap_or(value), value));
     let titled = field["oneOf"].as_array().or(field["anyOf"].as_array()).into_iter().flatten();
     let all = plain.chain(titled.map(|choice| (&choice["title"], &choice["const"])));
     all.filter_map(|(label, value)| Some((label.as_str()?.to_owned(), value.clone()))).collect()

@@ -42,6 +42,11 @@ pub(crate) struct ConnectionTask {
 impl Link {
     /// Waits for an answer, up to the call limit. If it is given up or dropped, rmcp tells the server.
     pub async fn answer<T>(&self, request: impl Future<Output = Result<T, ServiceError>>) -> Result<T> {
+        if self.lost.is_cancelled() {
+            return Err(
+                self.error(ErrorCode::Io, "lost its connection before this was sent, and has not acted. Try again.")
+            );
+        }
         let limit = self.config.call_limit();
         match timeout(limit, request).await {
             Ok(Ok(answer)) => {

@@ -26,6 +26,8 @@ const BETWEEN_FETCHES: Duration = Duration::from_millis(100);
 /// A server that dies more often than this within `RESTARTS_COUNT_FOR` stays off.
 const MAX_RESTARTS: usize = 3;
 const RESTARTS_COUNT_FOR: Duration = Duration::from_secs(600);
+/// Proxies close idle streams, so the end of a remote connection that lasted this long is not counted.
+const SOUND_CONNECTION: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -135,10 +137,12 @@ impl Server {
     }
 
     /// Only one that had been ready is started again. Any other would fail as it just did.
-    fn status_after(&self, trouble: Trouble) -> Status {
+    fn status_after(&self, trouble: Trouble, lasted: Duration) -> Status {
+        let was_sound = self.config.address().is_some() && lasted >= SOUND_CONNECTION;
         let mut restarts = self.restarts.lock();
         restarts.retain(|(at, _)| at.elapsed() < RESTARTS_COUNT_FOR);
         match trouble {
+            Trouble::Failed(_) if self.state() == McpState::Ready && was_sound => Status::Starting,
             Trouble::Failed(cause) if self.state() == McpState::Ready && restarts.len() < MAX_RESTARTS => {
                 self.log.add(&format!("Belay starts it again: {cause}"));
                 restarts.push((Instant::now(), cause));
@@ -150,10 +154,11 @@ impl Server {
 
     async fn run_once(&self, host: &Host, sign_in: Option<SignIn>) {
         let (mut process, mut session, lost) = (None, None, CancellationToken::new());
+        let started = Instant::now();
         let serving = self.serve(host, sign_in, &mut process, &mut session, &lost);
         let outcome = self.stop.run_until_cancelled(std::panic::AssertUnwindSafe(serving).catch_unwind()).await;
         self.status.send_replace(match outcome {
-            Some(Ok(Err(trouble))) => self.status_after(trouble),
+            Some(Ok(Err(trouble))) => self.status_after(trouble, started.elapsed()),
             Some(Err(_)) => Status::Lost(Trouble::Failed("Belay hit a bug. Restart the server.".into())),
             None => Status::Off,
         });

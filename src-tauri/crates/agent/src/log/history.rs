@@ -46,6 +46,8 @@ pub(crate) struct History {
     pub windows: HashMap<String, (u64, Option<u64>)>,
     /// All that the user has asked, also where it is no longer among the messages.
     pub requests: Vec<(EntryId, String)>,
+    /// The last message that the user typed to open a turn, and those that have steered since.
+    pub typed: Vec<String>,
     pub todos: Vec<Todo>,
     pub summary: String,
     /// The hash of each instruction file, as the model has it.
@@ -135,6 +137,9 @@ impl History {
                 let is_heard = for_model.as_deref() != Some("");
                 self.unanswered = (is_heard && !text.is_empty()).then(|| text.clone());
                 self.unheard = (!is_heard).then(|| (text.clone(), images.clone()));
+                if !text.is_empty() {
+                    self.typed = vec![text.clone()];
+                }
                 self.last_step = id;
                 self.deeds.begin_turn();
                 // Only a damaged record leaves any.
@@ -142,7 +147,10 @@ impl History {
                 self.request(id, for_model.unwrap_or(text), images);
             }
             Entry::Woken {} => (self.in_turn, self.last_step) = (true, id),
-            Entry::Steer { text, images } => self.request(id, text, images),
+            Entry::Steer { text, images } => {
+                self.typed.push(text.clone());
+                self.request(id, text, images);
+            }
             Entry::Note { text, mode } => {
                 self.mode = mode.or(self.mode);
                 self.push(id, said(text));

@@ -125,7 +125,7 @@ impl Workspace {
         let folder = match (folder, files.read_bytes(BELAYS.file)) {
             (Some(trusted), _) => trusted,
             (None, Ok(bytes)) if saved.is_some() => {
-                BELAYS.parse(&files, &bytes, self.path(), &mut Vec::new())?.restrictions()
+                BELAYS.parse(&files, &bytes, self.path(), &mut Vec::new())?.restrictions_and_guards()
             }
             (None, _) => Local::default(),
         };
@@ -182,7 +182,7 @@ impl Workspace {
             findings.add(part.name, part.kind, FoundState::InUse, notes);
             return Ok(local);
         }
-        let local = local.restrictions();
+        let local = if saved.is_some() { local.restrictions_and_guards() } else { local.restrictions() };
         let has_rules = !local.permissions.deny.is_empty() || !local.permissions.ask.is_empty();
         let why = if has_rules {
             Notice::OnlyRestrictionsHold { part: part.name.into() }

@@ -136,6 +136,14 @@ impl WrittenHooks {
         self.0.iter_mut().for_each(|hook| hook.seal = Some(seal.clone()));
     }
 
+    /// For a file that has lost its trust: nothing runs, and the calls that its guards would check ask instead.
+    pub fn into_idle_guards(mut self) -> Self {
+        self.0.retain(|hook| hook.event() == Some(HookEvent::PreToolUse));
+        let cause = "its file has changed, and waits for trust";
+        self.0.iter_mut().for_each(|hook| hook.mistake = Some((Vec::new(), cause.into())));
+        self
+    }
+
     /// When each one runs, and its command.
     pub fn describe(&self) -> Vec<(String, String)> {
         let describe = |hook: &Written| {

@@ -162,6 +162,11 @@ impl Local {
         }
     }
 
+    /// What is left of a file in a folder that the user trusted before it changed.
+    pub fn restrictions_and_guards(self) -> Self {
+        Self { hooks: self.hooks.clone().into_idle_guards(), ..self.restrictions() }
+    }
+
     /// Only what keeps things from the model.
     pub fn restrictions(self) -> Self {
         let Permissions { ask, deny, ask_in_every_mode, .. } = self.permissions;

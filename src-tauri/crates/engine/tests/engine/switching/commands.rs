@@ -142,3 +142,26 @@ async fn typed_words_stay_text_in_every_part_of_a_shell_line() {
         assert_eq!((bench.expanded(&format!("/go {typed}")).await, bench.read("ran")), (typed.into(), None), "{lines}");
     }
 }
+
+#[tokio::test]
+async fn what_a_command_forbids_holds_when_its_turn_goes_on_after_a_failure() {
+    let mut bench = Bench::new(&[(".claude/commands/go.md", "---\ndisallowed-tools: Write\n---\nLook.")]).await;
+    bench.type_in(Mode::Full, "/go", [crate::model::fail(400, "No")]).await;
+    bench.finish().await;
+    bench.model.script([super::write("made.txt", "x")]);
+    bench.chat().resume().await.unwrap();
+    bench.done().await;
+    assert_eq!((bench.read("made.txt"), bench.codes()), (None, serde_json::json!(["denied"])));
+}
+
+#[tokio::test]
+async fn a_stop_during_a_commands_lines_marks_the_rest_as_left_out() {
+    let mut bench = Bench::new(&[(".claude/commands/go.md", "A !`echo begun; sleep 60` B !`echo later`")]).await;
+    bench.type_in(Mode::Full, "/go", []).await;
+    bench.output("begun").await;
+    bench.chat().stop();
+    bench.finish().await;
+    bench.chat().resume().await.unwrap();
+    bench.done().await;
+    crate::bench::assert_has(&bench.model.said("user")[0], "B (!`echo later` was left out, since the turn was stopped");
+}

@@ -184,3 +184,14 @@ async fn a_guard_on_reading_sees_each_file_of_a_glob_and_its_no_counts_with_any_
     bench.turn(Mode::Full, ["a*", "*.txt"].map(|glob| call("read_many_files", json!({ "paths": [glob] })))).await;
     assert_eq!(bench.codes(), json!([null, "denied"]));
 }
+
+#[tokio::test]
+async fn a_guard_whose_file_lost_its_trust_makes_its_calls_ask() {
+    let settings = hooks("PreToolUse", "Bash", json!({ "type": "command", "command": "touch ran; exit 2" }));
+    let mut bench = Bench::with_claudes(settings, &[]).await;
+    bench.write(".claude/hooks/unrelated.sh", "true");
+    bench.start(Mode::Full, [command("touch forbidden")]).await;
+    assert_has(bench.answer(Answer::deny(None)).await.reason, "waits for trust");
+    bench.done().await;
+    assert_eq!((bench.read("ran"), bench.read("forbidden")), (None, None));
+}
