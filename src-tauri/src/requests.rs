@@ -56,8 +56,12 @@ impl Desktop for Page {
         events::forward_file_changes(&self.0, caller, folders, self.channel(channel)?).await
     }
 
-    async fn fs_open(&self, caller: Caller, FsOpen { path }: FsOpen) -> Result<()> {
-        opening::in_editor(self.0.app_handle(), &caller.workspace().await?.editable(&path).await?)
+    async fn fs_open(&self, caller: Caller, FsOpen { path, line }: FsOpen) -> Result<()> {
+        let workspace = caller.workspace().await?;
+        if workspace.open_in_editor(&path, line).await? {
+            return Ok(());
+        }
+        opening::in_editor(self.0.app_handle(), &workspace.editable(&path).await?)
     }
 
     async fn link_open(&self, _: Caller, LinkOpen { url }: LinkOpen) -> Result<()> {

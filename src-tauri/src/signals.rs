@@ -29,7 +29,7 @@ pub fn signal(app: &AppHandle, signal: Signal) {
 pub fn on_window_event(window: &Window, event: &WindowEvent) {
     let (WindowEvent::CloseRequested { api, .. }, Some(engine)) = (event, window.try_state::<Engine>()) else { return };
     let turns = engine.active_chats().is_ok_and(|chats| chats.iter().any(|chat| chat.status != ChatStatus::Idle));
-    let jobs = engine.has_running_jobs();
+    let jobs = engine.has_running_jobs() || engine.has_busy_terminals();
     if (turns || jobs) && !window.state::<Signals>().is_asking_to_quit.swap(true, Ordering::Relaxed) {
         api.prevent_close();
         crate::window::raise(window.app_handle());

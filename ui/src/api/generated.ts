@@ -85,6 +85,26 @@ export const api = {
   historyReview: (args: { path: string, version: string, base?: string | null }) => call<FileReview>("history_review", args),
   historyRestore: (args: { path: string, version: string }) => call<null>("history_restore", args),
   undoBudgetPreview: (args: { megabytes: number }) => call<BudgetPreview>("undo_budget_preview", args),
+  /** With `only`, just those files, and none is deferred. */
+  reviewGet: (args: { scope: ReviewScope, only?: Array<string> | null }) => call<Review>("review_get", args),
+  /** The lines of a file's new side. */
+  reviewLines: (args: { scope: ReviewScope, path: string }) => call<Array<string>>("review_lines", args),
+  /** Replaces a line that still reads `old`. If the agent added it, the correction joins the agent's change. */
+  reviewCorrect: (args: { scope: ReviewScope, path: string, line: number, old: string, new: string, isAdded: boolean }) => call<null>("review_correct", args),
+  /** Null without git. */
+  gitStatus: () => call<GitStatus | null>("git_status"),
+  gitCommit: (args: { scope: ReviewScope, parts: Array<CommitPart>, message: string }) => call<Committed>("git_commit", args),
+  gitDraftMessage: (args: { scope: ReviewScope, parts: Array<CommitPart>, chatId?: string | null }) => call<string>("git_draft_message", args),
+  gitSwitch: (args: { branch: string, create: boolean }) => call<null>("git_switch", args),
+  /** Gives what git said. */
+  gitPush: () => call<string>("git_push"),
+  terminalList: () => call<Array<TerminalInfo>>("terminal_list"),
+  terminalOpen: (args: { columns: number, rows: number }) => call<TerminalInfo>("terminal_open", args),
+  /** Waits up to 10 s for output after byte `from`. A reader that is over 1 MB behind skips ahead. */
+  terminalRead: (args: { id: string, from: number }) => call<TerminalText>("terminal_read", args),
+  terminalWrite: (args: { id: string, data: string }) => call<null>("terminal_write", args),
+  terminalResize: (args: { id: string, columns: number, rows: number }) => call<null>("terminal_resize", args),
+  terminalClose: (args: { id: string }) => call<null>("terminal_close", args),
   preferencesGet: () => call<Preferences>("preferences_get"),
   preferencesSet: (args: { preferences: Preferences }) => call<null>("preferences_set", args),
   /** Saves all of them or none, and touches no other key. */
@@ -141,7 +161,7 @@ export const api = {
   dropsSubscribe: (args: { channel: (message: Array<Attachment>) => void }) => call<null>("drops_subscribe", args),
   /** Replaces the earlier call's folders. */
   fsWatch: (args: { folders: Array<string>, channel: (message: null) => void }) => call<null>("fs_watch", args),
-  fsOpen: (args: { path: string }) => call<null>("fs_open", args),
+  fsOpen: (args: { path: string, line?: number | null }) => call<null>("fs_open", args),
   linkOpen: (args: { url: string }) => call<null>("link_open", args),
   logsOpen: () => call<null>("logs_open"),
   settingsOpen: () => call<null>("settings_open"),
@@ -230,7 +250,11 @@ remember?: Scope,
 /**
  * Switches on `allowReadOnlyCommands`.
  */
-allowReadOnlyCommands?: boolean, };
+allowReadOnlyCommands?: boolean, 
+/**
+ * With `allow`, the parts of an edit that are not to be made. `feedback` then goes to the model too.
+ */
+refused?: Array<RefusedPart>, };
 
 export type AppState = { workspace: WorkspaceInfo | null, 
 /**
@@ -519,6 +543,15 @@ jobStartedAt?: number, access: Access,
 moreAccess: Access | null, };
 
 /**
+ * A file of a review, or some of its hunks.
+ */
+export type CommitPart = { path: string, 
+/**
+ * As the review had it, so that only what was seen is committed.
+ */
+version: string, hunks?: Array<string> | null, };
+
+/**
  * Commits that some turns made, and that can be taken back: nothing was pushed or built on them.
  */
 export type Commits = { branch: string, 
@@ -530,6 +563,12 @@ tip: string,
  * Newest first.
  */
 subjects: Array<string>, };
+
+export type Committed = { hash: string, subject: string, 
+/**
+ * The paths at which a hook made the commit differ from what was chosen.
+ */
+alteredByHooks: Array<string>, };
 
 /**
  * What fills a request, in estimated tokens.
@@ -556,7 +595,11 @@ text: string,
 /**
  * The changed words, as `[start, end)` in UTF-16 units.
  */
-marks: Array<[number, number]>, };
+marks: Array<[number, number]>, 
+/**
+ * Only where a change has lines that end in different ways.
+ */
+end?: LineEnd, };
 
 export type DirectoryInForce = { source: Source, 
 /**
@@ -587,6 +630,8 @@ owner: string,
  */
 field: string, text: string, };
 
+export type Editor = "system" | "vscode" | "cursor" | "windsurf" | "vscodium" | "zed" | "sublime" | "idea" | "pycharm" | "webstorm";
+
 export type EncodingSource = "content" | "file" | "declared" | "default" | "guess";
 
 /**
@@ -596,7 +641,7 @@ export type Ending = { "type": "exited", code: number, } | { "type": "timedOut",
 
 export type EntryKind = "file" | "folder" | "link";
 
-export type ErrorCode = "file_not_found" | "permission_denied" | "outside_workspace" | "file_too_large" | "encoding_error" | "wrong_file_type" | "unreadable_file" | "ignored_path" | "stale_file" | "unread_file" | "no_match" | "ambiguous_match" | "disk_full" | "io" | "blocked_command" | "denied" | "timeout" | "cancelled" | "invalid_arguments" | "not_found" | "limit_reached" | "conflict" | "chat_busy" | "no_workspace" | "no_model" | "invalid_settings" | "storage" | "bad_key" | "quota_spent" | "rate_limited" | "overloaded" | "context_overflow" | "model_not_found" | "network" | "provider" | "internal";
+export type ErrorCode = "file_not_found" | "permission_denied" | "outside_workspace" | "file_too_large" | "encoding_error" | "wrong_file_type" | "unreadable_file" | "ignored_path" | "stale_file" | "unread_file" | "no_match" | "ambiguous_match" | "disk_full" | "io" | "blocked_command" | "denied" | "timeout" | "cancelled" | "invalid_arguments" | "not_found" | "limit_reached" | "conflict" | "git_failed" | "chat_busy" | "no_workspace" | "no_model" | "invalid_settings" | "storage" | "bad_key" | "quota_spent" | "rate_limited" | "overloaded" | "context_overflow" | "model_not_found" | "network" | "provider" | "internal";
 
 export type Existence = { exists: boolean, };
 
@@ -625,7 +670,11 @@ path: string, kind: ChangeKind,
 /**
  * The file's encoding, unless it is plain UTF-8.
  */
-encoding: string | null, crlf: boolean, 
+encoding: string | null, 
+/**
+ * The encoding before, if the change is to another one, or adds or removes a BOM.
+ */
+earlierEncoding?: string, crlf: boolean, 
 /**
  * The content is not text, so there are no hunks.
  */
@@ -740,6 +789,24 @@ notice: Notice, };
 
 export type FoundState = "inUse" | "onDemand" | "waitsForTrust" | "notUsed" | "notUnderstood";
 
+export type GitStatus = { 
+/**
+ * None while HEAD is detached.
+ */
+branch: string | null, upstream: string | null, ahead: number, behind: number, 
+/**
+ * Up to 5,000 paths each, from the repository's root. An untracked folder is one.
+ */
+staged: Array<string>, unstaged: Array<string>, untracked: Array<string>, 
+/**
+ * The local ones, last used first.
+ */
+branches: Array<string>, 
+/**
+ * Where a push would go.
+ */
+remote: string | null, pullRequestUrl: string | null, };
+
 /**
  * What the text of a command line gives cause to fear.
  */
@@ -803,6 +870,8 @@ export type KeySource = "keyring" | "environment" | "session" | "none";
  * The language of the window.
  */
 export type Language = "system" | "en" | "zh-CN";
+
+export type LineEnd = "lf" | "crlf" | "cr" | "none";
 
 export type LineKind = "context" | "added" | "removed";
 
@@ -931,7 +1000,11 @@ commands: Array<string>, agents: Array<string>,
  */
 problems: Array<string>, };
 
-export type Preferences = { theme: Theme, language: Language, 
+export type Preferences = { theme: Theme, language: Language, editor: Editor, 
+/**
+ * A tone when a turn ends or waits.
+ */
+sound: boolean, 
 /**
  * The mode of a new chat.
  */
@@ -984,6 +1057,45 @@ export type Reason = "uncertain" | "lastCopy" | "changedSince" | "mixedEncodings
  * Why a call was not let through. The sentence is an order to the model, so a host words it anew for the user.
  */
 export type Refusal = { "type": "byUser" } | { "type": "byUserWithWords", words: string, } | { "type": "unattended" } | { "type": "byRule", rule: string, } | { "type": "byHook", reason: string, } | { "type": "blocked", hazard: Hazard | null, cause: string, } | { "type": "editInPlanMode" } | { "type": "accessInPlanMode" } | { "type": "noSandboxInPlanMode" };
+
+/**
+ * A hunk of a file's diff, or without one all of that file.
+ */
+export type RefusedPart = { path: string, hunk?: string, };
+
+export type Review = { files: Array<ReviewFile>, base: string | null, 
+/**
+ * The chat's files that are left out since they are committed.
+ */
+committed: number, 
+/**
+ * Files past the first 5,000, nested repositories, and names that are not Unicode.
+ */
+unlisted: number, };
+
+export type ReviewFile = { path: string, renamedFrom: string | null, 
+/**
+ * Changes whenever either side does.
+ */
+version: string, 
+/**
+ * Git's modes before and after, if they differ.
+ */
+modes: [number, number] | null, review: FileReview, 
+/**
+ * Only of a chat's changes.
+ */
+changed: ChangedFile | null, 
+/**
+ * Git ignores it, or it is in a nested repository.
+ */
+isIgnored: boolean, 
+/**
+ * The new side is the file as it is now.
+ */
+isOnDisk: boolean, isTooLarge: boolean, isDeferred: boolean, };
+
+export type ReviewScope = { "type": "changes", chatId: string, span: Span, } | { "type": "uncommitted" } | { "type": "branch", base: string | null, };
 
 /**
  * A rule as users write it in their settings.
@@ -1118,6 +1230,34 @@ export type TelemetrySettings = {
  * The base URL of a collector that takes OTLP over HTTP. Without one, nothing is recorded or sent.
  */
 endpoint?: string, };
+
+export type TerminalInfo = { id: string, 
+/**
+ * The shell's name.
+ */
+name: string, 
+/**
+ * The number of bytes that it has put out so far.
+ */
+written: number, 
+/**
+ * A program other than the shell has the terminal. Never true on Windows.
+ */
+isBusy: boolean, };
+
+export type TerminalText = { 
+/**
+ * In base64.
+ */
+data: string, 
+/**
+ * Where the next read starts.
+ */
+next: number, 
+/**
+ * Set once the shell has ended and all was read.
+ */
+exitCode: number | null, };
 
 export type Theme = "system" | "light" | "dark";
 

@@ -1,10 +1,17 @@
 //! A kind of sub-task that the user has defined.
 
+use std::sync::Arc;
+
+use belay_base::{ChatId, Result};
+use futures_util::future::BoxFuture;
+
 use crate::hooks::Hook;
 use crate::policy::{Rule, names};
 
 /// What hooks call a sub-task of no special kind.
 pub(crate) const GENERAL_AGENT: &str = "general-purpose";
+/// The key of the kind that `/review` starts.
+pub const REVIEWER: &str = "belay:review";
 /// A sub-task has these whatever its definition says. They touch nothing.
 const OWN_TOOLS: [&str; 2] = ["attempt_completion", "condense"];
 
@@ -22,7 +29,11 @@ pub struct AgentKind {
     pub max_steps: Option<u32>,
     /// It runs in plan mode.
     pub only_reads: bool,
+    pub briefing: Option<TaskBriefing>,
 }
+
+/// Makes a sub-task's first message, from its parent chat and the call's `prompt`.
+pub type TaskBriefing = Arc<dyn Fn(ChatId, String) -> BoxFuture<'static, Result<String>> + Send + Sync>;
 
 /// What a sub-task's kind, or a `/` command, forbids beyond the settings.
 #[derive(Clone, Default)]

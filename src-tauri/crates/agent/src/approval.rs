@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use belay_base::{ApprovalReason, Refusal};
 use belay_journal::Uncovered;
 use belay_shell::Access;
-use belay_workspace::FileDiff;
+use belay_workspace::{FileDiff, RefusedPart};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -113,6 +113,8 @@ pub struct Answer {
     pub remember: Option<Scope>,
     /// Switches on `allowReadOnlyCommands`.
     pub allow_read_only_commands: Option<bool>,
+    /// With `allow`, the parts of an edit that are not to be made. `feedback` then goes to the model too.
+    pub refused: Option<Vec<RefusedPart>>,
     #[serde(skip)]
     unattended: bool,
 }

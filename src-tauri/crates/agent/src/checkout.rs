@@ -8,7 +8,7 @@ use belay_base::{Error, ErrorCode, Result, TurnId, blocking};
 use belay_journal::{Author, Coverage, Journal, Limits, Recording};
 use belay_shell::{JobInfo, Shell};
 use belay_tools::{CommandPlan, Effect};
-use belay_workspace::{FileSystemService, Footprint};
+use belay_workspace::{FileChange, FileSystemService, Footprint};
 use parking_lot::Mutex;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
@@ -111,8 +111,18 @@ impl Checkout {
     }
 
     pub fn write_for_user(&self, path: &str, content: &str) -> Result<()> {
-        let changes = [self.files.plan_write(path, content)?];
-        let mut recording = self.journal.begin_edit(Author::user(), &changes, &CancellationToken::new())?;
+        self.write_as(Author::user(), self.files.plan_write(path, content)?)
+    }
+
+    /// Does what the user asked for with their own hands, while the journal keeps a copy of whatever it replaces.
+    pub async fn do_for_user<T>(&self, name: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let (effect, work) = (Effect::Outside(name.into()), async { Ok((work.await?, None)) });
+        self.recorded(Author::user(), &effect, &self.closing, work).await?.outcome
+    }
+
+    pub fn write_as(&self, author: Author, change: FileChange) -> Result<()> {
+        let changes = [change];
+        let mut recording = self.journal.begin_edit(author, &changes, &CancellationToken::new())?;
         let written = self.files.apply(&changes).inspect_err(|_| recording.refused());
         counted(recording.finish());
         written

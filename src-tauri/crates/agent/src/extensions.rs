@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use belay_base::Result;
+use belay_base::{Result, new_id};
+use belay_llm::Call;
 use belay_tools::{Offer, ToolSource};
 use futures_util::future::join_all;
+use serde_json::json;
 
-use crate::agent_kind::AgentKind;
+use crate::agent_kind::{AgentKind, REVIEWER};
 use crate::command_template::{CommandTemplate, Piece};
 use crate::hooks::Hooks;
 use crate::policy::Permissions;
@@ -51,6 +53,13 @@ impl Extensions {
             expanded = source.expand(expanded.as_deref().unwrap_or(message)).await?.or(expanded);
         }
         Ok(expanded)
+    }
+
+    /// The call for a message that is `/review`, unless the user has a command of that name.
+    pub(crate) fn review_call(&self, message: &str) -> Option<Call> {
+        let is_review = message.split_whitespace().next() == Some("/review") && self.command(message).is_none();
+        let arguments = json!({ "prompt": message.trim(), "agent": REVIEWER });
+        is_review.then(|| Call { id: new_id(), name: "new_task".into(), arguments, opaque: None })
     }
 
     /// The command that the message starts with, if any, and what follows it.

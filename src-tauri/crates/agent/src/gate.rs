@@ -5,6 +5,7 @@ use belay_base::{ApprovalReason, ChatId, Error, ErrorCode, PartNote, Refusal, Re
 use belay_journal::{Author, Coverage};
 use belay_shell::Access;
 use belay_tools::{CommandPlan, Effect, Reach};
+use belay_workspace::{Accepted, FileChange, accepted};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
@@ -67,11 +68,19 @@ pub(crate) enum Decision {
     Allowed {
         access: Access,
         reason: String,
+        part: Option<PartOfEdit>,
     },
     /// By policy.
     Refused(Error),
     /// By the user, or for want of one.
     Denied(Error),
+}
+
+/// What the user accepted of an edit, if that was not all.
+pub(crate) struct PartOfEdit {
+    pub changes: Vec<FileChange>,
+    /// For the model.
+    pub note: String,
 }
 
 pub(crate) enum Performed<T> {
@@ -80,19 +89,21 @@ pub(crate) enum Performed<T> {
 }
 
 impl Gate<'_> {
-    /// Gate, record, run and settle. `run` gets the level that was granted. If this fails, nothing ran.
+    /// Gate, record, run and settle. `run` gets what was granted. If this fails, nothing ran.
     pub async fn perform<T, F>(
         &self,
         request: GateRequest<'_>,
         author: Author,
-        run: impl FnOnce(Access) -> F,
+        run: impl FnOnce(Access, Option<PartOfEdit>) -> F,
     ) -> Result<Performed<T>>
     where
         F: Future<Output = Result<WithJob<T>>>,
     {
         match self.decide(&request).await? {
-            Decision::Allowed { access, .. } => {
-                self.checkout.recorded(author, request.effect, self.cancel, run(access)).await.map(Performed::Ran)
+            Decision::Allowed { access, part, .. } => {
+                let narrowed = part.as_ref().map(|part| Effect::Edit(part.changes.clone().into()));
+                let effect = narrowed.as_ref().unwrap_or(request.effect);
+                self.checkout.recorded(author, effect, self.cancel, run(access, part)).await.map(Performed::Ran)
             }
             Decision::Refused(error) => Err(error),
             Decision::Denied(error) => Ok(Performed::Denied(error)),
@@ -133,17 +144,17 @@ impl Gate<'_> {
         }
         let access = judgement.access;
         if judgement.verdict == Verdict::Allow {
-            return Ok(Decision::Allowed { access, reason: judgement.reason });
+            return Ok(Decision::Allowed { access, reason: judgement.reason, part: None });
         }
         if request.approved == Some(access) {
-            return Ok(Decision::Allowed { access, reason: "The user asked to run it again.".into() });
+            return Ok(Decision::Allowed { access, reason: "The user asked to run it again.".into(), part: None });
         }
         let by_hook = self.observer.before_asking().await?;
         if let Some(reason) = by_hook.blocked {
             return Ok(Decision::Refused(Refusal::ByHook { reason }.into()));
         }
         if by_hook.permission == Some(HookPermission::Allow) && !judgement.proposed_rules.is_empty() {
-            return Ok(Decision::Allowed { access, reason: "A hook allows it.".into() });
+            return Ok(Decision::Allowed { access, reason: "A hook allows it.".into(), part: None });
         }
 
         let mut subject = self.subject(request.arguments, request.effect, &judgement, sandbox);
@@ -178,7 +189,21 @@ impl Gate<'_> {
                 access = now.access;
             }
         }
-        Ok(Decision::Allowed { access, reason })
+        let (Effect::Edit(changes), Some(refused @ [_, ..])) = (request.effect, answer.refused.as_deref()) else {
+            return Ok(Decision::Allowed { access, reason, part: None });
+        };
+        Ok(match accepted(changes, refused) {
+            Ok(Accepted { changes, .. }) if changes.is_empty() => Decision::Denied(answer.refusal().into()),
+            Ok(Accepted { changes, left_out }) => {
+                let words = answer.feedback.map(|words| format!(" They said: {words}")).unwrap_or_default();
+                let note = format!(
+                    "The user refused a part of this edit, which was not made: {}.{words}",
+                    left_out.join("; ")
+                );
+                Decision::Allowed { access, reason, part: Some(PartOfEdit { changes, note }) }
+            }
+            Err(error) => Decision::Refused(error),
+        })
     }
 
     /// Of a command that asks anyway, or that would destroy something unasked. Plan mode lets none write.

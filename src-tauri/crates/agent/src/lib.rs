@@ -28,6 +28,7 @@ pub mod instructions;
 mod job_news;
 mod log;
 mod loops;
+mod mentioned_files;
 mod message_hooks;
 mod named_files;
 mod opening;
@@ -46,7 +47,7 @@ mod turn;
 mod turn_context;
 mod user_command;
 
-pub use agent_kind::{AgentKind, Bounds};
+pub use agent_kind::{AgentKind, Bounds, REVIEWER};
 pub use approval::{Answer, Approval, CommandApproval, Scope, Subject};
 pub use branches::ChatBranch;
 pub use bus::{Bus, ChatStatus, Events};

@@ -1,4 +1,4 @@
-//! The files that a request names. A small model gets them unasked, since it would sooner guess than look.
+//! The files that a request names. A small model gets them even without an `@`, since it would sooner guess than look.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -11,6 +11,8 @@ use belay_tools::Ledger;
 use belay_workspace::{FileSystemService, Listed, Query, is_secret};
 use regex::Regex;
 use serde_json::json;
+
+use crate::mentioned_files::mentioned_files;
 
 const MAX_FILES: usize = 4;
 const MAX_LISTED: usize = 50_000;
@@ -28,8 +30,17 @@ pub(crate) struct NamedFiles<'a> {
 
 impl NamedFiles<'_> {
     /// Reads of those that the model does not have yet. It blocks.
-    pub fn reads(&self, request: &str) -> Vec<Call> {
-        let request = head(request, MAX_REQUEST_BYTES);
+    pub fn reads(&self, request: &str, is_for_a_small_model: bool) -> Vec<Call> {
+        let mut paths = mentioned_files(request, self.files, self.ledger, self.max_bytes);
+        if is_for_a_small_model && paths.is_empty() {
+            paths = self.guessed(head(request, MAX_REQUEST_BYTES));
+        }
+        let read =
+            |path| Call { id: new_id(), name: "read_file".into(), arguments: json!({ "path": path }), opaque: None };
+        paths.into_iter().map(read).collect()
+    }
+
+    fn guessed(&self, request: &str) -> Vec<String> {
         let names = names_in(request);
         let all = if names.is_empty() { Vec::new() } else { self.all_files().unwrap_or_default() };
         let mut paths: Vec<_> = names.iter().filter_map(|name| by_name(name, &all)).collect();
@@ -45,12 +56,7 @@ impl NamedFiles<'_> {
             let size = self.files.root().join(&path).metadata().map_or(u64::MAX, |file| file.len());
             if size <= room && reads.len() < MAX_FILES && !self.ledger.has_whole(self.files, &path) {
                 room -= size;
-                reads.push(Call {
-                    id: new_id(),
-                    name: "read_file".into(),
-                    arguments: json!({ "path": path }),
-                    opaque: None,
-                });
+                reads.push(path);
             }
         }
         reads

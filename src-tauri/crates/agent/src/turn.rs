@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use belay_base::{ChatId, Error, ErrorCode, Notice, Result, blocking};
-use belay_llm::Block;
+use belay_llm::{Block, Message};
 use belay_shell::Awaited;
 use belay_tools::Context;
 use futures_util::future::BoxFuture;
@@ -100,7 +100,21 @@ impl Turn {
     }
 
     async fn take_steps(&mut self) -> Result<Finish> {
+        let message = self.opened.message.as_ref().map(|message| message.text.as_str());
+        let review = message.and_then(|message| self.context.options.extensions.review_call(message));
         self.begin().await?;
+        if let Some(call) = review {
+            self.log.append(Entry::unfinished(Block::Call(call))).await?;
+            self.run_calls().await?;
+            let has_failed = matches!(self.log.history.messages.last(), Some(Message::Tool(result)) if result.is_error);
+            return Ok(if self.context.cancel.is_cancelled() {
+                Finish::Stopped
+            } else if has_failed {
+                Finish::Failed
+            } else {
+                Finish::Done
+            });
+        }
         if self.opened.compacts.is_some() {
             return self.make_room().await.map(|_| Finish::Done);
         }
@@ -174,10 +188,7 @@ impl Turn {
         self.briefing().check_prompt().await?;
         let Some(message) = message else { return Ok(()) };
         self.fill_in(&message.text).await?;
-        if self.log.history.setup.variant == Variant::Simple {
-            self.read_named_files(message.text).await?;
-        }
-        Ok(())
+        self.read_named_files(message.text, self.log.history.setup.variant == Variant::Simple).await
     }
 
     /// For the user's last message, if it is a `/` command with shell lines or files.
@@ -207,12 +218,12 @@ impl Turn {
     }
 
     /// By ordinary calls, so that rules and hooks hold.
-    async fn read_named_files(&mut self, request: String) -> Result<()> {
+    async fn read_named_files(&mut self, request: String, guesses: bool) -> Result<()> {
         let (files, ledger) = (self.context.checkout.files.clone(), self.log.history.ledger.clone());
         let (cancel, max_bytes) = (self.context.cancel.clone(), self.window().result_bytes(1) as u64);
         let find = move || {
             let named = NamedFiles { files: &files, ledger: &ledger, max_bytes, is_stopped: &|| cancel.is_cancelled() };
-            Ok(named.reads(&request))
+            Ok(named.reads(&request, guesses))
         };
         let mut reads = blocking(find).await?;
         reads.retain(|read| self.tools.all.get(&read.name).is_ok());
@@ -304,6 +315,7 @@ impl Turn {
                 self.context.take_up(&message.text);
                 self.expand(&message.text).await?;
                 self.fill_in(&message.text).await?;
+                self.read_named_files(message.text.clone(), false).await?;
                 is_steered = true;
             }
             self.log.with_queue(move |queue| queue.remove(&message.id)).await?;

@@ -37,7 +37,7 @@ pub async fn run_for_user(
     };
     let request =
         GateRequest { tool: EXECUTE_COMMAND, arguments: &Value::Null, effect: &effect, approved: None, by_hook: None };
-    let run = |access| async move {
+    let run = |access, _| async move {
         Ok((plan.capture(&checkout.shell, &checkout.files, access, hosts, cancel.clone()).await?, None))
     };
     match gate.perform(request, Author::user(), run).await? {

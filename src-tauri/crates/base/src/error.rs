@@ -56,6 +56,8 @@ pub enum ErrorCode {
     NotFound,
     LimitReached,
     Conflict,
+    /// Git or one of its hooks refused. The message has what they printed.
+    GitFailed,
     ChatBusy,
     NoWorkspace,
     NoModel,

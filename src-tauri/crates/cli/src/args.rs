@@ -31,6 +31,14 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Print a chat's changes as a patch that `git apply` takes
+    Diff {
+        #[command(flatten)]
+        chat: WhichChat,
+        /// Only this turn, counted from 1
+        #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+        turn: Option<u32>,
+    },
     /// Put the files back as they were before a turn, keeping your own edits
     Undo {
         #[command(flatten)]
@@ -128,7 +136,7 @@ pub struct Chosen {
 
 #[derive(clap::Args)]
 pub struct Place {
-    /// The workspace [default: the current folder]
+    /// The workspace [default: the nearest folder that has chats or is a repository's root]
     #[arg(long, value_name = "DIR")]
     pub workspace: Option<PathBuf>,
 }
@@ -146,6 +154,9 @@ pub struct Run {
     /// Any model id [env: BELAY_MODEL]
     #[arg(long, value_name = "M")]
     model: Option<String>,
+    /// The reasoning effort: none, minimal, low, medium, high, xhigh or max
+    #[arg(long, value_name = "E")]
+    effort: Option<String>,
     /// plan, ask, edit, auto or full [default: ask, or `defaultMode`]
     #[arg(long)]
     mode: Option<Mode>,
@@ -176,7 +187,11 @@ pub struct Run {
     /// Print the window's events, one JSON object a line
     #[arg(long)]
     pub json: bool,
-    prompt: String,
+    /// Wait for the end of piped input, however long it is silent
+    #[arg(long)]
+    pub wait_for_input: bool,
+    /// Piped input is added to it
+    pub prompt: Option<String>,
 }
 
 impl Command {
@@ -188,6 +203,7 @@ impl Command {
             | Self::History { json, .. }
             | Self::Found { json, .. } => *json,
             Self::Undo { .. }
+            | Self::Diff { .. }
             | Self::Redo { .. }
             | Self::Restore { .. }
             | Self::Relink { .. }
@@ -227,8 +243,9 @@ impl Run {
         Ok(Some(own))
     }
 
-    pub fn request(&self) -> Request {
-        let mut request = Request::new(&self.prompt);
+    pub fn request(&self, text: String) -> Request {
+        let mut request = Request::new(text);
+        request.effort.clone_from(&self.effort);
         request.mode = self.mode;
         request.allow = self.allow.iter().cloned().map(Rule::Prefix).collect();
         request.allow.extend(self.allow_host.iter().cloned().map(|host| Rule::Host { host }));

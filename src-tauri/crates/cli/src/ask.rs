@@ -3,6 +3,7 @@
 use std::sync::mpsc::{Sender, channel};
 
 use belay_engine::{Answer, Approval, Engine, Scope, Subject};
+use serde_json::Value;
 
 use crate::print::{diff, in_one_line, prompt, remark, size};
 
@@ -50,9 +51,27 @@ fn describe(approval: &Approval) -> String {
             format!("Let this chat's commands reach {url}? This one waits for it:\n  {command}")
         }
         Subject::Read { paths, .. } => format!("Let the model read {}?", paths.join(", ")),
-        other => format!("Let the model call {}?\n  {}", approval.tool, serde_json::json!(other)),
+        Subject::Web { host, arguments, .. } => {
+            format!("Let {} reach {host}?{}", approval.tool, in_words(arguments, 1))
+        }
+        Subject::Call { arguments, .. } => format!("Let the model call {}?{}", approval.tool, in_words(arguments, 1)),
+        _ => format!("Let the model call {}?", approval.tool),
     };
     format!("{subject}\n{}", approval.reason)
+}
+
+/// One field or item a line, indented by its `depth`.
+fn in_words(value: &Value, depth: usize) -> String {
+    let start = format!("\n{}", "  ".repeat(depth));
+    match value {
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, it)| format!("{start}{}:{}", in_one_line(name), in_words(it, depth + 1)))
+            .collect(),
+        Value::Array(items) => items.iter().map(|item| format!("{start}-{}", in_words(item, depth + 1))).collect(),
+        Value::String(text) => format!(" {}", text.replace('\n', &format!("{start}│ "))),
+        other => format!(" {other}"),
+    }
 }
 
 fn ask(approval: &Approval) -> Answer {

@@ -4,18 +4,21 @@ mod args;
 mod ask;
 mod found;
 mod history;
+mod piped;
+mod place;
 mod print;
+mod printer;
 mod run;
 mod signals;
 mod undo;
 
-use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
-use belay_engine::{Chat, Engine, Error, ErrorCode, Finding, Options, Result, Workspace};
+use belay_engine::{Engine, Error, ErrorCode, Finding, Options, Result, Workspace};
 use clap::Parser;
 
-use crate::args::{Args, Command, Place, WhichChat};
+use crate::args::{Args, Command};
+use crate::place::without_dots;
 use crate::print::{in_one_line, line, lost_output, remark, time};
 
 const FAILED: u8 = 1;
@@ -54,21 +57,26 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Chats { place, json } => list_chats(&engine, &place.open(&engine).await?, json),
         Command::Changes { chat, json } => undo::changes(&chat.open(&engine).await?, json).await,
         Command::Undo { chat, turn, commits, chosen } => {
-            undo::undo(&chat.open(&engine).await?, turn, commits, &chosen).await
+            undo::undo(&chat.open(&engine).await?, turn, commits, &chat.place.paths(&engine, chosen)).await
         }
-        Command::Redo { chat, chosen } => undo::redo(&chat.open(&engine).await?, &chosen).await,
+        Command::Redo { chat, chosen } => {
+            undo::redo(&chat.open(&engine).await?, &chat.place.paths(&engine, chosen)).await
+        }
+        Command::Diff { chat, turn } => undo::patch(&chat.open(&engine).await?, turn).await,
         Command::History { place, path, json } => {
-            history::list(&engine, &place.open(&engine).await?, &path, json).await
+            history::list(&engine, &place.open(&engine).await?, &place.path(&engine, &path), json).await
         }
         Command::Restore { place, path, version } => {
-            history::restore(&place.open(&engine).await?, &path, &version).await
+            history::restore(&place.open(&engine).await?, &place.path(&engine, &path), &version).await
         }
         Command::Found { place, json } => found::list(&place.open(&engine).await?, json),
         Command::Doctor => doctor(&engine).await,
         Command::Serve => serve(&engine).await,
         Command::Budget { accept } => history::budget(&engine, accept).await,
         Command::Relink { place, old_path } => {
-            place.open(&engine).await?.relink(without_dots(&old_path)?).await.map(|()| 0)
+            let old_path = std::path::absolute(&old_path).map_err(|error| Error::io(old_path.display(), &error))?;
+            let workspace = engine.workspace(place.workspace.unwrap_or(".".into())).await?;
+            workspace.relink(without_dots(&old_path)).await.map(|()| 0)
         }
     };
     engine.shut_down().await;
@@ -109,19 +117,6 @@ fn list_chats(engine: &Engine, workspace: &Workspace, json: bool) -> Result<u8> 
     Ok(0)
 }
 
-/// The folder is gone, so only the words can be followed.
-fn without_dots(path: &Path) -> Result<PathBuf> {
-    let mut plain = PathBuf::new();
-    for part in std::path::absolute(path).map_err(|error| Error::io(path.display(), &error))?.components() {
-        if part == Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(part);
-        }
-    }
-    Ok(plain)
-}
-
 fn shown(workspace: &Workspace) -> String {
     in_one_line(&workspace.path().to_string_lossy())
 }
@@ -137,36 +132,4 @@ fn moved_folders(engine: &Engine) -> String {
         "\nThere are chats of folders that were moved or removed: {}. If this is one, `belay relink OLD_PATH` brings its chats and history here.",
         paths.join(", ")
     )
-}
-
-impl WhichChat {
-    async fn open(&self, engine: &Engine) -> Result<Chat> {
-        self.place.chat(engine, self.chat.as_deref()).await
-    }
-}
-
-impl Place {
-    async fn open(&self, engine: &Engine) -> Result<Workspace> {
-        engine.workspace(self.workspace.as_deref().unwrap_or(".".as_ref())).await
-    }
-
-    /// The chat with this id, or else the workspace's latest.
-    async fn chat(&self, engine: &Engine, id: Option<&str>) -> Result<Chat> {
-        let workspace = self.open(engine).await?;
-        let listed = workspace.chats()?;
-        let id = id.or(listed.first().map(|latest| &*latest.id)).ok_or_else(|| {
-            let (folder, moved) = (shown(&workspace), moved_folders(engine));
-            Error::new(ErrorCode::NotFound, format!("{folder} has no chat yet. Start one with `belay run`.{moved}"))
-        })?;
-        let chat = engine.chat(id)?;
-        let own = chat.workspace().await?;
-        if own.path() != workspace.path() {
-            if !listed.iter().any(|summary| &*summary.id == id) {
-                let message = format!("That chat belongs to {0}. Pass --workspace {0}", own.path().display());
-                return Err(Error::new(ErrorCode::InvalidArguments, message));
-            }
-            remark(format!("That chat works in the checkout {}.", shown(&own)));
-        }
-        Ok(chat)
-    }
 }

@@ -1,4 +1,6 @@
-//! `belay changes`, `undo` and `redo`.
+//! `belay changes`, `diff`, `undo` and `redo`.
+
+use std::io::{self, IsTerminal, Write};
 
 use belay_engine::{
     ChangeKind, ChangedFile, Chat, Choices, FileReview, Reason, Result, Span, UndoOutcome, UndoPreview, Undoable,
@@ -6,7 +8,7 @@ use belay_engine::{
 
 use crate::FAILED;
 use crate::args::Chosen;
-use crate::print::{diff, in_one_line, line, remark, visible};
+use crate::print::{diff, in_one_line, line, remark, visible, written};
 
 pub async fn changes(chat: &Chat, json: bool) -> Result<u8> {
     let files = chat.changes(Span::Chat).await?.files;
@@ -23,6 +25,21 @@ pub async fn changes(chat: &Chat, json: bool) -> Result<u8> {
         fold_generated(&files);
     }
     Ok(0)
+}
+
+pub async fn patch(chat: &Chat, turn: Option<u32>) -> Result<u8> {
+    let (patch, left_out) = chat.patch(turn.map_or(Span::Chat, Span::Turn)).await?;
+    if patch.is_empty() && left_out.is_empty() {
+        remark("Nothing was changed there, or all of it was undone.");
+    } else if io::stdout().is_terminal() {
+        line(visible(belay_workspace::decode(&patch).trim_end()));
+    } else {
+        written(io::stdout().write_all(&patch));
+    }
+    for path in &left_out {
+        remark(format_args!("belay: {} is left out, since the journal has no copy of it.", in_one_line(path)));
+    }
+    Ok(if left_out.is_empty() { 0 } else { FAILED })
 }
 
 pub async fn undo(chat: &Chat, turn: Option<u32>, commits: bool, chosen: &Chosen) -> Result<u8> {

@@ -190,7 +190,7 @@ impl Chat {
         self.act(move |_, chat, _| chat.tell_of_commits(&commits.commits).map(|()| outcome)).await
     }
 
-    async fn look<T: Send + 'static>(
+    pub(crate) async fn look<T: Send + 'static>(
         &self,
         span: Span,
         work: impl FnOnce(&Journal, &Selection) -> Result<T> + Send + 'static,

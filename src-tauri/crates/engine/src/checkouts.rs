@@ -128,9 +128,10 @@ impl OpenCheckout {
         (self.project.clone(), self.checkout.files.root().into())
     }
 
-    /// By a host's handle, a turn or a job.
+    /// By a host's handle, a turn, a job or a terminal.
     fn is_in_use(self: &Arc<Self>) -> bool {
-        Arc::strong_count(self) > 1 || Arc::strong_count(&self.checkout) > 1 || self.has_running_jobs()
+        let has_terminals = !self.checkout.shell.terminals.list().is_empty();
+        has_terminals || Arc::strong_count(self) > 1 || Arc::strong_count(&self.checkout) > 1 || self.has_running_jobs()
     }
 
     async fn shut_down(&self) {

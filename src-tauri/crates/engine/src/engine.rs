@@ -97,6 +97,19 @@ impl Engine {
         self.open_place(ChatPlace { project: project_at(&checkout), checkout }).await
     }
 
+    /// The project that a folder is part of: the nearest one that has chats, up to its repository's root.
+    /// Without either it is the folder itself. The user's home folder is never found this way. It blocks.
+    pub fn project_around(&self, folder: &Path) -> Result<PathBuf> {
+        let folder = dunce::canonicalize(folder).map_err(|error| Error::io(folder.display(), &error))?;
+        let home = self.0.user_home.as_ref().and_then(|home| dunce::canonicalize(home).ok()).unwrap_or_default();
+        for above in folder.ancestors().take_while(|above| !home.starts_with(above) && above.parent().is_some()) {
+            if above.join(".git").exists() || !self.catalogue().of_project(&project_at(above))?.is_empty() {
+                return Ok(above.into());
+            }
+        }
+        Ok(folder)
+    }
+
     /// Closes in the background those that nothing uses, with their watches and servers.
     /// Otherwise the last three stay open for two minutes.
     pub fn close_unused_workspaces(&self) {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::settings::Settings;
-use crate::{Engine, ModelChoice};
+use crate::{Editor, Engine, ModelChoice};
 
 const MAX_KEYS: usize = 10;
 
@@ -19,6 +19,9 @@ const MAX_KEYS: usize = 10;
 pub struct Preferences {
     pub theme: Theme,
     pub language: Language,
+    pub editor: Editor,
+    /// A tone when a turn ends or waits.
+    pub sound: bool,
     /// The mode of a new chat.
     pub default_mode: Mode,
     /// Model replies in one turn.
@@ -75,6 +78,8 @@ impl Preferences {
         Self {
             theme: settings.theme,
             language: settings.language,
+            editor: settings.editor,
+            sound: settings.sound,
             default_mode: settings.default_mode,
             max_steps: settings.max_steps.map_or(200, NonZeroU32::get),
             allow_read_only_commands: settings.permissions.allow_read_only_commands,

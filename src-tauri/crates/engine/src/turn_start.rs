@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use belay_agent::policy::{Mode, Rule};
-use belay_agent::{NextOptions, Opening, TurnOptions};
+use belay_agent::{NextOptions, Opening, REVIEWER, TurnOptions};
 use belay_base::{ChatId, Error, ErrorCode, Result, blocking};
 use belay_llm::EFFORTS;
 
@@ -113,7 +113,7 @@ impl Workspace {
                 chat_id.map(|id| engine.catalogue().model(&id)).transpose()?.unwrap_or_default();
             Ok((workspace.take_configuration()?, model.or(own_model), effort.or(own_effort)))
         };
-        let ((settings, extensions), own_model, effort) = self.blocking(load).await?;
+        let ((settings, mut extensions), own_model, effort) = self.blocking(load).await?;
         let preferences = Preferences::of(&settings);
         let (model, fallback) = if self.engine.is_tour(self.path()) {
             (crate::tour::stand_in()?, None)
@@ -125,6 +125,7 @@ impl Workspace {
                 None => (model, None),
             }
         };
+        extensions.agents.insert(REVIEWER.into(), self.reviewer(model.context_window()).into());
         self.checkout.start_first_look();
         Ok(TurnOptions {
             model,

@@ -7,6 +7,7 @@
 
 mod adopt;
 mod budget;
+mod compared;
 mod copies;
 mod head_moves;
 mod history;
@@ -29,6 +30,7 @@ mod undo;
 mod writing;
 
 pub use budget::{BudgetPreview, accept_budget, preview_budget};
+pub use compared::{Compared, Sides};
 pub use head_moves::{Commits, HeadMove, commits};
 pub use history::{FileVersion, HistoryFile, Origin};
 pub use journal::{Journal, JournalStatus, Limits};

@@ -39,6 +39,14 @@ pub struct FileReview {
 pub(crate) type Side<'a> = (&'a State, Option<Vec<u8>>);
 
 impl FileReview {
+    /// Of two versions that the journal need not know.
+    #[doc(hidden)]
+    pub fn of_versions(path: &str, old: Option<&[u8]>, new: Option<&[u8]>) -> Self {
+        let diff = LineDiff::new(old, new).show(path, |_| true);
+        let [image_before, image_after] = [old, new].map(|side| side.and_then(data_url));
+        Self { diff, kept_hunks: Vec::new(), conflict: None, image_before, image_after }
+    }
+
     pub(crate) fn between(path: &str, (before, old): Side, (after, new): Side) -> Self {
         let is_unknown = (before.is_file() && old.is_none()) || (after.is_file() && new.is_none());
         let [shown_old, shown_new] = [&old, &new].map(|side| side.as_deref().filter(|_| !is_unknown));

@@ -67,3 +67,14 @@ pub enum Signal {
         turns: bool,
     },
 }
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct TerminalText {
+    /// In base64.
+    pub data: String,
+    /// Where the next read starts.
+    pub next: u64,
+    /// Set once the shell has ended and all was read.
+    pub exit_code: Option<u32>,
+}

@@ -10,16 +10,18 @@
 
 use belay_engine::{
     Access, Account, AccountInfo, Answer, AppState, Approval, Attachment, BudgetPreview, Changes, Chat, ChatBranch,
-    ChatHit, ChatSummary, Choices, CommandOutput, Draft, Engine, Event, ExportFormat, FileEncoding, FileReview,
-    FileVersion, Found, HistoryFile, InForce, JobInfo, JobOutput, JournalStatus, McpPrompt, McpResource, McpServer,
-    Mode, ModelChoice, ModelInfo, Page, Plugin, Preferences, Provider, ProviderInfo, SavedRule, SettingChange,
-    SkillInfo, SlashCommand, Span, Stats, TakeOver, TelemetrySettings, Transcript, Trust, UndoOutcome, UndoPreview,
-    WebInfo, WebSettings, Workspace,
+    ChatHit, ChatSummary, Choices, CommandOutput, CommitPart, Committed, Draft, Engine, Event, ExportFormat,
+    FileEncoding, FileReview, FileVersion, Found, GitStatus, HistoryFile, InForce, JobInfo, JobOutput, JournalStatus,
+    McpPrompt, McpResource, McpServer, Mode, ModelChoice, ModelInfo, Page, Plugin, Preferences, Provider, ProviderInfo,
+    Review, ReviewScope, SavedRule, SettingChange, SkillInfo, SlashCommand, Span, Stats, TakeOver, TelemetrySettings,
+    TerminalInfo, Transcript, Trust, UndoOutcome, UndoPreview, WebInfo, WebSettings, Workspace,
 };
 
 use crate::channel::Channel;
 use crate::connection::Caller;
-use crate::replies::{Existence, FileContent, FileList, ImageUrl, MenuEntry, Picked, Sent, Signal, Success};
+use crate::replies::{
+    Existence, FileContent, FileList, ImageUrl, MenuEntry, Picked, Sent, Signal, Success, TerminalText,
+};
 use crate::request::protocol;
 use crate::updates::Update;
 
@@ -135,6 +137,45 @@ protocol! {
         async history_restore(Workspace, HistoryRestore { path: String, version: String }) -> ();
         async undo_budget_preview(Engine, UndoBudgetPreview { megabytes: u32 }) -> BudgetPreview;
 
+        // Review and git.
+        /// With `only`, just those files, and none is deferred.
+        async review_get(Workspace, ReviewGet { scope: ReviewScope, only: Option<Vec<String>> }) -> Review;
+        /// The lines of a file's new side.
+        async review_lines(Workspace, ReviewLines { scope: ReviewScope, path: String }) -> Vec<String>;
+        /// Replaces a line that still reads `old`. If the agent added it, the correction joins the agent's change.
+        async review_correct(Workspace, ReviewCorrect {
+            scope: ReviewScope,
+            path: String,
+            line: usize,
+            old: String,
+            new: String,
+            is_added: bool,
+        }) -> ();
+        /// Null without git.
+        async git_status(Workspace, GetGitStatus {}) -> Option<GitStatus>;
+        async git_commit(Workspace, GitCommit {
+            scope: ReviewScope,
+            parts: Vec<CommitPart>,
+            message: String,
+        }) -> Committed;
+        async git_draft_message(Workspace, GitDraftMessage {
+            scope: ReviewScope,
+            parts: Vec<CommitPart>,
+            chat_id: Option<String>,
+        }) -> String;
+        async git_switch(Workspace, GitSwitch { branch: String, create: bool }) -> ();
+        /// Gives what git said.
+        async git_push(Workspace, GitPush {}) -> String;
+
+        // The user's terminals.
+        blocking terminal_list(Workspace, TerminalList {}) -> Vec<TerminalInfo>;
+        blocking terminal_open(Workspace, TerminalOpen { columns: u16, rows: u16 }) -> TerminalInfo;
+        /// Waits up to 10 s for output after byte `from`. A reader that is over 1 MB behind skips ahead.
+        async terminal_read(Workspace, TerminalRead { id: String, from: u64 }) -> TerminalText;
+        blocking terminal_write(Workspace, TerminalWrite { id: String, data: String }) -> ();
+        blocking terminal_resize(Workspace, TerminalResize { id: String, columns: u16, rows: u16 }) -> ();
+        async terminal_close(Workspace, TerminalClose { id: String }) -> ();
+
         // Settings.
         blocking preferences_get(Engine, PreferencesGet {}) -> Preferences;
         blocking preferences_set(Engine, PreferencesSet { preferences: Preferences }) -> ();
@@ -205,7 +246,7 @@ protocol! {
         drops_subscribe(DropsSubscribe { channel: Channel<Vec<Attachment>> }) -> ();
         /// Replaces the earlier call's folders.
         fs_watch(FsWatch { folders: Vec<String>, channel: Channel<()> }) -> ();
-        fs_open(FsOpen { path: String }) -> ();
+        fs_open(FsOpen { path: String, line: Option<u32> }) -> ();
         link_open(LinkOpen { url: String }) -> ();
         logs_open(LogsOpen {}) -> ();
         settings_open(SettingsOpen {}) -> ();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
+use std::process::Stdio;
 use std::time::Duration;
 
 use belay_base::{Error, ErrorCode, Result};
@@ -46,6 +47,15 @@ impl Shell {
         environment::variables(&self.secrets).await
     }
 
+    /// Starts a program with a window of its own, such as the user's editor. It may outlive Belay.
+    pub async fn launch_desktop_program(&self, program: &str, arguments: &[String], cwd: &Path) -> Result<()> {
+        let words = program_words(program, arguments, &self.variables().await, cwd)?;
+        let mut command = tokio::process::Command::new(&words[0]);
+        command.args(&words[1..]).current_dir(cwd).env_clear().envs(environment::own_variables(&self.secrets));
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        command.spawn().map(drop).map_err(|error| Error::io(program, &error))
+    }
+
     /// Starts `program`, which is looked for on the `PATH` that it gets, with `added` to the login environment.
     /// On Unix, the folder `scratch` is removed if the child is killed rather than stopped.
     pub async fn spawn(
@@ -63,6 +73,13 @@ impl Shell {
 
     /// Runs a line to its end or its limit. Dropping the future kills it, as does its end all that it left running.
     pub async fn pipe(&self, line: Line<'_>) -> Result<Captured> {
+        let (ending, outputs) = self.pipe_bytes(line, MAX_OUTPUT_BYTES).await?;
+        let [stdout, stderr] = outputs.map(|bytes| belay_workspace::decode(&bytes).into());
+        Ok(Captured { stdout, stderr, ending })
+    }
+
+    /// As [`Self::pipe`], with up to `max_bytes` of the output and of the errors, as they came.
+    pub async fn pipe_bytes(&self, line: Line<'_>, max_bytes: u64) -> Result<(Ending, [Vec<u8>; 2])> {
         let mut variables = self.variables_with(line.variables, line.cwd).await;
         let words = match line.arguments {
             Some(arguments) => program_words(line.command, arguments, &variables, line.cwd)?,
@@ -74,7 +91,9 @@ impl Shell {
         let ending = {
             // A line need not read its input.
             let feed = async move { drop(input.write_all(line.input).await) };
-            let talk = async { tokio::join!(feed, collect(output, &mut stdout), collect(errors, &mut stderr)).0 };
+            let talk = async {
+                tokio::join!(feed, collect(output, &mut stdout, max_bytes), collect(errors, &mut stderr, max_bytes)).0
+            };
             let mut talk = std::pin::pin!(talk);
             let exit = async {
                 tokio::select! {
@@ -86,8 +105,7 @@ impl Shell {
             exit.map_or(Ending::TimedOut { seconds }, |code| Ending::Exited { code })
         };
         child.stop().await;
-        let [stdout, stderr] = [stdout, stderr].map(|bytes| belay_workspace::decode(&bytes).into());
-        Ok(Captured { stdout, stderr, ending })
+        Ok((ending, [stdout, stderr]))
     }
 
     async fn variables_with(&self, added: &BTreeMap<String, String>, cwd: &Path) -> BTreeMap<OsString, OsString> {
@@ -133,8 +151,8 @@ fn start(program: Program, scratch: Option<&Path>) -> Result<(Child, Pipes)> {
     Ok((Child(tree), Pipes { input, output, errors }))
 }
 
-async fn collect(mut pipe: impl AsyncRead + Unpin, kept: &mut Vec<u8>) {
-    let mut head = (&mut pipe).take(MAX_OUTPUT_BYTES);
+async fn collect(mut pipe: impl AsyncRead + Unpin, kept: &mut Vec<u8>, max_bytes: u64) {
+    let mut head = (&mut pipe).take(max_bytes);
     while let Ok(1..) = head.read_buf(kept).await {}
     let _ = tokio::io::copy(&mut pipe, &mut tokio::io::sink()).await;
 }

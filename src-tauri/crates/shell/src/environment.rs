@@ -55,7 +55,7 @@ fn is_passed_on(name: &OsStr, secrets: &[String]) -> bool {
 }
 
 /// An AppImage puts its own folder into search paths, where it would break other programs.
-fn own_variables(secrets: &[String]) -> Variables {
+pub(crate) fn own_variables(secrets: &[String]) -> Variables {
     let image = env::var_os("APPIMAGE").and(env::var_os("APPDIR")).filter(|folder| !folder.is_empty());
     let without_image = |value: OsString| match &image {
         Some(image) if env::split_paths(&value).any(|path| path.starts_with(image)) => {

@@ -21,6 +21,7 @@ mod sandbox;
 mod shell;
 mod status;
 mod syntax;
+mod terminal;
 
 pub use access::{Access, covers, joined};
 pub use analysis::{Analysis, Lifetime, Part, Phrase, Wildcards, Write, quote};
@@ -32,3 +33,4 @@ pub use output::spill_folder;
 pub use sandbox::{REFLOG_STAMP, dependency_folders, has_sandbox, sandbox_problem, sandbox_version};
 pub use shell::{Shell, Waiting};
 pub use status::{Captured, Ending, JobInfo, JobOutput, Report};
+pub use terminal::{TerminalInfo, TerminalOutput, Terminals};

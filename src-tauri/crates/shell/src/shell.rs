@@ -17,7 +17,7 @@ use crate::output::Output;
 use crate::process::Tree;
 use crate::run::{Phase, Run};
 use crate::sandbox::{self, Sandbox};
-use crate::{Captured, Ending, Hosts, JobInfo, Launch, Network, Proxy, Report, spill_folder};
+use crate::{Captured, Ending, Hosts, JobInfo, Launch, Network, Proxy, Report, Terminals, spill_folder};
 
 /// The window gets at most `SHOWN_BYTES` in each `FRAME`, so a flood can't swamp it.
 const FRAME: Duration = Duration::from_millis(50);
@@ -26,6 +26,7 @@ const CAPTURED_BYTES: usize = 128_000;
 
 pub struct Shell {
     pub jobs: Jobs,
+    pub terminals: Terminals,
     pub(crate) secrets: Vec<String>,
     pub(crate) home: PathBuf,
     pub(crate) sandbox: Arc<Sandbox>,
@@ -60,6 +61,7 @@ impl Shell {
             spill,
             home: home.into(),
             jobs: Jobs::default(),
+            terminals: Terminals::default(),
             networks: Networks::default(),
             chats_variables: Mutex::default(),
             runs: Mutex::default(),
@@ -232,6 +234,7 @@ impl Shell {
             run.ended().await;
         }
         self.networks.close_all();
+        self.terminals.close_all().await;
     }
 }
 

@@ -21,7 +21,7 @@ pub use display::{
     CommandRun, Display, FileRead, Todo, TodoStatus, WebHit, data_url, found_display, page_display, stopped_command,
     task_display, text_in, web_hit,
 };
-pub use files::{Fresh, Ledger, Seen, edit, files_matching};
+pub use files::{Fresh, Ledger, Seen, edit, edit_with_notes, files_matching};
 pub use outside::{Offer, OutsideTool, ToolSource};
 pub use registry::Registry;
 pub use seal::Seal;

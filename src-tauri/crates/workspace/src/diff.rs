@@ -28,6 +28,10 @@ pub struct FileDiff {
     pub kind: ChangeKind,
     /// The file's encoding, unless it is plain UTF-8.
     pub encoding: Option<String>,
+    /// The encoding before, if the change is to another one, or adds or removes a BOM.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub earlier_encoding: Option<String>,
     pub crlf: bool,
     /// The content is not text, so there are no hunks.
     pub binary: bool,
@@ -67,6 +71,20 @@ pub struct DiffLine {
     pub text: String,
     /// The changed words, as `[start, end)` in UTF-16 units.
     pub marks: Vec<(usize, usize)>,
+    /// Only where a change has lines that end in different ways.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub end: Option<LineEnd>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub enum LineEnd {
+    Lf,
+    Crlf,
+    Cr,
+    None,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -154,6 +172,7 @@ impl<'a> LineDiff<'a> {
                 (true, false) => ChangeKind::Deleted,
             },
             encoding: latest.format.and_then(Format::label),
+            earlier_encoding: self.earlier_encoding(),
             crlf: latest.decoded(0).ends_with("\r\n"),
             binary: self.is_binary(),
             added: 0,
@@ -182,6 +201,16 @@ impl<'a> LineDiff<'a> {
         diff
     }
 
+    fn earlier_encoding(&self) -> Option<String> {
+        let (old, new) = self.old.format.zip(self.new.format).filter(|_| self.old.exists && self.new.exists)?;
+        let has_letters = |side: &Side| !side.lines.iter().all(|line| line.is_ascii());
+        let is_unicode = |format: Format| format.encoding.name().starts_with("UTF-");
+        // Which legacy encoding a text seems to have can turn on one line.
+        let differs = old != new && (is_unicode(old) || is_unicode(new));
+        let is_certain = old.bom != new.bom || (has_letters(&self.old) && has_letters(&self.new));
+        (differs && is_certain).then(|| old.label().unwrap_or("UTF-8".into()))
+    }
+
     fn is_binary(&self) -> bool {
         self.old.format.is_none() || self.new.format.is_none()
     }
@@ -205,6 +234,13 @@ impl<'a> LineDiff<'a> {
         }
         let old = op.old_range().map(|at| self.old.line(at, LineKind::Removed));
         let mut lines: Vec<_> = old.chain(new(LineKind::Added)).take(room).collect();
+        let old_ends = op.old_range().map(|at| self.old.end(at));
+        let ends: Vec<_> = old_ends.chain(op.new_range().map(|at| self.new.end(at))).take(room).collect();
+        let first = ends.iter().find(|end| **end != LineEnd::None);
+        let are_mixed = ends.iter().any(|end| *end != LineEnd::None && Some(end) != first);
+        for (line, end) in lines.iter_mut().zip(&ends) {
+            line.end = (are_mixed || (*end == LineEnd::None && first.is_some())).then_some(*end);
+        }
         if lines.len() <= MARKED_LINES
             && let Some((removed, added)) = lines.split_at_mut_checked(op.old_range().len())
         {
@@ -222,7 +258,16 @@ impl Side<'_> {
 
     fn line(&self, at: usize, kind: LineKind) -> DiffLine {
         let text = clip(self.decoded(at).trim_end_matches(['\r', '\n']), MAX_LINE_BYTES).into();
-        DiffLine { kind, text, marks: Vec::new() }
+        DiffLine { kind, text, marks: Vec::new(), end: None }
+    }
+
+    fn end(&self, at: usize) -> LineEnd {
+        match self.decoded(at).as_bytes() {
+            [.., b'\r', b'\n'] => LineEnd::Crlf,
+            [.., b'\n'] => LineEnd::Lf,
+            [.., b'\r'] => LineEnd::Cr,
+            _ => LineEnd::None,
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 //! become a [`FileChange`] that is shown before it is applied. The journal sees
 //! the same files through [`tree`].
 
+mod accepting;
 mod appenders;
 mod diff;
 mod edit;
@@ -13,6 +14,7 @@ mod footprint;
 mod forms;
 mod git;
 mod ignoring;
+mod partial;
 mod pattern;
 mod place;
 mod platform;
@@ -24,12 +26,14 @@ pub mod tree;
 mod walk;
 mod write;
 
-pub use diff::{ChangeKind, DiffLine, FileDiff, Hunk, LineDiff, LineKind};
+pub use accepting::{Accepted, RefusedPart, accepted};
+pub use diff::{ChangeKind, DiffLine, FileDiff, Hunk, LineDiff, LineEnd, LineKind};
 pub use edit::{Draft, Edit, FilePatch, MAX_EDIT_BYTES, PatchAction, parse_patch};
 pub use find::{Definitions, Found, Hit, Listed, Query, Skipped};
 pub use footprint::Footprint;
 pub use forms::{as_on_disk, is_same_text};
 pub use ignoring::AGENT_IGNORE_FILES;
+pub use partial::{Replacement, carry_over, replacements, with_hunks};
 pub use pattern::{PathPattern, is_secret};
 pub use place::{Place, real_path, slashed};
 pub use read::{Content, Excerpt, Image, Range, Reading, image_type};

@@ -12,7 +12,7 @@ use crate::place::open_regular;
 use crate::{FileDiff, FileSystemService, platform, slashed};
 
 /// A planned change to one file: its bytes before and after. None stands for no file.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct FileChange {
     /// Relative to the workspace, with links resolved.
     pub path: PathBuf,

@@ -9,14 +9,16 @@ use belay_base::{CallId, Error, ErrorCode, Notice, Refusal, Result, blocking};
 use belay_journal::Author;
 use belay_llm::{Call, Part};
 use belay_shell::Access;
-use belay_tools::{Context, Display, Effect, Output, Prepared, Question, Registry, Running, Seen, text_in};
+use belay_tools::{
+    Context, Display, Effect, Output, Prepared, Question, Registry, Running, Seen, edit_with_notes, text_in,
+};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use crate::checkout::{Recorded, WithJob};
 use crate::event::{CallState, Event};
-use crate::gate::{Decision, Gate, GateRequest, Observer, Performed, not_run, stopped};
+use crate::gate::{Decision, Gate, GateRequest, Observer, PartOfEdit, Performed, not_run, stopped};
 use crate::hooks::{HookAnswer, HookEvent, HookPermission, HookPoint, HookSubject};
 use crate::host_gate::HostGate;
 use crate::job_news;
@@ -123,7 +125,11 @@ impl Attempt<'_, '_> {
         let approved = approved.as_ref().filter(|(id, _)| *id == call_id).map(|(_, access)| *access);
         let request = GateRequest { approved, by_hook, ..self.request(&effect) };
         let author = Author::call(&turn.chat_id, &turn.turn_id, &call_id);
-        self.gate().await?.perform(request, author, |access| self.execute(prepared, access)).await
+        let run = |access, part: Option<PartOfEdit>| {
+            let rest = part.map(|part| edit_with_notes(part.changes, vec![part.note], &self.tools.context));
+            self.execute(rest.unwrap_or(prepared), access)
+        };
+        self.gate().await?.perform(request, author, run).await
     }
 
     /// Also gives the milliseconds that it took.
@@ -265,7 +271,7 @@ impl Observer for Attempt<'_, '_> {
 
     async fn decided(&self, decision: &Decision) -> Result<()> {
         let (allowed, reason, access) = match decision {
-            Decision::Allowed { reason, access } => (true, reason.clone(), *access),
+            Decision::Allowed { reason, access, .. } => (true, reason.clone(), *access),
             Decision::Refused(error) | Decision::Denied(error) => (false, error.message.clone(), Access::default()),
         };
         let only_reads = self.tools.only_reads(self.call);

@@ -64,6 +64,10 @@ async fn run(ChatAccess { mut turn, start_task, .. }: ChatAccess, prompt: String
     let _stops = turn.cancel.clone().drop_guard();
     let (store, parent, title) = (turn.store.clone(), turn.chat_id.clone(), clip(prompt.trim(), 80).into_owned());
     turn.task = Some(title.clone());
+    let prompt = match turn.agent.as_ref().and_then(|agent| agent.briefing.clone()) {
+        Some(briefing) => briefing(parent.clone(), prompt).await?,
+        None => prompt,
+    };
     let chat_id = blocking(move || store.create_chat(&store.place_of(&parent)?, &title, Some(&parent))).await?;
     turn.bus.emit(Some(&turn.chat_id), Event::Task { id: running.call_id, chat_id: chat_id.to_string() });
     turn.checkout.shell.share_network(&chat_id, &turn.chat_id);

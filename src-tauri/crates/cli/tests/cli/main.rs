@@ -10,6 +10,8 @@ mod mcp;
 #[allow(dead_code, reason = "the engine's tests use the rest")]
 #[path = "../../../engine/tests/engine/model.rs"]
 mod model;
+#[cfg(unix)]
+mod pipes;
 mod place;
 mod providers;
 mod run;

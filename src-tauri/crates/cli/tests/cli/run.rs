@@ -30,7 +30,10 @@ fn json_prints_the_turns_events() {
 fn plain_output_is_the_reply_alone_and_cannot_steer_the_terminal() {
     let place = Place::new(&[("a.txt", "one\n")], [read("a.txt"), say("中文 \u{1b}[2J ok")]);
     let ran = place.belay(&["run", "Go."]).exits(0);
-    assert_eq!((ran.out.as_str(), ran.err.as_str()), ("中文 \\u{1b}[2J ok\n", "• read_file a.txt\n"));
+    assert_eq!(
+        (ran.out.as_str(), ran.err.as_str()),
+        ("中文 \\u{1b}[2J ok\n", "• read_file a.txt\n200 tokens in, 20 out\n")
+    );
 }
 
 #[test]

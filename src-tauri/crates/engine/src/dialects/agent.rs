@@ -65,6 +65,7 @@ pub(crate) fn read_agent(
             .filter(|model| !matches!(model.as_str(), "inherit" | "default" | "fast") && !model.contains(' ')),
         max_steps: page.get("maxTurns").or(page.get("max_turns")).and_then(|steps| steps.parse().ok()),
         only_reads: is_plan || page.is_on("readonly"),
+        briefing: None,
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) use parse::parse;
 
 use crate::configuration::PluginEntry;
 use crate::dialects::{Object, WrittenHooks, is_claudes_rule};
-use crate::{Language, ModelChoice, RuleList, TelemetrySettings, Theme, WebSettings};
+use crate::{Editor, Language, ModelChoice, RuleList, TelemetrySettings, Theme, WebSettings};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -33,6 +33,8 @@ pub(crate) struct Settings {
     pub fallback_model: Option<ModelChoice>,
     pub theme: Theme,
     pub language: Language,
+    pub editor: Editor,
+    pub sound: bool,
     pub default_mode: Mode,
     pub max_steps: Option<NonZeroU32>,
     pub retries: Option<u32>,

@@ -23,6 +23,7 @@ mod pages;
 mod prompt;
 mod reads;
 mod released;
+mod reviewing;
 mod settings;
 mod small_models;
 mod switching;

@@ -5,7 +5,9 @@ mod changes;
 mod chats;
 mod extensions;
 mod files;
+mod review;
 mod settings;
+mod terminals;
 mod turns;
 mod workspaces;
 
@@ -14,6 +16,8 @@ pub(crate) use changes::*;
 pub(crate) use chats::*;
 pub(crate) use extensions::*;
 pub(crate) use files::*;
+pub(crate) use review::*;
 pub(crate) use settings::*;
+pub(crate) use terminals::*;
 pub(crate) use turns::*;
 pub(crate) use workspaces::*;

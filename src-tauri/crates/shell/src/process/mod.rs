@@ -10,9 +10,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 #[cfg(unix)]
-pub(crate) use unix::{Members, Tree};
+pub(crate) use unix::{Adopted, Members, Tree};
 #[cfg(windows)]
-pub(crate) use windows::{Members, Tree};
+pub(crate) use windows::{Adopted, Members, Tree};
+
+/// Marks a command's processes, so that a daemon that left its session can still be found.
+pub(crate) const MARK: &str = "BELAY_RUN";
 
 pub(crate) type Variables = BTreeMap<OsString, OsString>;
 

@@ -9,10 +9,8 @@ use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::Program;
+use super::{MARK, Program};
 
-/// Marks a command's processes, so that a daemon that left its session can still be found.
-const MARK: &str = "BELAY_RUN";
 const KEEPER: &str = include_str!("keeper.sh");
 /// The process tells the keeper its id before it becomes the program, so there is no moment without a keeper.
 const START: &str = r#"echo $$ >&0 && exec "$@" </dev/null"#;
@@ -51,16 +49,9 @@ impl Tree {
     }
 
     fn start(program: Program, input: Option<Stdio>, scratch: Option<&Path>) -> io::Result<Self> {
-        let (id, (keepers_end, lifeline)) = (belay_base::new_id(), io::pipe()?);
+        let id = belay_base::new_id();
         let mark = format!("{MARK}={id}");
-        let mut keeper = Command::new("/bin/sh");
-        // Nothing in its command line names Belay, so killing Belay by name spares it.
-        keeper.args(["-c", KEEPER, "keeper"]).env_clear().env("MARK", &mark).current_dir("/");
-        keeper.env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin").envs(scratch.map(|folder| ("SCRATCH", folder)));
-        keeper.envs(program.placeholder.map(|folder| ("PLACEHOLDER", folder)));
-        keeper.stdin(keepers_end).stdout(Stdio::null()).stderr(Stdio::null());
-        CommandWrap::from(keeper).wrap(ProcessSession).spawn()?;
-
+        let lifeline = start_keeper(&mark, scratch, program.placeholder.as_deref())?;
         let mut command = Command::new("/bin/sh");
         let (script, input) = match input {
             Some(input) => (START_WHEN_KEPT, input),
@@ -134,6 +125,43 @@ impl Tree {
         let _ = process::kill_process_group(self.members.leader, signal);
         for (pid, _) in self.members.all().into_iter().filter(|(_, group)| *group != self.members.leader) {
             let _ = process::kill_process(pid, signal);
+        }
+    }
+}
+
+/// Gives the keeper's input.
+fn start_keeper(mark: &str, scratch: Option<&Path>, placeholder: Option<&Path>) -> io::Result<PipeWriter> {
+    let (keepers_end, lifeline) = io::pipe()?;
+    let mut keeper = Command::new("/bin/sh");
+    // Nothing in its command line names Belay, so killing Belay by name spares it.
+    keeper.args(["-c", KEEPER, "keeper"]).env_clear().env("MARK", mark).current_dir("/");
+    keeper.env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin").envs(scratch.map(|folder| ("SCRATCH", folder)));
+    keeper.envs(placeholder.map(|folder| ("PLACEHOLDER", folder)));
+    keeper.stdin(keepers_end).stdout(Stdio::null()).stderr(Stdio::null());
+    CommandWrap::from(keeper).wrap(ProcessSession).spawn()?;
+    Ok(lifeline)
+}
+
+/// Owns a session that something else started with `MARK` set to `id`. Dropping it kills all of it, as Belay's death does.
+pub(crate) struct Adopted {
+    members: Members,
+    _lifeline: PipeWriter,
+}
+
+impl Adopted {
+    pub fn new(leader: u32, id: &str) -> io::Result<Self> {
+        let mark = format!("{MARK}={id}");
+        let mut lifeline = start_keeper(&mark, None, None)?;
+        writeln!(lifeline, "{leader}")?;
+        let leader = Pid::from_raw(leader.cast_signed()).ok_or(io::ErrorKind::NotFound)?;
+        Ok(Self { members: Members { leader, mark }, _lifeline: lifeline })
+    }
+}
+
+impl Drop for Adopted {
+    fn drop(&mut self) {
+        for (pid, _) in self.members.all() {
+            let _ = process::kill_process(pid, Signal::KILL);
         }
     }
 }

@@ -16,6 +16,15 @@ pub(crate) struct Tree(Box<dyn ChildWrapper>);
 #[derive(Clone)]
 pub(crate) struct Members;
 
+/// Windows ends a console's programs when the console closes.
+pub(crate) struct Adopted;
+
+impl Adopted {
+    pub fn new(_leader: u32, _id: &str) -> io::Result<Self> {
+        Ok(Self)
+    }
+}
+
 impl Members {
     pub fn process_ids(&self) -> Vec<u32> {
         Vec::new()

@@ -17,7 +17,8 @@ pub fn edit(changes: Vec<FileChange>, context: &Context) -> Prepared {
     edit_with_notes(changes, Vec::new(), context)
 }
 
-pub(super) fn edit_with_notes(mut changes: Vec<FileChange>, notes: Vec<String>, context: &Context) -> Prepared {
+/// The model gets the `notes` with the result.
+pub fn edit_with_notes(mut changes: Vec<FileChange>, notes: Vec<String>, context: &Context) -> Prepared {
     changes.retain(|change| change.before != change.after);
     if changes.is_empty() {
         let said = "Nothing changed: the file has those lines. To convert its line ends or encoding, use a command.";

@@ -22,7 +22,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-pub use change::edit;
+pub use change::{edit, edit_with_notes};
 pub use ledger::{Fresh, Ledger};
 pub use read_many::files_matching;
 pub use seen::Seen;

@@ -80,6 +80,19 @@ impl FileSystemService {
         draft.finish()
     }
 
+    /// The user's own change to line `number`, from 1, which must still read `old`. Every other byte stays.
+    pub fn plan_line(&self, path: &str, number: usize, old: &str, new: &str) -> Result<FileChange> {
+        let mut draft = self.open_draft(self.place_of_file(path)?, ReadAs::Unread)?;
+        let mut lines = draft.content()?.text().split_inclusive('\n');
+        let start: usize = lines.by_ref().take(number.saturating_sub(1)).map(str::len).sum();
+        if lines.next().map(|line| line.trim_end_matches(['\r', '\n'])) != Some(old) {
+            let message = format!("Line {number} of {path} no longer reads as it was shown. Look at it again.");
+            return Err(Error::new(ErrorCode::StaleFile, message));
+        }
+        draft.splice(&[Splice { range: start..start + old.len(), text: new.replace("\r\n", "\n") }])?;
+        draft.finish()
+    }
+
     /// Makes the new files of one call follow the `.editorconfig` and `.gitattributes` files that the call writes.
     pub fn share_conventions<'a>(&self, drafts: impl Iterator<Item = &'a mut Draft>) {
         let (rules, others): (Vec<_>, Vec<_>) = drafts.partition(|draft| holds_conventions(&draft.place.path));
