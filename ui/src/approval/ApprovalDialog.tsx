@@ -1,10 +1,9 @@
 import { t } from "i18next";
 import { Minimize2 } from "lucide-react";
 import { Dialog } from "radix-ui";
-import type { KeyboardEvent, ReactElement } from "react";
+import { type KeyboardEvent, lazy, type ReactElement, Suspense } from "react";
 import { type Answer, type Approval, api } from "../api";
 import { refreshApp } from "../app/store";
-import { Diffs } from "../code/Diff";
 import { useAction } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
@@ -12,11 +11,14 @@ import { sendDraft, useDraft } from "../kit/drafts";
 import { hasCommandKey, isComposing, shortcut } from "../kit/keys";
 import { useDialogFocus } from "../kit/Modal";
 import { useArmed } from "../kit/presses";
+import { Spinner } from "../kit/Spinner";
 import { Literal, Visible } from "../kit/Visible";
 import { translate } from "../locales/backend";
 import { AlwaysAllow } from "./AlwaysAllow";
 import { CommandSubject } from "./CommandSubject";
 import { replyKey } from "./replies";
+
+const EditDiffs = lazy(async () => ({ default: (await import("../review/EditDiffs")).EditDiffs }));
 
 type Props = { approval: Approval; draft: Answer; onDraft: (draft: Answer) => void };
 
@@ -31,8 +33,15 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
     await api.approvalAnswer({ id, answer: given });
     if (given.allowReadOnlyCommands) await refreshApp();
   };
-  const allow = (remember?: Answer["remember"]) =>
-    ready && action.run(() => answer({ ...draft, allow: true, remember }));
+  const isPartial = draft.refused !== undefined;
+  const canAllow = ready && !refusesAll(approval, draft);
+  const allow = (remember?: Answer["remember"]) => {
+    if (!canAllow) return;
+    const allowWith = (text: string) => answer({ ...draft, allow: true, remember, feedback: text || undefined });
+    action.run(() => (isPartial ? sendDraft(replyKey(approval), allowWith) : allowWith("")));
+  };
+  // Whoever has written what to do instead does not mean to approve, unless it is about the parts that they unticked.
+  const meansToDeny = words.trim() !== "" && !(isPartial && !refusesAll(approval, draft));
   const denyWith = (text: string) => answer({ allow: false, feedback: text || undefined });
   const deny = () => ready && action.run(() => sendDraft(replyKey(approval), denyWith));
   const isPressed = (event: globalThis.KeyboardEvent, key: string) =>
@@ -42,8 +51,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
     // A menu of the dialog may have used the key already.
     if (event.defaultPrevented || !isPressed(event.nativeEvent, "Enter") || !hasCommandKey(event.nativeEvent)) return;
     event.preventDefault();
-    // Whoever has written what to do instead does not mean to approve.
-    if (words.trim()) deny();
+    if (meansToDeny) deny();
     else allow();
   };
 
@@ -90,12 +98,14 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
               <input
                 className="input"
                 aria-label={t("What to do instead")}
-                placeholder={t("Or say what to do instead…")}
+                placeholder={
+                  isPartial ? t("Say what to do instead of the unticked parts…") : t("Or say what to do instead…")
+                }
                 data-home
                 value={words}
                 onChange={(event) => setWords(event.target.value)}
                 onKeyDown={(event) =>
-                  isPressed(event.nativeEvent, "Enter") && !hasCommandKey(event.nativeEvent) && words.trim() && deny()
+                  isPressed(event.nativeEvent, "Enter") && !hasCommandKey(event.nativeEvent) && meansToDeny && deny()
                 }
               />
             )}
@@ -105,11 +115,11 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
                 {t("Deny")}
               </Button>
               <span className="grow" />
-              <AlwaysAllow approval={approval} access={draft.access} disabled={!ready} onChoose={allow} />
+              <AlwaysAllow approval={approval} access={draft.access} disabled={!canAllow} onChoose={allow} />
               <Button
                 className="primary"
-                keys={words.trim() ? undefined : shortcut("Enter")}
-                disabled={!ready}
+                keys={meansToDeny ? undefined : shortcut("Enter")}
+                disabled={!canAllow}
                 onClick={() => allow()}
               >
                 {describeAllowing(approval)}
@@ -140,12 +150,18 @@ export function titleOf({ subject, tool }: Approval): string {
   }
 }
 
+function refusesAll({ subject }: Approval, { refused }: Answer): boolean {
+  if (subject.type !== "edit" || !refused) return false;
+  return subject.diffs.every((diff) => refused.some(({ path, hunk }) => path === diff.path && !hunk));
+}
+
 function describeAllowing({ subject }: Approval): string {
   if (subject.type === "web" && subject.command !== undefined) return t("Allow until Belay quits");
   return subject.type === "edit" ? t("Apply") : t("Run once");
 }
 
-function Subject({ approval: { subject, reason, why, tool }, draft, onDraft }: Props): ReactElement {
+function Subject({ approval, draft, onDraft }: Props): ReactElement {
+  const { subject, reason, why, tool } = approval;
   const literal = (text: string) => (
     <div className="card">
       <pre className="card-head">
@@ -157,7 +173,11 @@ function Subject({ approval: { subject, reason, why, tool }, draft, onDraft }: P
     case "command":
       return <CommandSubject command={subject} reason={translate(why, reason)} draft={draft} onDraft={onDraft} />;
     case "edit":
-      return <Diffs diffs={subject.diffs} />;
+      return (
+        <Suspense fallback={<Spinner />}>
+          <EditDiffs approval={approval} diffs={subject.diffs} draft={draft} onDraft={onDraft} />
+        </Suspense>
+      );
     case "question":
       return literal(subject.options.join("\n"));
     case "read":

@@ -1,17 +1,18 @@
 import "./changes.css";
 import { t } from "i18next";
-import { Redo2 } from "lucide-react";
-import { api, type ChangedFile, type Span } from "../api";
+import { Maximize2, Redo2 } from "lucide-react";
+import { api, type Span } from "../api";
 import { useChat } from "../chat/store";
-import { useAction, useLoad } from "../kit/async";
+import { useLoad } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
 import { Choice } from "../kit/Menu";
 import { Spinner } from "../kit/Spinner";
+import { openReview } from "../review/store";
 import { BranchWarning } from "./BranchWarning";
-import { choiceOf, needsPreview } from "./choices";
-import { FileList, type Verdicts } from "./FileList";
-import { askToUndo, refreshChanges, review, settle, useChanges, WHOLE_CHAT } from "./store";
+import { FileList } from "./FileList";
+import { askToUndo, review, useChanges, WHOLE_CHAT } from "./store";
+import { useVerdicts } from "./useVerdicts";
 
 /** The changes that the panel shows. Its tab needs them too, for the count. */
 export function useShownChanges() {
@@ -32,33 +33,22 @@ export function Changes({
 }: {
   shown: ReturnType<typeof useShownChanges>;
 }) {
-  const running = useChat((chat) => chat.view.running);
-  const action = useAction();
+  const verdicts = useVerdicts(chatId, span, changes);
   const nothing = <p className="empty">{t("Nothing to review. The agent's changes show here, and yours never do.")}</p>;
-  if (chatId === null) return nothing;
+  const scope = chatId === null ? undefined : { type: "changes" as const, chatId, span };
+  const expand = <IconButton icon={Maximize2} label={t("Open the full review")} onClick={() => openReview(scope)} />;
+  if (chatId === null) {
+    return (
+      <>
+        <div className="row changes-tools">{expand}</div>
+        {nothing}
+      </>
+    );
+  }
 
   const files = changes?.files ?? [];
   const branch = changes?.branch ?? null;
   const pending = files.filter((file) => !file.kept);
-  const revert = (file?: ChangedFile, hunk?: string) => {
-    const path = file && choiceOf(file);
-    const headMoved = (file ? [file] : pending).some((row) => row.movedHead !== null);
-    // Only the preview can tell whether a new file is the last copy of a deleted one.
-    const mayBeRenamed = file?.kind === "created" && files.some((row) => row.kind === "deleted");
-    if (mayBeRenamed || needsPreview({ file, hunk, branchChanged: branch !== null || headMoved })) {
-      const only = path === undefined ? pending.map(choiceOf) : [path];
-      askToUndo({ type: "revert", chatId, span, only, path });
-    } else {
-      action.run(() => settle(chatId, "undo", api.changesRevert({ chatId, span, path, hunk })));
-    }
-  };
-  const verdicts: Verdicts = {
-    canKeep: !action.busy,
-    canRevert: !action.busy && !running,
-    keep: (file, hunk) =>
-      action.run(() => api.changesKeep({ chatId, span, path: file && choiceOf(file), hunk }).finally(refreshChanges)),
-    revert,
-  };
   const labels = {
     chat: t("Whole chat"),
     lastTurn: t("Last turn"),
@@ -75,6 +65,7 @@ export function Changes({
           describe={(type) => ({ label: labels[type] })}
           onChange={(type) => review(chatId, type === "lastTurn" ? { type } : WHOLE_CHAT)}
         />
+        {expand}
         <span className="grow" />
         {changes?.canRedo && (
           <IconButton
@@ -91,7 +82,7 @@ export function Changes({
           {t("Keep all")}
         </Button>
       </div>
-      <Failed failure={failure ?? action.failure} />
+      <Failed failure={failure ?? verdicts.failure} />
       {!changes && !failure && (
         <div className="empty">
           <Spinner />

@@ -1,6 +1,6 @@
 import { t } from "i18next";
 import type { ChangedFile, FileDiff } from "../api";
-import { Counts } from "../code/Diff";
+import { Counts, encodingOf, Tags } from "../code/Diff";
 import { Literal } from "../kit/Visible";
 import type { FileRow } from "./choices";
 import { warningOf } from "./reasons";
@@ -13,7 +13,7 @@ export function FileLabel({ file, diff }: { file: ChangedFile; diff?: FileDiff }
     file.movedFrom !== null ? t("moved") : { created: t("new"), deleted: t("deleted"), modified: null }[file.kind],
     file.entry === "link" && t("link"),
     file.modes?.map(octal).join(" → "),
-    diff?.encoding,
+    diff && encodingOf(diff),
     diff?.crlf && "CRLF",
   ];
   const commands = file.commands.join("; ");
@@ -23,14 +23,7 @@ export function FileLabel({ file, diff }: { file: ChangedFile; diff?: FileDiff }
     <>
       <span className="row grow file-label">
         <Literal className="wrap" text={nameOf(file)} />
-        {tags.map(
-          (tag) =>
-            tag && (
-              <span key={tag} className="tag">
-                {tag}
-              </span>
-            ),
-        )}
+        <Tags tags={tags} />
         {file.commands.length > 0 && (
           <span className="tag clip author" title={by}>
             {by}

@@ -12,14 +12,7 @@ import { FileLabel, GroupLabel, nameOf } from "./FileLabel";
 import { explainReason } from "./reasons";
 import { note, reviewPieces } from "./reviewPieces";
 import { useReviews } from "./useReviews";
-
-/** Each acts on a hunk of a file, on a file, or with neither on everything. */
-export type Verdicts = {
-  keep: (file?: ChangedFile, hunk?: string) => void;
-  revert: (file?: ChangedFile, hunk?: string) => void;
-  canKeep: boolean;
-  canRevert: boolean;
-};
+import type { Verdicts } from "./useVerdicts";
 
 type Props = { chatId: string; span: Span; files: ChangedFile[]; verdicts: Verdicts };
 

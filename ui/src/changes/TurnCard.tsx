@@ -1,10 +1,11 @@
 import { t } from "i18next";
-import { Undo2 } from "lucide-react";
+import { Maximize2, Undo2 } from "lucide-react";
 import { api, type ChangedFile, type Span } from "../api";
 import { useChat } from "../chat/store";
 import { Counts } from "../code/Diff";
 import { useLoad } from "../kit/async";
-import { Button } from "../kit/Button";
+import { Button, IconButton } from "../kit/Button";
+import { openReview } from "../review/store";
 import { nameOf } from "./FileLabel";
 import { askToUndo, review, useChanges } from "./store";
 
@@ -35,6 +36,11 @@ export function TurnCard({ turn }: { turn: number }) {
           {t("Undo turn")}
         </Button>
         <Button onClick={() => review(chatId, span)}>{t("Review")}</Button>
+        <IconButton
+          icon={Maximize2}
+          label={t("Open the full review of this turn")}
+          onClick={() => openReview({ type: "changes", chatId, span })}
+        />
       </div>
       {uncovered.length > 0 && (
         <p className="card-row dim small wrap">{t("Can't be undone: {{paths}}", { paths: names(uncovered) })}</p>

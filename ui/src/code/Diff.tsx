@@ -6,11 +6,11 @@ import { Virtualizer } from "virtua";
 import type { DiffLine, FileDiff, Hunk } from "../api";
 import { IconButton } from "../kit/Button";
 import { Literal, Visible } from "../kit/Visible";
-import { languageOf, markTokens, useTokens } from "./tokens";
+import { languageOf, markTokens, type Token, useTokens } from "./tokens";
 
 /** Lines are drawn and coloured in pieces of this many, and only near the view. */
 const PIECE_LINES = 50;
-const SIGNS = { context: " ", added: "+", removed: "−" };
+export const SIGNS = { context: " ", added: "+", removed: "−" };
 
 export type NumberedLine = DiffLine & { number: number };
 export type Extras = { hunkActions?: (hunk: Hunk) => ReactNode; onComment?: (line: NumberedLine) => void };
@@ -35,18 +35,27 @@ function FileTitle({ diff }: { diff: FileDiff }) {
   return (
     <>
       <Literal className="wrap" text={diff.path} />
-      {[kind, diff.encoding, diff.crlf && "CRLF"].map(
-        (tag) =>
-          tag && (
-            <span key={tag} className="tag">
-              {tag}
-            </span>
-          ),
-      )}
+      <Tags tags={[kind, encodingOf(diff), diff.crlf && "CRLF"]} />
       <span className="grow" />
       <Counts diffs={[diff]} />
     </>
   );
+}
+
+export function Tags({ tags }: { tags: (string | false | null | undefined)[] }) {
+  return tags.map(
+    (tag) =>
+      tag && (
+        <span key={tag} className="tag">
+          {tag}
+        </span>
+      ),
+  );
+}
+
+/** Nothing for a file that is and was plain UTF-8. */
+export function encodingOf({ encoding, earlierEncoding }: FileDiff): string | null {
+  return earlierEncoding ? `${earlierEncoding} → ${encoding ?? "UTF-8"}` : encoding;
 }
 
 export function Counts({ diffs }: { diffs: { added: number; removed: number }[] }) {
@@ -108,16 +117,23 @@ const Lines = memo(function Lines({
         )}
       </span>
       <span className="diff-sign">{SIGNS[line.kind]}</span>
-      <span className="wrap">
-        {markTokens(tokens[at] ?? [], line.marks).map(({ content, color, start, marked }) => (
-          <span key={start} className={marked ? "changed-word" : undefined} style={{ color }}>
-            <Visible text={content} />
-          </span>
-        ))}
-      </span>
+      <LineText line={line} tokens={tokens[at] ?? []} />
     </div>
   ));
 });
+
+export function LineText({ line: { marks, end }, tokens }: { line: DiffLine; tokens: Token[] }) {
+  return (
+    <span className="wrap">
+      {markTokens(tokens, marks).map(({ content, color, start, marked }) => (
+        <span key={start} className={marked ? "changed-word" : undefined} style={{ color }}>
+          <Visible text={content} />
+        </span>
+      ))}
+      {end && <span className="tag line-end">{end === "none" ? t("no line end") : end.toUpperCase()}</span>}
+    </span>
+  );
+}
 
 /** A removed line has its old number, any other its new one. */
 function numbered(hunk: Hunk, from: number): NumberedLine[] {

@@ -3,8 +3,8 @@ import { useEffect, useState } from "react";
 export type Token = { content: string; color?: string };
 
 /** Code that still streams in, or only scrolls past, is not worth colouring. */
-const SETTLE_MS = 60;
-const MAX_CHARACTERS = 40_000;
+export const SETTLE_MS = 60;
+export const MAX_CHARACTERS = 40_000;
 
 /** The tokens of each line. A line is one plain token until the highlighter has seen this very text. */
 export function useTokens(lines: string[], language: string): Token[][] {

@@ -1,0 +1,33 @@
+import { useState } from "react";
+import { api } from "../api";
+import { refreshApp } from "../app/store";
+import { refreshChanges, useChanges } from "../changes/store";
+import { useAction, useLoad } from "../kit/async";
+
+export type Git = ReturnType<typeof useGit>;
+
+/** Git's status, and the one piece of git's work that runs at a time. */
+export function useGit() {
+  const revision = useChanges((changes) => changes.revision);
+  const { value: status, failure } = useLoad(api.gitStatus, [revision]);
+  const action = useAction();
+  const [said, setSaid] = useState<string | null>(null);
+  const [isDismissed, setDismissed] = useState(false);
+  return {
+    /** Null without git, and undefined until that is known. */
+    status,
+    isBusy: action.busy,
+    said: isDismissed ? null : said,
+    failure: (isDismissed ? undefined : action.failure) ?? failure,
+    dismiss: () => setDismissed(true),
+    /** `work` gives what to tell the user. Even work that failed may have changed something. */
+    run(work: () => Promise<string | null>) {
+      setSaid(null);
+      setDismissed(false);
+      action.run(async () => {
+        setSaid(await work().finally(refreshChanges));
+        await refreshApp();
+      });
+    },
+  };
+}
