@@ -14,6 +14,8 @@ export const FOR_THE_TESTS = [
   "curl",
   "iproute2",
   "strace",
+  "procps",
+  "vim",
   "python3-pytest",
   "webkit2gtk-driver",
   "xvfb",

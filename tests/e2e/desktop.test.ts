@@ -100,7 +100,7 @@ test("an approval notifies while another window is in front, and quitting asks w
   await window.press("Run once");
   await window.finishes("It runs.");
   await window.keys("ctrl+q");
-  await window.sees("Quit while jobs run?", DIALOG);
+  await window.sees("Quit while programs run?", DIALOG);
 });
 
 test("the window starts without a session bus, and keeps its size", async () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { edit, read } from "./support/model";
 import { FIX, INVOICER, makeProject, startChat } from "./support/project";
-import { APPROVAL, openWindow, PANEL } from "./support/window";
+import { openWindow, PANEL } from "./support/window";
 
 const ICON = readFileSync(join(import.meta.dirname, "../../src-tauri/icons/icon.png"));
 const MARKED = `${PANEL}//*[@aria-current="true"]`;
@@ -80,18 +80,8 @@ test("the viewer shows images and notebooks, and hands a text to the system's ed
   await window.sees("Sums print(1 + 1) 2", PANEL);
   await expect.poll(drawn).toBeGreaterThan(0);
   await window.photograph("notebook");
-  await window.press("Open in the system's editor");
+  await window.press("Open in the editor");
   await expect.poll(() => tools.read("xdg-open.got")).toBe(`${project.path("sums.ipynb")}\n`);
-});
-
-test("a typed command asks, runs and shows its output", async () => {
-  const { window, project } = await startChat();
-  await openTab(window, "Commands");
-  await window.fill("Command", "touch made; echo $((6 * 7))\uE007");
-  await window.press("Run once", APPROVAL);
-  await window.sees("42", PANEL);
-  await window.photograph("typed-command");
-  expect(project.has("made")).toBe(true);
 });
 
 test("the viewer doubts a guess from two characters, and takes the file's or the project's encoding", async () => {

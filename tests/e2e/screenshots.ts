@@ -110,6 +110,12 @@ test("every screen, in both themes, both languages and the smallest size", async
     await window.press(tab, PANEL);
     await photograph(tab.toLowerCase());
   }
+  await window.press("Open the terminal");
+  await expect.poll(window.focused).toBe("Terminal input");
+  await window.type("ls\n");
+  await window.sees("pytest.ini", '//section[@class="dock"]');
+  await photograph("terminal");
+  await window.press("Hide the terminal");
   await window.press("Close the panel");
 
   await window.say("Regenerate the fixtures");

@@ -1,24 +1,30 @@
 import "./app.css";
-import { useEffect, useLayoutEffect } from "react";
-import { api } from "../api";
+import { lazy, Suspense, useEffect, useLayoutEffect } from "react";
+import { type AppState, api, type WorkspaceInfo } from "../api";
 import { Chat } from "../chat/Chat";
 import { typeIntoMessage } from "../composer/drafts";
 import { Desktop } from "../desktop/Desktop";
 import { Stats } from "../extensions/Stats";
 import { History } from "../history/History";
+import { Boundary } from "../kit/Boundary";
 import { catchStrayKeys, keepFocus } from "../kit/focus";
-import { hasCommandKey } from "../kit/keys";
+import { hasCommandKey, takesAllKeys } from "../kit/keys";
 import { guardSecondPresses } from "../kit/presses";
 import { report, Toast } from "../kit/toast";
 import { Panel } from "../panel/Panel";
+import { useReview } from "../review/store";
 import { Settings } from "../settings/Settings";
 import { Sidebar } from "../sidebar/Sidebar";
+import { useDock } from "../terminal/store";
 import { Welcome } from "../welcome/Welcome";
-import { shortcuts } from "./actions";
+import { shortcuts, TERMINAL_KEY } from "./actions";
 import { useLayout } from "./layout";
 import { Palette } from "./Palette";
 import { Splitter } from "./Splitter";
 import { useApp } from "./store";
+
+const Review = lazy(async () => ({ default: (await import("../review/Review")).Review }));
+const Dock = lazy(async () => ({ default: (await import("../terminal/Dock")).Dock }));
 
 export function App() {
   // Strings are looked up while drawing, so another language draws everything anew.
@@ -26,7 +32,6 @@ export function App() {
 }
 
 function Screen() {
-  const hasPanel = useApp((app) => app.panel !== null);
   const zoom = useLayout((layout) => layout.zoom);
   useEffect(() => report(api.zoomSet({ factor: zoom })), [zoom]);
   const state = useApp((app) => app.state);
@@ -38,13 +43,7 @@ function Screen() {
   return (
     <>
       {state?.workspace && (state.model || state.problem || state.tour) ? (
-        <div className="app">
-          <Sidebar state={state} workspace={state.workspace} />
-          <Splitter pane="sidebar" />
-          <Chat state={state} workspace={state.workspace} />
-          {hasPanel && <Splitter pane="panel" />}
-          <Panel key={state.workspace.path} />
-        </div>
+        <Workspace state={state} workspace={state.workspace} />
       ) : (
         state && <Welcome state={state} />
       )}
@@ -55,6 +54,42 @@ function Screen() {
       {state && <Desktop />}
       <Toast />
     </>
+  );
+}
+
+/** A covered chat stays mounted, so that it keeps its place and its approvals still open. */
+function Workspace({ state, workspace }: { state: AppState; workspace: WorkspaceInfo }) {
+  const hasPanel = useApp((app) => app.panel !== null);
+  const hasReview = useReview((review) => review.isOpen);
+  const hasDock = useDock((dock) => dock.isOpen);
+  const isDockMaximised = useDock((dock) => dock.isMaximised);
+  return (
+    <div className="workspace">
+      <div className="above-dock" data-covered={isDockMaximised || undefined}>
+        <div className="app" data-covered={hasReview || undefined}>
+          <Sidebar state={state} workspace={workspace} />
+          <Splitter pane="sidebar" />
+          <Chat state={state} workspace={workspace} />
+          {hasPanel && <Splitter pane="panel" />}
+          <Panel key={workspace.path} />
+        </div>
+        {/* Its keys keep and revert, so it must not be there unseen. */}
+        {hasReview && !isDockMaximised && (
+          <Boundary>
+            <Suspense>
+              <Review />
+            </Suspense>
+          </Boundary>
+        )}
+      </div>
+      {hasDock && (
+        <Boundary key={workspace.path}>
+          <Suspense>
+            <Dock />
+          </Suspense>
+        </Boundary>
+      )}
+    </div>
   );
 }
 
@@ -74,6 +109,7 @@ function useTheme() {
 function useShortcuts() {
   useEffect(() => {
     const onKey = (event: KeyboardEvent) => {
+      if (takesAllKeys(event) && event.ctrlKey && event.key !== TERMINAL_KEY) return;
       const act =
         hasCommandKey(event) &&
         !event.altKey &&

@@ -10,23 +10,28 @@ import { showFilesWithHistory } from "../history/store";
 import { focusHome } from "../kit/focus";
 import { report } from "../kit/toast";
 import { newChat, searchChats, useShelf } from "../sidebar/store";
+import { toggleTerminal } from "../terminal/store";
 import { startTour } from "../welcome/Tour";
 import { openWorkspace } from "./connect";
 import { zoomBy } from "./layout";
+import { revealChat, revealReview } from "./reveal";
 import { openPanel, openSettings, setPreference, useApp } from "./store";
 
 /** `keys` go with Ctrl, or ⌘ on macOS, as `KeyboardEvent.key` has them in upper case. The first is shown. */
 export type Action = { label: string; keys?: string[]; run: () => void };
 
+export const TERMINAL_KEY = "`";
+
 export function shortcuts(): (Action & { keys: string[] })[] {
-  const togglePanel = () => openPanel(useApp.getState().panel ? null : "changes");
   return [
     { label: t("Command palette"), keys: ["P"], run: () => useApp.setState({ palette: true }) },
-    { label: t("New chat"), keys: ["N"], run: () => report(newChat()) },
-    { label: t("Search chats"), keys: ["K"], run: searchChats },
+    { label: t("New chat"), keys: ["N"], run: inChat(() => report(newChat())) },
+    { label: t("Search chats"), keys: ["K"], run: inChat(searchChats) },
     { label: t("Open a folder…"), keys: ["O"], run: () => report(openWorkspace()) },
-    { label: t("Go to the message field"), keys: ["L"], run: focusHome },
-    { label: t("Show or hide the panel"), keys: ["J"], run: togglePanel },
+    { label: t("Go to the message field"), keys: ["L"], run: inChat(focusHome) },
+    { label: t("Show or hide the panel"), keys: ["J"], run: inChat(togglePanel) },
+    { label: t("Open the review"), keys: ["G"], run: revealReview },
+    { label: t("Show or hide the terminal"), keys: [TERMINAL_KEY], run: toggleTerminal },
     { label: t("Settings"), keys: [","], run: () => openSettings("providers") },
     { label: t("Shortcuts"), keys: ["/"], run: () => openSettings("shortcuts") },
     { label: t("Zoom in"), keys: ["+", "="], run: () => zoomBy(1) },
@@ -44,9 +49,9 @@ export function actions(): Action[] {
   return [
     ...shortcuts().slice(1),
     ...chatActions(),
-    { label: t("Changes"), run: () => openPanel("changes") },
-    { label: t("Files"), run: () => openPanel("files") },
-    { label: t("Commands"), run: () => openPanel("commands") },
+    { label: t("Changes"), run: inChat(() => openPanel("changes")) },
+    { label: t("Files"), run: inChat(() => openPanel("files")) },
+    { label: t("Commands"), run: inChat(() => openPanel("commands")) },
     { label: t("File history"), run: () => showFilesWithHistory("all") },
     { label: t("Deleted files"), run: () => showFilesWithHistory("deleted") },
     ...MODES.map((mode) => ({ label: `${t("Mode")}: ${describeMode(mode).label}`, run: () => report(setMode(mode)) })),
@@ -61,8 +66,19 @@ export function actions(): Action[] {
     { label: t("Open the logs"), run: () => report(api.logsOpen()) },
     ...useApp
       .getState()
-      .chats.map(({ id, title }) => ({ label: `${t("Chat")}: ${title}`, run: () => report(openChat(id)) })),
+      .chats.map(({ id, title }) => ({ label: `${t("Chat")}: ${title}`, run: inChat(() => report(openChat(id))) })),
   ];
+}
+
+function inChat(run: () => void): () => void {
+  return () => {
+    revealChat();
+    run();
+  };
+}
+
+function togglePanel() {
+  openPanel(useApp.getState().panel ? null : "changes");
 }
 
 function chatActions(): Action[] {

@@ -5,6 +5,7 @@ import { attend } from "../desktop/attention";
 import { loadDrafts } from "../kit/drafts";
 import { report } from "../kit/toast";
 import { paced } from "./pace";
+import { revealChat } from "./reveal";
 import { applyUpdates, refreshApp, refreshApprovals, refreshChats, useApp } from "./store";
 
 /** Subscribes before it loads, so that no event falls between the two. */
@@ -26,7 +27,10 @@ export async function openWorkspace(path?: string) {
 export async function refresh() {
   const before = useApp.getState().state?.workspace;
   await refreshApp();
-  if (before && before.path !== useApp.getState().state?.workspace?.path) await openChat(null);
+  if (before && before.path !== useApp.getState().state?.workspace?.path) {
+    revealChat();
+    await openChat(null);
+  }
   await refreshChats();
 }
 

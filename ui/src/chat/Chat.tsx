@@ -1,7 +1,8 @@
 import "./chat.css";
 import { t } from "i18next";
-import { PanelRight } from "lucide-react";
+import { GitCompareArrows, PanelRight, SquareTerminal } from "lucide-react";
 import type { AppState, WorkspaceInfo } from "../api";
+import { revealReview } from "../app/reveal";
 import { openPanel, useApp } from "../app/store";
 import { Approvals } from "../approval/Approvals";
 import { JobWatch } from "../changes/JobWatch";
@@ -14,6 +15,7 @@ import { TakeOverNotice } from "../extensions/TakeOver";
 import { TrustNotice } from "../extensions/Trust";
 import { IconButton } from "../kit/Button";
 import { Problem } from "../settings/Problem";
+import { toggleTerminal } from "../terminal/store";
 import { TourBanner } from "../welcome/Tour";
 import { Branches } from "./Branches";
 import { Checklist } from "./Checklist";
@@ -33,6 +35,8 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
         <FirstLook key={workspace.path} />
         {id !== null && <Branches key={id} chatId={id} />}
         <Sandbox state={state} />
+        <IconButton icon={GitCompareArrows} label={t("Open the review")} onClick={revealReview} />
+        <IconButton icon={SquareTerminal} label={t("Show or hide the terminal")} onClick={toggleTerminal} />
         {!hasPanel && <IconButton icon={PanelRight} label={t("Open the panel")} onClick={() => openPanel("changes")} />}
       </header>
       {state.tour && <TourBanner />}

@@ -96,11 +96,15 @@ type Sending = {
 };
 
 export async function send(text: string, { chatId = useChat.getState().id, mode, images, onStored }: Sending = {}) {
-  const [opening, modeKey] = [openings, newChatsMode()];
+  const [opening, modeKey, effortKey] = [openings, newChatsMode(), newChatsEffort()];
+  const effort = (chatId === null && readDraft(effortKey)) || undefined;
   mode ??= chatId === null ? (readDraft(modeKey) as Mode) || defaultMode() : await ownMode(chatId);
-  const sent = await api.chatSend({ chatId, text, mode, images });
+  const sent = await api.chatSend({ chatId, text, mode, images, effort });
   const opensIt = chatId === null && opening === openings;
-  if (chatId === null) setDraft(modeKey, "");
+  if (chatId === null) {
+    setDraft(modeKey, "");
+    setDraft(effortKey, "");
+  }
   onStored?.(opensIt ? sent.chatId : undefined);
   // The message is stored by now, so a failure to show it must not pass for a failure to send it.
   if (opensIt) await openChat(sent.chatId).catch((error) => report(Promise.reject(error)));
@@ -125,6 +129,10 @@ export function defaultMode(): Mode {
 /** The mode that the user chose for a message stays with its draft. */
 function newChatsMode() {
   return draftKey(useApp.getState().state?.workspace?.path, "mode");
+}
+
+export function newChatsEffort() {
+  return draftKey(useApp.getState().state?.workspace?.path, "effort");
 }
 
 /** A chat that is no longer in view, or not yet loaded, must not get the default in place of its own. */

@@ -9,6 +9,7 @@ export function builtInCommands(): Command[] {
   return [
     { name: "/init", hint: t("Have the agent write an AGENTS.md for this project") },
     { name: "/compact", hint: t("Summarise the chat so far. Add words on what to keep.") },
+    { name: "/review", hint: t("A read-only review of: chat, turn, uncommitted or branch") },
     { name: STATS, hint: t("Show what this chat has used and done") },
   ];
 }

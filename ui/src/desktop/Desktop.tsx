@@ -32,14 +32,14 @@ export function Desktop() {
       {showsDeleted && <DeletedChats />}
       {closing && (
         <Modal
-          title={closing.turns ? t("Quit in the middle of a turn?") : t("Quit while jobs run?")}
+          title={closing.turns ? t("Quit in the middle of a turn?") : t("Quit while programs run?")}
           uninvited
           onClose={() => answer(false)}
         >
           <p>
             {closing.turns
               ? t("Running chats and their commands will stop. What they did so far is kept, and can be undone.")
-              : t("The jobs in the Commands panel will stop.")}
+              : t("Jobs, and programs in the terminal, will stop.")}
           </p>
           <div className="row">
             <span className="grow" />

@@ -1,10 +1,13 @@
 import { t } from "i18next";
 import { api, type ChatEvent, type Update } from "../api";
-import { refreshChats } from "../app/store";
+import { refreshChats, useApp } from "../app/store";
 import { useChat } from "../chat/store";
+import { chime } from "./chime";
 
 /** Marks a chat that ends out of view as unread, and notifies of what needs the user. */
 export async function attend(batch: Update[]) {
+  const hasNews = batch.some(({ chat, event }) => chat && newsOf(event) !== null);
+  if (hasNews && useApp.getState().preferences?.sound) chime();
   // A sub-task's updates carry no chat.
   for (const { chat, event } of batch) {
     const news = newsOf(event);

@@ -48,8 +48,8 @@ export function Viewer({ place }: { place: Place }) {
         {!isImage && (
           <IconButton
             icon={ExternalLink}
-            label={t("Open in the system's editor")}
-            onClick={() => report(api.fsOpen({ path }))}
+            label={t("Open in the editor")}
+            onClick={() => report(api.fsOpen({ path, line: place.line }))}
           />
         )}
       </div>
@@ -98,7 +98,16 @@ function Text({ text, place }: { text: string; place: Place }) {
     <VList ref={list} className="source grow mono" data={tokens} tabIndex={0} role="region" aria-label={place.path}>
       {(line, at) => (
         <div key={at} className="source-line" aria-current={at + 1 === place.line || undefined}>
-          <span className="dim" style={{ width: `${String(lines.length).length}ch` }} data-number={at + 1} />
+          <button
+            type="button"
+            className="dim"
+            tabIndex={-1}
+            title={t("Open line {{line}} in the editor", { line: at + 1 })}
+            aria-label={t("Open line {{line}} in the editor", { line: at + 1 })}
+            style={{ width: `${String(lines.length).length}ch` }}
+            data-number={at + 1}
+            onClick={() => report(api.fsOpen({ path: place.path, line: at + 1 }))}
+          />
           <pre className="grow">
             {line.map(({ content, color }, piece) => (
               // biome-ignore lint/suspicious/noArrayIndexKey: tokens have no identity and no state

@@ -1,7 +1,7 @@
 /** Where the focus and the keys go when no control has them. */
 
 import { useEffect, useState } from "react";
-import { isComposing } from "./keys";
+import { isComposing, takesAllKeys } from "./keys";
 
 /** After a key in a field, a dialog waits this long. With words in that field, it waits as one does in mid-sentence. */
 export const TYPING_PAUSE_MS = 1_000;
@@ -86,26 +86,32 @@ export function useOccupied(isWatching: boolean): boolean {
     let timer: ReturnType<typeof setTimeout> | undefined;
     let field: HTMLInputElement | undefined;
     let lastKeyAt = 0;
+    let isInTerminal = false;
     const check = () => {
-      const isMidSentence = field === document.activeElement && field?.value !== "";
+      const isMidSentence = field === document.activeElement && (isInTerminal || field?.value !== "");
       const isTyping = isMidSentence && Date.now() - lastKeyAt < THINKING_PAUSE_MS;
       setTyping(isTyping);
       if (isTyping) timer = setTimeout(check, TYPING_PAUSE_MS);
     };
-    const onInput = ({ target }: Event) => {
-      [field, lastKeyAt] = [target as HTMLInputElement, Date.now()];
+    const onInput = (event: Event) => {
+      [field, lastKeyAt] = [event.target as HTMLInputElement, Date.now()];
+      isInTerminal = takesAllKeys(event);
       setTyping(true);
       clearTimeout(timer);
       timer = setTimeout(check, TYPING_PAUSE_MS);
     };
+    // A terminal sends no input events, and its field is always empty.
+    const onKeyDown = (event: Event) => takesAllKeys(event) && onInput(event);
     const onSubmit = () => {
       field = undefined;
     };
     window.addEventListener("input", onInput);
+    window.addEventListener("keydown", onKeyDown, true);
     window.addEventListener("submit", onSubmit);
     return () => {
       clearTimeout(timer);
       window.removeEventListener("input", onInput);
+      window.removeEventListener("keydown", onKeyDown, true);
       window.removeEventListener("submit", onSubmit);
     };
   }, []);

@@ -9,6 +9,11 @@ export function hasCommandKey(event: KeyboardEvent): boolean {
   return MAC ? event.metaKey : event.ctrlKey;
 }
 
+/** In a terminal every key has a meaning of its own. */
+export function takesAllKeys({ target }: Event): boolean {
+  return target instanceof Element && target.closest("[data-takes-keys]") !== null;
+}
+
 export function shortcut(key: string): string {
   return `${MAC ? "⌘" : "Ctrl"} ${key}`;
 }

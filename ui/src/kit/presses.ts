@@ -1,6 +1,7 @@
 /** Keeps a press that was meant for one control from reaching another. */
 
 import { useEffect, useState } from "react";
+import { takesAllKeys } from "./keys";
 
 export const GUARD_MS = 500;
 const SAME_SPOT_PX = 8;
@@ -29,6 +30,7 @@ export function guardSecondPresses(): () => void {
   const onRestOfClick = (event: MouseEvent) => isSecond && swallow(event);
   const onKeyDown = (event: KeyboardEvent) => {
     isSecond = false;
+    if (takesAllKeys(event)) return;
     const control = controlOf(event);
     if (event.key !== "Enter" && !(event.key === " " && control)) keyAt = -Infinity;
     else if (event.repeat ? event.key === "Enter" && !event.shiftKey : performance.now() - keyAt < GUARD_MS) {

@@ -1,13 +1,13 @@
 import { t } from "i18next";
-import { X } from "lucide-react";
+import { SquareTerminal, X } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { openPanel, type PanelTab, useApp } from "../app/store";
 import { Changes, useShownChanges } from "../changes/Changes";
 import { Commands } from "../commands/Commands";
-import { TypedCommand } from "../commands/TypedCommand";
 import { Files } from "../files/Files";
 import { Boundary } from "../kit/Boundary";
-import { IconButton } from "../kit/Button";
+import { Button, IconButton } from "../kit/Button";
+import { showTerminal } from "../terminal/store";
 
 export function Panel() {
   const shown = useApp((app) => app.panel);
@@ -29,7 +29,12 @@ function OpenPanel({ shown }: { shown: PanelTab }) {
       title: t("Commands"),
       body: (
         <>
-          <TypedCommand />
+          <div className="row commands-bar">
+            <Button onClick={showTerminal}>
+              <SquareTerminal />
+              {t("Open the terminal")}
+            </Button>
+          </div>
           <Commands />
         </>
       ),
