@@ -12,7 +12,10 @@ export function useCommitTicks(scope: ReviewScope): CommitTicks {
   const choose = (files: ReviewFile[], ticked: Ticked) =>
     setChosen((all) => new Map([...all, ...files.map((file) => [keyOf(file), ticked] as const)]));
   return {
-    of: (file) => (file.isIgnored ? null : (chosen.get(keyOf(file)) ?? (scope.type === "changes" ? "all" : []))),
+    of: (file) =>
+      file.isIgnored
+        ? null
+        : (chosen.get(keyOf(file)) ?? (scope.type === "changes" && !file.changed?.uncertain ? "all" : [])),
     set: (file, ticked) => choose([file], ticked),
     setAll: (files, isOn) => choose(files, isOn ? "all" : []),
   };

@@ -117,7 +117,12 @@ impl Checkout {
     /// Does what the user asked for with their own hands, while the journal keeps a copy of whatever it replaces.
     pub async fn do_for_user<T>(&self, name: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
         let (effect, work) = (Effect::Outside(name.into()), async { Ok((work.await?, None)) });
-        self.recorded(Author::user(), &effect, &self.closing, work).await?.outcome
+        let Recorded { outcome, changed_files } = self.recorded(Author::user(), &effect, &self.closing, work).await?;
+        outcome.map_err(|error| {
+            let note =
+                format!("Files that changed meanwhile: {changed_files}. The file history has their earlier versions.");
+            if changed_files == 0 { error } else { Error::new(error.code, format!("{error}\n\n{note}")) }
+        })
     }
 
     pub fn write_as(&self, author: Author, change: FileChange) -> Result<()> {

@@ -28,6 +28,9 @@ impl Workspace {
     }
 
     pub fn write_terminal(&self, id: &str, bytes: Vec<u8>) -> Result<()> {
+        if bytes.contains(&b'\r') || bytes.contains(&b'\n') {
+            self.checkout.journal.note_entered_line();
+        }
         self.checkout.shell.terminals.get(id).map(|terminal| terminal.write(bytes))
     }
 

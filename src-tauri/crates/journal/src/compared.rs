@@ -9,7 +9,7 @@ use crate::listing::{content, ends, is_listed, list};
 use crate::plan::{Chosen, Plan, Request, Scope};
 use crate::review::review;
 use crate::state::State;
-use crate::{ChangedFile, EntryKind, FileReview, Journal, Selection};
+use crate::{ChangedFile, FileReview, Journal, Selection};
 
 /// The old version and the new: a file's bytes or a link's target. None where there is no file.
 pub type Sides = [Option<Vec<u8>>; 2];
@@ -21,6 +21,8 @@ pub struct Compared {
     pub shown: Sides,
     /// All of the change, kept or not. None if the journal has no copy of a side.
     pub whole: Option<Sides>,
+    /// The agent made the file, so whatever the old side has was added to it later.
+    pub is_created: bool,
     /// As git has them.
     pub modes: [Option<u32>; 2],
     /// The lines that the agent wrote in this file and then replaced.
@@ -47,20 +49,23 @@ impl Journal {
         let request = Request { steps: &steps, chosen: &Chosen::default(), scope: Scope::Review, is_final: false };
         let plans = locked.plan(&request)?;
         let rows = plans.iter().filter(|plan| is_listed(plan)).zip(list(&locked, &plans, Scope::Review)?);
-        let is_wanted =
-            |file: &ChangedFile| !file.generated && (file.entry != EntryKind::Folder || file.moved_from.is_some());
-        rows.filter(|(_, file)| is_wanted(file)).map(|(plan, file)| compare(&locked, plan, file)).collect()
+        let is_wanted = |(plan, file): &(&Plan, ChangedFile)| {
+            let has_a_file = ends(plan, Scope::Review).into_iter().any(|state| git_mode(state).is_some());
+            !file.generated && (has_a_file || file.moved_from.is_some())
+        };
+        rows.filter(is_wanted).map(|(plan, file)| compare(&locked, plan, file)).collect()
     }
 }
 
 fn compare(locked: &LockedJournal, plan: &Plan, file: ChangedFile) -> Result<Compared> {
-    let review = review(locked, plan, Scope::Review)?;
+    let mut review = review(locked, plan, Scope::Review)?;
     if file.moved_from.is_some() {
         return Ok(Compared {
             file,
             review,
             shown: [None, None],
             whole: None,
+            is_created: false,
             modes: [None, None],
             drafts: Vec::new(),
         });
@@ -69,7 +74,9 @@ fn compare(locked: &LockedJournal, plan: &Plan, file: ChangedFile) -> Result<Com
     let sides = [content(locked, plan, states[0])?, content(locked, plan, states[1])?];
     let is_known = states.iter().zip(&sides).all(|(state, bytes)| bytes.is_some() || !state.is_file());
     let mut shown = sides.clone();
-    if !review.diff.binary {
+    if states.iter().any(|state| state.is_folder()) {
+        review = FileReview::of_versions(&file.path, sides[0].as_deref(), sides[1].as_deref());
+    } else if !review.diff.binary {
         let weave = plan.track.weave(locked)?;
         let hunks = Hunks::new(&weave, weave.taking_back(&plan.whole()));
         if hunks.show("").is_some() {
@@ -79,7 +86,15 @@ fn compare(locked: &LockedJournal, plan: &Plan, file: ChangedFile) -> Result<Com
     // The ends of a change that can't be undone may have the user's own edits between them.
     let whole = if plan.obstacle.is_some() { shown.clone() } else { sides };
     let (modes, drafts) = (states.map(git_mode), drafts(locked, plan)?);
-    Ok(Compared { file, review, shown, whole: is_known.then_some(whole), modes, drafts })
+    Ok(Compared {
+        file,
+        review,
+        shown,
+        whole: is_known.then_some(whole),
+        is_created: *plan.oldest() == State::Absent,
+        modes,
+        drafts,
+    })
 }
 
 fn drafts(locked: &LockedJournal, plan: &Plan) -> Result<Vec<Vec<u8>>> {

@@ -55,6 +55,8 @@ pub struct Journal {
     pub(crate) status: Mutex<JournalStatus>,
     not_covered: Mutex<Vec<String>>,
     holds_old_budget: AtomicBool,
+    /// When the user last entered a line in a terminal.
+    pub(crate) entered_at: Mutex<i64>,
 }
 
 pub(crate) struct Memory {
@@ -108,6 +110,7 @@ impl Journal {
             status,
             not_covered,
             holds_old_budget,
+            entered_at: Mutex::default(),
         };
         if unfinished && let Some(lock) = Lock::try_take(&journal.folder.join("lock"))? {
             journal.locked(&lock)?;

@@ -73,13 +73,18 @@ impl Shell {
 
     /// Runs a line to its end or its limit. Dropping the future kills it, as does its end all that it left running.
     pub async fn pipe(&self, line: Line<'_>) -> Result<Captured> {
-        let (ending, outputs) = self.pipe_bytes(line, MAX_OUTPUT_BYTES).await?;
+        let (ending, outputs) = self.talk(line, MAX_OUTPUT_BYTES, false).await?;
         let [stdout, stderr] = outputs.map(|bytes| belay_workspace::decode(&bytes).into());
         Ok(Captured { stdout, stderr, ending })
     }
 
-    /// As [`Self::pipe`], with up to `max_bytes` of the output and of the errors, as they came.
+    /// As [`Self::pipe`], with up to `max_bytes` of the output and of the errors, as they came. If Belay ends first,
+    /// the line gets time to clean up, since git's hooks put the user's work aside while they run.
     pub async fn pipe_bytes(&self, line: Line<'_>, max_bytes: u64) -> Result<(Ending, [Vec<u8>; 2])> {
+        self.talk(line, max_bytes, true).await
+    }
+
+    async fn talk(&self, line: Line<'_>, max_bytes: u64, is_gentle: bool) -> Result<(Ending, [Vec<u8>; 2])> {
         let mut variables = self.variables_with(line.variables, line.cwd).await;
         let words = match line.arguments {
             Some(arguments) => program_words(line.command, arguments, &variables, line.cwd)?,
@@ -87,6 +92,9 @@ impl Shell {
         };
         let (mut child, Pipes { mut input, output, errors }) =
             start(Program { words, variables, cwd: line.cwd.into(), one_pipe: false, placeholder: None }, None)?;
+        if is_gentle {
+            child.0.end_gently();
+        }
         let (mut stdout, mut stderr, seconds) = (Vec::new(), Vec::new(), line.limit_seconds);
         let ending = {
             // A line need not read its input.

@@ -33,7 +33,7 @@ pub use find::{Definitions, Found, Hit, Listed, Query, Skipped};
 pub use footprint::Footprint;
 pub use forms::{as_on_disk, is_same_text};
 pub use ignoring::AGENT_IGNORE_FILES;
-pub use partial::{Replacement, carry_over, replacements, with_hunks};
+pub use partial::{Replacement, ThreeVersions, carry_over, replacements, with_hunks};
 pub use pattern::{PathPattern, is_secret};
 pub use place::{Place, real_path, slashed};
 pub use read::{Content, Excerpt, Image, Range, Reading, image_type};

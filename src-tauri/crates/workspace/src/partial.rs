@@ -1,6 +1,6 @@
 //! Taking a part of a change: some of its hunks, or the change alone, without what else has happened to the file.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -114,10 +114,44 @@ pub fn carry_over(old: &[u8], new: &[u8], target: &[u8], superseded: &HashSet<&[
     (split_lines(&merged).len() == lines.len()).then_some(merged)
 }
 
+/// A change from an old version to a new one, and a third version that may have some of it.
+pub struct ThreeVersions<'a> {
+    old: &'a [&'a [u8]],
+    new: &'a [&'a [u8]],
+    /// How often each line is in the old version, the new one and the target.
+    counts: HashMap<&'a [u8], [usize; 3]>,
+}
+
+impl<'a> ThreeVersions<'a> {
+    pub fn new(old: &'a [&'a [u8]], new: &'a [&'a [u8]], target: &'a [&'a [u8]]) -> Self {
+        let mut counts: HashMap<_, [usize; 3]> = HashMap::new();
+        for (side, lines) in [old, new, target].into_iter().enumerate() {
+            lines.iter().for_each(|line| counts.entry(*line).or_default()[side] += 1);
+        }
+        Self { old, new, counts }
+    }
+
+    /// It goes by the lines that only the change brings or removes. Among lines that repeat, two diffs may put the
+    /// same change at different places.
+    pub fn target_has(&self, change: &Replacement) -> bool {
+        let counts =
+            |lines: Option<&'a [&'a [u8]]>| lines.into_iter().flatten().filter_map(|line| self.counts.get(line));
+        let mut brought = counts(self.new.get(change.new.clone())).filter(|[old, ..]| *old == 0).peekable();
+        let mut removed = counts(self.old.get(change.old.clone())).filter(|[_, new, _]| *new == 0);
+        brought.peek().is_some()
+            && brought.all(|[_, new, target]| target >= new)
+            && removed.all(|[.., target]| *target == 0)
+    }
+}
+
 /// `old` with those changes that `target` has already, be it amid others.
 fn with_shared_changes<'a>(old: &[&'a [u8]], new: &[&'a [u8]], target: &[&'a [u8]]) -> Option<Vec<&'a [u8]>> {
     let (present, missing) = (replacements(old, target), replacements(target, new));
+    let versions = ThreeVersions::new(old, new, target);
     let is_shared = |own: &Replacement| {
+        if versions.target_has(own) {
+            return true;
+        }
         let Some(around) = present.iter().find(|it| it.old.start <= own.old.start && own.old.end <= it.old.end) else {
             return false;
         };
@@ -200,6 +234,7 @@ mod tests {
             ("a\r\nx\r\nb", "a\r\nx\r\nB", "c\r\nx\r\nb", Some("c\r\nx\r\nB")),
             ("mine\nb\nx\nc\n", "mine\nB\nx\nC\n", "a\nB\nx\nc\n", Some("a\nB\nx\nC\n")),
             ("a\nmine\nx\nb\n", "a\nx\nB\n", "a\nx\nb\n", Some("a\nx\nB\n")),
+            ("a\n}\nu\n}\nb\n", "a\n}\nu\n}\nN\n}\nb\n", "a\n}\nN\n}\nb\n", Some("a\n}\nN\n}\nb\n")),
             ("mine\n", "mine!\n", "a\n", None),
             ("a\nmine\n", "a\nmine!\n", "a\n", None),
             ("a\n1\n2\n", "a\n1\nnew\n2\n", "a\n", None),

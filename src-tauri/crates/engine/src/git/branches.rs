@@ -33,7 +33,8 @@ impl Workspace {
             )
         })?;
         let mut arguments = vec!["push", "--", &remote, "HEAD"];
-        if status.upstream.is_none() {
+        // A branch that was made from `origin/main` follows that, and would look unpushed for good.
+        if status.upstream.is_none_or(|upstream| upstream.starts_with(&format!("{remote}/"))) {
             arguments.insert(1, "--set-upstream");
         }
         self.checkout.do_for_user("git push", git.with_hooks(&arguments, b"")).await

@@ -66,7 +66,8 @@ impl Workspace {
             return invalid("Nothing that is chosen differs from the last commit. Choose some changes.");
         }
         let drafts: HashSet<_> = chosen.iter().flat_map(|it| &it.pair.drafts).map(Vec::as_slice).collect();
-        if let [path, ..] = &git.restaged(&head, &tree, &drafts).await?.conflicts[..] {
+        let restaged = git.restaged(&head, &tree, &drafts).await?;
+        if let [path, ..] = &restaged.conflicts[..] {
             let message = format!(
                 "You have staged another version of the same lines of {path}, which this commit would undo. \
                  Nothing was committed. Stage or unstage that file first, or leave it out."
@@ -77,16 +78,22 @@ impl Workspace {
             return Err(Error::new(ErrorCode::StaleFile, "The branch has just moved. Look at the changes again."));
         }
 
+        // First, so that wherever a kill comes, the index has the changes and no reversal of them.
+        git.set_entries(&restaged.entries, &head).await?;
         let committing = apart.with_hooks(&["commit", "--quiet", "--file=-"], message.as_bytes());
         let outcome = self.checkout.do_for_user("git commit", committing).await;
         let hash = git.head().await?;
-        if hash == head {
-            return Err(outcome.err().unwrap_or_else(|| Error::internal("git made no commit")));
+        if let Err(error) = outcome
+            && !git.between(&tree, &hash).await?.is_empty()
+        {
+            // If this fails too, the changes stay staged.
+            let _ = git.unstage(restaged, &head).await;
+            return Err(error);
         }
-        let restaged = git.restaged(&head, &hash, &drafts).await?;
-        git.set_entries(&restaged.entries, &hash).await.map_err(|error| {
-            let advice = "The commit was made, but git's index still has the old files. `git reset` mends that.";
-            Error::new(ErrorCode::Io, format!("{advice}\n{}", error.message))
+        let by_hooks = git.restaged(&tree, &hash, &drafts).await?;
+        git.set_entries(&by_hooks.entries, &hash).await.map_err(|error| {
+            let message = format!("The commit was made, but git's index lacks what a hook added to it.\n{error}");
+            Error::new(ErrorCode::Io, message)
         })?;
         self.keep_committed(scope, &chosen).await;
         let altered_by_hooks = git.between(&tree, &hash).await?.into_iter().map(|change| change.path).collect();
@@ -187,18 +194,17 @@ impl Builder<'_> {
             if [&old, &new].iter().any(|side| object(side.as_ref()) == object(at_head)) {
                 return Ok(new.map(|entry| Entry { mode, ..entry }));
             }
-            let (Some(new), Some(at_head)) = (&new, at_head) else { continue };
-            let before = match &old {
-                Some(old) => self.git.blob(old).await?,
-                None => Vec::new(),
-            };
-            let (after, target) = (self.git.blob(new).await?, self.git.blob(at_head).await?);
+            if new.is_none() || (at_head.is_none() && !pair.is_created) {
+                continue;
+            }
+            let (before, after) = (self.git.blob(old.as_ref()).await?, self.git.blob(new.as_ref()).await?);
+            let target = self.git.blob(at_head).await?;
             if let Some(merged) = carry_over(&before, &after, &target, &drafts) {
                 return self.git.store(mode, &merged, None).await.map(Some);
             }
         }
         let message = format!(
-            "The agent's change to {} builds on other uncommitted work, so it can't be committed alone. Nothing was \
+            "The agent's change to {} is interwoven with other uncommitted work, so it can't be committed alone. Nothing was \
              committed. Leave it out, or commit both from the uncommitted changes.",
             pair.file.path
         );

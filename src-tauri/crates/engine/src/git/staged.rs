@@ -11,25 +11,51 @@ use super::{Entry, Git, TreeChange};
 #[derive(Default)]
 pub(super) struct Restaged {
     pub entries: BTreeMap<String, Option<Entry>>,
-    /// At these paths, staged lines are in the way.
+    /// What it has at those paths now.
+    earlier: BTreeMap<String, Option<Entry>>,
+    /// At these paths, something staged is in the way.
     pub conflicts: Vec<String>,
 }
 
 impl Git {
     /// `drafts` are lines that the agent wrote and replaced, so a staged copy of them is no work of the user's.
     pub(super) async fn restaged(&self, old: &str, new: &str, drafts: &HashSet<&[u8]>) -> Result<Restaged> {
-        let (staged, mut restaged) = (self.staged_entries().await?, Restaged::default());
-        for change in self.between(old, new).await? {
+        let (staged, changes) = (self.staged_entries().await?, self.between(old, new).await?);
+        let leaving = changes.iter().filter(|change| change.new.is_none());
+        // After `git mv`, the index has such a file under its new name.
+        let moved: HashSet<_> = leaving.clone().filter_map(|change| Some(&change.old.as_ref()?.object)).collect();
+        let leaving: HashSet<_> = leaving.map(|change| change.path.as_str()).collect();
+        let mut restaged = Restaged::default();
+        for change in &changes {
             let own = staged.get(&change.path);
-            if own == change.old.as_ref() || own == change.new.as_ref() {
-                restaged.entries.insert(change.path, change.new);
-            } else if let Some(merged) = self.merged(&change, own, drafts).await? {
-                restaged.entries.insert(change.path, Some(merged));
+            let was_moved_here = change.old.is_none() && own.is_some_and(|own| moved.contains(&own.object));
+            let entry = if change.new.is_some() && is_blocked(&change.path, &staged, &leaving) {
+                None
+            } else if own == change.old.as_ref() || own == change.new.as_ref() || was_moved_here {
+                Some(change.new.clone())
             } else {
-                restaged.conflicts.push(change.path);
+                self.merged(change, own, drafts).await?.map(Some)
+            };
+            match entry {
+                Some(entry) => {
+                    restaged.entries.insert(change.path.clone(), entry);
+                    restaged.earlier.insert(change.path.clone(), own.cloned());
+                }
+                None => restaged.conflicts.push(change.path.clone()),
             }
         }
         Ok(restaged)
+    }
+
+    /// Takes `restaged` back, wherever nothing else has been staged since.
+    pub(super) async fn unstage(
+        &self,
+        Restaged { entries, mut earlier, .. }: Restaged,
+        any_object: &str,
+    ) -> Result<()> {
+        let staged = self.staged_entries().await?;
+        earlier.retain(|path, _| entries.get(path).is_some_and(|own| own.as_ref() == staged.get(path)));
+        self.set_entries(&earlier, any_object).await
     }
 
     pub(super) async fn between(&self, old: &str, new: &str) -> Result<Vec<TreeChange>> {
@@ -42,15 +68,20 @@ impl Git {
         else {
             return Ok(None);
         };
-        let before = match &change.old {
-            Some(old) => self.blob(old).await?,
-            None => Vec::new(),
-        };
-        let (after, staged) = (self.blob(new).await?, self.blob(own).await?);
+        let before = self.blob(change.old.as_ref()).await?;
+        let (after, staged) = (self.blob(Some(new)).await?, self.blob(Some(own)).await?);
         // A staged line that the commit has too is not lost.
         let superseded = split_lines(&after).into_iter().chain(drafts.iter().copied()).collect();
         let Some(merged) = carry_over(&before, &after, &staged, &superseded) else { return Ok(None) };
         let has_own_mode = change.old.as_ref().is_some_and(|old| old.mode != own.mode);
         self.store(if has_own_mode { own.mode } else { new.mode }, &merged, None).await.map(Some)
     }
+}
+
+/// The index has a file where `path` needs a folder, or the reverse.
+fn is_blocked(path: &str, staged: &BTreeMap<String, Entry>, leaving: &HashSet<&str>) -> bool {
+    let folder = format!("{path}/");
+    let above = path.match_indices('/').filter_map(|(at, _)| staged.get_key_value(path.split_at(at).0));
+    let below = staged.range(folder.clone()..).take_while(|(inner, _)| inner.starts_with(&folder));
+    above.chain(below).any(|(other, _)| !leaving.contains(other.as_str()))
 }

@@ -97,7 +97,9 @@ impl Git {
         Ok(all)
     }
 
-    pub(super) async fn blob(&self, entry: &Entry) -> Result<Vec<u8>> {
+    /// Empty for None.
+    pub(super) async fn blob(&self, entry: Option<&Entry>) -> Result<Vec<u8>> {
+        let Some(entry) = entry else { return Ok(Vec::new()) };
         self.bytes(&["cat-file", "blob", &entry.object], b"").await
     }
 

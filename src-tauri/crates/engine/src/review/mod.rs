@@ -79,6 +79,8 @@ pub(crate) struct Pair {
     whole: Option<Sides>,
     /// Before the hunks that are committed were taken out.
     all_hunks: belay_workspace::FileDiff,
+    /// By the agent.
+    pub is_created: bool,
     pub modes: [Option<u32>; 2],
     pub drafts: Vec<Vec<u8>>,
 }
@@ -140,7 +142,15 @@ impl Pair {
             is_too_large: false,
             is_deferred: false,
         };
-        Self { all_hunks: file.review.diff.clone(), file, shown, whole: None, modes, drafts: Vec::new() }
+        Self {
+            all_hunks: file.review.diff.clone(),
+            file,
+            shown,
+            whole: None,
+            is_created: false,
+            modes,
+            drafts: Vec::new(),
+        }
     }
 
     pub fn old_path(&self) -> &str {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use belay_base::{Result, blocking};
 use belay_journal::Compared;
-use belay_workspace::{FileSystemService, Hunk, LineKind, Replacement, replacements, split_lines};
+use belay_workspace::{FileSystemService, Hunk, LineKind, Replacement, ThreeVersions, replacements, split_lines};
 
 use super::renames::join_renames;
 use super::{Pair, Review};
@@ -52,8 +52,11 @@ impl Chat {
     }
 }
 
-fn pair(Compared { file, review, shown, whole, modes, drafts }: Compared, files: &FileSystemService) -> Pair {
-    let mut pair = Pair { whole, drafts, ..Pair::new(review, shown, modes) };
+fn pair(
+    Compared { file, review, shown, whole, is_created, modes, drafts }: Compared,
+    files: &FileSystemService,
+) -> Pair {
+    let mut pair = Pair { whole, is_created, drafts, ..Pair::new(review, shown, modes) };
     pair.file.is_on_disk = files.read_bytes(&file.path).ok() == pair.shown[1];
     pair.file.renamed_from.clone_from(&file.moved_from);
     pair.file.is_too_large = pair.whole.is_none() && file.moved_from.is_none();
@@ -96,8 +99,11 @@ impl LastCommit {
         };
         let (old, new, committed) = (lines(old.as_deref().unwrap_or_default()), lines(new), lines(committed));
         let (uncommitted, since_old) = (replacements(&committed, &new), replacements(&old, &committed));
+        let versions = ThreeVersions::new(&old, &new, &committed);
         let is_committed = |own: &Replacement| {
-            !uncommitted.iter().any(|it| meet(&it.new, &own.new)) && since_old.iter().any(|it| meet(&it.old, &own.old))
+            versions.target_has(own)
+                || !uncommitted.iter().any(|it| meet(&it.new, &own.new))
+                    && since_old.iter().any(|it| meet(&it.old, &own.old))
         };
         let diff = &mut pair.file.review.diff;
         let had_hunks = !diff.hunks.is_empty();

@@ -162,6 +162,7 @@ impl LockedJournal<'_> {
         };
         let is_certain = owner.own_paths.contains(change.path.as_path())
             && is_sure_of(owner)
+            && *self.journal.entered_at.lock() < owner.action.at
             && !self.is_restless(change, owner, evidence)?
             && !neighbours.could_have_changed(&change.path);
         Ok((commands, is_certain))

@@ -71,6 +71,11 @@ impl Author {
 }
 
 impl Journal {
+    /// What a command that runs now changes without naming it may as well be the doing of the user's terminal.
+    pub fn note_entered_line(&self) {
+        *self.entered_at.lock() = belay_base::now_ms() as i64;
+    }
+
     /// Once this returns, both versions of each file are on disk.
     pub fn begin_edit(
         self: &Arc<Self>,

@@ -1,6 +1,14 @@
 # Input: the command's process id, then a line once it has ended. If the input closes before that, the sender is gone.
 read -r leader || exit
-read -r _ && exit
+while read -r line; do
+    [ "$line" = gently ] || exit
+    seconds='1 2 3 4 5'
+done
+# After the line `gently`, the processes are interrupted first, and get some seconds to clean up.
+[ -z "$seconds" ] || kill -s INT -- "-$leader"
+for _ in $seconds; do
+    kill -s 0 -- "-$leader" && sleep 1
+done
 kill -s KILL -- "-$leader"
 # On Linux, also those that left the group. Twice, since one may have forked meanwhile.
 for _ in 1 2; do

@@ -66,6 +66,11 @@ impl Tree {
         Ok(Self { child, members: Members { leader, mark }, lifeline, last_seen: Vec::new() })
     }
 
+    /// If the tree is dropped or Belay dies, it is interrupted, and killed only 5 s later.
+    pub fn end_gently(&mut self) {
+        let _ = writeln!(self.lifeline, "gently");
+    }
+
     pub fn members(&self) -> Members {
         self.members.clone()
     }

@@ -57,6 +57,9 @@ impl Tree {
             .map(Self)
     }
 
+    /// A process without a console can't be interrupted.
+    pub fn end_gently(&mut self) {}
+
     pub fn members(&self) -> Members {
         Members
     }

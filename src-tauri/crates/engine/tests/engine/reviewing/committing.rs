@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use belay_engine::{ErrorCode, ReviewScope, Span};
 
 use super::{edits, rows};
@@ -52,7 +54,7 @@ async fn a_line_can_be_committed_again_and_again_whoever_committed_or_kept_it_be
 #[tokio::test]
 async fn what_can_not_be_committed_alone_or_safely_is_refused_and_nothing_changes() {
     for (before, after, said) in [
-        ("sed -i 's/row 5;/my row 5;/' a.txt", "true", "builds on other uncommitted work"),
+        ("sed -i 's/row 5;/my row 5;/' a.txt", "true", "interwoven with other uncommitted work"),
         ("sed -i 's/row 5;/only staged/' a.txt; git add a.txt; git show HEAD:a.txt > a.txt", "true", "You have staged"),
         ("true", "git rev-parse HEAD > .git/MERGE_HEAD", "middle of a merge"),
         (
@@ -144,4 +146,55 @@ async fn a_drafted_message_comes_from_the_chosen_change_and_earlier_messages_and
     assert_eq!(bench.workspace.draft_commit_message(&scope, &parts, None).await.unwrap(), "feat: greet");
     let asked = bench.model.said("user").concat();
     assert_eq!(["feat: begin", "hello", "hush"].map(|part| asked.contains(part)), [true, true, false]);
+}
+
+#[tokio::test]
+async fn everyday_changes_are_committed_once_and_then_leave_the_review() {
+    for (agent, user, status) in [
+        ("git mv a.txt c.txt; echo more >> c.txt", "true", ""),
+        ("seq 9 > new", "echo mine >> new", " M new\n"),
+        ("rm a.txt; mkdir a.txt; echo z > a.txt/f", "true", ""),
+        (r"sed -i 's/^def b/def agent\n  return\n\n&/' code", "true", ""),
+    ] {
+        let mut bench =
+            Bench::in_git(&[("a.txt", &rows(&[])), ("code", "def a\n  return\n\ndef b\n  return\n\n")]).await;
+        bench.sh(r"sed -i 's/^def b/def user\n  return\n\n&/' code");
+        bench.agent([command(agent)]).await;
+        bench.sh(user);
+        bench.commit(&bench.scope(), None).await.unwrap();
+        assert_eq!(bench.sh("git status --short"), format!(" M code\n{status}"), "{agent}");
+        assert_eq!(bench.review(&bench.scope()).await.files, [], "{agent}");
+    }
+}
+
+#[tokio::test]
+async fn a_staged_file_is_not_dropped_to_make_room_for_a_folder() {
+    let mut bench = Bench::in_git(&[]).await;
+    bench.sh("echo only > x; git add x; rm x");
+    bench.agent([command("mkdir x; echo f > x/f")]).await;
+    assert_eq!(bench.commit(&bench.scope(), None).await.unwrap_err().code, ErrorCode::Conflict);
+    assert_eq!(bench.sh("git show :x"), "only\n");
+}
+
+#[tokio::test]
+async fn a_commit_that_is_cut_short_lets_its_hook_clean_up_and_stages_no_reversal() {
+    for (hook, status) in [("pre-commit", "A  a\n"), ("post-commit", "")] {
+        let bench = Bench::in_git(&[]).await;
+        bench.write(
+            &format!(".git/hooks/{hook}"),
+            "#!/bin/sh\ntrap 'touch ../cleaned; exit 1' INT\ntouch ../begun\nfor _ in $(seq 60); do sleep 1; done",
+        );
+        bench.sh("chmod +x .git/hooks/*; echo a > a");
+        let appears = async |path| {
+            while !bench.path(path).exists() {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+            }
+        };
+        tokio::select! {
+            outcome = bench.commit(&ReviewScope::Uncommitted, None) => panic!("{outcome:?}"),
+            () = appears("../begun") => {}
+        }
+        tokio::time::timeout(Duration::from_secs(30), appears("../cleaned")).await.unwrap();
+        assert_eq!(bench.sh("git status --short"), status);
+    }
 }

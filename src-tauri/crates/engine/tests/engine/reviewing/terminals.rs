@@ -1,8 +1,9 @@
 use std::time::Duration;
 
-use belay_engine::Workspace;
+use belay_engine::{Mode, Span, Workspace};
 
 use crate::bench::Bench;
+use crate::model::command;
 
 /// All output from its start, once it has `part`.
 async fn screen(workspace: &Workspace, id: &str, part: &str) -> String {
@@ -50,4 +51,15 @@ async fn closing_a_terminal_ends_what_it_left_running() {
         }
     };
     tokio::time::timeout(Duration::from_secs(30), gone).await.unwrap();
+}
+
+#[tokio::test]
+async fn what_is_typed_while_a_command_runs_is_not_taken_for_that_commands_work() {
+    let mut bench = Bench::new(&[]).await;
+    let id = bench.workspace.open_terminal(80, 24).unwrap().id;
+    bench.start(Mode::Full, [command("python3 -c 'print(42)'; until [ -e mine ]; do sleep 0.05; done")]).await;
+    bench.output("42").await;
+    bench.workspace.write_terminal(&id, "unset HISTFILE; touch mine\r".into()).unwrap();
+    bench.done().await;
+    assert!(bench.chat().changes(Span::Chat).await.unwrap().files[0].uncertain);
 }
