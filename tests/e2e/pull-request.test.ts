@@ -188,3 +188,14 @@ test("an edit is applied in part, findings land on lines, keys judge hunks, and 
   await window.browser.execute(() => document.querySelector(".review .sideways").scrollTo(40, 0));
   await window.photograph("review-long");
 });
+
+test("reverting a renamed file moves it back", async () => {
+  const { window, model, project } = await startChat({ "old.txt": "text\n" }, { defaultMode: "full" });
+  model.script(command("mv old.txt new.txt"), "Moved.");
+  await window.say("Rename it");
+  await window.finishes("Moved.");
+  await window.keys("ctrl+g");
+  await window.click(`${REVIEW}//button[starts-with(@aria-label, "Revert ")][not(@disabled)]`);
+  await window.press("Undo 2 files");
+  await expect.poll(() => [project.has("old.txt"), project.has("new.txt")]).toEqual([true, false]);
+});

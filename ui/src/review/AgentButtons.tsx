@@ -3,9 +3,10 @@ import type { ReviewFile, ReviewScope } from "../api";
 import { useChat } from "../chat/store";
 import type { useAction } from "../kit/async";
 import { Button } from "../kit/Button";
-import { useDrafts } from "../kit/drafts";
+import { readDraft, useDrafts } from "../kit/drafts";
 import { Spinner } from "../kit/Spinner";
-import { sendComments, useRemarks, wordsKey } from "./remarks";
+import { lateKeys, leaveFocus } from "./lateKeys";
+import { type Remark, sendComments, useRemarks, wordsKey } from "./remarks";
 import { reviewMessage } from "./request";
 import { openReview } from "./store";
 import { tellAgent } from "./tell";
@@ -15,13 +16,16 @@ type Props = { scope: ReviewScope; files: ReviewFile[]; action: ReturnType<typeo
 export function AgentButtons({ scope, files, action }: Props) {
   const running = useChat((chat) => chat.view.running);
   const remarks = useRemarks();
-  const drafts = useDrafts();
-  const comments = remarks.filter((remark) => remark.kind === "comment" && drafts[wordsKey(remark)]?.trim());
+  const count = useDrafts(() => remarks.filter(isWritten).length);
   const run = (work: () => Promise<unknown>) => {
     // A message starts a turn, and maybe a chat. Neither must take the place of what is being reviewed.
     const isLastTurn = scope.type === "changes" && scope.span.type === "lastTurn";
     openReview(isLastTurn ? { ...scope, span: { type: "turn", turn: useChat.getState().view.turn } } : scope);
     action.run(work);
+  };
+  const send = async () => {
+    await lateKeys();
+    await sendComments(remarks.filter(isWritten), files);
   };
   return (
     <>
@@ -37,11 +41,15 @@ export function AgentButtons({ scope, files, action }: Props) {
       >
         {t("Ask for a review")}
       </Button>
-      {comments.length > 0 && (
-        <Button className="primary" disabled={action.busy} onClick={() => run(() => sendComments(comments, files))}>
-          {t("Send {{count}} comments", { count: comments.length })}
+      {count > 0 && (
+        <Button className="primary" disabled={action.busy} onMouseDown={leaveFocus} onClick={() => run(send)}>
+          {t("Send {{count}} comments", { count })}
         </Button>
       )}
     </>
   );
+}
+
+function isWritten(remark: Remark): boolean {
+  return remark.kind === "comment" && readDraft(wordsKey(remark)).trim() !== "";
 }

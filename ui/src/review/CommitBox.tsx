@@ -7,6 +7,7 @@ import { Failed } from "../kit/Callout";
 import { readDraft, useDraft } from "../kit/drafts";
 import { hasCommandKey, isComposing, shortcut } from "../kit/keys";
 import { Spinner } from "../kit/Spinner";
+import { lateKeys, leaveFocus } from "./lateKeys";
 import { reviewKey } from "./saved";
 import { Tick } from "./Tick";
 import { commitParts } from "./ticks";
@@ -32,6 +33,8 @@ export function CommitBox({ scope, files, ticks, git, onClose }: Props) {
     setMessage([readDraft(key).trimEnd(), drafted].filter(Boolean).join("\n\n"));
   };
   const commit = async () => {
+    await lateKeys();
+    const message = readDraft(key);
     const { hash, subject, alteredByHooks: paths } = await api.gitCommit({ scope, parts, message });
     if (readDraft(key) === message) setMessage("");
     onClose();
@@ -70,7 +73,13 @@ export function CommitBox({ scope, files, ticks, git, onClose }: Props) {
           {t("Draft a message")}
         </Button>
         <Button onClick={onClose}>{t("Cancel")}</Button>
-        <Button className="primary" keys={shortcut("Enter")} disabled={!canCommit} onClick={() => git.run(commit)}>
+        <Button
+          className="primary"
+          keys={shortcut("Enter")}
+          disabled={!canCommit}
+          onMouseDown={leaveFocus}
+          onClick={() => git.run(commit)}
+        >
           {t("Commit")}
         </Button>
       </div>

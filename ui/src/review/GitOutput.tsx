@@ -11,7 +11,7 @@ import type { Git } from "./useGit";
 export function GitOutput({ git: { said, failure, dismiss } }: { git: Git }) {
   const sending = useAction();
   const output = failure?.code === "git_failed" ? failure.message : null;
-  const text = output ?? (failure ? explainFailure(failure) : said);
+  const text = failure ? explainFailure(failure) : said;
   if (text === null) return null;
   const message = `${t("Git failed as follows. Fix the cause, but don't commit or push.")}\n\n${output}`;
   return (

@@ -1,6 +1,6 @@
 import { t } from "i18next";
 import { ExternalLink, MessageSquarePlus, Pencil } from "lucide-react";
-import { memo } from "react";
+import { memo, useState } from "react";
 import { api, type ReviewFile } from "../api";
 import { LineText, SIGNS } from "../code/Diff";
 import { languageOf } from "../code/tokens";
@@ -17,18 +17,21 @@ type Props = { file: ReviewFile; line: Line; side?: Side; onRemark?: OnRemark };
 export const LineCell = memo(function LineCell({ file, line, side, onRemark }: Props) {
   const tokens = useLineTokens(line, languageOf(file.path));
   const numbers = (side ? [side] : (["old", "new"] as const)).map((each) => <span key={each}>{line[each]}</span>);
+  // Making three buttons for each line that scrolls past costs more than the line.
+  const [wasVisited, setVisited] = useState(false);
   const place = placeOf(line);
   const label =
     place.side === "old"
       ? t("Comment on removed line {{number}}", { number: place.line })
       : t("Comment on line {{number}}", { number: place.line });
   return (
-    <div className={`mono diff-line review-line ${line.kind}`}>
+    <div className={`mono diff-line review-line ${line.kind}`} onPointerMove={() => setVisited(true)}>
       {onRemark ? (
         <button
           type="button"
           className="line-numbers"
           aria-label={label}
+          onFocus={() => setVisited(true)}
           onClick={() => onRemark("comment", file, line)}
         >
           {numbers}
@@ -40,7 +43,7 @@ export const LineCell = memo(function LineCell({ file, line, side, onRemark }: P
       <span className="line-code">
         <LineText line={line} tokens={tokens} />
       </span>
-      {onRemark && <LineTools file={file} line={line} onRemark={onRemark} />}
+      {onRemark && wasVisited && <LineTools file={file} line={line} onRemark={onRemark} />}
     </div>
   );
 });

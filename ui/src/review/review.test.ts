@@ -5,7 +5,7 @@ import { gapAt } from "./gaps";
 import { linesOf, pairUp, withoutSpaceChanges } from "./lines";
 import { reviewMessage, scopeIn } from "./request";
 import { buildRows } from "./rows";
-import { commitParts, withHunk } from "./ticks";
+import { commitParts, followTicks, withHunk } from "./ticks";
 import { entriesOf, inTreeOrder } from "./tree";
 
 const KINDS = { " ": "context", "+": "added", "-": "removed" };
@@ -111,4 +111,9 @@ test.each([
   { type: "changes", chatId: "c", span: { type: "turn", turn: 3 } },
 ])("the message that asks for a review of %j names that scope", (scope) => {
   expect(scopeIn({ text: reviewMessage(scope), turn: 9 }, "c")).toEqual(scope);
+});
+
+test("a corrected hunk keeps its tick, and one that was not ticked gets none", () => {
+  const hunks = (...ids) => ids.map((id, at) => ({ id, oldStart: 10 * at }));
+  expect(followTicks(["a"], hunks("a", "b"), hunks("a2", "b2"))).toEqual(["a", "a2"]);
 });

@@ -1,6 +1,6 @@
 /** Which files and hunks are chosen, for a commit or of an edit that waits for approval. */
 
-import type { CommitPart, ReviewFile } from "../api";
+import type { CommitPart, Hunk, ReviewFile } from "../api";
 
 /** All of a file, or the ids of some hunks. A hunk that appears later is then not among them. */
 export type Ticked = "all" | string[];
@@ -19,6 +19,15 @@ export function hunkIds({ renamedFrom, review: { diff } }: ReviewFile): string[]
 
 export function tickedIds(file: ReviewFile, ticked: Ticked): string[] {
   return hunkIds(file).filter((id) => ticked === "all" || ticked.includes(id));
+}
+
+/** A hunk that was corrected has a new id, but starts where it did. */
+export function followTicks(ticked: Ticked, earlier: Hunk[], now: Hunk[]): Ticked {
+  if (ticked === "all") return ticked;
+  const known = new Set(earlier.map((hunk) => hunk.id));
+  const starts = new Set(earlier.filter((hunk) => ticked.includes(hunk.id)).map((hunk) => hunk.oldStart));
+  const corrected = now.filter((hunk) => !known.has(hunk.id) && starts.has(hunk.oldStart));
+  return [...ticked, ...corrected.map((hunk) => hunk.id)];
 }
 
 export function withHunk(file: ReviewFile, ticked: Ticked, hunk: string, isOn: boolean): Ticked {

@@ -1,21 +1,28 @@
 import { useState } from "react";
-import type { ReviewFile, ReviewScope } from "../api";
+import type { Hunk, ReviewFile, ReviewScope } from "../api";
 import { fileKey } from "./rows";
-import type { Ticked, Ticks } from "./ticks";
+import { followTicks, type Ticked, type Ticks } from "./ticks";
 
 export type CommitTicks = Ticks & { setAll: (files: ReviewFile[], isOn: boolean) => void };
 
-/** The chat's changes start ticked. Other uncommitted work is the user's, so it starts unticked. */
+/** With the hunks that the file had then. */
+type Choice = { ticked: Ticked; hunks: Hunk[] };
+
+/** The agent's changes start ticked. Other uncommitted work is or may be the user's, so it starts unticked. */
 export function useCommitTicks(scope: ReviewScope): CommitTicks {
-  const [chosen, setChosen] = useState(new Map<string, Ticked>());
+  const [chosen, setChosen] = useState(new Map<string, Choice>());
   const keyOf = (file: ReviewFile) => JSON.stringify(scope) + fileKey(file);
-  const choose = (files: ReviewFile[], ticked: Ticked) =>
-    setChosen((all) => new Map([...all, ...files.map((file) => [keyOf(file), ticked] as const)]));
+  const choose = (files: ReviewFile[], ticked: Ticked) => {
+    const choices = files.map((file) => [keyOf(file), { ticked, hunks: file.review.diff.hunks }] as const);
+    setChosen((all) => new Map([...all, ...choices]));
+  };
   return {
-    of: (file) =>
-      file.isIgnored
-        ? null
-        : (chosen.get(keyOf(file)) ?? (scope.type === "changes" && !file.changed?.uncertain ? "all" : [])),
+    of(file) {
+      if (file.isIgnored) return null;
+      const choice = chosen.get(keyOf(file));
+      if (choice) return followTicks(choice.ticked, choice.hunks, file.review.diff.hunks);
+      return scope.type === "changes" && !file.changed?.uncertain ? "all" : [];
+    },
     set: (file, ticked) => choose([file], ticked),
     setAll: (files, isOn) => choose(files, isOn ? "all" : []),
   };

@@ -41,7 +41,7 @@ export function useFileVerdicts(scope: ReviewScope) {
       if (chatId === null || !file.changed || !canRevert(file, hunk)) return;
       const deleted = deletedFor(file);
       if (deleted === null) verdicts.revert(file.changed, hunk?.id);
-      else askToUndo({ type: "revert", chatId, span, only: [deleted, file.path], path: file.path });
+      else askToUndo({ type: "undo", chatId, span, only: [deleted, file.path] });
     },
   };
 }

@@ -12,8 +12,12 @@ export function useFiles(scope: ReviewScope) {
   const { value, failure } = useLoad(async () => ({ key, review: await api.reviewGet({ scope }) }), [key, revision]);
   const review = value?.key === key ? value.review : undefined;
   useEffect(() => {
-    window.addEventListener("focus", refreshChanges);
-    return () => window.removeEventListener("focus", refreshChanges);
+    const listening = new AbortController();
+    const afterTerminal = ({ target }: Event) =>
+      target instanceof Element && target.closest(".xterm") && refreshChanges();
+    window.addEventListener("focus", refreshChanges, { signal: listening.signal });
+    window.addEventListener("focusout", afterTerminal, { signal: listening.signal });
+    return () => listening.abort();
   }, []);
 
   const [loaded, setLoaded] = useState(new Map<string, ReviewFile>());

@@ -30,8 +30,13 @@ pub async fn read(waits: bool) -> Result<String> {
         let outcome = if waits { Ok(more.await) } else { timeout_at(patience.min(last_moment), more).await };
         match outcome {
             Ok(Ok(0)) => break,
+            Ok(Ok(_)) if !is_text(&bytes) => {
+                remark("Standard input is not text, so it is left out. Save it in the workspace and name the file.");
+                return Ok(String::new());
+            }
             Ok(Ok(_)) if bytes.len() > MAX_BYTES => {
-                return Err(invalid("The piped input is over 4 MB. Save it in the workspace and name the file."));
+                let message = "The piped input is over 4 MB. Save it in the workspace and name the file.";
+                return Err(Error::new(ErrorCode::InvalidArguments, message));
             }
             Ok(Ok(_)) => {}
             Ok(Err(error)) => return Err(Error::io("Standard input", &error)),
@@ -44,12 +49,5 @@ pub async fn read(waits: bool) -> Result<String> {
             }
         }
     }
-    if !is_text(&bytes) {
-        return Err(invalid("The piped input is not text. Save it in the workspace and name the file."));
-    }
     Ok(decode(&bytes).into())
-}
-
-fn invalid(message: &str) -> Error {
-    Error::new(ErrorCode::InvalidArguments, message)
 }

@@ -71,7 +71,7 @@ pub(crate) fn for_model(all: &[ReviewFile], files: &FileSystemService, room: usi
             return format!("{text}\n[And {} more files.]", all.len() - at);
         }
         let (diff, paths) = (&file.review.diff, [Some(&file.path), file.renamed_from.as_ref()]);
-        let from = file.renamed_from.as_ref().map(|path| format!(", from {path}")).unwrap_or_default();
+        let from = file.renamed_from.as_ref().map(|path| format!(", renamed from {path}")).unwrap_or_default();
         let _ = writeln!(text, "\n=== {} ({:?}{from})", file.path, diff.kind);
         let lines = numbered(file);
         if paths.into_iter().flatten().any(|path| files.readable_unasked(path).is_err()) {

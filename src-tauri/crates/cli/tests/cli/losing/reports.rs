@@ -57,7 +57,7 @@ cases! {
         wait_for(|| desk.has("../go"));
         let other = Model::start();
         other.script([call("write_file", json!({ "path": "new", "content": "the other chat's\n" }))]);
-        desk.user(&format!("(cd sub; belay run --base-url {} --mode full Go.); touch ../on", other.url));
+        desk.user(&format!("(cd sub; belay run --workspace . --base-url {} --mode full Go.); touch ../on", other.url));
         Ran::from(parent.wait_with_output().unwrap()).exits(0);
         says(&desk.run("belay undo").exits(0).err, "sub/new is untouched: uncertain");
         assert!(desk.has("sub/new"));

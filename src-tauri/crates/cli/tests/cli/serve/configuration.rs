@@ -112,7 +112,8 @@ fn a_hook_never_runs_its_input() {
     client.ends(&chat, "done");
     assert_eq!([place.read("marker"), place.read("ran")], [None, Some("$(touch marker) a\n".into())]);
     let notices = client.stored(&chat, "notice", "/notice/type");
-    assert_eq!(notices, json!(["hookKeyIgnored", "hookDidNotRun", "hookDidNotRun"]));
+    assert_eq!(notices, json!(["inFile", "hookDidNotRun", "hookDidNotRun"]));
+    assert_eq!(client.stored(&chat, "notice", "/notice/note/type")[0], "hookKeyIgnored");
 }
 
 #[test]
