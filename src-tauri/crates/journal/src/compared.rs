@@ -25,7 +25,9 @@ pub struct Compared {
     pub is_created: bool,
     /// As git has them.
     pub modes: [Option<u32>; 2],
-    /// The lines that the agent wrote in this file and then replaced.
+    /// When the agent first changed it, in milliseconds since 1970.
+    pub since: i64,
+    /// The lines that the agent wrote, or simply removed, before its last change to the file.
     pub drafts: Vec<Vec<u8>>,
 }
 
@@ -59,12 +61,14 @@ impl Journal {
 
 fn compare(locked: &LockedJournal, plan: &Plan, file: ChangedFile) -> Result<Compared> {
     let mut review = review(locked, plan, Scope::Review)?;
+    let since = plan.steps.iter().map(|step| step.at).min().unwrap_or(0);
     if file.moved_from.is_some() {
         return Ok(Compared {
             file,
             review,
             shown: [None, None],
             whole: None,
+            since,
             is_created: false,
             modes: [None, None],
             drafts: Vec::new(),
@@ -91,6 +95,7 @@ fn compare(locked: &LockedJournal, plan: &Plan, file: ChangedFile) -> Result<Com
         review,
         shown,
         whole: is_known.then_some(whole),
+        since,
         is_created: *plan.oldest() == State::Absent,
         modes,
         drafts,
@@ -103,7 +108,8 @@ fn drafts(locked: &LockedJournal, plan: &Plan) -> Result<Vec<Vec<u8>>> {
         let before = plan.track.content(locked, &step.change.before)?.unwrap_or_default();
         let after = plan.track.content(locked, &step.change.after)?.unwrap_or_default();
         let (old, new) = (split_lines(&before), split_lines(&after));
-        let written = belay_workspace::replacements(&old, &new).into_iter().flat_map(|it| &new[it.new]);
+        let changes = belay_workspace::replacements(&old, &new).into_iter();
+        let written = changes.flat_map(|it| if it.new.is_empty() { &old[it.old] } else { &new[it.new] });
         drafts.extend(written.map(|line| line.to_vec()));
     }
     Ok(drafts)

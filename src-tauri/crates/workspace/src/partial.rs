@@ -66,8 +66,8 @@ pub fn with_hunks(old: &[u8], new: &[u8], diff: &FileDiff, chosen: impl Fn(&str)
 }
 
 /// Makes the change from `old` to `new` in a third version, `target`. None if that differs in the same lines,
-/// unless all that it has there is `superseded`.
-pub fn carry_over(old: &[u8], new: &[u8], target: &[u8], superseded: &HashSet<&[u8]>) -> Option<Vec<u8>> {
+/// unless it has an earlier stage of the change there. `drafts` are the lines that such stages wrote or removed.
+pub fn carry_over(old: &[u8], new: &[u8], target: &[u8], drafts: &HashSet<&[u8]>) -> Option<Vec<u8>> {
     if target == old || target == new {
         return Some(new.into());
     }
@@ -78,6 +78,8 @@ pub fn carry_over(old: &[u8], new: &[u8], target: &[u8], superseded: &HashSet<&[
         return None;
     }
     let [old, new, target] = [old, new, target].map(split_lines);
+    let versions = ThreeVersions::new(&old, &new, &target);
+    let old = with_earlier_stages(&old, &new, &target, drafts)?;
     let old = with_shared_changes(&old, &new, &target)?;
     let (wanted, present) = (replacements(&old, &new), replacements(&old, &target));
     let mut all: Vec<_> = wanted.iter().map(|it| (it, true)).chain(present.iter().map(|it| (it, false))).collect();
@@ -94,14 +96,10 @@ pub fn carry_over(old: &[u8], new: &[u8], target: &[u8], superseded: &HashSet<&[
         let (wanted, present) = (side(true), side(false));
         let in_new = spliced(&old, &new, &wanted, region.clone())?;
         let in_target = spliced(&old, &target, &present, region.clone())?;
-        let gives_way = |it: &Replacement| {
-            let is_covered = wanted.iter().any(|own| own.old.start <= it.old.start && it.old.end <= own.old.end);
-            is_covered && !it.new.is_empty() && target[it.new.clone()].iter().all(|line| superseded.contains(line))
-        };
         lines.extend(old.get(done..region.start)?);
         if wanted.is_empty() {
             lines.extend(in_target);
-        } else if in_new == in_target || present.iter().all(gives_way) {
+        } else if present.is_empty() || in_new == in_target {
             lines.extend(in_new);
         } else {
             return None;
@@ -111,7 +109,7 @@ pub fn carry_over(old: &[u8], new: &[u8], target: &[u8], superseded: &HashSet<&[
     lines.extend(old.get(done..)?);
     // A last line that has no end must not run into the next.
     let merged = lines.concat();
-    (split_lines(&merged).len() == lines.len()).then_some(merged)
+    (split_lines(&merged).len() == lines.len() && !versions.is_doubled_in(&lines)).then_some(merged)
 }
 
 /// A change from an old version to a new one, and a third version that may have some of it.
@@ -142,6 +140,39 @@ impl<'a> ThreeVersions<'a> {
             && brought.all(|[_, new, target]| target >= new)
             && removed.all(|[.., target]| *target == 0)
     }
+
+    /// A line that only the change brings is in `merged` more often than in either version.
+    fn is_doubled_in(&self, merged: &[&[u8]]) -> bool {
+        let mut counts: HashMap<_, usize> = HashMap::new();
+        merged.iter().for_each(|line| *counts.entry(*line).or_default() += 1);
+        let is_doubled = |line: &[u8], [old, new, target]: [usize; 3]| {
+            old == 0 && !line.trim_ascii().is_empty() && counts.get(line).is_some_and(|count| *count > new.max(target))
+        };
+        self.counts.iter().any(|(line, counts)| is_doubled(line, *counts))
+    }
+}
+
+/// `old` with what `target` has of the change, in or right beside lines that were then changed further.
+fn with_earlier_stages<'a>(
+    old: &[&'a [u8]],
+    new: &[&'a [u8]],
+    target: &[&'a [u8]],
+    drafts: &HashSet<&[u8]>,
+) -> Option<Vec<&'a [u8]>> {
+    let wanted = replacements(old, new);
+    let is_stage_of = |it: &Replacement, own: &Replacement| {
+        let is_inside = own.old.start <= it.old.start && it.old.end <= own.old.end;
+        if it.new.is_empty() {
+            return is_inside && old[it.old.clone()].iter().all(|line| drafts.contains(line));
+        }
+        let (lines, own_lines) = (&target[it.new.clone()], &new[own.new.clone()]);
+        // A blank line or a brace beside the change could be anybody's.
+        let is_telling = own.old == it.old || lines.iter().any(|line| drafts.contains(line) || !old.contains(line));
+        is_inside && is_telling && lines.iter().all(|line| drafts.contains(line) || own_lines.contains(line))
+    };
+    let mut stages = replacements(old, target);
+    stages.retain(|it| wanted.iter().any(|own| is_stage_of(it, own)));
+    spliced(old, target, &stages, 0..old.len())
 }
 
 /// `old` with those changes that `target` has already, be it amid others.
@@ -225,7 +256,7 @@ mod tests {
 
     #[test]
     fn a_change_is_carried_over_around_other_changes_or_not_at_all() {
-        let superseded = HashSet::from([&b"earlier\n"[..]]);
+        let drafts = HashSet::from([&b"earlier\n"[..]]);
         for (old, new, target, merged) in [
             ("mine\nb\n", "mine\nB\n", "a\nb\n", Some("a\nB\n")),
             ("a\nmine\n", "a\nmine\nadded\n", "a\n", Some("a\nadded\n")),
@@ -235,13 +266,15 @@ mod tests {
             ("mine\nb\nx\nc\n", "mine\nB\nx\nC\n", "a\nB\nx\nc\n", Some("a\nB\nx\nC\n")),
             ("a\nmine\nx\nb\n", "a\nx\nB\n", "a\nx\nb\n", Some("a\nx\nB\n")),
             ("a\n}\nu\n}\nb\n", "a\n}\nu\n}\nN\n}\nb\n", "a\n}\nN\n}\nb\n", Some("a\n}\nN\n}\nb\n")),
+            ("a\nb\nc\n", "a\nNEW\nB\nc\n", "a\nNEW\nb\nc\n", Some("a\nNEW\nB\nc\n")),
+            ("a\nb\nc\n", "a\nlater\nB\nc\n", "a\nearlier\nb\nc\n", Some("a\nlater\nB\nc\n")),
             ("mine\n", "mine!\n", "a\n", None),
             ("a\nmine\n", "a\nmine!\n", "a\n", None),
             ("a\n1\n2\n", "a\n1\nnew\n2\n", "a\n", None),
             ("a\n", "a\nnew\n", "a\nother\n", None),
             ("a\nmine\n", "a\nmine\nadded\n", "a", None),
         ] {
-            let carried = carry_over(old.as_bytes(), new.as_bytes(), target.as_bytes(), &superseded);
+            let carried = carry_over(old.as_bytes(), new.as_bytes(), target.as_bytes(), &drafts);
             assert_eq!(carried.as_deref(), merged.map(str::as_bytes), "{old:?} {new:?} {target:?}");
         }
     }

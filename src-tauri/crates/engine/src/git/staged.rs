@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use belay_base::Result;
-use belay_workspace::{carry_over, split_lines};
+use belay_workspace::carry_over;
 
 use super::{Entry, Git, TreeChange};
 
@@ -70,9 +70,7 @@ impl Git {
         };
         let before = self.blob(change.old.as_ref()).await?;
         let (after, staged) = (self.blob(Some(new)).await?, self.blob(Some(own)).await?);
-        // A staged line that the commit has too is not lost.
-        let superseded = split_lines(&after).into_iter().chain(drafts.iter().copied()).collect();
-        let Some(merged) = carry_over(&before, &after, &staged, &superseded) else { return Ok(None) };
+        let Some(merged) = carry_over(&before, &after, &staged, drafts) else { return Ok(None) };
         let has_own_mode = change.old.as_ref().is_some_and(|old| old.mode != own.mode);
         self.store(if has_own_mode { own.mode } else { new.mode }, &merged, None).await.map(Some)
     }

@@ -45,6 +45,24 @@ impl Git {
         }
     }
 
+    /// For each file that a commit has changed since then, the end of the second in which the last one did.
+    pub async fn commit_times(&self, since_ms: i64) -> HashMap<String, i64> {
+        let since = format!("--max-age={}", since_ms / 1_000);
+        let log =
+            ["log", "--no-show-signature", "--root", "--name-only", "--no-renames", "-z", "--format=/%ct", &since];
+        // It fails on a branch that has no commit yet.
+        let output = self.bytes(&log, b"").await.unwrap_or_default();
+        let (mut times, mut at) = (HashMap::new(), 0);
+        for field in fields(&output).map(String::from_utf8_lossy) {
+            let field = field.trim_start_matches('\n');
+            match field.strip_prefix('/').and_then(|seconds| seconds.parse::<i64>().ok()) {
+                Some(seconds) => at = seconds.saturating_mul(1_000).saturating_add(999),
+                None => _ = times.entry(field.to_owned()).or_insert(at),
+            }
+        }
+        times
+    }
+
     /// The workspace's part of a tree.
     pub async fn entries_of(&self, tree: &str) -> Result<BTreeMap<String, Entry>> {
         let listed =

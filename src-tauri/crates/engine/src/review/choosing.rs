@@ -13,7 +13,7 @@ pub(crate) struct Chosen {
     pub pair: Pair,
     /// None for all of the file.
     pub hunks: Option<Vec<String>>,
-    /// The change as an old and a new version. There may be two ways to tell it, the fuller one first.
+    /// The change as an old and a new version. First as it was shown; then, if that differs, with what was kept before.
     pub versions: Vec<Sides>,
 }
 
@@ -46,11 +46,17 @@ impl Chosen {
             return Err(changed_since(path));
         }
         let hunks = hunks.filter(|ids| shown.iter().any(|hunk| !ids.contains(&hunk.id)));
+        let is_committed = |id: &str| shown.iter().all(|hunk| hunk.id != id);
         let versions = match (&hunks, &pair.shown) {
-            (None, _) => pair.whole.iter().chain([&pair.shown]).cloned().collect(),
+            (None, [Some(old), Some(new)]) => {
+                let base = with_hunks(old, new, &pair.all_hunks, is_committed).unwrap_or_else(|_| old.clone());
+                [[Some(base), Some(new.clone())]].into_iter().chain(pair.whole.clone()).collect()
+            }
+            (None, _) => [pair.shown.clone()].into_iter().chain(pair.whole.clone()).collect(),
             (Some(ids), [Some(old), Some(new)]) => {
-                let new = with_hunks(old, new, &pair.all_hunks, |id| ids.iter().any(|chosen| chosen == id))?;
-                vec![[Some(old.clone()), Some(new)]]
+                let base = with_hunks(old, new, &pair.all_hunks, is_committed)?;
+                let is_chosen = |id: &str| is_committed(id) || ids.iter().any(|chosen| chosen == id);
+                vec![[Some(base), Some(with_hunks(old, new, &pair.all_hunks, is_chosen)?)]]
             }
             (Some(_), _) => return refused("is new or deleted, so it goes only whole. Choose all of it."),
         };

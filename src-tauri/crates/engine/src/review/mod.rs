@@ -79,6 +79,8 @@ pub(crate) struct Pair {
     whole: Option<Sides>,
     /// Before the hunks that are committed were taken out.
     all_hunks: belay_workspace::FileDiff,
+    /// When the agent first changed it.
+    since: i64,
     /// By the agent.
     pub is_created: bool,
     pub modes: [Option<u32>; 2],
@@ -147,6 +149,7 @@ impl Pair {
             file,
             shown,
             whole: None,
+            since: 0,
             is_created: false,
             modes,
             drafts: Vec::new(),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
 use belay_base::{Result, blocking};
-use belay_journal::Compared;
+use belay_journal::{Compared, FileReview};
 use belay_workspace::{FileSystemService, Hunk, LineKind, Replacement, ThreeVersions, replacements, split_lines};
 
 use super::renames::join_renames;
@@ -48,15 +48,16 @@ impl Chat {
             git.blobs(pairs.iter().filter_map(|pair| entries.get(&full(pair))).collect(), MAX_COMPARED_BYTES).await?;
         let status = git.bytes(&["status", "--porcelain", "-z", "-uno", "--no-renames"], b"").await?;
         let changed = fields(&status).map(|line| String::from_utf8_lossy(line.get(3..).unwrap_or_default()).into());
-        Ok(LastCommit { changed: changed.collect(), prefix: git.prefix, entries, blobs })
+        let committed_at = git.commit_times(pairs.iter().map(|pair| pair.since).min().unwrap_or(0)).await;
+        Ok(LastCommit { changed: changed.collect(), committed_at, prefix: git.prefix, entries, blobs })
     }
 }
 
 fn pair(
-    Compared { file, review, shown, whole, is_created, modes, drafts }: Compared,
+    Compared { file, review, shown, whole, is_created, modes, since, drafts }: Compared,
     files: &FileSystemService,
 ) -> Pair {
-    let mut pair = Pair { whole, is_created, drafts, ..Pair::new(review, shown, modes) };
+    let mut pair = Pair { whole, is_created, since, drafts, ..Pair::new(review, shown, modes) };
     pair.file.is_on_disk = files.read_bytes(&file.path).ok() == pair.shown[1];
     pair.file.renamed_from.clone_from(&file.moved_from);
     pair.file.is_too_large = pair.whole.is_none() && file.moved_from.is_none();
@@ -68,6 +69,8 @@ struct LastCommit {
     prefix: String,
     /// The tracked files that differ from it.
     changed: HashSet<String>,
+    /// Of the files that were committed lately, in milliseconds.
+    committed_at: HashMap<String, i64>,
     entries: BTreeMap<String, Entry>,
     blobs: HashMap<String, Vec<u8>>,
 }
@@ -83,6 +86,10 @@ impl LastCommit {
             // Whether a deleted file was ever committed can't be told, so it leaves only once it is kept.
             return pair.modes[1].is_some() || !pair.file.changed.as_ref().is_some_and(|file| file.kept);
         };
+        // Wiping the user's uncommitted lines also leaves a file as git has it, and must be seen.
+        if self.committed_at.get(&path).is_none_or(|at| *at < pair.since) {
+            return true;
+        }
         // Git may be told to overlook a file, so its word counts only for one that the user has kept or committed.
         if !self.changed.contains(&path) && pair.file.changed.as_ref().is_some_and(|file| file.kept) {
             return false;
@@ -101,13 +108,22 @@ impl LastCommit {
         let (uncommitted, since_old) = (replacements(&committed, &new), replacements(&old, &committed));
         let versions = ThreeVersions::new(&old, &new, &committed);
         let is_committed = |own: &Replacement| {
-            versions.target_has(own)
-                || !uncommitted.iter().any(|it| meet(&it.new, &own.new))
-                    && since_old.iter().any(|it| meet(&it.old, &own.old))
+            let lacks_a_line = |it: &Replacement| it.new.start.max(own.new.start) < it.new.end.min(own.new.end);
+            let removed = old.get(own.old.clone()).unwrap_or_default();
+            let has_a_removed_line = |it: &Replacement| {
+                meet(&it.new, &own.new) && committed[it.old.clone()].iter().any(|line| removed.contains(line))
+            };
+            let is_in_place = !uncommitted.iter().any(|it| lacks_a_line(it) || has_a_removed_line(it));
+            versions.target_has(own) || (is_in_place && since_old.iter().any(|it| meet(&it.old, &own.old)))
         };
-        let diff = &mut pair.file.review.diff;
+        let FileReview { diff, kept_hunks, .. } = &mut pair.file.review;
+        let has_left = |hunk: &Hunk| {
+            let changes = hunk.replacements();
+            let may_be_a_wipe = changes.iter().all(|it| it.new.is_empty()) && !kept_hunks.contains(&hunk.id);
+            uncommitted.is_empty() || (!may_be_a_wipe && changes.iter().all(is_committed))
+        };
         let had_hunks = !diff.hunks.is_empty();
-        diff.hunks.retain(|hunk| !uncommitted.is_empty() && !hunk.replacements().iter().all(is_committed));
+        diff.hunks.retain(|hunk| !has_left(hunk));
         if diff.omitted_lines == 0 {
             [diff.added, diff.removed] = [LineKind::Added, LineKind::Removed].map(|kind| count(&diff.hunks, kind));
         }

@@ -198,3 +198,35 @@ async fn a_commit_that_is_cut_short_lets_its_hook_clean_up_and_stages_no_reversa
         assert_eq!(bench.sh("git status --short"), status);
     }
 }
+
+#[tokio::test]
+async fn a_change_right_beside_a_committed_one_does_not_bring_that_again() {
+    for (first, by_hand) in
+        [(r"NEW\nb", false), (r"b\nNEW", true), (r"\nb", false), (r"\nb", true), ("", false), ("", true)]
+    {
+        let mut bench = Bench::in_git(&[("f", "a\nb\nc\nd\nx\nx\nx\nend\n")]).await;
+        bench.sh("echo mine >> f");
+        let (first, second) =
+            if first.is_empty() { ("/^b$/d".into(), "s/^c$/C/") } else { (format!("s/^b$/{first}/"), "s/^b$/B/") };
+        bench.agent([command(&format!("sed -i '{first}' f"))]).await;
+        if by_hand {
+            bench.sh(
+                "git update-index --cacheinfo 100644,$(sed /mine/d f | git hash-object -w --stdin),f; git commit -qm x",
+            );
+        } else {
+            bench.commit(&bench.scope(), None).await.unwrap();
+        }
+        bench.agent([command(&format!("sed -i '{second}' f"))]).await;
+        bench.commit(&bench.scope(), None).await.unwrap();
+        assert_eq!(bench.sh("git show HEAD:f") + "mine\n", bench.read("f").unwrap(), "{first} {by_hand}");
+        assert_eq!(bench.review(&bench.scope()).await.files, [], "{first} {by_hand}");
+    }
+}
+
+#[tokio::test]
+async fn wiping_the_users_uncommitted_lines_does_not_pass_for_committed() {
+    let mut bench = Bench::in_git(&[("a.txt", &rows(&[]))]).await;
+    bench.write("a.txt", &rows(&[(5, "mine")]));
+    bench.agent([command("git checkout -- a.txt")]).await;
+    assert_eq!(bench.review(&bench.scope()).await.files[0].review.diff.removed, 1);
+}

@@ -29,7 +29,8 @@ impl Bench {
     async fn in_git(files: &[(&str, &str)]) -> Self {
         let bench = Self::new(files).await;
         bench.sh("git init -qb main && git config user.name Test && git config user.email test@example.com");
-        bench.sh("git config commit.gpgsign false && git add -A && git commit -qm 'feat: begin' --allow-empty");
+        bench.sh("git config commit.gpgsign false && git add -A");
+        bench.sh("GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git commit -qm 'feat: begin' --allow-empty");
         bench
     }
 

@@ -41,8 +41,8 @@ async fn closing_a_terminal_ends_what_it_left_running() {
     let line = "unset HISTFILE; setsid sh -c 'echo $$ > pid; echo $((6 * 7))th; exec sleep 600' &\n";
     bench.workspace.write_terminal(&id, line.into()).unwrap();
     screen(&bench.workspace, &id, "42th").await;
-    let command_line = format!("/proc/{}/cmdline", bench.read("pid").unwrap().trim());
-    let is_alive = || std::fs::read(&command_line).is_ok_and(|words| !words.is_empty());
+    let status = format!("/proc/{}/status", bench.read("pid").unwrap().trim());
+    let is_alive = || std::fs::read_to_string(&status).is_ok_and(|status| !status.contains("(zombie)"));
     assert!(is_alive());
     bench.workspace.close_terminal(&id).await;
     let gone = async {
