@@ -47,6 +47,9 @@ export async function makeProject(files: number, agent = BELAY) {
   execFileSync("sync", ["--file-system", root]);
 
   return {
+    root,
+    env,
+    answerWith: model.answerWith,
     text: (file: number) => readFileSync(join(root, path(file)), "utf8"),
     write: (name: string, content: string) => writeFileSync(join(root, name), content),
     read: (file: number) => agent.read(join(root, path(file))),

@@ -33,8 +33,8 @@ export const api = {
   workspaceRelink: (args: { old: string }) => call<null>("workspace_relink", args),
   tourStart: () => call<null>("tour_start"),
   tourEnd: () => call<null>("tour_end"),
-  /** Without a `chatId`, it starts a chat in the workspace. `model` and `effort` become the chat's own. Without a `mode`, the turn runs in `defaultMode`. */
-  chatSend: (args: { chatId?: string | null, text: string, mode?: Mode | null, images?: Array<string> | null, model?: ModelChoice | null, effort?: string | null }) => call<Sent>("chat_send", args),
+  /** Without a `chatId`, it starts a chat in the workspace. `model` and `effort` become the chat's own. Without a `mode`, the turn runs in `defaultMode`. With `worktree`, a new chat gets one of its own. */
+  chatSend: (args: { chatId?: string | null, text: string, mode?: Mode | null, images?: Array<string> | null, model?: ModelChoice | null, effort?: string | null, worktree?: boolean | null }) => call<Sent>("chat_send", args),
   chatOpen: (args: { chatId: string, paged?: boolean | null }) => call<Transcript>("chat_open", args),
   chatPage: (args: { chatId: string, end: number }) => call<Page>("chat_page", args),
   chatTotals: (args: { chatId: string, end: number }) => call<Array<ChatEvent>>("chat_totals", args),
@@ -85,6 +85,18 @@ export const api = {
   historyReview: (args: { path: string, version: string, base?: string | null }) => call<FileReview>("history_review", args),
   historyRestore: (args: { path: string, version: string }) => call<null>("history_restore", args),
   undoBudgetPreview: (args: { megabytes: number }) => call<BudgetPreview>("undo_budget_preview", args),
+  /** Starts a chat in a worktree for each of two to four models, and gives their ids. */
+  chatTryModels: (args: { text: string, mode?: Mode | null, images?: Array<string> | null, models: Array<ModelChoice> }) => call<Array<string>>("chat_try_models", args),
+  worktreeList: () => call<Array<Worktree>>("worktree_list"),
+  /** In bytes. */
+  worktreeSize: (args: { id: string }) => call<number>("worktree_size", args),
+  /** With `asBranch`, all in it is committed first. */
+  worktreeRemove: (args: { id: string, asBranch?: boolean | null }) => call<Removal>("worktree_remove", args),
+  mergePreview: (args: { chatId: string, choices?: Choices | null }) => call<Merge>("merge_preview", args),
+  /** `undo_apply` with the span `merge` takes it back. */
+  mergeApply: (args: { chatId: string, choices?: Choices | null }) => call<Merge>("merge_apply", args),
+  /** Writes both sides of each conflict into the worktree, for the next turn to settle. Gives those files. */
+  mergeMarkConflicts: (args: { chatId: string, choices?: Choices | null }) => call<Array<string>>("merge_mark_conflicts", args),
   /** With `only`, just those files, and none is deferred. */
   reviewGet: (args: { scope: ReviewScope, only?: Array<string> | null }) => call<Review>("review_get", args),
   /** The lines of a file's new side. */
@@ -254,7 +266,15 @@ allowReadOnlyCommands?: boolean,
 /**
  * With `allow`, the parts of an edit that are not to be made. `feedback` then goes to the model too.
  */
-refused?: Array<RefusedPart>, };
+refused?: Array<RefusedPart>, 
+/**
+ * Rehearses the command, at `access`. The approval stays open.
+ */
+rehearse?: boolean, 
+/**
+ * With `allow`, applies the rehearsal's changes in place of a run. If they now conflict, the approval stays open.
+ */
+apply?: boolean, };
 
 export type AppState = { workspace: WorkspaceInfo | null, 
 /**
@@ -341,6 +361,11 @@ versions: number,
 until: number | null, };
 
 export type CallState = "validating" | "waiting" | "scheduled" | "executing" | "success" | "error" | "cancelled";
+
+/**
+ * A way in which a rehearsal may have gone otherwise than a real run would.
+ */
+export type Caveat = "folderRename" | "hardLinks" | "noNetwork" | "confined" | "tempFiles" | "specialFiles" | "cutShort";
 
 export type ChangeKind = "created" | "modified" | "deleted";
 
@@ -456,7 +481,11 @@ status: ChatStatus, pinned: boolean, unread: boolean,
 /**
  * The chat's own. Without them it follows the settings.
  */
-model?: ModelChoice, effort?: string, };
+model?: ModelChoice, effort?: string, 
+/**
+ * The folder in which it works, unless that is `workspace`.
+ */
+checkout?: string, };
 
 /**
  * What the user decided about single paths. Each may be a folder, and relative to the workspace or absolute.
@@ -483,6 +512,11 @@ only: Array<string>,
  * Takes back the commits that the preview offers too.
  */
 commits?: boolean, };
+
+/**
+ * Why a change can't simply be made.
+ */
+export type Clash = "sameLines" | "bothChanged" | "deletedHere" | "deletedThere" | "unsettled" | "inTheWay" | "database" | "noRoom" | "protected";
 
 export type CommandApproval = { command: string, description: string | null, cwd: string, 
 /**
@@ -512,7 +546,11 @@ notCovered: Array<string>,
 /**
  * Those among them that the command names to delete, move or overwrite.
  */
-atRisk: Array<Uncovered>, };
+atRisk: Array<Uncovered>, 
+/**
+ * None if it can't be rehearsed. Whenever this changes, the approval is sent again with the same id.
+ */
+rehearsal?: Rehearsal, };
 
 export type CommandOutput = { 
 /**
@@ -540,7 +578,11 @@ jobStartedAt?: number, access: Access,
 /**
  * The level that would probably have worked, if the failure looks like the sandbox's doing.
  */
-moreAccess: Access | null, };
+moreAccess: Access | null, 
+/**
+ * It ran as a rehearsal, whose changes the user applied.
+ */
+rehearsed?: boolean, };
 
 /**
  * A file of a review, or some of its hunks.
@@ -929,6 +971,53 @@ enabled: boolean, };
 
 export type MenuEntry = { id: string, label: string, items?: Array<MenuEntry>, };
 
+/**
+ * What bringing over a worktree's changes, or applying a rehearsal, does to the workspace.
+ */
+export type Merge = { 
+/**
+ * Clashes come first, and what is in `.git` or a cache last.
+ */
+files: Array<MergedFile>, 
+/**
+ * Those past the first 5,000.
+ */
+unlisted: number, 
+/**
+ * The clashes that no choice has settled. While there is one, nothing is written.
+ */
+conflicts: number, 
+/**
+ * In the worktree, git took back uncommitted work in these files. Here it stays.
+ */
+keepsUncommitted: Array<string>, 
+/**
+ * Nested repositories, build output and closed folders of the worktree, which are not brought over.
+ */
+notBrought: Array<string>, 
+/**
+ * Once it is made: the writes that failed.
+ */
+failures: Array<Failure>, };
+
+export type MergedFile = { path: string, kind: ChangeKind, entry: EntryKind, 
+/**
+ * Of the new file, or of the one that is deleted.
+ */
+size: number, modes: [number, number] | null, 
+/**
+ * From the file as it is now. With a clash, to what overwriting would make of it.
+ */
+diff: FileDiff | null, 
+/**
+ * It was changed on both sides, and gets both changes.
+ */
+isMerged: boolean, clash: Clash | null, left: boolean, overwrites: boolean, 
+/**
+ * The `.git` or the cache that holds it.
+ */
+bulk: string | null, };
+
 export type Mode = "plan" | "ask" | "edit" | "auto" | "full";
 
 export type ModelChoice = { 
@@ -947,9 +1036,9 @@ export type Moved = { from: string, to: string, };
 /**
  * Something that Belay did or saw. A `cause` is an error's own message, and stays in English.
  */
-export type Notice = { "type": "fallbackTookOver", old: string, new: string, } | { "type": "modelRepeats" } | { "type": "replyEmpty" } | { "type": "replyFiltered" } | { "type": "imageRefused" } | { "type": "reasoningRefused" } | { "type": "schemaRefused", tool: string, } | { "type": "parameterRefused", model: string, parameter: string, } | { "type": "nativeToolsRefused", model: string, } | { "type": "balanceLimitsReplies", tokens: number, } | { "type": "spendingNotCounted", model: string, } | { "type": "changeOnlyClaimed" } | { "type": "commandNotPassed", command: string, } | { "type": "callNotMade" } | { "type": "nothingChanged" } | { "type": "messageNotExpanded", cause: string, } | { "type": "queueWaits", cause: string, } | { "type": "recordDamaged", cause: string, } | { "type": "waitingForJob" } | { "type": "jobEndedWithRun", id: string, command: string, } | { "type": "commitsUndone", branch: string, commit: string, } | { "type": "reverted", paths: string, } | { "type": "undone", paths: string, } | { "type": "redone", paths: string, } | { "type": "filesStayed", paths: string, } | { "type": "branchOpened" } | { "type": "oldBudgetHolds" } | { "type": "hookSays", text: string, } | { "type": "hookFailed", event: string, command: string, status: number, output: string, } | { "type": "hookTimedOut", event: string, command: string, seconds: number, } | { "type": "hookStopped", event: string, command: string, } | { "type": "hookPrintedBadJson", event: string, command: string, cause: string, } | { "type": "hookDidNotRun", event: string, command: string, cause: string, } | { "type": "hookKeyIgnored", event: string, command: string, key: string, } | { "type": "hookMatchesNothing", event: string, matcher: string, } | { "type": "hookLeftOut", event: string, cause: string, } | { "type": "guardAsksInstead", event: string, command: string, cause: string, } | { "type": "guardKeepsMessages", command: string, cause: string, } | { "type": "hookStillChecking" } | { "type": "hookKeptMessage", reason: string, message: string, } | { "type": "startHookObjects", reason: string, } | { "type": "stopHookSendsBack", reason: string, } | { "type": "stopHookOverruled", times: number, reason: string, } | { "type": "folderNotTrusted", part: string, } | { "type": "folderChanged", part: string, } | { "type": "onlyRestrictionsHold", part: string, } | { "type": "fileLeftOut", path: string, cause: string, } | { "type": "folderTooFull", path: string, limit: number, } | { "type": "inFile", path: string, note: Notice, } | { "type": "notUnderstood", cause: string, } | { "type": "keysWithoutEffect", keys: string, } | { "type": "ruleLeftOut", rule: string, cause: string, } | { "type": "ruleWidened", rule: string, cause: string, } | { "type": "importLeftOut", import: string, cause: string, } | { "type": "replacedBy", path: string, } | { "type": "aboveTheWorkspace" } | { "type": "toolAsksEachTime", tools: string, } | { "type": "keptOutByRule" } | { "type": "onlyForFiles", globs: string, } | { "type": "allowedToolsIgnored" } | { "type": "agentKeepsModel", agent: string, model: string, } | { "type": "pluginNotFound", path: string, } | { "type": "pluginPartLeftOut", cause: string, } | { "type": "pluginHooksLeftOut", event: string, path: string, cause: string, } | { "type": "toolNameTaken", tool: string, } | { "type": "discoveryFailed", command: string, cause: string, } | { "type": "discoveredNameUnfit", tool: string, } | { "type": "browserNotFound", name: string, } | { "type": "mcpSchemaUnfit", tool: string, server: string, } | { "type": "mcpUnavailable", server: string, cause: string, } | { "type": "mcpRestarted", server: string, cause: string, } | { "type": "mcpSigningIn", server: string, } | { "type": "mcpNeedsSignIn", server: string, } | { "type": "mcpSignInFailed", server: string, cause: string, };
+export type Notice = { "type": "fallbackTookOver", old: string, new: string, } | { "type": "modelRepeats" } | { "type": "replyEmpty" } | { "type": "replyFiltered" } | { "type": "imageRefused" } | { "type": "reasoningRefused" } | { "type": "schemaRefused", tool: string, } | { "type": "parameterRefused", model: string, parameter: string, } | { "type": "nativeToolsRefused", model: string, } | { "type": "balanceLimitsReplies", tokens: number, } | { "type": "spendingNotCounted", model: string, } | { "type": "changeOnlyClaimed" } | { "type": "commandNotPassed", command: string, } | { "type": "callNotMade" } | { "type": "nothingChanged" } | { "type": "messageNotExpanded", cause: string, } | { "type": "queueWaits", cause: string, } | { "type": "recordDamaged", cause: string, } | { "type": "waitingForJob" } | { "type": "jobEndedWithRun", id: string, command: string, } | { "type": "commitsUndone", branch: string, commit: string, } | { "type": "reverted", paths: string, } | { "type": "undone", paths: string, } | { "type": "redone", paths: string, } | { "type": "filesStayed", paths: string, } | { "type": "branchOpened" } | { "type": "oldBudgetHolds" } | { "type": "broughtOver", paths: string, } | { "type": "mergeUndone", paths: string, } | { "type": "mergeRedone", paths: string, } | { "type": "conflictsMarked", paths: string, } | { "type": "worktreeRemoved" } | { "type": "workKeptInGit", names: string, } | { "type": "workKeptInFolder", path: string, } | { "type": "hookSays", text: string, } | { "type": "hookFailed", event: string, command: string, status: number, output: string, } | { "type": "hookTimedOut", event: string, command: string, seconds: number, } | { "type": "hookStopped", event: string, command: string, } | { "type": "hookPrintedBadJson", event: string, command: string, cause: string, } | { "type": "hookDidNotRun", event: string, command: string, cause: string, } | { "type": "hookKeyIgnored", event: string, command: string, key: string, } | { "type": "hookMatchesNothing", event: string, matcher: string, } | { "type": "hookLeftOut", event: string, cause: string, } | { "type": "guardAsksInstead", event: string, command: string, cause: string, } | { "type": "guardKeepsMessages", command: string, cause: string, } | { "type": "hookStillChecking" } | { "type": "hookKeptMessage", reason: string, message: string, } | { "type": "startHookObjects", reason: string, } | { "type": "stopHookSendsBack", reason: string, } | { "type": "stopHookOverruled", times: number, reason: string, } | { "type": "folderNotTrusted", part: string, } | { "type": "folderChanged", part: string, } | { "type": "onlyRestrictionsHold", part: string, } | { "type": "fileLeftOut", path: string, cause: string, } | { "type": "folderTooFull", path: string, limit: number, } | { "type": "inFile", path: string, note: Notice, } | { "type": "notUnderstood", cause: string, } | { "type": "keysWithoutEffect", keys: string, } | { "type": "ruleLeftOut", rule: string, cause: string, } | { "type": "ruleWidened", rule: string, cause: string, } | { "type": "importLeftOut", import: string, cause: string, } | { "type": "replacedBy", path: string, } | { "type": "aboveTheWorkspace" } | { "type": "toolAsksEachTime", tools: string, } | { "type": "keptOutByRule" } | { "type": "onlyForFiles", globs: string, } | { "type": "allowedToolsIgnored" } | { "type": "agentKeepsModel", agent: string, model: string, } | { "type": "pluginNotFound", path: string, } | { "type": "pluginPartLeftOut", cause: string, } | { "type": "pluginHooksLeftOut", event: string, path: string, cause: string, } | { "type": "toolNameTaken", tool: string, } | { "type": "discoveryFailed", command: string, cause: string, } | { "type": "discoveredNameUnfit", tool: string, } | { "type": "browserNotFound", name: string, } | { "type": "mcpSchemaUnfit", tool: string, server: string, } | { "type": "mcpUnavailable", server: string, cause: string, } | { "type": "mcpRestarted", server: string, cause: string, } | { "type": "mcpSigningIn", server: string, } | { "type": "mcpNeedsSignIn", server: string, } | { "type": "mcpSignInFailed", server: string, cause: string, };
 
-export type Origin = "you" | "edit" | "command" | "uncertain" | "undo" | "redo" | "restore";
+export type Origin = "you" | "edit" | "command" | "uncertain" | "undo" | "redo" | "restore" | "merge" | "worktree";
 
 /**
  * Some whole turns of a chat.
@@ -1010,6 +1099,10 @@ sound: boolean,
  */
 defaultMode: Mode, 
 /**
+ * A command that asks is rehearsed at once.
+ */
+rehearseCommands: boolean, 
+/**
  * Model replies in one turn.
  */
 maxSteps: number, allowReadOnlyCommands: boolean, 
@@ -1062,6 +1155,32 @@ export type Refusal = { "type": "byUser" } | { "type": "byUserWithWords", words:
  * A hunk of a file's diff, or without one all of that file.
  */
 export type RefusedPart = { path: string, hunk?: string, };
+
+/**
+ * How the rehearsal of a command stands, while its approval waits.
+ */
+export type Rehearsal = { "type": "offered", } | { "type": "running", } | { "type": "failed", error: Failure, } | { "type": "done", 
+/**
+ * The end of it, with its colours.
+ */
+output: string, ending: Ending, changes: Merge, caveats: Array<Caveat>, };
+
+/**
+ * Where the work of a removed worktree is now.
+ */
+export type Removal = { 
+/**
+ * How many files had a version that only the project's history has now.
+ */
+inHistory: number, 
+/**
+ * The branches and other references that hold its commits.
+ */
+inGit: Array<string>, 
+/**
+ * The folder with what the history can't hold: nested repositories, links and huge files.
+ */
+movedTo: string | null, };
 
 export type Review = { files: Array<ReviewFile>, base: string | null, 
 /**
@@ -1164,7 +1283,7 @@ export type Source = "chat" | "workspace" | "folder" | "everywhere";
 /**
  * Some turns of a chat. Turns count from 1.
  */
-export type Span = { "type": "chat" } | { "type": "lastTurn" } | { "type": "turn", "turn": number } | { "type": "since", "turn": number };
+export type Span = { "type": "chat" } | { "type": "lastTurn" } | { "type": "turn", "turn": number } | { "type": "since", "turn": number } | { "type": "merge" };
 
 export type Standing = "allowed" | "asks" | "risky";
 
@@ -1403,3 +1522,33 @@ search?: SearchBackEnd,
 browser?: string, };
 
 export type WorkspaceInfo = { path: string, name: string, branch: string | null, };
+
+export type Worktree = { id: string, 
+/**
+ * The folder in which its chat works.
+ */
+path: string, 
+/**
+ * None for a plain copy.
+ */
+branch: string | null, 
+/**
+ * None if a kill came before its chat was stored.
+ */
+chatId: string | null, 
+/**
+ * The chat's, which may be among the deleted ones.
+ */
+title: string | null, 
+/**
+ * Shared by those in which one request was tried with several models.
+ */
+trial: string | null, 
+/**
+ * Up to 20 things that it did not get, such as caches. Folders end in `/`.
+ */
+leftOut: Array<string>, madeAt: number, 
+/**
+ * Its folder was deleted by hand.
+ */
+isMissing: boolean, };

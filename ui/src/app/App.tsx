@@ -17,11 +17,12 @@ import { Settings } from "../settings/Settings";
 import { Sidebar } from "../sidebar/Sidebar";
 import { useDock } from "../terminal/store";
 import { Welcome } from "../welcome/Welcome";
+import { WorktreeDialogs } from "../worktrees/WorktreeDialogs";
 import { shortcuts, TERMINAL_KEY } from "./actions";
 import { useLayout } from "./layout";
 import { Palette } from "./Palette";
 import { Splitter } from "./Splitter";
-import { useApp } from "./store";
+import { shownFolder, useApp } from "./store";
 
 const Review = lazy(async () => ({ default: (await import("../review/Review")).Review }));
 const Dock = lazy(async () => ({ default: (await import("../terminal/Dock")).Dock }));
@@ -51,6 +52,7 @@ function Screen() {
       <Palette />
       <Settings />
       <Stats />
+      <WorktreeDialogs />
       {state && <Desktop />}
       <Toast />
     </>
@@ -60,6 +62,7 @@ function Screen() {
 /** A covered chat stays mounted, so that it keeps its place and its approvals still open. */
 function Workspace({ state, workspace }: { state: AppState; workspace: WorkspaceInfo }) {
   const hasPanel = useApp((app) => app.panel !== null);
+  const folder = useApp(shownFolder);
   const hasReview = useReview((review) => review.isOpen);
   const hasDock = useDock((dock) => dock.isOpen);
   const isDockMaximised = useDock((dock) => dock.isMaximised);
@@ -71,7 +74,7 @@ function Workspace({ state, workspace }: { state: AppState; workspace: Workspace
           <Splitter pane="sidebar" />
           <Chat state={state} workspace={workspace} />
           {hasPanel && <Splitter pane="panel" />}
-          <Panel key={workspace.path} />
+          <Panel key={folder} />
         </div>
         {/* Its keys keep and revert, so it must not be there unseen. */}
         {hasReview && !isDockMaximised && (
@@ -83,7 +86,7 @@ function Workspace({ state, workspace }: { state: AppState; workspace: Workspace
         )}
       </div>
       {hasDock && (
-        <Boundary key={workspace.path}>
+        <Boundary key={folder}>
           <Suspense>
             <Dock />
           </Suspense>

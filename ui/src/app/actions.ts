@@ -12,6 +12,7 @@ import { report } from "../kit/toast";
 import { newChat, searchChats, useShelf } from "../sidebar/store";
 import { toggleTerminal } from "../terminal/store";
 import { startTour } from "../welcome/Tour";
+import { showWorktreeDialog } from "../worktrees/store";
 import { openWorkspace } from "./connect";
 import { zoomBy } from "./layout";
 import { revealChat, revealReview } from "./reveal";
@@ -59,6 +60,7 @@ export function actions(): Action[] {
       label: `${t("Theme")}: ${name}`,
       run: () => report(setPreference("theme", theme)),
     })),
+    { label: t("Worktrees"), run: () => showWorktreeDialog({ type: "list" }) },
     { label: t("MCP servers"), run: () => openSettings("servers") },
     { label: t("Statistics"), run: () => useApp.setState({ stats: true }) },
     { label: t("Deleted chats"), run: () => useShelf.setState({ showsDeleted: true }) },

@@ -4,12 +4,14 @@ import { openChat, receive, rememberedChat, useChat } from "../chat/store";
 import { attend } from "../desktop/attention";
 import { loadDrafts } from "../kit/drafts";
 import { report } from "../kit/toast";
+import { followCheckout } from "../worktrees/store";
 import { paced } from "./pace";
 import { revealChat } from "./reveal";
 import { applyUpdates, refreshApp, refreshApprovals, refreshChats, useApp } from "./store";
 
 /** Subscribes before it loads, so that no event falls between the two. */
 export async function connect() {
+  followCheckout();
   await api.eventsSubscribe({ channel: paced(onBatch) });
   await Promise.all([loadDrafts().finally(refresh), refreshApprovals()]);
   const last = useApp.getState().chats.find((chat) => chat.id === rememberedChat());

@@ -14,7 +14,9 @@ export function updateApprovals(approvals: Approval[], updates: Update[]): Appro
   let open = approvals;
   for (const { event } of updates) {
     if (event.type === "approvalClosed") open = open.filter(({ id }) => id !== event.id);
-    if (event.type === "approval" && !open.some(({ id }) => id === event.approval.id)) open = [...open, event.approval];
+    if (event.type !== "approval") continue;
+    const at = open.findIndex(({ id }) => id === event.approval.id);
+    open = at === -1 ? [...open, event.approval] : open.with(at, event.approval);
   }
   return open;
 }

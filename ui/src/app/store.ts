@@ -35,6 +35,8 @@ type Store = {
   preferences: Preferences | null;
   language: string;
   chats: ChatSummary[];
+  /** The worktree of the chat in view. */
+  checkout?: string;
   approvals: Approval[];
   settings: SettingsTab | null;
   panel: PanelTab | null;
@@ -56,6 +58,11 @@ export const useApp = create<Store>(() => ({
   palette: false,
   stats: false,
 }));
+
+/** The folder whose files, history and terminals are on show. */
+export function shownFolder({ checkout, state }: Store): string | undefined {
+  return checkout ?? state?.workspace?.path;
+}
 
 export const refreshApp = inOrder(
   // `state.problem` reports what keeps the preferences from loading.

@@ -10,12 +10,14 @@ import { Failed } from "../kit/Callout";
 import { sendDraft, useDraft } from "../kit/drafts";
 import { hasCommandKey, isComposing, shortcut } from "../kit/keys";
 import { useDialogFocus } from "../kit/Modal";
-import { useArmed } from "../kit/presses";
+import { useArmed, useSettled } from "../kit/presses";
 import { Spinner } from "../kit/Spinner";
 import { Literal, Visible } from "../kit/Visible";
 import { translate } from "../locales/backend";
 import { AlwaysAllow } from "./AlwaysAllow";
 import { CommandSubject } from "./CommandSubject";
+import { RehearsalResult } from "./RehearsalResult";
+import { isRehearsing, rehearsalOf } from "./rehearsal";
 import { replyKey } from "./replies";
 
 const EditDiffs = lazy(async () => ({ default: (await import("../review/EditDiffs")).EditDiffs }));
@@ -28,7 +30,11 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
   const [words, setWords] = useDraft(replyKey(approval));
   const focus = useDialogFocus();
   const action = useAction();
-  const ready = useArmed() && !action.busy;
+  const rehearsal = rehearsalOf(approval);
+  const rehearsed = rehearsal?.type === "done" ? rehearsal : undefined;
+  // The buttons change when a rehearsal ends.
+  const isSettled = useSettled(rehearsed);
+  const ready = useArmed() && !action.busy && (isSettled || !rehearsed);
   const answer = async (given: Answer) => {
     await api.approvalAnswer({ id, answer: given });
     if (given.allowReadOnlyCommands) await refreshApp();
@@ -40,6 +46,9 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
     const allowWith = (text: string) => answer({ ...draft, allow: true, remember, feedback: text || undefined });
     action.run(() => (isPartial ? sendDraft(replyKey(approval), allowWith) : allowWith("")));
   };
+  const canApply = ready && rehearsed?.changes.conflicts === 0;
+  const apply = () => canApply && action.run(() => answer({ ...draft, allow: true, apply: true }));
+  const rehearse = () => action.run(() => answer({ allow: false, rehearse: true, access: draft.access }));
   // Whoever has written what to do instead does not mean to approve, unless it is about the parts that they unticked.
   const meansToDeny = words.trim() !== "" && !(isPartial && !refusesAll(approval, draft));
   const denyWith = (text: string) => answer({ allow: false, feedback: text || undefined });
@@ -52,6 +61,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
     if (event.defaultPrevented || !isPressed(event.nativeEvent, "Enter") || !hasCommandKey(event.nativeEvent)) return;
     event.preventDefault();
     if (meansToDeny) deny();
+    else if (rehearsed) apply();
     else allow();
   };
 
@@ -61,7 +71,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
         <Dialog.Overlay className="veil">
           <Dialog.Content
             role="alertdialog"
-            className={subject.type === "edit" ? "dialog wide" : "dialog"}
+            className={subject.type === "edit" || rehearsed ? "dialog wide" : "dialog"}
             data-uninvited
             {...focus}
             onEscapeKeyDown={(event) => isPressed(event, "Escape") && deny()}
@@ -94,6 +104,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
             <div className="stack scrolls approval-subject" tabIndex={0}>
               <Subject {...props} />
             </div>
+            {rehearsal?.type === "failed" && <Failed failure={rehearsal.error} />}
             {chatId && (
               <input
                 className="input"
@@ -112,18 +123,36 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
             <Failed failure={action.failure} />
             <div className="row actions">
               <Button keys="Esc" disabled={!ready} onClick={deny}>
-                {t("Deny")}
+                {rehearsed ? t("Discard") : t("Deny")}
               </Button>
+              {rehearsal && (
+                <Button disabled={!ready || isRehearsing(approval)} onClick={rehearse}>
+                  {isRehearsing(approval) && <Spinner />}
+                  {rehearsed ? t("Rehearse again") : t("Rehearse")}
+                </Button>
+              )}
               <span className="grow" />
-              <AlwaysAllow approval={approval} access={draft.access} disabled={!canAllow} onChoose={allow} />
+              {!rehearsed && (
+                <AlwaysAllow approval={approval} access={draft.access} disabled={!canAllow} onChoose={allow} />
+              )}
               <Button
-                className="primary"
-                keys={meansToDeny ? undefined : shortcut("Enter")}
+                className={rehearsed ? "" : "primary"}
+                keys={meansToDeny || rehearsed ? undefined : shortcut("Enter")}
                 disabled={!canAllow}
                 onClick={() => allow()}
               >
                 {describeAllowing(approval)}
               </Button>
+              {rehearsed && (
+                <Button
+                  className="primary"
+                  keys={meansToDeny ? undefined : shortcut("Enter")}
+                  disabled={!canApply}
+                  onClick={apply}
+                >
+                  {t("Apply")}
+                </Button>
+              )}
             </div>
           </Dialog.Content>
         </Dialog.Overlay>
@@ -135,7 +164,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
 export function titleOf({ subject, tool }: Approval): string {
   switch (subject.type) {
     case "command":
-      return t("Run this command?");
+      return subject.rehearsal?.type === "done" ? t("Apply what this command did?") : t("Run this command?");
     case "edit":
       return t("Apply these edits to {{count}} files?", { count: subject.diffs.length });
     case "question":
@@ -171,6 +200,8 @@ function Subject({ approval, draft, onDraft }: Props): ReactElement {
   );
   switch (subject.type) {
     case "command":
+      if (subject.rehearsal?.type === "done")
+        return <RehearsalResult command={subject.command} rehearsal={subject.rehearsal} />;
       return <CommandSubject command={subject} reason={translate(why, reason)} draft={draft} onDraft={onDraft} />;
     case "edit":
       return (

@@ -54,6 +54,7 @@ export function Changes({
     lastTurn: t("Last turn"),
     turn: t("Turn {{turn}}", span),
     since: t("Since turn {{turn}}", span),
+    merge: t("Brought over"),
   };
   return (
     <>

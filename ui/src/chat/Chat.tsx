@@ -17,6 +17,8 @@ import { IconButton } from "../kit/Button";
 import { Problem } from "../settings/Problem";
 import { toggleTerminal } from "../terminal/store";
 import { TourBanner } from "../welcome/Tour";
+import { NewChatPlace } from "../worktrees/NewChatPlace";
+import { WorktreeBar } from "../worktrees/WorktreeBar";
 import { Branches } from "./Branches";
 import { Checklist } from "./Checklist";
 import { Sandbox } from "./Sandbox";
@@ -26,13 +28,14 @@ import { Transcript } from "./Transcript";
 export function Chat({ state, workspace }: { state: AppState; workspace: WorkspaceInfo }) {
   const id = useChat((chat) => chat.id);
   const title = useApp((app) => app.chats.find((chat) => chat.id === id)?.title);
+  const checkout = useApp((app) => app.checkout);
   const hasSettings = useApp((app) => app.settings !== null);
   const hasPanel = useApp((app) => app.panel !== null);
   return (
     <main className="chat">
       <header className="row bar">
         <b className="grow clip">{title ?? t("New chat")}</b>
-        <FirstLook key={workspace.path} />
+        <FirstLook key={checkout ?? workspace.path} />
         {id !== null && <Branches key={id} chatId={id} />}
         <Sandbox state={state} />
         <IconButton icon={GitCompareArrows} label={t("Open the review")} onClick={revealReview} />
@@ -40,10 +43,12 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
         {!hasPanel && <IconButton icon={PanelRight} label={t("Open the panel")} onClick={() => openPanel("changes")} />}
       </header>
       {state.tour && <TourBanner />}
+      {id !== null && checkout && <WorktreeBar key={checkout} chatId={id} />}
       {id === null ? (
         <div className="empty stack">
           <h2 className="greeting">{t("What should change in {{name}}?", workspace)}</h2>
           <p>{t("You approve what matters, and you can undo what the agent changes.")}</p>
+          {!state.tour && <NewChatPlace model={state.model} />}
         </div>
       ) : (
         <Transcript key={id} />

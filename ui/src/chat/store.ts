@@ -5,6 +5,7 @@ import { api, type Mode, type Update } from "../api";
 import { useApp } from "../app/store";
 import { draftKey, readDraft, setDraft, useDraft } from "../kit/drafts";
 import { report } from "../kit/toast";
+import { startChat } from "../worktrees/place";
 import { receiveForTasks } from "./tasks";
 import { EMPTY, prepend, reduce, type View, withTotals } from "./transcript";
 
@@ -99,7 +100,8 @@ export async function send(text: string, { chatId = useChat.getState().id, mode,
   const [opening, modeKey, effortKey] = [openings, newChatsMode(), newChatsEffort()];
   const effort = (chatId === null && readDraft(effortKey)) || undefined;
   mode ??= chatId === null ? (readDraft(modeKey) as Mode) || defaultMode() : await ownMode(chatId);
-  const sent = await api.chatSend({ chatId, text, mode, images, effort });
+  const message = { text, mode, images, effort };
+  const sent = await (chatId === null ? startChat(message) : api.chatSend({ chatId, ...message }));
   const opensIt = chatId === null && opening === openings;
   if (chatId === null) {
     setDraft(modeKey, "");

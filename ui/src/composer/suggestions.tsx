@@ -4,7 +4,7 @@ import { t } from "i18next";
 import { type KeyboardEvent, type RefObject, type SyntheticEvent, useEffect, useState } from "react";
 import { flushSync } from "react-dom";
 import { api } from "../api";
-import { useApp } from "../app/store";
+import { shownFolder, useApp } from "../app/store";
 import { useLoad } from "../kit/async";
 import { Literal } from "../kit/Visible";
 import { mention } from "./attachments";
@@ -128,7 +128,7 @@ function useResources(typed: string): Item[] {
 
 /** The workspace is walked when it opens and again for each `@`, and the last walk answers meanwhile. */
 function usePaths(query: string | null) {
-  const workspace = useApp((app) => app.state?.workspace?.path);
+  const workspace = useApp(shownFolder);
   const [mentions, setMentions] = useState(0);
   const wanted = query !== null;
   useEffect(() => {

@@ -1,6 +1,7 @@
 import { t } from "i18next";
 import { api, type ChatEvent, type Update } from "../api";
 import { refreshChats, useApp } from "../app/store";
+import { isRehearsing } from "../approval/rehearsal";
 import { useChat } from "../chat/store";
 import { chime } from "./chime";
 
@@ -21,6 +22,7 @@ export async function attend(batch: Update[]) {
 }
 
 function newsOf(event: ChatEvent): string | null {
+  if (event.type === "approval" && isRehearsing(event.approval)) return null;
   if (event.type === "approval") return t("Belay is waiting for your answer.");
   if (event.type !== "finished" || event.reason === "stopped" || event.reason === "interrupted") return null;
   return event.reason === "done" ? t("Belay has finished.") : t("Belay stopped before it was done.");

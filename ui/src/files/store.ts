@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import { create } from "zustand";
 import { api } from "../api";
-import { openPanel, useApp } from "../app/store";
+import { openPanel, shownFolder, useApp } from "../app/store";
 import { report } from "../kit/toast";
 
 export type Place = { path: string; line?: number };
@@ -18,7 +18,7 @@ type Store = {
 export const useFiles = create<Store>(() => ({ unfolded: [], viewed: null, offset: 0, opened: null }));
 
 useApp.subscribe((now, before) => {
-  if (now.state?.workspace?.path !== before.state?.workspace?.path) useFiles.setState(useFiles.getInitialState());
+  if (shownFolder(now) !== shownFolder(before)) useFiles.setState(useFiles.getInitialState());
 });
 
 export function showFile(viewed: Place | null) {

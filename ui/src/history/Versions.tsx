@@ -101,5 +101,7 @@ function describeOrigin({ origin }: FileVersion): string {
     undo: t("An undo"),
     redo: t("A redo"),
     restore: t("A restore"),
+    merge: t("Brought over"),
+    worktree: t("A removed worktree"),
   }[origin];
 }

@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { useApp } from "../app/store";
+import { shownFolder, useApp } from "../app/store";
 
 export type Filter = { query: string; kind: "all" | "deleted" };
 
@@ -13,7 +13,7 @@ type Store = {
 export const useHistory = create<Store>(() => ({ filter: null, path: null }));
 
 useApp.subscribe((now, before) => {
-  if (now.state?.workspace?.path !== before.state?.workspace?.path) closeHistory();
+  if (shownFolder(now) !== shownFolder(before)) closeHistory();
 });
 
 export function showFilesWithHistory(kind: Filter["kind"]) {

@@ -3,7 +3,7 @@ import { t } from "i18next";
 import { ArrowLeft, GitCommitHorizontal } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import type { Review as Loaded, ReviewScope } from "../api";
-import { useApp } from "../app/store";
+import { shownFolder, useApp } from "../app/store";
 import { BranchWarning } from "../changes/BranchWarning";
 import { Outcome } from "../changes/Outcome";
 import { WHOLE_CHAT } from "../changes/store";
@@ -29,7 +29,7 @@ import { useGit } from "./useGit";
 import { Waiting } from "./Waiting";
 
 export function Review() {
-  return <WorkspaceReview key={useApp((app) => app.state?.workspace?.path)} />;
+  return <WorkspaceReview key={useApp(shownFolder)} />;
 }
 
 function WorkspaceReview() {

@@ -51,6 +51,7 @@ function describe(scope: ReviewScope): string {
   const { span } = scope;
   return {
     chat: t("Whole chat"),
+    merge: t("Brought over"),
     lastTurn: t("Last turn"),
     turn: t("Turn {{turn}}", span),
     since: t("Since turn {{turn}}", span),

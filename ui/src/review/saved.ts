@@ -1,13 +1,13 @@
 /** What the user has written or marked in a review. It is kept as drafts of the workspace, since rows unmount. */
 
 import { useMemo } from "react";
-import { useApp } from "../app/store";
+import { shownFolder, useApp } from "../app/store";
 import { type DraftKey, draftKey, readDraft, setDraft, useDraft } from "../kit/drafts";
 
 const MAX_MARKS = 5_000;
 
 export function reviewKey(field: string): DraftKey {
-  return draftKey(useApp.getState().state?.workspace?.path, `review:${field}`);
+  return draftKey(shownFolder(useApp.getState()), `review:${field}`);
 }
 
 export function useList<Item>(field: string): Item[] {

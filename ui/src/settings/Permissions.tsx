@@ -15,6 +15,7 @@ export function Permissions({ preferences }: { preferences: Preferences }) {
   const sources = inForce?.readOnlyCommands.filter((source) => source !== "everywhere").map(describeScope) ?? [];
   const verbs = { allow: t("Allow"), ask: t("Ask"), deny: t("Deny") };
   const readOnly = t("Run commands that only read");
+  const rehearse = t("Rehearse commands");
   return (
     <>
       <Setting label={t("Mode of a new chat")} hint={describeMode(preferences.defaultMode).hint}>
@@ -35,6 +36,14 @@ export function Permissions({ preferences }: { preferences: Preferences }) {
           aria-label={readOnly}
           checked={preferences.allowReadOnlyCommands}
           onChange={(event) => report(setPreference("allowReadOnlyCommands", event.target.checked))}
+        />
+      </Setting>
+      <Setting label={rehearse} hint={t("Each command that asks is first tried on a view of the files. Linux only.")}>
+        <input
+          type="checkbox"
+          aria-label={rehearse}
+          checked={preferences.rehearseCommands}
+          onChange={(event) => report(setPreference("rehearseCommands", event.target.checked))}
         />
       </Setting>
       <h3>{t("Rules")}</h3>

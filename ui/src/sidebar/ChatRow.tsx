@@ -1,5 +1,5 @@
 import { t } from "i18next";
-import { Ellipsis } from "lucide-react";
+import { Ellipsis, GitFork } from "lucide-react";
 import { useState } from "react";
 import { api, type ChatSummary } from "../api";
 import { refreshChats } from "../app/store";
@@ -26,9 +26,10 @@ export function ChatRow({ chat }: { chat: ChatSummary }) {
         type="button"
         className="row item"
         aria-current={isShown}
-        title={title}
+        title={dotted(title, chat.model?.model)}
         onClick={() => report(goTo(chat))}
       >
+        {chat.checkout && <GitFork className="dim" role="img" aria-label={t("in a worktree")} />}
         <span className="grow clip">{title}</span>
         <Mark chat={chat} />
       </button>

@@ -8,6 +8,7 @@ import { withTilde } from "../kit/format";
 import { shortcut } from "../kit/keys";
 import { Menu, MenuItem } from "../kit/Menu";
 import { report } from "../kit/toast";
+import { showWorktreeDialog } from "../worktrees/store";
 import { ChatList, useReading } from "./ChatList";
 import { JustDeleted } from "./DeletedChats";
 import { MAX_MISSING } from "./Relink";
@@ -46,6 +47,7 @@ export function Sidebar({ state, workspace }: { state: AppState; workspace: Work
           />
         ))}
         <MenuItem label={t("Open a folder…")} onSelect={() => report(openWorkspace())} />
+        <MenuItem label={t("Worktrees")} onSelect={() => showWorktreeDialog({ type: "list" })} />
         <MenuItem label={t("Deleted chats")} onSelect={() => useShelf.setState({ showsDeleted: true })} />
       </Menu>
       <button type="button" className="row item" data-keys={shortcut("N")} onClick={() => report(newChat())}>

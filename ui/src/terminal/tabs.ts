@@ -2,7 +2,7 @@
 
 import { create } from "zustand";
 import { api, type TerminalInfo } from "../api";
-import { useApp } from "../app/store";
+import { shownFolder, useApp } from "../app/store";
 import { report } from "../kit/toast";
 import { colours, loadFont } from "./look";
 import { Screen } from "./screen";
@@ -22,7 +22,7 @@ let visits = 0;
 let loading: Promise<void> | null = null;
 
 useApp.subscribe((now, before) => {
-  if (now.state?.workspace?.path === before.state?.workspace?.path) return;
+  if (shownFolder(now) === shownFolder(before)) return;
   visits++;
   loading = null;
   for (const screen of screens.values()) screen.detach();

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::policy::{PartVerdict, Rule};
+use crate::rehearsal::Rehearsal;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -97,6 +98,10 @@ pub struct CommandApproval {
     pub not_covered: Vec<String>,
     /// Those among them that the command names to delete, move or overwrite.
     pub at_risk: Vec<Uncovered>,
+    /// None if it can't be rehearsed. Whenever this changes, the approval is sent again with the same id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub rehearsal: Option<Box<Rehearsal>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, TS)]
@@ -115,6 +120,10 @@ pub struct Answer {
     pub allow_read_only_commands: Option<bool>,
     /// With `allow`, the parts of an edit that are not to be made. `feedback` then goes to the model too.
     pub refused: Option<Vec<RefusedPart>>,
+    /// Rehearses the command, at `access`. The approval stays open.
+    pub rehearse: Option<bool>,
+    /// With `allow`, applies the rehearsal's changes in place of a run. If they now conflict, the approval stays open.
+    pub apply: Option<bool>,
     #[serde(skip)]
     unattended: bool,
 }

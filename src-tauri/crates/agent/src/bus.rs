@@ -8,7 +8,7 @@ use belay_base::{Error, ErrorCode, Result, now_ms};
 use belay_storage::Lock;
 use parking_lot::Mutex;
 use serde::Serialize;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
@@ -44,7 +44,7 @@ struct State {
     held: HashMap<String, Held>,
     /// How often any chat was taken.
     takings: u64,
-    approvals: Vec<(Approval, oneshot::Sender<Answer>)>,
+    approvals: Vec<(Approval, mpsc::UnboundedSender<Answer>)>,
 }
 
 #[derive(Clone, Default)]
@@ -87,19 +87,25 @@ impl Bus {
     }
 
     pub fn answer(&self, id: &str, answer: Answer) -> Result<()> {
-        let asker = self.0.lock().close(id).ok_or_else(no_such_approval)?;
-        asker.send(answer).map_err(|_| no_such_approval())
+        let mut state = self.0.lock();
+        let asker = if answer.rehearse == Some(true) || answer.apply == Some(true) {
+            state.approvals.iter().find(|(approval, _)| approval.id == id).map(|(_, asker)| asker.clone())
+        } else {
+            state.close(id)
+        };
+        asker.and_then(|asker| asker.send(answer).ok()).ok_or_else(no_such_approval)
     }
 
     pub(crate) async fn ask(&self, approval: Approval, cancel: &CancellationToken) -> Result<Answer> {
-        let (sender, receiver) = oneshot::channel();
-        let _open = OpenApproval { bus: self, id: approval.id.clone() };
-        {
-            let mut state = self.0.lock();
-            state.send(approval.chat_id.as_deref(), Event::Approval { approval: Box::new(approval.clone()) });
-            state.approvals.push((approval, sender));
-        }
-        cancel.run_until_cancelled(receiver).await.and_then(|answer| answer.ok()).ok_or_else(Error::cancelled)
+        self.open(approval).answer(cancel).await
+    }
+
+    pub(crate) fn open(&self, approval: Approval) -> OpenApproval<'_> {
+        let (sender, answers) = mpsc::unbounded_channel();
+        let (id, mut state) = (approval.id.clone(), self.0.lock());
+        state.send(approval.chat_id.as_deref(), Event::Approval { approval: Box::new(approval.clone()) });
+        state.approvals.push((approval, sender));
+        OpenApproval { bus: self, id, answers }
     }
 
     /// Sends an event that is not in the log.
@@ -190,7 +196,7 @@ impl State {
         self.approvals.iter().map(|(open, _)| open).filter(move |open| open.chat_id.as_deref() == Some(chat_id))
     }
 
-    fn close(&mut self, id: &str) -> Option<oneshot::Sender<Answer>> {
+    fn close(&mut self, id: &str) -> Option<mpsc::UnboundedSender<Answer>> {
         let at = self.approvals.iter().position(|(approval, _)| approval.id == id)?;
         let (approval, asker) = self.approvals.remove(at);
         self.send(approval.chat_id.as_deref(), Event::ApprovalClosed { id: approval.id });
@@ -235,9 +241,24 @@ impl Held {
 }
 
 /// Closes its approval however the wait for it ends.
-struct OpenApproval<'a> {
+pub(crate) struct OpenApproval<'a> {
     bus: &'a Bus,
     id: String,
+    answers: mpsc::UnboundedReceiver<Answer>,
+}
+
+impl OpenApproval<'_> {
+    pub async fn answer(&mut self, cancel: &CancellationToken) -> Result<Answer> {
+        cancel.run_until_cancelled(self.answers.recv()).await.flatten().ok_or_else(Error::cancelled)
+    }
+
+    /// Puts `approval` in its place, unless it has been answered for good.
+    pub fn show(&self, approval: Approval) {
+        let mut state = self.bus.0.lock();
+        let Some((shown, _)) = state.approvals.iter_mut().find(|(shown, _)| shown.id == self.id) else { return };
+        shown.clone_from(&approval);
+        state.send(approval.chat_id.clone().as_deref(), Event::Approval { approval: Box::new(approval) });
+    }
 }
 
 impl Drop for OpenApproval<'_> {

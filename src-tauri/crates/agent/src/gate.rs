@@ -4,16 +4,18 @@ use async_trait::async_trait;
 use belay_base::{ApprovalReason, ChatId, Error, ErrorCode, PartNote, Refusal, Result, TurnId, new_id};
 use belay_journal::{Author, Coverage};
 use belay_shell::Access;
-use belay_tools::{CommandPlan, Effect, Reach};
+use belay_tools::{CommandPlan, Effect, Output, Reach};
 use belay_workspace::{Accepted, FileChange, accepted};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use crate::approval::{Approval, CommandApproval, Subject};
+use crate::approval::{Answer, Approval, CommandApproval, Subject};
+use crate::asking::{Asking, Outcome};
 use crate::bus::Bus;
 use crate::checkout::{Checkout, Recorded, WithJob};
 use crate::hooks::{HookAnswer, HookPermission};
 use crate::policy::{Judgement, LEVELS, Mode, Permissions, Policy, Verdict};
+use crate::rehearsal::{Rehearsing, Trial};
 
 pub(crate) struct Gate<'a> {
     pub checkout: &'a Checkout,
@@ -23,6 +25,7 @@ pub(crate) struct Gate<'a> {
     pub task: Option<&'a str>,
     pub mode: Mode,
     pub permissions: Permissions,
+    pub rehearsing: Rehearsing,
     pub observer: &'a dyn Observer,
     pub cancel: &'a CancellationToken,
 }
@@ -70,6 +73,8 @@ pub(crate) enum Decision {
         reason: String,
         part: Option<PartOfEdit>,
     },
+    /// The user takes the changes that a rehearsal made.
+    Applied(Box<Trial>),
     /// By policy.
     Refused(Error),
     /// By the user, or for want of one.
@@ -85,6 +90,8 @@ pub(crate) struct PartOfEdit {
 
 pub(crate) enum Performed<T> {
     Ran(Recorded<T>),
+    /// It did not run, since its rehearsal was applied.
+    Applied(Recorded<Output>),
     Denied(Error),
 }
 
@@ -105,6 +112,7 @@ impl Gate<'_> {
                 let effect = narrowed.as_ref().unwrap_or(request.effect);
                 self.checkout.recorded(author, effect, self.cancel, run(access, part)).await.map(Performed::Ran)
             }
+            Decision::Applied(trial) => trial.apply(author).await.map(Performed::Applied),
             Decision::Refused(error) => Err(error),
             Decision::Denied(error) => Ok(Performed::Denied(error)),
         }
@@ -173,10 +181,12 @@ impl Gate<'_> {
             proposed_rules: judgement.proposed_rules,
         };
         self.observer.waits_for_the_user().await;
-        let answer = self.bus.ask(approval, self.cancel).await?;
-        if !answer.allow {
-            return Ok(Decision::Denied(answer.refusal().into()));
-        }
+        let (answer, trial) = match self.ask(approval, request.effect, access).await? {
+            Outcome::Answered(answer) if answer.allow => (answer, None),
+            Outcome::Applies(trial) => (Answer::allow(), Some(trial)),
+            Outcome::Answered(answer) => return Ok(Decision::Denied(answer.refusal().into())),
+            Outcome::Discarded(answer) => return Ok(Decision::Denied(discarded(answer.refusal()))),
+        };
         let reason = format!("{} The user approved it.", judgement.reason);
         let mut access = answer.access.unwrap_or(access);
         // An approval does not outweigh what the user has forbidden while it waited.
@@ -185,9 +195,15 @@ impl Gate<'_> {
             if let Some(refusal) = now.refusal {
                 return Ok(Decision::Refused(refusal.into()));
             }
+            if mode == Mode::Plan && trial.is_some() {
+                return Ok(Decision::Refused(Refusal::EditInPlanMode.into()));
+            }
             if mode == Mode::Plan {
                 access = now.access;
             }
+        }
+        if let Some(trial) = trial {
+            return Ok(Decision::Applied(trial));
         }
         let (Effect::Edit(changes), Some(refused @ [_, ..])) = (request.effect, answer.refused.as_deref()) else {
             return Ok(Decision::Allowed { access, reason, part: None });
@@ -204,6 +220,21 @@ impl Gate<'_> {
             }
             Err(error) => Decision::Refused(error),
         })
+    }
+
+    async fn ask(&self, approval: Approval, effect: &Effect, access: Access) -> Result<Outcome> {
+        let Self { checkout, bus, cancel, rehearsing, .. } = *self;
+        if let Effect::Command(plan) = effect
+            && rehearsing != Rehearsing::Never
+            && self.mode != Mode::Plan
+            && !plan.background
+            && belay_shell::rehearsal_problem(&checkout.home).await.is_none()
+        {
+            return Asking { checkout, bus, plan, approval, access, cancel }
+                .ask(rehearsing == Rehearsing::Always)
+                .await;
+        }
+        bus.ask(approval, cancel).await.map(Outcome::Answered)
     }
 
     /// Of a command that asks anyway, or that would destroy something unasked. Plan mode lets none write.
@@ -250,8 +281,15 @@ impl Gate<'_> {
             also_writes: self.checkout.shell.writable().iter().map(|folder| folder.display().to_string()).collect(),
             not_covered: Vec::new(),
             at_risk: Vec::new(),
+            rehearsal: None,
         }
     }
+}
+
+fn discarded(refusal: Refusal) -> Error {
+    let mut error = Error::from(refusal);
+    error.message += "\nIt was only rehearsed on a copy of the files, and its changes were discarded.";
+    error
 }
 
 pub(crate) fn not_run(why: &str) -> Error {

@@ -17,6 +17,7 @@ use crate::first_times::FirstTimes;
 use crate::gate::{Decision, Gate, GateRequest, Unlogged};
 use crate::log::Store;
 use crate::policy::{Mode, Permissions, Policy, Rule, Verdict};
+use crate::rehearsal::Rehearsing;
 use crate::turn_context::TurnContext;
 
 /// Noted once any host has been reached.
@@ -110,6 +111,7 @@ impl Hosts for HostGate {
             task: self.task.as_deref(),
             mode,
             permissions,
+            rehearsing: Rehearsing::Never,
             observer: &Unlogged,
             cancel,
         };

@@ -6,6 +6,7 @@
 
 mod agent_kind;
 mod approval;
+mod asking;
 mod branches;
 mod briefing;
 mod bus;
@@ -35,6 +36,7 @@ mod opening;
 mod pages;
 pub mod policy;
 mod prompt;
+mod rehearsal;
 mod replies;
 mod rewind;
 mod session_end;
@@ -60,7 +62,8 @@ pub use front_matter::MarkdownFile;
 pub use log::{ChatPlace, Store};
 pub use opening::Opening;
 pub use pages::{Page, Transcript};
-pub use prompt::Skill;
+pub use prompt::{Skill, worktree_note};
+pub use rehearsal::Rehearsal;
 pub use rewind::{Idle, Rewind, Turns};
 pub use tokens::ContextUse;
 pub use turn_context::TurnOptions;

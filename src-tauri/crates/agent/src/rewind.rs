@@ -66,6 +66,11 @@ impl Turns {
         Ok(self.all.iter().skip_while(|id| *id != first).cloned().collect())
     }
 
+    /// Whether one of them began after the entry `head`.
+    pub fn go_on_after(&self, head: Option<i64>) -> bool {
+        self.shown.values().any(|(_, before)| *before >= head)
+    }
+
     pub fn last_rewind(&self) -> Option<Rewind> {
         self.last_rewind
     }
@@ -137,6 +142,21 @@ impl Idle {
         let changes = journal.net_changes(&self.0.chat_id, self.0.history.last_news)?;
         self.0.append_blocking(Entry::TookBack { text: prompt::took_back(&changes) })?;
         self.0.append_blocking(notice(prompt::list(&paths)))
+    }
+
+    /// A notice about some paths, for the user alone.
+    pub fn notify(&mut self, notice: fn(String) -> Notice, paths: &[String]) -> Result<()> {
+        if paths.is_empty() { Ok(()) } else { self.0.append_blocking(notice(prompt::list(paths))) }
+    }
+
+    pub fn tell_of_markers(&mut self, paths: &[String]) -> Result<()> {
+        self.0.append_blocking(Entry::note(&prompt::marked(paths)))?;
+        self.notify(|paths| Notice::ConflictsMarked { paths }, paths)
+    }
+
+    pub fn tell_of_removal(&mut self, notices: Vec<Notice>) -> Result<()> {
+        self.0.append_blocking(Entry::note(prompt::WORKTREE_REMOVED))?;
+        notices.into_iter().try_for_each(|notice| self.0.append_blocking(notice))
     }
 
     pub fn tell_of_commits(&mut self, Commits { branch, tip, subjects, .. }: &Commits) -> Result<()> {

@@ -33,6 +33,8 @@ pub struct TurnOptions {
     pub spending_limit_usd: Option<f64>,
     /// The host ends with the turn, so the turn itself waits for jobs, and stops those that are left.
     pub outlasts_jobs: bool,
+    /// A command that asks is rehearsed at once.
+    pub rehearses: bool,
     pub extensions: Arc<Extensions>,
     /// The one part that can change in mid-turn, as when the user answers "always allow".
     pub permissions: Arc<RwLock<Permissions>>,

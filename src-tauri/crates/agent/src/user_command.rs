@@ -14,6 +14,7 @@ use crate::checkout::Checkout;
 use crate::gate::{Gate, GateRequest, Performed, Unlogged};
 use crate::host_gate::HostGate;
 use crate::policy::{Mode, Permissions};
+use crate::rehearsal::Rehearsing;
 
 pub async fn run_for_user(
     plan: CommandPlan,
@@ -32,6 +33,7 @@ pub async fn run_for_user(
         task: None,
         mode: Mode::Ask,
         permissions,
+        rehearsing: Rehearsing::Never,
         observer: &Unlogged,
         cancel,
     };
@@ -42,6 +44,7 @@ pub async fn run_for_user(
     };
     match gate.perform(request, Author::user(), run).await? {
         Performed::Ran(recorded) => recorded.outcome,
+        Performed::Applied(_) => Err(Error::internal("a command of the user's was rehearsed")),
         Performed::Denied(error) => Err(Error::new(error.code, "The command was denied, and did not run.")),
     }
 }

@@ -59,6 +59,23 @@ pub enum Command {
         #[command(flatten)]
         chosen: Chosen,
     },
+    /// Bring a worktree's changes over, around your own; `belay undo` takes that back
+    Merge {
+        #[command(flatten)]
+        chat: WhichChat,
+        #[command(flatten)]
+        chosen: MergeChoices,
+    },
+    /// Remove a worktree; its work stays in the history, and its commits in git
+    Discard(Discard),
+    /// List the workspace's worktrees, with the space that each takes
+    Worktrees {
+        #[command(flatten)]
+        place: Place,
+        /// Print one JSON object a line
+        #[arg(long)]
+        json: bool,
+    },
     /// List the versions of a file that Belay holds, newest first
     History {
         #[command(flatten)]
@@ -135,6 +152,37 @@ pub struct Chosen {
 }
 
 #[derive(clap::Args)]
+pub struct MergeChoices {
+    /// Only these files or folders
+    #[arg(value_name = "PATH")]
+    pub only: Vec<String>,
+    /// Show what would be done, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Keep your version of this path
+    #[arg(long, value_name = "PATH")]
+    pub leave: Vec<String>,
+    /// Take the worktree's version of this path in spite of a conflict; a copy is kept
+    #[arg(long, value_name = "PATH")]
+    pub overwrite: Vec<String>,
+    /// Mark the conflicts in the worktree, for the agent to settle
+    #[arg(long, conflicts_with = "dry_run")]
+    pub settle: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Discard {
+    #[command(flatten)]
+    pub chat: WhichChat,
+    /// The worktree, as `belay worktrees` names it
+    #[arg(long, value_name = "NAME", conflicts_with = "chat")]
+    pub worktree: Option<String>,
+    /// First commit all that is in it to its branch
+    #[arg(long)]
+    pub as_branch: bool,
+}
+
+#[derive(clap::Args)]
 pub struct Place {
     /// The workspace [default: the nearest folder that has chats or is a repository's root]
     #[arg(long, value_name = "DIR")]
@@ -175,6 +223,9 @@ pub struct Run {
     /// Go on with this chat
     #[arg(long, value_name = "ID")]
     pub chat: Option<String>,
+    /// Work in a copy of the workspace, until `belay merge` brings the changes over
+    #[arg(long, conflicts_with_all = ["resume", "chat"])]
+    pub worktree: bool,
     /// Stop after this many model replies [default: 200, or `maxSteps`]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_steps: Option<u32>,
@@ -201,10 +252,13 @@ impl Command {
             Self::Chats { json, .. }
             | Self::Changes { json, .. }
             | Self::History { json, .. }
+            | Self::Worktrees { json, .. }
             | Self::Found { json, .. } => *json,
             Self::Undo { .. }
             | Self::Diff { .. }
             | Self::Redo { .. }
+            | Self::Merge { .. }
+            | Self::Discard(_)
             | Self::Restore { .. }
             | Self::Relink { .. }
             | Self::Budget { .. }
@@ -250,6 +304,7 @@ impl Run {
         request.allow = self.allow.iter().cloned().map(Rule::Prefix).collect();
         request.allow.extend(self.allow_host.iter().cloned().map(|host| Rule::Host { host }));
         request.max_steps = self.max_steps;
+        request.worktree = self.worktree;
         request.retries = self.retries;
         (request.leaves_queue, request.outlasts_jobs) = (true, true);
         request

@@ -2,16 +2,23 @@
 
 use std::sync::mpsc::{Sender, channel};
 
-use belay_engine::{Answer, Approval, Engine, Scope, Subject};
+use belay_engine::{Answer, Approval, Ending, Engine, Rehearsal, Scope, Subject};
 use serde_json::Value;
 
+use crate::incoming::{caveat, with_diffs};
 use crate::print::{diff, in_one_line, prompt, remark, size};
+use crate::printer::last_lines;
 
 /// Asks about each approval that it is sent, one at a time, on a thread of its own.
 pub fn start(engine: Engine) -> Sender<Approval> {
     let (sender, approvals) = channel::<Approval>();
     std::thread::spawn(move || {
         for approval in approvals {
+            // It is sent again when its rehearsal ends.
+            if matches!(rehearsal(&approval), Some(Rehearsal::Running { .. })) {
+                remark("Rehearsing the command…");
+                continue;
+            }
             remark(describe(&approval));
             while let Err(error) = engine.answer(&approval.id, ask(&approval)) {
                 remark(error);
@@ -38,7 +45,7 @@ fn describe(approval: &Approval) -> String {
                 text +=
                     &format!("\nNo copy can be kept of {} ({}).", in_one_line(&uncovered.path), size(uncovered.bytes));
             }
-            text
+            text + &rehearsal(approval).map(outcome).unwrap_or_default()
         }
         Subject::Edit { diffs, .. } => {
             format!("Apply this edit?\n{}", diffs.iter().map(diff).collect::<String>().trim_end())
@@ -58,6 +65,25 @@ fn describe(approval: &Approval) -> String {
         _ => format!("Let the model call {}?", approval.tool),
     };
     format!("{subject}\n{}", approval.reason)
+}
+
+fn rehearsal(approval: &Approval) -> Option<&Rehearsal> {
+    if let Subject::Command(command) = &approval.subject { command.rehearsal.as_deref() } else { None }
+}
+
+fn outcome(rehearsal: &Rehearsal) -> String {
+    match rehearsal {
+        Rehearsal::Failed { error, .. } => format!("\nThe rehearsal failed. {error}"),
+        Rehearsal::Done { output, ending, changes, caveats, .. } => {
+            let status =
+                if let Ending::Exited { code } = ending { format!("exit status {code}") } else { "stopped".into() };
+            let changes = if changes.files.is_empty() { "It changes no file.".into() } else { with_diffs(changes) };
+            let caveats: String =
+                caveats.iter().map(|it| format!("\nA real run may differ. {}", caveat(*it))).collect();
+            format!("\nIn the rehearsal:\n{}  {status}\n{}{caveats}", last_lines(output), changes.trim_end())
+        }
+        _ => String::new(),
+    }
 }
 
 /// One field or item a line, indented by its `depth`.
@@ -83,7 +109,10 @@ fn ask(approval: &Approval) -> Answer {
     }
     let rules: Vec<_> = approval.proposed_rules.iter().map(ToString::to_string).collect();
     let always = if rules.is_empty() { String::new() } else { format!(" [a]llow {} in this chat,", rules.join(", ")) };
-    prompt(format_args!("[y]es,{always} [n]o, or say what to do instead: "));
+    let can_apply = matches!(rehearsal(approval), Some(Rehearsal::Done { changes, .. }) if changes.conflicts == 0);
+    let apply = if can_apply { "a[p]ply these changes, " } else { "" };
+    let rehearse = if rehearsal(approval).is_some() { " [r]ehearse," } else { "" };
+    prompt(format_args!("{apply}[y]es,{always}{rehearse} [n]o, or say what to do instead: "));
     let mut typed = String::new();
     if !matches!(std::io::stdin().read_line(&mut typed), Ok(1..)) {
         return Answer::unattended();
@@ -93,6 +122,16 @@ fn ask(approval: &Approval) -> Answer {
         "a" if !rules.is_empty() => {
             let mut answer = Answer::allow();
             answer.remember = Some(Scope::Chat);
+            answer
+        }
+        "r" if !rehearse.is_empty() => {
+            let mut answer = Answer::default();
+            answer.rehearse = Some(true);
+            answer
+        }
+        "p" if can_apply => {
+            let mut answer = Answer::allow();
+            answer.apply = Some(true);
             answer
         }
         "" | "n" | "no" => Answer::deny(None),

@@ -4,6 +4,7 @@ mod args;
 mod ask;
 mod found;
 mod history;
+mod incoming;
 mod piped;
 mod place;
 mod print;
@@ -11,6 +12,7 @@ mod printer;
 mod run;
 mod signals;
 mod undo;
+mod worktrees;
 
 use std::process::ExitCode;
 
@@ -57,8 +59,15 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Chats { place, json } => list_chats(&engine, &place.open(&engine).await?, json),
         Command::Changes { chat, json } => undo::changes(&chat.open(&engine).await?, json).await,
         Command::Undo { chat, turn, commits, chosen } => {
-            undo::undo(&chat.open(&engine).await?, turn, commits, &chat.place.paths(&engine, chosen)).await
+            let (found, span) = chat.to_undo(&engine, turn).await?;
+            undo::undo(&found, span, commits, &chat.place.paths(&engine, chosen)).await
         }
+        Command::Merge { chat, mut chosen } => {
+            chat.place.start_here(&engine, [&mut chosen.only, &mut chosen.leave, &mut chosen.overwrite]);
+            worktrees::merge(&chat.in_a_worktree(&engine).await?, &chosen).await
+        }
+        Command::Discard(args) => worktrees::discard(&engine, args).await,
+        Command::Worktrees { place, json } => worktrees::list(&place.open(&engine).await?, json).await,
         Command::Redo { chat, chosen } => {
             undo::redo(&chat.open(&engine).await?, &chat.place.paths(&engine, chosen)).await
         }

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use belay_engine::{Chat, Engine, Error, ErrorCode, Result, Workspace};
+use belay_engine::{Chat, Engine, Error, ErrorCode, Result, Span, Workspace};
 
 use crate::args::{Chosen, Place, WhichChat};
 use crate::print::remark;
@@ -11,6 +11,31 @@ use crate::{moved_folders, shown};
 impl WhichChat {
     pub async fn open(&self, engine: &Engine) -> Result<Chat> {
         self.place.chat(engine, self.chat.as_deref()).await
+    }
+
+    /// The named chat, or else the latest that has a worktree.
+    pub async fn in_a_worktree(&self, engine: &Engine) -> Result<Chat> {
+        if self.chat.is_some() {
+            return self.place.find(engine, self.chat.as_deref()).await;
+        }
+        let latest = self.place.open(engine).await?.chats()?.into_iter().find(|chat| chat.checkout.is_some());
+        let none = || Error::new(ErrorCode::NotFound, "No chat here has a worktree. `belay run --worktree` makes one.");
+        engine.chat(&latest.ok_or_else(none)?.id)
+    }
+
+    /// Undo after undo goes back through the merges, whichever chats they came from.
+    pub async fn to_undo(&self, engine: &Engine, turn: Option<u32>) -> Result<(Chat, Span)> {
+        if let Some(turn) = turn {
+            return Ok((self.open(engine).await?, Span::Since(turn)));
+        }
+        let chat = self.place.find(engine, self.chat.as_deref()).await?;
+        if chat.last_step().await? == Span::Merge {
+            return Ok((chat, Span::Merge));
+        }
+        match chat.merged_before().await?.filter(|other| self.chat.is_none() || other.id() == chat.id()) {
+            Some(other) => Ok((other, Span::Merge)),
+            None => Ok((self.open(engine).await?, Span::LastTurn)),
+        }
     }
 }
 
@@ -38,14 +63,27 @@ impl Place {
 
     pub fn paths(&self, engine: &Engine, mut chosen: Chosen) -> Chosen {
         let Chosen { only, leave, include, overwrite, .. } = &mut chosen;
-        for path in [only, leave, include, overwrite].into_iter().flatten() {
-            *path = self.path(engine, path);
-        }
+        self.start_here(engine, [only, leave, include, overwrite]);
         chosen
     }
 
-    /// The chat with this id, or else the workspace's latest.
+    pub fn start_here<const N: usize>(&self, engine: &Engine, typed: [&mut Vec<String>; N]) {
+        for path in typed.into_iter().flatten() {
+            *path = self.path(engine, path);
+        }
+    }
+
+    /// The chat with this id, or else the workspace's latest. It says so if that works elsewhere.
     pub async fn chat(&self, engine: &Engine, id: Option<&str>) -> Result<Chat> {
+        let chat = self.find(engine, id).await?;
+        let own = chat.workspace().await?;
+        if own.path() != self.open(engine).await?.path() {
+            remark(format!("That chat works in the checkout {}.", shown(&own)));
+        }
+        Ok(chat)
+    }
+
+    async fn find(&self, engine: &Engine, id: Option<&str>) -> Result<Chat> {
         let workspace = self.open(engine).await?;
         let listed = workspace.chats()?;
         let id = id.or(listed.first().map(|latest| &*latest.id)).ok_or_else(|| {
@@ -53,13 +91,14 @@ impl Place {
             Error::new(ErrorCode::NotFound, format!("{folder} has no chat yet. Start one with `belay run`.{moved}"))
         })?;
         let chat = engine.chat(id)?;
-        let own = chat.workspace().await?;
-        if own.path() != workspace.path() {
-            if !listed.iter().any(|summary| &*summary.id == id) {
-                let message = format!("That chat belongs to {0}. Pass --workspace {0}", own.path().display());
+        let has_its_worktree = workspace.worktrees()?.iter().any(|it| it.chat_id.as_deref() == Some(id));
+        if !has_its_worktree && !listed.iter().any(|summary| &*summary.id == id) {
+            let own = chat.workspace().await?;
+            if own.path() != workspace.path() {
+                let folder = chat.summary()?.map_or(own.info().path, |summary| summary.workspace);
+                let message = format!("That chat belongs to {folder}. Pass --workspace {folder}");
                 return Err(Error::new(ErrorCode::InvalidArguments, message));
             }
-            remark(format!("That chat works in the checkout {}.", shown(&own)));
         }
         Ok(chat)
     }

@@ -132,7 +132,7 @@ fn words_for(event: &Event) -> Option<String> {
     })
 }
 
-fn last_lines(output: &str) -> String {
+pub fn last_lines(output: &str) -> String {
     let plain = anstream::adapter::strip_str(output).to_string();
     let lines: Vec<_> = plain.trim_end().lines().collect();
     let (earlier, last) = lines.split_at(lines.len().saturating_sub(SHOWN_LINES));

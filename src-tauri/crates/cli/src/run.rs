@@ -8,14 +8,14 @@ use crate::args::Run;
 use crate::print::{line, remark};
 use crate::printer::Printer;
 use crate::signals::interrupt;
-use crate::{FAILED, ask, piped, shown};
+use crate::{FAILED, ask, piped, shown, worktrees};
 
 const AT_A_LIMIT: u8 = 3;
 pub const INTERRUPTED: u8 = 130;
 
 pub async fn run(engine: &Engine, args: Run) -> Result<u8> {
     let text = message(engine, &args).await?;
-    let interrupt = interrupt().map_err(Error::internal)?;
+    let mut interrupt = Box::pin(interrupt().map_err(Error::internal)?);
     let events = engine.subscribe();
     let chat = if args.resume || args.chat.is_some() {
         let chat = args.place.chat(engine, args.chat.as_deref()).await?;
@@ -27,7 +27,15 @@ pub async fn run(engine: &Engine, args: Run) -> Result<u8> {
         chat.send(request).await?;
         chat
     } else {
-        args.place.open(engine).await?.start_chat(args.request(text)).await?
+        let workspace = args.place.open(engine).await?;
+        let chat = tokio::select! {
+            biased;
+            chat = workspace.start_chat(args.request(text)) => chat?,
+            // A worktree and its set-up can take minutes.
+            () = &mut interrupt, if args.worktree => return Ok(INTERRUPTED),
+        };
+        worktrees::announce(&workspace, &chat)?;
+        chat
     };
     let stoppable = chat.clone();
     tokio::spawn(async move {

@@ -42,8 +42,7 @@ pub async fn patch(chat: &Chat, turn: Option<u32>) -> Result<u8> {
     Ok(if left_out.is_empty() { 0 } else { FAILED })
 }
 
-pub async fn undo(chat: &Chat, turn: Option<u32>, commits: bool, chosen: &Chosen) -> Result<u8> {
-    let span = turn.map_or(Span::LastTurn, Span::Since);
+pub async fn undo(chat: &Chat, span: Span, commits: bool, chosen: &Chosen) -> Result<u8> {
     let preview = chat.preview_undo(span, choices(chosen)).await?;
     if preview.files.is_empty() && preview.commits.is_none() {
         let title = in_one_line(&chat.title()?);

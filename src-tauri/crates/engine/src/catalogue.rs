@@ -1,7 +1,7 @@
 //! What is stored about whole chats and folders, and means nothing to a turn: titles, marks, search, recent folders.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use belay_agent::{ChatStatus, Chats};
 use belay_base::{ChatId, Error, ProjectId, Result};
@@ -37,6 +37,10 @@ pub struct ChatSummary {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub effort: Option<String>,
+    /// The folder in which it works, unless that is `workspace`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub checkout: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -163,6 +167,17 @@ impl Catalogue<'_> {
         self.database().query(sql, [project.as_str()], |row| row.get::<_, String>(0).map(ChatId::from))
     }
 
+    /// Oldest first, deleted ones too.
+    pub fn chats_in(&self, checkout: &Path) -> Result<Vec<ChatId>> {
+        let sql = "SELECT id FROM chats WHERE checkout = ? AND parent IS NULL ORDER BY rowid";
+        self.database().query(sql, [checkout.to_string_lossy()], |row| row.get::<_, String>(0).map(ChatId::from))
+    }
+
+    /// Its chats work in their project's folder from now on.
+    pub fn leave_checkout(&self, checkout: &Path) -> Result<()> {
+        self.execute("UPDATE chats SET checkout = NULL WHERE checkout = ?", [checkout.to_string_lossy()])
+    }
+
     pub fn move_chats(&self, from: &ProjectId, to: &ProjectId) -> Result<()> {
         self.execute("UPDATE chats SET workspace = ?2 WHERE workspace = ?1", [from.as_str(), to.as_str()])
     }
@@ -170,8 +185,8 @@ impl Catalogue<'_> {
     /// Newest first. Sub-tasks are left out, and so is a chat whose first entry was never written.
     fn summaries(&self, condition: &str, params: impl Params) -> Result<Vec<ChatSummary>> {
         let sql = format!(
-            "SELECT chats.id, title, workspace, at, pinned, unread, model ->> 'account', model ->> 'model', effort
-             FROM chats
+            "SELECT chats.id, title, workspace, at, pinned, unread, model ->> 'account', model ->> 'model', effort,
+                    checkout FROM chats
              JOIN entries ON entries.id = (SELECT max(id) FROM entries WHERE chat_id = chats.id)
              WHERE chats.parent IS NULL AND {condition} ORDER BY entries.id DESC"
         );
@@ -186,6 +201,7 @@ impl Catalogue<'_> {
                 unread: row.get(5)?,
                 model: model_at(row, 6)?,
                 effort: row.get(8)?,
+                checkout: row.get(9)?,
             })
         })
     }

@@ -22,6 +22,8 @@ pub enum Span {
     Turn(u32),
     /// That turn and all after it.
     Since(u32),
+    /// No turn, but the last merge from its worktree that is not undone. That is in the project's own folder.
+    Merge,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -59,6 +61,7 @@ impl Chat {
     /// What the agent changed and is not yet undone. The user's own edits are not in it.
     pub async fn changes(&self, span: Span) -> Result<Changes> {
         let can_return = self.with_chats(|chats, chat_id| chats.turns(chat_id)).await?.last_rewind().is_some();
+        let can_return = can_return || self.span_to_redo().await? == Span::Merge;
         self.look(span, move |journal, selection| {
             Ok(Changes {
                 files: journal.changes(selection)?,
@@ -81,10 +84,10 @@ impl Chat {
 
     /// Takes back a hunk of a file, or what is not kept of a file or of everything.
     pub async fn revert(&self, span: Span, path: Option<String>, hunk: Option<String>) -> Result<UndoOutcome> {
-        self.act(move |journal, chat, id| {
-            let selection = select(id, &chat.turns()?, span)?;
+        self.act(span, move |journal, chat, id| {
+            let selection = select(journal, id, &chat.turns()?, span)?;
             let outcome = journal.revert(&selection, path.as_deref(), hunk.as_deref(), chat.head())?;
-            chat.tell(|paths| Notice::Reverted { paths }, &outcome, journal).map(|()| outcome)
+            tell_undone(chat, span, |paths| Notice::Reverted { paths }, &outcome, journal).map(|()| outcome)
         })
         .await
     }
@@ -98,9 +101,9 @@ impl Chat {
     /// Takes back the changes to files, around the user's later edits. Fails with `chat_busy` during a turn.
     pub async fn undo(&self, span: Span, choices: Choices) -> Result<UndoOutcome> {
         let commits = self.chosen_commits(span, choices.commits).await?;
-        let undone = self.act(move |journal, chat, id| {
-            let outcome = journal.undo(&select(id, &chat.turns()?, span)?, &choices, chat.head())?;
-            chat.tell(|paths| Notice::Undone { paths }, &outcome, journal).map(|()| outcome)
+        let undone = self.act(span, move |journal, chat, id| {
+            let outcome = journal.undo(&select(journal, id, &chat.turns()?, span)?, &choices, chat.head())?;
+            tell_undone(chat, span, |paths| Notice::Undone { paths }, &outcome, journal).map(|()| outcome)
         });
         self.take_back(commits, undone.await?).await
     }
@@ -109,8 +112,8 @@ impl Chat {
     /// With `files`, the changes of that turn and all later ones are undone too.
     pub async fn rewind(&self, turn: u32, files: Option<Choices>) -> Result<UndoOutcome> {
         let commits = self.chosen_commits(Span::Since(turn), files.as_ref().is_some_and(|it| it.commits)).await?;
-        let rewound = self.act(move |journal, chat, id| {
-            let selection = select(id, &chat.turns()?, Span::Since(turn))?;
+        let rewound = self.act(Span::Chat, move |journal, chat, id| {
+            let selection = select(journal, id, &chat.turns()?, Span::Since(turn))?;
             let outcome =
                 files.map(|choices| journal.undo(&selection, &choices, chat.head())).transpose()?.unwrap_or_default();
             chat.rewind(turn, &outcome).map(|()| outcome)
@@ -120,7 +123,7 @@ impl Chat {
 
     pub async fn preview_redo(&self, choices: Choices) -> Result<UndoPreview> {
         let turns = self.with_chats(|chats, chat_id| chats.turns(chat_id)).await?;
-        self.look(Span::Chat, move |journal, Selection { chat_id, .. }| {
+        self.look(self.span_to_redo().await?, move |journal, Selection { chat_id, .. }| {
             let next = next_redo(journal, chat_id, &turns, &choices)?;
             let mut preview =
                 if next.has_files { journal.preview_redo(chat_id, &choices)? } else { UndoPreview::default() };
@@ -133,17 +136,22 @@ impl Chat {
     /// The change to a file that a redo would bring back.
     pub async fn review_redo(&self, path: &str) -> Result<FileReview> {
         let path = path.to_owned();
-        self.look(Span::Chat, move |journal, selection| journal.review_redo(&selection.chat_id, &path)).await
+        self.look(self.span_to_redo().await?, move |journal, selection| journal.review_redo(&selection.chat_id, &path))
+            .await
     }
 
     /// Takes back the last undo, revert or rewind. What it leaves does not hold up the next redo.
     pub async fn redo(&self, choices: Choices) -> Result<UndoOutcome> {
-        self.act(move |journal, chat, id| {
+        let span = self.span_to_redo().await?;
+        self.act(span, move |journal, chat, id| {
             let next = next_redo(journal, id, &chat.turns()?, &choices)?;
             let outcome =
                 if next.has_files { journal.redo(id, &choices, chat.head())? } else { UndoOutcome::default() };
             match next.rewind {
                 Some(rewind) => chat.undo_rewind(rewind, &outcome)?,
+                None if span == Span::Merge => {
+                    chat.notify(|paths| Notice::MergeRedone { paths }, &changed(&outcome))?
+                }
                 None => chat.tell(|paths| Notice::Redone { paths }, &outcome, journal)?,
             }
             Ok(outcome)
@@ -187,7 +195,7 @@ impl Chat {
             return Ok(outcome);
         }
         outcome.commits = Some(commits.commits.clone());
-        self.act(move |_, chat, _| chat.tell_of_commits(&commits.commits).map(|()| outcome)).await
+        self.act(Span::Chat, move |_, chat, _| chat.tell_of_commits(&commits.commits).map(|()| outcome)).await
     }
 
     pub(crate) async fn look<T: Send + 'static>(
@@ -195,9 +203,10 @@ impl Chat {
         span: Span,
         work: impl FnOnce(&Journal, &Selection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (chat, workspace) = (self.clone(), self.workspace().await?);
+        let (chat, workspace) = (self.clone(), self.workspace_of(span).await?);
         blocking(move || {
-            work(&workspace.checkout.journal, &select(&chat.id, &chat.engine.0.chats.turns(&chat.id)?, span)?)
+            let journal = &workspace.checkout.journal;
+            work(journal, &select(journal, &chat.id, &chat.engine.0.chats.turns(&chat.id)?, span)?)
         })
         .await
     }
@@ -205,12 +214,50 @@ impl Chat {
     /// No turn can start in the chat meanwhile.
     async fn act(
         &self,
+        span: Span,
         work: impl FnOnce(&Journal, &mut Idle, &str) -> Result<UndoOutcome> + Send + 'static,
     ) -> Result<UndoOutcome> {
-        let (chat, workspace) = (self.clone(), self.workspace().await?);
+        let (chat, workspace) = (self.clone(), self.workspace_of(span).await?);
         blocking(move || work(workspace.journal_for_writing(), &mut chat.engine.0.chats.hold(&chat.id)?, &chat.id))
             .await
     }
+
+    async fn workspace_of(&self, span: Span) -> Result<Workspace> {
+        if span == Span::Merge { self.project_workspace().await } else { self.workspace().await }
+    }
+
+    /// A chat in a worktree has undos in two journals. This leads to the one with the newer.
+    async fn span_to_redo(&self) -> Result<Span> {
+        if *self.place.checkout == *self.place.project.as_str() {
+            return Ok(Span::Chat);
+        }
+        let undone_at = |journal: &Journal, selection: &Selection| {
+            Ok(journal.pending_undo(&selection.chat_id)?.map(|undo| undo.chat_head))
+        };
+        // The worktree may be gone, or the project's folder.
+        let here = self.look(Span::Chat, undone_at).await.unwrap_or_default();
+        let there = self.look(Span::Merge, undone_at).await.unwrap_or_default();
+        Ok(if there > here { Span::Merge } else { Span::Chat })
+    }
+}
+
+/// The model is not told of a merge that is undone: its own files stay as they are.
+fn tell_undone(
+    chat: &mut Idle,
+    span: Span,
+    notice: fn(String) -> Notice,
+    outcome: &UndoOutcome,
+    journal: &Journal,
+) -> Result<()> {
+    if span == Span::Merge {
+        chat.notify(|paths| Notice::MergeUndone { paths }, &changed(outcome))
+    } else {
+        chat.tell(notice, outcome, journal)
+    }
+}
+
+fn changed(outcome: &UndoOutcome) -> Vec<String> {
+    [&outcome.restored[..], &outcome.deleted].concat()
 }
 
 fn next_redo(journal: &Journal, chat_id: &str, turns: &Turns, choices: &Choices) -> Result<Next> {
@@ -224,12 +271,16 @@ fn next_redo(journal: &Journal, chat_id: &str, turns: &Turns, choices: &Choices)
     Ok(if has_later_undo || is_about_files { only_files } else { Next { rewind: Some(rewind), has_files } })
 }
 
-fn select(chat_id: &str, turns: &Turns, span: Span) -> Result<Selection> {
+fn select(journal: &Journal, chat_id: &str, turns: &Turns, span: Span) -> Result<Selection> {
     let turn_ids = match span {
         Span::Chat => turns.all(),
         Span::LastTurn => turns.only(turns.last()).unwrap_or_default(),
         Span::Turn(turn) => turns.only(turn)?,
         Span::Since(turn) => turns.since(turn)?,
+        Span::Merge => {
+            let last = journal.merges()?.into_iter().find(|merge| merge.chat_id == chat_id && merge.stands);
+            Vec::from_iter(last.map(|merge| merge.id))
+        }
     };
     Ok(Selection { chat_id: chat_id.into(), turn_ids })
 }

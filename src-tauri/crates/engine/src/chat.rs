@@ -1,6 +1,6 @@
 use belay_agent::policy::Mode;
 use belay_agent::{ChatPlace, Chats, Event, Opening, Page, Transcript};
-use belay_base::{ChatId, ErrorCode, Result, blocking};
+use belay_base::{ChatId, Error, ErrorCode, Result, blocking};
 use belay_shell::{Access, JobInfo};
 
 use crate::attachments::parts;
@@ -20,14 +20,26 @@ impl Chat {
     }
 
     pub async fn workspace(&self) -> Result<Workspace> {
-        let checkout = crate::engine::real_folder(&self.place.checkout).await?;
-        self.engine.open_place(ChatPlace { project: self.place.project.clone(), checkout }).await
+        // Its worktree may have been removed since this handle was made.
+        let ChatPlace { project, checkout } = self.with_chats(|chats, chat_id| chats.store.place_of(chat_id)).await?;
+        if *checkout != *project.as_str() && !checkout.exists() {
+            let message = format!(
+                "This chat's worktree {} is gone. Remove the worktree, and the chat goes on in the project's folder.",
+                checkout.display()
+            );
+            return Err(Error::new(ErrorCode::FileNotFound, message));
+        }
+        self.engine.open_place(ChatPlace { project, checkout: crate::engine::real_folder(&checkout).await? }).await
     }
 
     /// Starts a turn, and returns once the message is stored. Fails with `chat_busy` while one runs, in any process.
     /// Messages that still wait in the queue are parked.
     pub async fn send(&self, request: Request) -> Result<()> {
-        self.workspace().await?.send(Some(self.id.clone()), request).await.map(drop)
+        if request.worktree {
+            let message = "Only a new chat can get a worktree. Start one.";
+            return Err(Error::new(ErrorCode::InvalidArguments, message));
+        }
+        self.workspace().await?.send(Some(self.id.clone()), request, None).await.map(drop)
     }
 
     /// Adds a message while a turn runs. If it `steers`, the model gets it at its next step. Otherwise it opens a turn

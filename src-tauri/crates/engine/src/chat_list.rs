@@ -67,8 +67,9 @@ impl Chat {
         Ok(())
     }
 
-    /// Removes the chat and its sub-tasks for good. The journal keeps its copies of files.
+    /// Removes the chat and its sub-tasks for good. The journal keeps its copies of files, and gets those of its worktree.
     pub async fn erase(self) -> Result<()> {
+        self.remove_its_worktree().await?;
         blocking(move || self.engine.catalogue().erase(&self.id).map(|()| self.engine.0.chats.forget_session(&self.id)))
             .await
     }

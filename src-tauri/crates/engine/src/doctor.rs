@@ -34,6 +34,11 @@ impl Engine {
             findings.extend(belay_shell::sandbox_version().await.map(bubblewrap));
             findings.push(network(blocking(|| Ok(belay_shell::network_problem())).await?));
         }
+        let problem = belay_shell::rehearsal_problem(&self.0.home).await;
+        findings.push(finding(
+            "rehearsal",
+            problem.map_or(Ok("A command can be tried on a view of the files.".into()), Err),
+        ));
         Ok(findings)
     }
 }

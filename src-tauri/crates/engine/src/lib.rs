@@ -48,21 +48,22 @@ mod tour;
 mod turn_start;
 mod web;
 mod workspace;
+mod worktrees;
 
 pub use accounts::{AccountInfo, ModelChoice};
 pub use attachments::Attachment;
 pub use belay_agent::policy::{Mode, PartVerdict, Rule, Standing};
 pub use belay_agent::{
     Activity, Answer, Approval, CallState, ChatBranch, ChatStatus, CommandApproval, ContextUse, Envelope, Event,
-    Events, Finish, Page, Queued, Scope, Subject, Transcript,
+    Events, Finish, Page, Queued, Rehearsal, Scope, Subject, Transcript,
 };
 pub use belay_base::{ApprovalReason, Error, ErrorCode, Hazard, Notice, PartNote, Refusal, Result};
 pub use belay_journal::{
-    BranchChange, BudgetPreview, ChangedFile, Choices, Commits, EntryKind, FileReview, FileVersion, HistoryFile,
-    JournalStatus, Moved, Origin, Reason, Skipped, Uncovered, UndoOutcome, UndoPreview, Undoable,
+    BranchChange, BudgetPreview, ChangedFile, Choices, Clash, Commits, EntryKind, FileReview, FileVersion, HistoryFile,
+    JournalStatus, Merge, MergedFile, Moved, Origin, Reason, Skipped, Uncovered, UndoOutcome, UndoPreview, Undoable,
 };
 pub use belay_llm::{Account, ModelInfo, Provider, ProviderInfo};
-pub use belay_shell::{Access, Ending, JobInfo, JobOutput, TerminalInfo, TerminalOutput};
+pub use belay_shell::{Access, Caveat, Ending, JobInfo, JobOutput, TerminalInfo, TerminalOutput};
 pub use belay_tools::{CommandRun, Display, FileRead, Todo, TodoStatus, WebHit};
 pub use belay_workspace::{
     ChangeKind, DiffLine, EncodingSource, FileDiff, FileEncoding, FileEntry, Hunk, LineEnd, LineKind, RefusedPart,
@@ -97,3 +98,4 @@ pub use telemetry::TelemetrySettings;
 pub use turn_start::Request;
 pub use web::{SearchBackEnd, WebInfo, WebSettings};
 pub use workspace::{CommandOutput, Workspace, WorkspaceInfo};
+pub use worktrees::{Removal, Worktree};

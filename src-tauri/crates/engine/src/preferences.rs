@@ -24,6 +24,8 @@ pub struct Preferences {
     pub sound: bool,
     /// The mode of a new chat.
     pub default_mode: Mode,
+    /// A command that asks is rehearsed at once.
+    pub rehearse_commands: bool,
     /// Model replies in one turn.
     pub max_steps: u32,
     pub allow_read_only_commands: bool,
@@ -81,6 +83,7 @@ impl Preferences {
             editor: settings.editor,
             sound: settings.sound,
             default_mode: settings.default_mode,
+            rehearse_commands: settings.rehearse_commands,
             max_steps: settings.max_steps.map_or(200, NonZeroU32::get),
             allow_read_only_commands: settings.permissions.allow_read_only_commands,
             spending_limit_usd: settings.spending_limit_usd,

@@ -35,6 +35,7 @@ impl Workspace {
             return Err(Error::new(ErrorCode::NotFound, message));
         }
         engine.close_checkout(old).await;
+        self.adopt_worktrees(&from).await?;
         let old = old.to_owned();
         self.blocking(move |workspace| {
             let (engine, to) = (&workspace.engine, workspace.project());

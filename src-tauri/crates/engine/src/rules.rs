@@ -1,7 +1,7 @@
 //! Answering approvals, and the rules that answers leave behind.
 
 use belay_agent::policy::{Permissions, Rule};
-use belay_agent::{Answer, Approval, Scope, Subject};
+use belay_agent::{Answer, Approval, Rehearsal, Scope, Subject};
 use belay_base::{ChatId, Error, ErrorCode, ProjectId, Result};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -30,7 +30,8 @@ impl Engine {
     pub fn answer(&self, approval_id: &str, answer: Answer) -> Result<()> {
         let bus = &self.0.chats.bus;
         let approval = bus.approval(approval_id)?;
-        if answer.allow {
+        check_rehearsal(&approval, &answer)?;
+        if answer.allow && answer.rehearse != Some(true) {
             let rules = granted_rules(&approval, &answer)?;
             // Nothing that is allowed in the tour holds outside it.
             let is_tour = self.is_tour(approval.workspace.as_ref());
@@ -97,6 +98,20 @@ impl Workspace {
         kept.retain(|rule| *rule != saved.rule);
         store.set_rules(chat_id, &kept)
     }
+}
+
+fn check_rehearsal(approval: &Approval, answer: &Answer) -> Result<()> {
+    let rehearsal = if let Subject::Command(command) = &approval.subject { command.rehearsal.as_deref() } else { None };
+    let message = if answer.rehearse == Some(true) && rehearsal.is_none() {
+        "This can't be rehearsed. Allow it or deny it."
+    } else if answer.apply == Some(true) && !(answer.allow && matches!(rehearsal, Some(Rehearsal::Done { .. }))) {
+        "`apply` needs `allow`, and a rehearsal that is done. Rehearse the command first."
+    } else if answer.rehearse == Some(true) {
+        return granted_rules(approval, answer).map(drop);
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(ErrorCode::InvalidArguments, message))
 }
 
 /// The proposed rules at the level that the answer grants, which must be one that was on offer.

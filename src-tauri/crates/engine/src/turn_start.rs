@@ -36,6 +36,8 @@ pub struct Request {
     pub leaves_queue: bool,
     /// Also for such a host: the turn waits for the jobs whose end the model waits for, and stops the others.
     pub outlasts_jobs: bool,
+    /// A new chat gets a worktree of its own.
+    pub worktree: bool,
 }
 
 impl Request {
@@ -58,13 +60,20 @@ impl Request {
 impl Workspace {
     /// Starts a new chat with its first turn, and returns once the message is stored.
     pub async fn start_chat(&self, request: Request) -> Result<Chat> {
-        self.send(None, request).await
+        if !request.worktree {
+            return self.send(None, request, None).await;
+        }
+        self.start_in_worktrees(vec![request]).await?.pop().ok_or_else(|| Error::internal("no chat was started"))
     }
 
-    pub(crate) async fn send(&self, chat_id: Option<ChatId>, request: Request) -> Result<Chat> {
+    /// The model gets `note` after the message.
+    pub(crate) async fn send(&self, chat_id: Option<ChatId>, request: Request, note: Option<String>) -> Result<Chat> {
         request.check()?;
         let options = self.turn_options(chat_id.clone(), &request).await?;
-        let for_model = options.extensions.expand(&request.text).await?;
+        let mut for_model = options.extensions.expand(&request.text).await?;
+        if let Some(note) = note {
+            for_model = Some(format!("{}\n\n{note}", for_model.as_deref().unwrap_or(&request.text)));
+        }
         self.blocking(move |workspace| {
             let Request { text, images, model, effort, keeps_own_model, leaves_queue, .. } = request;
             let (images, engine) = (parts(&images)?, &workspace.engine);
@@ -88,6 +97,18 @@ impl Workspace {
         let options = self.options_as_before(chat_id.clone()).await?;
         let (chats, checkout, next) = (self.engine.0.chats.clone(), self.checkout.clone(), self.next_options(&chat_id));
         blocking(move || chats.start(&chat_id, checkout, opening, options, Some(next))).await
+    }
+
+    /// Finds a missing model or key before anything is made for the request.
+    pub(crate) async fn check_models(&self, request: &Request) -> Result<()> {
+        let (model, effort) = (request.model.clone(), request.effort.clone());
+        let load = move |workspace: &Self| {
+            workspace.engine.check_own_model(model.as_ref(), effort.as_deref())?;
+            let settings = workspace.load_configuration()?.settings;
+            Ok((model.map_or_else(|| workspace.engine.model(&settings), Ok)?, settings))
+        };
+        let (choice, settings) = self.blocking(load).await?;
+        self.engine.client(&settings, &choice, request.effort.clone()).await.map(drop)
     }
 
     fn next_options(&self, chat_id: &ChatId) -> NextOptions {
@@ -136,6 +157,7 @@ impl Workspace {
             retries: request.retries.or(settings.retries).unwrap_or(DEFAULT_RETRIES),
             spending_limit_usd: preferences.spending_limit_usd,
             outlasts_jobs: request.outlasts_jobs,
+            rehearses: preferences.rehearse_commands,
             extensions: Arc::new(extensions),
             permissions: self.open.permissions.clone(),
         })

@@ -75,6 +75,10 @@ impl Workspace {
     /// For when the user turns to it. It joins the recent ones, takes in settings that were edited by hand unless
     /// a turn runs in it, and starts its servers and the journal's first look.
     pub async fn visit(&self) -> Result<()> {
+        if *self.path() == *self.project().as_str() {
+            let workspace = self.clone();
+            tokio::spawn(async move { workspace.clear_left_worktrees().await });
+        }
         self.blocking(|workspace| {
             let engine = &workspace.engine;
             let is_latest =

@@ -69,6 +69,7 @@ fn copy_history(store: &Store) -> Result<()> {
          FROM old.actions",
         [actions, changes],
     )?;
+    store.execute("INSERT INTO main.shelved SELECT action + ?, path, state, at FROM old.shelved", [actions])?;
     let shifted =
         |part| format!("json_set({part}, '$.first', ({part} ->> 'first') + ?1, '$.last', ({part} ->> 'last') + ?1)");
     let kept = format!("INSERT INTO main.kept_lines SELECT change + ?1, {} FROM old.kept_lines", shifted("part"));

@@ -112,6 +112,7 @@ impl Store {
         // An original is whatever a turn replaced that the same turn had not made.
         let sql = "WITH uses (hash, action) AS (
                        SELECT before ->> 'hash', action FROM changes UNION ALL SELECT after ->> 'hash', action FROM changes
+                       UNION ALL SELECT state ->> 'hash', action FROM shelved
                    ), last_use AS (
                        SELECT hash, max(action) AS action FROM uses GROUP BY hash
                    ), recording AS (

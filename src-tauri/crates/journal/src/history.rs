@@ -52,6 +52,10 @@ pub enum Origin {
     Undo,
     Redo,
     Restore,
+    /// It was brought over from a worktree.
+    Merge,
+    /// A worktree held it, and was removed.
+    Worktree,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -98,7 +102,7 @@ impl Journal {
         for path in paths {
             let (held, now) = held(&locked, &moves, &path)?;
             for (age, version) in held.iter().rev().enumerate() {
-                let current = age == 0 && version.state.has_content_of(&now);
+                let current = age == 0 && !version.is_shelved() && version.state.has_content_of(&now);
                 let on_disk =
                     || locked.files.stat(&path).filter(|_| version.state.has_content_of(&now)).map(|stat| stat.size);
                 let size = locked.store().size_of(version.state.hash().unwrap_or_default())?.or_else(on_disk);
@@ -140,15 +144,21 @@ impl Journal {
 }
 
 impl Held {
+    fn is_shelved(&self) -> bool {
+        self.step.as_ref().is_some_and(|step| step.kind == Kind::Shelve)
+    }
+
     fn describe(&self, path: &Path, size: u64, current: bool) -> FileVersion {
         let step = self.step.as_ref();
         let origin = match step.map(|step| (step.kind, step)) {
             Some((Kind::Restore, _)) => Origin::Restore,
+            Some((Kind::Shelve, _)) => Origin::Worktree,
             Some((Kind::User, step)) if step.change.uncertain => Origin::Uncertain,
             Some((_, step)) if step.is_users() => Origin::You,
             Some((_, step)) if step.change.uncertain => Origin::Uncertain,
             Some((Kind::Edit, _)) => Origin::Edit,
-            Some((Kind::Command | Kind::Job, _)) => Origin::Command,
+            Some((_, step)) if step.is_merge() => Origin::Merge,
+            Some((Kind::Command | Kind::Job | Kind::Apply, _)) => Origin::Command,
             Some((Kind::Undo, _)) => Origin::Undo,
             Some((Kind::Redo, _)) => Origin::Redo,
             Some((Kind::User, _)) | None => Origin::You,
@@ -163,6 +173,9 @@ impl Held {
             Origin::Undo => format!("undo in chat {chat}"),
             Origin::Redo => format!("redo in chat {chat}"),
             Origin::Restore => "restore".into(),
+            Origin::Merge => format!("merge from chat {chat}"),
+            Origin::Worktree if chat_id.is_none() => "a removed worktree".into(),
+            Origin::Worktree => format!("the removed worktree of chat {chat}"),
         };
         FileVersion {
             version: belay_base::text::head(self.state.hash().unwrap_or_default(), VERSION_DIGITS).into(),
@@ -182,7 +195,8 @@ impl Held {
 /// Each by the path that it has now, with the time of its last change.
 fn changed_files(locked: &LockedJournal) -> Result<BTreeMap<PathBuf, i64>> {
     let sql = "SELECT changes.id, path, at FROM changes JOIN actions ON actions.id = action WHERE moved_from IS NULL
-               AND (before ->> 'hash' NOT NULL OR after ->> 'hash' NOT NULL) ORDER BY changes.id";
+               AND (before ->> 'hash' NOT NULL OR after ->> 'hash' NOT NULL)
+               AND NOT (kind = 'apply' AND changes.turn_id IS NULL AND after ->> 'hash' NOT NULL) ORDER BY changes.id";
     let rows = locked.store().query(sql, [], |row| Ok((row.get(0)?, path_from(row.get(1)?), row.get(2)?)))?;
     let moves = Moves::load(locked.store())?;
     // What the user has deleted since the last look is among them too.
@@ -190,7 +204,9 @@ fn changed_files(locked: &LockedJournal) -> Result<BTreeMap<PathBuf, i64>> {
     let gone = copied.filter(|(path, _)| locked.files.root().join(path).symlink_metadata().is_err());
     let now = belay_base::now_ms() as i64;
     let changed = rows.into_iter().map(|(id, path, at)| (moves.place(id, &path).path, at));
-    Ok(changed.chain(gone.map(|(path, _)| (path.clone(), now))).collect())
+    let sql = "SELECT path, actions.at FROM shelved JOIN actions ON actions.id = action";
+    let shelved = locked.store().query(sql, [], |row| Ok((path_from(row.get(0)?), row.get(1)?)))?;
+    Ok(shelved.into_iter().chain(changed).chain(gone.map(|(path, _)| (path.clone(), now))).collect())
 }
 
 /// A name that is not Unicode can only be given as it is shown.
@@ -202,7 +218,8 @@ fn find(locked: &LockedJournal, name: &str) -> Result<PathBuf> {
     Ok(changed_files(locked)?.into_keys().find(|known| slashed(known) == slashed(&path)).unwrap_or(path))
 }
 
-/// Oldest first, and what is there now. They include those of whatever else has had this path.
+/// Those of removed worktrees, then the others oldest first, and what is there now.
+/// They include those of whatever else has had this path.
 fn held(locked: &LockedJournal, moves: &Moves, path: &Path) -> Result<(Vec<Held>, State)> {
     let mut steps = moves.steps_by_name(locked.store(), &Place::new(path), |place| place.path == path)?;
     steps.extend(locked.store().steps_at(path)?);
@@ -235,6 +252,8 @@ fn held(locked: &LockedJournal, moves: &Moves, path: &Path) -> Result<(Vec<Held>
     for at in 1..all.len() {
         all[at].at = all[at].at.max(all[at - 1].at);
     }
+    let shelved = locked.store().shelved_at(path)?.into_iter();
+    all.splice(..0, shelved.map(|step| Held { state: step.change.after.clone(), at: step.at, step: Some(step) }));
     Ok((all, now))
 }
 

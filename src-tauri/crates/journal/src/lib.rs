@@ -3,9 +3,11 @@
 //! A [`Journal`] keeps a snapshot of one workspace, and a copy of each file in
 //! it. A [`Recording`] spans a call, and stores how the snapshot changed as that
 //! call's doing. A [`Selection`] of turns can then be reviewed or undone, and
-//! each [`FileVersion`] that was stored can be restored.
+//! each [`FileVersion`] that was stored can be restored. Changes that were made
+//! elsewhere, since a worktree's [`Baseline`] or by a [`Rehearsed`] command, come in as one [`Merge`].
 
 mod adopt;
+mod arrival;
 mod budget;
 mod compared;
 mod copies;
@@ -20,6 +22,7 @@ mod peek;
 mod plan;
 mod record;
 mod redo;
+mod rehearsed;
 mod renames;
 mod restore;
 mod review;
@@ -27,8 +30,10 @@ mod state;
 mod steps;
 mod store;
 mod undo;
+mod worktree;
 mod writing;
 
+pub use arrival::{Clash, Merge, MergedFile};
 pub use budget::{BudgetPreview, accept_budget, preview_budget};
 pub use compared::{Compared, Sides};
 pub use head_moves::{Commits, HeadMove, commits};
@@ -39,4 +44,6 @@ pub use net::NetChange;
 pub use plan::{Choices, Selection};
 pub use record::{Author, Coverage, Recording, Uncovered};
 pub use redo::PendingUndo;
+pub use rehearsed::{Outset, Rehearsed};
 pub use review::FileReview;
+pub use worktree::{Baseline, PastMerge, Shelved, WorktreeChanges};

@@ -100,7 +100,7 @@ impl LockedJournal<'_> {
     }
 
     /// A move is a stage of its own, and is settled before the next, since it changes what the paths mean.
-    fn carry_out(&mut self, action: i64, steps: &[Step]) -> Result<Failures> {
+    pub fn carry_out(&mut self, action: i64, steps: &[Step]) -> Result<Failures> {
         let is_move = |step: &Step| step.change.moved_from.is_some();
         let mut failures = Failures::new();
         let mut has_failed_move = false;

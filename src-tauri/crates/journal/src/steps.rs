@@ -32,6 +32,11 @@ impl Step {
         self.command.as_ref().is_some_and(|command| command.contains(&belay_workspace::slashed(&self.change.path)))
     }
 
+    /// It came from a worktree.
+    pub fn is_merge(&self) -> bool {
+        self.kind == Kind::Apply && self.command.is_none()
+    }
+
     /// The user did it with their own hands.
     pub fn is_users(&self) -> bool {
         self.chat_id.is_none()

@@ -14,7 +14,12 @@ use serde::{Deserialize, Serialize};
 use crate::Author;
 use crate::state::{Known, path_bytes, path_from};
 
-const MIGRATIONS: &[&str] = &[include_str!("schema_1.sql"), include_str!("schema_2.sql"), include_str!("schema_3.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("schema_1.sql"),
+    include_str!("schema_2.sql"),
+    include_str!("schema_3.sql"),
+    include_str!("schema_4.sql"),
+];
 /// More than there are.
 const CACHED_STATEMENTS: usize = 100;
 
@@ -35,6 +40,10 @@ pub(crate) enum Kind {
     Redo,
     /// Of a version from the history.
     Restore,
+    /// Of changes that were made elsewhere: in a worktree, or with a `command` in a rehearsal.
+    Apply,
+    /// Of the versions that a removed worktree held.
+    Shelve,
     /// What a look found while nothing of the agent's ran.
     User,
 }
@@ -52,7 +61,7 @@ pub(crate) struct OpenAction {
 impl Kind {
     /// Belay itself writes the files, so the changes are stored beforehand.
     pub fn writes(self) -> bool {
-        matches!(self, Self::Edit | Self::Undo | Self::Redo | Self::Restore)
+        matches!(self, Self::Edit | Self::Undo | Self::Redo | Self::Restore | Self::Apply)
     }
 }
 
@@ -145,7 +154,7 @@ impl Store {
     /// `head` and `branch` are git's, as of now.
     pub fn note_head(&self, action: i64, head: Option<String>, branch: Option<String>) -> Result<()> {
         let sql = "UPDATE actions SET moved_head = coalesce(head != ?1, 0), head_after = ?1, branch = ?2
-                   WHERE id = ?3 AND kind = 'command'";
+                   WHERE id = ?3 AND kind IN ('command', 'apply')";
         self.execute(sql, params![head, branch, action])
     }
 

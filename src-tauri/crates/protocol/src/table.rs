@@ -12,9 +12,10 @@ use belay_engine::{
     Access, Account, AccountInfo, Answer, AppState, Approval, Attachment, BudgetPreview, Changes, Chat, ChatBranch,
     ChatHit, ChatSummary, Choices, CommandOutput, CommitPart, Committed, Draft, Engine, Event, ExportFormat,
     FileEncoding, FileReview, FileVersion, Found, GitStatus, HistoryFile, InForce, JobInfo, JobOutput, JournalStatus,
-    McpPrompt, McpResource, McpServer, Mode, ModelChoice, ModelInfo, Page, Plugin, Preferences, Provider, ProviderInfo,
-    Review, ReviewScope, SavedRule, SettingChange, SkillInfo, SlashCommand, Span, Stats, TakeOver, TelemetrySettings,
-    TerminalInfo, Transcript, Trust, UndoOutcome, UndoPreview, WebInfo, WebSettings, Workspace,
+    McpPrompt, McpResource, McpServer, Merge, Mode, ModelChoice, ModelInfo, Page, Plugin, Preferences, Provider,
+    ProviderInfo, Removal, Review, ReviewScope, SavedRule, SettingChange, SkillInfo, SlashCommand, Span, Stats,
+    TakeOver, TelemetrySettings, TerminalInfo, Transcript, Trust, UndoOutcome, UndoPreview, WebInfo, WebSettings,
+    Workspace, Worktree,
 };
 
 use crate::channel::Channel;
@@ -65,7 +66,7 @@ protocol! {
 
         // Turns.
         /// Without a `chatId`, it starts a chat in the workspace. `model` and `effort` become the chat's own.
-        /// Without a `mode`, the turn runs in `defaultMode`.
+        /// Without a `mode`, the turn runs in `defaultMode`. With `worktree`, a new chat gets one of its own.
         async chat_send(Caller, ChatSend {
             chat_id: Option<String>,
             text: String,
@@ -73,6 +74,7 @@ protocol! {
             images: Option<Vec<String>>,
             model: Option<ModelChoice>,
             effort: Option<String>,
+            worktree: Option<bool>,
         }) -> Sent;
         async chat_open(Chat, ChatOpen { paged: Option<bool> }) -> Transcript;
         async chat_page(Chat, ChatPage { end: i64 }) -> Page;
@@ -136,6 +138,25 @@ protocol! {
         }) -> FileReview;
         async history_restore(Workspace, HistoryRestore { path: String, version: String }) -> ();
         async undo_budget_preview(Engine, UndoBudgetPreview { megabytes: u32 }) -> BudgetPreview;
+
+        // Worktrees.
+        /// Starts a chat in a worktree for each of two to four models, and gives their ids.
+        async chat_try_models(Workspace, ChatTryModels {
+            text: String,
+            mode: Option<Mode>,
+            images: Option<Vec<String>>,
+            models: Vec<ModelChoice>,
+        }) -> Vec<String>;
+        blocking worktree_list(Workspace, WorktreeList {}) -> Vec<Worktree>;
+        /// In bytes.
+        async worktree_size(Workspace, WorktreeSize { id: String }) -> u64;
+        /// With `asBranch`, all in it is committed first.
+        async worktree_remove(Workspace, WorktreeRemove { id: String, as_branch: Option<bool> }) -> Removal;
+        async merge_preview(Chat, MergePreview { choices: Option<Choices> }) -> Merge;
+        /// `undo_apply` with the span `merge` takes it back.
+        async merge_apply(Chat, MergeApply { choices: Option<Choices> }) -> Merge;
+        /// Writes both sides of each conflict into the worktree, for the next turn to settle. Gives those files.
+        async merge_mark_conflicts(Chat, MergeMarkConflicts { choices: Option<Choices> }) -> Vec<String>;
 
         // Review and git.
         /// With `only`, just those files, and none is deferred.

@@ -9,7 +9,7 @@ use tokio_util::sync::DropGuard;
 
 use crate::git_relay::GitRelay;
 use crate::process::Program;
-use crate::sandbox::{self, Circumstances, Grant, Held};
+use crate::sandbox::{self, Circumstances, Grant, Held, Overlay};
 use crate::{Access, Analysis, Hosts, Network, Proxy, Shell, environment, functions};
 
 pub struct Launch {
@@ -26,6 +26,8 @@ pub struct Launch {
     pub takes_input: bool,
     /// Without them, it reaches no host below the `network` level.
     pub hosts: Option<Arc<dyn Hosts>>,
+    /// Set for a rehearsal.
+    pub overlay: Option<Arc<Overlay>>,
 }
 
 /// What must last as long as the command does.
@@ -46,7 +48,18 @@ impl Launch {
         chat_id: &str,
     ) -> Self {
         let chat_id = chat_id.into();
-        Self { command, cwd, access, analysis, files, chat_id, timeout_seconds: None, takes_input: false, hosts: None }
+        Self {
+            command,
+            cwd,
+            access,
+            analysis,
+            files,
+            chat_id,
+            timeout_seconds: None,
+            takes_input: false,
+            hosts: None,
+            overlay: None,
+        }
     }
 
     /// `one_pipe` sends its errors down the pipe for its output.
@@ -64,7 +77,7 @@ impl Launch {
         let mut prelude = functions::prelude(&self.command, printed, &variables, &shell.home);
 
         let (mut access, mut git_relay) = (self.access, None);
-        if access == Access::Git && self.analysis.mixes_git() {
+        if access == Access::Git && self.analysis.mixes_git() && self.overlay.is_none() {
             access = Access::Default;
             if let Some(network) = &network {
                 let (function, guard) = self.git_relay(shell).start(network).map_err(failed)?;
@@ -93,15 +106,15 @@ impl Launch {
         let words = environment::shell_words(&line, &mut variables);
         let program = Program { words, variables, cwd: self.cwd.clone(), one_pipe, placeholder: None };
         let has_chats_network = network.is_some();
-        let grant = Grant { access, network, caches };
+        let grant = Grant { access, network, caches, overlay: self.overlay.clone() };
         let (program, held) = shell.sandbox.clone().confine(program, grant, self.files.clone()).await?;
         let circumstances = Circumstances { access: self.access, needs: self.analysis.needs(), has_chats_network };
         Ok((program, Attendants { proxy, has_caches: caches, _held: held, _git_relay: git_relay }, circumstances))
     }
 
-    /// Plan mode's commands have none: through a job's port they could change things.
+    /// Plan mode's commands and rehearsals have none: through a job's port they could change things.
     async fn network(&self, shell: &Arc<Shell>) -> Option<Arc<Network>> {
-        if !matches!(self.access, Access::Default | Access::Git) {
+        if !matches!(self.access, Access::Default | Access::Git) || self.overlay.is_some() {
             return None;
         }
         let (shell, chat_id) = (shell.clone(), self.chat_id.clone());

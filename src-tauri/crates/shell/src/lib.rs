@@ -16,6 +16,7 @@ mod launch;
 mod network;
 mod output;
 mod process;
+mod rehearsal;
 mod run;
 mod sandbox;
 mod shell;
@@ -30,7 +31,10 @@ pub use jobs::{Awaited, Jobs};
 pub use launch::Launch;
 pub use network::{Contact, Hosts, Network, Proxy, REGISTRIES, listens_on_host, network_problem};
 pub use output::spill_folder;
-pub use sandbox::{REFLOG_STAMP, dependency_folders, has_sandbox, sandbox_problem, sandbox_version};
+pub use rehearsal::{Caveat, RehearsalRun};
+pub use sandbox::{
+    Overlay, REFLOG_STAMP, dependency_folders, has_sandbox, rehearsal_problem, sandbox_problem, sandbox_version,
+};
 pub use shell::{Shell, Waiting};
 pub use status::{Captured, Ending, JobInfo, JobOutput, Report};
 pub use terminal::{TerminalInfo, TerminalOutput, Terminals};

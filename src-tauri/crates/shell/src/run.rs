@@ -65,6 +65,16 @@ impl Run {
         self.reaches(|phase| matches!(phase, Phase::Ended(_))).await;
     }
 
+    /// Waits for its shell, and stops what that leaves running. Gives the phase from before the stop.
+    pub async fn stop_at_its_end(&self, cancel: &CancellationToken) -> Phase {
+        let stops = self.stop.clone().drop_guard();
+        cancel.run_until_cancelled(self.reaches(|phase| phase != Phase::Running)).await;
+        let phase = *self.phase.borrow();
+        drop(stops);
+        self.ended().await;
+        phase
+    }
+
     /// It blocks.
     pub fn ports(&self) -> Vec<u16> {
         if self.ending() == Ending::Running { Listening::ports_of(&self.members.process_ids()) } else { Vec::new() }

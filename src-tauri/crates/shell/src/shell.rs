@@ -55,6 +55,7 @@ impl Shell {
     pub fn new(root: &Path, home: &Path, secret_vars: &[&str]) -> Self {
         let spill = spill_folder(home, root);
         sandbox::clear_placeholder(root);
+        sandbox::clear_overlays(home);
         Self {
             secrets: secret_vars.iter().map(|name| (*name).into()).collect(),
             sandbox: Arc::new(Sandbox::new(home, &spill)),
@@ -124,17 +125,13 @@ impl Shell {
     /// Runs a command to its end, with its errors apart from its output. What it leaves running is stopped.
     pub async fn capture(self: &Arc<Self>, launch: Launch, cancel: &CancellationToken) -> Result<Captured> {
         let run = self.start(launch, true, cancel).await?;
-        let stops = run.stop.clone().drop_guard();
-        cancel.run_until_cancelled(run.reaches(|phase| phase != Phase::Running)).await;
-        let phase = *run.phase.borrow();
-        drop(stops);
-        run.ended().await;
+        let phase = run.stop_at_its_end(cancel).await;
         let ending = if let Phase::Lingering(code) = phase { Ending::Exited { code } } else { run.ending() };
         let take = |output: &Mutex<Output>| output.lock().take(CAPTURED_BYTES);
         Ok(Captured { stdout: take(&run.output), stderr: run.errors.as_ref().map(take).unwrap_or_default(), ending })
     }
 
-    async fn start(
+    pub(crate) async fn start(
         self: &Arc<Self>,
         launch: Launch,
         errors_apart: bool,
@@ -269,7 +266,7 @@ async fn follow(run: &Run, mut position: u64, watch: &Waiting<'_>, done: impl Fn
     is_found
 }
 
-fn report(run: &Run, ending: Ending, job_id: Option<String>, max_bytes: usize) -> Report {
+pub(crate) fn report(run: &Run, ending: Ending, job_id: Option<String>, max_bytes: usize) -> Report {
     let (ports, failed_hosts) = (run.ports(), run.contacts.take_failures());
     let mut output = run.output.lock();
     let coloured = output.since(&mut 0, SHOWN_BYTES);

@@ -119,6 +119,10 @@ pub struct CommandRun {
     pub access: Access,
     /// The level that would probably have worked, if the failure looks like the sandbox's doing.
     pub more_access: Option<Access>,
+    /// It ran as a rehearsal, whose changes the user applied.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub rehearsed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
@@ -182,6 +186,7 @@ pub fn stopped_command(command: String, output: String, access: Access) -> Displ
         job_started_at: None,
         access,
         more_access: None,
+        rehearsed: false,
     })
 }
 

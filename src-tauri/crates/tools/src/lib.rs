@@ -15,7 +15,7 @@ mod seal;
 mod tool;
 
 pub use arguments::parse;
-pub use commands::{CommandPlan, EXECUTE_COMMAND};
+pub use commands::{CommandPlan, EXECUTE_COMMAND, applied_output};
 pub use discovered::Discovered;
 pub use display::{
     CommandRun, Display, FileRead, Todo, TodoStatus, WebHit, data_url, found_display, page_display, stopped_command,

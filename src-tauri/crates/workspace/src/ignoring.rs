@@ -82,7 +82,7 @@ impl FileSystemService {
     }
 }
 
-fn load(folder: &Path, name: &str) -> Option<Arc<Gitignore>> {
+pub(crate) fn load(folder: &Path, name: &str) -> Option<Arc<Gitignore>> {
     let file = folder.join(name);
     fs::metadata(&file).ok().filter(|file| file.is_file() && file.len() <= MAX_IGNORE_FILE_BYTES)?;
     let mut builder = GitignoreBuilder::new(folder);

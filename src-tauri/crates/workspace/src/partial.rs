@@ -195,7 +195,7 @@ fn with_shared_changes<'a>(old: &[&'a [u8]], new: &[&'a [u8]], target: &[&'a [u8
     spliced(old, new, &shared, 0..old.len())
 }
 
-fn spliced<'a>(
+pub(crate) fn spliced<'a>(
     old: &[&'a [u8]],
     new: &[&'a [u8]],
     changes: &[Replacement],
@@ -211,7 +211,7 @@ fn spliced<'a>(
     Some(lines)
 }
 
-fn share_an_encoding(one: &[u8], other: &[u8]) -> bool {
+pub(crate) fn share_an_encoding(one: &[u8], other: &[u8]) -> bool {
     let family = |bytes| Some(encoding_of(bytes)).filter(|name| name.starts_with("UTF-"));
     let is_wide = |bytes| encoding_of(bytes).starts_with("UTF-16");
     // Which legacy encoding a text seems to have can turn on one line.

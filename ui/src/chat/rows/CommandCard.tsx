@@ -32,7 +32,9 @@ export function CommandCard({ call }: { call: Call }) {
   const status = dotted(
     isGone ? t("ended when Belay quit") : ending ? !passed && describeEnding(ending) : describeState(call),
     !!result?.changedFiles && t("changed {{count}} files", { count: result.changedFiles }),
-    result && run && run.ending.type !== "running" && duration(result.durationMs),
+    run?.rehearsed
+      ? t("rehearsed, then applied")
+      : result && run && run.ending.type !== "running" && duration(result.durationMs),
   );
   return (
     <div className="card command">

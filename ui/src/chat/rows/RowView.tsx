@@ -8,6 +8,7 @@ import { duration } from "../../kit/format";
 import { Spinner } from "../../kit/Spinner";
 import { Literal } from "../../kit/Visible";
 import { translate } from "../../locales/backend";
+import { UndoMerge } from "../../worktrees/UndoMerge";
 import { InTask } from "../tasks";
 import type { Call, Row } from "../transcript";
 import { CommandCard } from "./CommandCard";
@@ -82,6 +83,7 @@ function Content({ row, latest }: Props): ReactElement {
       return (
         <Line icon={<Info />}>
           <span className="wrap">{translate(row.notice, row.text)}</span>
+          {row.notice?.type === "broughtOver" && <UndoMerge row={row} />}
         </Line>
       );
     case "error":

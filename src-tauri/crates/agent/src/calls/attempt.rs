@@ -25,6 +25,7 @@ use crate::job_news;
 use crate::log::{CallResult, Entry, Writer};
 use crate::policy::{Mode, Permissions};
 use crate::prompt::from_belay;
+use crate::rehearsal::Rehearsing;
 use crate::touched::Touched;
 use crate::turn_context::TurnContext;
 
@@ -87,12 +88,16 @@ impl Attempt<'_, '_> {
         };
 
         let attempt = Attempt { call: &call, ..*self };
-        let mut result = match attempt.perform(prepared, before.permission.take()).await? {
-            Performed::Ran(recorded) => match self.result_of(recorded) {
-                Ok(result) => result,
-                Err(error) => return attempt.after_error(error).await,
-            },
+        let recorded = match attempt.perform(prepared, before.permission.take()).await? {
+            Performed::Ran(recorded) => recorded,
+            Performed::Applied(Recorded { outcome, changed_files }) => {
+                Recorded { outcome: outcome.map(|output| (output, 0)), changed_files }
+            }
             Performed::Denied(error) => return Ok(CallResult::failed(&call, CallState::Cancelled, error)),
+        };
+        let mut result = match self.result_of(recorded) {
+            Ok(result) => result,
+            Err(error) => return attempt.after_error(error).await,
         };
         add_hooks(&mut result, before, Vec::new());
         attempt.follow_up(HookEvent::PostToolUse, &mut result).await;
@@ -189,7 +194,7 @@ impl Attempt<'_, '_> {
 
     async fn decide_further(&self, effect: &Effect) -> Result<()> {
         match self.gate().await?.decide(&self.request(effect)).await? {
-            Decision::Allowed { .. } => Ok(()),
+            Decision::Allowed { .. } | Decision::Applied(_) => Ok(()),
             Decision::Refused(error) | Decision::Denied(error) => Err(error),
         }
     }
@@ -224,7 +229,7 @@ impl Attempt<'_, '_> {
     }
 
     async fn gate(&self) -> Result<Gate<'_>> {
-        let TurnContext { checkout, bus, chat_id, turn_id, task, cancel, .. } = self.tools.turn;
+        let TurnContext { checkout, bus, chat_id, turn_id, task, cancel, options, .. } = self.tools.turn;
         let (mode, permissions) = self.tools.turn.mode_and_permissions().await?;
         Ok(Gate {
             checkout,
@@ -234,6 +239,7 @@ impl Attempt<'_, '_> {
             task: task.as_deref(),
             mode,
             permissions,
+            rehearsing: if options.rehearses { Rehearsing::Always } else { Rehearsing::OnRequest },
             observer: self,
             cancel,
         })
@@ -272,6 +278,7 @@ impl Observer for Attempt<'_, '_> {
     async fn decided(&self, decision: &Decision) -> Result<()> {
         let (allowed, reason, access) = match decision {
             Decision::Allowed { reason, access, .. } => (true, reason.clone(), *access),
+            Decision::Applied(trial) => (true, "The user applied its rehearsal.".into(), trial.report.access),
             Decision::Refused(error) | Decision::Denied(error) => (false, error.message.clone(), Access::default()),
         };
         let only_reads = self.tools.only_reads(self.call);

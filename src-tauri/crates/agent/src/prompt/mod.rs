@@ -6,9 +6,10 @@ mod skills;
 mod system;
 mod took_back;
 
+pub use notes::worktree_note;
 pub(crate) use notes::{
-    CALL_NOT_MADE, CLAIMED, CUT_OFF, CUT_OFF_SIMPLE, EDIT_FAILED, EMPTY, GO_ON, INIT, REPEATING, TASK, attached,
-    from_belay, job_ended, list, mode_change, stale_files, unchecked,
+    CALL_NOT_MADE, CLAIMED, CUT_OFF, CUT_OFF_SIMPLE, EDIT_FAILED, EMPTY, GO_ON, INIT, REPEATING, TASK,
+    WORKTREE_REMOVED, attached, from_belay, job_ended, list, marked, mode_change, stale_files, unchecked,
 };
 pub(crate) use simple_tools::as_own_call;
 pub use skills::Skill;

@@ -15,6 +15,7 @@ pub(crate) const GO_ON: &str = include_str!("go_on.md");
 pub(crate) const INIT: &str = include_str!("init.md");
 pub(crate) const REPEATING: &str = include_str!("repeating.md");
 pub(crate) const TASK: &str = include_str!("task.md");
+pub(crate) const WORKTREE_REMOVED: &str = include_str!("worktree_removed.md");
 const LISTED_PATHS: usize = 30;
 
 /// Only the way into and out of plan mode changes what the model should do.
@@ -28,6 +29,16 @@ pub(crate) fn mode_change(told: Option<Mode>, mode: Mode) -> Option<&'static str
 
 pub(crate) fn stale_files(paths: &[String]) -> String {
     format!("These files changed after you read them. Read them again before editing: {}", list(paths))
+}
+
+pub(crate) fn marked(paths: &[String]) -> String {
+    format!("{}\nThe files: {}", include_str!("settle.md").trim(), list(paths))
+}
+
+/// Follows the first message of a chat in a worktree.
+pub fn worktree_note(left_out: &[String]) -> String {
+    let missing = if left_out.is_empty() { String::new() } else { format!(" Not copied: {}.", list(left_out)) };
+    from_belay(&format!("{}{missing}", include_str!("worktree.md").trim()))
 }
 
 pub(crate) fn unchecked(command: &str) -> String {

@@ -44,6 +44,16 @@ sentences! {
         OldBudgetHolds = "The lower undoBudgetMb would drop earlier versions of files, \
             so the old limit holds until you accept that.",
 
+        // Worktrees.
+        BroughtOver { paths: String } = "You brought over changes to {paths}.",
+        MergeUndone { paths: String } = "You took back from your folder what was brought over to {paths}.",
+        MergeRedone { paths: String } = "You brought over again the changes to {paths}.",
+        ConflictsMarked { paths: String } = "The worktree now has both sides of the conflicts in {paths}.",
+        WorktreeRemoved = "The worktree was removed, so this chat now works in your folder. \
+            File history has what was not brought over.",
+        WorkKeptInGit { names: String } = "Git keeps the worktree's work under {names}.",
+        WorkKeptInFolder { path: String } = "What the history can't hold was moved to {path}.",
+
         // Hooks.
         HookSays { text: String } = "{text}",
         HookFailed { event: String, command: String, status: i32, output: String } =

@@ -37,6 +37,7 @@ pub(super) fn effects(local: &Local) -> Vec<Effect> {
     let mut add = |kind, name: &str, text: String| all.push(Effect { kind, name: name.into(), text });
     local.mcp_servers.iter().for_each(|(name, server)| add(EffectKind::Server, name, server.describe()));
     local.hooks.describe().into_iter().for_each(|(when, command)| add(EffectKind::Hook, &when, command));
+    local.worktree_setup.iter().for_each(|command| add(EffectKind::Hook, "worktreeSetup", command.clone()));
     for (key, command) in
         [("discoveryCommand", &local.tools.discovery_command), ("callCommand", &local.tools.call_command)]
     {

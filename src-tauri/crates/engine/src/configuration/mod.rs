@@ -11,7 +11,7 @@ mod plugins;
 mod shelf;
 mod trust;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use belay_agent::Extensions;
@@ -33,7 +33,7 @@ pub use plugins::Plugin;
 pub(crate) use plugins::PluginEntry;
 pub use trust::Trust;
 
-use crate::settings::{Local, Settings, ToolSettings};
+use crate::settings::{Directory, Local, Settings, ToolSettings};
 use crate::{Preferences, Workspace};
 
 pub(crate) struct Configuration {
@@ -116,7 +116,7 @@ impl Workspace {
     pub(crate) fn apply(&self, Configuration { settings, local, file_options, .. }: &Configuration) -> Result<()> {
         self.checkout.files.configure(file_options.clone())?;
         let writable = local.additional_directories.iter().filter(|folder| folder.commands_write);
-        self.checkout.shell.configure(writable.map(|folder| folder.resolve(self.path())).collect());
+        self.checkout.shell.configure(writable.map(|folder| self.resolve(folder)).collect());
         self.checkout.journal.set_limits(undo_limits(settings));
         self.open.permissions.write().clone_from(&local.permissions);
         Ok(())
@@ -159,7 +159,7 @@ impl Workspace {
     fn file_options(&self, local: &Local, mut readable: Vec<PathBuf>) -> belay_workspace::Options {
         let (open, hidden): (Vec<_>, _) =
             read_globs(&local.permissions.deny).into_iter().partition(|glob| local.open_to_commands.contains(glob));
-        readable.extend(local.additional_directories.iter().map(|folder| folder.resolve(self.path())));
+        readable.extend(local.additional_directories.iter().map(|folder| self.resolve(folder)));
         readable.push(self.checkout.spill_folder());
         readable.extend(belay_shell::dependency_folders());
         belay_workspace::Options {
@@ -170,6 +170,13 @@ impl Workspace {
             hidden,
             guarded: [read_globs(&local.permissions.ask), open].concat(),
         }
+    }
+
+    /// A relative path starts at the project's folder. One that stays in that means the checkout's own.
+    fn resolve(&self, folder: &Directory) -> PathBuf {
+        let project = Path::new(self.project().as_str());
+        let full = folder.resolve(project);
+        full.strip_prefix(project).map_or(full.clone(), |inner| self.path().join(inner).components().collect())
     }
 
     fn discovered(&self, tools: &ToolSettings) -> Option<Arc<dyn ToolSource>> {

@@ -132,6 +132,12 @@ impl Workspace {
         Ok((others.and(folder), is_trusted))
     }
 
+    pub(crate) fn has_trusted_own_scripts(&self) -> Result<bool> {
+        let (saved, files) = (self.settings()?.only_in(self.project()).trusted, self.project_files()?);
+        let is_trusted = self.trusted_folder(&files, saved.as_deref(), &mut Findings::default())?.is_some();
+        Ok(self.has_trusted_scripts(&files, is_trusted))
+    }
+
     fn is_trusted(&self, own: &OwnFiles, saved: Option<&str>) -> bool {
         self.engine.0.trusts_all || own.is_among(saved)
     }

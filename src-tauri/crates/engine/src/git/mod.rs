@@ -7,6 +7,7 @@ mod pull_request;
 mod staged;
 mod status;
 mod trees;
+mod worktree;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -20,6 +21,7 @@ use belay_workspace::{decode, slashed};
 pub use commit::{CommitPart, Committed};
 pub use status::GitStatus;
 pub(crate) use trees::{Entry, TreeChange};
+pub(crate) use worktree::folder_of_worktree;
 
 use crate::Workspace;
 

@@ -36,6 +36,8 @@ pub(crate) struct Settings {
     pub editor: Editor,
     pub sound: bool,
     pub default_mode: Mode,
+    pub rehearse_commands: bool,
+    pub worktree_setup: Option<String>,
     pub max_steps: Option<NonZeroU32>,
     pub retries: Option<u32>,
     pub spending_limit_usd: Option<f64>,
@@ -66,6 +68,8 @@ pub(crate) struct Local {
     pub mcp_servers: BTreeMap<String, ServerConfig>,
     pub tools: ToolSettings,
     pub hooks: WrittenHooks,
+    /// A shell line that runs in each new worktree.
+    pub worktree_setup: Option<String>,
     /// The fingerprint of the folder's own configuration, as the user trusted it. It counts in their settings only.
     pub trusted: Option<String>,
     /// For the chat's commands.
@@ -112,6 +116,7 @@ impl Settings {
             mcp_servers: self.mcp_servers.clone(),
             tools: self.tools.clone(),
             hooks: self.hooks.clone(),
+            worktree_setup: self.worktree_setup.clone(),
             ..Local::default()
         }
     }
@@ -150,6 +155,7 @@ impl Local {
         let tools = if narrower.tools.discovery_command.is_some() { narrower.tools } else { self.tools };
         self.tools = ToolSettings { exclude, ..tools };
         self.default_encoding = narrower.default_encoding.or(self.default_encoding);
+        self.worktree_setup = narrower.worktree_setup.or(self.worktree_setup);
         self.file_encodings.extend(narrower.file_encodings);
         self.variables.extend(narrower.variables);
         self.open_to_commands.extend(narrower.open_to_commands);

@@ -55,5 +55,5 @@ fn are_twins(one: &Step, next: &Step) -> bool {
 }
 
 fn is_agents(step: &Step) -> bool {
-    matches!(step.kind, Kind::Edit | Kind::Command | Kind::Job)
+    matches!(step.kind, Kind::Edit | Kind::Command | Kind::Job | Kind::Apply)
 }

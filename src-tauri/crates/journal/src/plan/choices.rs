@@ -62,9 +62,7 @@ impl Chosen {
 
     /// Fails unless each named path is one by which the user may know `steps`, or a folder above one.
     pub fn check(&self, locked: &LockedJournal, steps: &[Step]) -> Result<()> {
-        let mut named =
-            [&self.leave, &self.include, &self.overwrite, &self.only].into_iter().flat_map(|paths| &paths.0).peekable();
-        if named.peek().is_none() {
+        if self.named().next().is_none() {
             return Ok(());
         }
         let moves = Moves::load(locked.store())?;
@@ -73,9 +71,12 @@ impl Chosen {
         let databases: BTreeSet<_> = changed.iter().map(|path| database_of(path)).collect();
         changed.extend(databases.iter().filter_map(|database| live_log(locked.files, database)));
         changed.extend(databases);
-        let known: HashSet<_> =
-            changed.iter().flat_map(|path| path.ancestors()).chain([Path::new("")]).map(slashed).collect();
-        match named.find(|name| !known.contains(*name)) {
+        self.check_among(changed.iter())
+    }
+
+    pub fn check_among<'p>(&self, changed: impl Iterator<Item = &'p PathBuf>) -> Result<()> {
+        let known: HashSet<_> = changed.flat_map(|path| path.ancestors()).chain([Path::new("")]).map(slashed).collect();
+        match self.named().find(|name| !known.contains(*name)) {
             None => Ok(()),
             Some(name) => {
                 let message = format!(
@@ -84,6 +85,10 @@ impl Chosen {
                 Err(Error::new(ErrorCode::NotFound, message))
             }
         }
+    }
+
+    fn named(&self) -> impl Iterator<Item = &String> {
+        [&self.leave, &self.include, &self.overwrite, &self.only].into_iter().flat_map(|paths| &paths.0)
     }
 }
 

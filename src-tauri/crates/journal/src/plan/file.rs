@@ -137,7 +137,7 @@ pub(super) fn plan_each(locked: &LockedJournal, request: &Request, moves: &Moves
         let track = Track::load(locked, moves, place, steps[0].id)?;
         let mut plan = Plan::new(track, steps, request, &names);
         // What a tool edits or a command names is somebody's work, wherever it is.
-        let is_named = |step: &Step| step.kind == Kind::Edit || step.names_its_path();
+        let is_named = |step: &Step| step.kind == Kind::Edit || step.is_merge() || step.names_its_path();
         plan.is_generated = generated.has(plan.path()) && !plan.steps.iter().any(is_named);
         if decide(locked, &mut plan, request.scope)? {
             plans.push(plan);
@@ -253,7 +253,8 @@ fn would_mix_two_files(
     let Some(target) = merged.target.as_ref().filter(|target| target.state.is_file()) else { return Ok(false) };
     // A file that was deleted after an undo, and that the agent has made anew, is another file too.
     let makes_it_anew = |later: &Step| {
-        let is_agents = matches!(later.kind, Kind::Edit | Kind::Command | Kind::Job) && !later.is_taken_back;
+        let is_agents =
+            matches!(later.kind, Kind::Edit | Kind::Command | Kind::Job | Kind::Apply) && !later.is_taken_back;
         is_agents && later.change.before == State::Absent && steps.iter().all(|step| step.id < later.id)
     };
     if scope == Scope::Redo && track.steps.iter().any(makes_it_anew) {

@@ -10,6 +10,7 @@ mod settings;
 mod terminals;
 mod turns;
 mod workspaces;
+mod worktrees;
 
 pub(crate) use accounts::*;
 pub(crate) use changes::*;
@@ -21,3 +22,4 @@ pub(crate) use settings::*;
 pub(crate) use terminals::*;
 pub(crate) use turns::*;
 pub(crate) use workspaces::*;
+pub(crate) use worktrees::*;

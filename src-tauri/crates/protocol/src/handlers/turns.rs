@@ -1,6 +1,8 @@
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use belay_engine::{Approval, Chat, Draft, Engine, Error, ErrorCode, Event, Page, Request, Result, Transcript};
+use belay_engine::{
+    Approval, Chat, Draft, Engine, Error, ErrorCode, Event, Page, Request, Result, Transcript, Workspace,
+};
 
 use crate::connection::Caller;
 use crate::replies::Sent;
@@ -8,16 +10,25 @@ use crate::table::*;
 
 pub(crate) async fn chat_send(
     caller: Caller,
-    ChatSend { chat_id, text, mode, images, model, effort }: ChatSend,
+    ChatSend { chat_id, text, mode, images, model, effort, worktree }: ChatSend,
 ) -> Result<Sent> {
     let mut request = Request::new(text);
     (request.mode, request.model, request.effort) = (mode, model, effort);
-    request.images = decode_all(images)?;
+    (request.images, request.worktree) = (decode_all(images)?, worktree.unwrap_or_default());
     let chat_id = match chat_id {
         Some(id) => caller.chat().await?.send(request).await.map(|()| id)?,
         None => caller.workspace().await?.start_chat(request).await?.id().into(),
     };
     Ok(Sent { chat_id })
+}
+
+pub(crate) async fn chat_try_models(
+    workspace: Workspace,
+    ChatTryModels { text, mode, images, models }: ChatTryModels,
+) -> Result<Vec<String>> {
+    let mut request = Request::new(text);
+    (request.mode, request.images) = (mode, decode_all(images)?);
+    Ok(workspace.try_models(request, models).await?.iter().map(|chat| chat.id().into()).collect())
 }
 
 pub(crate) async fn chat_open(chat: Chat, ChatOpen { paged }: ChatOpen) -> Result<Transcript> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use belay_workspace::real_path;
 
 use super::layout::{Layout, Reach};
-use super::places;
+use super::{Grant, places};
 use crate::environment::path_of;
 use crate::process::Program;
 
@@ -32,15 +32,14 @@ pub(super) fn launcher() -> Option<Vec<OsString>> {
     Some([which::which("bwrap").ok()?.into()].into_iter().chain(options).collect())
 }
 
-fn is_root() -> bool {
+pub(super) fn is_root() -> bool {
     cfg_select! {
         unix => rustix::process::geteuid().is_root(),
         _ => false,
     }
 }
 
-/// `has_joined` says that it starts in its chat's network.
-pub(super) fn options(layout: &Layout, temp: &Path, program: &Program, has_joined: bool) -> Vec<OsString> {
+pub(super) fn options(layout: &Layout, temp: &Path, program: &Program, grant: &Grant) -> Vec<OsString> {
     let replaced: Vec<_> = REPLACED.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
     let is_replaced = |path: &Path| replaced.iter().any(|folder| path.starts_with(folder));
     let (needed, sockets) = (needed(program), sockets());
@@ -70,7 +69,7 @@ pub(super) fn options(layout: &Layout, temp: &Path, program: &Program, has_joine
         pin_mount_points(&mut mounts, usual, temp);
     }
 
-    let (mut options, mut last): (Vec<&OsStr>, Vec<&OsStr>) = (Vec::new(), Vec::new());
+    let (mut options, mut last): (Vec<OsString>, Vec<&OsStr>) = (Vec::new(), Vec::new());
     for (path, mount) in &mounts {
         let outer = path.ancestors().skip(1).find_map(|above| Some((above, mounts.get(above)?)));
         let is_visible = match outer {
@@ -78,6 +77,10 @@ pub(super) fn options(layout: &Layout, temp: &Path, program: &Program, has_joine
             Some((_, Mount::Scratch | Mount::Hidden)) => false,
             _ => true,
         };
+        if let (Mount::Write(source), Some(overlay)) = (mount, &grant.overlay) {
+            options.extend(overlay.mount(source, path));
+            continue;
+        }
         let (option, source) = match mount {
             Mount::Write(source) => ("--bind", Some(*source)),
             Mount::Read(source) => ("--ro-bind", Some(*source)),
@@ -93,14 +96,15 @@ pub(super) fn options(layout: &Layout, temp: &Path, program: &Program, has_joine
             }
             Mount::Hidden => ("--ro-bind", Some(Path::new("/dev/null"))),
         };
-        options.extend([OsStr::new(option)].into_iter().chain(source.map(Path::as_os_str)).chain([path.as_os_str()]));
+        options.push(option.into());
+        options.extend(source.into_iter().chain([*path]).map(Into::into));
         if *path == Path::new("/") {
-            options.extend(["--dev", "/dev", "--proc", "/proc"].map(OsStr::new));
+            options.extend(["--dev", "/dev", "--proc", "/proc"].map(Into::into));
         }
     }
-    last.extend((!layout.network && !has_joined).then_some(OsStr::new("--unshare-net")));
+    last.extend((!layout.network && grant.network.is_none()).then_some(OsStr::new("--unshare-net")));
     last.extend([OsStr::new("--chdir"), program.cwd.as_os_str(), OsStr::new("--")]);
-    options.into_iter().chain(last).map(Into::into).collect()
+    options.into_iter().chain(last.into_iter().map(Into::into)).collect()
 }
 
 /// Bubblewrap before 0.12 follows links where it makes a mount point, and commands can write in `temp`. So each way

@@ -44,6 +44,16 @@ pub(crate) struct Circumstances {
     pub has_chats_network: bool,
 }
 
+pub(crate) fn misses_the_network(output: &str) -> bool {
+    let output = output.to_lowercase();
+    NO_NETWORK.iter().chain(NO_SERVER).any(|sign| output.contains(sign))
+}
+
+pub(crate) fn meets_a_wall(output: &str) -> bool {
+    let output = output.to_lowercase();
+    NO_REACH.iter().any(|sign| output.contains(sign))
+}
+
 pub(crate) fn more_access(circumstances: Circumstances, ending: Ending, output: &str) -> Option<Access> {
     let Circumstances { access, needs, has_chats_network } = circumstances;
     let output = output.to_lowercase();

@@ -52,14 +52,17 @@ fn belongs_to(folder: &Path, root: &Path) -> bool {
 }
 
 /// The paths in a git folder that stay read-only.
-pub(super) fn closed_in(folder: &Path, watch: &mut Watch) -> Vec<PathBuf> {
+pub(super) fn closed_in(folder: &Path) -> Vec<PathBuf> {
+    CLOSED_FOLDERS.iter().chain(&CLOSED_FILES).map(|name| folder.join(name)).collect()
+}
+
+pub(super) fn guard_what_is_missing(folder: &Path, watch: &mut Watch) {
     // A worktree's folder has these in the one that it shares.
     if !folder.join("commondir").exists() {
         CLOSED_FOLDERS.iter().for_each(|name| drop(fs::create_dir(folder.join(name))));
     }
     let is_missing = |path: &PathBuf| path.symlink_metadata().is_err();
     watch.0.extend(CLOSED_FILES.iter().map(|name| folder.join(name)).filter(is_missing));
-    CLOSED_FOLDERS.iter().chain(&CLOSED_FILES).map(|name| folder.join(name)).collect()
 }
 
 /// A link among the closed paths could be replaced, whatever protects its target.

@@ -47,7 +47,8 @@ impl Layout {
         layout.set(Reach::Read, files.repository_root().map(Into::into));
         let mut own = sandbox.writable.lock().clone();
         // A build folder may not exist yet, and the build could not make it. If this fails, the command says so.
-        own.iter().filter(|_| access != Access::ReadOnly).for_each(|folder| drop(std::fs::create_dir(folder)));
+        let may_make = access != Access::ReadOnly && grant.overlay.is_none();
+        own.iter().filter(|_| may_make).for_each(|folder| drop(std::fs::create_dir(folder)));
         own.push(root.into());
         layout.set(if access == Access::ReadOnly { Reach::Read } else { Reach::Write }, own);
         // A command has a `/tmp` of its own, in which a plugin's or a skill's folder would be missing.
@@ -79,10 +80,20 @@ impl Layout {
             let folders: Vec<_> = git::own_folders(files).into_iter().chain(repositories_in(root)).collect();
             for folder in folders.into_iter().filter(|folder| git::can_be_closed(folder)) {
                 if layout.reach(&folder) != Some(Reach::Hidden) {
-                    layout.set(Reach::Read, git::closed_in(&folder, watch));
+                    let closed = git::closed_in(&folder);
+                    match &grant.overlay {
+                        Some(overlay) => overlay.forbidden.lock().extend(closed.clone()),
+                        None => git::guard_what_is_missing(&folder, watch),
+                    }
+                    layout.set(Reach::Read, closed);
                     layout.set(Reach::Write, [folder]);
                 }
             }
+        }
+
+        if grant.overlay.is_some() {
+            layout.leave_writes_to_the_overlay(root);
+            return Ok(layout);
         }
 
         let hidden = layout.paths.iter().filter(|(path, reach)| **reach == Reach::Hidden && path.exists());
@@ -93,6 +104,14 @@ impl Layout {
             above.filter(|folder| !layout.paths.contains_key(*folder) && layout.reach(folder) == Some(Reach::Write));
         layout.pinned = movable.map(Into::into).collect();
         Ok(layout)
+    }
+
+    /// Any other writable mount would be the real folder.
+    fn leave_writes_to_the_overlay(&mut self, root: &Path) {
+        self.paths.retain(|path, reach| *reach != Reach::Write || path == root || !path.starts_with(root));
+        for (_, reach) in self.paths.iter_mut().filter(|(path, reach)| **reach == Reach::Write && *path != root) {
+            *reach = Reach::Read;
+        }
     }
 
     fn set(&mut self, reach: Reach, paths: impl IntoIterator<Item = PathBuf>) {

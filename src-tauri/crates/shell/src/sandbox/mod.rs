@@ -4,6 +4,7 @@ mod bubblewrap;
 mod diagnosis;
 mod git;
 mod layout;
+mod overlay;
 mod placeholder;
 mod places;
 mod probe;
@@ -16,10 +17,12 @@ use std::sync::Arc;
 
 use belay_base::{Error, ErrorCode, Result};
 use belay_workspace::FileSystemService;
-pub(crate) use diagnosis::{Circumstances, more_access, stumbled_over_a_cache};
+pub(crate) use diagnosis::{Circumstances, meets_a_wall, misses_the_network, more_access, stumbled_over_a_cache};
 pub use git::REFLOG_STAMP;
 pub(crate) use git::{git_guard, git_stamp};
 use layout::Layout;
+pub(crate) use overlay::clear_overlays;
+pub use overlay::{Overlay, rehearsal_problem};
 use parking_lot::Mutex;
 use placeholder::Placeholder;
 pub(crate) use placeholder::clear as clear_placeholder;
@@ -38,6 +41,8 @@ pub(crate) struct Grant {
     pub network: Option<Arc<Network>>,
     /// The package caches are writable.
     pub caches: bool,
+    /// It gets all that the command writes.
+    pub overlay: Option<Arc<Overlay>>,
 }
 
 pub(crate) struct Sandbox {
@@ -93,7 +98,7 @@ impl Sandbox {
         let mut git = git::Watch::default();
         let layout = Layout::new(self, files, &grant, &program.variables, &mut git)?;
         let (options, temp_inside) = if is_linux {
-            (bubblewrap::options(&layout, temp.path(), &program, grant.network.is_some()), PathBuf::from("/tmp"))
+            (bubblewrap::options(&layout, temp.path(), &program, &grant), PathBuf::from("/tmp"))
         } else {
             (seatbelt::options(&layout, &real_temp), real_temp.clone())
         };
@@ -104,7 +109,12 @@ impl Sandbox {
         }
         program.placeholder = placeholder.as_ref().map(|placeholder| placeholder.path().into());
         let joining = grant.network.as_ref().map(|network| network.joining()).unwrap_or_default();
-        program.words = [&joining, launcher, &options, &program.words].concat();
+        let launcher = match &grant.overlay {
+            Some(overlay) => overlay.lay_over(files.root(), temp.path(), launcher),
+            None => Ok(launcher.into()),
+        };
+        let launcher = launcher.map_err(|error| Error::io("The rehearsal's folder", &error))?;
+        program.words = [&joining[..], &launcher, &options, &program.words].concat();
         Ok((program, Held { _temp: Some(temp), _placeholder: placeholder, _git: git, _network: grant.network }))
     }
 

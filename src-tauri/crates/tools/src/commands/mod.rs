@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 pub use execute::EXECUTE_COMMAND;
 pub use plan::CommandPlan;
+pub use result::applied_output;
 
 use crate::Tool;
 

@@ -60,7 +60,7 @@ impl CommandPlan {
         shell.capture(Launch { hosts: Some(hosts), ..self.launch(files, access, "") }, &cancel).await
     }
 
-    pub(super) fn launch(&self, files: &Arc<FileSystemService>, access: Access, chat_id: &str) -> Launch {
+    pub fn launch(&self, files: &Arc<FileSystemService>, access: Access, chat_id: &str) -> Launch {
         let launch =
             Launch::new(self.command.clone(), self.cwd.clone(), access, self.analysis.clone(), files.clone(), chat_id);
         Launch { timeout_seconds: self.timeout_seconds, takes_input: self.background, ..launch }

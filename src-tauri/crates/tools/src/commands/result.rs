@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use belay_llm::Part;
 use belay_shell::{Access, Ending, Report, Waiting};
 
 use crate::{CommandRun, Context, Display, Output, Running};
@@ -28,8 +29,19 @@ pub(super) fn output(report: Report) -> Output {
     let text = lines.into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
     let Report { command, coloured: output, ending, job_id, started_at, access, more_access, .. } = report;
     let job_started_at = job_id.as_ref().map(|_| started_at);
-    let display = Display::Command(CommandRun { command, output, ending, job_id, job_started_at, access, more_access });
+    let run = CommandRun { command, output, ending, job_id, job_started_at, access, more_access, rehearsed: false };
+    let display = Display::Command(run);
     Output { is_error: !matches!(ending, Ending::Exited { code: 0 } | Ending::Running), ..Output::new(text, display) }
+}
+
+/// For a rehearsal that was applied. `note` tells the model so.
+pub fn applied_output(report: Report, note: &str) -> Output {
+    let mut output = output(report);
+    output.content.push(Part::text(note));
+    if let Some(Display::Command(run)) = &mut output.display {
+        run.rehearsed = true;
+    }
+    output
 }
 
 fn status(report: &Report) -> String {

@@ -1,13 +1,18 @@
 //! The workspace as the journal sees it: every entry by its own name, with no link followed.
 
+#[cfg_attr(not(target_os = "linux"), path = "no_layer.rs")]
+mod layer;
 mod put;
 mod remade;
 mod scan;
+mod scratch;
+mod seeds;
 mod survey;
 mod tracked;
 #[cfg_attr(not(target_os = "linux"), path = "unwatched.rs")]
 mod watch;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -16,6 +21,8 @@ use cap_std::fs::{Dir, Metadata};
 use serde::{Deserialize, Serialize};
 
 pub use scan::{Scan, Scanner, Sight};
+pub use scratch::{disk_use, remove_tree};
+pub use seeds::{Seed, SeedKind, Seeds};
 pub use tracked::tracks_any;
 
 use crate::place::open_regular;
@@ -78,7 +85,24 @@ pub struct Stat {
     pub inode: u64,
 }
 
+/// What a command did in an overlay of the workspace.
+#[derive(Default)]
+pub struct Layer {
+    /// What the upper folder holds, each with the mode that the command left it.
+    pub written: BTreeMap<PathBuf, u32>,
+    /// Of the workspace, with all that is in a removed folder.
+    pub removed: BTreeSet<PathBuf>,
+    /// Files among both that have other names, which an overlay parts.
+    pub hard_linked: Vec<PathBuf>,
+    /// It made a pipe or a socket.
+    pub has_special_files: bool,
+}
+
 impl Stat {
+    pub fn of_file(file: &std::fs::File) -> io::Result<Self> {
+        Ok(Self::of(&Metadata::from_just_metadata(file.metadata()?)))
+    }
+
     fn of(metadata: &Metadata) -> Self {
         let modified_ns = epoch_ns(metadata.modified());
         #[cfg(unix)]

@@ -4,10 +4,10 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use belay_base::{Error, Result};
-use cap_std::fs::Dir;
+use cap_std::fs::{Dir, OpenOptions};
 use cap_tempfile::TempFile;
 
-use super::Stat;
+use super::{Node, Stat};
 use crate::write::{stale, sync};
 use crate::{FileSystemService, platform, slashed};
 
@@ -64,6 +64,37 @@ impl FileSystemService {
         self.in_parent(to, |folder, name| source.rename(old_name, folder, name))?;
         sync(&source);
         Ok(())
+    }
+
+    /// Gives the file the time at which its namesake in `source` was written, so that builds judge it as they did that.
+    pub fn put_time_of(&self, source: &Self, path: &Path) -> io::Result<()> {
+        self.open_file(path)?.0.set_modified(source.open_file(path)?.0.metadata()?.modified()?)
+    }
+
+    /// For a cache, which a build can make anew: nothing is checked or flushed. A folder must be empty.
+    pub fn remove_from_cache(&self, path: &Path) -> io::Result<()> {
+        let (folder, name) = self.parent(path, false)?;
+        if folder.symlink_metadata(name)?.is_dir() { folder.remove_dir(name) } else { folder.remove_file(name) }
+    }
+
+    /// The same, for making `path` what it is in `source`. No file may be there.
+    pub fn copy_into_cache(&self, source: &Self, path: &Path, mode: u32) -> Result<()> {
+        if let Some(Node::Link { target }) = source.node(path) {
+            return self.put_link(path, &target);
+        }
+        let copy = || {
+            let (folder, name) = self.parent(path, true)?;
+            if source.root().join(path).is_dir() {
+                folder.create_dir_all(name)?;
+                return folder.set_permissions(name, platform::permissions(&folder.symlink_metadata(name)?, mode));
+            }
+            let file = folder.open_with(name, OpenOptions::new().write(true).create_new(true))?;
+            platform::set_mode(&file, mode)?;
+            let (mut original, mut file) = (source.open_file(path)?.0, file.into_std());
+            io::copy(&mut original, &mut file)?;
+            file.set_modified(original.metadata()?.modified()?)
+        };
+        copy().map_err(|error| Error::io(slashed(path), &error))
     }
 
     fn expect_stat(&self, path: &Path, wanted: Option<Stat>) -> Result<()> {

@@ -32,6 +32,11 @@ pub(super) fn is_cache(full: &Path) -> bool {
 }
 
 impl FileSystemService {
+    /// Whether a build makes the folder anew, going by its name and by what is in it.
+    pub fn is_cache(&self, folder: &Path) -> bool {
+        is_cache(&self.root().join(folder))
+    }
+
     /// Whether the folder is a cache by its name, or is ignored and named as builds name their output.
     pub fn is_build_output(&self, folder: &Path) -> bool {
         let name = folder.file_name().unwrap_or_default();

@@ -4,6 +4,7 @@ mod documents;
 mod formats;
 mod kept;
 mod matching;
+mod merging;
 mod mutations;
 mod neighbours;
 mod properties;

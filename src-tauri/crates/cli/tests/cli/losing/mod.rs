@@ -23,8 +23,11 @@ macro_rules! cases {
 
 mod copies;
 mod history;
+mod kills;
+mod rehearsals;
 mod reports;
 mod together;
+mod worktrees;
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
@@ -33,6 +36,7 @@ use std::process::Command;
 
 use crate::model::{Step, command, say};
 use crate::place::{BELAY, Place, Ran};
+use crate::serve::client::Client;
 
 const NOBODY: u32 = 65_534;
 /// The build folder may be closed to the ordinary user, so the program is run from an open file.
@@ -58,10 +62,15 @@ impl Desk {
     }
 
     fn shell(&self, script: &str) -> Command {
-        let script = format!("{PRELUDE}\n{script}");
+        let mut shell = self.bare_shell(&format!("{PRELUDE}\n{script}"));
+        shell.stdin(fs::File::open(BELAY).unwrap());
+        shell
+    }
+
+    fn bare_shell(&self, script: &str) -> Command {
         let mut shell = match self.is_root && !self.started_as_root {
-            true => self.place.program("unshare", &["--map-root-user", "bash", "-ec", &script]),
-            false => self.place.program("bash", &["-ec", &script]),
+            true => self.place.program("unshare", &["--map-root-user", "bash", "-ec", script]),
+            false => self.place.program("bash", &["-ec", script]),
         };
         if self.started_as_root && !self.is_root {
             shell.uid(NOBODY).gid(NOBODY).env("PATH", "/usr/bin:/bin");
@@ -69,8 +78,17 @@ impl Desk {
         for who in ["AUTHOR", "COMMITTER"] {
             shell.env(format!("GIT_{who}_NAME"), "Test").env(format!("GIT_{who}_EMAIL"), "test@example.com");
         }
-        shell.stdin(fs::File::open(BELAY).unwrap());
         shell
+    }
+
+    /// `belay serve`, after the words `before`.
+    fn serve(&self, before: &str) -> Client {
+        // Its input is the client's, so the program is found beside the workspace.
+        let program = self.place.folder.path().join("belay");
+        if !program.exists() {
+            fs::hard_link(BELAY, &program).or_else(|_| fs::copy(BELAY, &program).map(drop)).unwrap();
+        }
+        Client::of(&self.place, self.bare_shell(&format!("{before} ../belay serve")))
     }
 
     fn run(&self, script: &str) -> Ran {
@@ -108,6 +126,11 @@ impl Desk {
     /// All names, modes, link targets and contents.
     fn tree(&self) -> String {
         self.user("find . -printf '%p %m %l\\n' | sort; find . -type f -exec cksum {} + | sort")
+    }
+
+    /// The same, without what git keeps for itself.
+    fn files(&self) -> String {
+        self.tree().lines().filter(|line| !line.contains("./.git")).collect::<Vec<_>>().join("\n")
     }
 
     #[track_caller]

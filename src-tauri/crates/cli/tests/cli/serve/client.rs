@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
@@ -29,8 +29,13 @@ impl Client {
 
     pub fn with(place: &Place, variables: &[(&str, &str)]) -> Self {
         let mut command = place.program(BELAY, &["serve"]);
-        let mut child =
-            command.envs(variables.to_vec()).stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap();
+        command.envs(variables.to_vec());
+        Self::of(place, command)
+    }
+
+    /// `command` runs `belay serve`.
+    pub fn of(place: &Place, mut command: Command) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap();
         let (sender, messages) = channel();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
         std::thread::spawn(move || {
@@ -115,6 +120,12 @@ impl Client {
         let finished = self.next(chat, "finished");
         assert_eq!(finished["event"]["reason"], reason, "{:#?}", self.seen);
         finished
+    }
+
+    /// Waits for the end of the chat's turn. False if the process ends first.
+    pub fn outlives_turn(&mut self, chat: &Value) -> bool {
+        let is_end = |it: Value| it["params"]["chatId"] == *chat && it["params"]["event"]["type"] == "finished";
+        std::iter::from_fn(|| self.messages.recv_timeout(Duration::from_secs(90)).ok()).any(is_end)
     }
 
     /// One field of each of a chat's stored events of a type.

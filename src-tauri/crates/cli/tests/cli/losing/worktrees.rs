@@ -1,0 +1,213 @@
+//! Chats in worktrees: what they start from, bringing their work over, and removing them.
+
+use serde_json::Value;
+
+use super::{Desk, says};
+use crate::model::{Step, command, read, replace};
+
+pub const COMMIT: &str = "git init -qb main; git add .; git commit -qm Start";
+
+pub struct Apart {
+    pub chat: String,
+    pub path: String,
+}
+
+impl Desk {
+    /// A new chat in a worktree, which takes these steps.
+    pub fn apart(&self, steps: impl IntoIterator<Item = Step>) -> Apart {
+        self.turn("--worktree --mode full", steps);
+        let last = self.worktrees().pop().unwrap();
+        Apart { chat: last["chatId"].as_str().unwrap().into(), path: last["path"].as_str().unwrap().into() }
+    }
+
+    pub fn worktrees(&self) -> Vec<Value> {
+        self.run("belay worktrees --json").exits(0).json()
+    }
+
+    /// The contents of all versions of a file, each restored in turn.
+    pub fn versions(&self, path: &str) -> Vec<String> {
+        let listed = self.run(&format!("belay history --json {path}")).exits(0).json();
+        let restore =
+            |it: &Value| self.user(&format!("belay restore {path} --version {} >&2; cat {path}", it["version"]));
+        listed.iter().map(restore).collect()
+    }
+
+    fn more(&self, apart: &Apart, steps: impl IntoIterator<Item = Step>) {
+        self.turn(&format!("--mode full --chat {}", apart.chat), steps);
+    }
+}
+
+fn three_chats_and_the_user(desk: &Desk, set_up: &str) {
+    desk.user(&format!("seq 30 | sed 's/$/;\\r/' > rows; {set_up}; sed -i 's/^1;/uncommitted;/' rows"));
+    let chats = [("5;", "first;"), ("15;", "second;"), ("25;", "third;")]
+        .map(|(old, new)| desk.apart([read("rows"), replace("rows", &format!("\n{old}"), &format!("\n{new}"))]));
+    desk.user("sed -i 's/^10;/mine;/; s/^25;/mine too;/' rows");
+    let users = desk.files();
+
+    for apart in &chats[..2] {
+        says(&desk.user(&format!("belay merge --chat {}", apart.chat)), "M rows +1 -1  (merged with your changes)");
+    }
+    let (before_third, merge) = (desk.files(), format!("belay merge --chat {}", chats[2].chat));
+    says(&desk.run(&merge).exits(1).out, "you changed the same lines");
+    desk.user(&format!("{merge} --settle"));
+    says(&desk.run(&merge).exits(1).out, "it still has conflict markers");
+    assert_eq!(desk.files(), before_third);
+    let both = "<<<<<<< the user's folder\nmine too;\n=======\nthird;\n>>>>>>> this worktree";
+    desk.more(&chats[2], [read("rows"), replace("rows", both, "mine and third;")]);
+    says(&desk.place.model.said("user").concat(), "between conflict markers");
+    desk.user(&merge);
+    let rows = desk.read("rows").unwrap();
+    let words: String = rows.split_inclusive("\r\n").filter(|row| !row.starts_with(char::is_numeric)).collect();
+    assert_eq!(
+        (rows.lines().count(), &*words),
+        (30, "uncommitted;\r\nfirst;\r\nmine;\r\nsecond;\r\nmine and third;\r\n")
+    );
+
+    desk.user("belay undo; belay undo; belay undo");
+    assert_eq!(desk.files(), users);
+}
+
+cases! {
+    fn three_chats_and_the_user_change_one_file_in_a_repository(desk) {
+        three_chats_and_the_user(desk, COMMIT);
+        assert_eq!(desk.user("git status --short; git branch --list 'belay-*' | wc -l"), " M rows\n3\n");
+    }
+
+    fn three_chats_and_the_user_change_one_file_without_git(desk) {
+        three_chats_and_the_user(desk, "true");
+    }
+
+    fn a_worktree_starts_from_the_folder_as_it_is(desk) {
+        desk.user(&format!(
+            "printf '.env\\nnode_modules/\\ndist/\\ndata/\\n*.big\\n' > .gitignore; echo data/seed.big > .worktreeinclude
+             echo a > a; echo gone > gone; mkdir empty; {COMMIT}; echo b >> a; rm gone; echo n > new; ln -s a link
+             echo KEY=1 > .env; chmod 600 .env; mkdir -p node_modules/x dist data; touch node_modules/x/i.js dist/out
+             head -c 2M /dev/zero | tee huge.big data/other.big > data/seed.big"
+        ));
+        desk.settings(r#"{ "worktreeSetup": "echo PORT=2 >> .env; test -d \"$BELAY_PROJECT/dist\"" }"#);
+        let apart = desk.apart([]);
+        let there = desk.user(&format!("cd {}; git status --short; ls -A . data; stat -c %a .env; cat .env", apart.path));
+        let wanted = " M a\n D gone\n?? link\n?? new\n.:\n.env\n.git\n.gitignore\n.worktreeinclude\na\ndata\nempty\nlink\nnew\n\n\
+                      data:\nseed.big\n600\nKEY=1\nPORT=2\n";
+        assert_eq!(there, wanted);
+        says(&desk.place.model.said("user")[0], r#"Not copied: "data/", "dist/", "huge.big", "node_modules/"."#);
+        says(&desk.run("belay merge").exits(0).err, "nothing to bring over");
+    }
+
+    fn a_set_up_that_fails_leaves_nothing(desk) {
+        desk.user(&format!("echo a > a; {COMMIT}"));
+        desk.settings(r#"{ "worktreeSetup": "echo no such package; false" }"#);
+        says(&desk.run("belay run --worktree Go.").exits(1).err, "no such package");
+        assert_eq!(desk.user("git branch; git worktree list | wc -l; ls ../home-worktrees; belay chats"), "* main\n1\n");
+    }
+
+    fn all_kinds_of_change_are_brought_over_and_undone_as_one(desk) {
+        desk.user("mkdir -p d/e f; echo 1 > d/e/x; echo 2 > f/y; echo 3 > file; echo 4 > run; ln -s run link; printf '\\0a' > bin");
+        let before = desk.files();
+        let line = "mv d moved; rm -r f file link; echo now > f; mkdir -p file/in bare; echo 5 > file/in/z; chmod +x run; \
+                    ln -s f link; printf '\\0b' > bin; echo odd > $'caf\\xe9'";
+        let apart = desk.apart([command(line)]);
+        let theirs = desk.user(&format!("cd {}; find . -printf '%p %m %l\\n' | sort | cat -v", apart.path));
+        desk.user("belay merge");
+        assert_eq!(desk.user("find . -printf '%p %m %l\\n' | sort | cat -v"), theirs);
+        desk.user("belay undo");
+        assert_eq!(desk.files(), before);
+        desk.user("belay redo");
+        says(&desk.run("belay merge").exits(0).err, "nothing to bring over");
+        desk.user("belay undo; belay merge");
+        assert_eq!(desk.read("file/in/z").unwrap(), "5\n");
+    }
+
+    fn a_second_merge_brings_only_what_is_new(desk) {
+        desk.user("seq 9 > rows");
+        let apart = desk.apart([command("sed -i s/2/two/ rows; echo draft > extra")]);
+        desk.user("belay merge; sed -i s/two/Two/ rows; rm extra");
+        desk.more(&apart, [command("sed -i s/8/eight/ rows")]);
+        desk.user("belay merge");
+        assert_eq!((desk.user("paste -s rows"), desk.has("extra")), ("1\tTwo\t3\t4\t5\t6\t7\teight\t9\n".into(), false));
+    }
+
+    fn a_conflict_holds_all_back_until_a_side_is_chosen(desk) {
+        desk.user("printf '\\0a' > bin; echo 1 > edited; echo 2 > removed; mkdir d; echo 3 > d/old");
+        desk.apart([command("printf '\\0b' > bin; echo more >> edited; rm -r removed d; echo n > new")]);
+        desk.user("printf '\\0c' > bin; rm edited; echo mine >> removed; echo mine > d/mine");
+        let users = desk.files();
+        assert_eq!(desk.run("belay merge").exits(1).out.matches("(conflict").count(), 3);
+        assert_eq!(desk.files(), users);
+        desk.user("belay merge --overwrite bin --overwrite edited --leave removed");
+        assert_eq!(desk.user("cat bin edited removed new d/*"), "\0b1\nmore\n2\nmine\nn\nmine\n");
+        desk.user("belay undo");
+        assert_eq!(desk.files(), users);
+    }
+
+    fn git_in_the_worktree_takes_no_uncommitted_work_from_the_user(desk) {
+        desk.user(&format!("seq 9 > rows; seq 3 > other; echo x > gone; {COMMIT}; sed -i s/2/mine/ rows other; rm gone; echo n > notes"));
+        let apart = desk.apart([command("git stash -u"), command("sed -i s/8/eight/ rows")]);
+        says(&desk.run("belay merge").exits(0).err, "In your folder it stays: gone, notes, other, rows");
+        assert_eq!(desk.user("cat rows other notes | paste -sd,; ls"), "1,mine,3,4,5,6,7,eight,9,1,mine,3,n\nnotes\nother\nrows\n");
+        desk.more(&apart, [command("sed -i s/eight/Eight/ rows")]);
+        desk.user("belay merge; grep -q mine rows; grep -q Eight rows");
+    }
+
+    fn the_models_own_changes_to_uncommitted_work_are_brought_over(desk) {
+        desk.user(&format!("seq 9 > rows; {COMMIT}; sed -i s/2/typo/ rows; echo n > junk; mkdir d; echo m > d/m"));
+        desk.apart([read("rows"), replace("rows", "typo", "2"), command("rm junk"), command("mv d e")]);
+        desk.user("belay merge");
+        assert_eq!(desk.user("git status --short"), "?? e/\n");
+    }
+
+    fn a_removed_worktree_leaves_its_files_in_the_history_and_its_commits_in_git(desk) {
+        desk.user(&format!("echo .env > .gitignore; echo a > a; {COMMIT}"));
+        let apart = desk.apart([
+            command("echo draft > a; git commit -qam 'On the branch'"),
+            command("git checkout -q --detach; echo loose > b; git add b; git commit -qm Loose; git checkout -q -"),
+            command("echo staged > c; git add c; echo last > c; echo final > a; echo KEY=2 > .env; ln -s a link"),
+            command("git init -q inner; git -C inner commit -q --allow-empty -m Inner"),
+        ]);
+        let said = desk.user("belay discard");
+        assert_eq!((desk.worktrees().len(), desk.user(&format!("test ! -e {}; git worktree list | wc -l", apart.path))), (0, "1\n".into()));
+        assert_eq!(desk.user("git gc -q --prune=now; git log --all --format=%s | sort"), "Loose\nOn the branch\nStart\n");
+        assert_eq!(desk.user("git show $(git for-each-ref --format='%(refname)' 'refs/belay/*/staged*'):c"), "staged\n");
+        let kept = said.lines().last().unwrap().split_once("moved to ").unwrap().1;
+        assert_eq!(desk.user(&format!("git -C {kept}/inner log --format=%s; readlink {kept}/link")), "Inner\na\n");
+        assert_eq!((desk.versions("a"), desk.versions(".env")), (["final\n", "draft\n", "a\n"].map(String::from).into(), vec!["KEY=2\n".into()]));
+
+        desk.turn(&format!("--mode full --chat {}", apart.chat), [command("touch here")]);
+        assert!(desk.has("here"));
+    }
+
+    fn work_can_stay_as_a_branch_and_a_branch_with_none_goes(desk) {
+        desk.user(&format!("echo a > a; {COMMIT}"));
+        desk.apart([]);
+        assert_eq!(desk.user("belay discard >&2; git branch"), "* main\n");
+        desk.apart([command("echo b > b")]);
+        desk.user("belay discard --as-branch");
+        assert_eq!(desk.user("git show $(git branch --list 'belay-*'):b; git status --short"), "b\n");
+    }
+
+    fn a_worktree_in_use_is_not_removed(desk) {
+        desk.user("echo a > a");
+        let apart = desk.apart([]);
+        let script = format!("cd {}; sleep 60 & cd - >/dev/null; belay discard || status=$?; kill $!; exit $status", apart.path);
+        says(&desk.run(&script).exits(1).err, "in use by");
+        assert_eq!(desk.user(&format!("cat {}/a", apart.path)), "a\n");
+    }
+
+    fn a_worktree_that_was_deleted_by_hand_still_gives_up_its_history_and_commits(desk) {
+        desk.user(&format!("echo a > a; {COMMIT}"));
+        let apart = desk.apart([command("git checkout -q --detach; echo b > a; git commit -qam Loose; echo n > new")]);
+        desk.user(&format!("rm -r {}", apart.path));
+        says(&desk.run("belay merge").exits(1).err, "is gone");
+        desk.user("belay discard");
+        assert_eq!((desk.user("git log --all --format=%s"), desk.versions("new")), ("Loose\nStart\n".into(), vec!["n\n".into()]));
+    }
+
+    fn a_folder_of_a_repository_gets_the_rest_as_it_was_committed(desk) {
+        desk.user(&format!("mkdir app; echo a > app/a; echo lib > lib; {COMMIT}; echo mine >> app/a"));
+        desk.turn("--workspace app --worktree --mode full", [command("cat ../lib >> a; echo outside >> ../lib")]);
+        desk.user("belay merge --workspace app");
+        let said = desk.user("belay discard --workspace app");
+        let kept = said.lines().last().unwrap().split_once("moved to ").unwrap().1;
+        assert_eq!(desk.user(&format!("cat app/a lib {kept}/lib")), "a\nmine\nlib\nlib\nlib\noutside\n");
+    }
+}
