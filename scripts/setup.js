@@ -27,12 +27,13 @@ export const FOR_THE_TESTS = [
   "libsecret-tools",
   "fonts-noto-cjk",
   "chromium",
+  "clangd",
 ];
 
 /** Installs those of the Debian `packages` that are missing, and the npm packages. */
 export function setUp(packages) {
   if (process.platform === "linux") installSystemPackages(packages);
-  installNpmPackages();
+  installNpmPackages(".");
 }
 
 function installSystemPackages(packages) {
@@ -54,10 +55,10 @@ function isInstalled(name) {
   return spawnSync("dpkg-query", ["--status", name], { encoding: "utf8" }).stdout.includes(" ok installed\n");
 }
 
-function installNpmPackages() {
-  const stamp = "node_modules/.installed-lockfile";
-  const wanted = createHash("sha256").update(readFileSync("package-lock.json")).digest("hex");
+export function installNpmPackages(folder) {
+  const stamp = `${folder}/node_modules/.installed-lockfile`;
+  const wanted = createHash("sha256").update(readFileSync(`${folder}/package-lock.json`)).digest("hex");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
-  run("npm", "ci", "--include=dev", "--ignore-scripts");
+  run("npm", "ci", "--prefix", folder, "--include=dev", "--ignore-scripts");
   writeFileSync(stamp, wanted);
 }

@@ -1,7 +1,8 @@
 import { run, tool } from "./run.js";
-import { FOR_THE_TESTS, setUp } from "./setup.js";
+import { FOR_THE_TESTS, installNpmPackages, setUp } from "./setup.js";
 
 setUp(FOR_THE_TESTS);
+installNpmPackages("tests/servers");
 tool("biome", "ci", "--error-on-warnings");
 tool("tsc", "--project", "ui");
 tool("vitest", "run", "--root", "ui");

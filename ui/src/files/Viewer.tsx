@@ -3,6 +3,7 @@ import { ArrowLeft, AtSign, ExternalLink } from "lucide-react";
 import { useEffect, useMemo, useRef, useState } from "react";
 import { VList, type VListHandle } from "virtua";
 import { api } from "../api";
+import { errorsAt, LineErrors, useProblems } from "../code/problems";
 import { languageOf, useTokens } from "../code/tokens";
 import { attach } from "../composer/attachments";
 import { HistoryButton } from "../history/HistoryButton";
@@ -62,7 +63,7 @@ export function Viewer({ place }: { place: Place }) {
       ) : value === "" ? (
         <p className="empty">{t("This file is empty.")}</p>
       ) : (
-        <Text text={value} place={place} />
+        <Text text={value} place={place} revision={revision} />
       )}
     </>
   );
@@ -84,7 +85,8 @@ function Picture({ url, path }: { url: string; path: string }) {
   );
 }
 
-function Text({ text, place }: { text: string; place: Place }) {
+function Text({ text, place, revision }: { text: string; place: Place; revision: number }) {
+  const problems = useProblems(place.path, String(revision));
   const lines = useMemo(() => {
     const all = text.replace(/\r?\n$/, "").split(/\r\n?|\n/);
     return all.map((line) => (line.length > MAX_LINE ? `${line.slice(0, MAX_LINE)}…` : line));
@@ -115,6 +117,7 @@ function Text({ text, place }: { text: string; place: Place }) {
                 {content}
               </span>
             ))}
+            <LineErrors errors={errorsAt(problems, at + 1, lines[at] ?? "")} />
           </pre>
         </div>
       )}

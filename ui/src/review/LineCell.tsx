@@ -3,6 +3,7 @@ import { ExternalLink, MessageSquarePlus, Pencil } from "lucide-react";
 import { memo, useState } from "react";
 import { api, type ReviewFile } from "../api";
 import { LineText, SIGNS } from "../code/Diff";
+import { errorsAt, LineErrors, useProblems } from "../code/problems";
 import { languageOf } from "../code/tokens";
 import { IconButton } from "../kit/Button";
 import { report } from "../kit/toast";
@@ -16,6 +17,7 @@ type Props = { file: ReviewFile; line: Line; side?: Side; onRemark?: OnRemark };
 
 export const LineCell = memo(function LineCell({ file, line, side, onRemark }: Props) {
   const tokens = useLineTokens(line, languageOf(file.path));
+  const problems = useProblems(file.isOnDisk && side !== "old" ? file.path : null, file.version);
   const numbers = (side ? [side] : (["old", "new"] as const)).map((each) => <span key={each}>{line[each]}</span>);
   // Making three buttons for each line that scrolls past costs more than the line.
   const [wasVisited, setVisited] = useState(false);
@@ -42,6 +44,7 @@ export const LineCell = memo(function LineCell({ file, line, side, onRemark }: P
       <span className="diff-sign">{SIGNS[line.kind]}</span>
       <span className="line-code">
         <LineText line={line} tokens={tokens} />
+        <LineErrors errors={errorsAt(problems, line.new, line.text)} />
       </span>
       {onRemark && wasVisited && <LineTools file={file} line={line} onRemark={onRemark} />}
     </div>

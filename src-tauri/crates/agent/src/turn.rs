@@ -56,7 +56,8 @@ impl Turn {
         let condense = Arc::new(Mutex::new(opened.compacts.clone()));
         let access = ChatAccess { turn: context.clone(), condense: condense.clone(), start_task };
         let own_tools = context.built_in.with(chat_tools::tools(&access, *chat_id != context.chat_id));
-        let tools = Toolbox::new(own_tools, &log.history.setup.tools, context.agent.clone());
+        let tools =
+            Toolbox::new(own_tools, &log.history.setup.tools, context.agent.clone(), &context.options.extensions);
         Ok(Some(Self {
             log,
             context,
@@ -298,6 +299,7 @@ impl Turn {
             registry: &self.tools.all,
             context,
             touched: &self.touched,
+            checker: self.tools.checker.as_deref(),
             approved: self.opened.approved.take(),
             was_denied: false.into(),
         };

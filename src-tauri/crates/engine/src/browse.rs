@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use belay_base::{Error, ErrorCode, Result};
+use belay_lsp::FileProblems;
 use belay_workspace::image_type;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::mpsc;
@@ -24,6 +25,15 @@ impl Watch {
 }
 
 impl Workspace {
+    /// The errors that a language server finds in a file as it is now. It starts the server, and waits up to 15 s.
+    pub async fn problems(&self, path: &str) -> Result<FileProblems> {
+        let (files, full) = (&self.checkout.files, self.checkout.files.resolve(path)?);
+        Ok(match full.strip_prefix(files.root()) {
+            Ok(path) => self.open.languages.problems(path).await,
+            Err(_) => FileProblems::NoServer,
+        })
+    }
+
     /// Watches the entries of each folder, but nothing deeper. A folder that is gone is passed over.
     pub async fn watch(&self, folders: Vec<String>) -> Result<Watch> {
         let files = self.checkout.files.clone();

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use belay_agent::policy::Permissions;
 use belay_agent::{ChatPlace, Checkout};
 use belay_base::{ProjectId, Result, blocking};
+use belay_lsp::LanguageServers;
 use belay_shell::{Ending, Shell};
 use belay_tools::{Discovered, ToolSource};
 use belay_web::Web;
@@ -29,6 +30,7 @@ pub(crate) struct OpenCheckout {
     /// When the folder was made in which the servers were started.
     pub made_at: Mutex<Option<SystemTime>>,
     pub web: Arc<Web>,
+    pub languages: Arc<LanguageServers>,
 }
 
 #[derive(Default)]
@@ -135,7 +137,7 @@ impl OpenCheckout {
     }
 
     async fn shut_down(&self) {
-        tokio::join!(self.checkout.shut_down(), self.mcp.shut_down(), self.web.shut_down());
+        tokio::join!(self.checkout.shut_down(), self.mcp.shut_down(), self.web.shut_down(), self.languages.shut_down());
     }
 }
 

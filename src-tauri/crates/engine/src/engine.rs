@@ -146,8 +146,9 @@ impl Engine {
             let checkout = Arc::new(Checkout::open(&checkout, &engine.0.home, &secrets)?);
             let (permissions, discovered, made_at, web) = Default::default();
             let mcp = engine.new_servers(&checkout);
-            let workspace =
-                engine.handle(OpenCheckout { project, checkout, permissions, discovered, mcp, made_at, web }.into());
+            let languages = belay_lsp::LanguageServers::new(checkout.shell.clone(), checkout.files.clone());
+            let open = OpenCheckout { project, checkout, permissions, discovered, mcp, made_at, web, languages };
+            let workspace = engine.handle(open.into());
             // Its files are read in the encodings that the user set. A mistake in the settings stops the first turn.
             let _ = workspace.load_configuration().and_then(|configuration| workspace.apply(&configuration));
             Ok(workspace.open)

@@ -63,6 +63,7 @@ pub use belay_journal::{
     JournalStatus, Merge, MergedFile, Moved, Origin, Reason, Skipped, Uncovered, UndoOutcome, UndoPreview, Undoable,
 };
 pub use belay_llm::{Account, ModelInfo, Provider, ProviderInfo};
+pub use belay_lsp::{FileProblems, Problem};
 pub use belay_shell::{Access, Caveat, Ending, JobInfo, JobOutput, TerminalInfo, TerminalOutput};
 pub use belay_tools::{CommandRun, Display, FileRead, Todo, TodoStatus, WebHit};
 pub use belay_workspace::{

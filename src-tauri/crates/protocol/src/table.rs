@@ -11,11 +11,11 @@
 use belay_engine::{
     Access, Account, AccountInfo, Answer, AppState, Approval, Attachment, BudgetPreview, Changes, Chat, ChatBranch,
     ChatHit, ChatSummary, Choices, CommandOutput, CommitPart, Committed, Draft, Engine, Event, ExportFormat,
-    FileEncoding, FileReview, FileVersion, Found, GitStatus, HistoryFile, InForce, JobInfo, JobOutput, JournalStatus,
-    McpPrompt, McpResource, McpServer, Merge, Mode, ModelChoice, ModelInfo, Page, Plugin, Preferences, Provider,
-    ProviderInfo, Removal, Review, ReviewScope, SavedRule, SettingChange, SkillInfo, SlashCommand, Span, Stats,
-    TakeOver, TelemetrySettings, TerminalInfo, Transcript, Trust, UndoOutcome, UndoPreview, WebInfo, WebSettings,
-    Workspace, Worktree,
+    FileEncoding, FileProblems, FileReview, FileVersion, Found, GitStatus, HistoryFile, InForce, JobInfo, JobOutput,
+    JournalStatus, McpPrompt, McpResource, McpServer, Merge, Mode, ModelChoice, ModelInfo, Page, Plugin, Preferences,
+    Provider, ProviderInfo, Removal, Review, ReviewScope, SavedRule, SettingChange, SkillInfo, SlashCommand, Span,
+    Stats, TakeOver, TelemetrySettings, TerminalInfo, Transcript, Trust, UndoOutcome, UndoPreview, WebInfo,
+    WebSettings, Workspace, Worktree,
 };
 
 use crate::channel::Channel;
@@ -38,6 +38,8 @@ protocol! {
         async fs_exists(Workspace, FsExists { path: String }) -> Existence;
         async fs_mkdir(Workspace, FsMkdir { path: String }) -> Success;
         async fs_read_image(Workspace, FsReadImage { path: String }) -> ImageUrl;
+        /// What a language server finds in the file as it is now.
+        async fs_problems(Workspace, FsProblems { path: String }) -> FileProblems;
         async fs_encoding_get(Workspace, FsEncodingGet { path: String }) -> FileEncoding;
         blocking fs_encoding_set(Workspace, FsEncodingSet { path: String, encoding: Option<String> }) -> ();
         blocking fs_default_encoding_set(Workspace, FsDefaultEncodingSet { encoding: Option<String> }) -> ();

@@ -1,18 +1,22 @@
-//! Programs that the user configured and Belay talks to: servers, hooks, the browser. They get no sandbox.
+//! Programs that the user configured and Belay talks to: servers, hooks, the browser. Only a language server is
+//! sandboxed.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::sync::Arc;
 use std::time::Duration;
 
 use belay_base::{Error, ErrorCode, Result};
+use belay_workspace::FileSystemService;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::time::timeout;
 
 use crate::process::{Program, Tree};
-use crate::{Captured, Ending, Shell, environment, run};
+use crate::sandbox::{Grant, Held};
+use crate::{Access, Captured, Ending, Shell, environment, run};
 
 /// For each of a line's two streams. The rest is read and dropped.
 const MAX_OUTPUT_BYTES: u64 = 5_000_000;
@@ -20,7 +24,10 @@ const MAX_OUTPUT_BYTES: u64 = 5_000_000;
 const LAST_OUTPUT: Duration = Duration::from_millis(200);
 
 /// A process and all that it starts. They are killed when this is dropped, and when Belay dies.
-pub struct Child(Tree);
+pub struct Child {
+    tree: Tree,
+    _sandbox: Held,
+}
 
 /// A child stalls if one of its two outputs is held and not read.
 pub struct Pipes {
@@ -71,6 +78,31 @@ impl Shell {
         start(Program { words, variables, cwd: cwd.into(), one_pipe: false, placeholder: None }, scratch)
     }
 
+    /// As [`Self::spawn`], in the workspace, with no network and no way to write there. Where the machine has no
+    /// sandbox, it runs without one.
+    pub async fn spawn_read_only(
+        &self,
+        program: &str,
+        arguments: &[String],
+        added: &BTreeMap<String, String>,
+        files: Arc<FileSystemService>,
+    ) -> Result<(Child, Pipes)> {
+        let variables = self.variables_with(added, files.root()).await;
+        let words = program_words(program, arguments, &variables, files.root())?;
+        let access = if crate::has_sandbox().await { Access::ReadOnly } else { Access::Full };
+        let shown = words.iter().filter_map(|word| installation(Path::new(word))).flatten().collect();
+        let grant = Grant { access, network: None, caches: false, overlay: None, shown };
+        let program = Program { words, variables, cwd: files.root().into(), one_pipe: false, placeholder: None };
+        let (program, held) = self.sandbox.clone().confine(program, grant, files).await?;
+        let (child, pipes) = start(program, None)?;
+        Ok((Child { _sandbox: held, ..child }, pipes))
+    }
+
+    /// On the login `PATH`.
+    pub async fn find_program(&self, program: &str, cwd: &Path) -> Option<PathBuf> {
+        Some(program_words(program, &[], &self.variables().await, cwd).ok()?.pop()?.into())
+    }
+
     /// Runs a line to its end or its limit. Dropping the future kills it, as does its end all that it left running.
     pub async fn pipe(&self, line: Line<'_>) -> Result<Captured> {
         let (ending, outputs) = self.talk(line, MAX_OUTPUT_BYTES, false).await?;
@@ -93,7 +125,7 @@ impl Shell {
         let (mut child, Pipes { mut input, output, errors }) =
             start(Program { words, variables, cwd: line.cwd.into(), one_pipe: false, placeholder: None }, None)?;
         if is_gentle {
-            child.0.end_gently();
+            child.tree.end_gently();
         }
         let (mut stdout, mut stderr, seconds) = (Vec::new(), Vec::new(), line.limit_seconds);
         let ending = {
@@ -138,15 +170,23 @@ fn program_words(
     Ok([found.into()].into_iter().chain(arguments.iter().map(Into::into)).collect())
 }
 
+/// What a program or a script at `path` needs to run: itself, and the packages or the environment that it is part of.
+fn installation(path: &Path) -> Option<[PathBuf; 2]> {
+    let real = belay_workspace::real_path(path).ok().filter(|real| path.is_absolute() && real.is_file())?;
+    let packages = real.ancestors().filter(|above| above.ends_with("node_modules")).last();
+    let environment = real.parent().filter(|folder| folder.ends_with("bin")).and_then(Path::parent);
+    Some([path.into(), packages.or(environment).unwrap_or(&real).into()])
+}
+
 impl Child {
     /// Waits for the first process alone.
     pub async fn exit_code(&mut self) -> i32 {
-        self.0.exit_code().await.unwrap_or(1)
+        self.tree.exit_code().await.unwrap_or(1)
     }
 
     /// Asks the processes to end, kills those that don't, and returns once they are gone.
     pub async fn stop(self) {
-        run::end(self.0).await;
+        run::end(self.tree).await;
     }
 }
 
@@ -156,7 +196,7 @@ fn start(program: Program, scratch: Option<&Path>) -> Result<(Child, Pipes)> {
         Error::new(ErrorCode::Io, format!("The program could not be started in {}: {error}.", cwd.display()))
     })?;
     let (Some(output), Some(errors)) = tree.pipes() else { return Err(Error::internal("a child has no pipes")) };
-    Ok((Child(tree), Pipes { input, output, errors }))
+    Ok((Child { tree, _sandbox: Held::default() }, Pipes { input, output, errors }))
 }
 
 async fn collect(mut pipe: impl AsyncRead + Unpin, kept: &mut Vec<u8>, max_bytes: u64) {

@@ -106,7 +106,7 @@ impl Launch {
         let words = environment::shell_words(&line, &mut variables);
         let program = Program { words, variables, cwd: self.cwd.clone(), one_pipe, placeholder: None };
         let has_chats_network = network.is_some();
-        let grant = Grant { access, network, caches, overlay: self.overlay.clone() };
+        let grant = Grant { access, network, caches, overlay: self.overlay.clone(), shown: Vec::new() };
         let (program, held) = shell.sandbox.clone().confine(program, grant, self.files.clone()).await?;
         let circumstances = Circumstances { access: self.access, needs: self.analysis.needs(), has_chats_network };
         Ok((program, Attendants { proxy, has_caches: caches, _held: held, _git_relay: git_relay }, circumstances))

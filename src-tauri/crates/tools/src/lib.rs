@@ -5,6 +5,7 @@
 //! [`Registry`] holds the tools on offer, and a [`ToolSource`] adds those that the user configured.
 
 mod arguments;
+mod checker;
 mod commands;
 mod discovered;
 mod display;
@@ -15,6 +16,7 @@ mod seal;
 mod tool;
 
 pub use arguments::parse;
+pub use checker::{Checker, RENAME_SYMBOL, Verdict};
 pub use commands::{CommandPlan, EXECUTE_COMMAND, applied_output};
 pub use discovered::Discovered;
 pub use display::{

@@ -11,7 +11,7 @@ use jsonschema::Validator;
 use serde_json::Value;
 
 use crate::arguments::{Owner, repair};
-use crate::{Context, Display, Effect, Output, Prepared, Running, Tool};
+use crate::{Checker, Context, Display, Effect, Output, Prepared, Running, Tool};
 
 const NAMED_MISTAKES: usize = 5;
 const MISTAKE_BYTES: usize = 300;
@@ -25,6 +25,11 @@ pub trait ToolSource: Send + Sync {
     /// What the model gets for a message of the user's that names something of this source. None if it names nothing.
     async fn expand(&self, _message: &str) -> Result<Option<String>> {
         Ok(None)
+    }
+
+    /// A new one for each turn.
+    fn checker(&self) -> Option<Arc<dyn Checker>> {
+        None
     }
 
     /// Ends the processes that it started.

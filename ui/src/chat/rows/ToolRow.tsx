@@ -50,6 +50,12 @@ function lookOf(name: string): Look {
       return { icon: Search, plain: t("Search"), done: t("Searched"), subject: "pattern" };
     case "list_code_definition_names":
       return { icon: Braces, plain: t("Outline"), done: t("Outlined"), subject: "path" };
+    case "get_diagnostics":
+      return { icon: Braces, plain: t("Look for errors"), done: t("Looked for errors"), subject: "path" };
+    case "find_symbol":
+      return { icon: Braces, plain: t("Look up"), done: t("Looked up"), subject: "name" };
+    case "rename_symbol":
+      return { icon: Pencil, plain: t("Rename a symbol"), done: t("Renamed a symbol in"), subject: "name" };
     case "manage_job":
       return { icon: Terminal, plain: t("Job"), done: t("Job"), subject: "action" };
     case "ask_followup_question":

@@ -10,7 +10,8 @@ use belay_journal::Author;
 use belay_llm::{Call, Part};
 use belay_shell::Access;
 use belay_tools::{
-    Context, Display, Effect, Output, Prepared, Question, Registry, Running, Seen, edit_with_notes, text_in,
+    Checker, Context, Display, Effect, Output, Prepared, Question, RENAME_SYMBOL, Registry, Running, Seen,
+    edit_with_notes, text_in,
 };
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -37,6 +38,7 @@ pub(crate) struct CallTools<'a> {
     pub registry: &'a Registry,
     pub context: Context,
     pub touched: &'a Mutex<Touched>,
+    pub checker: Option<&'a dyn Checker>,
     /// A call that the user asked for themselves, and its level.
     pub approved: Option<(CallId, Access)>,
     /// The user denied one of them.
@@ -69,11 +71,7 @@ impl Attempt<'_, '_> {
         self.set_state(CallState::Validating);
         let (mut before, rewritten) = self.run_hooks(HookEvent::PreToolUse, None).await?;
         context.ledger.note(&rewritten);
-        if let Some(reason) = before.blocked {
-            let refusal = Refusal::ByHook { reason };
-            self.decided(&Decision::Refused(refusal.clone().into())).await?;
-            return Err(refusal.into());
-        }
+        self.obey(&before).await?;
         let mut call = self.call.clone();
         if let Some(arguments) =
             before.input.take().map(|input| with_its_manner(input, &call)).filter(|input| *input != call.arguments)
@@ -87,7 +85,13 @@ impl Attempt<'_, '_> {
             Err(error) => return self.after_error(error).await,
         };
 
-        let attempt = Attempt { call: &call, ..*self };
+        let (attempt, further) = (Attempt { call: &call, ..*self }, for_further_files(&call, &prepared.effect));
+        for call in &further {
+            let (answer, rewritten) = Attempt { call, ..*self }.run_hooks(HookEvent::PreToolUse, None).await?;
+            context.ledger.note(&rewritten);
+            self.obey(&answer).await?;
+            before.add_for_another_file(answer);
+        }
         let recorded = match attempt.perform(prepared, before.permission.take()).await? {
             Performed::Ran(recorded) => recorded,
             Performed::Applied(Recorded { outcome, changed_files }) => {
@@ -100,11 +104,20 @@ impl Attempt<'_, '_> {
             Err(error) => return attempt.after_error(error).await,
         };
         add_hooks(&mut result, before, Vec::new());
-        attempt.follow_up(HookEvent::PostToolUse, &mut result).await;
+        for call in [&call].into_iter().chain(&further) {
+            Attempt { call, ..*self }.follow_up(HookEvent::PostToolUse, &mut result).await;
+        }
         if result.state == CallState::Error {
             attempt.follow_up(HookEvent::PostToolUseFailure, &mut result).await;
         }
         Ok(result)
+    }
+
+    async fn obey(&self, hooks: &HookAnswer) -> Result<()> {
+        let Some(reason) = hooks.blocked.clone() else { return Ok(()) };
+        let refusal = Refusal::ByHook { reason };
+        self.decided(&Decision::Refused(refusal.clone().into())).await?;
+        Err(refusal.into())
     }
 
     async fn after_error(&self, error: Error) -> Result<CallResult> {
@@ -151,6 +164,13 @@ impl Attempt<'_, '_> {
             fresh = Some(blocking(move || Ok(ledger.fresh(&files))).await?);
         }
         self.set_state(CallState::Executing);
+        match (&prepared.effect, self.tools.checker) {
+            (Effect::Read(paths), Some(checker)) => checker.expect_edits(paths),
+            (Effect::Edit(changes), Some(checker)) => {
+                _ = turn.cancel.run_until_cancelled(checker.before_edit(changes)).await
+            }
+            _ => {}
+        }
         if turn.cancel.is_cancelled() {
             return Err(stopped());
         }
@@ -290,6 +310,18 @@ impl Observer for Attempt<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// A rename as the hooks see it for each other file that it changes, since a guard or a formatter goes by the path.
+fn for_further_files(call: &Call, effect: &Effect) -> Vec<Call> {
+    let Effect::Edit(changes) = effect else { return Vec::new() };
+    let paths = changes.iter().map(|change| change.diff.path.as_str());
+    let for_file = |path: &str| {
+        let mut call = call.clone();
+        call.arguments.as_object_mut()?.insert("path".into(), path.into());
+        Some(call)
+    };
+    paths.filter(|path| call.name == RENAME_SYMBOL && call.arguments["path"] != *path).filter_map(for_file).collect()
 }
 
 /// A hook that does not know these arguments would turn an append into an overwrite by leaving them out.

@@ -16,7 +16,7 @@ use crate::log::{CallResult, Entry, Writer};
 const SIDE_BY_SIDE: usize = 8;
 
 /// Neighbouring reads run side by side, as do sub-tasks; any other call waits for all before it.
-/// True if one declared the work complete, and none failed.
+/// True if one declared the work complete, and none failed or left a new error.
 pub(crate) async fn answer_open_calls(tools: &CallTools<'_>, log: &mut Writer) -> Result<bool> {
     let calls: Vec<_> = log.history.open_calls.iter().map(|open| open.call.clone()).collect();
     let are_alike = |one: &Call, next: &Call| {
@@ -46,6 +46,12 @@ pub(crate) async fn answer_open_calls(tools: &CallTools<'_>, log: &mut Writer) -
             Ok::<_, Error>(())
         };
         tokio::try_join!(running, logging)?;
+    }
+    if let Some(checker) = tools.checker
+        && let Some(Some(verdict)) = tools.turn.cancel.run_until_cancelled(checker.after_reply()).await
+    {
+        has_failed |= verdict.has_new_errors;
+        log.lock().await.append(Entry::note(&verdict.text)).await?;
     }
     if tools.turn.cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(has_completed && !has_failed) }
 }

@@ -84,6 +84,15 @@ enum Decided {
 }
 
 impl HookAnswer {
+    /// For a call that changes several files. It is allowed only if it is for each.
+    pub fn add_for_another_file(&mut self, other: Self) {
+        if !matches!(self.permission, Some(HookPermission::Ask(_))) && other.permission != Some(HookPermission::Allow) {
+            self.permission = other.permission;
+        }
+        self.context.extend(other.context);
+        self.changed_files += other.changed_files;
+    }
+
     /// `shown` is the `tool_input` that the hook got.
     pub(super) fn of(point: HookEvent, command: &str, ran: &Captured, shown: &Value) -> Self {
         let (event, command, output) = (point.to_string(), quoted(command), ran.stdout.trim());

@@ -10,7 +10,7 @@ use regex::Regex;
 use super::entry::CallResult;
 use crate::event::CallState;
 
-const EDITING_TOOLS: [&str; 3] = ["write_file", "replace_in_file", "apply_patch"];
+const EDITING_TOOLS: [&str; 4] = ["write_file", "replace_in_file", "apply_patch", "rename_symbol"];
 
 /// What the calls of the last turn have done.
 #[derive(Default)]

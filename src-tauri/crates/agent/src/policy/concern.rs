@@ -12,8 +12,9 @@ use super::hosts::covers;
 use super::judge::may_name;
 use super::rule::Rule;
 
-pub const READING_TOOLS: [&str; 4] = ["read_file", "read_many_files", "search_files", "list_code_definition_names"];
-pub const EDITING_TOOLS: [&str; 4] = ["write_file", "replace_in_file", "apply_patch", "save_memory"];
+pub const READING_TOOLS: [&str; 6] =
+    ["read_file", "read_many_files", "search_files", "list_code_definition_names", "find_symbol", "get_diagnostics"];
+pub const EDITING_TOOLS: [&str; 5] = ["write_file", "replace_in_file", "apply_patch", "rename_symbol", "save_memory"];
 
 impl Rule {
     /// It is in case of doubt. `input` is the call as the hook would get it.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use belay_base::Notice;
 use belay_llm::{Block, Reply, ToolSpec};
-use belay_tools::{Registry, Tool};
+use belay_tools::{Checker, Registry, Tool};
 
 use self::load::{LOAD_TOOLS, LoadTools, Loaded};
 use crate::agent_kind::AgentKind;
@@ -27,6 +27,8 @@ pub(crate) struct Toolbox {
     loaded: Loaded,
     /// It may have fewer tools than its parent.
     agent: Option<Arc<AgentKind>>,
+    /// It looks over the turn's edits.
+    pub checker: Option<Arc<dyn Checker>>,
     /// What their sources say about the use of the tools.
     pub instructions: Vec<String>,
     /// What `all` was made from: the offered tools, the excluded names, and what was loaded then.
@@ -44,11 +46,12 @@ type Makings = (Vec<Arc<dyn Tool>>, Vec<String>, Vec<String>);
 
 impl Toolbox {
     /// `told` is the chat's last tool list, which holds what the model has loaded.
-    pub fn new(own: Registry, told: &[ToolSpec], agent: Option<Arc<AgentKind>>) -> Self {
+    pub fn new(own: Registry, told: &[ToolSpec], agent: Option<Arc<AgentKind>>, extensions: &Extensions) -> Self {
         let loaded = told.iter().skip_while(|spec| spec.name != LOAD_TOOLS).skip(1).map(|spec| spec.name.clone());
         let own = Arc::new(own);
         let loaded = Arc::new(loaded.collect::<Vec<_>>().into());
-        Self { all: own.clone(), own, loaded, agent, instructions: Vec::new(), made_from: None }
+        let checker = extensions.sources.iter().find_map(|source| source.checker());
+        Self { all: own.clone(), own, loaded, agent, checker, instructions: Vec::new(), made_from: None }
     }
 
     pub fn specs(&self, variant: Variant, window: u64) -> Vec<ToolSpec> {

@@ -113,6 +113,10 @@ sentences! {
 
         // Tools.
         ToolNameTaken { tool: String } = "There is a tool `{tool}` already, so a second one is left out. Rename it.",
+        LanguageServerFailed { server: String, cause: String } =
+            "The language server {server} failed, so edits may go unchecked. {cause}",
+        LanguageServerSlow { server: String } =
+            "The language server {server} did not answer in time. The work goes on, and is checked once it answers.",
         DiscoveryFailed { command: String, cause: String } = "`{command}` gave no tools. {cause}",
         DiscoveredNameUnfit { tool: String } =
             "The discovered tool {tool:?} is left out. Name it with letters, digits, `_`, `-` and `.`.",

@@ -36,6 +36,9 @@ pub(super) fn effects(local: &Local) -> Vec<Effect> {
     let mut all = Vec::new();
     let mut add = |kind, name: &str, text: String| all.push(Effect { kind, name: name.into(), text });
     local.mcp_servers.iter().for_each(|(name, server)| add(EffectKind::Server, name, server.describe()));
+    for (name, server) in local.language_servers.iter().filter(|(_, server)| !server.command.is_empty()) {
+        add(EffectKind::Server, name, server.describe());
+    }
     local.hooks.describe().into_iter().for_each(|(when, command)| add(EffectKind::Hook, &when, command));
     local.worktree_setup.iter().for_each(|command| add(EffectKind::Hook, "worktreeSetup", command.clone()));
     for (key, command) in

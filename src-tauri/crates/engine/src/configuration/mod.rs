@@ -118,6 +118,7 @@ impl Workspace {
         let writable = local.additional_directories.iter().filter(|folder| folder.commands_write);
         self.checkout.shell.configure(writable.map(|folder| self.resolve(folder)).collect());
         self.checkout.journal.set_limits(undo_limits(settings));
+        self.open.languages.configure(local.language_servers.clone());
         self.open.permissions.write().clone_from(&local.permissions);
         Ok(())
     }
@@ -130,8 +131,12 @@ impl Workspace {
         configuration.prepare_plugins()?;
         let Configuration { settings, local, files, restrictions, library, mut findings, .. } = configuration;
         findings.add_guidance(Guidance::standing(&files, &self.engine.0.home), FoundState::InUse);
-        let sources =
-            [self.web_source(&settings.web), self.discovered(&local.tools), self.mcp_source(local.mcp_servers)];
+        let sources = [
+            Some(self.open.languages.clone() as Arc<dyn ToolSource>),
+            self.web_source(&settings.web),
+            self.discovered(&local.tools),
+            self.mcp_source(local.mcp_servers),
+        ];
         let extensions = Extensions {
             fixed: Offer { tools: self.engine.0.tools.lock().clone(), notices: findings.notices, ..Offer::default() },
             sources: sources.into_iter().flatten().collect(),

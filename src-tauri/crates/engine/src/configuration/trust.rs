@@ -252,6 +252,7 @@ impl Workspace {
         own.seal(local, files, &self.checkout.files);
         if !Arc::ptr_eq(files, &self.checkout.files) && !own.has_its_scripts_in(&self.checkout.files) {
             local.mcp_servers.clear();
+            local.language_servers.clear();
             findings.notices.push(Notice::FolderChanged { part: part.name.into() });
         }
     }

@@ -26,9 +26,9 @@ pub(super) enum Kind {
 }
 
 pub(super) const OWN_TOOLS: [(Kind, &[&str]); 12] = [
-    (Kind::Read, &["read_file", "read_many_files"]),
+    (Kind::Read, &["read_file", "read_many_files", "find_symbol"]),
     (Kind::Write, &["write_file", "apply_patch"]),
-    (Kind::Edit, &["replace_in_file", "apply_patch", "save_memory"]),
+    (Kind::Edit, &["replace_in_file", "apply_patch", "save_memory", "rename_symbol"]),
     // What is written to a job may be a command.
     (Kind::Shell, &["execute_command", "manage_job"]),
     (Kind::Job, &["manage_job"]),
@@ -46,7 +46,7 @@ pub(super) fn shapes(call: &Call, files: &FileSystemService) -> Vec<(Kind, Value
     let given = &call.arguments;
     let file = |kind| vec![(kind, json!({ "file_path": given["path"] }))];
     match call.name.as_str() {
-        "read_file" => file(Kind::Read),
+        "read_file" | "find_symbol" => file(Kind::Read),
         "write_file" => file(Kind::Write),
         "read_many_files" => {
             let places = files_matching(texts(given.get("paths").cloned()), files);
@@ -61,6 +61,10 @@ pub(super) fn shapes(call: &Call, files: &FileSystemService) -> Vec<(Kind, Value
             let edits = given["edits"].as_array().into_iter().flatten();
             let edits = edits.map(|edit| (text(edit, "old_text"), text(edit, "new_text"), edit["replace_all"] == true));
             vec![edit(&given["path"], edits.collect())]
+        }
+        "rename_symbol" => {
+            let name = |key: &str| given[key].as_str().unwrap_or_default().to_owned();
+            vec![edit(&given["path"], vec![(name("name"), name("new_name"), true)])]
         }
         "save_memory" => {
             let fact = given["fact"].as_str().unwrap_or_default().into();

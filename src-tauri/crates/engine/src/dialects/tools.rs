@@ -118,7 +118,7 @@ impl Dialect for OtherAgent {
         for (key, value) in changed.as_object()?.iter().filter(|(key, value)| shown[key] != **value) {
             let named =
                 |names: &[(&str, &'static str)]| names.iter().find(|(other, _)| other == key).map(|(_, own)| *own);
-            if matches!(&*call.name, "apply_patch" | "read_many_files" | "save_memory") {
+            if matches!(&*call.name, "apply_patch" | "read_many_files" | "save_memory" | "rename_symbol") {
                 return None;
             } else if let Some(name) = named(&EDIT_ARGUMENTS) {
                 let [edit] = own["edits"].as_array_mut()?.as_mut_slice() else { return None };

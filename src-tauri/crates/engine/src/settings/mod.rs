@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use belay_agent::policy::{Mode, Permissions, Rule};
 use belay_base::ProjectId;
 use belay_llm::Account;
+use belay_lsp::LanguageServerConfig;
 use belay_mcp::ServerConfig;
 use belay_tools::Seal;
 use serde::{Deserialize, Serialize};
@@ -47,6 +48,7 @@ pub(crate) struct Settings {
     pub additional_directories: Vec<Directory>,
     pub default_encoding: Option<String>,
     pub mcp_servers: BTreeMap<String, ServerConfig>,
+    pub language_servers: BTreeMap<String, LanguageServerConfig>,
     pub tools: ToolSettings,
     pub hooks: WrittenHooks,
     pub plugins: Vec<PluginEntry>,
@@ -66,6 +68,7 @@ pub(crate) struct Local {
     /// By a file's path in the workspace.
     pub file_encodings: BTreeMap<String, String>,
     pub mcp_servers: BTreeMap<String, ServerConfig>,
+    pub language_servers: BTreeMap<String, LanguageServerConfig>,
     pub tools: ToolSettings,
     pub hooks: WrittenHooks,
     /// A shell line that runs in each new worktree.
@@ -114,6 +117,7 @@ impl Settings {
             additional_directories: self.additional_directories.clone(),
             default_encoding: self.default_encoding.clone(),
             mcp_servers: self.mcp_servers.clone(),
+            language_servers: self.language_servers.clone(),
             tools: self.tools.clone(),
             hooks: self.hooks.clone(),
             worktree_setup: self.worktree_setup.clone(),
@@ -150,6 +154,7 @@ impl Local {
         self.permissions.extend(narrower.permissions);
         self.additional_directories.extend(narrower.additional_directories);
         self.mcp_servers.extend(narrower.mcp_servers);
+        self.language_servers.extend(narrower.language_servers);
         self.hooks.extend(narrower.hooks);
         let exclude = [&self.tools.exclude[..], &narrower.tools.exclude].concat();
         let tools = if narrower.tools.discovery_command.is_some() { narrower.tools } else { self.tools };
@@ -196,6 +201,12 @@ impl Checked for Local {
             }
         }
         self.hooks.check()?;
+        for (name, server) in &self.language_servers {
+            if server.command.trim().is_empty() != server.extensions.is_empty() {
+                let cause = "`command` and `extensions` need each other; leave out both to switch a server off";
+                return Err((vec!["languageServers".into(), name.clone()], cause.into()));
+            }
+        }
         if self.tools.discovery_command.is_some() != self.tools.call_command.is_some() {
             return Err((vec!["tools".into()], "`discoveryCommand` and `callCommand` need each other".into()));
         }

@@ -14,6 +14,8 @@ mod extending;
 mod gate;
 mod intent;
 mod jobs;
+#[cfg(target_os = "linux")]
+mod languages;
 mod loops;
 mod mcp;
 mod model;

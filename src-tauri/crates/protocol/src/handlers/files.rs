@@ -1,5 +1,5 @@
 use belay_base::blocking;
-use belay_engine::{CommandOutput, FileEncoding, JobInfo, JobOutput, Result, Workspace};
+use belay_engine::{CommandOutput, FileEncoding, FileProblems, JobInfo, JobOutput, Result, Workspace};
 
 use crate::connection::Caller;
 use crate::replies::{Existence, FileContent, FileList, ImageUrl, SUCCESS, Success};
@@ -32,6 +32,10 @@ pub(crate) async fn fs_mkdir(workspace: Workspace, FsMkdir { path }: FsMkdir) ->
 
 pub(crate) async fn fs_read_image(workspace: Workspace, FsReadImage { path }: FsReadImage) -> Result<ImageUrl> {
     Ok(ImageUrl { url: workspace.read_image(&path).await? })
+}
+
+pub(crate) async fn fs_problems(workspace: Workspace, FsProblems { path }: FsProblems) -> Result<FileProblems> {
+    workspace.problems(&path).await
 }
 
 pub(crate) async fn fs_encoding_get(

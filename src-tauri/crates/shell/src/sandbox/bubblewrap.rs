@@ -42,7 +42,7 @@ pub(super) fn is_root() -> bool {
 pub(super) fn options(layout: &Layout, temp: &Path, program: &Program, grant: &Grant) -> Vec<OsString> {
     let replaced: Vec<_> = REPLACED.iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
     let is_replaced = |path: &Path| replaced.iter().any(|folder| path.starts_with(folder));
-    let (needed, sockets) = (needed(program), sockets());
+    let (needed, sockets) = (needed(program, grant), sockets());
     let mut mounts: BTreeMap<&Path, Mount> = replaced.iter().map(|folder| (folder.as_path(), Mount::Scratch)).collect();
     if let Some(usual) = replaced.first() {
         mounts.insert(usual, Mount::Write(temp));
@@ -122,7 +122,7 @@ fn pin_mount_points<'a>(mounts: &mut BTreeMap<&'a Path, Mount<'a>>, usual: &Path
 }
 
 /// What a command needs even if it is in a replaced folder, outermost first.
-fn needed(program: &Program) -> Vec<PathBuf> {
+fn needed(program: &Program, grant: &Grant) -> Vec<PathBuf> {
     // A version manager links a whole installation under `/run`, and programs in its `bin` refer to their `../lib`.
     let installation = |folder: PathBuf| match folder.parent() {
         Some(parent) if folder.ends_with("bin") && parent.is_symlink() => parent.into(),
@@ -131,6 +131,7 @@ fn needed(program: &Program) -> Vec<PathBuf> {
     let mut needed: Vec<_> = path_of(&program.variables).into_iter().map(installation).collect();
     let others = [PathBuf::from("/etc/resolv.conf")].into_iter().chain(places::user_home(&program.variables));
     needed.extend(others.filter_map(|path| real_path(&path).ok()));
+    needed.extend(grant.shown.iter().cloned());
     needed.sort();
     needed
 }

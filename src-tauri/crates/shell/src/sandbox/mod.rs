@@ -43,6 +43,8 @@ pub(crate) struct Grant {
     pub caches: bool,
     /// It gets all that the command writes.
     pub overlay: Option<Arc<Overlay>>,
+    /// These can be read even in a temp folder, of which a command otherwise has its own.
+    pub shown: Vec<PathBuf>,
 }
 
 pub(crate) struct Sandbox {

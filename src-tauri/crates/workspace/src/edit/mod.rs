@@ -196,6 +196,18 @@ impl Draft {
         self.splice(&splices)
     }
 
+    /// Replaces stretches of [`Self::text`], which must be in order and apart.
+    pub fn replace_ranges(&mut self, replacements: Vec<(std::ops::Range<usize>, String)>) -> Result<()> {
+        let (text, mut end) = (self.content()?.text(), 0);
+        for (range, _) in &replacements {
+            if range.start < std::mem::replace(&mut end, range.end) || text.get(range.clone()).is_none() {
+                return Err(self.named(Error::new(ErrorCode::InvalidArguments, "was given edits that overlap")));
+            }
+        }
+        let splice = |(range, text): (_, String)| Splice { range, text: text.replace("\r\n", "\n") };
+        self.splice(&replacements.into_iter().map(splice).collect::<Vec<_>>())
+    }
+
     /// Makes one edit. With `exact_only`, not even whitespace may differ.
     pub fn edit(&mut self, edit: &Edit, exact_only: bool) -> Result<()> {
         let placed = self.place(edit, self.target(exact_only)?);

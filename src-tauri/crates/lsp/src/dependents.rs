@@ -1,0 +1,60 @@
+//! Which other files an edit may break. A server reports only on files that it is asked about.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use belay_base::blocking;
+use belay_workspace::{FileChange, LineKind, Query};
+use regex::Regex;
+use tokio::time::Instant;
+
+use crate::server::Server;
+
+const MAX_NAMES: usize = 40;
+const MAX_FOUND: usize = 2_000;
+/// Others import these by their folder's name.
+const FOLDER_MODULES: [&str; 4] = ["index", "mod", "__init__", "lib"];
+
+static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let keyword = "function|class|def|fn|func|type|interface|struct|enum|trait|export const|pub const";
+    Regex::new(&format!(r"\b(?:{keyword})\s+(?:\([^)]*\)\s*)?(\w{{2,}})")).ok()
+});
+
+/// First the files that mention what the changed lines declared, then those that mention a changed file.
+pub(crate) async fn dependents(server: &Arc<Server>, changes: &[&FileChange], deadline: Instant) -> Vec<PathBuf> {
+    let lines = changes.iter().flat_map(|change| &change.diff.hunks).flat_map(|hunk| &hunk.lines);
+    let removed = lines.filter(|line| line.kind == LineKind::Removed);
+    let declared = removed.filter_map(|line| Some(DECLARATION.as_ref()?.captures(&line.text)?[1].to_owned()));
+    let modules = changes.iter().filter_map(|change| module_name(&change.path));
+
+    let mut found = Vec::new();
+    for names in [declared.take(MAX_NAMES).collect(), modules.take(MAX_NAMES).collect()] {
+        found.extend(mentioning(server, names, deadline).await);
+    }
+    let mut known: BTreeSet<_> = changes.iter().map(|change| change.path.clone()).collect();
+    found.retain(|path| known.insert(path.clone()));
+    found
+}
+
+/// The server's files that have one of `names` as a whole word. Ignored, secret and hidden ones are left out.
+pub(crate) async fn mentioning(server: &Arc<Server>, names: BTreeSet<String>, deadline: Instant) -> Vec<PathBuf> {
+    if names.is_empty() {
+        return Vec::new();
+    }
+    let names: Vec<_> = names.iter().map(|name| regex::escape(name)).collect();
+    let (pattern, server) = (format!(r"\b{{start-half}}(?:{})\b{{end-half}}", names.join("|")), server.clone());
+    let search = blocking(move || {
+        let extensions: Vec<_> = server.config.extensions.iter().map(|it| it.trim_start_matches('.')).collect();
+        let (place, is_stopped) = (server.files.readable(".")?, || Instant::now() > deadline);
+        let query = Query { place: &place, include_ignored: false, max_files: MAX_FOUND, is_stopped: &is_stopped };
+        server.files.search(query, &pattern, Some(&format!("*.{{{}}}", extensions.join(","))))
+    });
+    search.await.map(|(found, _)| found.files.into_iter().map(|(name, _)| name.into()).collect()).unwrap_or_default()
+}
+
+fn module_name(path: &Path) -> Option<String> {
+    let stem = path.file_name()?.to_str()?.split('.').next().filter(|stem| !stem.is_empty())?;
+    let folder = path.parent().and_then(Path::file_name).and_then(|name| name.to_str());
+    Some(folder.filter(|_| FOLDER_MODULES.contains(&stem)).unwrap_or(stem).into())
+}
