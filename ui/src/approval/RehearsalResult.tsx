@@ -1,5 +1,5 @@
 import { t } from "i18next";
-import type { Caveat, Rehearsal } from "../api";
+import type { Caveat, ChangeKind, Merge, Rehearsal } from "../api";
 import { describeEnding } from "../commands/ending";
 import { Output } from "../commands/Output";
 import { Callout } from "../kit/Callout";
@@ -24,10 +24,17 @@ export function RehearsalResult({ command, rehearsal: { output, ending, changes,
       {changes.files.length === 0 ? (
         <p className="dim">{t("It changes no file.")}</p>
       ) : (
-        <IncomingFiles merge={changes} />
+        <>
+<p className="dim small">{t("Files: {{created}} created, {{modified}} changed, {{deleted}} deleted", counts(changes))}</p>
+<IncomingFiles merge={changes} /></>
       )}
     </>
   );
+}
+
+function counts({ files, unlisted }: Merge) {
+  const count = (kind: ChangeKind) => `${files.filter((file) => file.kind === kind).length}${unlisted > 0 ? "+" : ""}`;
+  return { created: count("created"), modified: count("modified"), deleted: count("deleted") };
 }
 
 function explain(caveat: Caveat): string {

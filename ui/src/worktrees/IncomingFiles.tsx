@@ -86,6 +86,7 @@ function explain(clash: Clash): string {
     deletedHere: t("You deleted or moved it"),
     deletedThere: t("You changed it, and it would be deleted"),
     unsettled: t("It still has conflict markers"),
+    readOnly: t("Its folder is read-only"),
     inTheWay: t("Something else is in its way"),
     database: t("This database is open, or has a log of another version"),
     noRoom: t("It is too large for the undo budget"),

@@ -29,8 +29,8 @@ export function MergeDialog({ chatId }: { chatId: string }) {
   const unsettled = merge?.files.filter((file) => !file.left && !file.overwrites).map((file) => file.clash) ?? [];
 
   const bringOver = async () => {
-    // It fails if a file was saved meanwhile, and the list then shows the new conflict.
-    const { failures } = await api.mergeApply({ chatId, choices }).finally(refreshChanges).finally(reload);
+    // It fails if a file has changed meanwhile, and the list then shows what is new.
+    const { failures } = await api.mergeApply({ chatId, choices, version: merge?.version }).finally(refreshChanges).finally(reload);
     await refreshChats();
     if (failures[0]) throw { ...failures[0], message: failures.map(({ message }) => message).join("\n") };
     closeWorktreeDialog();

@@ -52,6 +52,7 @@ fn explain(clash: Clash) -> &'static str {
         Clash::DeletedThere => "you changed it, and it would be deleted",
         Clash::Unsettled => "it still has conflict markers",
         Clash::InTheWay => "something else is in its way",
+        Clash::ReadOnly => "its folder is read-only",
         Clash::Database => "this database is open, or has a log of another version",
         Clash::NoRoom => "it is too large for undoBudgetMb",
         Clash::Protected => "commands may not write git's hooks and settings",

@@ -24,7 +24,7 @@ pub async fn merge(chat: &Chat, chosen: &MergeChoices) -> Result<u8> {
         line(visible(with_diffs(&merge).trim_end()));
     } else {
         if merge.conflicts == 0 {
-            merge = chat.merge(choices).await?;
+            merge = chat.merge(choices, Some(merge.version)).await?;
         }
         for file in &merge.files {
             line(row(file));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use belay_base::{Error, Result, now_ms};
+use belay_base::{Error, ErrorCode, Result, now_ms};
 use belay_workspace::tree::{Layer, Node};
 use belay_workspace::{FileSystemService, Footprint};
 use tokio_util::sync::CancellationToken;
@@ -24,6 +24,7 @@ pub struct Outset {
 
 pub struct Rehearsed {
     arrival: Arrival,
+    began_ms: i64,
     /// It changed a file that has several names, outside a cache.
     pub parts_hard_links: bool,
     /// It made a pipe or a socket, which is not applied.
@@ -70,7 +71,7 @@ impl Journal {
         }
         let parts_hard_links = layer.hard_linked.iter().any(|path| sorter.way_of(path).1.is_none());
         let arrival = Arrival { source: source.clone(), entries, keeps_hard_links: false };
-        Ok(Rehearsed { arrival, parts_hard_links, has_special_files: layer.has_special_files })
+        Ok(Rehearsed { arrival, began_ms: outset.at_ms, parts_hard_links, has_special_files: layer.has_special_files })
     }
 }
 
@@ -81,7 +82,8 @@ impl Rehearsed {
 
     pub fn apply(&self, journal: &Journal, author: &Author, command: &str) -> Result<Merge> {
         let mut unmerged = Vec::new();
-        let merge = self.arrival.bring(journal, &Choices::default(), author, Some(command), |all| {
+        let merge = self.arrival.bring(journal, &Choices::default(), author, Some(command), |all, _| {
+            self.check_pruning(&journal.files)?;
             let is_theirs = |it: &&crate::arrival::Weighed| it.result.is_file() && it.result == it.incoming.theirs;
             unmerged.extend(all.iter().filter(is_theirs).map(|it| it.path().to_owned()));
             Ok(())
@@ -91,6 +93,27 @@ impl Rehearsed {
             let _ = journal.files.put_time_of(&self.arrival.source, &path);
         }
         Ok(merge)
+    }
+
+    /// An object that git found unused may be in use by now, and no undo would bring it back.
+    fn check_pruning(&self, files: &FileSystemService) -> Result<()> {
+        let removed = self.arrival.entries.iter().filter(|it| it.theirs == State::Absent && it.way == Way::Lasting);
+        let pruned = removed.filter_map(|it| it.bulk.as_ref().filter(|git| it.path.starts_with(git.join("objects"))));
+        let users = ["refs", "logs", "worktrees", "packed-refs", "index", "HEAD"];
+        let mut paths: Vec<_> =
+            pruned.collect::<BTreeSet<_>>().iter().flat_map(|git| users.map(|name| git.join(name))).collect();
+        while let Some(path) = paths.pop() {
+            match files.node(&path) {
+                Some(Node::File { stat, .. }) if stat.changed_ns / 1_000_000 > self.began_ms => {
+                    let message = "Nothing was applied: it removes objects of git's, and the repository has changed \
+                                   since the rehearsal. Run the command again.";
+                    return Err(Error::new(ErrorCode::Conflict, message));
+                }
+                Some(Node::Folder { .. }) => paths.extend(files.entries(&path).unwrap_or_default()),
+                _ => {}
+            }
+        }
+        Ok(())
     }
 }
 

@@ -155,8 +155,8 @@ protocol! {
         /// With `asBranch`, all in it is committed first.
         async worktree_remove(Workspace, WorktreeRemove { id: String, as_branch: Option<bool> }) -> Removal;
         async merge_preview(Chat, MergePreview { choices: Option<Choices> }) -> Merge;
-        /// `undo_apply` with the span `merge` takes it back.
-        async merge_apply(Chat, MergeApply { choices: Option<Choices> }) -> Merge;
+        /// `undo_apply` with the span `merge` takes it back. With a preview's `version`, it does that or nothing.
+        async merge_apply(Chat, MergeApply { choices: Option<Choices>, version: Option<String> }) -> Merge;
         /// Writes both sides of each conflict into the worktree, for the next turn to settle. Gives those files.
         async merge_mark_conflicts(Chat, MergeMarkConflicts { choices: Option<Choices> }) -> Vec<String>;
 

@@ -34,7 +34,7 @@ pub use find::{Definitions, Found, Hit, Listed, Query, Skipped};
 pub use footprint::Footprint;
 pub use forms::{as_on_disk, is_same_text};
 pub use ignoring::AGENT_IGNORE_FILES;
-pub use merge::{TextMerge, has_clash_markers, lacks_a_change, merge_texts};
+pub use merge::{TextMerge, has_clash_markers, lacks_a_change, merge_texts, reverts_a_change};
 pub use partial::{Replacement, ThreeVersions, carry_over, replacements, with_hunks};
 pub use pattern::{PathPattern, is_secret};
 pub use place::{Place, real_path, slashed};

@@ -95,6 +95,13 @@ pub fn lacks_a_change(old: &[u8], new: &[u8], later: &[u8]) -> bool {
     })
 }
 
+/// Whether `later` has the very lines of `old` again where one of the changes to `new` was.
+pub fn reverts_a_change(old: &[u8], new: &[u8], later: &[u8]) -> bool {
+    let [old, new, later] = [old, new, later].map(split_lines);
+    let later_changes = replacements(&old, &later);
+    replacements(&old, &new).iter().any(|change| within(&later_changes, &change.old).is_empty())
+}
+
 /// How a text is written, so that markers fit in.
 struct Manner {
     bom: &'static [u8],

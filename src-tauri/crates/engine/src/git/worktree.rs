@@ -46,9 +46,26 @@ impl Git {
             .map(drop)
     }
 
-    /// It also refreshes the index, which a sandboxed `git status` could not save.
     pub async fn uncommitted(&self) -> Result<Vec<Uncommitted>> {
-        let status = ["status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all"];
+        self.status_lines("--ignored=no").await
+    }
+
+    /// It also refreshes the index, which a sandboxed `git status` could not save.
+    pub async fn uncommitted_or_ignored(&self) -> Result<Vec<Uncommitted>> {
+        let mut git = self.clone();
+        git.variables.insert("GIT_OPTIONAL_LOCKS".into(), "1".into());
+        git.status_lines("--ignored=traditional").await
+    }
+
+    /// The workspace's files that a sparse checkout leaves out.
+    pub async fn not_checked_out(&self) -> Vec<Vec<u8>> {
+        let (listed, start) =
+            (self.bytes(&["ls-files", "-t", "-z"], b"").await.unwrap_or_default(), format!("S {}", self.prefix));
+        fields(&listed).filter_map(|line| line.strip_prefix(start.as_bytes()).map(Vec::from)).collect()
+    }
+
+    async fn status_lines(&self, ignored: &str) -> Result<Vec<Uncommitted>> {
+        let status = ["status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all", ignored];
         let output = self.bytes(&status, b"").await?;
         let read = |line: &[u8]| Some(Uncommitted { letters: *line.first_chunk()?, path: line.get(3..)?.into() });
         Ok(fields(&output).filter_map(read).collect())

@@ -169,7 +169,7 @@ impl Workspace {
 
 async fn note_uncommitted(git: &Git, record: &Record) -> Result<()> {
     let inside = |path: Vec<u8>| path.strip_prefix(git.prefix.as_bytes()).map(Vec::from);
-    let paths = git.uncommitted().await?.into_iter().filter_map(|entry| inside(entry.path)).collect();
+    let paths = git.uncommitted_or_ignored().await?.into_iter().filter_map(|entry| inside(entry.path)).collect();
     let folder = record.folder().to_owned();
     blocking(move || Baseline::note_uncommitted(&folder, paths)).await
 }

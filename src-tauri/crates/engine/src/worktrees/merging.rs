@@ -23,11 +23,13 @@ impl Chat {
 
     /// Brings the worktree's changes over, around the user's own, as one step that [`Span::Merge`] undoes.
     /// It fails with `conflict`, and changes nothing, while a conflict is neither left nor overwritten.
-    pub async fn merge(&self, choices: Choices) -> Result<Merge> {
+    /// With the `version` of a preview, it fails with `stale_file` if it would now do anything else.
+    pub async fn merge(&self, choices: Choices, version: Option<String>) -> Result<Merge> {
         let (mut idle, id) = (self.hold().await?, self.id.clone());
         let Sides { project, changes, .. } = self.sides().await?;
         blocking(move || {
-            let merge = changes.bring_over(project.journal_for_writing(), &choices, &id, idle.head())?;
+            let merge =
+                changes.bring_over(project.journal_for_writing(), &choices, &id, idle.head(), version.as_deref())?;
             let paths: Vec<_> = merge.files.iter().filter(|file| !file.left).map(|file| file.path.clone()).collect();
             idle.notify(|paths| Notice::BroughtOver { paths }, &paths).map(|()| merge)
         })
@@ -87,7 +89,10 @@ impl Chat {
         let (folder, ours, theirs) =
             (record.folder().to_owned(), project.checkout.journal.clone(), worktree.checkout.journal.clone());
         let mut changes = blocking(move || Baseline::open(&folder)?.changes(&theirs, &ours)).await?;
-        if let Some((part, git)) = record.git.zip(project.git().ok()) {
+        if let Some((part, git)) = record.git.as_ref().zip(project.git().ok()) {
+            if changes.deletes_files() {
+                changes.pass_over(git.in_worktree(&record.top).not_checked_out().await);
+            }
             for path in changes.doubtful() {
                 changes.compare_with_commit(&path, git.checked_out(&part.start, &slashed(&path)).await);
             }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use belay_agent::Idle;
 use belay_base::{ChatId, Error, ErrorCode, Notice, Result, blocking};
 use belay_journal::{Baseline, Journal};
-use belay_workspace::tree::remove_tree;
+use belay_workspace::tree::{move_entry, remove_tree};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -198,7 +198,7 @@ impl Chat {
 }
 
 fn move_away(from: &Path, to: &Path) -> Result<()> {
-    let moved = fs::create_dir_all(to.parent().unwrap_or(to)).and_then(|()| fs::rename(from, to));
+    let moved = fs::create_dir_all(to.parent().unwrap_or(to)).and_then(|()| move_entry(from, to));
     moved.map_err(|error| {
         let message =
             format!("{} can't be moved to {}: {error}. Move it away, then try again.", from.display(), to.display());

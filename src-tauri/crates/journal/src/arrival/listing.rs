@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use belay_base::Error;
-use belay_workspace::{ChangeKind, FileDiff, FileSystemService, LineDiff, slashed};
+use belay_workspace::{ChangeKind, FileDiff, FileSystemService, LineDiff, content_hash, slashed};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -34,6 +34,8 @@ pub struct Merge {
     pub keeps_uncommitted: Vec<String>,
     /// Nested repositories, build output and closed folders of the worktree, which are not brought over.
     pub not_brought: Vec<String>,
+    /// Differs whenever what would be written does.
+    pub version: String,
     /// Once it is made: the writes that failed.
     pub failures: Vec<Error>,
 }
@@ -48,7 +50,7 @@ pub struct MergedFile {
     /// Of the new file, or of the one that is deleted.
     pub size: u64,
     pub modes: Option<(u32, u32)>,
-    /// From the file as it is now. With a clash, to what overwriting would make of it.
+    /// From the file as it is now. With a clash, to both sides between markers, or to what overwriting would make.
     pub diff: Option<FileDiff>,
     /// It was changed on both sides, and gets both changes.
     pub is_merged: bool,
@@ -74,6 +76,8 @@ pub enum Clash {
     Unsettled,
     /// A file is where a folder is needed, or a folder that is not empty where a file is.
     InTheWay,
+    /// The user may not write in its folder.
+    ReadOnly,
     /// It is open, or has a log that belongs to another version.
     Database,
     /// The journal has no room for a copy.
@@ -84,7 +88,7 @@ pub enum Clash {
 
 impl Clash {
     pub fn can_be_overwritten(self) -> bool {
-        !matches!(self, Self::InTheWay | Self::Database | Self::NoRoom | Self::Protected)
+        !matches!(self, Self::InTheWay | Self::ReadOnly | Self::Database | Self::NoRoom | Self::Protected)
     }
 }
 
@@ -108,7 +112,9 @@ pub(super) fn list(locked: &LockedJournal, arrival: &Arrival, all: &[Weighed]) -
         diff_lines += diff.iter().flat_map(|diff| &diff.hunks).map(|hunk| hunk.lines.len()).sum::<usize>();
         merge.files.push(MergedFile { diff, ..row(locked.files, &arrival.source, weighed) });
     }
-    merge
+    let results: Vec<_> =
+        all.iter().filter(|it| it.writes()).map(|it| (slashed(it.path()), it.result.hash())).collect();
+    Merge { version: content_hash(format!("{:?} {results:?}", merge.files).as_bytes()), ..merge }
 }
 
 fn row(here: &FileSystemService, source: &FileSystemService, weighed: &Weighed) -> MergedFile {
@@ -145,6 +151,7 @@ fn diff(here: &FileSystemService, source: &FileSystemService, weighed: &Weighed)
         return None;
     }
     let old = side(here, &weighed.ours)?;
-    let new = if weighed.merged.is_some() { weighed.merged.clone() } else { side(source, &weighed.result)? };
+    let of_both = weighed.merged.as_ref().or(weighed.marked.as_ref().filter(|_| !weighed.overwrites));
+    let new = if of_both.is_some() { of_both.cloned() } else { side(source, &weighed.result)? };
     Some(LineDiff::new(old.as_deref(), new.as_deref()).show(&slashed(weighed.path()), |_| true))
 }

@@ -65,6 +65,7 @@ pub(super) fn weigh<'a>(locked: &LockedJournal, arrival: &'a Arrival, chosen: &C
     check_databases(locked, &mut all);
     check_room(locked, arrival, &mut all)?;
     check_folders(locked, &mut all);
+    check_permissions(locked, &mut all);
     Ok(all)
 }
 
@@ -198,6 +199,20 @@ fn check_folders(locked: &LockedJournal, all: &mut [Weighed]) {
         let mut above = incoming.path.ancestors().skip(1).filter(|folder| *folder != Path::new(""));
         if !above.all(|folder| *can_hold.entry(folder).or_insert_with(|| is_usable(folder))) {
             all[at].clash = Some(Clash::InTheWay);
+        }
+    }
+}
+
+/// Otherwise a move would lose its source, and then fail to make its target.
+fn check_permissions(locked: &LockedJournal, all: &mut [Weighed]) {
+    let mut can_write: HashMap<&Path, bool> = HashMap::new();
+    for at in 0..all.len() {
+        let incoming = all[at].incoming;
+        let folder = incoming.path.parent().unwrap_or(Path::new(""));
+        let is_open = || find(all, folder).is_some_and(Weighed::writes) || locked.files.can_write_in(folder);
+        let adds_or_removes = all[at].writes() && (all[at].ours == State::Absent || all[at].result == State::Absent);
+        if adds_or_removes && !*can_write.entry(folder).or_insert_with(is_open) {
+            all[at].clash = Some(Clash::ReadOnly);
         }
     }
 }

@@ -20,14 +20,14 @@ use crate::{Author, Choices, Journal};
 const NAMED_CONFLICTS: usize = 10;
 
 impl Arrival {
-    /// All of it, or with a conflict nothing. `note` hears of the plan before anything is written.
+    /// All of it, or with a conflict nothing. `note` hears of the plan before anything is written, and may refuse.
     pub fn bring(
         &self,
         journal: &Journal,
         choices: &Choices,
         author: &Author,
         command: Option<&str>,
-        note: impl FnOnce(&[Weighed]) -> Result<()>,
+        note: impl FnOnce(&[Weighed], &Merge) -> Result<()>,
     ) -> Result<Merge> {
         let chosen = self.chosen(journal, choices)?;
         let lock = journal.lock_when_current(|_| Ok(Vec::new()))?;
@@ -38,7 +38,7 @@ impl Arrival {
         let (direct, journaled): (Vec<_>, Vec<_>) =
             all.iter().filter(|it| it.writes()).partition(|it| it.incoming.way == Way::Direct);
         let changes = locked.transaction(false, |locked| self.store_both_sides(locked, &all, &journaled, author))?;
-        note(&all)?;
+        note(&all, &merge)?;
 
         let action = locked.transaction(true, |locked| {
             let (store, files) = (locked.store(), locked.files);

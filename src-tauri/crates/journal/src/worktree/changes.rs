@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use belay_base::{Result, now_ms};
 use belay_workspace::tree::{Node, Rank, Scanner, Sight, View};
-use belay_workspace::{content_hash, lacks_a_change, slashed};
+use belay_workspace::{content_hash, lacks_a_change, reverts_a_change, slashed};
 use regex::Regex;
 
 use super::baseline::{Advance, Baseline, Holds, Name};
@@ -15,7 +15,7 @@ use crate::arrival::{Arrival, Incoming};
 use crate::copies::MAX_HELD_BYTES;
 use crate::peek::found;
 use crate::plan::{Generated, database_of};
-use crate::state::{Inode, State};
+use crate::state::{Inode, State, path_from};
 use crate::steps::Step;
 use crate::store::Kind;
 
@@ -24,13 +24,22 @@ const GITS_MODES: [u32; 4] = [0o644, 0o664, 0o755, 0o775];
 static SETS_BACK: LazyLock<Regex> = LazyLock::new(|| {
     belay_base::pattern(r"\bgit\b[^;&|\n]*\b(stash|checkout|switch|reset|restore|clean|rebase|merge|pull|apply|show)\b")
 });
+static WORKS_ON_FILES: LazyLock<Regex> = LazyLock::new(|| belay_base::pattern(r"\b(rm|mv|unlink|find|sed)\s"));
+
+/// Why git may have taken back uncommitted work in a file.
+#[derive(Clone, Copy)]
+enum Doubt {
+    /// Git ran, or nobody knows what did.
+    Git,
+    /// A script changed it, which may have run git. It may as well be a formatter.
+    Script,
+}
 
 pub struct WorktreeChanges {
     pub(super) baseline: Baseline,
     pub(super) arrival: Arrival,
     pub(super) not_brought: Vec<String>,
-    /// Git may have taken back uncommitted work at these paths.
-    doubtful: Vec<PathBuf>,
+    doubtful: BTreeMap<PathBuf, Doubt>,
     pub(super) set_back: BTreeSet<PathBuf>,
 }
 
@@ -153,13 +162,19 @@ impl Baseline {
     }
 
     /// Paths with uncommitted work, whose change is not known to be what a tool or an ordinary command meant to make.
-    fn doubtful(&self, entries: &[Incoming], steps: &[Step], advances: &HashMap<PathBuf, &Advance>) -> Vec<PathBuf> {
+    fn doubtful(
+        &self,
+        entries: &[Incoming],
+        steps: &[Step],
+        advances: &HashMap<PathBuf, &Advance>,
+    ) -> BTreeMap<PathBuf, Doubt> {
         let uncommitted: HashSet<_> = self.later.uncommitted.iter().map(Name::path).collect();
-        let new_contents: HashSet<_> =
-            entries.iter().filter(|it| it.base == State::Absent).filter_map(|it| it.theirs.hash()).collect();
+        // A file that is back under its committed name was not moved there: the user's own move was taken back.
+        let new_files = entries.iter().filter(|it| it.base == State::Absent && !uncommitted.contains(&it.path));
+        let new_contents: HashSet<_> = new_files.filter_map(|it| it.theirs.hash()).collect();
         let mut by_path: HashMap<&Path, Vec<&Step>> = HashMap::new();
         steps.iter().for_each(|step| by_path.entry(&step.change.path).or_default().push(step));
-        let is_meant = |Incoming { path, base, theirs, .. }: &Incoming| {
+        let doubt = |Incoming { path, base, theirs, .. }: &Incoming| {
             let since = advances.get(path).map_or(0, |advance| advance.at);
             let own: Vec<_> = by_path.get(&**path).into_iter().flatten().filter(|step| step.at >= since).collect();
             let may_be_gits = |step: &&&Step| {
@@ -167,17 +182,36 @@ impl Baseline {
             };
             let is_moved = *theirs == State::Absent && base.hash().is_some_and(|hash| new_contents.contains(hash));
             let is_explained = own.last().is_some_and(|last| last.change.after.has_content_of(theirs));
-            is_moved || (is_explained && !own.iter().any(may_be_gits))
+            let is_a_scripts = |step: &&Step| {
+                !step.names_its_path() && step.command.as_ref().is_some_and(|command| !WORKS_ON_FILES.is_match(command))
+            };
+            if is_moved {
+                None
+            } else if !is_explained || own.iter().any(may_be_gits) {
+                Some(Doubt::Git)
+            } else {
+                own.iter().copied().any(is_a_scripts).then_some(Doubt::Script)
+            }
         };
         let changed = entries.iter().filter(|it| !it.theirs.has_content_of(&it.base) && uncommitted.contains(&it.path));
-        changed.filter(|it| !is_meant(it)).map(|it| it.path.clone()).collect()
+        changed.filter_map(|it| Some((it.path.clone(), doubt(it)?))).collect()
     }
 }
 
 impl WorktreeChanges {
+    pub fn deletes_files(&self) -> bool {
+        self.arrival.entries.iter().any(|incoming| incoming.base.is_file() && incoming.theirs == State::Absent)
+    }
+
+    /// Names the files, as git gives them, that a sparse checkout has left out. They were not deleted.
+    pub fn pass_over(&mut self, paths: Vec<Vec<u8>>) {
+        let left_out: HashSet<_> = paths.into_iter().map(path_from).collect();
+        self.arrival.entries.retain(|incoming| incoming.theirs != State::Absent || !left_out.contains(&incoming.path));
+    }
+
     /// For each of these, [`Self::compare_with_commit`] should be called.
     pub fn doubtful(&self) -> Vec<PathBuf> {
-        self.doubtful.clone()
+        self.doubtful.keys().cloned().collect()
     }
 
     /// If git has taken back uncommitted work in the worktree, as `git stash` does, the change counts from the
@@ -194,8 +228,10 @@ impl WorktreeChanges {
             }
         };
         let (old, later) = (committed.as_deref().unwrap_or_default(), source.content(path, MAX_HELD_BYTES));
+        let is_surely_gits = matches!(self.doubtful.get(path), Some(Doubt::Git));
+        let is_taken_back = if is_surely_gits { lacks_a_change } else { reverts_a_change };
         let lacks_lines =
-            incoming.base_text.as_ref().zip(later).is_some_and(|(new, later)| lacks_a_change(old, new, &later));
+            incoming.base_text.as_ref().zip(later).is_some_and(|(new, later)| is_taken_back(old, new, &later));
         let was_deleted = incoming.base == State::Absent && committed.is_some();
         if incoming.theirs.has_content_of(&state) || lacks_lines || was_deleted {
             (incoming.base, incoming.base_text) = (state, committed);

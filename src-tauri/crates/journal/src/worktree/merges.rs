@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use belay_base::{Result, new_id, now_ms};
+use belay_base::{Error, ErrorCode, Result, new_id, now_ms};
 use belay_workspace::{FileChange, LineDiff, content_hash, encoding_of, slashed};
 use tokio_util::sync::CancellationToken;
 
@@ -37,11 +37,16 @@ impl WorktreeChanges {
         choices: &Choices,
         chat_id: &str,
         head: Option<i64>,
+        previewed: Option<&str>,
     ) -> Result<Merge> {
         let id = format!("merge-{}", new_id());
         let author = Author { turn_id: Some(id.clone()), ..Author::in_chat(chat_id, head) };
         let Self { baseline, arrival, set_back, .. } = &mut self;
-        let merge = arrival.bring(project, choices, &author, None, |all| {
+        let merge = arrival.bring(project, choices, &author, None, |all, merge| {
+            if previewed.is_some_and(|version| version != merge.version) {
+                let message = "Nothing was brought over, since files have changed after the preview. Look at it again.";
+                return Err(Error::new(ErrorCode::StaleFile, message));
+            }
             let mut advances = Vec::new();
             for weighed in all.iter().filter(|weighed| !weighed.is_left) {
                 let (path, incoming) = (weighed.path(), weighed.incoming);

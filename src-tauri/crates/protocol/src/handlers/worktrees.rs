@@ -21,8 +21,8 @@ pub(crate) async fn merge_preview(chat: Chat, MergePreview { choices }: MergePre
     chat.preview_merge(choices.unwrap_or_default()).await
 }
 
-pub(crate) async fn merge_apply(chat: Chat, MergeApply { choices }: MergeApply) -> Result<Merge> {
-    chat.merge(choices.unwrap_or_default()).await
+pub(crate) async fn merge_apply(chat: Chat, MergeApply { choices, version }: MergeApply) -> Result<Merge> {
+    chat.merge(choices.unwrap_or_default(), version).await
 }
 
 pub(crate) async fn merge_mark_conflicts(

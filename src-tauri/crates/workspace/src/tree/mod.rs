@@ -21,7 +21,7 @@ use cap_std::fs::{Dir, Metadata};
 use serde::{Deserialize, Serialize};
 
 pub use scan::{Scan, Scanner, Sight};
-pub use scratch::{disk_use, remove_tree};
+pub use scratch::{disk_use, move_entry, remove_tree};
 pub use seeds::{Seed, SeedKind, Seeds};
 pub use tracked::tracks_any;
 
@@ -187,6 +187,14 @@ impl FileSystemService {
     pub fn open_file(&self, path: &Path) -> io::Result<(std::fs::File, u64)> {
         let (folder, name) = self.parent(path, false)?;
         open_regular(&folder, name)
+    }
+
+    /// Whether this user may make and remove entries in a folder.
+    pub fn can_write_in(&self, folder: &Path) -> bool {
+        cfg_select! {
+            unix => rustix::fs::access(self.root().join(folder), rustix::fs::Access::WRITE_OK) != Err(rustix::io::Errno::ACCESS),
+            _ => !self.root().join(folder).is_file(),
+        }
     }
 
     /// Whether another process holds a lock on the file, as one does that has a database open.

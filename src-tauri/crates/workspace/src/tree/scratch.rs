@@ -35,3 +35,16 @@ fn entries(folder: &Path) -> Vec<(PathBuf, fs::Metadata)> {
     let listed = folder.read_dir().into_iter().flatten().flatten();
     listed.filter_map(|entry| Some((entry.path(), entry.metadata().ok()?))).collect()
 }
+
+/// Renames an entry of a tree that is about to go, even if it or the folder that holds it is closed to writing.
+pub fn move_entry(from: &Path, to: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    for folder in from.ancestors().take(2).collect::<Vec<_>>().into_iter().rev() {
+        use std::os::unix::fs::PermissionsExt;
+        let metadata = folder.symlink_metadata()?;
+        if metadata.is_dir() && metadata.permissions().mode() & 0o700 != 0o700 {
+            fs::set_permissions(folder, fs::Permissions::from_mode(metadata.permissions().mode() | 0o700))?;
+        }
+    }
+    fs::rename(from, to)
+}

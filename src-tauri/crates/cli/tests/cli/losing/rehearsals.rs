@@ -104,6 +104,16 @@ cases! {
         assert!(told.contains("its changes were discarded") && !told.contains("said"), "{told}");
     }
 
+    fn a_rehearsed_prune_is_not_applied_once_git_has_moved_on(desk) {
+        let dropped = desk.user(&format!("echo a > a; {COMMIT}; git commit-tree -m Dropped HEAD^{{tree}}"));
+        let mut waiting = Waiting::start(desk, desk.serve(""), "git prune --expire=now");
+        assert!(rows(&waiting.rehearse()).iter().any(|row| row.starts_with("deleted .git/objects")));
+        desk.user(&format!("git branch rescued {dropped}"));
+        waiting.end(apply());
+        says(&desk.place.model.said("tool")[0], "the repository has changed");
+        desk.user("git fsck");
+    }
+
     fn apply_takes_those_very_changes_around_a_later_save_and_undo_takes_them_back(desk) {
         desk.user(&format!("seq 9 > rows; echo gone > old; {COMMIT}"));
         let line = "sed -i s/2/two/ rows; git rm -q old; git commit -qm Next; date +%N | tee stamp";

@@ -1,6 +1,6 @@
 //! Chats in worktrees: what they start from, bringing their work over, and removing them.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Desk, says};
 use crate::model::{Step, command, read, replace};
@@ -147,6 +147,51 @@ cases! {
         assert_eq!(desk.user("cat rows other notes | paste -sd,; ls"), "1,mine,3,4,5,6,7,eight,9,1,mine,3,n\nnotes\nother\nrows\n");
         desk.more(&apart, [command("sed -i s/eight/Eight/ rows")]);
         desk.user("belay merge; grep -q mine rows; grep -q Eight rows");
+    }
+
+    fn nor_does_it_through_a_script_from_a_rename_or_from_ignored_files(desk) {
+        desk.user(&format!("seq 9 > rows; echo log > old; echo .env > .gitignore; echo 'git checkout -q .; git clean -qfdx' > reset; {COMMIT}"));
+        desk.user("mv old renamed; echo mine >> rows; echo KEY=1 > .env; echo note > new");
+        let users = desk.files();
+        for line in ["sh reset", "git stash -qa"] {
+            desk.apart([command(line)]);
+            desk.user("belay merge");
+            assert_eq!(desk.files(), users, "{line}");
+        }
+    }
+
+    fn a_formatters_change_to_uncommitted_lines_is_no_conflict(desk) {
+        desk.user(&format!("seq 9 > rows; echo 'sed -i s/mine/MINE/ r*s' > format; {COMMIT}; echo mine >> rows"));
+        desk.apart([command("sh format")]);
+        assert_eq!(desk.user("belay merge >&2; tail -1 rows"), "MINE\n");
+    }
+
+    fn its_index_is_fresh_and_a_sparse_checkout_deletes_nothing(desk) {
+        desk.user(&format!("mkdir a b; echo 1 > a/x; echo 2 > b/y; touch -d yesterday a/x b/y; {COMMIT}"));
+        let apart = desk.apart([]);
+        desk.user(&format!("cd {}; git diff-index --quiet HEAD && git sparse-checkout set a && test ! -e b/y", apart.path));
+        assert_eq!(desk.user("belay merge >&2; cat b/y"), "2\n");
+    }
+
+    fn a_move_into_a_read_only_folder_keeps_its_source(desk) {
+        desk.user("mkdir d; echo 1 > a");
+        desk.apart([command("mv a d/a; git init -q inner; chmod 555 inner")]);
+        desk.user("chmod 555 d; belay merge; chmod 755 d; belay discard");
+        // Root can write there.
+        assert!(desk.has("a") != desk.has("d/a"));
+        assert_eq!(desk.worktrees(), [Value::Null; 0]);
+    }
+
+    fn a_merge_does_what_its_preview_showed_or_nothing(desk) {
+        desk.user("echo 1 > a; echo 2 > b");
+        let apart = desk.apart([command("echo more >> a")]);
+        let mut client = desk.serve("");
+        let mut preview = || client.ask("merge_preview", json!({ "chatId": apart.chat }))["version"].clone();
+        let (first, _, second) = (preview(), desk.user(&format!("rm {}/b", apart.path)), preview());
+        assert_eq!(client.fails("merge_apply", json!({ "chatId": apart.chat, "version": first }))["code"], "stale_file");
+        assert_eq!((desk.read("a").unwrap(), desk.has("b")), ("1\n".into(), true));
+        client.ask("merge_apply", json!({ "chatId": apart.chat, "version": second }));
+        assert!(!desk.has("b"));
     }
 
     fn the_models_own_changes_to_uncommitted_work_are_brought_over(desk) {
