@@ -8,7 +8,7 @@ use belay_base::text::head;
 use belay_base::{new_id, pattern};
 use belay_llm::Call;
 use belay_tools::Ledger;
-use belay_workspace::{FileSystemService, Listed, Query, is_secret};
+use belay_workspace::{FileSystemService, Listed, Query, SearchOptions, is_secret};
 use regex::Regex;
 use serde_json::json;
 
@@ -93,7 +93,7 @@ impl NamedFiles<'_> {
     fn holding(&self, word: &str) -> Option<Vec<String>> {
         let place = &self.files.readable(".").ok()?;
         let query = Query { place, include_ignored: false, max_files: MAX_FILES, is_stopped: self.is_stopped };
-        let (found, _) = self.files.search(query, &format!(r"\b{word}\b"), None).ok()?;
+        let (found, _) = self.files.search(query, &format!(r"\b{word}\b"), SearchOptions::default()).ok()?;
         (found.total_files <= MAX_FILES).then(|| found.files.into_iter().map(|(path, _)| path).collect())
     }
 }

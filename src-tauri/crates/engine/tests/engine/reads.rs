@@ -56,3 +56,12 @@ async fn a_folder_outside_can_be_added_for_reading_only() {
     bench.turn(Mode::Full, [read(&path)]).await;
     assert_eq!(bench.codes(), json!(["outside_workspace", null, "outside_workspace", "outside_workspace"]));
 }
+
+#[tokio::test]
+async fn lines_from_a_search_still_count_as_read_after_a_restart() {
+    let mut bench = Bench::new(&[("a.txt", "one\ntwo\nthree\n")]).await;
+    bench.turn(Mode::Edit, [call("search_files", json!({ "pattern": "two" })), replace("a.txt", "two", "2")]).await;
+    bench.restart().await;
+    bench.turn(Mode::Edit, [replace("a.txt", "2", "II"), replace("a.txt", "three", "3")]).await;
+    assert_eq!(bench.read("a.txt").unwrap(), "one\nII\nthree\n");
+}

@@ -24,11 +24,11 @@ pub(super) struct ExecuteCommand;
 #[derive(Deserialize, JsonSchema)]
 struct Arguments {
     command: String,
-    /// One short sentence for the user: what this is for.
+    /// Its purpose, briefly, for the user
     description: Option<String>,
-    /// A folder in the workspace.
+    /// In the workspace
     cwd: Option<String>,
-    /// Stops the command after this long. No limit if left out.
+    /// No limit if left out
     timeout_seconds: Option<u64>,
     background: Option<bool>,
     access: Option<Level>,

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use belay_base::text::clip;
 use belay_base::{Error, ErrorCode, Result, blocking};
 use belay_workspace::{ChangeKind, Draft, Edit, FileChange, FileDiff, Place, content_hash, slashed};
 
 use super::changed_lines::changed_lines;
 use super::seen::{Extent, Seen};
+use super::syntax_notes::syntax_notes;
 use super::{one_line, room, unnumbered};
 use crate::{Context, Display, Effect, Output, Prepared};
 
@@ -17,7 +19,7 @@ pub fn edit(changes: Vec<FileChange>, context: &Context) -> Prepared {
     edit_with_notes(changes, Vec::new(), context)
 }
 
-/// The model gets the `notes` with the result.
+/// The model gets the `notes` with the result, and one for each file whose syntax the changes break.
 pub fn edit_with_notes(mut changes: Vec<FileChange>, notes: Vec<String>, context: &Context) -> Prepared {
     changes.retain(|change| change.before != change.after);
     if changes.is_empty() {
@@ -36,14 +38,10 @@ pub fn edit_with_notes(mut changes: Vec<FileChange>, notes: Vec<String>, context
             }
             files.apply(&changes)?;
             let diffs: Vec<_> = changes.iter().map(|change| change.diff.clone()).collect();
-            let report = |describe: fn(&FileDiff) -> String| {
-                let notes = notes.iter().map(|note| format!("[{note}]"));
-                diffs.iter().map(describe).chain(notes).collect::<Vec<_>>().join("\n")
-            };
-            let with_lines = report(|diff| summary(diff) + &changed_lines(diff));
-            let text = if with_lines.len() <= room { with_lines } else { report(summary) };
+            let notes = [notes, syntax_notes(&changes)].concat();
+            let text = report(&diffs, &notes, room);
             let text = if is_for_a_small_model { unnumbered(&text) } else { text };
-            Ok(Output { seen, ..Output::new(belay_base::text::clip(&text, room), Display::Edited { diffs }) })
+            Ok(Output { seen, ..Output::new(text, Display::Edited { diffs }) })
         })
     })
 }
@@ -65,23 +63,35 @@ fn check_setting(change: &FileChange, planned_with: Option<&str>, now: Option<&s
 /// The model knows as much of a file after its edit as it did before.
 fn seen_after(change: &FileChange, context: &Context) -> Option<Seen> {
     let path = change.diff.path.clone();
+    let known = context.ledger.read_or_searched(&path, || change.before.as_deref().map(content_hash));
     let extent = match change.before.as_deref() {
         None if change.moved_from.is_some() => Extent::SOME,
         None | Some([]) => Extent::whole(),
-        Some(before) => {
-            match context.ledger.get(&path).filter(|seen| seen.hash == Some(content_hash(before)))?.extent {
-                extent if extent.is_whole() || extent == Extent::Rewritten => extent,
-                _ => Extent::SOME,
-            }
-        }
+        Some(before) => match &known.as_ref().filter(|seen| seen.hash == Some(content_hash(before)))?.extent {
+            Extent::Searched(lines) => Extent::Searched(change.follow_lines(lines)),
+            extent if extent.is_whole() || *extent == Extent::Rewritten => extent.clone(),
+            _ => Extent::SOME,
+        },
     };
-    let was_extracted = context.ledger.get(&path).is_some_and(|seen| seen.encoding.is_none()) && !extent.is_whole();
+    let was_extracted =
+        known.as_ref().is_some_and(|seen| seen.encoding.is_none()) && !extent.is_whole() && !extent.is_searched();
     let encoding = (!change.diff.binary && !was_extracted).then(|| change.encoding.into());
     let was_ascii = change.moved_from.is_none() && change.before.as_deref().is_none_or(<[u8]>::is_ascii);
     let has_first_letters = was_ascii && change.after.as_deref().is_some_and(|after| !after.is_ascii());
-    let earlier = change.moved_from.as_deref().map_or_else(|| path.clone(), slashed);
-    let is_settled = has_first_letters || context.ledger.get(&earlier).is_some_and(|seen| seen.is_settled);
+    let earlier = change.moved_from.as_deref().map_or(known, |source| context.ledger.get(&slashed(source)));
+    let is_settled = has_first_letters || earlier.is_some_and(|seen| seen.is_settled);
     Some(Seen { path, hash: change.after.as_deref().map(content_hash), extent, encoding, is_settled })
+}
+
+/// Where the room is short, the changed lines go first and the notes last.
+fn report(diffs: &[FileDiff], notes: &[String], room: usize) -> String {
+    let notes: String = notes.iter().map(|note| format!("\n[{note}]")).collect();
+    let notes = clip(&notes, room - room / 4);
+    let room = room.saturating_sub(notes.len());
+    let describe = |one: fn(&FileDiff) -> String| diffs.iter().map(one).collect::<Vec<_>>().join("\n");
+    let with_lines = describe(|diff| summary(diff) + &changed_lines(diff));
+    let files = if with_lines.len() <= room { with_lines } else { describe(summary) };
+    format!("{}{notes}", clip(&files, room))
 }
 
 fn summary(diff: &FileDiff) -> String {
@@ -107,8 +117,8 @@ impl Checked {
     /// Comes before any matching, since a failed match quotes the file.
     pub fn open(place: Place, context: &Context) -> Result<Self> {
         let name = place.name();
-        let seen = context.ledger.get(&name).filter(|_| place.exists());
-        let draft = match &seen {
+        let seen = context.ledger.read_or_searched(&name, || context.files.hash_of(&place)).filter(|_| place.exists());
+        let mut draft = match &seen {
             Some(Seen { encoding: Some(encoding), is_settled: false, .. }) => {
                 context.files.draft_as_read(place, encoding)?
             }
@@ -124,6 +134,9 @@ impl Checked {
             (Some(bytes), Some(seen)) if seen.hash == Some(content_hash(bytes)) => seen.extent,
             (Some(_), Some(_)) => return Err(draft.stale()),
         };
+        if let Extent::Searched(lines) = &extent {
+            draft.confine_to(lines);
+        }
         Ok(Self { draft, name, extent, read_as_text })
     }
 
@@ -149,6 +162,7 @@ impl Checked {
             self.draft.edit(edit, rewritten).map_err(|error| match error.code {
                 // A hint would quote text that the model was never shown.
                 ErrorCode::NoMatch if rewritten => self.draft.stale(),
+                ErrorCode::NoMatch if self.extent.is_searched() => self.draft.unseen(),
                 code if edits.len() > 1 => Error::new(code, format!("{noun} {} of {}: {error}", at + 1, edits.len())),
                 _ => error,
             })?;
@@ -158,6 +172,7 @@ impl Checked {
 
     pub fn overwrite(&mut self, content: &str) -> Result<()> {
         self.not_rewritten()?;
+        self.not_only_searched()?;
         // A binary file's refusal comes first, since no further read would help.
         self.draft.overwrite(content)?;
         if !self.extent.is_whole() {
@@ -172,6 +187,11 @@ impl Checked {
             return Err(Error::new(ErrorCode::UnreadFile, message));
         }
         Ok(())
+    }
+
+    /// For a change that quotes no lines.
+    pub fn not_only_searched(&self) -> Result<()> {
+        if self.extent.is_searched() { Err(self.draft.unseen()) } else { Ok(()) }
     }
 
     /// The user may have saved the file while the command that rewrote it ran.

@@ -1,4 +1,4 @@
-//! `list_files`, `search_files` and `list_code_definition_names`.
+//! `list_files` and `list_code_definition_names`, and the page of results that a search shares with them.
 
 use belay_base::Result;
 use belay_workspace::{Found, Hit, Listed, Place, Query};
@@ -9,9 +9,9 @@ use super::{FileCall, given, looking, one_line, room};
 use crate::{Context, Display, Effect, Output, Prepared};
 
 const MAX_BYTES: usize = 30_000;
-const MAX_ENTRIES: usize = 1_000;
-const MAX_FILES: usize = 300;
-const TAKE_IGNORED: &str = "`include_ignored` takes them in";
+pub(super) const MAX_ENTRIES: usize = 1_000;
+pub(super) const MAX_FILES: usize = 300;
+pub(super) const TAKE_IGNORED: &str = "`include_ignored` takes them in";
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ListFiles {
@@ -64,39 +64,6 @@ fn mark(kind: &Listed) -> &'static str {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct SearchFiles {
-    pattern: String,
-    path: Option<String>,
-    /// Such as *.rs, or !*.md to leave files out
-    glob: Option<String>,
-    include_ignored: Option<bool>,
-}
-
-impl FileCall for SearchFiles {
-    const NAME: &str = "search_files";
-    const DESCRIPTION: &str = include_str!("search_files.md");
-    const ONLY_READS: bool = true;
-
-    fn prepare(self, context: Context) -> Result<Prepared> {
-        let place = folder(&self.path, &context)?;
-        Ok(looking(Effect::Read(place.names()), move |cancel| {
-            let (include_ignored, is_stopped) = (self.include_ignored == Some(true), &|| cancel.is_cancelled());
-            let query = Query { place: &place, include_ignored, max_files: MAX_FILES, is_stopped };
-            let (found, matches) = context.files.search(query, &self.pattern, given(&self.glob))?;
-            let (mut page, files) = (Page::new(&context), found.total_files);
-            let note = match page.add_hits(&found) {
-                _ if matches == 0 => "No matches.".into(),
-                shown if shown < matches => {
-                    format!("{shown} of {matches} matching lines in {files} files. Narrow `pattern`, `path` or `glob`.")
-                }
-                _ => String::new(),
-            };
-            Ok(Output::new(page.end([note, found.skipped.note(TAKE_IGNORED)]), Display::Searched { matches, files }))
-        }))
-    }
-}
-
-#[derive(Deserialize, JsonSchema)]
 pub(super) struct ListDefinitions {
     path: Option<String>,
 }
@@ -128,23 +95,23 @@ impl FileCall for ListDefinitions {
     }
 }
 
-fn folder(path: &Option<String>, context: &Context) -> Result<Place> {
+pub(super) fn folder(path: &Option<String>, context: &Context) -> Result<Place> {
     context.files.readable(given(path).unwrap_or("."))
 }
 
 /// A result's lines, up to its room.
-struct Page {
+pub(super) struct Page {
     lines: Vec<String>,
     left: usize,
 }
 
 impl Page {
-    fn new(context: &Context) -> Self {
+    pub fn new(context: &Context) -> Self {
         Self { lines: Vec::new(), left: room(context, MAX_BYTES) }
     }
 
     /// False if it does not fit.
-    fn add(&mut self, line: String) -> bool {
+    pub fn add(&mut self, line: String) -> bool {
         let Some(left) = self.left.checked_sub(line.len() + 1) else { return false };
         self.left = left;
         self.lines.push(line);
@@ -162,7 +129,7 @@ impl Page {
         lines.map_while(|line| self.add(line).then_some(())).count()
     }
 
-    fn end(mut self, notes: [String; 2]) -> String {
+    pub fn end(mut self, notes: [String; 2]) -> String {
         self.lines.extend(notes.iter().filter(|note| !note.is_empty()).map(|note| format!("[{note}]")));
         self.lines.join("\n")
     }

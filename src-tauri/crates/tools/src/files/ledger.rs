@@ -13,6 +13,8 @@ use super::seen::{Extent, Seen};
 #[derive(Default)]
 pub struct Ledger {
     files: Mutex<BTreeMap<String, Known>>,
+    /// Apart from the reads: a search touches hundreds of files, whose later changes are no news to the model.
+    searched: Mutex<BTreeMap<String, Seen>>,
 }
 
 #[derive(Clone)]
@@ -31,6 +33,10 @@ impl Ledger {
     pub fn note(&self, seen: &[Seen]) {
         let mut files = self.files.lock();
         for mut seen in seen.iter().cloned() {
+            if seen.extent.is_searched() {
+                self.note_search(seen);
+                continue;
+            }
             if let Some(Known { seen: earlier, .. }) = files.remove(&seen.path)
                 && (&earlier.hash, &earlier.encoding) == (&seen.hash, &seen.encoding)
             {
@@ -41,6 +47,16 @@ impl Ledger {
                 files.insert(seen.path.clone(), Known { heard: seen.hash.clone(), looked: None, seen });
             }
         }
+    }
+
+    fn note_search(&self, mut seen: Seen) {
+        let mut searched = self.searched.lock();
+        if let Some(earlier) = searched.remove(&seen.path).filter(|earlier| earlier.hash == seen.hash) {
+            seen.extent = earlier.extent.and(&seen.extent);
+            seen.encoding = seen.encoding.or(earlier.encoding);
+            seen.is_settled |= earlier.is_settled;
+        }
+        searched.insert(seen.path.clone(), seen);
     }
 
     /// Taken before a command, for [`Self::changed_since`].
@@ -102,6 +118,14 @@ impl Ledger {
 
     pub(super) fn get(&self, path: &str) -> Option<Seen> {
         self.files.lock().get(path).map(|known| known.seen.clone())
+    }
+
+    /// The file's last read, unless only a search has shown it as it is now. `hash_now` is called only if that matters.
+    pub(super) fn read_or_searched(&self, path: &str, hash_now: impl FnOnce() -> Option<String>) -> Option<Seen> {
+        let read = self.get(path);
+        let Some(searched) = self.searched.lock().get(path).cloned() else { return read };
+        let is_newer = read.as_ref().is_none_or(|read| read.hash != searched.hash) && searched.hash == hash_now();
+        if is_newer { Some(searched) } else { read }
     }
 
     fn all(&self) -> Vec<Seen> {

@@ -7,8 +7,10 @@ mod ledger;
 mod patch;
 mod read;
 mod read_many;
+mod search;
 mod seen;
 mod small_model;
+mod syntax_notes;
 mod write;
 
 use std::marker::PhantomData;
@@ -44,7 +46,7 @@ pub(crate) fn tools() -> Vec<Arc<dyn Tool>> {
         tool::<write::ReplaceInFile>(),
         tool::<patch::ApplyPatch>(),
         tool::<find::ListFiles>(),
-        tool::<find::SearchFiles>(),
+        tool::<search::SearchFiles>(),
         tool::<find::ListDefinitions>(),
     ]
 }

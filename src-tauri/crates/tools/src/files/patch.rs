@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::change::Checked;
-use super::{FileCall, edit};
+use super::{FileCall, edit, one_line};
 use crate::{Context, Prepared};
 
 const MAX_FILES: usize = 500;
@@ -14,7 +14,7 @@ const MAX_FILES: usize = 500;
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ApplyPatch {
     patch: String,
-    /// Only if a refusal says so
+    /// Only if told to
     verbatim: Option<bool>,
 }
 
@@ -42,13 +42,38 @@ impl FileCall for ApplyPatch {
             let message = format!("The patch names more than {MAX_FILES} files. Split it.");
             return Err(Error::new(ErrorCode::LimitReached, message));
         }
-        let mut plan: Vec<Planned> = Vec::new();
-        sections.into_iter().try_for_each(|section| add(&mut plan, section, self.verbatim, &context))?;
+        let mut plan = plan_all(sections, self.verbatim, &context)?;
         let staying = plan.iter_mut().filter(|planned| matches!(planned.fate, Fate::Stays));
         context.files.share_conventions(staying.map(|planned| &mut planned.file.draft));
         let changes: Vec<_> = plan.into_iter().map(Planned::finish).collect::<Result<_>>()?;
         Ok(edit(changes.into_iter().flatten().collect(), &context))
     }
+}
+
+/// Goes on past a file that needs a read, so that one refusal can name them all.
+fn plan_all(sections: Vec<FilePatch>, verbatim: Option<bool>, context: &Context) -> Result<Vec<Planned>> {
+    let mut plan = Vec::new();
+    let mut unread: Vec<String> = Vec::new();
+    let mut first_refusal = None;
+    for section in sections {
+        let name = one_line(&section.path);
+        match add(&mut plan, section, verbatim, context) {
+            Err(error) if matches!(error.code, ErrorCode::UnreadFile | ErrorCode::StaleFile) => {
+                first_refusal.get_or_insert(error);
+                if !unread.contains(&name) {
+                    unread.push(name);
+                }
+            }
+            Err(error) if unread.is_empty() => return Err(error),
+            _ => {}
+        }
+    }
+    let Some(refusal) = first_refusal else { return Ok(plan) };
+    let others = unread.get(1..).unwrap_or_default();
+    if others.is_empty() {
+        return Err(refusal);
+    }
+    Err(Error::new(refusal.code, format!("{refusal} These files need a read too: {}.", others.join(", "))))
 }
 
 fn add(
@@ -72,7 +97,7 @@ fn add(
     };
     let fate = match action {
         PatchAction::Add(content) => file.overwrite(&content).map(|()| Fate::Stays)?,
-        PatchAction::Delete => file.not_rewritten().map(|()| Fate::Deleted)?,
+        PatchAction::Delete => file.not_rewritten().and(file.not_only_searched()).map(|()| Fate::Deleted)?,
         PatchAction::Update { move_to, hunks } => {
             file.edit(&hunks, "Hunk")?;
             match move_to.map(|to| context.files.writable(&to)).transpose()?.filter(|to| to.name() != name) {
@@ -80,7 +105,10 @@ fn add(
                 Some(to) if plan.iter().any(|it| it.touches(&to.name()) || it.touches_other_form(&to.name())) => {
                     return Err(clash(&to.name()));
                 }
-                Some(to) => Fate::Moved(to.name(), Box::new(context.files.draft(to, None)?)),
+                Some(to) => {
+                    file.not_only_searched()?;
+                    Fate::Moved(to.name(), Box::new(context.files.draft(to, None)?))
+                }
             }
         }
     };

@@ -21,7 +21,6 @@ pub(super) struct ReadFile {
     path: String,
     /// First line, from 1
     offset: Option<u64>,
-    /// Number of lines
     limit: Option<u64>,
     /// Where to go on in a cut line
     column: Option<u64>,
@@ -77,7 +76,7 @@ impl Shown {
             let keeps = |encoding| files.keeps_encoding(place, encoding, seen.is_settled);
             seen.encoding.as_deref().is_some_and(keeps) && seen.hash == files.hash_of(place)
         };
-        let earlier = context.ledger.get(&place.name()).filter(still_holds);
+        let earlier = context.ledger.read_or_searched(&place.name(), || files.hash_of(place)).filter(still_holds);
         let encoding = earlier.as_ref().and_then(|seen| seen.encoding.as_deref());
         let mut shown = Self::of(place, range, files.read(place, range, encoding, None, is_stopped)?);
         if let Some((seen, earlier)) = shown.seen.as_mut().zip(earlier) {

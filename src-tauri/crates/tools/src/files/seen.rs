@@ -1,5 +1,7 @@
 //! What one call showed the model of one file. Chat logs store these.
 
+use std::collections::BTreeSet;
+
 use belay_workspace::{Excerpt, Range};
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +32,15 @@ pub(super) enum Extent {
     Spans(Vec<(Position, Position)>),
     /// The agent's own command changed the file after the read.
     Rewritten,
+    /// The file was not read, but a search showed these lines whole.
+    Searched(BTreeSet<u64>),
+}
+
+impl Seen {
+    pub(super) fn in_a_search(path: &str, hash: &str, lines: BTreeSet<u64>) -> Self {
+        let extent = Extent::Searched(lines);
+        Self { path: path.into(), hash: Some(hash.into()), extent, encoding: None, is_settled: false }
+    }
 }
 
 impl Extent {
@@ -55,8 +66,15 @@ impl Extent {
         *self == Self::whole()
     }
 
+    pub fn is_searched(&self) -> bool {
+        matches!(self, Self::Searched(_))
+    }
+
     /// This and a later look at the same content, together.
     pub fn and(&self, later: &Self) -> Self {
+        if let (Self::Searched(own), Self::Searched(more)) = (self, later) {
+            return Self::Searched(own | more);
+        }
         let (Self::Spans(own), Self::Spans(more)) = (self, later) else { return later.clone() };
         let mut spans = [own.as_slice(), more].concat();
         spans.sort_unstable();
@@ -74,7 +92,7 @@ impl Extent {
     pub fn first_gap(&self) -> Position {
         match self {
             Self::Spans(spans) => spans.first().filter(|(start, _)| *start == START).map_or(START, |(_, end)| *end),
-            Self::Rewritten => START,
+            Self::Rewritten | Self::Searched(_) => START,
         }
     }
 }

@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_workspace::{Draft, Query};
+use belay_workspace::{Draft, Query, SearchOptions};
 use serde::de::IgnoredAny;
 
 use super::one_line;
@@ -73,7 +73,8 @@ pub(super) fn renamed_in_part(old: &str, new: &str, path: &str, draft: &Draft, c
     }
     let place = &context.files.readable(".").ok()?;
     let query = Query { place, include_ignored: false, max_files: MAX_NAMED_FILES, is_stopped: &|| false };
-    let (found, _) = context.files.search(query, &format!(r"\b{name}\b"), None).ok()?;
+    let options = SearchOptions { files_only: true, ..SearchOptions::default() };
+    let (found, _) = context.files.search(query, &format!(r"\b{name}\b"), options).ok()?;
     let stays_here = words(draft.text()?).contains(*name);
     let holders = found.files.iter().map(|(holder, _)| holder).filter(|holder| *holder != path || stays_here);
     let holders: Vec<_> = holders.map(|holder| one_line(holder)).collect();

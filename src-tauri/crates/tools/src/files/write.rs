@@ -17,7 +17,7 @@ pub(super) struct WriteFile {
     path: String,
     content: String,
     if_exists: Option<IfExists>,
-    /// Only if a refusal says so
+    /// Only if told to
     verbatim: Option<bool>,
 }
 
@@ -45,6 +45,7 @@ impl FileCall for WriteFile {
         let mut file = Checked::open(place, &context)?.insisting(self.verbatim);
         let json = JsonCheck::before(&self.path, &file.draft, &context);
         if appends {
+            file.not_only_searched()?;
             file.draft.append_checked(&self.content)?;
         } else {
             check_overwrite(&file.draft, &self.content, &context)?;
@@ -61,7 +62,7 @@ pub(super) struct ReplaceInFile {
     edits: Vec<Replacement>,
     /// Rename: every whole word
     whole_words: Option<bool>,
-    /// Only if a refusal says so
+    /// Only if told to
     verbatim: Option<bool>,
 }
 

@@ -11,6 +11,7 @@ mod hint;
 mod hunk;
 mod indentation;
 mod joints;
+mod known;
 mod lines;
 mod literal_space;
 mod long_strings;
@@ -29,10 +30,13 @@ mod syntax;
 mod tokens;
 mod typography;
 
+use std::collections::BTreeSet;
+
 use belay_base::{Error, ErrorCode, Result};
 use encoding_rs::Encoding;
 
 use content::{Content, ReadAs};
+use known::KnownParts;
 pub use patch::{FilePatch, PatchAction, parse_patch};
 pub use placing::Edit;
 use placing::{Placed, Target};
@@ -58,6 +62,8 @@ pub struct Draft {
     /// Where a patch's next hunk is looked for.
     cursor: usize,
     notes: Vec<String>,
+    /// None if any part may be edited.
+    known: Option<KnownParts>,
 }
 
 impl FileSystemService {
@@ -127,6 +133,7 @@ impl FileSystemService {
             is_overwritten: false,
             cursor: 0,
             notes: Vec::new(),
+            known: None,
         })
     }
 
@@ -155,6 +162,21 @@ impl Draft {
     pub fn take_verbatim(&mut self) {
         self.is_guarded = false;
         self.content.iter_mut().for_each(Content::take_any_declaration);
+    }
+
+    /// From now on, an edit must quote exactly, and only from these lines, which count from 1.
+    pub fn confine_to(&mut self, lines: &BTreeSet<u64>) {
+        self.known = Some(KnownParts::of(self.text().unwrap_or_default(), lines));
+    }
+
+    /// The error for an edit that reaches beyond the lines that it is confined to.
+    pub fn unseen(&self) -> Error {
+        let message = format!(
+            "{} has not been read in this chat, and this is no exact edit of the whole lines that a search showed. \
+             Read it first, then repeat the edit.",
+            self.place.name()
+        );
+        Error::new(ErrorCode::UnreadFile, message)
     }
 
     /// Replaces the whole text. A file that has text keeps its line ends, and its final newline or the lack of one.
@@ -198,8 +220,9 @@ impl Draft {
 
     /// Makes one edit. With `exact_only`, not even whitespace may differ.
     pub fn edit(&mut self, edit: &Edit, exact_only: bool) -> Result<()> {
-        let placed = self.place(edit, self.target(exact_only)?);
+        let placed = self.place(edit, self.target(exact_only || self.known.is_some())?);
         let Placed { splices, note } = placed.map_err(|error| self.named(error))?;
+        self.check_known(&splices)?;
         self.cursor = splices.first().map_or(0, |first| first.range.start);
         self.notes.extend(note);
         if !edit.is_hunk() {
@@ -278,7 +301,13 @@ impl Draft {
         FileChange { path, alias, before: self.before, after, mode, moved_from: None, encoding, diff }
     }
 
+    fn check_known(&self, splices: &[Splice]) -> Result<()> {
+        if self.known.as_ref().is_none_or(|known| known.hold(splices)) { Ok(()) } else { Err(self.unseen()) }
+    }
+
     fn splice(&mut self, splices: &[Splice]) -> Result<()> {
+        self.check_known(splices)?;
+        self.known.iter_mut().for_each(|known| known.follow(splices));
         self.content.iter_mut().for_each(|content| content.apply(splices));
         // No encoding takes less than a third of the room of UTF-8.
         crate::service::check_size(&self.place, self.content()?.text().len() as u64 / 3, MAX_EDIT_BYTES)

@@ -1,6 +1,7 @@
 //! Listing and searching for the model, on one walker and one set of rules.
 
 mod definitions;
+mod hits;
 mod list;
 mod query_glob;
 mod search;
@@ -17,8 +18,9 @@ use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 pub use definitions::Definitions;
+pub use hits::FoundLine;
 pub use list::Listed;
-pub use search::Hit;
+pub use search::{Matched, SearchOptions};
 
 use crate::forms::other_paths;
 use crate::ignoring::Rules;
@@ -46,6 +48,12 @@ pub struct Found<T> {
     /// Those that were not kept included.
     pub total_files: usize,
     pub skipped: Skipped,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Hit {
+    pub line: u64,
+    pub text: String,
 }
 
 /// What a walk passed over. Hidden paths are not even counted.

@@ -9,5 +9,6 @@ mod neighbours;
 mod properties;
 mod replays;
 mod scratch;
+mod syntax;
 #[cfg(target_os = "linux")]
 mod writing;

@@ -10,3 +10,5 @@ mod names;
 mod patching;
 mod placing;
 mod reading;
+mod searching;
+mod syntax;
