@@ -8,6 +8,7 @@ use belay_llm::{Client, Message};
 use tokio_util::sync::CancellationToken;
 
 use super::hand_over::{FOR_THE_SUMMARY, HandOver};
+use super::screenshots::drop_old_screenshots;
 use super::summary::{SummaryRequest, without_a_model};
 use super::window::Window;
 use crate::checkout::Checkout;
@@ -49,6 +50,7 @@ pub(crate) enum Shortened {
 impl Compactor<'_> {
     /// With a `focus`, it summarises however much room there is.
     pub async fn make_room(&self, log: &mut Writer, focus: Option<&str>) -> Result<Shortened> {
+        drop_old_screenshots(log).await?;
         let history = &log.history;
         if focus.is_none() && history.message_tokens() <= self.window.share(100) {
             return Ok(Shortened::No);

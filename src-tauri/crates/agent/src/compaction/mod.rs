@@ -3,6 +3,7 @@
 
 mod compactor;
 mod hand_over;
+mod screenshots;
 mod summary;
 mod window;
 

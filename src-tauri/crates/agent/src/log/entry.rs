@@ -48,6 +48,10 @@ pub(crate) enum Entry {
     },
     SetAside(SetAside),
     Compaction(Compaction),
+    /// The model no longer gets the browser's screenshots in this entry and those before it.
+    ScreenshotsDropped {
+        up_to: EntryId,
+    },
     /// A provider refused a request as too large, so this model's window is taken to be no more than this.
     Window {
         model: String,
@@ -208,6 +212,7 @@ impl Entry {
             | Self::Attached {}
             | Self::Filled { .. }
             | Self::Window { .. }
+            | Self::ScreenshotsDropped { .. }
             | Self::Rewound { .. } => {
                 return Vec::new();
             }

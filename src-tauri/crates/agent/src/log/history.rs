@@ -9,6 +9,7 @@ use belay_tools::{Display, Ledger, Todo};
 
 use super::deeds::Deeds;
 use super::entry::{Compaction, Entry, SetAside, Setup};
+use super::screenshots::{drop_screenshot, has_screenshot};
 use super::store::Row;
 use crate::event::{EntryId, Finish};
 use crate::policy::Mode;
@@ -229,6 +230,7 @@ impl History {
                 let is_kept = |mark: &Mark| kept_from.is_some_and(|first| mark.entry >= first);
                 self.rewrite(|mark, message| if is_kept(mark) { Some(message) } else { hand_over.take() });
             }
+            Entry::ScreenshotsDropped { up_to } => self.drop_screenshots(up_to),
             Entry::Window { model, tokens, declared } => drop(self.windows.insert(model, (tokens, declared))),
             Entry::Finished { reason, .. } => {
                 self.in_turn = false;
@@ -279,6 +281,19 @@ impl History {
             }
             self.push(entry, Message::User(parts));
         }
+    }
+
+    /// No file's text goes, so the ledger stays as it is.
+    fn drop_screenshots(&mut self, up_to: EntryId) {
+        for (mark, message) in self.marks.iter_mut().zip(&mut self.messages) {
+            if mark.entry <= up_to && has_screenshot(message) {
+                drop_screenshot(message);
+                let tokens = message_tokens(message);
+                self.estimate.results = self.estimate.results - mark.tokens + tokens;
+                mark.tokens = tokens;
+            }
+        }
+        self.before_last_rewrite = self.messages.len();
     }
 
     fn share_of(&mut self, message: &Message) -> &mut u64 {

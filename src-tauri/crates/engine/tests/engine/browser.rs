@@ -5,7 +5,7 @@ use belay_engine::{Answer, Mode, Scope};
 use serde_json::json;
 
 use crate::bench::{Bench, assert_has};
-use crate::model::call;
+use crate::model::{call, read};
 use crate::web::server::{Server, browsers, confined_browser};
 use crate::web::{DOC, example, is_offered};
 
@@ -42,8 +42,45 @@ async fn the_documented_steps_fill_a_form_and_report_the_consoles_errors() {
     assert_eq!((&shown[0]["title"], &shown[2]["consoleErrors"][0]), (&json!("Sign up"), &json!("No avatar for 7")));
     let screenshots = [0, 1, 2].map(|step| shown[step]["screenshot"].as_str().unwrap());
     assert!(screenshots[0].starts_with("data:image/jpeg;base64,/9j/") && screenshots[0] != screenshots[2]);
-    assert_has(bench.model.requests().pop().unwrap().to_string(), screenshots[2]);
+    let last_request = bench.model.requests().pop().unwrap().to_string();
+    assert_has(&last_request, shown[3]["screenshot"].as_str().unwrap());
+    assert_eq!(last_request.matches("data:image/jpeg").count(), 1);
     assert_eq!(browsers(bench.folder.path()), [(false, false)]);
+}
+
+#[tokio::test]
+async fn only_the_last_two_screenshots_stay_in_the_context_also_after_a_restart() {
+    let (mut bench, server) = (with_browser().await, Server::start());
+    bench.write("a", "1\n");
+    let open = call("browser_action", json!({ "action": "open", "url": server.page("/", "Here.") }));
+    let ask = json!({ "action": "screenshot" });
+    let one = || call("browser_action", ask.clone());
+    let three = one().and("browser_action", ask.clone()).and("browser_action", ask.clone());
+    let overwrite = call("write_file", json!({ "path": "a", "content": "2\n" }));
+    bench.turn(Mode::Full, [read("a"), open, one(), one(), one(), three, overwrite]).await;
+    bench.restart().await;
+    bench.turn(Mode::Full, []).await;
+    let counts = bench.model.requests().into_iter().map(|request| request.to_string().matches("data:image").count());
+    // Three of one reply stay until the model has seen them.
+    assert_eq!(counts.collect::<Vec<_>>(), [0, 0, 0, 1, 2, 2, 3, 2, 2]);
+    assert_eq!(bench.read("a").unwrap(), "2\n");
+    let shown = bench.fields("toolResult", "/display/screenshot");
+    assert_eq!(shown.as_array().unwrap().iter().filter(|screenshot| screenshot.is_string()).count(), 7);
+}
+
+#[tokio::test]
+async fn an_expression_asks_even_on_a_host_that_is_allowed() {
+    let (mut bench, server) = (with_browser().await, Server::start());
+    let open = call("browser_action", json!({ "action": "open", "url": server.page("/", "Here.") }));
+    let evaluate = call("browser_action", json!({ "action": "evaluate", "text": "fetch('/ran')" }));
+    bench.start(Mode::Auto, [open, evaluate]).await;
+    let mut for_the_chat = Answer::allow();
+    for_the_chat.remember = Some(Scope::Chat);
+    bench.answer(for_the_chat).await;
+    assert_has(json!(bench.answer(Answer::deny(None)).await.subject).to_string(), "fetch('/ran')");
+    bench.done().await;
+    assert!(!server.requests().concat().contains("/ran"));
+    bench.engine.shut_down().await;
 }
 
 #[tokio::test]

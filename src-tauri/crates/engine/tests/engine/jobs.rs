@@ -40,7 +40,9 @@ async fn a_chats_server_is_reached_by_its_browser_and_on_request_by_the_user_but
     std::fs::write(&browser, std::fs::read_to_string(&browser).unwrap().replace("--no-proxy-server", "")).unwrap();
     bench.settings(json!({ "web": { "browser": browser } }));
     let open = call("browser_action", json!({ "action": "open", "url": "http://localhost:7742/" }));
-    bench.turn(Mode::Auto, serve().into_iter().chain([open])).await;
+    let evaluate = call("browser_action", json!({ "action": "evaluate", "text": "location.port" }));
+    bench.turn(Mode::Auto, serve().into_iter().chain([open, evaluate])).await;
+    assert_has(&bench.model.said("tool")[3], "\"7742\"");
     assert_has(&bench.model.said("tool")[2], "Served");
     assert_eq!(bench.workspace.jobs()[0].ports, [7742]);
 

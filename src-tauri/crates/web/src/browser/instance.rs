@@ -17,7 +17,7 @@ use url::Url;
 use super::devtools::{self, DevTools};
 use super::observer::{self, Navigation, PageObserver};
 use super::process::Process;
-use super::steps::Step;
+use super::step::Step;
 use crate::address::{self, Origin, Resolver};
 use crate::own_port;
 
@@ -87,9 +87,13 @@ impl BrowserInstance {
         self.proxy.lock().is_some()
     }
 
+    pub fn is_chats_own(&self, url: &Url) -> bool {
+        self.is_inside() && address::is_loopback(url)
+    }
+
     /// What it would reach at `url`.
     pub fn reach(&self, url: &Url) -> Effect {
-        if self.is_inside() && address::is_loopback(url) { own_port::reach(url) } else { address::reach(url) }
+        if self.is_chats_own(url) { own_port::reach(url) } else { address::reach(url) }
     }
 
     pub fn url(&self) -> Option<Url> {
@@ -115,8 +119,15 @@ impl BrowserInstance {
         self.proxy.lock().take();
     }
 
-    /// The URL of an `open` is approved already. Where a page set off for another host between two steps, this asks.
-    pub async fn take(&self, step: Step, room: usize, resolver: &Resolver, running: &Running) -> Result<Output> {
+    /// `page` is the URL for which the step was approved. Where a page set off for another host between two steps, this asks.
+    pub async fn take(
+        &self,
+        step: Step,
+        page: &Url,
+        room: usize,
+        resolver: &Resolver,
+        running: &Running,
+    ) -> Result<Output> {
         let mut held = self.held.lock().await;
         if let Step::Open(url) = &step {
             let mut observer = self.observer.lock();
@@ -125,7 +136,7 @@ impl BrowserInstance {
                 observer.refuse(&self.devtools, &overtaken);
             }
         }
-        let mut work = pin!(self.perform(step, room));
+        let mut work = pin!(self.perform(step, page, room));
         let guarded = async {
             for _ in 0..=MAX_NEW_HOSTS {
                 tokio::select! {

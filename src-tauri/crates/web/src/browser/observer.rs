@@ -9,9 +9,10 @@ use tokio::sync::mpsc;
 use url::Url;
 
 use super::devtools::DevTools;
+use super::failures::FailedRequests;
 use crate::address::Origin;
 
-const VIEWPORT: (u32, u32) = (1024, 768);
+const FIRST_VIEWPORT: (i64, i64) = (1024, 768);
 const MAX_TABS: usize = 8;
 const MAX_LINES: usize = 20;
 const MAX_LINE_BYTES: usize = 500;
@@ -26,6 +27,10 @@ pub(super) struct PageObserver {
     pub notes: Vec<String>,
     /// What scripts have asked for since the step began, and still wait for.
     pub requests: HashSet<String>,
+    /// Since the last `open`.
+    pub failed: FailedRequests,
+    /// Width and height, for every tab.
+    pub viewport: (i64, i64),
     held: mpsc::Sender<Navigation>,
 }
 
@@ -48,14 +53,25 @@ pub(super) struct Navigation {
 
 impl PageObserver {
     pub fn new(held: mpsc::Sender<Navigation>) -> Self {
-        let (approved, requests) = Default::default();
-        Self { tabs: Vec::new(), approved, errors: Vec::new(), notes: Vec::new(), requests, held }
+        let (approved, requests, failed) = Default::default();
+        Self {
+            tabs: Vec::new(),
+            approved,
+            errors: Vec::new(),
+            notes: Vec::new(),
+            requests,
+            failed,
+            viewport: FIRST_VIEWPORT,
+            held,
+        }
     }
 
     pub fn follow(&mut self, devtools: &DevTools, event: &Value) {
         let (params, session) = (&event["params"], event["sessionId"].as_str());
         let text = |pointer| params.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
-        match event["method"].as_str().unwrap_or_default() {
+        let method = event["method"].as_str().unwrap_or_default();
+        self.failed.follow(method, params);
+        match method {
             "Target.attachedToTarget" => self.add_tab(devtools, text("/targetInfo/targetId"), text("/sessionId")),
             "Target.detachedFromTarget" => self.tabs.retain(|tab| tab.session != text("/sessionId")),
             "Fetch.requestPaused" => self.judge(devtools, text("/requestId"), text("/frameId"), text("/request/url")),
@@ -104,10 +120,19 @@ impl PageObserver {
         }
     }
 
-    fn add_tab(&mut self, devtools: &DevTools, id: &str, session: &str) {
-        let (width, height) = VIEWPORT;
+    pub fn set_viewport(&mut self, devtools: &DevTools, width: i64, height: i64) {
+        self.viewport = (width, height);
+        self.tabs.iter().for_each(|tab| self.resize(devtools, &tab.session));
+    }
+
+    fn resize(&self, devtools: &DevTools, session: &str) {
+        let (width, height) = self.viewport;
         let size = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
         devtools.send(Some(session), "Emulation.setDeviceMetricsOverride", size);
+    }
+
+    fn add_tab(&mut self, devtools: &DevTools, id: &str, session: &str) {
+        self.resize(devtools, session);
         for method in
             ["Page.enable", "Runtime.enable", "Log.enable", "Network.enable", "Runtime.runIfWaitingForDebugger"]
         {
@@ -165,7 +190,7 @@ fn add(lines: &mut Vec<String>, line: &str) {
     }
 }
 
-fn in_words(value: &Value) -> String {
+pub(super) fn in_words(value: &Value) -> String {
     let text = value["description"].as_str().or(value["value"].as_str());
     text.map_or_else(|| value["value"].to_string(), Into::into)
 }

@@ -6,11 +6,12 @@ globalThis.belay ??= (() => {
     "[role=button], [role=link], [role=tab], [role=menuitem], [role=option], [role=checkbox], [role=switch]";
   const NOT_TYPED_IN = ["button", "checkbox", "file", "image", "radio", "reset", "submit"];
   const SET_WHOLE = ["color", "date", "datetime-local", "month", "range", "time", "week"];
+  const MAX_CHOICES = 10;
   // A control keeps its number for as long as the page lasts.
   const numbers = new WeakMap();
   const controls = [];
 
-  const short = (text) => (text ?? "").replace(/\s+/g, " ").trim().slice(0, 200).toWellFormed();
+  const short = (text, length = 200) => (text ?? "").replace(/\s+/g, " ").trim().slice(0, length).toWellFormed();
 
   function describe(element) {
     if (!numbers.has(element)) numbers.set(element, controls.push(new WeakRef(element)));
@@ -69,36 +70,143 @@ globalThis.belay ??= (() => {
     };
   }
 
-  function withControl(number, act) {
-    const element = controls[number - 1]?.deref();
-    if (!element?.isConnected) return { problem: `The page has no control ${number}` };
-    if (element.disabled) return { problem: `Control ${number} is disabled` };
-    element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
-    return act(element);
+  const isShown = (element) =>
+    element.checkVisibility({ visibilityProperty: true }) && element.getClientRects().length > 0;
+  // Markup decides where the spaces fall, and styles the case.
+  const squeezed = (text) => (text ?? "").replace(/\s+/g, "").toLowerCase();
+
+  // Those in open shadow roots and in frames of the same origin too.
+  function everyElement(root = document, found = []) {
+    for (const element of root.querySelectorAll("*")) {
+      found.push(element);
+      const inner = element.shadowRoot ?? element.contentDocument;
+      if (inner) everyElement(inner, found);
+    }
+    return found;
   }
 
-  const aim = (number) =>
-    withControl(number, (element) => {
-      if (element.localName === "a" && !/^(https?|javascript):$/.test(element.protocol ?? "http:")) {
-        return { problem: `Control ${number} leads to ${short(element.href)}, which is not http(s)` };
-      }
-      const box = element.getClientRects()[0];
-      if (!box) return { problem: `Control ${number} is hidden` };
-      let [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
-      for (let view = element.ownerDocument.defaultView; view.frameElement; view = view.parent) {
-        const frame = view.frameElement.getBoundingClientRect();
-        [x, y] = [x + frame.left + view.frameElement.clientLeft, y + frame.top + view.frameElement.clientTop];
-      }
-      return { x, y };
+  function labelsOf(element, wanted) {
+    const text = squeezed(element.textContent).includes(wanted) ? (element.innerText ?? element.textContent) : "";
+    const caption = NOT_TYPED_IN.includes(element.type) ? element.value : "";
+    const names = ["aria-label", "placeholder", "title", "alt"].map((name) => element.getAttribute(name));
+    return [text, caption, ...names].map(squeezed);
+  }
+
+  // The innermost elements with all of this text, or else with it as a part. Controls come before the rest.
+  function withText(elements, text) {
+    const wanted = squeezed(text);
+    const holders = elements.filter((element) => labelsOf(element, wanted).some((label) => label.includes(wanted)));
+    const whole = holders.filter((element) => labelsOf(element, wanted).includes(wanted));
+    const found = whole.length ? whole : holders;
+    const outer = new Set();
+    for (const element of found) {
+      for (let up = element.parentElement; up && !outer.has(up); up = up.parentElement) outer.add(up);
+    }
+    const innermost = found.filter((element) => !outer.has(element));
+    const inControls = innermost.filter((element) => element.closest(CONTROLS));
+    return inControls.length ? inControls : innermost;
+  }
+
+  function matching({ selector, text }) {
+    const name = [selector, text].flatMap((part) => (part ? JSON.stringify(short(part)) : [])).join(" with ");
+    try {
+      document.querySelector(selector ?? "*");
+    } catch {
+      return { problem: `${JSON.stringify(short(selector))} is no CSS selector. To go by text, give \`text\`` };
+    }
+    const all = everyElement().filter((element) => element.matches(selector ?? "body *"));
+    const shown = text ? withText(all.filter(isShown), text) : all.filter(isShown);
+    const isOnlyHidden = !shown.length && !text && all.length > 0;
+    return { name, shown, isOnlyHidden };
+  }
+
+  function onlyMatch(target) {
+    const { problem, name, shown, isOnlyHidden } = matching(target);
+    if (problem) return { problem };
+    if (isOnlyHidden) return { problem: `${name} is hidden. If it shows on hover, \`hover\` over what holds it first` };
+    if (!shown.length) return { problem: `Nothing that is visible matches ${name}` };
+    if (shown.length === 1) return { element: shown[0], name };
+    const beside = (element) => `${describe(element)}in ${JSON.stringify(short(element.parentElement?.innerText, 40))}`;
+    const choices = shown.slice(0, MAX_CHOICES).map(beside).join(",");
+    return { problem: `${shown.length} elements match ${name}. Give one as \`control\`:${choices}` };
+  }
+
+  function focused(root = document) {
+    const inner = root.activeElement?.shadowRoot ?? root.activeElement?.contentDocument;
+    return inner?.activeElement ? focused(inner) : root.activeElement;
+  }
+
+  // Gives the element and a name for it, or a problem.
+  function find(target) {
+    const or = (element, name, problem) => (element?.isConnected ? { element, name } : { problem });
+    const { by, number, x, y } = target;
+    if (by === "matching") return onlyMatch(target);
+    if (by === "focused") return or(focused(), "The element with the focus", "Nothing has the focus");
+    if (by === "point") {
+      const outside = `${x}, ${y} is outside the viewport of ${innerWidth} by ${innerHeight}`;
+      return or(document.elementFromPoint(x, y), `The element at ${x}, ${y}`, outside);
+    }
+    return or(controls[number - 1]?.deref(), `Control ${number}`, `The page has no control ${number}`);
+  }
+
+  function shows(target) {
+    if (target.by !== "matching") {
+      const { element } = find(target);
+      return { isShown: Boolean(element) && isShown(element) };
+    }
+    const { problem, shown } = matching(target);
+    return problem ? { problem } : { isShown: shown.length > 0 };
+  }
+
+  function withElement(target, act) {
+    const { element, name, problem } = find(target);
+    if (problem) return { problem };
+    return element.disabled ? { problem: `${name} is disabled` } : act(element, name);
+  }
+
+  function middleOf(element) {
+    const box = element.getClientRects()[0];
+    return [box.left + box.width / 2, box.top + box.height / 2];
+  }
+
+  function aim(target, isClick) {
+    const { element, name, problem } = find(target);
+    if (problem) return { problem };
+    if (isClick && element.closest(":is(button, input, select, textarea):disabled")) {
+      return { problem: `${name} is disabled` };
+    }
+    const link = element.closest("a[href]");
+    if (isClick && link && !/^(https?|javascript):$/.test(link.protocol ?? "http:")) {
+      return { problem: `${name} leads to ${short(link.href)}, which is not http(s)` };
+    }
+    if (target.by === "point") return { x: target.x, y: target.y };
+    if (!element.getClientRects().length) return { problem: `${name} is hidden` };
+    // Scrolling would take the pointer off whatever it holds open.
+    const isInReach = element.contains(element.getRootNode().elementFromPoint(...middleOf(element)));
+    if (!isInReach || element.ownerDocument !== document) {
+      element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+    }
+    let [x, y] = middleOf(element);
+    for (let view = element.ownerDocument.defaultView; view.frameElement; view = view.parent) {
+      const frame = view.frameElement.getBoundingClientRect();
+      [x, y] = [x + frame.left + view.frameElement.clientLeft, y + frame.top + view.frameElement.clientTop];
+    }
+    return { x, y };
+  }
+
+  const focus = (target) =>
+    withElement(target, (element) => {
+      element.focus();
+      return {};
     });
 
   // Readies a field so that typing replaces its value. Those that take no typing are set here.
-  const focus = (number, text) =>
-    withControl(number, (element) => {
+  const fill = (target, text) =>
+    withElement(target, (element, name) => {
       element.focus();
       if (element.localName === "select") {
         const option = [...element.options].find(({ label, value }) => label === text || value === text);
-        if (!option) return { problem: `Control ${number} has only these options: ${options(element)}` };
+        if (!option) return { problem: `${name} has only these options: ${options(element)}` };
         option.selected = true;
       } else if (SET_WHOLE.includes(element.type)) {
         element.value = text;
@@ -109,9 +217,9 @@ globalThis.belay ??= (() => {
         element.select();
         return { takesKeys: true };
       } else {
-        return { problem: `Control ${number} takes no text` };
+        return { problem: `${name} takes no text` };
       }
-      for (const name of ["input", "change"]) element.dispatchEvent(new Event(name, { bubbles: true }));
+      for (const kind of ["input", "change"]) element.dispatchEvent(new Event(kind, { bubbles: true }));
       return {};
     });
 
@@ -127,5 +235,5 @@ globalThis.belay ??= (() => {
     return {};
   }
 
-  return { read, aim, focus, scroll };
+  return { read, shows, aim, focus, fill, scroll };
 })();

@@ -10,16 +10,16 @@ use super::server::{Server, browsers, confined_browser};
 use super::{Desk, assert_has, until};
 
 impl Desk {
-    fn with_browser(self) -> Self {
+    pub fn with_browser(self) -> Self {
         self.web.configure(None, Some(&confined_browser(self.folder.path())));
         self
     }
 
-    async fn act(&mut self, arguments: Value) -> Result<String> {
+    pub async fn act(&mut self, arguments: Value) -> Result<String> {
         self.call("browser_action", arguments).await
     }
 
-    async fn open(&mut self, url: &str) -> String {
+    pub async fn open(&mut self, url: &str) -> String {
         self.act(json!({ "action": "open", "url": url })).await.unwrap()
     }
 

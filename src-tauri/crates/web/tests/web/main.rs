@@ -3,6 +3,8 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 #[cfg(unix)]
+mod acting;
+#[cfg(unix)]
 mod browsing;
 mod fetching;
 mod searching;
@@ -74,6 +76,10 @@ impl Desk {
     /// The text for the model.
     async fn call(&mut self, tool: &str, arguments: Value) -> Result<String> {
         let prepared = self.prepare(tool, arguments).await?;
+        self.run(prepared).await
+    }
+
+    async fn run(&mut self, prepared: Prepared) -> Result<String> {
         self.asked = named(&prepared.effect).into_iter().collect();
         let (questions, mut asked) = tokio::sync::mpsc::channel::<Question>(1);
         let (cancel, on_output) = (self.cancel.clone(), Arc::new(|_: &str| {}));

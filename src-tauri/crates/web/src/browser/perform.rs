@@ -1,16 +1,18 @@
-//! What a step does in the page, and what it reports.
+//! What a step does in the page.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use belay_base::{Error, ErrorCode, Result, text};
-use belay_llm::Part;
-use belay_tools::{Output, data_url, page_display};
+use belay_base::{Error, ErrorCode, Result};
+use belay_tools::Output;
 use serde_json::{Value, json};
 use url::Url;
 
 use super::devtools::{gone, refusal};
 use super::instance::BrowserInstance;
+use super::keys::Key;
 use super::observer::Tab;
+use super::report::Body;
+use super::step::{Step, Target};
 
 /// Waits are counted in ticks, which stand still while the user is asked.
 const TICK: Duration = Duration::from_millis(50);
@@ -18,34 +20,39 @@ const QUIET_TICKS: u32 = 6;
 /// A script's request may be a long poll.
 const REQUEST_TICKS: u32 = 100;
 const LOAD_TICKS: u32 = 400;
-
-pub(super) enum Step {
-    Open(Url),
-    Click(i64),
-    Type(i64, String),
-    Scroll { up: bool },
-}
+/// For something to appear, and for a wait that names nothing.
+const WAIT_LIMIT: Duration = Duration::from_secs(15);
+const PLAIN_WAIT: Duration = Duration::from_secs(2);
 
 impl BrowserInstance {
-    pub async fn perform(&self, step: Step, room: usize) -> Result<Output> {
+    pub async fn perform(&self, step: Step, page: &Url, room: usize) -> Result<Output> {
         self.observer.lock().requests.clear();
         let tab = self.tab()?;
+        let mut body = Body::PageText;
         match step {
             Step::Open(url) => self.open(&tab, &url).await?,
-            Step::Click(control) => self.click(&tab, control).await?,
-            Step::Type(control, text) => self.enter(&tab, control, &text).await?,
+            Step::Point { target, clicks } => self.point(&tab, &target, clicks).await?,
+            Step::Type(target, text) => self.enter(&tab, &target, &text).await?,
+            Step::Press(target, key) => self.press(&tab, target, &key).await?,
             Step::Scroll { up } => drop(self.script(&tab, "scroll", json!([if up { -1 } else { 1 }])).await?),
+            Step::Wait(Some(target)) => self.wait_for(&target).await?,
+            Step::Wait(None) => tokio::time::sleep(PLAIN_WAIT).await,
+            Step::Viewport(width, height) => self.observer.lock().set_viewport(&self.devtools, width, height),
+            Step::Evaluate(expression) => body = Body::Answer(self.evaluate(&tab, page, &expression, room).await?),
+            Step::FailedRequests => body = Body::Answer(self.observer.lock().failed.list()),
+            Step::Screenshot => body = Body::Screenshot,
         }
         self.settle().await;
-        match self.report(room).await {
+        match self.report(&body, room).await {
             // The page was replaced while it was read.
             Err(_) if self.is_open() => self.settle().await,
             outcome => return outcome,
         }
-        self.report(room).await
+        self.report(&body, room).await
     }
 
     async fn open(&self, tab: &Tab, url: &Url) -> Result<()> {
+        self.observer.lock().failed = Default::default();
         match self.call(tab, "Page.navigate", json!({ "url": url.as_str() })).await?["errorText"].as_str() {
             None | Some("") => Ok(()),
             Some(cause) => {
@@ -55,26 +62,53 @@ impl BrowserInstance {
         }
     }
 
-    async fn click(&self, tab: &Tab, control: i64) -> Result<()> {
-        let at = self.script(tab, "aim", json!([control])).await?;
-        for (kind, button) in [("mouseMoved", "none"), ("mousePressed", "left"), ("mouseReleased", "left")] {
-            let event = json!({ "type": kind, "x": at["x"], "y": at["y"], "button": button, "clickCount": 1 });
+    async fn point(&self, tab: &Tab, target: &Target, clicks: u8) -> Result<()> {
+        let at = self.script(tab, "aim", json!([target, clicks > 0])).await?;
+        let mut events = vec![("mouseMoved", "none", 0)];
+        for count in 1..=clicks {
+            events.extend([("mousePressed", "left", count), ("mouseReleased", "left", count)]);
+        }
+        for (kind, button, count) in events {
+            let event = json!({ "type": kind, "x": at["x"], "y": at["y"], "button": button, "clickCount": count });
             self.input(tab, "Input.dispatchMouseEvent", event).await?;
         }
         Ok(())
     }
 
-    async fn enter(&self, tab: &Tab, control: i64, text: &str) -> Result<()> {
+    async fn enter(&self, tab: &Tab, target: &Target, text: &str) -> Result<()> {
         let line = text.strip_suffix('\n');
         let text = line.unwrap_or(text);
-        if self.script(tab, "focus", json!([control, text])).await?["takesKeys"] == true {
+        if self.script(tab, "fill", json!([target, text])).await?["takesKeys"] == true {
             self.input(tab, "Input.insertText", json!({ "text": text })).await?;
         }
-        for kind in line.into_iter().flat_map(|_| ["keyDown", "keyUp"]) {
-            let key =
-                json!({ "type": kind, "key": "Enter", "code": "Enter", "windowsVirtualKeyCode": 13, "text": "\r" });
-            self.input(tab, "Input.dispatchKeyEvent", key).await?;
+        if line.is_some() {
+            self.press(tab, None, &Key::named("Enter")?).await?;
         }
+        Ok(())
+    }
+
+    async fn press(&self, tab: &Tab, target: Option<Target>, key: &Key) -> Result<()> {
+        if let Some(target) = target {
+            self.script(tab, "focus", json!([target])).await?;
+        }
+        for event in key.events() {
+            self.input(tab, "Input.dispatchKeyEvent", event).await?;
+        }
+        Ok(())
+    }
+
+    /// If it does not come, the page is reported all the same, since that tells why.
+    async fn wait_for(&self, target: &Target) -> Result<()> {
+        let started = Instant::now();
+        while started.elapsed() < WAIT_LIMIT {
+            match self.script(&self.tab()?, "shows", json!([target])).await {
+                Ok(answer) if answer["isShown"] == true => return Ok(()),
+                Err(error) if error.code == ErrorCode::InvalidArguments => return Err(error),
+                // Any other failure comes from a page that is being replaced.
+                _ => tokio::time::sleep(TICK * 2).await,
+            }
+        }
+        self.observer.lock().notes.push(format!("It did not appear within {} s.", WAIT_LIMIT.as_secs()));
         Ok(())
     }
 
@@ -105,30 +139,8 @@ impl BrowserInstance {
         }
     }
 
-    async fn report(&self, room: usize) -> Result<Output> {
-        let tab = self.tab()?;
-        let page = self.script(&tab, "read", json!([room])).await?;
-        let picture = self.call(&tab, "Page.captureScreenshot", json!({ "format": "jpeg", "quality": 60 })).await?;
-        let data = picture["data"].as_str().ok_or_else(|| refusal("it gave no screenshot"))?.into();
-        let image = Part::Image { media_type: "image/jpeg".into(), data };
-
-        // A new tab can show its page before its events are switched on.
-        self.observer.lock().set_url(&tab.id, page["url"].as_str().unwrap_or_default());
-        let url = self.url().map_or("about:blank".into(), String::from);
-        let [title, whole] = ["title", "text"].map(|key| page[key].as_str().unwrap_or_default());
-        let mut observer = self.observer.lock();
-        let mut lines = vec![text::clip(&url, 300).into(), format!("Title: {title}")];
-        lines.append(&mut observer.notes);
-        lines.extend(observer.errors.iter().map(|error| format!("Console error: {error}")));
-        lines.push(format!("\n{}", text::head(whole, room)));
-        lines.extend((page["isCut"] == true || whole.len() > room).then(|| "[Scroll down for more.]".into()));
-        let title = Some(title.to_owned()).filter(|title| !title.is_empty());
-        let display = page_display(url, title, data_url(&image), std::mem::take(&mut observer.errors));
-        Ok(Output { content: vec![Part::text(lines.join("\n")), image], display: Some(display), ..Output::default() })
-    }
-
     /// Calls a function of `page.js`.
-    async fn script(&self, tab: &Tab, function: &str, arguments: Value) -> Result<Value> {
+    pub async fn script(&self, tab: &Tab, function: &str, arguments: Value) -> Result<Value> {
         let world =
             self.call(tab, "Page.createIsolatedWorld", json!({ "frameId": tab.id, "worldName": "belay" })).await?;
         let expression = format!("{}belay.{function}(...{arguments})", include_str!("page.js"));
@@ -145,11 +157,11 @@ impl BrowserInstance {
         }
     }
 
-    async fn call(&self, tab: &Tab, method: &str, params: Value) -> Result<Value> {
+    pub async fn call(&self, tab: &Tab, method: &str, params: Value) -> Result<Value> {
         self.devtools.call(Some(&tab.session), method, params).await
     }
 
-    fn tab(&self) -> Result<Tab> {
+    pub fn tab(&self) -> Result<Tab> {
         self.observer.lock().tabs.last().cloned().ok_or_else(gone)
     }
 }
