@@ -14,7 +14,7 @@ use crate::checkout::Checkout;
 use crate::instructions::{Guidance, Instructions, quoted_within, room};
 use crate::log::{Entry, Setup, Writer};
 use crate::policy::Mode;
-use crate::prompt::{self, Prompt, Skill, Variant, from_belay};
+use crate::prompt::{self, GitFacts, Prompt, Skill, Variant, from_belay};
 use crate::toolbox::Toolbox;
 use crate::touched::Touched;
 
@@ -50,9 +50,10 @@ impl Briefing<'_> {
         let (checkout, variant, window) = (self.checkout.clone(), self.variant, self.window);
         let (workspace, skills) = (self.workspace(), self.ending());
         let (tools, standing) = (self.tools.specs(variant, window), self.standing().await?);
+        let git = if variant.takes_project_facts(window) { Some(GitFacts::of(&checkout).await) } else { None };
         let setup = blocking(move || {
             let instructions = standing.iter().map(|file| (file.path.clone(), file.hash())).collect();
-            let Prompt { system, preface } = variant.prompt(&checkout.files, &standing, &skills, window);
+            let Prompt { system, preface } = variant.prompt(&checkout.files, git, &standing, &skills, window);
             Ok(Setup { variant, system, preface, tools, instructions, workspace, skills })
         });
         self.touched.lock().forget();

@@ -1,11 +1,17 @@
 //! What Belay itself says to the model.
 
+mod build_facts;
+mod environment;
+mod git_facts;
+mod listing;
 mod notes;
+mod outline;
 mod simple_tools;
 mod skills;
 mod system;
 mod took_back;
 
+pub(crate) use git_facts::GitFacts;
 pub(crate) use notes::{
     CALL_NOT_MADE, CLAIMED, CUT_OFF, CUT_OFF_SIMPLE, EDIT_FAILED, EMPTY, GO_ON, INIT, REPEATING, TASK, attached,
     from_belay, job_ended, list, mode_change, stale_files, unchecked,

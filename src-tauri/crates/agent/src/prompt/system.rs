@@ -1,12 +1,13 @@
 //! The system prompt and the tool list, assembled from named parts for the model at hand.
 
-use belay_base::text::clip;
 use belay_llm::{Client, ToolSpec};
 use belay_tools::EXECUTE_COMMAND;
-use belay_workspace::{FileSystemService, Listed, Query};
+use belay_workspace::FileSystemService;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::environment::{contents, environment};
+use super::git_facts::GitFacts;
 use super::notes::from_belay;
 use super::simple_tools;
 use crate::instructions::{Instructions, quoted_within, room};
@@ -16,7 +17,9 @@ const SMALL_WINDOW: u64 = 20_000;
 const TINY_WINDOW: u64 = 8_000;
 const CORE_TOOLS: [&str; 7] =
     ["read_file", "write_file", "replace_in_file", "list_files", "search_files", EXECUTE_COMMAND, "manage_job"];
-const OUTLINE_BYTES: (usize, usize) = (700, 200);
+const RARE_ARGUMENTS: [&str; 5] = ["if_exists", "whole_words", "context", "files_only", "multiline"];
+const OUTLINE_BYTES: (usize, usize) = (640, 200);
+const TINY_OUTLINE_BYTES: usize = 120;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -64,7 +67,19 @@ impl Variant {
         all
     }
 
-    pub fn prompt(self, files: &FileSystemService, instructions: &[Instructions], ending: &str, window: u64) -> Prompt {
+    /// Whether there is room to tell of git and the build.
+    pub fn takes_project_facts(self, window: u64) -> bool {
+        self != Self::Simple && window >= TINY_WINDOW
+    }
+
+    pub fn prompt(
+        self,
+        files: &FileSystemService,
+        git: Option<GitFacts>,
+        instructions: &[Instructions],
+        ending: &str,
+        window: u64,
+    ) -> Prompt {
         let advice = |edits: &str| [include_str!("parts/tools.md"), edits].concat();
         let full = |advice: String| {
             let [role, work] = [include_str!("parts/role.md"), include_str!("parts/work.md")];
@@ -73,12 +88,13 @@ impl Variant {
         let (fixed, outline_bytes) = match self {
             Self::Default => (full(advice(include_str!("parts/edits.md"))), OUTLINE_BYTES.0),
             Self::Gpt => (full(advice(include_str!("parts/edits_gpt.md"))), OUTLINE_BYTES.0),
+            Self::Small if window < TINY_WINDOW => (include_str!("parts/short.md").into(), TINY_OUTLINE_BYTES),
             Self::Small => (include_str!("parts/short.md").into(), OUTLINE_BYTES.1),
             Self::Simple => (include_str!("parts/simple.md").into(), OUTLINE_BYTES.1),
         };
         let instructions = quoted_within(instructions, room(window)).into_iter().map(|file| format!("# {file}"));
         let environment =
-            if self == Self::Simple { contents(files, outline_bytes) } else { environment(files, outline_bytes) };
+            if self == Self::Simple { contents(files, outline_bytes) } else { environment(files, git, outline_bytes) };
         let varying = [environment].into_iter().chain(instructions).collect::<Vec<_>>().join("\n") + ending;
         if self == Self::Simple {
             // Such a model runs where reading is slow. With the same start in every chat, the server's cache has it.
@@ -91,39 +107,8 @@ impl Variant {
 fn shorten(tool: &mut ToolSpec) {
     tool.description = tool.description.split_inclusive(". ").next().unwrap_or_default().trim().into();
     let Some(properties) = tool.parameters.get_mut("properties").and_then(Value::as_object_mut) else { return };
-    properties.retain(|name, _| !matches!(name.as_str(), "if_exists" | "whole_words"));
+    properties.retain(|name, _| !RARE_ARGUMENTS.contains(&name.as_str()));
     for property in properties.values_mut().filter_map(Value::as_object_mut) {
         property.retain(|key, _| !matches!(key.as_str(), "description" | "minimum"));
     }
-}
-
-fn environment(files: &FileSystemService, outline_bytes: usize) -> String {
-    let branch = files.git_branch().map(|branch| format!("\n- Git branch: {branch}")).unwrap_or_default();
-    format!(
-        "# Environment\n- Workspace: {}{branch}\n- System: {}, with {} as the shell\n- Date: {}\n- Contents: {}\n",
-        files.root().display(),
-        std::env::consts::OS,
-        if cfg!(windows) { "PowerShell" } else { "bash" },
-        jiff::ZonedDateTime::now().date(),
-        outline(files, outline_bytes).filter(|outline| !outline.is_empty()).unwrap_or("none".into()),
-    )
-}
-
-/// Without the workspace's own path, from which a small model makes wrong ones.
-fn contents(files: &FileSystemService, outline_bytes: usize) -> String {
-    let outline = outline(files, outline_bytes).filter(|outline| !outline.is_empty());
-    let shell = if cfg!(windows) { " Commands run in PowerShell." } else { "" };
-    format!("The project has: {}.{shell}\n", outline.unwrap_or("no files".into()))
-}
-
-/// The top level, and then as much of the second as fits.
-fn outline(files: &FileSystemService, max_bytes: usize) -> Option<String> {
-    let place = files.readable(".").ok()?;
-    let query = Query { place: &place, include_ignored: false, max_files: 2_000, is_stopped: &|| false };
-    let mut entries = files.list_for_model(query, None, 2).ok()?.files;
-    entries.sort_by_key(|(path, kind)| (path.matches('/').count(), *kind != Listed::Folder));
-    let name = |(path, kind): &(String, Listed)| {
-        path.escape_debug().to_string() + if *kind == Listed::Folder { "/" } else { "" }
-    };
-    Some(clip(&entries.iter().map(name).collect::<Vec<_>>().join(", "), max_bytes).into())
 }

@@ -17,6 +17,7 @@ mod jobs;
 mod loops;
 mod mcp;
 mod model;
+mod opening_facts;
 #[cfg(target_os = "linux")]
 mod ordinary_jobs;
 mod pages;
