@@ -95,8 +95,8 @@ export const api = {
   /** With `asBranch`, all in it is committed first. */
   worktreeRemove: (args: { id: string, asBranch?: boolean | null }) => call<Removal>("worktree_remove", args),
   mergePreview: (args: { chatId: string, choices?: Choices | null }) => call<Merge>("merge_preview", args),
-  /** `undo_apply` with the span `merge` takes it back. */
-  mergeApply: (args: { chatId: string, choices?: Choices | null }) => call<Merge>("merge_apply", args),
+  /** `undo_apply` with the span `merge` takes it back. With a preview's `version`, it does that or nothing. */
+  mergeApply: (args: { chatId: string, choices?: Choices | null, version?: string | null }) => call<Merge>("merge_apply", args),
   /** Writes both sides of each conflict into the worktree, for the next turn to settle. Gives those files. */
   mergeMarkConflicts: (args: { chatId: string, choices?: Choices | null }) => call<Array<string>>("merge_mark_conflicts", args),
   /** With `only`, just those files, and none is deferred. */
@@ -518,7 +518,7 @@ commits?: boolean, };
 /**
  * Why a change can't simply be made.
  */
-export type Clash = "sameLines" | "bothChanged" | "deletedHere" | "deletedThere" | "unsettled" | "inTheWay" | "database" | "noRoom" | "protected";
+export type Clash = "sameLines" | "bothChanged" | "deletedHere" | "deletedThere" | "unsettled" | "inTheWay" | "readOnly" | "database" | "noRoom" | "protected";
 
 export type CommandApproval = { command: string, description: string | null, cwd: string, 
 /**
@@ -1003,6 +1003,10 @@ keepsUncommitted: Array<string>,
  */
 notBrought: Array<string>, 
 /**
+ * Differs whenever what would be written does.
+ */
+version: string, 
+/**
  * Once it is made: the writes that failed.
  */
 failures: Array<Failure>, };
@@ -1013,7 +1017,7 @@ export type MergedFile = { path: string, kind: ChangeKind, entry: EntryKind,
  */
 size: number, modes: [number, number] | null, 
 /**
- * From the file as it is now. With a clash, to what overwriting would make of it.
+ * From the file as it is now. With a clash, to both sides between markers, or to what overwriting would make.
  */
 diff: FileDiff | null, 
 /**

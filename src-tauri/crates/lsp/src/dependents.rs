@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use belay_base::blocking;
-use belay_workspace::{FileChange, LineKind, Query};
+use belay_workspace::{FileChange, LineKind, Query, SearchOptions};
 use regex::Regex;
 use tokio::time::Instant;
 
@@ -48,7 +48,9 @@ pub(crate) async fn mentioning(server: &Arc<Server>, names: BTreeSet<String>, de
         let extensions: Vec<_> = server.config.extensions.iter().map(|it| it.trim_start_matches('.')).collect();
         let (place, is_stopped) = (server.files.readable(".")?, || Instant::now() > deadline);
         let query = Query { place: &place, include_ignored: false, max_files: MAX_FOUND, is_stopped: &is_stopped };
-        server.files.search(query, &pattern, Some(&format!("*.{{{}}}", extensions.join(","))))
+        let glob = format!("*.{{{}}}", extensions.join(","));
+        let options = SearchOptions { glob: Some(&glob), context: 0, files_only: true, multiline: false };
+        server.files.search(query, &pattern, options)
     });
     search.await.map(|(found, _)| found.files.into_iter().map(|(name, _)| name.into()).collect()).unwrap_or_default()
 }

@@ -19,6 +19,7 @@ mod languages;
 mod loops;
 mod mcp;
 mod model;
+mod opening_facts;
 #[cfg(target_os = "linux")]
 mod ordinary_jobs;
 mod pages;

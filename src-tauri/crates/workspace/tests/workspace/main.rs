@@ -10,5 +10,6 @@ mod neighbours;
 mod properties;
 mod replays;
 mod scratch;
+mod syntax;
 #[cfg(target_os = "linux")]
 mod writing;
