@@ -57,7 +57,9 @@ function isInstalled(name) {
 
 export function installNpmPackages(folder) {
   const stamp = `${folder}/node_modules/.installed-lockfile`;
-  const wanted = createHash("sha256").update(readFileSync(`${folder}/package-lock.json`)).digest("hex");
+  const wanted = createHash("sha256")
+    .update(readFileSync(`${folder}/package-lock.json`))
+    .digest("hex");
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
   run("npm", "ci", "--prefix", folder, "--include=dev", "--ignore-scripts");
   writeFileSync(stamp, wanted);

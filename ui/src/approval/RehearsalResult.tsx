@@ -25,8 +25,11 @@ export function RehearsalResult({ command, rehearsal: { output, ending, changes,
         <p className="dim">{t("It changes no file.")}</p>
       ) : (
         <>
-<p className="dim small">{t("Files: {{created}} created, {{modified}} changed, {{deleted}} deleted", counts(changes))}</p>
-<IncomingFiles merge={changes} /></>
+          <p className="dim small">
+            {t("Files: {{created}} created, {{modified}} changed, {{deleted}} deleted", counts(changes))}
+          </p>
+          <IncomingFiles merge={changes} />
+        </>
       )}
     </>
   );

@@ -30,7 +30,10 @@ export function MergeDialog({ chatId }: { chatId: string }) {
 
   const bringOver = async () => {
     // It fails if a file has changed meanwhile, and the list then shows what is new.
-    const { failures } = await api.mergeApply({ chatId, choices, version: merge?.version }).finally(refreshChanges).finally(reload);
+    const { failures } = await api
+      .mergeApply({ chatId, choices, version: merge?.version })
+      .finally(refreshChanges)
+      .finally(reload);
     await refreshChats();
     if (failures[0]) throw { ...failures[0], message: failures.map(({ message }) => message).join("\n") };
     closeWorktreeDialog();

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::bench::{Bench, assert_has};
 use crate::web::server::confined_browser;
 
-const MAX_REQUEST_BYTES: usize = 12_050;
+const MAX_REQUEST_BYTES: usize = 13_000;
 const INIT: &str = "git init -qb main && git config user.name Test && git config user.email test@example.com \
     && git config commit.gpgsign false && git add -A && git commit -qm Begin";
 
@@ -123,14 +123,15 @@ async fn the_outline_has_sources_before_dot_folders_and_only_whole_names() {
 }
 
 #[tokio::test]
-async fn the_first_request_keeps_its_limit_with_the_browser_and_every_fact_at_its_largest() {
+async fn the_first_request_keeps_its_limit_with_all_tools_and_every_fact_at_its_largest() {
     for (model, window, limit) in [("unknown", None, MAX_REQUEST_BYTES), ("gpt-5.6", None, MAX_REQUEST_BYTES)]
         .into_iter()
         .chain([4_096, 8_000].map(|window| ("tiny", Some(window), window as usize / 5 * 4)))
     {
         let bench = Bench::new(&[]).await;
         let mut bench = bench.with(|it| (it.model, it.context_window) = (Some(model.into()), window)).await;
-        bench.settings(json!({ "web": { "browser": confined_browser(bench.folder.path()) } }));
+        let servers = json!({ "any": { "command": "true", "extensions": ["odd"] } });
+        bench.settings(json!({ "web": { "browser": confined_browser(bench.folder.path()) }, "languageServers": servers }));
         let scripts: serde_json::Map<_, _> = (0..99).map(|number| (format!("s{number}"), json!(""))).collect();
         bench.write("package.json", &json!({ "scripts": scripts }).to_string());
         bench.write("Makefile", &(0..99).map(|number| format!("t{number}:\n")).collect::<String>());

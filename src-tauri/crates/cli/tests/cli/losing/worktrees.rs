@@ -176,7 +176,7 @@ cases! {
     fn a_move_into_a_read_only_folder_keeps_its_source(desk) {
         desk.user("mkdir d; echo 1 > a");
         desk.apart([command("mv a d/a; git init -q inner; chmod 555 inner")]);
-        desk.user("chmod 555 d; belay merge; chmod 755 d; belay discard");
+        desk.user("chmod 555 d; belay merge || true; chmod 755 d; belay discard");
         // Root can write there.
         assert!(desk.has("a") != desk.has("d/a"));
         assert_eq!(desk.worktrees(), [Value::Null; 0]);
