@@ -11,8 +11,8 @@ mod skills;
 mod system;
 mod took_back;
 
-pub use notes::worktree_note;
 pub(crate) use git_facts::GitFacts;
+pub use notes::worktree_note;
 pub(crate) use notes::{
     CALL_NOT_MADE, CLAIMED, CUT_OFF, CUT_OFF_SIMPLE, EDIT_FAILED, EMPTY, GO_ON, INIT, REPEATING, TASK,
     WORKTREE_REMOVED, attached, from_belay, job_ended, list, marked, mode_change, stale_files, unchecked,

@@ -164,3 +164,30 @@ async fn a_version_6_home_opens_whole_goes_on_and_undoes() {
     place.belay(&["undo", "--turn", "1"]).exits(0);
     assert_eq!(place.read("price.txt").unwrap(), "10\n");
 }
+
+/// A rehearsal was applied, one worktree was brought over in part and removed, and another is still there.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_version_7_home_opens_whole_goes_on_and_undoes() {
+    let (place, engine, workspace) = open("v7").await;
+    let chats = workspace.chats().unwrap();
+    let events = serde_json::json!(engine.chat(&chats[0].id).unwrap().transcript().await.unwrap().events);
+    let notices = events.as_array().unwrap().iter().filter_map(|event| event.pointer("/notice/type"));
+    assert!(notices.eq(["broughtOver", "worktreeRemoved"].iter()));
+    assert_eq!(workspace.history("draft.txt").await.unwrap().len(), 1);
+
+    // The record names the folder in which the fixture was made.
+    let [worktree] = &workspace.worktrees().unwrap()[..] else { panic!("one worktree is left") };
+    let record = place.folder.path().join("home/worktrees").join(&worktree.id).join("worktree.json");
+    let moved = std::fs::read_to_string(&record).unwrap().replace("/belay-v7", place.folder.path().to_str().unwrap());
+    std::fs::write(record, moved).unwrap();
+    // By its baseline, only the new file is its work.
+    assert_eq!(workspace.remove_worktree(&worktree.id, false).await.unwrap().in_history, 1);
+    engine.shut_down().await;
+
+    for chat in &chats[..2] {
+        place.belay(&["undo", "--chat", &chat.id]).exits(0);
+    }
+    assert_eq!(["price.txt", "stock.txt"].map(|path| place.read(path).unwrap()), ["10\n", "5\n"]);
+    place.belay(&["run", "--chat", &chats[1].id, "Still there?"]).exits(0);
+    assert!(place.model.said("tool")[0].contains("The user rehearsed this"));
+}

@@ -131,7 +131,9 @@ async fn the_first_request_keeps_its_limit_with_all_tools_and_every_fact_at_its_
         let bench = Bench::new(&[]).await;
         let mut bench = bench.with(|it| (it.model, it.context_window) = (Some(model.into()), window)).await;
         let servers = json!({ "any": { "command": "true", "extensions": ["odd"] } });
-        bench.settings(json!({ "web": { "browser": confined_browser(bench.folder.path()) }, "languageServers": servers }));
+        bench.settings(
+            json!({ "web": { "browser": confined_browser(bench.folder.path()) }, "languageServers": servers }),
+        );
         let scripts: serde_json::Map<_, _> = (0..99).map(|number| (format!("s{number}"), json!(""))).collect();
         bench.write("package.json", &json!({ "scripts": scripts }).to_string());
         bench.write("Makefile", &(0..99).map(|number| format!("t{number}:\n")).collect::<String>());
