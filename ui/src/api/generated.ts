@@ -995,7 +995,7 @@ unlisted: number,
  */
 conflicts: number, 
 /**
- * In the worktree, git took back uncommitted work in these files. Here it stays.
+ * In the worktree, git or a script took back uncommitted work in these files. Here it stays.
  */
 keepsUncommitted: Array<string>, 
 /**
@@ -1003,7 +1003,8 @@ keepsUncommitted: Array<string>,
  */
 notBrought: Array<string>, 
 /**
- * Differs whenever what would be written does.
+ * Differs once other files would be written, or one of them has changed here. The other side's files may
+ * change further, as the log of a job does.
  */
 version: string, 
 /**

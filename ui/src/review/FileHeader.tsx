@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import type { ReviewFile } from "../api";
 import { warningOf } from "../changes/reasons";
 import { Counts, encodingOf, Tags } from "../code/Diff";
+import { useProblems } from "../code/problems";
 import { Literal } from "../kit/Visible";
 import { FileTick } from "./Tick";
 import type { Ticks } from "./ticks";
@@ -16,6 +17,7 @@ type Props = { file: ReviewFile; ticks?: Ticks; isFolded: boolean; onFold: () =>
 export function FileHeader({ file, ticks, isFolded, onFold, children }: Props) {
   const name = file.renamedFrom === null ? file.path : `${file.renamedFrom} → ${file.path}`;
   const warning = file.changed && warningOf(file.changed);
+  const errors = useProblems(file.isOnDisk ? file.path : null, file.version);
   return (
     <div className="row review-file">
       <FileTick file={file} ticks={ticks} />
@@ -25,6 +27,11 @@ export function FileHeader({ file, ticks, isFolded, onFold, children }: Props) {
           <Literal className="wrap" text={name} />
           <Tags tags={tagsOf(file)} />
           {warning && <span className="warning">{warning}</span>}
+          {errors.length > 0 && (
+            <span className="error-lines">
+              {t("Errors, by line: {{lines}}", { lines: [...new Set(errors.map(({ line }) => line))].join(", ") })}
+            </span>
+          )}
         </span>
         <Counts diffs={[file.review.diff]} />
       </button>

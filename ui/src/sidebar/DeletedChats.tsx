@@ -53,6 +53,7 @@ export function DeletedChats() {
           <p className="wrap">
             {t("“{{title}}” can't be brought back, and its changes can no longer be undone.", { title: doomed.title })}
           </p>
+          {doomed.checkout && <p>{t("Its worktree is removed too. The files stay in the history.")}</p>}
           <Failed failure={action.failure} />
           <div className="row">
             <span className="grow" />

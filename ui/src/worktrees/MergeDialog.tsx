@@ -90,7 +90,7 @@ function Notes({ merge: { files, conflicts, keepsUncommitted, notBrought } }: { 
       )}
       {keepsUncommitted.length > 0 && (
         <Callout
-          text={t("Git took back uncommitted work in the worktree. In your folder it stays: {{paths}}", {
+          text={t("In the worktree, git or a script took back uncommitted work. In your folder it stays: {{paths}}", {
             paths: keepsUncommitted.join(", "),
           })}
         />

@@ -46,6 +46,9 @@ pub enum Command {
         /// Undo this turn and all after it, counted from 1 [default: the last]
         #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
         turn: Option<u32>,
+        /// Take back the chat's last merge, even if turns came after it
+        #[arg(long, conflicts_with = "turn")]
+        merge: bool,
         /// Take back those turns' commits too, if nothing was pushed or built on them
         #[arg(long)]
         commits: bool,

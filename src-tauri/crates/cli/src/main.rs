@@ -58,8 +58,8 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Run(args) => run::run(&engine, *args).await,
         Command::Chats { place, json } => list_chats(&engine, &place.open(&engine).await?, json),
         Command::Changes { chat, json } => undo::changes(&chat.open(&engine).await?, json).await,
-        Command::Undo { chat, turn, commits, chosen } => {
-            let (found, span) = chat.to_undo(&engine, turn).await?;
+        Command::Undo { chat, turn, merge, commits, chosen } => {
+            let (found, span) = chat.to_undo(&engine, turn, merge).await?;
             undo::undo(&found, span, commits, &chat.place.paths(&engine, chosen)).await
         }
         Command::Merge { chat, mut chosen } => {
@@ -69,7 +69,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Discard(args) => worktrees::discard(&engine, args).await,
         Command::Worktrees { place, json } => worktrees::list(&place.open(&engine).await?, json).await,
         Command::Redo { chat, chosen } => {
-            undo::redo(&chat.open(&engine).await?, &chat.place.paths(&engine, chosen)).await
+            undo::redo(&chat.to_redo(&engine).await?, &chat.place.paths(&engine, chosen)).await
         }
         Command::Diff { chat, turn } => undo::patch(&chat.open(&engine).await?, turn).await,
         Command::History { place, path, json } => {

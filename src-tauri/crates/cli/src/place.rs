@@ -24,18 +24,26 @@ impl WhichChat {
     }
 
     /// Undo after undo goes back through the merges, whichever chats they came from.
-    pub async fn to_undo(&self, engine: &Engine, turn: Option<u32>) -> Result<(Chat, Span)> {
+    pub async fn to_undo(&self, engine: &Engine, turn: Option<u32>, merge: bool) -> Result<(Chat, Span)> {
         if let Some(turn) = turn {
             return Ok((self.open(engine).await?, Span::Since(turn)));
         }
         let chat = self.place.find(engine, self.chat.as_deref()).await?;
-        if chat.last_step().await? == Span::Merge {
+        if merge || chat.last_step().await? == Span::Merge {
             return Ok((chat, Span::Merge));
         }
         match chat.merged_before().await?.filter(|other| self.chat.is_none() || other.id() == chat.id()) {
             Some(other) => Ok((other, Span::Merge)),
             None => Ok((self.open(engine).await?, Span::LastTurn)),
         }
+    }
+
+    /// Redo after redo goes forward through them again.
+    pub async fn to_redo(&self, engine: &Engine) -> Result<Chat> {
+        let chat = self.open(engine).await?;
+        let Some(other) = chat.merged_after().await?.filter(|_| self.chat.is_none()) else { return Ok(chat) };
+        let own = chat.preview_redo(Default::default()).await?;
+        Ok(if own.turns == 0 && own.files.is_empty() { other } else { chat })
     }
 }
 

@@ -35,7 +35,10 @@ pub async fn merge(chat: &Chat, chosen: &MergeChoices) -> Result<u8> {
     }
     if !merge.keeps_uncommitted.is_empty() {
         let paths = in_one_line(&merge.keeps_uncommitted.join(", "));
-        remark(format_args!("Git took back uncommitted work in the worktree. In your folder it stays: {paths}"));
+        remark(format_args!(
+            "In the worktree, git or a script took back uncommitted work. In your folder it stays: {paths}"
+        ));
+        remark("`--overwrite PATH` takes the worktree's side all the same.");
     }
     if !merge.not_brought.is_empty() {
         remark(format_args!("Not brought over: {}", in_one_line(&merge.not_brought.join(", "))));

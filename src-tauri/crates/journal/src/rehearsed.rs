@@ -83,7 +83,7 @@ impl Rehearsed {
     pub fn apply(&self, journal: &Journal, author: &Author, command: &str) -> Result<Merge> {
         let mut unmerged = Vec::new();
         let merge = self.arrival.bring(journal, &Choices::default(), author, Some(command), |all, _| {
-            self.check_pruning(&journal.files)?;
+            self.check_git(&journal.files)?;
             let is_theirs = |it: &&crate::arrival::Weighed| it.result.is_file() && it.result == it.incoming.theirs;
             unmerged.extend(all.iter().filter(is_theirs).map(|it| it.path().to_owned()));
             Ok(())
@@ -95,22 +95,29 @@ impl Rehearsed {
         Ok(merge)
     }
 
-    /// An object that git found unused may be in use by now, and no undo would bring it back.
-    fn check_pruning(&self, files: &FileSystemService) -> Result<()> {
-        let removed = self.arrival.entries.iter().filter(|it| it.theirs == State::Absent && it.way == Way::Lasting);
-        let pruned = removed.filter_map(|it| it.bulk.as_ref().filter(|git| it.path.starts_with(git.join("objects"))));
-        let users = ["refs", "logs", "worktrees", "packed-refs", "index", "HEAD"];
-        let mut paths: Vec<_> =
-            pruned.collect::<BTreeSet<_>>().iter().flat_map(|git| users.map(|name| git.join(name))).collect();
-        while let Some(path) = paths.pop() {
-            match files.node(&path) {
-                Some(Node::File { stat, .. }) if stat.changed_ns / 1_000_000 > self.began_ms => {
-                    let message = "Nothing was applied: it removes objects of git's, and the repository has changed \
-                                   since the rehearsal. Run the command again.";
-                    return Err(Error::new(ErrorCode::Conflict, message));
-                }
-                Some(Node::Folder { .. }) => paths.extend(files.entries(&path).unwrap_or_default()),
-                _ => {}
+    /// Git decided by its branches as they were: that one can be deleted, or that an object is unused. No undo would
+    /// bring those back.
+    fn check_git(&self, files: &FileSystemService) -> Result<()> {
+        const BRANCHES: [&str; 3] = ["refs/heads", "packed-refs", "HEAD"];
+        const OTHER_USERS: [&str; 4] = ["refs", "logs", "worktrees", "index"];
+        let mut relied_on = BTreeSet::new();
+        for incoming in self.arrival.entries.iter().filter(|it| it.way == Way::Lasting && it.theirs != it.base) {
+            let Some(git) = &incoming.bulk else { continue };
+            let is_in = |name: &&str| incoming.path.starts_with(git.join(name));
+            let prunes = incoming.theirs == State::Absent && is_in(&"objects");
+            if prunes || BRANCHES.iter().any(is_in) {
+                relied_on
+                    .extend(BRANCHES.iter().chain(OTHER_USERS.iter().filter(|_| prunes)).map(|name| git.join(name)));
+            }
+        }
+        while let Some(path) = relied_on.pop_last() {
+            if files.stat(&path).is_some_and(|stat| stat.changed_ns / 1_000_000 > self.began_ms) {
+                let message = "Nothing was applied: it changes git's branches or removes its objects, and the \
+                               repository has changed since the rehearsal. Run the command again.";
+                return Err(Error::new(ErrorCode::Conflict, message));
+            }
+            if matches!(files.node(&path), Some(Node::Folder { .. })) {
+                relied_on.extend(files.entries(&path).unwrap_or_default());
             }
         }
         Ok(())

@@ -49,9 +49,23 @@ impl Changes {
     }
 }
 
-/// Differs after packages were installed or removed. No scan enters their folders.
-pub(crate) fn packages(files: &FileSystemService) -> Vec<Option<Stat>> {
-    let pythons = [".venv/lib", "venv/lib"].iter().flat_map(|lib| files.entries(Path::new(lib))).flatten();
-    let others = ["node_modules", "node_modules/@types", "node_modules/.package-lock.json"].map(PathBuf::from);
-    pythons.map(|python| python.join("site-packages")).chain(others).map(|path| files.stat(&path)).collect()
+/// What a running server can't be told of, so that it has to start anew.
+#[derive(Default, PartialEq)]
+pub(crate) struct Surroundings {
+    /// Of the folders that packages are installed in, which no scan enters.
+    packages: Vec<Option<Stat>>,
+    /// Its sandbox hides those that there were at its start.
+    hidden: BTreeSet<PathBuf>,
+}
+
+impl Surroundings {
+    pub fn of(files: &FileSystemService) -> Self {
+        let pythons = [".venv/lib", "venv/lib"].iter().flat_map(|lib| files.entries(Path::new(lib))).flatten();
+        let others = ["node_modules", "node_modules/@types", "node_modules/.package-lock.json"].map(PathBuf::from);
+        let folders = pythons.map(|python| python.join("site-packages")).chain(others);
+        Self {
+            packages: folders.map(|path| files.stat(&path)).collect(),
+            hidden: files.hidden_from_commands().into_iter().collect(),
+        }
+    }
 }

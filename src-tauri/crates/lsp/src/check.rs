@@ -45,6 +45,8 @@ struct Watched {
     before: Option<Vec<Problem>>,
     is_edited: bool,
     written_lines: HashSet<String>,
+    /// By how many lines the edits may have moved one.
+    shift: usize,
 }
 
 #[derive(Default)]
@@ -55,6 +57,7 @@ struct Tally {
     /// In files with no earlier look, and not on a line that was written.
     of_unknown_age: usize,
     not_ready: Vec<String>,
+    troubles: Vec<String>,
 }
 
 impl TurnCheck {
@@ -67,7 +70,7 @@ impl TurnCheck {
 impl Checker for TurnCheck {
     fn expect_edits(&self, paths: &[PathBuf]) {
         for server in paths.iter().filter(|path| path.is_relative()).filter_map(|path| self.servers.working_for(path)) {
-            let _ = server.session();
+            tokio::spawn(async move { server.session().await.map(drop) });
         }
     }
 
@@ -106,6 +109,7 @@ impl Checker for TurnCheck {
         let mut tally = Tally::default();
         for ((server, paths), mut errors) in groups.into_iter().zip(answers) {
             server.note_whether_slow(errors.is_empty());
+            tally.troubles.extend(server.trouble());
             for (path, watched) in paths.iter().filter_map(|path| files.remove_entry(path)) {
                 if server.files.readable_unasked(&format!("./{}", slashed(&path))).is_err() {
                     continue;
@@ -132,6 +136,10 @@ impl Pending {
             watched.before = moved.unwrap_or(Some(Vec::new()));
         }
         watched.is_edited = true;
+        for hunk in &change.diff.hunks {
+            let count = |kind| hunk.lines.iter().filter(|line| line.kind == kind).count();
+            watched.shift += count(LineKind::Added).abs_diff(count(LineKind::Removed));
+        }
         let added = change.diff.hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.kind == LineKind::Added);
         watched.written_lines.extend(added.map(|line| line.text.trim().to_owned()));
     }
@@ -141,7 +149,7 @@ impl Tally {
     fn add(&mut self, name: &str, watched: &Watched, mut now: Vec<Problem>) {
         let all = now.len();
         if let Some(before) = &watched.before {
-            now = new_ones(now, before);
+            now = new_ones(now, before, watched.shift);
             self.old += all - now.len();
         } else {
             now.retain(|error| watched.written_lines.contains(error.text.trim()));
@@ -152,11 +160,11 @@ impl Tally {
     }
 
     fn words(&self, has_more_dependents: bool) -> String {
-        let Self { new, checked, old, of_unknown_age, not_ready } = self;
+        let Self { new, checked, old, of_unknown_age, not_ready, troubles } = self;
         let mut parts = Vec::new();
         if !new.is_empty() {
             parts.push(format!("The language server finds new errors after your edits:\n{}", listed(new, "\n")));
-        } else if *checked > 0 && *of_unknown_age == 0 {
+        } else if *checked > 0 && *of_unknown_age == 0 && troubles.is_empty() {
             parts.push(format!("The language server finds no new errors after your edits (files checked: {checked})."));
         }
         if *old > 0 {
@@ -177,6 +185,7 @@ impl Tally {
         if has_more_dependents && *checked > 0 {
             parts.push(format!("Only {MAX_DEPENDENTS} of the files that may depend on an edit were checked."));
         }
+        parts.extend(troubles.iter().map(|trouble| format!("The language server {trouble}")));
         parts.join("\n")
     }
 }

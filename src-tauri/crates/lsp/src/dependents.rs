@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use belay_base::blocking;
-use belay_workspace::{FileChange, LineKind, Query, SearchOptions};
+use belay_workspace::{FileChange, LineKind, Query, SearchOptions, decode};
 use regex::Regex;
 use tokio::time::Instant;
 
+use crate::positions::as_shown;
 use crate::server::Server;
 
 const MAX_NAMES: usize = 40;
@@ -21,11 +22,9 @@ static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&format!(r"\b(?:{keyword})\s+(?:\([^)]*\)\s*)?(\w{{2,}})")).ok()
 });
 
-/// First the files that mention what the changed lines declared, then those that mention a changed file.
+/// First the files that mention a declaration that was changed, then those that mention a changed file.
 pub(crate) async fn dependents(server: &Arc<Server>, changes: &[&FileChange], deadline: Instant) -> Vec<PathBuf> {
-    let lines = changes.iter().flat_map(|change| &change.diff.hunks).flat_map(|hunk| &hunk.lines);
-    let removed = lines.filter(|line| line.kind == LineKind::Removed);
-    let declared = removed.filter_map(|line| Some(DECLARATION.as_ref()?.captures(&line.text)?[1].to_owned()));
+    let declared = changes.iter().flat_map(|change| declared_around(change));
     let modules = changes.iter().filter_map(|change| module_name(&change.path));
 
     let mut found = Vec::new();
@@ -53,6 +52,33 @@ pub(crate) async fn mentioning(server: &Arc<Server>, names: BTreeSet<String>, de
         server.files.search(query, &pattern, options)
     });
     search.await.map(|(found, _)| found.files.into_iter().map(|(name, _)| name.into()).collect()).unwrap_or_default()
+}
+
+/// The names that the changed lines declared, and those of the declarations that hold them.
+fn declared_around(change: &FileChange) -> BTreeSet<String> {
+    let text = as_shown(&decode(change.before.as_deref().unwrap_or_default()));
+    let (lines, mut names) = (text.lines().collect::<Vec<_>>(), BTreeSet::new());
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let name_in = |line: &str| Some(DECLARATION.as_ref()?.captures(line)?[1].to_owned());
+    for hunk in change.diff.hunks.iter().take(MAX_NAMES) {
+        let (mut above, mut follows_a_change) = (hunk.old_start.saturating_sub(1), false);
+        for line in &hunk.lines {
+            names.extend(name_in(&line.text).filter(|_| line.kind == LineKind::Removed));
+            let is_changed = line.kind != LineKind::Context && !line.text.trim().is_empty();
+            let mut depth = if is_changed && !follows_a_change { indent(&line.text) } else { 0 };
+            for outer in lines.iter().take(above).rev().filter(|outer| !outer.trim().is_empty()) {
+                if depth == 0 {
+                    break;
+                } else if indent(outer) < depth && !outer.trim_start().starts_with(')') {
+                    depth = indent(outer);
+                    names.extend(name_in(outer));
+                }
+            }
+            follows_a_change = is_changed;
+            above += usize::from(line.kind != LineKind::Added);
+        }
+    }
+    names
 }
 
 fn module_name(path: &Path) -> Option<String> {

@@ -6,16 +6,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use belay_base::Result;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::Problem;
-use crate::greeting::{Heard, each};
+use crate::greeting::{Heard, TSSERVER_REQUEST};
 use crate::positions::Lines;
 use crate::server::Server;
 use crate::session::Current;
 
-const TSSERVER_REQUEST: &str = "typescript.tsserverRequest";
 /// For a server to begin what a change sets off, or to publish the second part of its findings.
 const SETTLING: Duration = Duration::from_millis(300);
 
@@ -31,9 +30,9 @@ pub(crate) async fn errors_in(server: &Arc<Server>, paths: &[PathBuf], deadline:
 }
 
 async fn gather(server: &Arc<Server>, paths: &[PathBuf], errors: &mut Errors) -> Result<()> {
-    let session = server.session()?;
+    let session = server.session().await?;
     let mut current = session.about(paths).await?;
-    if !can_be_asked(&session.heard.borrow()) {
+    if !session.heard.borrow().can_be_asked() {
         reopen_stale(&mut current, paths).await;
     }
     let runs_a_compiler = session.heard.borrow().is_quiescent.is_some();
@@ -58,9 +57,9 @@ async fn errors_of(current: &Current<'_>, path: &Path, runs_a_compiler: bool) ->
     let has_spoken =
         |heard: &Heard| version(heard).is_some_and(|told| told.is_none_or(|told| told == document.version));
     let had_spoken = has_spoken(&session.heard.borrow());
-    session.until(|heard| can_be_asked(heard) || has_spoken(heard)).await?;
+    session.until(|heard| heard.can_be_asked() || has_spoken(heard)).await?;
 
-    if has_tsserver(&session.heard.borrow()) {
+    if session.heard.borrow().has_tsserver() {
         let mut found = Vec::new();
         for command in ["syntacticDiagnosticsSync", "semanticDiagnosticsSync"] {
             let request = json!({ "command": TSSERVER_REQUEST, "arguments": [command, { "file": session.uri(path) }] });
@@ -69,7 +68,7 @@ async fn errors_of(current: &Current<'_>, path: &Path, runs_a_compiler: bool) ->
         }
         return Ok(found);
     }
-    if can_be_asked(&session.heard.borrow()) {
+    if session.heard.borrow().can_be_asked() {
         let document = json!({ "textDocument": { "uri": session.uri(path) } });
         let answer = session.connection.request("textDocument/diagnostic", document).await?;
         let compilers = published().filter(|_| runs_a_compiler).unwrap_or_default();
@@ -101,17 +100,4 @@ async fn reopen_stale(current: &mut Current<'_>, paths: &[PathBuf]) {
         current.session.heard.send_modify(|heard| _ = heard.published.remove(path));
         current.open(path, text);
     }
-}
-
-fn can_be_asked(heard: &Heard) -> bool {
-    heard.has_registered_pull || has_tsserver(heard) || !capability(heard, "diagnosticProvider").is_null()
-}
-
-/// typescript-language-server publishes "no errors" before it has looked at the types, but tsserver can be asked.
-fn has_tsserver(heard: &Heard) -> bool {
-    each(&capability(heard, "executeCommandProvider")["commands"]).any(|command| command == TSSERVER_REQUEST)
-}
-
-fn capability<'a>(heard: &'a Heard, name: &str) -> &'a Value {
-    heard.capabilities.as_ref().map_or(&Value::Null, |all| &all[name])
 }

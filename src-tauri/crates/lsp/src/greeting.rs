@@ -3,10 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use belay_base::text::clip;
 use serde_json::{Value, json};
 
 use crate::positions::{path_of, uri_of};
 
+pub(crate) const TSSERVER_REQUEST: &str = "typescript.tsserverRequest";
+const COMPLAINT_BYTES: usize = 500;
 const METHOD_NOT_FOUND: i64 = -32601;
 
 #[derive(Default)]
@@ -19,6 +22,8 @@ pub(crate) struct Heard {
     pub published: HashMap<PathBuf, Published>,
     /// rust-analyzer says "no errors" until this is true. None for a server that never says.
     pub is_quiescent: Option<bool>,
+    /// What keeps it from a whole check, such as a `cargo check` that can't run.
+    pub complaint: Option<String>,
     /// The tokens of the work that the server has begun and not ended.
     pub working_on: HashSet<String>,
 }
@@ -60,6 +65,20 @@ pub(crate) fn greeting(root: &Path) -> Value {
 }
 
 impl Heard {
+    /// For a file's diagnostics.
+    pub fn can_be_asked(&self) -> bool {
+        self.has_registered_pull || self.has_tsserver() || !self.capability("diagnosticProvider").is_null()
+    }
+
+    /// typescript-language-server publishes "no errors" before it has looked at the types, but tsserver can be asked.
+    pub fn has_tsserver(&self) -> bool {
+        each(&self.capability("executeCommandProvider")["commands"]).any(|command| command == TSSERVER_REQUEST)
+    }
+
+    fn capability(&self, name: &str) -> &Value {
+        self.capabilities.as_ref().map_or(&Value::Null, |all| &all[name])
+    }
+
     /// Takes a notification or a request of the server's. Gives the answer to a request.
     pub fn take(&mut self, mut message: Value, root: &Path) -> Option<Value> {
         let params = message["params"].take();
@@ -70,7 +89,11 @@ impl Heard {
                     Published { version: params["version"].as_u64(), diagnostics: params["diagnostics"].clone() };
                 self.published.insert(path_of(params["uri"].as_str()?, root)?, published);
             }
-            "experimental/serverStatus" => self.is_quiescent = params["quiescent"].as_bool(),
+            "experimental/serverStatus" => {
+                self.is_quiescent = params["quiescent"].as_bool();
+                let words = params["message"].as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>();
+                self.complaint = (params["health"] != "ok").then(|| clip(&words.join(" "), COMPLAINT_BYTES).into());
+            }
             "$/progress" if params["value"]["kind"] == "begin" => {
                 _ = self.working_on.insert(params["token"].to_string())
             }

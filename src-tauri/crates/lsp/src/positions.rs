@@ -17,19 +17,29 @@ pub(crate) struct Range {
     pub end: Position,
 }
 
-/// Each with its offset, and without its end. A lone CR ends a line too.
+/// Each with its offset, and without its end.
 pub(crate) struct Lines<'a>(Vec<(usize, &'a str)>);
+
+/// A file's text as its server gets it: with LF at each line's end, as edits have it.
+pub(crate) fn as_shown(text: &str) -> String {
+    let lines = if text.contains('\n') { text.replace("\r\n", "\n") } else { text.replace('\r', "\n") };
+    without_odd_breaks(&lines)
+}
+
+/// Servers disagree on whether these end a line, so each becomes a space of the same length.
+pub(crate) fn without_odd_breaks(text: &str) -> String {
+    text.replace('\r', " ").replace('\u{85}', "\u{a0}").replace(['\u{2028}', '\u{2029}'], "\u{2003}")
+}
 
 impl<'a> Lines<'a> {
     pub fn of(text: &'a str) -> Self {
-        let (mut lines, mut rest) = (Vec::new(), text);
-        while let Some(end) = rest.find(['\r', '\n']) {
-            let (line, after) = rest.split_at(end);
-            lines.push((text.len() - rest.len(), line));
-            rest = after.strip_prefix("\r\n").unwrap_or(after.split_at(1).1);
-        }
-        lines.push((text.len() - rest.len(), rest));
-        Self(lines)
+        let mut next = 0;
+        let placed = |line: &'a str| {
+            let start = next;
+            next += line.len() + 1;
+            (start, line)
+        };
+        Self(text.split('\n').map(placed).collect())
     }
 
     pub fn get(&self, line: usize) -> Option<&'a str> {
@@ -81,8 +91,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn positions_count_utf_16_units_and_every_kind_of_line_end() {
-        let text = "a\r\n😀é x\rlast";
+    fn positions_count_utf_16_units_and_only_real_line_ends() {
+        let text = &as_shown("a\r\n😀é\rx\u{2028}\nlast");
         let offset = |line, character| Lines::of(text).offset(Position { line, character });
         assert_eq!(offset(1, 4), text.find('x'));
         assert_eq!(offset(2, 0), text.find("last"));

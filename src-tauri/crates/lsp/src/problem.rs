@@ -60,12 +60,13 @@ impl Problem {
 }
 
 /// Lines move, so an error is known by its words. Of several with the same, those on unchanged lines are the old ones.
-pub(crate) fn new_ones(mut now: Vec<Problem>, before: &[Problem]) -> Vec<Problem> {
+/// One whose line reads otherwise is old only within `shift` lines of where it was.
+pub(crate) fn new_ones(mut now: Vec<Problem>, before: &[Problem], shift: usize) -> Vec<Problem> {
     let mut take = |is_it: &dyn Fn(&Problem) -> bool| now.iter().position(is_it).map(|at| now.remove(at)).is_some();
     let mut unmatched = before.to_vec();
     unmatched.retain(|old| !take(&|new| new.message == old.message && new.text == old.text));
     for old in unmatched {
-        take(&|new| new.message == old.message);
+        take(&|new| new.message == old.message && new.line.abs_diff(old.line) <= shift);
     }
     now
 }
@@ -78,7 +79,8 @@ mod tests {
     fn a_second_error_with_the_same_words_is_new_and_a_moved_one_is_not() {
         let problem = |line, text: &str| Problem { line, message: "no such name".into(), text: text.into() };
         let now = vec![problem(1, "added"), problem(9, "old")];
-        assert_eq!(new_ones(now, &[problem(5, "old")]), [problem(1, "added")]);
-        assert_eq!(new_ones(vec![problem(2, "reworded")], &[problem(5, "old")]), []);
+        assert_eq!(new_ones(now, &[problem(5, "old")], 4), [problem(1, "added")]);
+        assert_eq!(new_ones(vec![problem(2, "reworded")], &[problem(5, "old")], 3), []);
+        assert_eq!(new_ones(vec![problem(2, "elsewhere")], &[problem(5, "old")], 0).len(), 1);
     }
 }

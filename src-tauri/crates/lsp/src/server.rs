@@ -3,15 +3,14 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use belay_base::{Error, ErrorCode, Notice, Result};
+use belay_base::{Error, ErrorCode, Notice, Result, blocking};
 use belay_shell::Shell;
 use belay_workspace::FileSystemService;
-use belay_workspace::tree::Stat;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::changes::packages;
+use crate::changes::Surroundings;
 use crate::session::Session;
 use crate::{LanguageServerConfig, process};
 
@@ -33,7 +32,7 @@ pub(crate) struct Server {
 pub(crate) struct State {
     session: Option<Arc<Session>>,
     /// As they were when the session began.
-    packages: Vec<Option<Stat>>,
+    surroundings: Surroundings,
     failures: Vec<String>,
     /// Since when it has missed every deadline.
     slow_since: Option<Instant>,
@@ -41,10 +40,12 @@ pub(crate) struct State {
 
 impl Server {
     /// It may still be starting.
-    pub fn session(self: &Arc<Self>) -> Result<Arc<Session>> {
-        let (mut state, packages) = (self.state.lock(), packages(&self.files));
+    pub async fn session(self: &Arc<Self>) -> Result<Arc<Session>> {
+        let files = self.files.clone();
+        let surroundings = blocking(move || Ok(Surroundings::of(&files))).await?;
+        let mut state = self.state.lock();
         if let Some(session) = state.session.take().filter(|session| !session.stop.is_cancelled()) {
-            if state.packages == packages {
+            if state.surroundings == surroundings {
                 session.note_use();
                 return Ok(state.session.insert(session).clone());
             }
@@ -62,7 +63,7 @@ impl Server {
             server.state.lock().failures.extend(failure);
             running.end();
         });
-        state.packages = packages;
+        state.surroundings = surroundings;
         Ok(state.session.insert(session).clone())
     }
 
@@ -81,6 +82,21 @@ impl Server {
 
     pub fn is_off(&self) -> bool {
         self.state.lock().failures.len() >= MAX_FAILURES
+    }
+
+    /// Why its answers may be missing or incomplete, for the model.
+    pub fn trouble(&self) -> Option<String> {
+        let state = self.state.lock();
+        let greeted =
+            state.session.as_ref().map(|it| it.heard.borrow()).filter(|it| it.capabilities.is_some() && !it.has_ended);
+        Some(match greeted {
+            Some(heard) => format!(
+                "{} may miss errors, so run the project's own checks. It says: {}",
+                self.name,
+                heard.complaint.as_ref()?
+            ),
+            None => format!("{} has failed. {}", self.name, state.failures.last()?),
+        })
     }
 
     pub fn notice(&self) -> Option<Notice> {

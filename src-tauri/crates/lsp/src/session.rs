@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 use crate::changes::Changes;
 use crate::greeting::Heard;
 use crate::kinds::language_of;
-use crate::positions::uri_of;
+use crate::positions::{as_shown, uri_of};
 use crate::rpc::{Connection, ended};
 
 const IDLE_LIMIT: Duration = Duration::from_secs(600);
@@ -78,7 +78,8 @@ impl Session {
             others.iter().for_each(|path| current.close(path));
         }
         // Every open text is read again, since no scan sees into an ignored build folder.
-        let texts = self.read(current.documents.open.keys().chain(paths).cloned().collect()).await?;
+        let open = current.documents.open.keys().chain(paths).cloned();
+        let texts = self.read(open.chain(self.news_for_tsserver()).collect()).await?;
         current.tell_changes(texts);
         Ok(current)
     }
@@ -118,6 +119,16 @@ impl Session {
         uri_of(&self.files.root().join(path))
     }
 
+    /// It takes no word of changes, and its own watches are late, but it does read a file that is opened.
+    fn news_for_tsserver(&self) -> Vec<PathBuf> {
+        if !self.heard.borrow().has_tsserver() {
+            return Vec::new();
+        }
+        let is_script =
+            |path: &PathBuf| ["typescript", "javascript"].iter().any(|it| language_of(path).starts_with(it));
+        self.changes.lock().untold.iter().map(|(path, _)| path.clone()).filter(is_script).take(KEPT_OPEN).collect()
+    }
+
     async fn look(&self) -> Result<()> {
         let (changes, files, stop) = (self.changes.clone(), self.files.clone(), self.stop.clone());
         blocking(move || changes.lock().look(&files, &|| stop.is_cancelled())).await
@@ -126,7 +137,10 @@ impl Session {
     async fn read(&self, paths: Vec<PathBuf>) -> Result<BTreeMap<PathBuf, Option<Arc<str>>>> {
         let files = self.files.clone();
         let text = move |path: &Path| files.text_at(&files.readable(&format!("./{}", slashed(path))).ok()?).ok();
-        blocking(move || Ok(paths.iter().map(|path| (path.clone(), text(path).map(Arc::from))).collect())).await
+        blocking(move || {
+            Ok(paths.iter().map(|path| (path.clone(), text(path).map(|text| as_shown(&text).into()))).collect())
+        })
+        .await
     }
 }
 

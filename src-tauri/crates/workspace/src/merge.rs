@@ -82,24 +82,33 @@ pub fn has_clash_markers(text: &[u8]) -> bool {
 
 /// Whether `later` lacks one of the changes that lead from `old` to `new`, rather than having changed it further.
 pub fn lacks_a_change(old: &[u8], new: &[u8], later: &[u8]) -> bool {
-    if ![old, new, later].into_iter().all(is_text) {
-        return old != new && later == old;
-    }
-    let [old, new, later] = [old, new, later].map(split_lines);
-    let (old_lines, later_lines): (HashSet<_>, HashSet<_>) = (old.iter().collect(), later.iter().collect());
-    let later_changes = replacements(&old, &later);
-    replacements(&old, &new).iter().any(|change| {
-        let brought: Vec<_> = new[change.new.clone()].iter().filter(|line| !old_lines.contains(line)).collect();
-        let are_all_gone = !brought.is_empty() && brought.iter().all(|line| !later_lines.contains(line));
-        are_all_gone || within(&later_changes, &change.old).is_empty()
-    })
+    misses_a_change([old, new, later], true)
 }
 
 /// Whether `later` has the very lines of `old` again where one of the changes to `new` was.
 pub fn reverts_a_change(old: &[u8], new: &[u8], later: &[u8]) -> bool {
-    let [old, new, later] = [old, new, later].map(split_lines);
+    misses_a_change([old, new, later], false)
+}
+
+/// With `counts_gone_lines`, a change is also missed if other lines stand in place of all that it brought.
+fn misses_a_change(versions: [&[u8]; 3], counts_gone_lines: bool) -> bool {
+    if !versions.into_iter().all(is_text) {
+        return versions[0] != versions[1] && versions[2] == versions[0];
+    }
+    let [old, new, later] = versions.map(split_lines);
+    let (old_lines, later_lines): (HashSet<_>, HashSet<_>) = (old.iter().collect(), later.iter().collect());
     let later_changes = replacements(&old, &later);
-    replacements(&old, &new).iter().any(|change| within(&later_changes, &change.old).is_empty())
+    replacements(&old, &new).iter().any(|change| {
+        let brought: Vec<_> = new[change.new.clone()].iter().filter(|line| !old_lines.contains(line)).collect();
+        let kept = brought.iter().filter(|line| later_lines.contains(*line)).count();
+        let is_as_before = within(&later_changes, &change.old).is_empty();
+        // Lines that are still there were only moved.
+        if brought.is_empty() {
+            is_as_before
+        } else {
+            kept < brought.len() && (is_as_before || (counts_gone_lines && kept == 0))
+        }
+    })
 }
 
 /// How a text is written, so that markers fit in.

@@ -40,12 +40,14 @@ pub trait Dialect: Sync {
 
     /// All names that calls of this tool can have.
     fn tool_names(&self, tool: &str) -> Vec<String> {
-        vec![tool.into()]
+        // A guard for edits must also know of this one.
+        let also = (tool == belay_tools::RENAME_SYMBOL).then_some("replace_in_file");
+        [tool].into_iter().chain(also).map(Into::into).collect()
     }
 
     /// The hook runs once for each. It may block.
     fn views(&self, call: &Call, _files: &FileSystemService) -> Vec<CallView> {
-        vec![CallView { names: vec![call.name.clone()], input: call.arguments.clone() }]
+        vec![CallView { names: self.tool_names(&call.name), input: call.arguments.clone() }]
     }
 
     /// The call's arguments, after a hook has changed the input that it was `shown`. None if they can't say that.

@@ -69,6 +69,20 @@ impl Chat {
         Ok(merges.iter().find(|merge| merge.stands).and_then(|merge| self.engine.chat(&merge.chat_id).ok()))
     }
 
+    /// Where this chat's last step was a merge, the chat whose merge came next and is undone.
+    pub async fn merged_after(&self) -> Result<Option<Self>> {
+        if self.merges_since_last_turn().await?.is_empty() {
+            return Ok(None);
+        }
+        let project = self.project_workspace().await?;
+        let merges = project.blocking(|project| project.checkout.journal.merges()).await?;
+        Ok(merges
+            .iter()
+            .take_while(|merge| !merge.stands)
+            .last()
+            .and_then(|merge| self.engine.chat(&merge.chat_id).ok()))
+    }
+
     async fn merges_since_last_turn(&self) -> Result<Vec<PastMerge>> {
         let project = self.project_workspace().await?;
         self.with_chats(move |chats, id| {

@@ -30,11 +30,12 @@ pub struct Merge {
     pub unlisted: usize,
     /// The clashes that no choice has settled. While there is one, nothing is written.
     pub conflicts: usize,
-    /// In the worktree, git took back uncommitted work in these files. Here it stays.
+    /// In the worktree, git or a script took back uncommitted work in these files. Here it stays.
     pub keeps_uncommitted: Vec<String>,
     /// Nested repositories, build output and closed folders of the worktree, which are not brought over.
     pub not_brought: Vec<String>,
-    /// Differs whenever what would be written does.
+    /// Differs once other files would be written, or one of them has changed here. The other side's files may
+    /// change further, as the log of a job does.
     pub version: String,
     /// Once it is made: the writes that failed.
     pub failures: Vec<Error>,
@@ -112,9 +113,11 @@ pub(super) fn list(locked: &LockedJournal, arrival: &Arrival, all: &[Weighed]) -
         diff_lines += diff.iter().flat_map(|diff| &diff.hunks).map(|hunk| hunk.lines.len()).sum::<usize>();
         merge.files.push(MergedFile { diff, ..row(locked.files, &arrival.source, weighed) });
     }
-    let results: Vec<_> =
-        all.iter().filter(|it| it.writes()).map(|it| (slashed(it.path()), it.result.hash())).collect();
-    Merge { version: content_hash(format!("{:?} {results:?}", merge.files).as_bytes()), ..merge }
+    let replaced = |it: &Weighed| {
+        (slashed(it.path()), kind(&it.ours, &it.result), it.ours.is_file().then(|| locked.files.stat(it.path())))
+    };
+    let replaced: Vec<_> = all.iter().filter(|it| it.writes()).map(replaced).collect();
+    Merge { version: content_hash(format!("{replaced:?}").as_bytes()), ..merge }
 }
 
 fn row(here: &FileSystemService, source: &FileSystemService, weighed: &Weighed) -> MergedFile {

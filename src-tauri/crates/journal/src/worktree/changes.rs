@@ -91,6 +91,9 @@ impl Baseline {
             entries.push(incoming);
         }
         drop_folders_of_what_stays(worktree, &mut entries);
+        // One that was there at the start stays, so that the user can still choose the worktree's lack of it.
+        entries
+            .retain(|it| it.theirs != State::Absent || it.base != State::Absent || self.start.contains_key(&it.path));
         let doubtful = self.doubtful(&entries, &steps, &advances);
         let not_brought = survey.generated.keys().chain(&survey.closed).map(|path| slashed(path) + "/").collect();
         let arrival = Arrival { source: Arc::clone(&worktree.files), entries, keeps_hard_links: true };
@@ -176,24 +179,30 @@ impl Baseline {
         steps.iter().for_each(|step| by_path.entry(&step.change.path).or_default().push(step));
         let doubt = |Incoming { path, base, theirs, .. }: &Incoming| {
             let since = advances.get(path).map_or(0, |advance| advance.at);
-            let own: Vec<_> = by_path.get(&**path).into_iter().flatten().filter(|step| step.at >= since).collect();
-            let may_be_gits = |step: &&&Step| {
-                step.kind == Kind::User || step.command.as_ref().is_some_and(|command| SETS_BACK.is_match(command))
-            };
+            let own: Vec<_> =
+                by_path.get(&**path).into_iter().flatten().filter(|step| step.at >= since).copied().collect();
             let is_moved = *theirs == State::Absent && base.hash().is_some_and(|hash| new_contents.contains(hash));
             let is_explained = own.last().is_some_and(|last| last.change.after.has_content_of(theirs));
+            let standing = without_round_trips(&own);
+            let is_gits = |step: &&Step| step.command.as_ref().is_some_and(|command| SETS_BACK.is_match(command));
             let is_a_scripts = |step: &&Step| {
                 !step.names_its_path() && step.command.as_ref().is_some_and(|command| !WORKS_ON_FILES.is_match(command))
             };
             if is_moved {
                 None
-            } else if !is_explained || own.iter().any(may_be_gits) {
+            } else if standing.iter().any(is_gits) {
+                Some(Doubt::Git)
+            } else if !uncommitted.contains(path) {
+                None
+            } else if !is_explained || standing.iter().any(|step| step.kind == Kind::User) {
                 Some(Doubt::Git)
             } else {
-                own.iter().copied().any(is_a_scripts).then_some(Doubt::Script)
+                standing.iter().any(is_a_scripts).then_some(Doubt::Script)
             }
         };
-        let changed = entries.iter().filter(|it| !it.theirs.has_content_of(&it.base) && uncommitted.contains(&it.path));
+        // What was brought over is uncommitted work of the user's by now.
+        let is_at_stake = |path: &PathBuf| uncommitted.contains(path) || advances.contains_key(path);
+        let changed = entries.iter().filter(|it| !it.theirs.has_content_of(&it.base) && is_at_stake(&it.path));
         changed.filter_map(|it| Some((it.path.clone(), doubt(it)?))).collect()
     }
 }
@@ -233,11 +242,25 @@ impl WorktreeChanges {
         let lacks_lines =
             incoming.base_text.as_ref().zip(later).is_some_and(|(new, later)| is_taken_back(old, new, &later));
         let was_deleted = incoming.base == State::Absent && committed.is_some();
-        if incoming.theirs.has_content_of(&state) || lacks_lines || was_deleted {
+        // Git may have taken the work out of a file that was moved afterwards.
+        if is_surely_gits && incoming.theirs == State::Absent && committed.is_some() {
+            (incoming.base, incoming.base_text) = (state, committed);
+        } else if incoming.theirs.has_content_of(&state) || lacks_lines || was_deleted {
             (incoming.base, incoming.base_text) = (state, committed);
             self.set_back.insert(path.into());
         }
     }
+}
+
+/// Leaves out each run of steps after which the file is as before it, such as a stash and its pop.
+fn without_round_trips<'a>(mut steps: &[&'a Step]) -> Vec<&'a Step> {
+    let mut standing = Vec::new();
+    while let Some(first) = steps.first() {
+        let back_at = steps.iter().rposition(|later| later.change.after.has_content_of(&first.change.before));
+        standing.extend(back_at.is_none().then_some(*first));
+        steps = &steps[back_at.unwrap_or_default() + 1..];
+    }
+    standing
 }
 
 /// Only its being executable tells something about such a mode.
@@ -247,7 +270,7 @@ fn is_as_git_writes_it(Incoming { base, theirs, .. }: &Incoming) -> bool {
 }
 
 /// A new folder that holds only what is not brought over is not brought over either.
-fn drop_folders_of_what_stays(worktree: &Journal, entries: &mut Vec<Incoming>) {
+fn drop_folders_of_what_stays(worktree: &Journal, entries: &mut [Incoming]) {
     let mut needed: HashSet<PathBuf> = HashSet::new();
     for entry in entries.iter_mut().rev().filter(|entry| entry.theirs != entry.base) {
         let is_new_folder = entry.base == State::Absent && entry.theirs.is_folder();
@@ -258,7 +281,6 @@ fn drop_folders_of_what_stays(worktree: &Journal, entries: &mut Vec<Incoming>) {
             needed.extend(entry.path.parent().map(Into::into));
         }
     }
-    entries.retain(|entry| entry.theirs != State::Absent || entry.base != State::Absent);
 }
 
 impl Journal {

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::symbol::{Location, Symbol, ask_at, locations_in};
 use super::{Servers, in_time};
-use crate::positions::Lines;
+use crate::positions::{Lines, as_shown};
 
 const MAX_ROWS: usize = 200;
 const LINE_BYTES: usize = 200;
@@ -59,7 +59,7 @@ impl Tool for FindSymbol {
 }
 
 async fn find(symbol: &Symbol, what: What) -> Result<String> {
-    let session = symbol.server.session()?;
+    let session = symbol.server.session().await?;
     let shown = if what == What::Type { vec![symbol.path()] } else { symbol.related_files().await };
     let current = session.about(&shown).await?;
     // The line may have the name in a string or a comment too, where a server knows little or nothing of it.
@@ -105,6 +105,7 @@ fn rows(found: &[Location], files: &FileSystemService) -> String {
             continue;
         }
         let text = files.readable_unasked(&name).and_then(|place| files.text_at(&place)).unwrap_or_default();
+        let text = as_shown(&text);
         let lines = Lines::of(&text);
         for line in in_one_file.iter().map(|(_, position)| position.line).collect::<BTreeSet<_>>() {
             let quoted = clip(lines.get(line).unwrap_or_default().trim(), LINE_BYTES);

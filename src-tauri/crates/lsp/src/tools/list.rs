@@ -89,19 +89,24 @@ async fn report(servers: &LanguageServers, paths: &[PathBuf]) -> Result<String> 
         server.note_whether_slow(errors.is_empty());
     }
     let checked: Vec<_> = answers.iter().flatten().collect();
+    let troubles =
+        groups.iter().filter_map(|(server, _)| server.trouble()).map(|it| format!("The language server {it}"));
+    let troubles: Vec<_> = troubles.collect();
     if checked.is_empty() {
-        return Ok("The language server is not ready, so nothing was checked. Try again later.".into());
+        return Ok([vec!["The language server is not ready, so nothing was checked.".into()], troubles]
+            .concat()
+            .join("\n"));
     }
     let errors = checked.iter().flat_map(|(path, errors)| errors.iter().map(|error| error.row(&slashed(path))));
     let mut rows: Vec<_> = errors.collect();
     let (count, unchecked) = (rows.len(), paths.len() - checked.len());
     rows.truncate(MAX_ROWS);
     rows.push(match count {
-        0 => format!("No errors (files checked: {}).", checked.len()),
+        0 if troubles.is_empty() => format!("No errors (files checked: {}).", checked.len()),
         _ => format!("[Errors: {count}, of which {} are listed. Files checked: {}.]", rows.len(), checked.len()),
     });
     rows.extend(
         (unchecked > 0).then(|| format!("[Files not checked: {unchecked}. Name a folder or a file for those.]")),
     );
-    Ok(rows.join("\n"))
+    Ok([rows, troubles].concat().join("\n"))
 }

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::symbol::{Location, Symbol, ask_at, checked_name, locations_in};
 use super::{Servers, in_time};
 use crate::greeting::each;
-use crate::positions::{Lines, Range, path_of};
+use crate::positions::{Lines, Range, path_of, without_odd_breaks};
 use crate::session::Current;
 
 const NAMED_FILES: usize = 10;
@@ -59,7 +59,13 @@ impl Tool for RenameSymbol {
         blocking(move || {
             let (mut changes, mut notes) = (Vec::new(), Vec::new());
             for (path, edits) in &edits {
-                changes.push(change(path, edits, texts.get(path).map_or("", |text| text), &context.files)?);
+                changes.push(change(
+                    path,
+                    &symbol.name,
+                    edits,
+                    texts.get(path).map_or("", |text| text),
+                    &context.files,
+                )?);
             }
             let untouched = texts.iter().filter(|(path, text)| still_has(text, &symbol.name, edits.get(*path)));
             notes.extend(naming(&format!("`{}` is left, as text or as another symbol, in", symbol.name), untouched));
@@ -74,7 +80,7 @@ impl Tool for RenameSymbol {
 
 /// Positions in a file that the server read by itself may not fit its encoding, so it is shown those and asked again.
 async fn plan(symbol: &Symbol, new_name: &str) -> Result<(Edits, Texts)> {
-    let (session, mut shown) = (symbol.server.session()?, symbol.related_files().await);
+    let (session, mut shown) = (symbol.server.session().await?, symbol.related_files().await);
     loop {
         let current = session.about(&shown).await?;
         let at = starting_point(symbol, &current).await?;
@@ -141,17 +147,39 @@ fn edits_in(answer: &Value, root: &Path) -> Result<Edits> {
     Ok(all)
 }
 
-fn change(path: &Path, edits: &BTreeSet<TextEdit>, shown: &str, files: &FileSystemService) -> Result<FileChange> {
-    let mut draft = files.draft(files.writable(&format!("./{}", slashed(path)))?, None)?;
-    let lines = Lines::of(draft.text().unwrap_or_default());
-    if !lines.iter().eq(Lines::of(shown).iter()) {
+fn change(
+    path: &Path,
+    name: &str,
+    edits: &BTreeSet<TextEdit>,
+    shown: &str,
+    files: &FileSystemService,
+) -> Result<FileChange> {
+    let file = format!("./{}", slashed(path));
+    let mut draft = files.draft(files.writable(&file)?, None)?;
+    // The result quotes the changed lines.
+    if files.readable_unasked(&file).is_err() {
+        return Err(unfit(&format!("would change {}, which is not read unasked", slashed(path))));
+    }
+    let text = without_odd_breaks(draft.text().unwrap_or_default());
+    let lines = Lines::of(&text);
+    if text != shown {
         return Err(draft.stale());
     }
-    let placed =
-        |edit: &TextEdit| Some((lines.offset(edit.range.start)?..lines.offset(edit.range.end)?, edit.new_text.clone()));
+    let placed = |edit: &TextEdit| {
+        let range = lines.offset(edit.range.start)?..lines.offset(edit.range.end)?;
+        is_at_the_name(&text, &range, name).then(|| (range, edit.new_text.clone()))
+    };
     let replacements = edits.iter().map(placed).collect::<Option<_>>();
-    draft.replace_ranges(replacements.ok_or_else(|| unfit("gave a place that is not in the file"))?)?;
+    let misplaced = || unfit(&format!("would change text in {} that is not `{name}`", slashed(path)));
+    draft.replace_ranges(replacements.ok_or_else(misplaced)?)?;
     draft.finish()
+}
+
+/// An edit lies within the name or right beside it, or has it, as `name as other` does, within one line.
+fn is_at_the_name(text: &str, range: &std::ops::Range<usize>, name: &str) -> bool {
+    let starts = range.end.saturating_sub(name.len())..=range.start;
+    let is_within = starts.into_iter().any(|start| text.get(start..).is_some_and(|rest| rest.starts_with(name)));
+    is_within || text.get(range.clone()).is_some_and(|old| old.contains(name) && !old.contains('\n'))
 }
 
 /// Whether `text` has `name` outside of the `edits`.

@@ -114,6 +114,15 @@ cases! {
         desk.user("git fsck");
     }
 
+    fn nor_is_a_branch_deleted_that_was_checked_out_meanwhile(desk) {
+        desk.user(&format!("echo a > a; {COMMIT}; git branch old"));
+        let mut waiting = Waiting::start(desk, desk.serve(""), "git branch -D old");
+        waiting.rehearse();
+        desk.user("git checkout -q old");
+        waiting.end(apply());
+        desk.user("git rev-parse --verify old");
+    }
+
     fn apply_takes_those_very_changes_around_a_later_save_and_undo_takes_them_back(desk) {
         desk.user(&format!("seq 9 > rows; echo gone > old; {COMMIT}"));
         let line = "sed -i s/2/two/ rows; git rm -q old; git commit -qm Next; date +%N | tee stamp";

@@ -160,6 +160,38 @@ cases! {
         }
     }
 
+    fn a_stash_that_was_popped_changes_nothing_in_a_merge(desk) {
+        desk.user(&format!("seq 9 > rows; {COMMIT}; sed -i '2a mine\\nmine too' rows"));
+        let apart = desk.apart(["git stash -q", "git stash pop -q", "sed -i '/mine/d; $a mine' rows"].map(command));
+        desk.user(&format!("belay merge; cmp rows {}/rows", apart.path));
+        assert_eq!(desk.user("grep -c mine rows"), "1\n");
+    }
+
+    fn a_move_after_a_stash_is_a_conflict_and_a_stash_after_a_merge_takes_nothing(desk) {
+        desk.user(&format!("seq 9 > rows; {COMMIT}; echo mine >> rows"));
+        desk.apart(["git stash -q", "git mv rows moved"].map(command));
+        says(&desk.run("belay merge").exits(1).out, "you changed it, and it would be deleted");
+
+        let apart = desk.apart([command("echo new > new")]);
+        desk.user("belay merge");
+        desk.more(&apart, [command("git stash -qu")]);
+        assert_eq!(desk.user("belay merge >&2; cat new; tail -1 rows"), "new\nmine\n");
+    }
+
+    fn what_a_script_removed_stays_until_it_is_chosen(desk) {
+        desk.user(&format!("echo 'rm n*w' > clear; {COMMIT}; echo new > new"));
+        desk.apart([command("sh clear")]);
+        desk.user("belay merge; test -e new; belay merge --overwrite new; test ! -e new");
+    }
+
+    fn merges_are_undone_and_redone_across_chats_and_after_a_later_turn(desk) {
+        let chats = ["a", "b"].map(|name| desk.apart([command(&format!("touch {name}"))]));
+        chats.iter().for_each(|apart| drop(desk.user(&format!("belay merge --chat {}", apart.chat))));
+        assert_eq!(desk.user("(belay undo; belay undo; belay redo; belay redo) >&2; ls"), "a\nb\n");
+        desk.more(&chats[1], []);
+        assert_eq!(desk.user("belay undo --merge >&2; ls"), "a\n");
+    }
+
     fn a_formatters_change_to_uncommitted_lines_is_no_conflict(desk) {
         desk.user(&format!("seq 9 > rows; echo 'sed -i s/mine/MINE/ r*s' > format; {COMMIT}; echo mine >> rows"));
         desk.apart([command("sh format")]);
@@ -190,6 +222,7 @@ cases! {
         let (first, _, second) = (preview(), desk.user(&format!("rm {}/b", apart.path)), preview());
         assert_eq!(client.fails("merge_apply", json!({ "chatId": apart.chat, "version": first }))["code"], "stale_file");
         assert_eq!((desk.read("a").unwrap(), desk.has("b")), ("1\n".into(), true));
+        desk.user(&format!("echo as a log does >> {}/a", apart.path));
         client.ask("merge_apply", json!({ "chatId": apart.chat, "version": second }));
         assert!(!desk.has("b"));
     }

@@ -66,7 +66,7 @@ async fn with_typescript_7() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn with_typescript_language_server() {
-    tells_new_errors_and_forgets_cured_ones(typescript(Server::TsServer)).await;
+    tells_new_errors_and_forgets_cured_ones(typescript(Server::TypeScript6)).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -91,4 +91,16 @@ async fn only_the_end_of_a_reply_counts_and_a_new_error_holds_back_its_completio
     let told = verdicts(&bench);
     assert_has(&told[0], "no new errors");
     assert_has(&told[1], "user.ts:2: Expected 2 arguments");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_file_that_imports_a_changed_type_through_another_is_checked() {
+    let files = [
+        ("page.ts", "import type { User } from './index';\nexport const user: User = { name: '' };\n"),
+        ("index.ts", "export * from './model';\n"),
+        ("model.ts", "export interface User {\n  name: string;\n}\n"),
+    ];
+    let mut bench = bench_with(Server::TypeScript7, &files).await;
+    bench.turn(Mode::Full, [read("model.ts"), replace("model.ts", "string;", "string;\n  age: number;")]).await;
+    assert_has(&verdicts(&bench)[0], "page.ts:2: Property 'age' is missing");
 }

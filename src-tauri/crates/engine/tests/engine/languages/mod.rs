@@ -18,7 +18,7 @@ enum Server {
     Pyright,
     TypeScript7,
     /// typescript-language-server, over TypeScript 6.
-    TsServer,
+    TypeScript6,
     Clangd,
 }
 
@@ -31,7 +31,7 @@ fn entry(server: Server) -> Value {
     let (command, args, extensions) = match server {
         Server::Pyright => (bin("pyright-langserver"), vec!["--stdio"], vec!["py"]),
         Server::TypeScript7 => (bin("tsc"), vec!["--lsp", "--stdio"], vec!["ts"]),
-        Server::TsServer => (bin("typescript-language-server"), vec!["--stdio"], vec!["ts"]),
+        Server::TypeScript6 => (bin("typescript-language-server"), vec!["--stdio"], vec!["ts"]),
         // It is found on the PATH.
         Server::Clangd => return json!({}),
     };
@@ -41,7 +41,7 @@ fn entry(server: Server) -> Value {
 /// The server has checked the first of `files`, however slow the machine is.
 async fn bench_with(server: Server, files: &[(&str, &str)]) -> Bench {
     let mut bench = Bench::new(files).await;
-    if matches!(server, Server::TsServer) {
+    if matches!(server, Server::TypeScript6) {
         std::fs::create_dir(bench.path("node_modules")).unwrap();
         std::os::unix::fs::symlink(in_project("node_modules/typescript"), bench.path("node_modules/typescript"))
             .unwrap();

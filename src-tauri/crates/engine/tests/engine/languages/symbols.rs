@@ -43,7 +43,7 @@ async fn renames_exactly(server: Server, paths: [&str; 3], texts: [&str; 3]) {
 const TYPESCRIPT: [&str; 3] = [
     "/* 😀é */ export function @() {}\r\n@();",
     "import { @ } from './a';\r\n/* 计算总数，并且返回结果 */ @();\n",
-    "import { @ } from './a';\nconsole.log('total 😀', @());\n",
+    "import { @ } from './a'; /* \u{2028} \r */\nconsole.log('total 😀', @());\n",
 ];
 
 #[tokio::test(flavor = "multi_thread")]
@@ -53,7 +53,7 @@ async fn typescript_7_renames_exactly() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn typescript_language_server_renames_exactly() {
-    renames_exactly(Server::TsServer, ["a.ts", "b.ts", "c.ts"], TYPESCRIPT).await;
+    renames_exactly(Server::TypeScript6, ["a.ts", "b.ts", "c.ts"], TYPESCRIPT).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -68,7 +68,7 @@ async fn pyright_renames_exactly() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn clangd_renames_exactly() {
-    let text = "/* 😀é */ static int @(void) { return 1; }\r\nint f(void) { /* é */ return @(); }\r\n";
+    let text = "/* 😀é\r */ static int @(void) { return 1; }\r\nint f(void) { /* é */ return @(); }\r\n";
     let mut bench = bench_with(Server::Clangd, &[("a.c", &text.replace('@', "total"))]).await;
     bench.turn(Mode::Full, [rename("a.c", 2)]).await;
     assert_eq!(bench.read("a.c").unwrap(), text.replace('@', "sum_up"));
@@ -76,7 +76,7 @@ async fn clangd_renames_exactly() {
 
 async fn three_files() -> Bench {
     let [a, b, c] = TYPESCRIPT.map(|text| text.replace('@', "total"));
-    bench_with(Server::TypeScript7, &[("a.ts", &a), ("b.ts", &b), ("c.ts", &c)]).await
+    bench_with(Server::TypeScript7, &[("a.ts", &a), ("b.ts", &b), ("c.ts", &c), ("tsconfig.json", "{}")]).await
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -101,9 +101,25 @@ async fn a_rename_changes_nothing_if_one_of_its_files_is_guarded_or_was_saved_me
     bench.engine.answer(&approval.id, Answer::allow()).unwrap();
     bench.done().await;
 
-    let guard = json!([{ "matcher": "Edit", "hooks": [{ "command": "! grep -q b.ts || { echo Not that one >&2; exit 2; }" }] }]);
+    let guard = json!([{ "matcher": "replace_in_file", "hooks": [{ "command": "! grep -q b.ts || { echo Not that one >&2; exit 2; }" }] }]);
     bench.settings(json!({ "languageServers": super::entry(Server::TypeScript7), "hooks": { "PreToolUse": guard } }));
     bench.turn(Mode::Full, [rename("a.ts", 1)]).await;
     assert_has(&bench.model.said("tool")[1], "Not that one");
     assert_eq!((bench.read("a.ts"), bench.read("c.ts").unwrap()), (before, "// mine\n".into()));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_file_that_is_hidden_later_or_asks_is_not_quoted() {
+    let mut bench = three_files().await;
+    let rules = json!({ "ask": [{ "read": "b.ts" }] });
+    bench.settings(json!({ "languageServers": super::entry(Server::TypeScript7), "permissions": rules }));
+    bench.turn(Mode::Auto, [rename("a.ts", 1)]).await;
+    assert_has(&bench.model.said("tool")[0], "b.ts, which is not read unasked. Nothing was changed.");
+
+    bench.write("a.ts", "export const total = 'hush';");
+    bench.write(".belayignore", "a.ts");
+    let find = call("find_symbol", json!({ "path": "c.ts", "line": 2, "name": "total", "what": "type" }));
+    bench.turn(Mode::Auto, [find]).await;
+    let said = &bench.model.said("tool")[1];
+    assert!(said.contains("total") && !said.contains("hush"), "{said}");
 }
