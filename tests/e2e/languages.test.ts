@@ -18,7 +18,7 @@ test("the review and the viewer mark an error under its line, until it is cured"
   await window.press("Review");
   await window.sees(ERROR, PANEL);
   expect(await window.count(`${PANEL}//*[contains(@class, "added")]//*[@role="note"]`)).toBe(1);
-  await window.photograph("errors-in-review");
+  await window.photograph("errors-in-changes");
 
   await window.press("Files", PANEL);
   await window.click(`${PANEL}//*[text()="shop.ts"]`);
@@ -27,4 +27,10 @@ test("the review and the viewer mark an error under its line, until it is cured"
   project.write("shop.ts", TEXT);
   await window.sees("= 10", '//*[@aria-label="shop.ts"]');
   await window.loses(ERROR, PANEL);
+
+  project.write("shop.ts", TEXT.replace("10", '"ten"'));
+  await window.press("Open the full review of this turn");
+  await window.sees("Errors, by line: 1");
+  await expect.poll(() => window.count('//*[contains(@class, "review-line")]//*[@role="note"]')).toBe(1);
+  await window.photograph("errors-in-review");
 });

@@ -69,7 +69,7 @@ export function FileList({ chatId, span, files, verdicts }: Props) {
       </>
     );
     const onComment = (line: NumberedLine) => addToDraft(quote(path, line));
-    return [...items, ...reviewPieces(review, { hunkActions, onComment })];
+    return [...items, ...reviewPieces(review, { hunkActions, onComment, marksErrors: true })];
   };
 
   const items = fold(files).flatMap((row) => {

@@ -6,6 +6,7 @@ import { Virtualizer } from "virtua";
 import type { DiffLine, FileDiff, Hunk } from "../api";
 import { IconButton } from "../kit/Button";
 import { Literal, Visible } from "../kit/Visible";
+import { errorsAt, LineErrors, useProblems } from "./problems";
 import { languageOf, markTokens, type Token, useTokens } from "./tokens";
 
 /** Lines are drawn and coloured in pieces of this many, and only near the view. */
@@ -13,7 +14,11 @@ const PIECE_LINES = 50;
 export const SIGNS = { context: " ", added: "+", removed: "−" };
 
 export type NumberedLine = DiffLine & { number: number };
-export type Extras = { hunkActions?: (hunk: Hunk) => ReactNode; onComment?: (line: NumberedLine) => void };
+export type Extras = {
+  hunkActions?: (hunk: Hunk) => ReactNode;
+  onComment?: (line: NumberedLine) => void;
+  marksErrors?: boolean;
+};
 
 export function Diffs({ diffs }: { diffs: FileDiff[] }) {
   return (
@@ -70,7 +75,7 @@ export function Counts({ diffs }: { diffs: { added: number; removed: number }[] 
 }
 
 /** A file's hunks, as the items of a virtual list. */
-export function diffPieces(diff: FileDiff, { hunkActions, onComment }: Extras = {}): ReactElement[] {
+export function diffPieces(diff: FileDiff, { hunkActions, ...extras }: Extras = {}): ReactElement[] {
   const pieces = diff.hunks.flatMap((hunk) => {
     const key = `${diff.path}:${hunk.id}`;
     const items = [
@@ -80,7 +85,7 @@ export function diffPieces(diff: FileDiff, { hunkActions, onComment }: Extras = 
       </div>,
     ];
     for (let from = 0; from < hunk.lines.length; from += PIECE_LINES) {
-      items.push(<Lines key={`${key}:${from}`} path={diff.path} hunk={hunk} from={from} onComment={onComment} />);
+      items.push(<Lines key={`${key}:${from}`} path={diff.path} hunk={hunk} from={from} {...extras} />);
     }
     return items;
   });
@@ -102,8 +107,10 @@ const Lines = memo(function Lines({
   hunk,
   from,
   onComment,
+  marksErrors,
 }: { path: string; hunk: Hunk; from: number } & Extras) {
   const lines = numbered(hunk, from);
+  const problems = useProblems(marksErrors ? path : null, "");
   const tokens = useTokens(
     lines.map((line) => line.text),
     languageOf(path),
@@ -117,12 +124,16 @@ const Lines = memo(function Lines({
         )}
       </span>
       <span className="diff-sign">{SIGNS[line.kind]}</span>
-      <LineText line={line} tokens={tokens[at] ?? []} />
+      <LineText line={line} tokens={tokens[at] ?? []}>
+        {line.kind !== "removed" && <LineErrors errors={errorsAt(problems, line.number, line.text)} />}
+      </LineText>
     </div>
   ));
 });
 
-export function LineText({ line: { marks, end }, tokens }: { line: DiffLine; tokens: Token[] }) {
+type LineProps = { line: DiffLine; tokens: Token[]; children?: ReactNode };
+
+export function LineText({ line: { marks, end }, tokens, children }: LineProps) {
   return (
     <span className="wrap">
       {markTokens(tokens, marks).map(({ content, color, start, marked }) => (
@@ -131,6 +142,7 @@ export function LineText({ line: { marks, end }, tokens }: { line: DiffLine; tok
         </span>
       ))}
       {end && <span className="tag line-end">{end === "none" ? t("no line end") : end.toUpperCase()}</span>}
+      {children}
     </span>
   );
 }
