@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::changes::Surroundings;
+use crate::greeting::Heard;
 use crate::session::Session;
 use crate::{LanguageServerConfig, process};
 
@@ -78,6 +79,11 @@ impl Server {
 
     pub fn is_slow(&self) -> bool {
         self.state.lock().slow_since.is_some()
+    }
+
+    pub fn is_loading(&self) -> bool {
+        let is_at_work = |heard: &Heard| heard.is_quiescent == Some(false) || !heard.working_on.is_empty();
+        self.state.lock().session.as_ref().is_some_and(|session| is_at_work(&session.heard.borrow()))
     }
 
     pub fn is_off(&self) -> bool {

@@ -72,10 +72,10 @@ fn within<'a>(changes: &'a [Replacement], region: &Range<usize>) -> &'a [Replace
     changes.get(first..end).unwrap_or_default()
 }
 
-/// Whether a text still has a marker that [`merge_texts`] wrote.
+/// Whether a text still has a marker that [`merge_texts`] or git wrote.
 pub fn has_clash_markers(text: &[u8]) -> bool {
     let manner = Manner::of(text);
-    let markers = [OURS, THEIRS].map(|marker| manner.encode(marker));
+    let markers = ["<<<<<<< ", THEIRS].map(|marker| manner.encode(marker));
     let starts = |line: &[u8], marker: &[u8]| line.strip_prefix(manner.bom).unwrap_or(line).starts_with(marker);
     split_lines(text).into_iter().any(|line| markers.iter().any(|marker| starts(line, marker)))
 }

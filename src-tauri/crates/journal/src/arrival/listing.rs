@@ -73,7 +73,7 @@ pub enum Clash {
     /// It was changed there, and deleted or moved here.
     DeletedHere,
     DeletedThere,
-    /// It still has the markers of a conflict that was handed to the agent.
+    /// It has the markers of a conflict: git's, or one that was handed to the agent.
     Unsettled,
     /// A file is where a folder is needed, or a folder that is not empty where a file is.
     InTheWay,

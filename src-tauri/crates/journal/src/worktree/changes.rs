@@ -24,7 +24,8 @@ const GITS_MODES: [u32; 4] = [0o644, 0o664, 0o755, 0o775];
 static SETS_BACK: LazyLock<Regex> = LazyLock::new(|| {
     belay_base::pattern(r"\bgit\b[^;&|\n]*\b(stash|checkout|switch|reset|restore|clean|rebase|merge|pull|apply|show)\b")
 });
-static WORKS_ON_FILES: LazyLock<Regex> = LazyLock::new(|| belay_base::pattern(r"\b(rm|mv|unlink|find|sed)\s"));
+static WORKS_ON_FILES: LazyLock<Regex> =
+    LazyLock::new(|| belay_base::pattern(r"\b(rm|mv|unlink|find|sed|git revert)\s"));
 
 /// Why git may have taken back uncommitted work in a file.
 #[derive(Clone, Copy)]
@@ -91,9 +92,7 @@ impl Baseline {
             entries.push(incoming);
         }
         drop_folders_of_what_stays(worktree, &mut entries);
-        // One that was there at the start stays, so that the user can still choose the worktree's lack of it.
-        entries
-            .retain(|it| it.theirs != State::Absent || it.base != State::Absent || self.start.contains_key(&it.path));
+        entries.retain(|entry| entry.theirs != State::Absent || entry.base != State::Absent);
         let doubtful = self.doubtful(&entries, &steps, &advances);
         let not_brought = survey.generated.keys().chain(&survey.closed).map(|path| slashed(path) + "/").collect();
         let arrival = Arrival { source: Arc::clone(&worktree.files), entries, keeps_hard_links: true };
@@ -165,10 +164,10 @@ impl Baseline {
     }
 
     /// Paths with uncommitted work, whose change is not known to be what a tool or an ordinary command meant to make.
-    fn doubtful(
+    fn doubtful<'s>(
         &self,
         entries: &[Incoming],
-        steps: &[Step],
+        steps: &'s [Step],
         advances: &HashMap<PathBuf, &Advance>,
     ) -> BTreeMap<PathBuf, Doubt> {
         let uncommitted: HashSet<_> = self.later.uncommitted.iter().map(Name::path).collect();
@@ -177,6 +176,16 @@ impl Baseline {
         let new_contents: HashSet<_> = new_files.filter_map(|it| it.theirs.hash()).collect();
         let mut by_path: HashMap<&Path, Vec<&Step>> = HashMap::new();
         steps.iter().for_each(|step| by_path.entry(&step.change.path).or_default().push(step));
+        let is_gits = |step: &&Step| step.command.as_ref().is_some_and(|command| SETS_BACK.is_match(command));
+        let lasting = |steps: &Vec<&'s Step>| {
+            steps.last().copied().filter(|last| {
+                // A pop that only puts back what a stash took has taken nothing.
+                !steps
+                    .iter()
+                    .any(|earlier| is_gits(earlier) && earlier.change.before.has_content_of(&last.change.after))
+            })
+        };
+        let last_of_git = by_path.values().filter_map(lasting).filter(is_gits).map(|step| step.id).max();
         let doubt = |Incoming { path, base, theirs, .. }: &Incoming| {
             let since = advances.get(path).map_or(0, |advance| advance.at);
             let own: Vec<_> =
@@ -184,7 +193,8 @@ impl Baseline {
             let is_moved = *theirs == State::Absent && base.hash().is_some_and(|hash| new_contents.contains(hash));
             let is_explained = own.last().is_some_and(|last| last.change.after.has_content_of(theirs));
             let standing = without_round_trips(&own);
-            let is_gits = |step: &&Step| step.command.as_ref().is_some_and(|command| SETS_BACK.is_match(command));
+            // The work may have been moved to a file that git took back afterwards.
+            let git_came_later = standing.last().is_some_and(|last| Some(last.id) < last_of_git);
             let is_a_scripts = |step: &&Step| {
                 !step.names_its_path() && step.command.as_ref().is_some_and(|command| !WORKS_ON_FILES.is_match(command))
             };
@@ -194,7 +204,7 @@ impl Baseline {
                 Some(Doubt::Git)
             } else if !uncommitted.contains(path) {
                 None
-            } else if !is_explained || standing.iter().any(|step| step.kind == Kind::User) {
+            } else if !is_explained || git_came_later || standing.iter().any(|step| step.kind == Kind::User) {
                 Some(Doubt::Git)
             } else {
                 standing.iter().any(is_a_scripts).then_some(Doubt::Script)

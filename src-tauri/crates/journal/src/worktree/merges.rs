@@ -41,7 +41,7 @@ impl WorktreeChanges {
     ) -> Result<Merge> {
         let id = format!("merge-{}", new_id());
         let author = Author { turn_id: Some(id.clone()), ..Author::in_chat(chat_id, head) };
-        let Self { baseline, arrival, set_back, .. } = &mut self;
+        let Self { baseline, arrival, .. } = &mut self;
         let merge = arrival.bring(project, choices, &author, None, |all, merge| {
             if previewed.is_some_and(|version| version != merge.version) {
                 let message = "Nothing was brought over, since files have changed after the preview. Look at it again.";
@@ -52,8 +52,6 @@ impl WorktreeChanges {
                 let (path, incoming) = (weighed.path(), weighed.incoming);
                 let holds = if weighed.writes() {
                     Holds::WhileMerged(id.clone())
-                } else if set_back.contains(path) {
-                    Holds::Always
                 } else if incoming.theirs != incoming.base {
                     Holds::UnlessProjectHas(incoming.base.clone())
                 } else {

@@ -175,11 +175,18 @@ fn change(
     draft.finish()
 }
 
-/// An edit lies within the name or right beside it, or has it, as `name as other` does, within one line.
+/// An edit replaces the name or a part of it, or text in one line that has it, as `name as other` does.
+/// One that only adds text must be in a line with the name.
 fn is_at_the_name(text: &str, range: &std::ops::Range<usize>, name: &str) -> bool {
-    let starts = range.end.saturating_sub(name.len())..=range.start;
-    let is_within = starts.into_iter().any(|start| text.get(start..).is_some_and(|rest| rest.starts_with(name)));
-    is_within || text.get(range.clone()).is_some_and(|old| old.contains(name) && !old.contains('\n'))
+    let Some(old) = text.get(range.clone()) else { return false };
+    if old.is_empty() {
+        let (before, after) = text.split_at(range.start);
+        let line = [before.rsplit('\n').next(), after.split('\n').next()].map(Option::unwrap_or_default).concat();
+        return line.contains(name);
+    }
+    let mut starts = range.end.saturating_sub(name.len())..=range.start;
+    let is_a_part = starts.any(|start| text.get(start..).is_some_and(|rest| rest.starts_with(name)));
+    is_a_part || (old.contains(name) && !old.contains('\n'))
 }
 
 /// Whether `text` has `name` outside of the `edits`.

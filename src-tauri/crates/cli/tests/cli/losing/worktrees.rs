@@ -178,6 +178,28 @@ cases! {
         assert_eq!(desk.user("belay merge >&2; cat new; tail -1 rows"), "new\nmine\n");
     }
 
+    fn work_that_was_moved_and_then_stashed_stays(desk) {
+        desk.user(&format!("seq 9 > rows; {COMMIT}; echo mine >> rows; echo note > notes"));
+        let users = desk.files();
+        desk.apart(["mv notes moved; sed -i /mine/d rows; echo mine > other", "git stash -qu"].map(command));
+        desk.user("belay merge");
+        assert_eq!(desk.files(), users);
+    }
+
+    fn a_merge_between_a_stash_and_its_pop_doubles_nothing(desk) {
+        desk.user(&format!("seq 9 > rows; {COMMIT}; sed -i '2a mine' rows"));
+        let apart = desk.apart(["sed -i -e /mine/d -e '7a mine' rows", "git stash -q"].map(command));
+        desk.user("belay merge");
+        desk.more(&apart, [command("git stash pop -q")]);
+        desk.user(&format!("belay merge; cmp rows {}/rows", apart.path));
+    }
+
+    fn gits_own_conflict_markers_are_a_conflict(desk) {
+        desk.user(&format!("seq 9 > rows; {COMMIT}; sed -i '5a mine' rows"));
+        desk.apart(["git stash -q", "sed -i '5a other' rows; git commit -qam Next", "git stash pop || true"].map(command));
+        says(&desk.run("belay merge").exits(1).out, "conflict markers");
+    }
+
     fn what_a_script_removed_stays_until_it_is_chosen(desk) {
         desk.user(&format!("echo 'rm n*w' > clear; {COMMIT}; echo new > new"));
         desk.apart([command("sh clear")]);
