@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use belay_base::{Result, now_ms};
 use belay_workspace::tree::{Node, Rank, Scanner, Sight, View};
 use belay_workspace::{content_hash, lacks_a_change, reverts_a_change, slashed};
-use regex::Regex;
 
 use super::baseline::{Advance, Baseline, Holds, Name};
+use super::doubt::{Doubt, doubtful};
 use crate::Journal;
 use crate::arrival::{Arrival, Incoming};
 use crate::copies::MAX_HELD_BYTES;
@@ -21,20 +21,6 @@ use crate::store::Kind;
 
 /// The modes that git gives a file that it writes, whichever it had.
 const GITS_MODES: [u32; 4] = [0o644, 0o664, 0o755, 0o775];
-static SETS_BACK: LazyLock<Regex> = LazyLock::new(|| {
-    belay_base::pattern(r"\bgit\b[^;&|\n]*\b(stash|checkout|switch|reset|restore|clean|rebase|merge|pull|apply|show)\b")
-});
-static WORKS_ON_FILES: LazyLock<Regex> =
-    LazyLock::new(|| belay_base::pattern(r"\b(rm|mv|unlink|find|sed|git revert)\s"));
-
-/// Why git may have taken back uncommitted work in a file.
-#[derive(Clone, Copy)]
-enum Doubt {
-    /// Git ran, or nobody knows what did.
-    Git,
-    /// A script changed it, which may have run git. It may as well be a formatter.
-    Script,
-}
 
 pub struct WorktreeChanges {
     pub(super) baseline: Baseline,
@@ -93,7 +79,7 @@ impl Baseline {
         }
         drop_folders_of_what_stays(worktree, &mut entries);
         entries.retain(|entry| entry.theirs != State::Absent || entry.base != State::Absent);
-        let doubtful = self.doubtful(&entries, &steps, &advances);
+        let doubtful = doubtful(&self, &entries, &steps, &advances);
         let not_brought = survey.generated.keys().chain(&survey.closed).map(|path| slashed(path) + "/").collect();
         let arrival = Arrival { source: Arc::clone(&worktree.files), entries, keeps_hard_links: true };
         Ok(WorktreeChanges { baseline: self, arrival, not_brought, doubtful, set_back: BTreeSet::new() })
@@ -162,59 +148,6 @@ impl Baseline {
         }
         Ok(holding)
     }
-
-    /// Paths with uncommitted work, whose change is not known to be what a tool or an ordinary command meant to make.
-    fn doubtful<'s>(
-        &self,
-        entries: &[Incoming],
-        steps: &'s [Step],
-        advances: &HashMap<PathBuf, &Advance>,
-    ) -> BTreeMap<PathBuf, Doubt> {
-        let uncommitted: HashSet<_> = self.later.uncommitted.iter().map(Name::path).collect();
-        // A file that is back under its committed name was not moved there: the user's own move was taken back.
-        let new_files = entries.iter().filter(|it| it.base == State::Absent && !uncommitted.contains(&it.path));
-        let new_contents: HashSet<_> = new_files.filter_map(|it| it.theirs.hash()).collect();
-        let mut by_path: HashMap<&Path, Vec<&Step>> = HashMap::new();
-        steps.iter().for_each(|step| by_path.entry(&step.change.path).or_default().push(step));
-        let is_gits = |step: &&Step| step.command.as_ref().is_some_and(|command| SETS_BACK.is_match(command));
-        let lasting = |steps: &Vec<&'s Step>| {
-            steps.last().copied().filter(|last| {
-                // A pop that only puts back what a stash took has taken nothing.
-                !steps
-                    .iter()
-                    .any(|earlier| is_gits(earlier) && earlier.change.before.has_content_of(&last.change.after))
-            })
-        };
-        let last_of_git = by_path.values().filter_map(lasting).filter(is_gits).map(|step| step.id).max();
-        let doubt = |Incoming { path, base, theirs, .. }: &Incoming| {
-            let since = advances.get(path).map_or(0, |advance| advance.at);
-            let own: Vec<_> =
-                by_path.get(&**path).into_iter().flatten().filter(|step| step.at >= since).copied().collect();
-            let is_moved = *theirs == State::Absent && base.hash().is_some_and(|hash| new_contents.contains(hash));
-            let is_explained = own.last().is_some_and(|last| last.change.after.has_content_of(theirs));
-            let standing = without_round_trips(&own);
-            // The work may have been moved to a file that git took back afterwards.
-            let git_came_later = standing.last().is_some_and(|last| Some(last.id) < last_of_git);
-            let is_a_scripts = |step: &&Step| {
-                !step.names_its_path() && step.command.as_ref().is_some_and(|command| !WORKS_ON_FILES.is_match(command))
-            };
-            if is_moved {
-                None
-            } else if standing.iter().any(is_gits) {
-                Some(Doubt::Git)
-            } else if !uncommitted.contains(path) {
-                None
-            } else if !is_explained || git_came_later || standing.iter().any(|step| step.kind == Kind::User) {
-                Some(Doubt::Git)
-            } else {
-                standing.iter().any(is_a_scripts).then_some(Doubt::Script)
-            }
-        };
-        // What was brought over is uncommitted work of the user's by now.
-        let is_at_stake = |path: &PathBuf| uncommitted.contains(path) || advances.contains_key(path);
-        let changed = entries.iter().filter(|it| !it.theirs.has_content_of(&it.base) && is_at_stake(&it.path));
-        changed.filter_map(|it| Some((it.path.clone(), doubt(it)?))).collect()
-    }
 }
 
 impl WorktreeChanges {
@@ -260,17 +193,6 @@ impl WorktreeChanges {
             self.set_back.insert(path.into());
         }
     }
-}
-
-/// Leaves out each run of steps after which the file is as before it, such as a stash and its pop.
-fn without_round_trips<'a>(mut steps: &[&'a Step]) -> Vec<&'a Step> {
-    let mut standing = Vec::new();
-    while let Some(first) = steps.first() {
-        let back_at = steps.iter().rposition(|later| later.change.after.has_content_of(&first.change.before));
-        standing.extend(back_at.is_none().then_some(*first));
-        steps = &steps[back_at.unwrap_or_default() + 1..];
-    }
-    standing
 }
 
 /// Only its being executable tells something about such a mode.

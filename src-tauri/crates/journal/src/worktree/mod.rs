@@ -4,6 +4,7 @@
 mod baseline;
 mod changes;
 mod copying;
+mod doubt;
 mod merges;
 mod shelf;
 
