@@ -11,7 +11,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use address::parse_url;
 pub use error::{Error, ErrorCode, Result};
-pub use ids::{CallId, ChatId, ProjectId, TurnId, new_id};
+pub use ids::{CallId, ChatId, ProjectId, TurnId, new_id, time_of_id};
 pub use sentences::{ApprovalReason, Hazard, Notice, PartNote, PartNotes, Refusal, if_known};
 
 /// Milliseconds since the Unix epoch; 0 for a time before it.

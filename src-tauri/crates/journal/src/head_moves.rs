@@ -1,6 +1,6 @@
 //! The commands during which git's HEAD moved. The journal only knows of them: it never writes in a repository.
 
-use belay_base::Result;
+use belay_base::{Result, time_of_id};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -11,7 +11,8 @@ use crate::{Journal, Selection};
 pub struct HeadMove {
     pub before: Option<String>,
     pub after: String,
-    /// When the command started, in milliseconds since the Unix epoch.
+    /// When the command started, in milliseconds since the Unix epoch. One that was rehearsed ran before the journal
+    /// heard of it, so it has the start of its turn.
     pub at: i64,
 }
 
@@ -34,11 +35,14 @@ pub fn commits(branch: String, tip: String, subjects: Vec<String>) -> Commits {
 impl Journal {
     /// Oldest first.
     pub fn head_moves(&self, selection: &Selection) -> Result<Vec<HeadMove>> {
-        let sql = "SELECT head, head_after, at FROM actions WHERE chat_id = ? AND head_after NOT NULL
+        let sql = "SELECT head, head_after, at, iif(kind = 'apply' AND command NOT NULL, turn_id, '')
+                   FROM actions WHERE chat_id = ? AND head_after NOT NULL
                    AND head IS NOT head_after AND turn_id IN (SELECT value FROM json_each(?)) ORDER BY id";
         let lock = self.lock()?;
         self.locked(&lock)?.store().query(sql, [&selection.chat_id, &json(&selection.turn_ids)], |row| {
-            Ok(HeadMove { before: row.get(0)?, after: row.get(1)?, at: row.get(2)? })
+            let rehearsed_in: String = row.get(3)?;
+            let at = time_of_id(&rehearsed_in).unwrap_or(row.get(2)?);
+            Ok(HeadMove { before: row.get(0)?, after: row.get(1)?, at })
         })
     }
 }

@@ -128,7 +128,8 @@ cases! {
         let line = "sed -i s/2/two/ rows; git rm -q old; git commit -qm Next; date +%N | tee stamp";
         let mut waiting = Waiting::start(desk, desk.serve(""), line);
         let rehearsal = waiting.rehearse();
-        desk.user("sed -i s/8/mine/ rows");
+        // Git counts in seconds, and the commit is then older than its applying.
+        desk.user("sed -i s/8/mine/ rows; sleep 1");
         let users = desk.files();
         waiting.end(apply());
         assert_eq!(desk.read("stamp").unwrap(), rehearsal["output"]);
