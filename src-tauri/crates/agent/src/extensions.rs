@@ -6,7 +6,8 @@ use std::sync::Arc;
 use belay_base::{Result, new_id};
 use belay_llm::Call;
 use belay_tools::{Offer, ToolSource};
-use futures_util::future::join_all;
+use belay_workspace::FileChange;
+use futures_util::future::{BoxFuture, join_all};
 use serde_json::json;
 
 use crate::agent_kind::{AgentKind, REVIEWER};
@@ -14,6 +15,9 @@ use crate::command_template::{CommandTemplate, Piece};
 use crate::hooks::Hooks;
 use crate::policy::Permissions;
 use crate::prompt::Skill;
+
+/// Has the last word on an edit that was let through, just before it is written. Its future is dropped on Stop.
+pub type EditGuard = Arc<dyn Fn(&[FileChange]) -> BoxFuture<'static, Result<()>> + Send + Sync>;
 
 #[derive(Clone, Default)]
 pub struct Extensions {
@@ -32,6 +36,7 @@ pub struct Extensions {
     pub agents: BTreeMap<String, Arc<AgentKind>>,
     /// For the chat's commands.
     pub variables: BTreeMap<String, String>,
+    pub edit_guard: Option<EditGuard>,
 }
 
 impl Extensions {

@@ -57,7 +57,7 @@ pub use chats::{Chats, NextOptions};
 pub use checkout::Checkout;
 pub use command_template::{CommandTemplate, Piece, Slot};
 pub use event::{Activity, CallState, Envelope, Event, Finish, Queued};
-pub use extensions::Extensions;
+pub use extensions::{EditGuard, Extensions};
 pub use front_matter::MarkdownFile;
 pub use log::{ChatPlace, Store};
 pub use opening::Opening;

@@ -88,7 +88,7 @@ impl Turn {
         }
         if self.is_sub_task() {
             self.context.checkout.shell.jobs.hand_over(&self.log.chat_id, &self.context.chat_id);
-        } else if self.context.options.outlasts_jobs {
+        } else if self.context.options.outlasts_jobs && !self.context.options.leaves_jobs {
             // If the log fails, it does so again for the turn's end, which says so.
             let _ = job_news::stop_all(&self.context.checkout.shell, &mut self.log).await;
         }

@@ -33,6 +33,8 @@ pub struct TurnOptions {
     pub spending_limit_usd: Option<f64>,
     /// The host ends with the turn, so the turn itself waits for jobs, and stops those that are left.
     pub outlasts_jobs: bool,
+    /// With `outlasts_jobs`: those that are left go on, since the host stays, though it can't show a woken turn.
+    pub leaves_jobs: bool,
     /// A command that asks is rehearsed at once.
     pub rehearses: bool,
     pub extensions: Arc<Extensions>,

@@ -120,6 +120,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Be an editor's agent, over the Agent Client Protocol on standard input and output
+    Acp,
     /// Say what works on this machine, and how to mend the rest
     Doctor,
     /// Answer the window's requests as JSON-RPC, one message a line on standard input and output
@@ -265,6 +267,7 @@ impl Command {
             | Self::Restore { .. }
             | Self::Relink { .. }
             | Self::Budget { .. }
+            | Self::Acp
             | Self::Doctor
             | Self::Serve => false,
         }

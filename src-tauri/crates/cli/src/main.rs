@@ -1,5 +1,6 @@
 //! `belay`: the same engine as the window's, for terminals and scripts.
 
+mod acp;
 mod args;
 mod ask;
 mod found;
@@ -79,6 +80,7 @@ async fn dispatch(command: Command) -> Result<u8> {
             history::restore(&place.open(&engine).await?, &place.path(&engine, &path), &version).await
         }
         Command::Found { place, json } => found::list(&place.open(&engine).await?, json),
+        Command::Acp => acp::serve(&engine).await,
         Command::Doctor => doctor(&engine).await,
         Command::Serve => serve(&engine).await,
         Command::Budget { accept } => history::budget(&engine, accept).await,

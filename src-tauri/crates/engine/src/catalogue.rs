@@ -147,6 +147,7 @@ impl Catalogue<'_> {
     /// The projects that have chats, most recently begun first.
     pub fn projects(&self) -> Result<Vec<PathBuf>> {
         let sql = "SELECT workspace FROM chats WHERE NOT deleted AND parent IS NULL
+                   AND EXISTS (SELECT 1 FROM entries WHERE chat_id = chats.id)
                    GROUP BY workspace ORDER BY max(rowid) DESC";
         self.database().query(sql, [], |row| row.get::<_, String>(0).map(PathBuf::from))
     }

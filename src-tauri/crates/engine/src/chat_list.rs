@@ -9,6 +9,11 @@ const MAX_TITLE_CHARACTERS: usize = 200;
 const MAX_QUERY_CHARACTERS: usize = 200;
 
 impl Engine {
+    /// The chats of all workspaces, newest first.
+    pub fn chats(&self) -> Result<Vec<ChatSummary>> {
+        self.catalogue().all(false)
+    }
+
     /// The chats of all workspaces that run, wait or are unread, newest first.
     pub fn active_chats(&self) -> Result<Vec<ChatSummary>> {
         let chats = self.catalogue().all(false)?.into_iter();

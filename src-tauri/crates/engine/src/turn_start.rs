@@ -66,10 +66,25 @@ impl Workspace {
         self.start_in_worktrees(vec![request]).await?.pop().ok_or_else(|| Error::internal("no chat was started"))
     }
 
+    /// A chat without a message. It is in no list until its first one, which also gives it its title. It blocks.
+    pub fn empty_chat(&self) -> Result<Chat> {
+        self.engine.chat(&self.engine.0.chats.store.create_chat(&self.place(), "", None)?)
+    }
+
     /// The model gets `note` after the message.
     pub(crate) async fn send(&self, chat_id: Option<ChatId>, request: Request, note: Option<String>) -> Result<Chat> {
         request.check()?;
         let options = self.turn_options(chat_id.clone(), &request).await?;
+        self.send_with(options, chat_id, request, note).await
+    }
+
+    pub(crate) async fn send_with(
+        &self,
+        options: TurnOptions,
+        chat_id: Option<ChatId>,
+        request: Request,
+        note: Option<String>,
+    ) -> Result<Chat> {
         let mut for_model = options.extensions.expand(&request.text).await?;
         if let Some(note) = note {
             for_model = Some(format!("{}\n\n{note}", for_model.as_deref().unwrap_or(&request.text)));
@@ -79,6 +94,9 @@ impl Workspace {
             let (images, engine) = (parts(&images)?, &workspace.engine);
             let store = &engine.0.chats.store;
             let id = chat_id.map_or_else(|| store.create_chat(&workspace.place(), &title(&text), None), Ok)?;
+            if engine.catalogue().title(&id)?.is_empty() {
+                engine.catalogue().set_title(&id, &title(&text))?;
+            }
             if !keeps_own_model && (model.is_some() || effort.is_some()) {
                 let _idle = store.lock_idle(&id)?;
                 let (old_model, old_effort) = engine.catalogue().model(&id)?;
@@ -125,7 +143,7 @@ impl Workspace {
         self.turn_options(Some(chat_id), &Request { mode: Some(mode), ..Request::default() }).await
     }
 
-    async fn turn_options(&self, chat_id: Option<ChatId>, request: &Request) -> Result<TurnOptions> {
+    pub(crate) async fn turn_options(&self, chat_id: Option<ChatId>, request: &Request) -> Result<TurnOptions> {
         let (model, effort) = (request.model.clone(), request.effort.clone());
         let load = move |workspace: &Self| {
             let engine = &workspace.engine;
@@ -157,6 +175,7 @@ impl Workspace {
             retries: request.retries.or(settings.retries).unwrap_or(DEFAULT_RETRIES),
             spending_limit_usd: preferences.spending_limit_usd,
             outlasts_jobs: request.outlasts_jobs,
+            leaves_jobs: false,
             rehearses: preferences.rehearse_commands,
             extensions: Arc::new(extensions),
             permissions: self.open.permissions.clone(),

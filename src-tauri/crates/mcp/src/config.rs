@@ -43,6 +43,9 @@ pub struct ServerConfig {
     /// They count in the entry's own text, and a program gets them too.
     #[serde(skip)]
     pub variables: BTreeMap<String, String>,
+    /// A program made the entry, so a `$` in it names no variable.
+    #[serde(skip)]
+    pub is_literal: bool,
     #[serde(flatten)]
     unknown: BTreeMap<String, IgnoredAny>,
     #[serde(skip)]

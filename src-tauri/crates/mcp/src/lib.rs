@@ -56,6 +56,8 @@ pub struct Servers {
     /// Settings are also applied from threads that have no runtime.
     runtime: Handle,
     by_name: Mutex<BTreeMap<String, Arc<Server>>>,
+    /// Offered along with these, but configured and ended by their own owner.
+    borrowed: Option<Arc<Servers>>,
     runs: Mutex<JoinSet<()>>,
     reader: Mutex<tools::Reader>,
     /// Cancelled once somebody needs the servers. An undo from the command line, for one, does not.
@@ -66,12 +68,22 @@ pub struct Servers {
 impl Servers {
     pub fn new(host: Host, runtime: Handle) -> Self {
         let (by_name, runs, reader, asleep, closing) = Default::default();
-        Self { host: Arc::new(host), runtime, by_name, runs, reader, asleep, closing }
+        Self { host: Arc::new(host), runtime, by_name, borrowed: None, runs, reader, asleep, closing }
+    }
+
+    /// An empty set for one chat, which offers these servers too. Of two with one name, the chat's own counts.
+    pub fn for_one_chat(self: &Arc<Self>) -> Self {
+        let (by_name, runs, reader, asleep, closing) = Default::default();
+        let (host, runtime) = (self.host.clone(), self.runtime.clone());
+        Self { host, runtime, by_name, borrowed: Some(self.clone()), runs, reader, asleep, closing }
     }
 
     /// No server starts before this, or before the first offer.
     pub fn wake(&self) {
         self.asleep.cancel();
+        if let Some(borrowed) = &self.borrowed {
+            borrowed.wake();
+        }
     }
 
     /// Starts and stops servers in the background. One whose entry is unchanged is left alone.
@@ -87,7 +99,9 @@ impl Servers {
     }
 
     pub fn all(&self) -> Vec<Arc<Server>> {
-        self.by_name.lock().values().cloned().collect()
+        let mut by_name = self.borrowed.as_ref().map(|borrowed| borrowed.by_name.lock().clone()).unwrap_or_default();
+        by_name.extend(self.by_name.lock().clone());
+        by_name.into_values().collect()
     }
 
     pub fn get(&self, name: &str) -> Result<Arc<Server>> {

@@ -13,6 +13,9 @@ type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
 impl ServerConfig {
     /// Fails, with the cause, if a variable is not set.
     pub(crate) async fn expanded(&self, host: &Host) -> Result<Self, String> {
+        if self.is_literal {
+            return Ok(self.clone());
+        }
         let login = host.shell.variables().await;
         let lookup = |name: &str| match name {
             _ if self.variables.contains_key(name) => self.variables.get(name).cloned(),

@@ -171,6 +171,11 @@ impl Attempt<'_, '_> {
             }
             _ => {}
         }
+        if let (Effect::Edit(changes), Some(guard)) = (&prepared.effect, &turn.options.extensions.edit_guard) {
+            let verdict = turn.cancel.run_until_cancelled(guard(changes)).await.ok_or_else(stopped)?;
+            // By this code the journal knows that nothing was written, and that a save meanwhile is the user's.
+            verdict.map_err(|error| Error::new(ErrorCode::StaleFile, error.message))?;
+        }
         if turn.cancel.is_cancelled() {
             return Err(stopped());
         }

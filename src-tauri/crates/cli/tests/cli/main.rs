@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 #![cfg(unix)]
 
+mod acp;
 #[cfg(target_os = "linux")]
 mod faults;
 mod files;

@@ -147,6 +147,7 @@ impl Workspace {
             commands: library.templates(),
             agents: library.agents(),
             variables: local.variables,
+            edit_guard: None,
         };
         self.engine.apply_telemetry(&settings.telemetry);
         Ok((settings, extensions))

@@ -1,0 +1,148 @@
+//! Keeps edits away from files whose buffer in the editor has unsaved changes.
+//!
+//! The protocol can't ask whether a buffer is saved. So its text is compared with the file's.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use agent_client_protocol_schema::v1::{ReadTextFileRequest, ReadTextFileResponse};
+use belay_base::blocking;
+use belay_engine::{Error, ErrorCode, PlannedWrite, Result};
+use blake3::Hash;
+use encoding_rs::{Encoding, UTF_8};
+use futures_util::future::join_all;
+use parking_lot::Mutex;
+use tokio::time::{sleep, timeout};
+
+use crate::folder::Folder;
+use crate::peer::{Channel, NOT_FOUND};
+
+const ANSWER_LIMIT: Duration = Duration::from_secs(20);
+/// An editor takes a moment to reload a file that a command has just rewritten, so it is asked again after each.
+const PAUSES: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis(900)];
+/// An editor may have guessed another encoding than Belay has.
+const LIKELY_ENCODINGS: &str = "utf-8 windows-1252 gb18030 big5 shift_jis euc-jp euc-kr utf-16le utf-16be \
+    windows-1250 windows-1251 windows-1253 windows-1254 windows-1255 windows-1256 windows-1257 windows-1258 \
+    windows-874 iso-8859-2 iso-8859-5 iso-8859-7 iso-8859-15 koi8-r koi8-u ibm866 macintosh";
+
+/// For one turn.
+pub(crate) struct Buffers {
+    channel: Channel,
+    folder: Folder,
+    /// What each file held before this turn's edits of it. An editor that has not reloaded it yet still shows that.
+    replaced: Mutex<HashSet<(PathBuf, Hash)>>,
+}
+
+enum Obstacle {
+    Unsaved,
+    /// The editor did not show the buffer, for this cause.
+    Unknown(String),
+}
+
+impl Buffers {
+    pub fn new(channel: Channel, folder: Folder) -> Self {
+        Self { channel, folder, replaced: Mutex::default() }
+    }
+
+    /// Fails if one of the files may have unsaved changes, and then tells the user too.
+    pub async fn check(&self, writes: Vec<PlannedWrite>) -> Result<()> {
+        let writes: Vec<_> = writes.into_iter().map(Arc::new).collect();
+        let mut looks = Vec::new();
+        for write in &writes {
+            for name in [&write.path].into_iter().chain(&write.link) {
+                looks.push(async move { (name, self.obstacle(name, write).await) });
+            }
+        }
+        let mut problems = Vec::new();
+        for (name, obstacle) in join_all(looks).await {
+            let name = name.display();
+            match obstacle? {
+                Some(Obstacle::Unsaved) => problems.push(format!("{name} has unsaved changes in the editor.")),
+                Some(Obstacle::Unknown(cause)) => {
+                    problems.push(format!("The editor did not say whether {name} has unsaved changes ({cause})."));
+                }
+                None => {}
+            }
+        }
+        if problems.is_empty() {
+            return Ok(());
+        }
+        let problems = problems.join(" ");
+        self.channel.remark(&format!("{problems} The edit was not made. Save first, then ask again."));
+        let advice = "Nothing was changed. Ask the user to save first, then read the file again. \
+                      Do not write it in another way.";
+        Err(Error::new(ErrorCode::StaleFile, format!("{problems} {advice}")))
+    }
+
+    async fn obstacle(&self, name: &Path, write: &Arc<PlannedWrite>) -> Result<Option<Obstacle>> {
+        let mut obstacle = self.look(name, write).await?;
+        for pause in PAUSES {
+            if !matches!(obstacle, Some(Obstacle::Unsaved)) {
+                break;
+            }
+            // The buffer may differ from what the edit expects because the user has just saved it.
+            if tokio::fs::read(self.folder.real.join(&write.path)).await.ok() != write.before {
+                let name = name.display();
+                let message = format!("{name} changed on disk after it was read. Read it again, then repeat the edit.");
+                return Err(Error::new(ErrorCode::StaleFile, message));
+            }
+            sleep(pause).await;
+            obstacle = self.look(name, write).await?;
+        }
+        Ok(obstacle)
+    }
+
+    async fn look(&self, name: &Path, write: &Arc<PlannedWrite>) -> Result<Option<Obstacle>> {
+        let request = ReadTextFileRequest::new(self.channel.session_id.clone(), self.folder.for_client(name));
+        let asking = self.channel.peer.request::<ReadTextFileResponse>("fs/read_text_file", request);
+        let buffer = match timeout(ANSWER_LIMIT, asking).await {
+            Ok(Ok(response)) => response.content,
+            Ok(Err(declined)) => {
+                // Clients have no common error for a file that is not there, or that they can't open as text.
+                let is_plain_text = write.before.as_deref().is_some_and(is_plain_text);
+                let has_no_buffer = declined.code.is_some_and(|code| code == NOT_FOUND || !is_plain_text);
+                return Ok((!has_no_buffer).then_some(Obstacle::Unknown(declined.cause)));
+            }
+            Err(_) => return Ok(Some(Obstacle::Unknown("it gave no answer in 20 s".into()))),
+        };
+        let planned = write.clone();
+        let Comparison { is_saved, in_editor, on_disk } = blocking(move || Ok(compare(&buffer, &planned))).await?;
+        let mut replaced = self.replaced.lock();
+        if !is_saved && !replaced.contains(&(write.path.clone(), in_editor)) {
+            return Ok(Some(Obstacle::Unsaved));
+        }
+        replaced.extend([in_editor, on_disk].map(|text| (write.path.clone(), text)));
+        Ok(None)
+    }
+}
+
+struct Comparison {
+    is_saved: bool,
+    in_editor: Hash,
+    on_disk: Hash,
+}
+
+fn compare(buffer: &str, write: &PlannedWrite) -> Comparison {
+    let bytes = write.before.as_deref().unwrap_or_default();
+    let buffer = normalised(buffer);
+    let read_as = |encoding: &'static Encoding| normalised(&encoding.decode_without_bom_handling(bytes).0);
+    // An editor that keeps a list of lines leaves the last line end out.
+    let is_buffer = |text: &str| text == buffer || text.strip_suffix('\n') == Some(&buffer);
+
+    let own = read_as(Encoding::for_label(write.encoding.as_bytes()).unwrap_or(UTF_8));
+    let others = LIKELY_ENCODINGS.split_whitespace().filter_map(|label| Encoding::for_label(label.as_bytes()));
+    let latin_1 = std::iter::once_with(|| normalised(&encoding_rs::mem::decode_latin1(bytes)));
+    let mut other_readings = others.map(read_as).chain(latin_1);
+    let is_saved = is_buffer(&own) || (!bytes.is_ascii() && other_readings.any(|text| is_buffer(&text)));
+    Comparison { is_saved, in_editor: blake3::hash(buffer.as_bytes()), on_disk: blake3::hash(own.as_bytes()) }
+}
+
+fn normalised(text: &str) -> String {
+    text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n")
+}
+
+fn is_plain_text(bytes: &[u8]) -> bool {
+    !bytes.contains(&0) && str::from_utf8(bytes).is_ok()
+}
