@@ -174,7 +174,6 @@ impl Agent {
         }
         if let Ok(open) = self.session(&request.session_id) {
             open.check_idle()?;
-            open.close().await;
         }
         let session = self.open(Opening { chat, workspace, folder, servers }).await?;
         let choices = session.choices();

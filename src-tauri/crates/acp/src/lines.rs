@@ -4,6 +4,7 @@ use belay_engine::{Error, Result};
 use serde_json::Value;
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
 
 const MAX_LINE_BYTES: usize = 200_000_000;
 
@@ -35,17 +36,25 @@ pub(crate) async fn read_line(input: &mut (impl AsyncBufRead + Unpin)) -> Result
     }
 }
 
-/// Until all senders are gone.
+/// Until `done` is cancelled and no message waits.
 pub(crate) async fn write_lines(
     mut messages: mpsc::UnboundedReceiver<Value>,
     mut output: impl AsyncWrite + Unpin,
+    done: CancellationToken,
 ) -> Result<()> {
     let failed = |error| Error::io("Standard output", &error);
-    while let Some(message) = messages.recv().await {
+    loop {
+        let Some(message) = next(&mut messages, &done).await else { return Ok(()) };
         output.write_all(format!("{message}\n").as_bytes()).await.map_err(failed)?;
         if messages.is_empty() {
             output.flush().await.map_err(failed)?;
         }
     }
-    Ok(())
+}
+
+async fn next(messages: &mut mpsc::UnboundedReceiver<Value>, done: &CancellationToken) -> Option<Value> {
+    match done.run_until_cancelled(messages.recv()).await {
+        Some(message) => message,
+        None => messages.try_recv().ok(),
+    }
 }

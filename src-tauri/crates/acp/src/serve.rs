@@ -1,6 +1,5 @@
 //! A connection, from its first line to the end of all that it started.
 
-use std::pin::pin;
 use std::time::Duration;
 
 use belay_engine::{Engine, Result};
@@ -8,6 +7,7 @@ use serde_json::Value;
 use tokio::io::{AsyncBufRead, AsyncWrite};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 use crate::agent::Agent;
 use crate::lines::{Line, read_line, write_lines};
@@ -29,17 +29,18 @@ pub async fn serve(
     interrupt: impl Future<Output = ()>,
 ) -> Result<Ending> {
     let (outgoing, messages) = mpsc::unbounded_channel();
-    let writing = tokio::spawn(write_lines(messages, output));
+    let done = CancellationToken::new();
+    let writing = tokio::spawn(write_lines(messages, output, done.clone()));
     let peer = Peer::new(outgoing.clone());
     let agent = Agent::new(engine.clone(), peer.clone());
     let ending = tokio::select! {
         read = read_all(input, &agent, &peer) => read.map(|()| Ending::InputEnded),
-        () = pin!(interrupt) => Ok(Ending::Interrupted),
+        () = interrupt => Ok(Ending::Interrupted),
         // The writer's own error says why.
         () = outgoing.closed() => Ok(Ending::InputEnded),
     };
     agent.shut_down().await;
-    drop((agent, peer, outgoing));
+    done.cancel();
     match timeout(LAST_WORDS, writing).await {
         Ok(Ok(Err(error))) => Err(error),
         _ => ending,
