@@ -22,7 +22,9 @@ pub(crate) fn describe(approval: &Approval, folder: &Folder) -> ToolCallUpdateFi
     let mut fields = match &approval.subject {
         Subject::Edit { diffs, .. } => edit_fields(diffs, folder),
         Subject::Command(command) => {
-            shown(ToolKind::Execute, format!("Run {}", command.command), command_facts(command))
+            // A client may show no more than the title, so that has the whole command.
+            let title = format!("Run {}", command.command);
+            ToolCallUpdateFields::new().kind(ToolKind::Execute).title(title).content(command_facts(command))
         }
         // These ask because they are secret or outside, so a client must not wave them through as plain reads.
         Subject::Read { paths, .. } => {

@@ -70,7 +70,8 @@ impl Buffers {
             return Ok(());
         }
         let problems = problems.join(" ");
-        self.channel.remark(&format!("{problems} The edit was not made. Save first, then ask again."));
+        let for_the_user = "The edit was not made. Save first, or reload if you changed nothing, then ask again.";
+        self.channel.remark(&format!("{problems} {for_the_user}"));
         let advice = "Nothing was changed. Ask the user to save first, then read the file again. \
                       Do not write it in another way.";
         Err(Error::new(ErrorCode::StaleFile, format!("{problems} {advice}")))
@@ -110,7 +111,10 @@ impl Buffers {
         let planned = write.clone();
         let Comparison { is_saved, in_editor, on_disk } = blocking(move || Ok(compare(&buffer, &planned))).await?;
         let mut replaced = self.replaced.lock();
-        if !is_saved && !replaced.contains(&(write.path.clone(), in_editor)) {
+        if is_saved {
+            // The editor has caught up, so an older text would now be the user's own undo.
+            replaced.retain(|(path, _)| *path != write.path);
+        } else if !replaced.contains(&(write.path.clone(), in_editor)) {
             return Ok(Some(Obstacle::Unsaved));
         }
         replaced.extend([in_editor, on_disk].map(|text| (write.path.clone(), text)));

@@ -1,6 +1,8 @@
 //! Follows a session's chat for as long as it is open, since a job can ask for a host after its turn.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use agent_client_protocol_schema::v1::{
     RequestPermissionOutcome, RequestPermissionRequest, RequestPermissionResponse, SessionUpdate, ToolCall, ToolCallId,
@@ -37,6 +39,7 @@ struct OpenApproval {
     _asking: AbortOnDropHandle<()>,
     /// The call that was made up to show it, if it belongs to none.
     stand_in: Option<ToolCallId>,
+    was_allowed: Arc<AtomicBool>,
 }
 
 #[derive(Clone)]
@@ -81,11 +84,7 @@ impl Follower {
             Event::Chat { .. } => (self.is_in_turn, self.error) = (true, None),
             Event::Task { chat_id, .. } => drop(self.sub_tasks.insert(chat_id)),
             Event::Approval { approval, .. } => self.open_approval(*approval),
-            Event::ApprovalClosed { id, .. } => {
-                if let Some(stand_in) = self.open_approvals.remove(&id).and_then(|open| open.stand_in) {
-                    self.narrator.change(&stand_in, ToolCallUpdateFields::new().status(ToolCallStatus::Completed));
-                }
-            }
+            Event::ApprovalClosed { id, .. } => self.close_approval(&id),
             Event::Error { code, message, .. } => self.error = Some(Error::new(code, message)),
             Event::Finished { reason, .. } if self.is_in_turn => {
                 self.is_in_turn = false;
@@ -114,17 +113,29 @@ impl Follower {
             self.asker.channel.update(SessionUpdate::ToolCall(ToolCall::new(call_id.clone(), title)));
         }
         let id = approval.id.clone();
-        let asking = tokio::spawn(self.asker.clone().settle(approval, ToolCallUpdate::new(call_id, fields)));
-        self.open_approvals.insert(id, OpenApproval { _asking: AbortOnDropHandle::new(asking), stand_in });
+        let was_allowed = Arc::new(AtomicBool::new(false));
+        let settling = self.asker.clone().settle(approval, ToolCallUpdate::new(call_id, fields), was_allowed.clone());
+        let _asking = AbortOnDropHandle::new(tokio::spawn(settling));
+        self.open_approvals.insert(id, OpenApproval { _asking, stand_in, was_allowed });
+    }
+
+    /// A request that is still open is withdrawn.
+    fn close_approval(&mut self, id: &str) {
+        if let Some(OpenApproval { stand_in: Some(stand_in), was_allowed, .. }) = self.open_approvals.remove(id) {
+            let was_allowed = was_allowed.load(Ordering::Relaxed);
+            let status = if was_allowed { ToolCallStatus::Completed } else { ToolCallStatus::Failed };
+            self.narrator.change(&stand_in, ToolCallUpdateFields::new().status(status));
+        }
     }
 }
 
 impl Asker {
-    async fn settle(self, approval: Approval, call: ToolCallUpdate) {
+    async fn settle(self, approval: Approval, call: ToolCallUpdate, was_allowed: Arc<AtomicBool>) {
         let answer = self.ask(&approval, call).await.unwrap_or_else(|cause| {
             self.channel.remark(&format!("The editor gave no decision ({cause}), so this counts as denied."));
             Answer::unattended()
         });
+        was_allowed.store(answer.allow, Ordering::Relaxed);
         let Self { engine, channel, .. } = self;
         let answering = blocking(move || match engine.answer(&approval.id, answer) {
             // The approval would stay open, with nobody left to answer it.

@@ -111,6 +111,8 @@ impl Session {
     /// Runs a turn to its end.
     pub async fn prompt(&self, prompting: Prompting, blocks: Vec<ContentBlock>, guards: bool) -> Result<StopReason> {
         let Prompting { mut turn_ends, cancel } = prompting;
+        // A turn that failed as it opened may have left one.
+        while turn_ends.try_recv().is_ok() {}
         let started = self.start_turn(request_for(blocks, &self.folder)?, guards).await;
         if started.is_err() && cancel.is_cancelled() {
             return Ok(StopReason::Cancelled);

@@ -1,4 +1,4 @@
-//! The real `acpx`, which prints the messages of both directions.
+//! The real `acpx`, which prints the messages of both directions. It asks for Node 22, and what we use runs on 20.
 
 use std::process::Command;
 
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::client::{assert_has, calls};
 use super::schema::{PACKAGES, check};
-use crate::model::{Ending, read, replace, say};
+use crate::model::{Ending, call, read, replace, say};
 use crate::place::{BELAY, Place, Ran, wait_for};
 
 fn acpx(place: &Place, args: &[&str]) -> Command {
@@ -63,6 +63,14 @@ fn an_approved_edit_is_made_and_belay_undo_takes_it_back() {
     assert_has(place.belay(&["changes"]).exits(0).out, "a.txt");
     place.belay(&["undo"]).exits(0);
     assert_eq!(place.read("a.txt").unwrap(), "one\ntwo\n");
+}
+
+#[test]
+fn its_own_error_for_a_missing_file_does_not_block_a_new_one() {
+    let place = Place::new(&[], [call("write_file", json!({ "path": "new/a.txt", "content": "a\n" }))]);
+    let ran = Ran::from(acpx(&place, &["--approve-all", "exec", "Write it."]).output().unwrap()).exits(0);
+    assert!(checked(&ran).iter().any(|message| message.get("error").is_some()), "{}", ran.out);
+    assert_eq!(place.read("new/a.txt").unwrap(), "a\n");
 }
 
 #[test]

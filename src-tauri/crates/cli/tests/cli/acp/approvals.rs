@@ -119,5 +119,8 @@ fn reads_that_ask_side_by_side_each_get_their_own_answer() {
     let results = place.model.said("tool");
     assert_has(&results[0], "denied");
     assert_has(&results[1], "SECOND=2");
-    assert!(editor.calls().iter().all(|call| call["status"] == "completed" || call["status"] == "failed"));
+    for call in editor.calls() {
+        let is_local = call["title"].as_str().unwrap().ends_with(".env.local");
+        assert_eq!(call["status"], if is_local { "completed" } else { "failed" }, "{call}");
+    }
 }

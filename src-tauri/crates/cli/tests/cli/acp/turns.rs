@@ -112,6 +112,18 @@ fn commands_are_offered_and_expanded() {
 }
 
 #[test]
+fn a_review_is_said_in_the_chat_and_compact_reports_itself() {
+    let write = call("write_file", json!({ "path": "a.txt", "content": "a\n" }));
+    let place = Place::new(&[], [write, say("Written."), say("It looks sound.")]);
+    let (mut editor, session) = open(&place, "edit");
+    editor.turn(&session, "Write it.");
+    editor.turn(&session, "/review chat");
+    assert_eq!(editor.said(), "Written.It looks sound.");
+    editor.turn(&session, "/compact");
+    assert_has(editor.said(), "> Belay:");
+}
+
+#[test]
 fn a_failure_is_the_prompts_error_and_a_limit_its_stop_reason() {
     let place = Place::new(&[("a.txt", "a\n")], [fail(401, "Wrong key"), read("a.txt")]);
     write_settings(&place, json!({ "maxSteps": 1 }));
