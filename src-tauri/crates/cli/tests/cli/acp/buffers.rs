@@ -150,6 +150,21 @@ fn an_editor_that_cannot_say_blocks_the_edit_unless_it_has_no_buffer() {
 }
 
 #[test]
+fn a_file_that_the_editor_cannot_open_as_text_can_be_edited() {
+    let place = place_with(replace("a.txt", "two", "2"));
+    fs::write(place.path("a.txt"), b"caf\xe9 cr\xe8me\ntwo\n").unwrap();
+    turn_with(&place, json!({ "code": -32603, "message": "Not UTF-8" }));
+    assert_eq!(fs::read(place.path("a.txt")).unwrap(), b"caf\xe9 cr\xe8me\n2\n");
+}
+
+#[test]
+fn silence_blocks_the_edit() {
+    let place = place_with(replace("a.txt", "two", "2"));
+    assert_has(turn_with(&place, Value::Null).said(), "no answer in 20 s");
+    assert_eq!(place.read("a.txt").unwrap(), SAVED);
+}
+
+#[test]
 fn a_cancel_does_not_wait_for_a_silent_editor() {
     let place = place_with(replace("a.txt", "two", "2"));
     let mut editor = Editor::start(&place);
