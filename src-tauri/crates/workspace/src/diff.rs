@@ -14,6 +14,8 @@ use crate::text::{Format, lines_in};
 const CONTEXT_LINES: usize = 3;
 const MAX_SHOWN_LINES: usize = 50_000;
 const MAX_LINE_BYTES: usize = 10_000;
+/// What a long line keeps before its first change.
+const LEAD_BYTES: usize = 1_000;
 /// Changed words are marked in runs of changed lines up to this long, and in lines up to this wide.
 const MARKED_LINES: usize = 40;
 const MARKED_BYTES: usize = 600;
@@ -75,6 +77,14 @@ pub struct DiffLine {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub end: Option<LineEnd>,
+    /// The line is too long, so `text` is a part of it, with `…` for the rest.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(skip)]
+    pub cut: bool,
+    /// It is the file's last line and has no line end, whether or not that is a change.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(skip)]
+    pub unended: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -241,12 +251,34 @@ impl<'a> LineDiff<'a> {
         for (line, end) in lines.iter_mut().zip(&ends) {
             line.end = (are_mixed || (*end == LineEnd::None && first.is_some())).then_some(*end);
         }
+        self.cut_around_changes(op, &mut lines);
         if lines.len() <= MARKED_LINES
             && let Some((removed, added)) = lines.split_at_mut_checked(op.old_range().len())
         {
             removed.iter_mut().zip(added).for_each(|(old, new)| mark_words(old, new));
         }
         lines
+    }
+
+    /// Two long lines that start alike would look the same, so both are shown from shortly before they differ.
+    fn cut_around_changes(&self, op: &DiffOp, lines: &mut [DiffLine]) {
+        let Some((removed, added)) = lines.split_at_mut_checked(op.old_range().len()) else { return };
+        let is_long = |(line, _): &(&mut DiffLine, usize)| line.text.len() > MAX_LINE_BYTES / 2;
+        let removed = removed.iter_mut().zip(op.old_range()).filter(is_long);
+        let added = added.iter_mut().zip(op.new_range()).filter(is_long);
+        for ((old_line, old_at), (new_line, new_at)) in removed.zip(added) {
+            let (old, new) = (self.old.text(old_at), self.new.text(new_at));
+            let shared = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
+            let excess = old.len().max(new.len()).saturating_sub(MAX_LINE_BYTES);
+            let start = old.ceil_char_boundary(shared.saturating_sub(LEAD_BYTES).min(excess));
+            if start == 0 {
+                continue;
+            }
+            for (line, whole) in [(old_line, old), (new_line, new)] {
+                line.text = format!("…{}", clip(whole.get(start..).unwrap_or_default(), MAX_LINE_BYTES));
+                line.cut = true;
+            }
+        }
     }
 }
 
@@ -256,9 +288,16 @@ impl Side<'_> {
         if at == 0 { format } else { format.bare() }.decode(line).into()
     }
 
+    fn text(&self, at: usize) -> String {
+        self.decoded(at).trim_end_matches(['\r', '\n']).into()
+    }
+
     fn line(&self, at: usize, kind: LineKind) -> DiffLine {
-        let text = clip(self.decoded(at).trim_end_matches(['\r', '\n']), MAX_LINE_BYTES).into();
-        DiffLine { kind, text, marks: Vec::new(), end: None }
+        let whole = self.text(at);
+        let text = clip(&whole, MAX_LINE_BYTES).into();
+        let cut = whole.len() > MAX_LINE_BYTES;
+        let unended = at + 1 == self.lines.len() && self.end(at) == LineEnd::None;
+        DiffLine { kind, text, marks: Vec::new(), end: None, cut, unended }
     }
 
     fn end(&self, at: usize) -> LineEnd {
