@@ -3,6 +3,7 @@
 use agent_client_protocol_schema::v1::{ContentBlock, EmbeddedResourceResource};
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
+use belay_base::text::FROM_EDITOR;
 use belay_engine::{Error, ErrorCode, Request, Result};
 use url::Url;
 
@@ -21,7 +22,7 @@ pub(crate) fn request_for(blocks: Vec<ContentBlock>, folder: &Folder) -> Result<
                 EmbeddedResourceResource::TextResourceContents(resource) => {
                     let name = name_in(folder, &resource.uri).unwrap_or(resource.uri);
                     append(&mut request.text, &name);
-                    embedded += &format!("\n\n<from_editor name={name:?}>\n{}\n</from_editor>", resource.text);
+                    embedded += &format!("{FROM_EDITOR}{name:?}>\n{}\n</from_editor>", resource.text);
                 }
                 EmbeddedResourceResource::BlobResourceContents(resource) => {
                     if !resource.mime_type.is_some_and(|kind| kind.starts_with("image/")) {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use belay_base::text::head;
+use belay_base::text::{head, own_words};
 use belay_base::{new_id, pattern};
 use belay_llm::Call;
 use belay_tools::Ledger;
@@ -31,6 +31,7 @@ pub(crate) struct NamedFiles<'a> {
 impl NamedFiles<'_> {
     /// Reads of those that the model does not have yet. It blocks.
     pub fn reads(&self, request: &str, is_for_a_small_model: bool) -> Vec<Call> {
+        let request = own_words(request);
         let mut paths = mentioned_files(request, self.files, self.ledger, self.max_bytes);
         if is_for_a_small_model && paths.is_empty() {
             paths = self.guessed(head(request, MAX_REQUEST_BYTES));

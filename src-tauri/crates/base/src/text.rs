@@ -2,6 +2,14 @@
 
 use std::borrow::Cow;
 
+/// In a message, this starts what an editor has embedded after the user's words.
+pub const FROM_EDITOR: &str = "\n\n<from_editor name=";
+
+/// A message without what an editor has embedded, where an `@` is no mention.
+pub fn own_words(message: &str) -> &str {
+    message.split_once(FROM_EDITOR).map_or(message, |(words, _)| words)
+}
+
 /// The longest start of `text` that fits in `max_bytes`.
 pub fn head(text: &str, max_bytes: usize) -> &str {
     text.split_at(text.floor_char_boundary(max_bytes)).0

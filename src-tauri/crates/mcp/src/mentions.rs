@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use belay_base::text::head;
+use belay_base::text::{head, own_words};
 use belay_base::{Error, ErrorCode, Result, blocking};
 use rmcp::model::{ContentBlock, GetPromptRequestParams, JsonObject};
 use tokio::time::timeout;
@@ -20,7 +20,7 @@ impl Servers {
     /// What the model gets for a message. None if it names no prompt and no resource.
     pub(crate) async fn fill_in(&self, message: &str) -> Result<Option<String>> {
         let expanding = async {
-            let (prompt, resources) = (self.prompt(message.trim()).await?, self.resources(message).await?);
+            let (prompt, resources) = (self.prompt(message.trim()).await?, self.resources(own_words(message)).await?);
             let is_changed = prompt.is_some() || !resources.is_empty();
             Ok(is_changed.then(|| prompt.unwrap_or_else(|| message.into()) + &resources))
         };
