@@ -68,11 +68,13 @@ impl Agent {
             "session/cancel" => {
                 let id = SessionId::new(params["sessionId"].as_str().unwrap_or_default());
                 match sessions.get(&id) {
-                    Some(session) => session.cancel(),
+                    Some(session) => session.prompts.cancel(),
                     None => tracing::warn!("the client cancelled a session that is not open"),
                 }
             }
-            "$/cancel_request" => sessions.values().for_each(|session| session.cancel_request(&params["requestId"])),
+            "$/cancel_request" => {
+                sessions.values().for_each(|session| session.prompts.cancel_request(&params["requestId"]))
+            }
             _ => tracing::warn!(method, "the client sent an unknown notification"),
         }
     }
@@ -173,7 +175,7 @@ impl Agent {
             return Err(invalid(format!("That chat works in {own}. Open that folder, and load it there.")));
         }
         if let Ok(open) = self.session(&request.session_id) {
-            open.check_idle()?;
+            open.prompts.wait_until_idle().await?;
         }
         let session = self.open(Opening { chat, workspace, folder, servers }).await?;
         let choices = session.choices();
@@ -209,12 +211,14 @@ impl Agent {
 
     fn prompt(&self, id: &Value, request: PromptRequest) -> Result<()> {
         let session = self.session(&request.session_id)?;
-        let prompting = session.begin_prompt(id)?;
+        let prompting = session.prompts.take(id)?;
         let shows_buffers = self.0.shows_buffers.load(Ordering::Relaxed);
         let (peer, answer_id) = (self.0.peer.clone(), id.clone());
         self.meanwhile(id, async move {
-            let stop_reason = session.prompt(prompting, request.prompt, shows_buffers).await?;
-            peer.respond(&answer_id, Ok(PromptResponse::new(stop_reason)));
+            let outcome = session.prompt(&prompting, request.prompt, shows_buffers).await;
+            // The client may send its next prompt the moment that it has this answer.
+            prompting.ending.cancel();
+            peer.respond(&answer_id, outcome.map(PromptResponse::new));
             Ok(())
         });
         Ok(())

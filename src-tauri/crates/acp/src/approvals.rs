@@ -53,6 +53,24 @@ pub(crate) fn describe(approval: &Approval, folder: &Folder) -> ToolCallUpdateFi
     fields
 }
 
+/// Whether a call with these arguments is about the same thing as the approval.
+pub(crate) fn is_about(subject: &Subject, arguments: &Value, folder: &Folder) -> bool {
+    let is_named = |path: &str| {
+        let is_its_path =
+            arguments["path"].as_str().is_some_and(|own| folder.for_client(own) == folder.for_client(path));
+        let patch = arguments["patch"].as_str().unwrap_or_default();
+        is_its_path || patch.lines().any(|line| line.starts_with("*** ") && line.ends_with(&format!(": {path}")))
+    };
+    match subject {
+        Subject::Edit { diffs, .. } => diffs.iter().any(|diff| is_named(&diff.path)),
+        Subject::Read { paths, .. } => paths.iter().any(|path| is_named(path)),
+        Subject::Command(command) => arguments["command"] == command.command,
+        Subject::Question { question, .. } => arguments["question"] == *question,
+        Subject::Web { arguments: asked, .. } | Subject::Call { arguments: asked, .. } => asked == arguments,
+        _ => false,
+    }
+}
+
 /// No option changes the user's settings.
 pub(crate) fn options(approval: &Approval) -> Vec<(PermissionOption, Answer)> {
     let option = |id: &str, name: &str, kind| PermissionOption::new(id.to_owned(), name, kind);

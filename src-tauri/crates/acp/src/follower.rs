@@ -6,14 +6,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use agent_client_protocol_schema::v1::{
     RequestPermissionOutcome, RequestPermissionRequest, RequestPermissionResponse, SessionUpdate, ToolCall, ToolCallId,
-    ToolCallStatus, ToolCallUpdate, ToolCallUpdateFields,
+    ToolCallStatus, ToolCallUpdate, ToolCallUpdateFields, ToolKind,
 };
 use belay_base::blocking;
-use belay_engine::{Answer, Approval, CallState, Chat, Engine, Error, ErrorCode, Event, Events, Finish, Subject};
+use belay_engine::{
+    Answer, Approval, CallState, Chat, Display, Engine, Error, ErrorCode, Event, Events, Finish, Result, Subject,
+};
+use serde_json::Value;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::approvals::{describe, options};
+use crate::approvals::{describe, is_about, options};
 use crate::folder::Folder;
 use crate::narrator::Narrator;
 use crate::peer::Channel;
@@ -37,8 +40,8 @@ pub(crate) struct Follower {
 
 struct OpenApproval {
     _asking: AbortOnDropHandle<()>,
-    /// The call that was made up to show it, if it belongs to none.
-    stand_in: Option<ToolCallId>,
+    /// The call that was made up to show it, if it belongs to none, and that call's title.
+    stand_in: Option<(ToolCallId, String)>,
     was_allowed: Arc<AtomicBool>,
 }
 
@@ -57,8 +60,24 @@ impl Follower {
         Self { asker, folder, narrator, sub_tasks, open_approvals, is_in_turn: false, error: None }
     }
 
-    pub fn replay(&mut self, transcript: &[Event]) {
-        transcript.iter().for_each(|event| self.narrator.retell(event));
+    pub async fn replay(&mut self, transcript: &[Event]) {
+        for event in transcript {
+            if let Event::ToolResult { display: Some(Display::Task { chat_id, .. }), .. } = event
+                && let Err(error) = self.replay_sub_task(chat_id).await
+            {
+                self.asker.channel.remark(&format!("A sub-task's calls can't be shown. {error}"));
+            }
+            self.narrator.retell(event);
+        }
+    }
+
+    async fn replay_sub_task(&mut self, chat_id: &str) -> Result<()> {
+        let (engine, id) = (self.asker.engine.clone(), chat_id.to_owned());
+        let sub_task = blocking(move || engine.chat(&id)).await?;
+        for event in &sub_task.transcript().await?.events {
+            self.narrator.tell_of_calls(chat_id, event);
+        }
+        Ok(())
     }
 
     /// Takes the events after `seq`.
@@ -100,17 +119,17 @@ impl Follower {
         if self.open_approvals.contains_key(&approval.id) {
             return;
         }
+        let fits = |arguments: &Value| is_about(&approval.subject, arguments, &self.folder);
         let own_call = match &approval.subject {
             Subject::Web { command: Some(_), .. } => None,
-            Subject::Question { .. } => self.narrator.only_call(&approval.tool, CallState::Executing),
-            _ => self.narrator.only_call(&approval.tool, CallState::Waiting),
+            Subject::Question { .. } => self.narrator.only_call(&approval.tool, CallState::Executing, fits),
+            _ => self.narrator.only_call(&approval.tool, CallState::Waiting, fits),
         };
         let fields = describe(&approval, &self.folder);
         let call_id = own_call.clone().unwrap_or_else(|| ToolCallId::new(approval.id.clone()));
-        let stand_in = own_call.is_none().then(|| call_id.clone());
-        if stand_in.is_some() {
-            let title = fields.title.clone().unwrap_or_default();
-            self.asker.channel.update(SessionUpdate::ToolCall(ToolCall::new(call_id.clone(), title)));
+        let stand_in = own_call.is_none().then(|| (call_id.clone(), fields.title.clone().unwrap_or_default()));
+        if let Some((id, title)) = &stand_in {
+            self.asker.channel.update(SessionUpdate::ToolCall(ToolCall::new(id.clone(), title)));
         }
         let id = approval.id.clone();
         let was_allowed = Arc::new(AtomicBool::new(false));
@@ -121,11 +140,18 @@ impl Follower {
 
     /// A request that is still open is withdrawn.
     fn close_approval(&mut self, id: &str) {
-        if let Some(OpenApproval { stand_in: Some(stand_in), was_allowed, .. }) = self.open_approvals.remove(id) {
-            let was_allowed = was_allowed.load(Ordering::Relaxed);
-            let status = if was_allowed { ToolCallStatus::Completed } else { ToolCallStatus::Failed };
-            self.narrator.change(&stand_in, ToolCallUpdateFields::new().status(status));
-        }
+        let Some(OpenApproval { stand_in: Some((call_id, title)), was_allowed, .. }) = self.open_approvals.remove(id)
+        else {
+            return;
+        };
+        let (status, verdict) = if was_allowed.load(Ordering::Relaxed) {
+            (ToolCallStatus::Completed, "Allowed")
+        } else {
+            (ToolCallStatus::Failed, "Not allowed")
+        };
+        // Only the decision is made. What was allowed may still fail, so this must not look like a finished edit.
+        let fields = ToolCallUpdateFields::new().kind(ToolKind::Other).content(Vec::new());
+        self.narrator.change(&call_id, fields.title(format!("{verdict}: {title}")).status(status));
     }
 }
 

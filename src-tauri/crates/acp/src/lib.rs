@@ -16,12 +16,15 @@ mod follower;
 mod lines;
 mod listing;
 mod models;
+mod names;
 mod narrator;
 mod peer;
 mod prompt;
+mod prompt_order;
 mod results;
 mod serve;
 mod servers;
 mod session;
+mod surrogates;
 
 pub use serve::{Ending, serve};

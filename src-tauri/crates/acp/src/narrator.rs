@@ -7,6 +7,7 @@ use agent_client_protocol_schema::v1::{
 use belay_base::new_id;
 use belay_base::text::tail;
 use belay_engine::{CallState, Display, Event, Finish, Notice};
+use serde_json::Value;
 
 use crate::calls::announce;
 use crate::folder::Folder;
@@ -36,7 +37,7 @@ struct OpenCall {
     tool: String,
     state: Option<CallState>,
     output: String,
-    is_review: bool,
+    arguments: Value,
 }
 
 impl Narrator {
@@ -97,7 +98,7 @@ impl Narrator {
                     tool: name.clone(),
                     state: None,
                     output: String::new(),
-                    is_review: arguments["agent"] == REVIEWER,
+                    arguments: arguments.clone(),
                 };
                 self.channel.update(SessionUpdate::ToolCall(announce(call.id.clone(), name, arguments, &self.folder)));
                 self.open_calls.push(call);
@@ -135,11 +136,15 @@ impl Narrator {
         }
     }
 
-    /// The one call of `tool` that is in this state. None if there are several, since an approval names no call.
-    pub fn only_call(&self, tool: &str, state: CallState) -> Option<ToolCallId> {
-        let mut fitting = self.open_calls.iter().filter(|call| call.tool == tool && call.state == Some(state));
-        let first = fitting.next()?;
-        fitting.next().is_none().then(|| first.id.clone())
+    /// An approval names no call. This is the one call of `tool` in this state, or of several the one that `fits`.
+    pub fn only_call(&self, tool: &str, state: CallState, fits: impl Fn(&Value) -> bool) -> Option<ToolCallId> {
+        let all = self.open_calls.iter();
+        let mut calls: Vec<_> = all.filter(|call| call.tool == tool && call.state == Some(state)).collect();
+        if calls.len() > 1 {
+            calls.retain(|call| fits(&call.arguments));
+        }
+        let [call] = calls[..] else { return None };
+        Some(call.id.clone())
     }
 
     pub fn change(&self, id: &ToolCallId, fields: ToolCallUpdateFields) {
@@ -156,7 +161,7 @@ impl Narrator {
             }
             Display::Task { report, cost_usd, .. } => {
                 self.spend(*cost_usd);
-                if self.open_calls.iter().any(|call| call.own_id == call_id && call.is_review) {
+                if self.open_calls.iter().any(|call| call.own_id == call_id && call.arguments["agent"] == REVIEWER) {
                     self.say(report);
                 }
             }

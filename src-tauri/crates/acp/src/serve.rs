@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use crate::agent::Agent;
 use crate::lines::{Line, read_line, write_lines};
 use crate::peer::{NO_JSON, NO_REQUEST, Peer};
+use crate::surrogates::mend_surrogates;
 
 /// For a client that may have stopped reading.
 const LAST_WORDS: Duration = Duration::from_secs(5);
@@ -50,7 +51,10 @@ pub async fn serve(
 async fn read_all(mut input: impl AsyncBufRead + Unpin, agent: &Agent, peer: &Peer) -> Result<()> {
     loop {
         match read_line(&mut input).await? {
-            Line::Read(line) => take_line(&line, agent, peer).await,
+            Line::Read(mut line) => {
+                mend_surrogates(&mut line);
+                take_line(&line, agent, peer).await;
+            }
             Line::TooLong => {
                 peer.reject(&Value::Null, NO_REQUEST, "The line is longer than 200 MB. Send less at once.")
             }

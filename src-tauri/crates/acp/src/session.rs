@@ -11,8 +11,7 @@ use belay_base::blocking;
 use belay_engine::{Chat, Engine, Error, ErrorCode, Event, Finish, HostedChat, Mode, Request, Result, Workspace};
 use parking_lot::Mutex;
 use serde_json::Value;
-use tokio::sync::{OwnedMutexGuard, mpsc};
-use tokio_util::sync::CancellationToken;
+use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::buffers::Buffers;
@@ -23,6 +22,7 @@ use crate::follower::{Follower, TurnEnd};
 use crate::models::ModelOffer;
 use crate::peer::{Channel, Peer};
 use crate::prompt::request_for;
+use crate::prompt_order::{PromptOrder, Prompting};
 
 type TurnEnds = mpsc::UnboundedReceiver<TurnEnd>;
 
@@ -34,25 +34,19 @@ pub(crate) struct Opening {
 }
 
 pub(crate) struct Session {
+    pub prompts: PromptOrder,
+    engine: Engine,
     chat: Chat,
     hosted: Arc<HostedChat>,
     workspace: Workspace,
     folder: Folder,
     channel: Channel,
     choices: Mutex<Choices>,
+    /// Held while `choices` and the stored ones are brought in line.
+    choosing: tokio::sync::Mutex<()>,
     offered_commands: Mutex<Vec<AvailableCommand>>,
-    /// The prompt that is being answered holds this lock.
-    turn_ends: Arc<tokio::sync::Mutex<TurnEnds>>,
-    /// The last prompt's request id, and what cancels it.
-    last_prompt: Mutex<Option<(Value, CancellationToken)>>,
-    closing: CancellationToken,
+    turn_ends: tokio::sync::Mutex<TurnEnds>,
     _following: AbortOnDropHandle<()>,
-}
-
-/// The right to run the session's one turn.
-pub(crate) struct Prompting {
-    turn_ends: OwnedMutexGuard<TurnEnds>,
-    cancel: CancellationToken,
 }
 
 impl Session {
@@ -72,9 +66,11 @@ impl Session {
         };
         let channel = Channel { peer: peer.clone(), session_id: SessionId::new(chat.id()) };
         let mut follower = Follower::new(engine.clone(), chat.clone(), channel.clone(), folder.clone());
-        follower.replay(&transcript.events);
+        follower.replay(&transcript.events).await;
         let (ends, turn_ends) = mpsc::unbounded_channel();
         Ok(Self {
+            prompts: PromptOrder::default(),
+            engine: engine.clone(),
             chat,
             hosted,
             workspace,
@@ -82,9 +78,8 @@ impl Session {
             channel,
             choices: Mutex::new(Choices { mode, model, effort, default_model, offer }),
             offered_commands: Mutex::default(),
-            turn_ends: Arc::new(turn_ends.into()),
-            last_prompt: Mutex::default(),
-            closing: CancellationToken::new(),
+            choosing: tokio::sync::Mutex::default(),
+            turn_ends: turn_ends.into(),
             _following: AbortOnDropHandle::new(tokio::spawn(follower.follow(events, transcript.seq, ends))),
         })
     }
@@ -97,20 +92,14 @@ impl Session {
         self.choices.lock().clone()
     }
 
-    pub fn check_idle(&self) -> Result<()> {
-        self.turn_ends.try_lock().map(drop).map_err(|_| busy())
-    }
-
-    pub fn begin_prompt(&self, request_id: &Value) -> Result<Prompting> {
-        let turn_ends = self.turn_ends.clone().try_lock_owned().map_err(|_| busy())?;
-        let cancel = self.closing.child_token();
-        *self.last_prompt.lock() = Some((request_id.clone(), cancel.clone()));
-        Ok(Prompting { turn_ends, cancel })
-    }
-
     /// Runs a turn to its end.
-    pub async fn prompt(&self, prompting: Prompting, blocks: Vec<ContentBlock>, guards: bool) -> Result<StopReason> {
-        let Prompting { mut turn_ends, cancel } = prompting;
+    pub async fn prompt(&self, prompting: &Prompting, blocks: Vec<ContentBlock>, guards: bool) -> Result<StopReason> {
+        prompting.wait_for_the_earlier().await;
+        if self.prompts.is_closed() {
+            return Ok(StopReason::Cancelled);
+        }
+        let cancel = &prompting.ending;
+        let mut turn_ends = self.turn_ends.lock().await;
         // A turn that failed as it opened may have left one.
         while turn_ends.try_recv().is_ok() {}
         let started = self.start_turn(request_for(blocks, &self.folder)?, guards).await;
@@ -139,38 +128,37 @@ impl Session {
             Finish::Done => Ok(StopReason::EndTurn),
             Finish::Stopped => Ok(StopReason::Cancelled),
             Finish::StepLimit | Finish::CostLimit | Finish::Loop => Ok(StopReason::MaxTurnRequests),
-            _ => Err(error.unwrap_or(Error::new(ErrorCode::Provider, "The turn failed. Its last call says why."))),
+            _ => match error {
+                // The only limit that fails a turn is the model's, on its output.
+                Some(Error { code: ErrorCode::LimitReached, message, .. }) => {
+                    self.channel.remark(&message);
+                    Ok(StopReason::MaxTokens)
+                }
+                Some(error) => Err(error),
+                None => Err(Error::new(ErrorCode::Provider, "The turn failed. Its last call says why.")),
+            },
         }
     }
 
-    pub fn cancel(&self) {
-        if let Some((_, cancel)) = &*self.last_prompt.lock() {
-            cancel.cancel();
-        }
-    }
-
-    pub fn cancel_request(&self, request_id: &Value) {
-        if let Some((_, cancel)) = self.last_prompt.lock().as_ref().filter(|(id, _)| id == request_id) {
-            cancel.cancel();
-        }
-    }
-
-    /// A client may show the mode in either of two ways, so both are kept up.
     pub async fn set_mode(&self, name: &str) -> Result<()> {
         let mode: Mode = name.parse().map_err(|cause| Error::new(ErrorCode::InvalidArguments, format!("{cause}.")))?;
+        let _choosing = self.choosing.lock().await;
         // First, so that a turn which is just starting can't put the old mode back unnoticed.
         let old = std::mem::replace(&mut self.choices.lock().mode, mode);
         self.store_mode(mode).await.inspect_err(|_| self.choices.lock().mode = old)?;
-        self.channel.update(SessionUpdate::CurrentModeUpdate(CurrentModeUpdate::new(mode.to_string())));
-        self.channel.update(SessionUpdate::ConfigOptionUpdate(ConfigOptionUpdate::new(self.choices().options())));
+        self.tell_mode(mode);
         Ok(())
     }
 
     /// A model and an effort become the chat's own, from its next turn on.
     pub async fn set_option(&self, option: &str, value: &str) -> Result<()> {
+        if option == MODE {
+            return self.set_mode(value).await;
+        }
+        let _choosing = self.choosing.lock().await;
+        self.take_stored_model().await?;
         let now = self.choices();
         let (model, effort) = match option {
-            MODE => return self.set_mode(value).await,
             MODEL => {
                 let model = now.model_named(value)?;
                 // An effort was chosen for one model, and another may not take it.
@@ -204,14 +192,16 @@ impl Session {
 
     /// Ends its turn, jobs and servers. The chat stays.
     pub async fn close(&self) {
-        self.closing.cancel();
+        self.prompts.close();
         self.hosted.close().await;
     }
 
     async fn start_turn(&self, mut request: Request, guards: bool) -> Result<()> {
-        let mode = self.choices.lock().mode;
+        self.restore_if_deleted().await?;
+        let mode = self.take_stored_choices().await?;
         request.mode = Some(mode);
-        let buffers = guards.then(|| Arc::new(Buffers::new(self.channel.clone(), self.folder.clone())));
+        let buffers =
+            guards.then(|| Arc::new(Buffers::new(self.hosted.clone(), self.channel.clone(), self.folder.clone())));
         let guard = move |writes| {
             let buffers = buffers.clone();
             async move {
@@ -222,6 +212,11 @@ impl Session {
             }
         };
         self.hosted.send(request, guard).await?;
+        // It may have been deleted while the turn started. From now on it can't be.
+        if let Err(error) = self.restore_if_deleted().await {
+            self.channel.remark(&format!("The turn was stopped, since its chat may have been deleted. {error}"));
+            self.chat.stop();
+        }
         let mode_now = self.choices.lock().mode;
         if mode_now != mode
             && let Err(error) = self.store_mode(mode_now).await
@@ -230,6 +225,60 @@ impl Session {
             self.chat.stop();
         }
         Ok(())
+    }
+
+    /// A deleted chat is in no list, so its edits would escape review, and an undo would take another chat's.
+    async fn restore_if_deleted(&self) -> Result<()> {
+        let (engine, chat) = (self.engine.clone(), self.chat.clone());
+        let restore = move || {
+            let is_listed = chat.summary()?.is_some();
+            let is_deleted = !is_listed && engine.deleted_chats()?.iter().any(|deleted| deleted.id == chat.id());
+            if is_deleted {
+                chat.set_deleted(false)?;
+            }
+            Ok(is_deleted)
+        };
+        if blocking(restore).await? {
+            self.channel.remark("This chat had been deleted. Your message has restored it.");
+        }
+        Ok(())
+    }
+
+    /// Another process may have changed them, and the client is then told. Gives the mode.
+    async fn take_stored_choices(&self) -> Result<Mode> {
+        let _choosing = self.choosing.lock().await;
+        let shown = self.choices();
+        self.take_stored_model().await?;
+        let hosted = self.hosted.clone();
+        let mode = blocking(move || hosted.mode()).await?;
+        self.choices.lock().mode = mode;
+        if mode != shown.mode {
+            self.tell_mode(mode);
+        } else if self.choices().options() != shown.options() {
+            self.tell_options();
+        }
+        Ok(mode)
+    }
+
+    async fn take_stored_model(&self) -> Result<()> {
+        let hosted = self.hosted.clone();
+        let (model, effort) = blocking(move || hosted.model_and_effort()).await?;
+        let default_model = self.engine.state_for(None).await?.model;
+        let mut choices = self.choices.lock();
+        choices.model = model;
+        choices.effort = effort;
+        choices.default_model = default_model;
+        Ok(())
+    }
+
+    /// A client may show the mode in either of two ways, so both are kept up.
+    fn tell_mode(&self, mode: Mode) {
+        self.channel.update(SessionUpdate::CurrentModeUpdate(CurrentModeUpdate::new(mode.to_string())));
+        self.tell_options();
+    }
+
+    fn tell_options(&self) {
+        self.channel.update(SessionUpdate::ConfigOptionUpdate(ConfigOptionUpdate::new(self.choices().options())));
     }
 
     async fn store_mode(&self, mode: Mode) -> Result<()> {
@@ -243,8 +292,4 @@ impl Session {
             self.channel.update(SessionUpdate::SessionInfoUpdate(SessionInfoUpdate::new().title(title)));
         }
     }
-}
-
-fn busy() -> Error {
-    Error::new(ErrorCode::ChatBusy, "This session is in the middle of a turn. Wait for it to end, or cancel it.")
 }

@@ -1,7 +1,7 @@
 //! A chat inside another program, such as an editor, which brings servers of its own and has files open.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use belay_agent::EditGuard;
@@ -11,7 +11,7 @@ use belay_tools::ToolSource;
 use belay_workspace::FileChange;
 use serde_json::Value;
 
-use crate::{Chat, ModelChoice, Request, Workspace};
+use crate::{Chat, Mode, ModelChoice, Request, Workspace};
 
 /// What the host brings holds only for the turns that this handle starts, and is never stored.
 /// [`HostedChat::close`] ends it.
@@ -92,6 +92,22 @@ impl HostedChat {
     /// What [`Chat::set_model`] last gave the chat, also one without a message. It blocks.
     pub fn model_and_effort(&self) -> Result<(Option<ModelChoice>, Option<String>)> {
         self.chat.engine.catalogue().model(&self.chat.id)
+    }
+
+    /// The stored one, which another process may have set. It blocks.
+    pub fn mode(&self) -> Result<Mode> {
+        self.chat.engine.0.chats.store.mode(&self.chat.id)
+    }
+
+    /// The workspace's symbolic links outside ignored folders, each with its real, absolute target.
+    /// It blocks, for a walk of about 2 s at most.
+    pub fn links(&self) -> Vec<(PathBuf, PathBuf)> {
+        self.workspace.checkout.files.links()
+    }
+
+    /// For the guard: whether the history of a [`PlannedWrite::path`] has a content that `fits`. It blocks.
+    pub fn history_holds(&self, path: &Path, fits: impl Fn(&[u8]) -> bool) -> Result<bool> {
+        self.workspace.checkout.journal.holds_version(path, fits)
     }
 
     /// Of the host's servers and the workspace's, as far as they are ready. It starts none.

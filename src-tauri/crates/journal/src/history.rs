@@ -1,10 +1,11 @@
 //! The versions of a file that the journal holds, and putting one of them back.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_workspace::slashed;
+use belay_workspace::{MAX_EDIT_BYTES, slashed};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -17,6 +18,7 @@ use crate::store::Kind;
 use crate::{Author, FileReview, Journal};
 
 const MAX_LISTED_FILES: usize = 5_000;
+const MAX_SEARCHED_VERSIONS: usize = 100;
 const VERSION_DIGITS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -125,6 +127,25 @@ impl Journal {
             Ok((state, state.hash().map_or(Ok(None), |hash| locked.store().bytes(hash))?.or_else(on_disk)))
         };
         Ok(FileReview::between(&slashed(&path), side(before)?, side(pick(&held, &path, version)?)?))
+    }
+
+    /// Whether one of the file's last 100 versions is stored, and has a content that `fits`.
+    /// It is for an edit that is being recorded, which has the lock already. So it takes none, and only reads.
+    pub fn holds_version(&self, path: &Path, fits: impl Fn(&[u8]) -> bool) -> Result<bool> {
+        let limits = *self.limits.read();
+        let locked = LockedJournal { journal: self, files: &self.files, limits, memory: self.memory.lock() };
+        let (held, _) = held(&locked, &Moves::load(locked.store())?, path)?;
+        for hash in held.iter().rev().filter_map(|held| held.state.hash()).take(MAX_SEARCHED_VERSIONS) {
+            let large = || {
+                let mut bytes = Vec::new();
+                locked.store().large_content(hash)?.read_to_end(&mut bytes).ok().map(|_| bytes)
+            };
+            let is_small_enough = locked.store().size_of(hash)?.is_some_and(|size| size <= MAX_EDIT_BYTES);
+            if is_small_enough && locked.store().bytes(hash)?.or_else(large).is_some_and(|bytes| fits(&bytes)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// What the file holds now is saved first, as a version of its own.

@@ -16,6 +16,7 @@ mod git;
 mod grammars;
 mod ignoring;
 mod line_map;
+mod links;
 mod merge;
 mod partial;
 mod pattern;

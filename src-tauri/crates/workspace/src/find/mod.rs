@@ -107,6 +107,15 @@ impl FileSystemService {
         }
     }
 
+    /// Runs a walk that the model waits for, on the threads of searches.
+    pub(crate) fn beside_background_work(&self, walk: impl FnOnce() + Send) {
+        let _running = self.finding.read();
+        match &*THREADS {
+            Ok(threads) => threads.install(walk),
+            Err(_) => walk(),
+        }
+    }
+
     fn find<F: Finder>(&self, query: Query, finder: &F) -> Result<Found<F::Item>> {
         let found = self.find_until(query, finder, Instant::now() + WALK_LIMIT);
         let found = found.map_err(|error| self.failure(query.place, &error))?;
