@@ -124,3 +124,24 @@ fn reads_that_ask_side_by_side_each_get_their_own_answer() {
         assert_eq!(call["status"], if is_local { "completed" } else { "failed" }, "{call}");
     }
 }
+
+#[test]
+fn sub_tasks_that_ask_side_by_side_show_each_edit_once() {
+    for second in ["b.txt", "a.txt"] {
+        let tasks = call("new_task", json!({ "prompt": "One" })).and("new_task", json!({ "prompt": "Two" }));
+        let place = Place::new(&[], [tasks, write("a.txt"), write(second)]);
+        let (mut editor, _, prompt, allowed) = asked(&place);
+        let denied = editor.permission();
+        editor.choose(&allowed, "allow");
+        editor.choose(&denied, "deny");
+        editor.stops(&prompt, "end_turn");
+        let calls = editor.calls();
+        let made = calls.iter().filter(|call| call["kind"] == "edit" && call["status"] == "completed");
+        assert_eq!(made.count(), 1, "{calls:#?}");
+        if second == "b.txt" {
+            assert_eq!(calls.len(), 4, "{calls:#?}");
+        } else {
+            assert!(calls.iter().any(|call| call["kind"] == "other"), "{calls:#?}");
+        }
+    }
+}

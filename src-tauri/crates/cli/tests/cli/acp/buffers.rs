@@ -217,3 +217,68 @@ fn a_client_that_shows_no_buffers_is_not_asked() {
     editor.turn(&session, "Go.");
     assert_eq!(place.read("a.txt").unwrap(), "one\n2\n");
 }
+
+/// docs/a.txt has four further names.
+fn linked(steps: impl IntoIterator<Item = Step>) -> Place {
+    let place = Place::new(&[(".gitignore", "ignored.txt\n")], steps);
+    fs::create_dir(place.path("docs")).unwrap();
+    fs::write(place.path("docs/a.txt"), SAVED).unwrap();
+    for (link, target) in [("lnk", "docs"), ("docs/b.txt", "a.txt"), ("ignored.txt", "lnk/b.txt"), ("loop", "loop")] {
+        symlink(target, place.path(link)).unwrap();
+    }
+    place
+}
+
+#[test]
+fn one_that_is_open_through_a_link_is_kept() {
+    for name in ["lnk/a.txt", "docs/b.txt", "lnk/b.txt", "ignored.txt"] {
+        let place = linked([read("docs/a.txt"), replace("docs/a.txt", "two", "2")]);
+        let mut editor = Editor::start(&place);
+        editor.buffers.insert(place.path(name), json!(TYPED));
+        let session = editor.session(&place.path(""), "edit");
+        editor.turn(&session, "Go.");
+        assert_has(editor.said(), &format!("Belay: {name} {UNSAVED}. The edit"));
+        assert_eq!(place.read("docs/a.txt").unwrap(), SAVED);
+    }
+}
+
+#[test]
+fn other_names_cause_no_false_refusal() {
+    let edit = |old, new| replace("docs/a.txt", old, new);
+    let first_turn = [read("docs/a.txt"), edit("one", "1"), edit("two", "2"), edit("1", "I"), say("Done.")];
+    let place = linked(first_turn.into_iter().chain([edit("2", "II")]));
+    symlink(".", place.path("here")).unwrap();
+    let mut editor = Editor::start(&place);
+    // One lags, one is never reloaded, one can't be opened, and the others are read from disk.
+    editor.buffers.insert(place.path("docs/a.txt"), json!(SAVED));
+    editor.buffers.insert(place.path("lnk/a.txt"), json!(SAVED));
+    editor.buffers.insert(place.path("ignored.txt"), json!({ "code": -32603, "message": "Not in the project" }));
+    let session = editor.session(&place.path(""), "edit");
+    editor.turn(&session, "Go.");
+    editor.buffers.remove(&place.path("docs/a.txt"));
+    editor.turn(&session, "Go on.");
+    assert_eq!(place.read("docs/a.txt").unwrap(), "I\nII\n", "{}", editor.said());
+}
+
+#[test]
+fn a_file_that_is_gone_can_be_made_again_unless_its_buffer_has_new_text() {
+    let write = |text: &str| call("write_file", json!({ "path": "a.txt", "content": text }));
+    for (is_undone, buffer) in [(true, SAVED), (false, SAVED), (true, TYPED), (false, TYPED)] {
+        let place = Place::new(&[], [write(SAVED), say("Written.")]);
+        let mut editor = Editor::start(&place);
+        let session = editor.session(&place.path(""), "edit");
+        editor.turn(&session, "Write it.");
+        if is_undone {
+            place.belay(&["undo"]).exits(0);
+        } else {
+            place.model.script([patch("*** Delete File: a.txt"), say("Deleted.")]);
+            editor.turn(&session, "Delete it.");
+        }
+        assert_eq!(place.read("a.txt"), None);
+        editor.buffers.insert(place.path("a.txt"), json!(buffer));
+        place.model.script([write("again\n")]);
+        editor.turn(&session, "Again.");
+        assert_eq!(place.read("a.txt").as_deref(), (buffer == SAVED).then_some("again\n"));
+        assert_eq!(editor.said().contains(UNSAVED), buffer == TYPED);
+    }
+}

@@ -18,6 +18,8 @@ pub struct Editor {
     pub agent: Value,
     /// The answers to `fs/read_text_file`, by path: a text, or an error. Other files are read from disk.
     pub buffers: HashMap<PathBuf, Value>,
+    /// A word, and the JSON text that is sent in its place.
+    pub raw_text: Option<(&'static str, &'static str)>,
     /// All that Belay has sent.
     pub seen: Vec<Value>,
     lines: Receiver<String>,
@@ -44,7 +46,7 @@ impl Editor {
         let output = BufReader::new(child.stdout.take().unwrap());
         std::thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         let (agent, buffers, seen, methods, answers, permissions) = Default::default();
-        Self { child, agent, buffers, seen, lines, methods, answers, permissions }
+        Self { child, agent, buffers, raw_text: None, seen, lines, methods, answers, permissions }
     }
 
     /// Starts a session, and gives its id.
@@ -60,7 +62,11 @@ impl Editor {
 
     pub fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = json!("2.0");
-        self.write(message.to_string().as_bytes());
+        let mut line = message.to_string();
+        if let Some((word, raw)) = self.raw_text {
+            line = line.replace(word, raw);
+        }
+        self.write(line.as_bytes());
     }
 
     /// Gives the request's id.

@@ -4,6 +4,8 @@ mod acpx;
 mod approvals;
 mod buffers;
 mod client;
+mod diffs;
+mod elsewhere;
 mod endings;
 mod schema;
 mod sessions;

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::client::{Editor, assert_has};
+use super::client::{Editor, assert_has, prompt};
 use crate::mcp::servers::{Http, quirky};
 use crate::model::{Ending, call, read, replace, say};
 use crate::place::Place;
@@ -156,6 +156,19 @@ fn the_clients_remote_servers_give_tools_and_commands() {
 }
 
 #[test]
+fn a_resource_that_embedded_text_names_is_not_fetched() {
+    let place = Place::new(&[], []);
+    let mut editor = Editor::start(&place);
+    let server = json!({ "name": "lost", "command": place.path("missing"), "args": [], "env": [] });
+    let session = session_with(&mut editor, &place, json!([server]));
+    let words = "See @lost:notes://first";
+    editor.fails("session/prompt", prompt(&session, words), -32002, "`lost`");
+    let embedded = json!({ "type": "resource", "resource": { "uri": "file:///a.txt", "text": words } });
+    let answer = editor.ask("session/prompt", json!({ "sessionId": session, "prompt": [embedded] }));
+    assert_eq!(answer["stopReason"], "end_turn");
+}
+
+#[test]
 fn a_server_that_does_not_start_is_named() {
     let place = Place::new(&[], []);
     let mut editor = Editor::start(&place);
@@ -180,4 +193,19 @@ fn an_untrusted_folders_settings_are_inert_and_the_user_is_told() {
         "This folder's .belay is not trusted, so it is not used. Open the folder in Belay's window",
     );
     assert_eq!((place.read("pids"), place.read("made")), (None, None));
+}
+
+#[test]
+fn a_loaded_chat_shows_its_sub_tasks_edits() {
+    let write = call("write_file", json!({ "path": "a.txt", "content": "a\n" }));
+    let place = Place::new(&[], [call("new_task", json!({ "prompt": "Write it" })), write, say("Written.")]);
+    let mut editor = Editor::start(&place);
+    let session = editor.session(&place.path(""), "edit");
+    editor.turn(&session, "Go.");
+    drop(editor);
+
+    let mut editor = Editor::start(&place);
+    editor.ask("session/load", load(&place, &session));
+    let [task, edit] = &editor.calls()[..] else { panic!("{:#?}", editor.calls()) };
+    assert_eq!([&task["status"], &edit["status"], &edit["content"][0]["newText"]], ["completed", "completed", "a\n"]);
 }

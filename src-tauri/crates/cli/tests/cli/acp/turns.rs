@@ -169,3 +169,41 @@ fn a_prompt_stays_open_for_a_job_that_the_model_waits_for() {
     editor.stops(&prompt, "end_turn");
     assert_has(editor.said(), "It has ended.");
 }
+
+#[test]
+fn a_prompt_right_behind_a_cancel_waits_for_that_turn() {
+    let place = Place::new(&[], [say("Slowly ").ending(Ending::Hang)]);
+    let (mut editor, session) = open(&place, "ask");
+    let first = editor.begin_prompt(&session, "Go.");
+    editor.wait_until(|editor| editor.said().contains("Slowly"));
+    editor.cancel(&session);
+    let second = editor.begin_prompt(&session, "No, this.");
+    editor.cancel(&session);
+    let third = editor.begin_prompt(&session, "Rather this.");
+    editor.stops(&third, "end_turn");
+    let answered: Vec<_> = editor.seen.iter().filter(|it| it["result"]["stopReason"].is_string()).collect();
+    assert_eq!(answered.iter().map(|answer| &answer["id"]).collect::<Vec<_>>(), [&first, &second, &third]);
+    editor.stops(&first, "cancelled");
+    editor.stops(&second, "cancelled");
+    assert_has(place.model.said("user").last().unwrap(), "Rather this.");
+}
+
+#[test]
+fn an_at_sign_in_embedded_text_is_no_mention() {
+    let place = Place::new(&[("a.txt", "asked for\n"), ("b.txt", "not wanted\n")], []);
+    let (mut editor, session) = open(&place, "ask");
+    let embedded = json!({ "type": "resource", "resource": { "uri": "file:///c.py", "text": "# see @b.txt" } });
+    let blocks = json!([embedded, { "type": "text", "text": "and @a.txt" }]);
+    editor.ask("session/prompt", json!({ "sessionId": session, "prompt": blocks }));
+    let sent = place.model.requests().pop().unwrap()["messages"].to_string();
+    assert_eq!(["# see @b.txt", "asked for", "not wanted"].map(|words| sent.contains(words)), [true, true, false]);
+}
+
+#[test]
+fn a_model_that_keeps_hitting_its_output_limit_stops_with_max_tokens() {
+    let place = Place::new(&[], (0..8).map(|number| say(&format!("Part {number}")).ending(Ending::Length)));
+    let (mut editor, session) = open(&place, "ask");
+    let prompt = editor.begin_prompt(&session, "Go.");
+    editor.stops(&prompt, "max_tokens");
+    assert_has(editor.said(), "Raise `maxOutputTokens`");
+}

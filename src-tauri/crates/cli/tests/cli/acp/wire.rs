@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::client::{Editor, assert_has, prompt};
+use crate::model::{read, replace};
 use crate::place::Place;
 use crate::serve::client::write_settings;
 
@@ -93,4 +94,16 @@ fn a_mistake_in_the_settings_fails_the_prompt_until_it_is_corrected() {
     write_settings(&place, "{}");
     editor.turn(&session, "Go.");
     assert_has(editor.said(), "Done.");
+}
+
+#[test]
+fn half_a_surrogate_pair_is_a_replacement_character() {
+    let place = Place::new(&[("a.txt", "one\n")], [read("a.txt"), replace("a.txt", "one", "1")]);
+    let mut editor = Editor::start(&place);
+    editor.raw_text = Some(("HALVES", r"\ud83d \uDE00 \ud83d\ud83d\ude00 \\ud83d \ud83d"));
+    editor.buffers.insert(place.path("a.txt"), json!("one\nHALVES"));
+    let session = editor.session(&place.path(""), "edit");
+    editor.turn(&session, "Cut HALVES");
+    assert_has(place.model.said("user").concat(), "Cut \u{fffd} \u{fffd} \u{fffd}😀 \\ud83d \u{fffd}");
+    assert_has(editor.said(), "a.txt has unsaved changes in the editor.");
 }
