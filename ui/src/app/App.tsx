@@ -12,6 +12,8 @@ import { hasCommandKey, takesAllKeys } from "../kit/keys";
 import { guardSecondPresses } from "../kit/presses";
 import { report, Toast } from "../kit/toast";
 import { Panel } from "../panel/Panel";
+import { RemoteDialogs } from "../remote/RemoteDialogs";
+import { useHosts } from "../remote/store";
 import { useReview } from "../review/store";
 import { Settings } from "../settings/Settings";
 import { Sidebar } from "../sidebar/Sidebar";
@@ -54,6 +56,7 @@ function Screen() {
       <Stats />
       <WorktreeDialogs />
       {state && <Desktop />}
+      <RemoteDialogs />
       <Toast />
     </>
   );
@@ -63,6 +66,7 @@ function Screen() {
 function Workspace({ state, workspace }: { state: AppState; workspace: WorkspaceInfo }) {
   const hasPanel = useApp((app) => app.panel !== null);
   const folder = useApp(shownFolder);
+  const reloads = useHosts((hosts) => hosts.reloads);
   const hasReview = useReview((review) => review.isOpen);
   const hasDock = useDock((dock) => dock.isOpen);
   const isDockMaximised = useDock((dock) => dock.isMaximised);
@@ -86,7 +90,7 @@ function Workspace({ state, workspace }: { state: AppState; workspace: Workspace
         )}
       </div>
       {hasDock && (
-        <Boundary key={folder}>
+        <Boundary key={`${folder} ${reloads}`}>
           <Suspense>
             <Dock />
           </Suspense>

@@ -9,6 +9,8 @@ import { describeMode, MODES } from "../composer/modes";
 import { showFilesWithHistory } from "../history/store";
 import { focusHome } from "../kit/focus";
 import { report } from "../kit/toast";
+import { hostName } from "../remote/address";
+import { inspectHost, pickRemoteFolder, useHosts } from "../remote/store";
 import { newChat, searchChats, useShelf } from "../sidebar/store";
 import { toggleTerminal } from "../terminal/store";
 import { startTour } from "../welcome/Tour";
@@ -49,6 +51,11 @@ export function actions(): Action[] {
   ];
   return [
     ...shortcuts().slice(1),
+    { label: t("Open a remote folder…"), run: pickRemoteFolder },
+    ...useHosts.getState().hosts.map(({ host }) => ({
+      label: t("Connection to {{host}}", { host: hostName(host) }),
+      run: () => inspectHost(host),
+    })),
     ...chatActions(),
     { label: t("Changes"), run: inChat(() => openPanel("changes")) },
     { label: t("Files"), run: inChat(() => openPanel("files")) },

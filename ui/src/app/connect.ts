@@ -1,18 +1,23 @@
-import { api, type ChatEvent, type Update } from "../api";
+import { api, type ChatEvent, type ChatSummary, type Update } from "../api";
 import { refreshChanges, useChanges } from "../changes/store";
 import { openChat, receive, rememberedChat, useChat } from "../chat/store";
 import { attend } from "../desktop/attention";
 import { loadDrafts } from "../kit/drafts";
 import { report } from "../kit/toast";
+import { hostOf } from "../remote/address";
+import { followHosts } from "../remote/follow";
+import { isReachable, shownHost } from "../remote/store";
 import { followCheckout } from "../worktrees/store";
 import { paced } from "./pace";
 import { revealChat } from "./reveal";
-import { applyUpdates, refreshApp, refreshApprovals, refreshChats, useApp } from "./store";
+import { applyUpdates, refreshApp, refreshApprovals, refreshChats, useApp, withUpdates } from "./store";
 
 /** Subscribes before it loads, so that no event falls between the two. */
 export async function connect() {
   followCheckout();
-  await api.eventsSubscribe({ channel: paced(onBatch) });
+  const onUpdates = paced(onBatch);
+  await api.eventsSubscribe({ channel: onUpdates });
+  await followHosts(() => onUpdates([]));
   await Promise.all([loadDrafts().finally(refresh), refreshApprovals()]);
   const last = useApp.getState().chats.find((chat) => chat.id === rememberedChat());
   if (last) await openChat(last.id);
@@ -26,17 +31,35 @@ export async function openWorkspace(path?: string) {
   await refresh();
 }
 
+/** The transcript is asked for beside the folder and not after it, since each request may cross a network. */
+export async function openFarChat(chat: ChatSummary) {
+  const entered = api.workspaceSet({ path: chat.workspace }).then(refreshWorkspace);
+  // This fails if its host is not yet connected, and the chat is then opened in the usual way.
+  const asked = api.chatOpen({ chatId: chat.id, paged: true }).catch(() => null);
+  const [[transcript], meanwhile] = await withUpdates(Promise.all([asked, entered]));
+  // The user may have gone on to another folder.
+  if (useApp.getState().state?.workspace?.path !== chat.workspace) return refreshChats();
+  useApp.setState({ chats: [chat] });
+  await Promise.all([openChat(chat.id, transcript ? { transcript, meanwhile } : undefined), refreshChats()]);
+}
+
 export async function refresh() {
+  await refreshWorkspace();
+  await refreshChats();
+}
+
+async function refreshWorkspace() {
   const before = useApp.getState().state?.workspace;
   await refreshApp();
   if (before && before.path !== useApp.getState().state?.workspace?.path) {
     revealChat();
     await openChat(null);
   }
-  await refreshChats();
 }
 
 async function catchUp() {
+  // The window catches up with a host by itself, once that is back.
+  if (!isReachable(shownHost())) return;
   const updatedAt = () => useApp.getState().chats.find((chat) => chat.id === useChat.getState().id)?.updatedAt;
   const before = updatedAt();
   // A folder that is gone fails here, and `refresh` then shows what became of it.
@@ -46,7 +69,18 @@ async function catchUp() {
   if (updatedAt() !== before) await openChat(useChat.getState().id);
 }
 
+/** What one host sends may be malformed, which must not cost the others their events. */
 function onBatch(batch: Update[]) {
+  for (const host of new Set(batch.map(({ chatId }) => hostOf(chatId)))) {
+    try {
+      apply(batch.filter(({ chatId }) => hostOf(chatId) === host));
+    } catch (thrown) {
+      report(Promise.reject(thrown));
+    }
+  }
+}
+
+function apply(batch: Update[]) {
   receive(batch);
   applyUpdates(batch);
   report(attend(batch));

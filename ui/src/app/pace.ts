@@ -11,6 +11,7 @@ const TYPING_PAUSE_MS = 600;
 
 /**
  * Holds back the pieces of a stream, and passes on any other event at once, with all before it.
+ * An empty batch passes on what is held.
  * While the user types, it draws just after a key has shown, which is when the next key is furthest off.
  */
 export function paced(draw: (batch: Update[]) => void): (batch: Update[]) => void {
@@ -51,7 +52,7 @@ export function paced(draw: (batch: Update[]) => void): (batch: Update[]) => voi
 
   return (batch) => {
     for (const envelope of batch) held.push(envelope);
-    if (batch.every(({ event }) => PIECES.includes(event.type))) plan();
+    if (batch.length > 0 && batch.every(({ event }) => PIECES.includes(event.type))) plan();
     else flush();
   };
 }

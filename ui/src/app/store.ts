@@ -73,10 +73,10 @@ export const refreshApp = inOrder(
   },
 );
 
-/** What arrives while a list is loading may be newer than the list, so it is applied to that as well. */
+/** What arrives while a list or a transcript is loading may be newer than it, so it is applied to that as well. */
 const loading = new Set<Update[]>();
 
-async function withUpdates<T>(load: Promise<T>): Promise<[T, Update[]]> {
+export async function withUpdates<T>(load: Promise<T>): Promise<[T, Update[]]> {
   const meanwhile: Update[] = [];
   loading.add(meanwhile);
   try {

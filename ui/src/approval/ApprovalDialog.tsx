@@ -14,6 +14,9 @@ import { useArmed, useSettled } from "../kit/presses";
 import { Spinner } from "../kit/Spinner";
 import { Literal, Visible } from "../kit/Visible";
 import { translate } from "../locales/backend";
+import { hostOf } from "../remote/address";
+import { ConnectionBanner } from "../remote/Connection";
+import { HostMark } from "../remote/HostMark";
 import { AlwaysAllow } from "./AlwaysAllow";
 import { CommandSubject } from "./CommandSubject";
 import { RehearsalResult } from "./RehearsalResult";
@@ -27,6 +30,7 @@ type Props = { approval: Approval; draft: Answer; onDraft: (draft: Answer) => vo
 export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => void }) {
   const { approval, draft } = props;
   const { id, chatId, subject, task } = approval;
+  const host = hostOf(id);
   const [words, setWords] = useDraft(replyKey(approval));
   const focus = useDialogFocus();
   const action = useAction();
@@ -80,6 +84,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
             <div>
               <div className="row">
                 <Dialog.Title className="grow">{titleOf(approval)}</Dialog.Title>
+                <HostMark of={id} />
                 {chatId && (
                   <Button disabled={!ready} onClick={() => action.run(() => api.chatStop({ chatId }))}>
                     {t("Stop the turn")}
@@ -120,6 +125,7 @@ export function ApprovalDialog({ onFold, ...props }: Props & { onFold: () => voi
                 }
               />
             )}
+            {host !== null && <ConnectionBanner host={host} />}
             <Failed failure={action.failure} />
             <div className="row actions">
               <Button keys="Esc" disabled={!ready} onClick={deny}>

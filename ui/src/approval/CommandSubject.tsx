@@ -8,6 +8,7 @@ import { fileSize, withTilde } from "../kit/format";
 import { Choice } from "../kit/Menu";
 import { Literal, Visible } from "../kit/Visible";
 import { translate } from "../locales/backend";
+import { useShownHome } from "../remote/store";
 import { describeAccess } from "./wording";
 
 const NOTE_CLASSES = { allowed: "row good", asks: "dim", risky: "warning" };
@@ -16,7 +17,7 @@ const MAX_NAMED_PATHS = 6;
 type Props = { command: CommandApproval; reason: string; draft: Answer; onDraft: (draft: Answer) => void };
 
 export function CommandSubject({ command, reason, draft, onDraft }: Props) {
-  const home = useApp((app) => app.state?.userHome);
+  const home = useShownHome();
   const isTour = useApp((app) => app.state?.tour);
   const access = draft.access ?? command.access;
   const alsoWrites = command.alsoWrites.map((folder) => withTilde(folder, home));

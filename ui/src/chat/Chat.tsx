@@ -14,6 +14,9 @@ import { Queue } from "../composer/Queue";
 import { TakeOverNotice } from "../extensions/TakeOver";
 import { TrustNotice } from "../extensions/Trust";
 import { IconButton } from "../kit/Button";
+import { hostOf } from "../remote/address";
+import { ConnectionBanners } from "../remote/Connection";
+import { HostButton } from "../remote/HostMark";
 import { Problem } from "../settings/Problem";
 import { toggleTerminal } from "../terminal/store";
 import { TourBanner } from "../welcome/Tour";
@@ -29,12 +32,14 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
   const id = useChat((chat) => chat.id);
   const title = useApp((app) => app.chats.find((chat) => chat.id === id)?.title);
   const checkout = useApp((app) => app.checkout);
+  const host = hostOf(workspace.path);
   const hasSettings = useApp((app) => app.settings !== null);
   const hasPanel = useApp((app) => app.panel !== null);
   return (
     <main className="chat">
       <header className="row bar">
         <b className="grow clip">{title ?? t("New chat")}</b>
+        {host !== null && <HostButton host={host} />}
         <FirstLook key={checkout ?? workspace.path} />
         {id !== null && <Branches key={id} chatId={id} />}
         <Sandbox state={state} />
@@ -42,6 +47,7 @@ export function Chat({ state, workspace }: { state: AppState; workspace: Workspa
         <IconButton icon={SquareTerminal} label={t("Show or hide the terminal")} onClick={toggleTerminal} />
         {!hasPanel && <IconButton icon={PanelRight} label={t("Open the panel")} onClick={() => openPanel("changes")} />}
       </header>
+      <ConnectionBanners />
       {state.tour && <TourBanner />}
       {id !== null && checkout && <WorktreeBar key={checkout} chatId={id} />}
       {id === null ? (

@@ -4,10 +4,13 @@ import { useState } from "react";
 import type { AppState } from "../api";
 import { Button } from "../kit/Button";
 import { Modal } from "../kit/Modal";
+import { hostName } from "../remote/address";
+import { useShownHost } from "../remote/store";
 import { useMode } from "./store";
 
 export function Sandbox({ state: { sandbox, sandboxProblem } }: { state: AppState }) {
   const isOn = useMode() !== "full";
+  const host = useShownHost();
   const [explains, setExplains] = useState(false);
   if (sandbox) {
     return (
@@ -25,7 +28,11 @@ export function Sandbox({ state: { sandbox, sandboxProblem } }: { state: AppStat
       </Button>
       {explains && (
         <Modal title={t("No sandbox")} onClose={() => setExplains(false)}>
-          <p>{t("This machine has no sandbox, so commands ask even in Auto mode.")}</p>
+          <p>
+            {host === null
+              ? t("This machine has no sandbox, so commands ask even in Auto mode.")
+              : t("{{host}} has no sandbox, so commands ask even in Auto mode.", { host: hostName(host) })}
+          </p>
           <div className="card scrolls">
             <pre className="card-body wrap">{sandboxProblem}</pre>
           </div>

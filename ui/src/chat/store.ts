@@ -1,7 +1,7 @@
 /** The chat in view: its stored transcript, continued by live events. */
 
 import { create } from "zustand";
-import { api, type Mode, type Update } from "../api";
+import { api, type Mode, type Transcript, type Update } from "../api";
 import { useApp } from "../app/store";
 import { draftKey, readDraft, setDraft, useDraft } from "../kit/drafts";
 import { report } from "../kit/toast";
@@ -31,16 +31,19 @@ let early: Update[] | null = null;
 /** What loads late belongs to one opening of a chat, and is dropped after the next. */
 let openings = 0;
 
-export async function openChat(id: string | null) {
+/** A transcript that was asked for ahead, and all the updates since. */
+type Loaded = { transcript: Transcript; meanwhile: Update[] };
+
+export async function openChat(id: string | null, loaded?: Loaded) {
   if (id === null || id !== useChat.getState().id) useChat.setState({ id, view: EMPTY, seq: 0, earlier: undefined });
   sessionStorage.setItem(REMEMBERED, id ?? "");
   early = null;
   openings++;
   if (id === null) return;
-  const mine: Update[] = [];
+  const mine = loaded?.meanwhile ?? [];
   early = mine;
   try {
-    const { seq, events, earlier } = await api.chatOpen({ chatId: id, paged: true });
+    const { seq, events, earlier } = loaded?.transcript ?? (await api.chatOpen({ chatId: id, paged: true }));
     if (early !== mine) return;
     openings++;
     useChat.setState({ seq, earlier, view: reduce(EMPTY, events, Date.now()) });
@@ -48,9 +51,15 @@ export async function openChat(id: string | null) {
   } finally {
     if (early === mine) {
       early = null;
-      receive(mine);
+      receiveForShown(mine);
     }
   }
+}
+
+/** For when the numbers of its events start anew. It stays in view meanwhile. */
+export function reloadChat() {
+  useChat.setState({ seq: 0 });
+  return openChat(useChat.getState().id);
 }
 
 async function loadTotals(id: string, end: number) {
@@ -77,6 +86,10 @@ export function rememberedChat(): string | null {
 
 export function receive(batch: Update[]) {
   receiveForTasks(batch);
+  receiveForShown(batch);
+}
+
+function receiveForShown(batch: Update[]) {
   const { id, view, seq } = useChat.getState();
   const fresh = batch.filter((envelope) => id !== null && envelope.chatId === id && envelope.seq > seq);
   const last = fresh.at(-1);

@@ -2,6 +2,7 @@
 
 import { createContext, useEffect, useState } from "react";
 import { api, asFailure, type Failure, type Update } from "../api";
+import { useHosts } from "../remote/store";
 import { EMPTY, reduce, type View } from "./transcript";
 
 /** True for the rows of a sub-task, which the user can read but not continue or rewind. */
@@ -15,6 +16,8 @@ export function receiveForTasks(batch: Update[]) {
 
 export function useTask(id: string) {
   const [state, setState] = useState<{ view?: View; failure?: Failure }>({});
+  const reloads = useHosts((hosts) => hosts.reloads);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the numbers of the events start anew with each reload
   useEffect(() => {
     let loaded: { seq: number; view: View } | undefined;
     const waiting: Update[] = [];
@@ -35,6 +38,6 @@ export function useTask(id: string) {
       (thrown) => setState({ failure: asFailure(thrown) }),
     );
     return () => void listeners.delete(listener);
-  }, [id]);
+  }, [id, reloads]);
   return state;
 }

@@ -2,16 +2,21 @@
 
 import { t } from "i18next";
 import { useEffect, useState } from "react";
+import { create } from "zustand";
 import { type Approval, api } from "../api";
 import { useApp } from "../app/store";
 import { send, useChat } from "../chat/store";
 import { useAction } from "../kit/async";
 import { draftKey, useDraft } from "../kit/drafts";
+import { hostOf } from "../remote/address";
 import { pasted } from "./attachments";
 import { builtInCommands, isCommand, loadCommands, STATS } from "./commands";
 import { readImages, removeSent } from "./drafts";
 
 export type Way = "send" | "steer" | "queue" | "answer";
+
+/** The hosts that a message is on its way to, with null for this machine. One that is away holds up no other. */
+const useSending = create<{ hosts: (string | null)[] }>(() => ({ hosts: [] }));
 
 /** The draft goes only once the message is stored. `onSent` comes then too. */
 export function useSubmit(owner: string, text: string, hasImages: boolean, onSent: () => void) {
@@ -19,6 +24,8 @@ export function useSubmit(owner: string, text: string, hasImages: boolean, onSen
   const running = useChat((chat) => chat.view.running);
   const question = useQuestion();
   const sending = useAction();
+  const host = hostOf(owner);
+  const isSending = useSending(({ hosts }) => hosts.includes(host));
   const [unknown, setUnknown] = useState<string | null>(null);
   const name = isCommand(text) ? text.trim().split(/\s/)[0] : undefined;
 
@@ -32,6 +39,7 @@ export function useSubmit(owner: string, text: string, hasImages: boolean, onSen
   const usual: Way = canAnswer && mayAnswer === question.id ? "answer" : running ? "steer" : "send";
 
   const deliver = async (way: Way) => {
+    const folder = useApp.getState().state?.workspace?.path;
     await pasted();
     // No model would see them, so they stay in the draft.
     const images = name === "/compact" ? [] : readImages(owner);
@@ -40,6 +48,8 @@ export function useSubmit(owner: string, text: string, hasImages: boolean, onSen
       return removeSent(owner, text, []);
     }
     if (name !== undefined && name !== unknown && !(await isKnown(name))) return setUnknown(name);
+    // A new chat would start in the folder that is on show by now.
+    if (chatId === null && useApp.getState().state?.workspace?.path !== folder) return;
     if (way === "answer" && question) {
       await api.approvalAnswer({ id: question.id, answer: { allow: true, feedback: text } });
       removeSent(owner, text, []);
@@ -56,11 +66,20 @@ export function useSubmit(owner: string, text: string, hasImages: boolean, onSen
   return {
     usual,
     canAnswer,
-    canSend: text.trim() !== "" && !sending.busy,
+    canSend: text.trim() !== "" && !isSending,
     failure: sending.failure,
     hint: name === unknown && t("{{name}} is no command. Send it again to pass it on as plain text.", { name }),
-    submit: (way: Way) => sending.run(() => deliver(way)),
+    submit: (way: Way) => sending.run(() => whileSending(host, () => deliver(way))),
   };
+}
+
+async function whileSending(host: string | null, work: () => Promise<void>) {
+  useSending.setState(({ hosts }) => ({ hosts: [...hosts, host] }));
+  try {
+    await work();
+  } finally {
+    useSending.setState(({ hosts }) => ({ hosts: hosts.filter((other) => other !== host) }));
+  }
 }
 
 export function useQuestion(): Approval | undefined {

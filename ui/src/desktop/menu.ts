@@ -5,7 +5,14 @@ import { actions, shortcuts } from "../app/actions";
 /** An item's id is the label of its action. The backend fills in `edit`, and acts on `quit`. */
 export function showMenu() {
   const items = (...labels: string[]) => labels.map((label) => ({ id: label, label }));
-  const file = items(t("New chat"), t("Open a folder…"), t("File history"), t("Deleted chats"), t("Settings"));
+  const file = items(
+    t("New chat"),
+    t("Open a folder…"),
+    t("Open a remote folder…"),
+    t("File history"),
+    t("Deleted chats"),
+    t("Settings"),
+  );
   const panes = items(t("Command palette"), t("Search chats"), t("Changes"), t("Files"), t("Commands"));
   const views = items(t("Open the review"), t("Show or hide the terminal"));
   const zooms = items(t("Zoom in"), t("Zoom out"), t("Actual size"));

@@ -11,6 +11,7 @@ import { Failed } from "../kit/Callout";
 import { withTilde } from "../kit/format";
 import { Literal } from "../kit/Visible";
 import { translate } from "../locales/backend";
+import { useShownHome } from "../remote/store";
 import { describeKind } from "./kinds";
 import { TakeOver } from "./TakeOver";
 import { FolderTrust } from "./Trust";
@@ -58,7 +59,7 @@ function Group({ title, files }: { title: string; files: FoundFile[] }) {
 }
 
 function Row({ file: { path, kind, state, name, notes } }: { file: FoundFile }) {
-  const home = useApp((app) => app.state?.userHome);
+  const home = useShownHome();
   const states: Record<FoundState, [string, string]> = {
     inUse: [t("In use"), "tag good"],
     onDemand: [t("On demand"), "tag"],

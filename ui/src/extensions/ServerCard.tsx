@@ -9,6 +9,7 @@ import { Checkbox } from "../kit/Field";
 import { Spinner } from "../kit/Spinner";
 import { Literal } from "../kit/Visible";
 import { translate } from "../locales/backend";
+import { useShownHost } from "../remote/store";
 
 /** A server starts, fails and logs by itself. */
 export const WATCH_MS = 1_000;
@@ -18,6 +19,7 @@ export function ServerCard({ server, onChange }: { server: McpServer; onChange: 
   const [showsLog, setShowsLog] = useState(false);
   const [removing, setRemoving] = useState(false);
   const action = useAction();
+  const isRemote = useShownHost() !== null;
   const change = (work: Promise<unknown>) => action.run(() => work.finally(onChange));
   return (
     <section className="card" aria-label={name}>
@@ -27,7 +29,7 @@ export function ServerCard({ server, onChange }: { server: McpServer; onChange: 
         <span className={`grow ${{ ready: "good", failed: "bad" }[state as string] ?? "dim"}`} role="status">
           {describeState(state)}
         </span>
-        {state === "needsSignIn" && (
+        {state === "needsSignIn" && !isRemote && (
           <Button disabled={action.busy} onClick={() => change(api.mcpSignIn({ server: name }))}>
             {t("Sign in")}
           </Button>
@@ -63,6 +65,9 @@ export function ServerCard({ server, onChange }: { server: McpServer; onChange: 
       <div className="card-row stack">
         <Literal className="dim wrap" text={summary} />
         {problem && <p className="wrap">{translate(server.notice, problem)}</p>}
+        {state === "needsSignIn" && isRemote && (
+          <p className="dim">{t("Signing in is not possible in a remote folder.")}</p>
+        )}
         {signedIn === "session" && <p className="dim">{t("There is no keyring, so this lasts until Belay quits.")}</p>}
         <Failed failure={action.failure} />
       </div>

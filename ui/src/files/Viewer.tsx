@@ -13,6 +13,7 @@ import { Callout, Failed } from "../kit/Callout";
 import { Spinner } from "../kit/Spinner";
 import { report } from "../kit/toast";
 import { Literal } from "../kit/Visible";
+import { useShownHost } from "../remote/store";
 import { cellsOf } from "./cells";
 import { EncodingMenu } from "./Encoding";
 import { Notebook } from "./Notebook";
@@ -25,6 +26,7 @@ const MAX_LINE = 5_000;
 export function Viewer({ place }: { place: Place }) {
   const { path } = place;
   const isImage = IMAGE.test(path);
+  const hasEditor = useShownHost() === null;
   const revision = useWatch([parentsOf(path).at(-1) ?? "."]);
   const read = async () => (isImage ? (await api.fsReadImage({ path })).url : (await api.fsReadFile({ path })).content);
   const { value, failure, reload } = useLoad(read, [path, revision]);
@@ -46,7 +48,7 @@ export function Viewer({ place }: { place: Place }) {
           label={t("Mention in the message")}
           onClick={() => report(attach([{ type: "path", path }]))}
         />
-        {!isImage && (
+        {!isImage && hasEditor && (
           <IconButton
             icon={ExternalLink}
             label={t("Open in the editor")}
@@ -100,16 +102,7 @@ function Text({ text, place, revision }: { text: string; place: Place; revision:
     <VList ref={list} className="source grow mono" data={tokens} tabIndex={0} role="region" aria-label={place.path}>
       {(line, at) => (
         <div key={at} className="source-line" aria-current={at + 1 === place.line || undefined}>
-          <button
-            type="button"
-            className="dim"
-            tabIndex={-1}
-            title={t("Open line {{line}} in the editor", { line: at + 1 })}
-            aria-label={t("Open line {{line}} in the editor", { line: at + 1 })}
-            style={{ width: `${String(lines.length).length}ch` }}
-            data-number={at + 1}
-            onClick={() => report(api.fsOpen({ path: place.path, line: at + 1 }))}
-          />
+          <LineNumber path={place.path} line={at + 1} digits={String(lines.length).length} />
           <pre className="grow">
             {line.map(({ content, color }, piece) => (
               // biome-ignore lint/suspicious/noArrayIndexKey: tokens have no identity and no state
@@ -122,5 +115,23 @@ function Text({ text, place, revision }: { text: string; place: Place; revision:
         </div>
       )}
     </VList>
+  );
+}
+
+/** It opens the editor there, which has only the files of this machine. */
+function LineNumber({ path, line, digits }: { path: string; line: number; digits: number }) {
+  const hasEditor = useShownHost() === null;
+  const look = { className: "dim", style: { width: `${digits}ch` }, "data-number": line };
+  if (!hasEditor) return <span {...look} />;
+  const label = t("Open line {{line}} in the editor", { line });
+  return (
+    <button
+      type="button"
+      {...look}
+      tabIndex={-1}
+      title={label}
+      aria-label={label}
+      onClick={() => report(api.fsOpen({ path, line }))}
+    />
   );
 }

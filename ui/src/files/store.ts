@@ -3,6 +3,7 @@ import { create } from "zustand";
 import { api } from "../api";
 import { openPanel, shownFolder, useApp } from "../app/store";
 import { report } from "../kit/toast";
+import { useHosts } from "../remote/store";
 
 export type Place = { path: string; line?: number };
 
@@ -52,9 +53,11 @@ function watch(folders: string[], onChange: () => void) {
 export function useWatch(folders: string[]): number {
   const [revision, setRevision] = useState(0);
   const key = JSON.stringify(folders);
+  const returns = useHosts((hosts) => hosts.returns);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a host that was away may have lost the watch
   useEffect(() => {
     watch(JSON.parse(key), () => setRevision((last) => last + 1));
     return () => watch([], () => {});
-  }, [key]);
+  }, [key, returns]);
   return revision;
 }

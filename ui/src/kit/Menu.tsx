@@ -43,13 +43,16 @@ export function Menu({ trigger, onClosed, children }: MenuProps) {
 
 export type Option = { label: string; hint?: string };
 
-export function MenuItem({ label, hint, checked, onSelect }: Option & { checked?: boolean; onSelect: () => void }) {
+type ItemProps = Option & { mark?: ReactNode; checked?: boolean; onSelect: () => void };
+
+export function MenuItem({ label, hint, mark, checked, onSelect }: ItemProps) {
   return (
     <DropdownMenu.Item className="row item" textValue={label} onSelect={onSelect}>
       <div className="grow">
         <div className="clip">{label}</div>
         {hint && <div className="dim small wrap">{hint}</div>}
       </div>
+      {mark}
       {checked && <Check />}
     </DropdownMenu.Item>
   );

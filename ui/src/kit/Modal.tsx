@@ -1,14 +1,21 @@
 import { t } from "i18next";
 import { X } from "lucide-react";
 import { Dialog } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type KeyboardEventHandler, type ReactNode, useState } from "react";
 import { IconButton } from "./Button";
 import { focusHome } from "./focus";
 
 /** An `uninvited` one opens by itself, so the user may be typing for another field. */
-type Props = { title: string; className?: string; uninvited?: boolean; onClose: () => void; children: ReactNode };
+type Props = {
+  title: string;
+  className?: string;
+  uninvited?: boolean;
+  onClose: () => void;
+  onKeyDown?: KeyboardEventHandler;
+  children: ReactNode;
+};
 
-export function Modal({ title, className = "", uninvited, onClose, children }: Props) {
+export function Modal({ title, className = "", uninvited, onClose, onKeyDown, children }: Props) {
   const focus = useDialogFocus();
   return (
     <Dialog.Root open onOpenChange={onClose}>
@@ -19,6 +26,7 @@ export function Modal({ title, className = "", uninvited, onClose, children }: P
             aria-describedby={undefined}
             data-uninvited={uninvited || undefined}
             {...focus}
+            onKeyDown={onKeyDown}
             onInteractOutside={(event) => event.preventDefault()}
           >
             <div className="row">

@@ -80,8 +80,19 @@ export function catchStrayKeys(keep: (letter: string) => void): () => void {
 
 /** True while the user writes, or has a dialog or a menu open. A dialog that opened then would take their keys. */
 export function useOccupied(isWatching: boolean): boolean {
-  const [typing, setTyping] = useState(false);
+  const typing = useTyping();
   const [, redraw] = useState(0);
+  const isCovered = document.querySelector('.dialog:not([role="alertdialog"]), .menu') !== null;
+  useEffect(() => {
+    if (!isWatching || !isCovered) return;
+    const timer = setInterval(() => redraw(Date.now()), 250);
+    return () => clearInterval(timer);
+  }, [isWatching, isCovered]);
+  return typing || isCovered;
+}
+
+export function useTyping(): boolean {
+  const [typing, setTyping] = useState(false);
   useEffect(() => {
     let timer: ReturnType<typeof setTimeout> | undefined;
     let field: HTMLInputElement | undefined;
@@ -115,13 +126,7 @@ export function useOccupied(isWatching: boolean): boolean {
       window.removeEventListener("submit", onSubmit);
     };
   }, []);
-  const isCovered = document.querySelector('.dialog:not([role="alertdialog"]), .menu') !== null;
-  useEffect(() => {
-    if (!isWatching || !isCovered) return;
-    const timer = setInterval(() => redraw(Date.now()), 250);
-    return () => clearInterval(timer);
-  }, [isWatching, isCovered]);
-  return typing || isCovered;
+  return typing;
 }
 
 function topDialog(): HTMLElement | undefined {

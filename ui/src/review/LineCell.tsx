@@ -7,6 +7,7 @@ import { errorsAt, LineErrors, useProblems } from "../code/problems";
 import { languageOf } from "../code/tokens";
 import { IconButton } from "../kit/Button";
 import { report } from "../kit/toast";
+import { useShownHost } from "../remote/store";
 import { useLineTokens } from "./colours";
 import { type Line, placeOf, type Side } from "./lines";
 
@@ -53,6 +54,7 @@ export const LineCell = memo(function LineCell({ file, line, side, onRemark }: P
 
 function LineTools({ file, line, onRemark }: Props & { onRemark: OnRemark }) {
   const number = line.new;
+  const hasEditor = useShownHost() === null;
   return (
     <span className="line-tools">
       <IconButton
@@ -68,7 +70,7 @@ function LineTools({ file, line, onRemark }: Props & { onRemark: OnRemark }) {
           onClick={() => onRemark("correction", file, line)}
         />
       )}
-      {number !== null && (
+      {number !== null && hasEditor && (
         <IconButton
           icon={ExternalLink}
           label={t("Open line {{number}} in the editor", { number })}

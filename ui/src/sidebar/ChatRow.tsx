@@ -1,5 +1,5 @@
 import { t } from "i18next";
-import { Ellipsis, GitFork } from "lucide-react";
+import { Ellipsis, GitFork, Server } from "lucide-react";
 import { useState } from "react";
 import { api, type ChatSummary } from "../api";
 import { refreshChats } from "../app/store";
@@ -14,11 +14,14 @@ import { isComposing } from "../kit/keys";
 import { Menu, MenuItem } from "../kit/Menu";
 import { Modal } from "../kit/Modal";
 import { report } from "../kit/toast";
+import { hostName, hostOf } from "../remote/address";
+import { HostMark } from "../remote/HostMark";
 import { folderName, goTo, setDeleted } from "./store";
 
 export function ChatRow({ chat }: { chat: ChatSummary }) {
   const { id, title, pinned } = chat;
   const isShown = useChat((shown) => shown.id === id);
+  const host = hostOf(chat.workspace);
   const [renaming, setRenaming] = useState<"no" | "chosen" | "open">("no");
   return (
     <div className="chat-row">
@@ -29,6 +32,7 @@ export function ChatRow({ chat }: { chat: ChatSummary }) {
         title={dotted(title, chat.model?.model)}
         onClick={() => report(goTo(chat))}
       >
+        {host !== null && <Server className="dim" role="img" aria-label={t("on {{host}}", { host: hostName(host) })} />}
         {chat.checkout && <GitFork className="dim" role="img" aria-label={t("in a worktree")} />}
         <span className="grow clip">{title}</span>
         <Mark chat={chat} />
@@ -74,7 +78,12 @@ export function FarChat({ chat, excerpt, isHere, isMarked }: FarProps) {
     >
       <span className="grow far-chat">
         <span className="clip">{chat.title}</span>
-        {!isHere && <span className="clip dim small">{folderName(chat)}</span>}
+        {!isHere && (
+          <span className="row">
+            <span className="clip dim small">{folderName(chat)}</span>
+            <HostMark of={chat.workspace} />
+          </span>
+        )}
         {excerpt && <span className="excerpt dim small">{excerpt}</span>}
       </span>
       <Mark chat={chat} />

@@ -7,6 +7,7 @@ import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
 import { Modal } from "../kit/Modal";
 import { report } from "../kit/toast";
+import { HostMark } from "../remote/HostMark";
 import { folderName, setDeleted, useShelf } from "./store";
 
 export function JustDeleted() {
@@ -42,6 +43,7 @@ export function DeletedChats() {
           <div key={chat.id} className="row">
             <span className="clip">{chat.title}</span>
             <span className="grow clip dim small">{folderName(chat)}</span>
+            <HostMark of={chat.workspace} />
             <Button onClick={() => action.run(() => setDeleted(chat, false).then(reload))}>{t("Restore")}</Button>
             <Button onClick={() => setDoomed(chat)}>{t("Erase…")}</Button>
           </div>

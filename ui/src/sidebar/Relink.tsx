@@ -9,6 +9,7 @@ import { Failed } from "../kit/Callout";
 import { loadDrafts } from "../kit/drafts";
 import { withTilde } from "../kit/format";
 import { Modal } from "../kit/Modal";
+import { useShownHost } from "../remote/store";
 import { useShelf } from "./store";
 
 /** A search of the chats leads to the others. */
@@ -33,7 +34,8 @@ export function Relink({ old }: { old: WorkspaceInfo }) {
   const state = useApp((app) => app.state);
   const { run, busy, failure } = useAction();
   const isGone = state?.missing.some(({ path }) => path === state.workspace?.path);
-  const here = state?.tour || isGone ? null : state?.workspace;
+  const isRemote = useShownHost() !== null;
+  const here = state?.tour || isGone || isRemote ? null : state?.workspace;
   const close = () => useShelf.setState({ relinking: null });
   const relink = async () => {
     await api.workspaceRelink({ old: old.path });

@@ -8,6 +8,9 @@ import { withTilde } from "../kit/format";
 import { shortcut } from "../kit/keys";
 import { Menu, MenuItem } from "../kit/Menu";
 import { report } from "../kit/toast";
+import { hostOf, placeOf } from "../remote/address";
+import { HostButton, HostMark } from "../remote/HostMark";
+import { pickRemoteFolder } from "../remote/store";
 import { showWorktreeDialog } from "../worktrees/store";
 import { ChatList, useReading } from "./ChatList";
 import { JustDeleted } from "./DeletedChats";
@@ -17,6 +20,7 @@ import { newChat, searchChats, useShelf } from "./store";
 
 export function Sidebar({ state, workspace }: { state: AppState; workspace: WorkspaceInfo }) {
   const search = useApp((app) => app.search);
+  const host = hostOf(workspace.path);
   useReading();
   const switcher = (
     <button type="button" className="row item" title={workspace.path}>
@@ -33,7 +37,8 @@ export function Sidebar({ state, workspace }: { state: AppState; workspace: Work
           <MenuItem
             key={path}
             label={name}
-            hint={withTilde(path, state.userHome)}
+            hint={placeOf(path, state.userHome)}
+            mark={<HostMark of={path} />}
             checked={path === workspace.path}
             onSelect={() => report(openWorkspace(path))}
           />
@@ -47,9 +52,11 @@ export function Sidebar({ state, workspace }: { state: AppState; workspace: Work
           />
         ))}
         <MenuItem label={t("Open a folder…")} onSelect={() => report(openWorkspace())} />
+        <MenuItem label={t("Open a remote folder…")} onSelect={pickRemoteFolder} />
         <MenuItem label={t("Worktrees")} onSelect={() => showWorktreeDialog({ type: "list" })} />
         <MenuItem label={t("Deleted chats")} onSelect={() => useShelf.setState({ showsDeleted: true })} />
       </Menu>
+      {host !== null && <HostButton host={host} />}
       <button type="button" className="row item" data-keys={shortcut("N")} onClick={() => report(newChat())}>
         <Plus />
         {t("New chat")}

@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { api, type ChatSummary, type WorkspaceInfo } from "../api";
-import { openWorkspace } from "../app/connect";
+import { openFarChat } from "../app/connect";
 import { refreshChats, useApp } from "../app/store";
 import { openChat, useChat } from "../chat/store";
 import { focusHome } from "../kit/focus";
@@ -33,9 +33,8 @@ export async function goTo(chat: ChatSummary) {
   if (chat.workspace !== state?.workspace?.path) {
     const relinking = state?.missing.find(({ path }) => path === chat.workspace);
     if (relinking) return useShelf.setState({ relinking });
-    await openWorkspace(chat.workspace);
-  }
-  await openChat(chat.id);
+    await openFarChat(chat);
+  } else await openChat(chat.id);
   if (!document.querySelector(".dialog")) focusHome();
 }
 

@@ -4,6 +4,7 @@ import { create } from "zustand";
 import { api, type TerminalInfo } from "../api";
 import { shownFolder, useApp } from "../app/store";
 import { report } from "../kit/toast";
+import { useHosts } from "../remote/store";
 import { colours, loadFont } from "./look";
 import { Screen } from "./screen";
 import { hideTerminal, useDock } from "./store";
@@ -22,12 +23,27 @@ let visits = 0;
 let loading: Promise<void> | null = null;
 
 useApp.subscribe((now, before) => {
-  if (shownFolder(now) === shownFolder(before)) return;
+  if (shownFolder(now) !== shownFolder(before)) leave();
+});
+
+useHosts.subscribe((now, before) => {
+  if (now.reloads !== before.reloads) leave();
+  else if (now.returns !== before.returns) readOn();
+});
+
+function leave() {
   visits++;
   loading = null;
   for (const screen of screens.values()) screen.detach();
   useTabs.setState(useTabs.getInitialState());
-});
+}
+
+/** A read that began while the host was away has failed. */
+function readOn() {
+  for (const { screen, exitCode } of useTabs.getState().tabs) {
+    if (exitCode === undefined) screen.attach(0);
+  }
+}
 
 new MutationObserver(() => {
   for (const { xterm } of screens.values()) xterm.options.theme = colours();

@@ -5,6 +5,7 @@ import { afterEach, vi } from "vitest";
 import { useApp } from "../app/store";
 import { useChat } from "../chat/store";
 import { useDrafts } from "../kit/drafts";
+import { useHosts } from "../remote/store";
 
 afterEach(() => {
   cleanup();
@@ -13,4 +14,5 @@ afterEach(() => {
   useApp.setState(useApp.getInitialState());
   useDrafts.setState({}, true);
   useChat.setState(useChat.getInitialState());
+  useHosts.setState(useHosts.getInitialState());
 });

@@ -1,6 +1,6 @@
 import "./welcome.css";
 import { t } from "i18next";
-import { Check, Folder, FolderOpen } from "lucide-react";
+import { Check, Folder, FolderOpen, Server } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import icon from "../../../src-tauri/icons/icon.svg";
 import { type AccountInfo, type AppState, api } from "../api";
@@ -11,6 +11,10 @@ import { useAction, useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Failed } from "../kit/Callout";
 import { withTilde } from "../kit/format";
+import { placeOf } from "../remote/address";
+import { ConnectionBanners } from "../remote/Connection";
+import { HostMark } from "../remote/HostMark";
+import { pickRemoteFolder } from "../remote/store";
 import { AccountForm, KeyNotice } from "../settings/AccountForm";
 import { describeKey } from "../settings/account";
 import { ModelList } from "../settings/ModelList";
@@ -33,6 +37,7 @@ export function Welcome({ state }: { state: AppState }) {
           <h1>Belay</h1>
           <p className="dim">{t("A coding agent that never loses or garbles your work.")}</p>
         </header>
+        <ConnectionBanners />
         <Approvals />
         <Problem />
         <Failed failure={opening.failure} />
@@ -40,7 +45,14 @@ export function Welcome({ state }: { state: AppState }) {
           number={1}
           title={t("Pick a folder")}
           done={workspace && withTilde(workspace.path, userHome)}
-          action={workspace && <Button onClick={pick}>{t("Change")}</Button>}
+          action={
+            workspace && (
+              <>
+                <Button onClick={pickRemoteFolder}>{t("Remote…")}</Button>
+                <Button onClick={pick}>{t("Change")}</Button>
+              </>
+            )
+          }
         >
           {!workspace && (
             <>
@@ -49,6 +61,13 @@ export function Welcome({ state }: { state: AppState }) {
                 <Button className="primary large" disabled={opening.busy} onClick={pick}>
                   <FolderOpen />
                   {t("Open a folder…")}
+                </Button>
+              </div>
+              <div className="row">
+                <span className="grow dim">{t("It can also work on another machine, over SSH.")}</span>
+                <Button className="large" onClick={pickRemoteFolder}>
+                  <Server />
+                  {t("Open a remote folder…")}
                 </Button>
               </div>
               {recent.slice(0, MAX_RECENT).map(({ name, path }) => (
@@ -60,7 +79,8 @@ export function Welcome({ state }: { state: AppState }) {
                 >
                   <Folder />
                   {name}
-                  <span className="dim clip">{withTilde(path, userHome)}</span>
+                  <span className="grow dim clip">{placeOf(path, userHome)}</span>
+                  <HostMark of={path} />
                 </button>
               ))}
               <MissingFolders missing={state.missing} />

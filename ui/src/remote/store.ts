@@ -1,0 +1,51 @@
+/** The other machines that are in use, and which of their dialogs is open. */
+
+import { create } from "zustand";
+import type { HostStatus } from "../api";
+import { useApp } from "../app/store";
+import { hostOf } from "./address";
+
+type Store = {
+  hosts: HostStatus[];
+  /** Rises when the host on show is connected again. What was asked of it meanwhile may have failed. */
+  returns: number;
+  /** Rises when events of the host on show were missed. */
+  reloads: number;
+  isPicking: boolean;
+  /** The host whose connection is on show in a dialog. */
+  inspected: string | null;
+};
+
+export const useHosts = create<Store>(() => ({ hosts: [], returns: 0, reloads: 0, isPicking: false, inspected: null }));
+
+export function pickRemoteFolder() {
+  useHosts.setState({ isPicking: true });
+}
+
+export function inspectHost(inspected: string | null) {
+  useHosts.setState({ inspected });
+}
+
+/** The host of the folder on show. Null for this machine. */
+export function shownHost(): string | null {
+  return hostOf(useApp.getState().state?.workspace?.path);
+}
+
+export function useShownHost(): string | null {
+  return useApp((app) => hostOf(app.state?.workspace?.path));
+}
+
+/** What `~` stands for in the paths of the folder on show. That is known only on this machine. */
+export function useShownHome(): string | null {
+  const home = useApp((app) => app.state?.userHome ?? null);
+  return useShownHost() === null ? home : null;
+}
+
+/** A host that is not in use has none. */
+export function useHostStatus(host: string): HostStatus | undefined {
+  return useHosts(({ hosts }) => hosts.find((status) => status.host === host));
+}
+
+export function isReachable(host: string | null): boolean {
+  return host === null || useHosts.getState().hosts.some((each) => each.host === host && each.phase === "connected");
+}
