@@ -28,6 +28,9 @@ export const FOR_THE_TESTS = [
   "fonts-noto-cjk",
   "chromium",
   "clangd",
+  "openssh-client",
+  // Only root can run the tests that need it, and Debian would start it as a service on anyone's machine.
+  ...(process.getuid?.() === 0 ? ["openssh-server"] : []),
 ];
 
 /** Installs those of the Debian `packages` that are missing, and the npm packages. */

@@ -9,7 +9,8 @@ import { remote } from "webdriverio";
 import { PATIENCE } from "./desktop";
 
 const ROOT = resolve(import.meta.dirname, "../../..");
-const PROGRAM = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/belay-desktop");
+export const PROGRAMS = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug");
+const PROGRAM = join(PROGRAMS, "belay-desktop");
 const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
 
 export const APPROVAL = '//*[@role="alertdialog"]';
