@@ -64,7 +64,7 @@ export function Welcome({ state }: { state: AppState }) {
                 </Button>
               </div>
               <div className="row">
-                <span className="grow dim">{t("It can also work on another machine, over SSH.")}</span>
+                <span className="grow dim">{t("Or on another machine, over SSH.")}</span>
                 <Button className="large" onClick={pickRemoteFolder}>
                   <Server />
                   {t("Open a remote folder…")}
