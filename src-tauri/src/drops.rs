@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use belay_engine::Attachment;
-use belay_protocol::Connection;
+use belay_engine::{Attachment, ErrorCode};
+use belay_remote::Hosts;
+use serde_json::json;
 use tauri::async_runtime::{Mutex, spawn};
 use tauri::ipc::Channel;
 use tauri::{AppHandle, DragDropEvent, Manager, Window, WindowEvent};
@@ -23,7 +24,11 @@ pub async fn subscribe(window: &Window, channel: Channel<Vec<Attachment>>) {
 }
 
 async fn hand_over(app: AppHandle, paths: Vec<PathBuf>) -> Option<()> {
-    let attachments = app.state::<Connection>().shown()?.attach(paths).await.ok()?;
+    let attachments = match app.state::<Hosts>().attach(&json!({}), paths).await {
+        Ok(attachments) => attachments,
+        Err(error) if error.code == ErrorCode::NoWorkspace => return None,
+        Err(failure) => vec![Attachment::Refused { failure }],
+    };
     let channel = app.state::<Drops>().0.lock().await.clone()?;
     channel.send(attachments).ok()
 }

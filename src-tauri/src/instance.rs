@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use belay_protocol::Signal;
+use belay_remote::is_address;
 use tauri::plugin::TauriPlugin;
 use tauri::{AppHandle, Context, Wry};
 
@@ -25,7 +26,8 @@ pub fn plugin(context: &mut Context, home: Option<&Path>) -> TauriPlugin<Wry> {
 
 fn started_again(app: &AppHandle, arguments: Vec<String>, cwd: String) {
     if let Some(folder) = arguments.get(1) {
-        signal(app, Signal::Folder { path: Path::new(&cwd).join(folder).display().to_string() });
+        let path = if is_address(folder) { folder.clone() } else { Path::new(&cwd).join(folder).display().to_string() };
+        signal(app, Signal::Folder { path });
     }
     crate::window::raise(app);
 }

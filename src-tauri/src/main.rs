@@ -16,12 +16,16 @@ mod window;
 use std::process::ExitCode;
 
 use belay_engine::{Engine, Options};
-use belay_protocol::Connection;
+use belay_protocol::{Connection, Signal};
+use belay_remote::{Hosts, Programs, is_address};
 use tauri::async_runtime::block_on;
 use tauri::{App, Manager, RunEvent};
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 
 fn main() -> ExitCode {
+    if let Some(code) = belay_remote::answer_for_ssh() {
+        return code;
+    }
     let mut context = tauri::generate_context!();
     let home = Options::from_env().home;
     let app = tauri::Builder::default()
@@ -50,6 +54,7 @@ fn main() -> ExitCode {
     match app {
         Ok(app) => app.run(|app, event| {
             if let (RunEvent::Exit, Some(engine)) = (event, app.try_state::<Engine>()) {
+                block_on(app.state::<Hosts>().leave_all());
                 block_on(engine.shut_down());
             }
         }),
@@ -67,13 +72,25 @@ fn start(app: &App) -> Result<(), Box<dyn std::error::Error>> {
         eprintln!("{error}");
     }
     let connection = Connection::new(engine.clone());
-    if let Some(folder) = std::env::args_os().nth(1) {
+    let askpass = std::env::current_exe()?;
+    let hosts = Hosts::new(connection.clone(), Programs { belay: askpass.with_file_name("belay"), askpass });
+    let named = std::env::args_os().nth(1);
+    let address = match &named {
+        Some(folder) => folder.to_str().filter(|folder| is_address(folder)).map(String::from),
+        None => hosts.last_folder(),
+    };
+    if let Some(path) = address {
+        // The page opens it, since there may be questions to answer.
+        signals::signal(app.handle(), Signal::Folder { path });
+    } else if let Some(folder) = named {
         block_on(connection.show(folder))?;
+        hosts.note_local_folder();
     } else if let Some(last) = engine.recent_workspaces()?.first()
         && let Err(error) = block_on(connection.show(last))
     {
         eprintln!("{error}");
     }
+    app.manage(hosts);
     app.manage(engine);
     app.manage(connection);
     Ok(window::open(app)?)

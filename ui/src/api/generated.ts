@@ -195,6 +195,12 @@ export const api = {
   notify: (args: { title: string, body: string }) => call<null>("notify", args),
   quitAnswer: (args: { quit: boolean }) => call<null>("quit_answer", args),
   zoomSet: (args: { factor: number }) => call<null>("zoom_set", args),
+  hostsSubscribe: (args: { channel: (message: Array<HostStatus>) => void }) => call<null>("hosts_subscribe", args),
+  hostList: () => call<Array<string>>("host_list"),
+  hostFolders: (args: { address: string }) => call<HostFolders>("host_folders", args),
+  hostAnswer: (args: { host: string, id: number, text?: string | null }) => call<null>("host_answer", args),
+  hostConnect: (args: { host: string }) => call<null>("host_connect", args),
+  hostDisconnect: (args: { host: string, forget: boolean }) => call<null>("host_disconnect", args),
 };
 
 /**
@@ -1574,3 +1580,9 @@ leftOut: Array<string>, madeAt: number,
  * Its folder was deleted by hand.
  */
 isMissing: boolean, };
+
+export type HostStatus = { host: string, phase: HostPhase, problem: string | null, restarts: number, question: HostQuestion | null, lent: Array<string>, };
+export type HostPhase = "connecting" | "installing" | "connected" | "reconnecting" | "disconnected";
+export type HostQuestion = { id: number, about: HostAsks, };
+export type HostAsks = { "type": "secret", text: string, } | { "type": "confirm", text: string, } | { "type": "notice", text: string, } | { "type": "install", path: string, megabytes: number, } | { "type": "lend", account: string, };
+export type HostFolders = { path: string, parent: string | null, folders: Array<string>, };

@@ -124,6 +124,16 @@ pub enum Command {
     Acp,
     /// Say what works on this machine, and how to mend the rest
     Doctor,
+    /// What the window starts on another machine, to work in a folder there
+    #[command(hide = true)]
+    Remote {
+        /// Print the version that the window must have too
+        #[arg(long)]
+        check: bool,
+        /// Be the process that outlives each connection
+        #[arg(long)]
+        daemon: bool,
+    },
     /// Answer the window's requests as JSON-RPC, one message a line on standard input and output
     Serve,
 }
@@ -268,6 +278,7 @@ impl Command {
             | Self::Relink { .. }
             | Self::Budget { .. }
             | Self::Acp
+            | Self::Remote { .. }
             | Self::Doctor
             | Self::Serve => false,
         }

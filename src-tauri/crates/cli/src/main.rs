@@ -10,6 +10,7 @@ mod piped;
 mod place;
 mod print;
 mod printer;
+mod remote;
 mod run;
 mod signals;
 mod undo;
@@ -50,6 +51,11 @@ fn main() -> ExitCode {
 }
 
 async fn dispatch(command: Command) -> Result<u8> {
+    // It must not open the home, which may be of another version.
+    if let Command::Remote { check: true, .. } = command {
+        line(belay_remote::version());
+        return Ok(0);
+    }
     let options = if let Command::Run(run) = &command { run.options() } else { Options::from_env() };
     let engine = Engine::open(options)?;
     if let Err(error) = engine.start_logging() {
@@ -81,6 +87,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         }
         Command::Found { place, json } => found::list(&place.open(&engine).await?, json),
         Command::Acp => acp::serve(&engine).await,
+        Command::Remote { daemon, .. } => remote::run(&engine, daemon).await.map(|()| 0),
         Command::Doctor => doctor(&engine).await,
         Command::Serve => serve(&engine).await,
         Command::Budget { accept } => history::budget(&engine, accept).await,

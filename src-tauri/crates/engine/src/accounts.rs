@@ -209,11 +209,15 @@ impl Engine {
         if choice.model.trim().is_empty() {
             return Err(Error::new(ErrorCode::InvalidArguments, "The model has no id. Pick or type one."));
         }
+        if self.0.loan.lock().accounts.contains_key(&choice.account) {
+            return Ok(());
+        }
         find(&self.0.settings.read()?, &choice.account).map(drop)
     }
 
     pub(crate) fn model(&self, settings: &Settings) -> Result<ModelChoice> {
-        let choice = self.0.chosen_at_start.lock().clone().or_else(|| settings.model.clone());
+        let lent = self.0.loan.lock().model.clone();
+        let choice = lent.or_else(|| self.0.chosen_at_start.lock().clone()).or_else(|| settings.model.clone());
         choice.filter(|choice| !choice.model.is_empty()).ok_or_else(|| {
             let message = "No model is chosen. Choose one in Settings.";
             Error::new(ErrorCode::NoModel, message)
@@ -229,7 +233,13 @@ impl Engine {
     ) -> Result<Client> {
         let (mut account, key) = self.resolve(settings, &choice.account).await?;
         account.efforts.extend(effort.map(|effort| (choice.model.trim().into(), effort)));
-        Ok(Client::new(account, key.map(|(key, _)| key), choice.model.clone())?.with_memory(self.model_memory()))
+        let client = Client::new(account, key.map(|(key, _)| key), choice.model.clone())?;
+        let client = client.with_memory(self.model_memory());
+        #[cfg(unix)]
+        if let Some(socket) = self.0.loan.lock().accounts.get(&choice.account).and_then(|lent| lent.relay.as_ref()) {
+            return client.through(socket);
+        }
+        Ok(client)
     }
 
     fn model_memory(&self) -> Memory {
@@ -241,7 +251,14 @@ impl Engine {
         Ok(AccountInfo { name, account, key: key.map_or(KeySource::None, |(_, source)| source) })
     }
 
-    async fn resolve(&self, settings: &Settings, name: &str) -> Result<(Account, Option<(String, KeySource)>)> {
+    pub(crate) async fn resolve(
+        &self,
+        settings: &Settings,
+        name: &str,
+    ) -> Result<(Account, Option<(String, KeySource)>)> {
+        if let Some(lent) = self.0.loan.lock().accounts.get(name).cloned() {
+            return Ok((lent.account, lent.key.map(|key| (key, KeySource::Session))));
+        }
         let mut account = find(settings, name)?;
         let options = self.0.at_start.lock().clone();
         let mut key = None;

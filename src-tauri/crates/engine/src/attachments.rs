@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use belay_base::{Error, ErrorCode, Result};
 use belay_llm::Part;
 use belay_workspace::{FileSystemService, Image, decode, image_type, is_text};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::Workspace;
@@ -19,7 +19,7 @@ const MAX_IMAGE_BYTES: u64 = 50_000_000;
 const MAX_TEXT_BYTES: usize = 200_000;
 
 /// How a dropped or pasted file goes into a message.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Attachment {

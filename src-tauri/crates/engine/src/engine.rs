@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 use crate::catalogue::Catalogue;
 use crate::checkouts::{Checkouts, OpenCheckout};
 use crate::keys::Keys;
+use crate::lending::Loan;
 use crate::settings::{Edit, SettingsFile};
 use crate::tour::Tour;
 use crate::{Chat, ModelChoice, Options, Workspace, home};
@@ -26,6 +27,8 @@ pub(crate) struct Shared {
     pub at_start: Mutex<Options>,
     pub settings: SettingsFile,
     pub keys: Keys,
+    /// From a window on another machine.
+    pub loan: Mutex<Loan>,
     pub chats: Arc<Chats>,
     /// The model that the options name, until the user selects another. Its id is empty if they name only a provider.
     pub chosen_at_start: Mutex<Option<ModelChoice>>,
@@ -58,6 +61,7 @@ impl Engine {
             at_start: Mutex::new(options),
             settings,
             keys: Keys::default(),
+            loan: Mutex::default(),
             chosen_at_start: Mutex::new(chosen),
             closing: CancellationToken::new(),
             tour: Mutex::default(),
@@ -165,6 +169,10 @@ impl Engine {
     /// Saves a change that the user made, and applies it to all that is open. It blocks.
     pub(crate) fn edit_settings(&self, change: impl FnOnce(&Edit)) -> Result<()> {
         self.0.settings.edit(change)?;
+        self.apply_settings()
+    }
+
+    pub(crate) fn apply_settings(&self) -> Result<()> {
         let mut outcome = Ok(());
         for workspace in self.0.checkouts.all().into_iter().map(|open| self.handle(open)) {
             // A folder that is broken or gone says so at its next turn. A running turn would miss the change.

@@ -32,6 +32,8 @@ mod hosted;
 mod in_force;
 mod keys;
 mod launch;
+#[doc(hidden)]
+pub mod lending;
 mod mcp;
 mod mentions;
 mod preferences;

@@ -37,12 +37,12 @@ pub fn http_client_builder() -> ClientBuilder {
 }
 
 /// Any status but success is a failure.
-pub(crate) async fn send(request: Request, silence: Duration) -> Result<Response, Failure> {
+pub(crate) async fn send(request: Request, silence: Duration, relay: Option<&Client>) -> Result<Response, Failure> {
     let url = request.url();
     let server = url.origin().ascii_serialization();
     let is_loopback = url.domain() == Some("localhost") || address(url).is_some_and(|ip| ip.is_loopback());
     let client = if is_loopback && url.scheme() == "http" { &LOOPBACK } else { &REMOTE };
-    let client = client.as_ref().map_err(|error| {
+    let client = relay.map_or_else(|| client.as_ref(), Ok).map_err(|error| {
         let message = format!("HTTPS can't be set up: {}. Check the system's certificates.", cause(error));
         Error::new(ErrorCode::Network, message)
     })?;
@@ -55,6 +55,7 @@ pub(crate) async fn send(request: Request, silence: Duration) -> Result<Response
     let is_untrusted = cause.contains("certificate");
     let advice = match (is_untrusted, is_loopback) {
         (true, _) => "If the server is the right one, add its authority to the system's trust store.",
+        (false, true) if relay.is_some() => "Check that the server runs on your machine, and keep the window open.",
         (false, true) => "Check that the server is running.",
         (false, false) => "Check the base URL, the network and any proxy.",
     };
@@ -62,8 +63,8 @@ pub(crate) async fn send(request: Request, silence: Duration) -> Result<Response
     Err(Failure { is_passing: !is_untrusted, ..failure })
 }
 
-pub(crate) async fn json(request: Request) -> Result<Value, Failure> {
-    let mut response = send(request, SHORT_SILENCE).await?;
+pub(crate) async fn json(request: Request, relay: Option<&Client>) -> Result<Value, Failure> {
+    let mut response = send(request, SHORT_SILENCE, relay).await?;
     let mut body = Vec::new();
     read(&mut response, &mut body, MAX_JSON_BYTES).await.map_err(crate::frames::broken)?;
     serde_json::from_slice(&body).map_err(|_| Failure::of_response(200, response.headers(), &body))

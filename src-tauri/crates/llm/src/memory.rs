@@ -52,7 +52,7 @@ impl Memory {
     /// Downloads models.dev's data, forgets what was learned of each model, and gives the number of models.
     pub async fn refresh_catalogue(&self, url: &str) -> Result<usize> {
         let kept = "The catalogue stays as it was.";
-        let data = http::json(Request::new(Method::GET, parse_url(url)?)).await.map_err(|failure| {
+        let data = http::json(Request::new(Method::GET, parse_url(url)?), None).await.map_err(|failure| {
             let message = format!("{url} gave no catalogue ({}). {kept} Try again later.", failure.cause());
             Error::new(ErrorCode::Network, message)
         })?;

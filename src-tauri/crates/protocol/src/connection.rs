@@ -58,6 +58,13 @@ impl Connection {
         Ok(workspace)
     }
 
+    /// For a client that turns to a folder on another machine.
+    pub fn show_none(&self) {
+        *self.shown.lock() = None;
+        *self.paths.lock() = None;
+        self.engine.close_unused_workspaces();
+    }
+
     pub fn shown(&self) -> Option<Workspace> {
         self.shown.lock().clone()
     }

@@ -7,6 +7,7 @@
 mod channel;
 mod connection;
 mod handlers;
+mod hosts;
 mod replies;
 mod request;
 mod serve;
@@ -17,6 +18,8 @@ mod updates;
 
 pub use channel::Channel;
 pub use connection::{Caller, Connection};
+pub use hosts::{HostAsks, HostFolders, HostPhase, HostQuestion, HostStatus};
 pub use replies::{MenuEntry, Picked, Signal};
+pub use request::{Declaration, Reply};
 pub use serve::serve;
 pub use updates::{Update, Updates};

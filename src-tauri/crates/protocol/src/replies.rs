@@ -58,7 +58,7 @@ pub enum Signal {
     Menu {
         id: String,
     },
-    /// A second start named this folder.
+    /// A second start named this folder, or the first start is for one on another machine.
     Folder {
         path: String,
     },

@@ -9,8 +9,17 @@ use serde_json::Value;
 pub struct Declaration {
     pub name: &'static str,
     pub needs_desktop: bool,
+    /// As the table spells it.
+    pub(crate) target: &'static str,
     /// As Rust spells them.
     pub(crate) arguments: &'static [&'static str],
+}
+
+impl Declaration {
+    /// It is about no one workspace or chat.
+    pub fn is_for_the_engine(&self) -> bool {
+        self.target == "Engine"
+    }
 }
 
 macro_rules! protocol {
@@ -29,8 +38,8 @@ macro_rules! protocol {
         $(protocol!(@arguments $own_arguments { $($own_field: $own_type),* });)*
 
         pub const REQUESTS: &[$crate::request::Declaration] = &[
-            $(protocol!(@declaration $name false $($field)*),)*
-            $(protocol!(@declaration $own_name true $($own_field)*),)*
+            $(protocol!(@declaration $name false $target, $($field)*),)*
+            $(protocol!(@declaration $own_name true Caller, $($own_field)*),)*
         ];
 
         /// The requests that only a window can answer.
@@ -88,10 +97,11 @@ macro_rules! protocol {
         #[serde(rename_all = "camelCase")]
         pub struct $name { $(pub $field: $type),* }
     };
-    (@declaration $name:ident $needs_desktop:literal $($field:ident)*) => {
+    (@declaration $name:ident $needs_desktop:literal $target:ty, $($field:ident)*) => {
         $crate::request::Declaration {
             name: stringify!($name),
             needs_desktop: $needs_desktop,
+            target: stringify!($target),
             arguments: &[$(stringify!($field)),*],
         }
     };

@@ -20,6 +20,7 @@ use belay_engine::{
 
 use crate::channel::Channel;
 use crate::connection::Caller;
+use crate::hosts::{HostFolders, HostStatus};
 use crate::replies::{
     Existence, FileContent, FileList, ImageUrl, MenuEntry, Picked, Sent, Signal, Success, TerminalText,
 };
@@ -289,5 +290,19 @@ protocol! {
         notify(Notify { title: String, body: String }) -> ();
         quit_answer(QuitAnswer { quit: bool }) -> ();
         zoom_set(ZoomSet { factor: f64 }) -> ();
+
+        // Other machines.
+        /// Sends all that are in use, now and after each change.
+        hosts_subscribe(HostsSubscribe { channel: Channel<Vec<HostStatus>> }) -> ();
+        /// Those of the user's SSH configuration, and of `hostCommands`.
+        host_list(HostList {}) -> Vec<String>;
+        /// Connects if need be. A host without a path means the user's home there.
+        host_folders(GetHostFolders { address: String }) -> HostFolders;
+        /// Any text is a yes. Without one it is a no.
+        host_answer(HostAnswer { host: String, id: u32, text: Option<String> }) -> ();
+        /// Tries now, and waits for the outcome.
+        host_connect(HostConnect { host: String }) -> ();
+        /// Its turns go on. With `forget`, its keys are taken back, and its folders leave the recent ones.
+        host_disconnect(HostDisconnect { host: String, forget: bool }) -> ();
     }
 }

@@ -62,7 +62,8 @@ impl Configuration {
 impl Workspace {
     /// The user's settings as they apply here. The tour shares none that could run or allow anything.
     pub(crate) fn settings(&self) -> Result<Settings> {
-        let settings = self.engine.0.settings.read()?;
+        let mut settings = self.engine.0.settings.read()?;
+        self.engine.0.loan.lock().lay_over(&mut settings);
         Ok(if self.engine.is_tour(self.path()) { settings.sealed() } else { settings })
     }
 

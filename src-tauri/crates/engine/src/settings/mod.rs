@@ -54,6 +54,8 @@ pub(crate) struct Settings {
     pub plugins: Vec<PluginEntry>,
     pub web: WebSettings,
     pub telemetry: TelemetrySettings,
+    /// By the name in a `via://` address: the start of a command that runs a program on another machine.
+    pub host_commands: BTreeMap<String, Vec<String>>,
     /// By the project's absolute path.
     pub workspaces: BTreeMap<String, Local>,
 }
@@ -140,6 +142,17 @@ impl Checked for Settings {
     fn check(&self) -> Result<(), Mistake> {
         if self.spending_limit_usd.is_some_and(|limit| limit <= 0.0) {
             return Err((vec!["spendingLimitUsd".into()], "it must be above 0, or left out".into()));
+        }
+        for (name, command) in &self.host_commands {
+            let is_plain = |letter: char| letter.is_alphanumeric() || "._-".contains(letter);
+            let cause = if name.is_empty() || name.starts_with('-') || !name.chars().all(is_plain) {
+                "the name is part of an address, so use letters and digits, and after them `.`, `_` or `-`"
+            } else if command.first().is_none_or(|program| program.trim().is_empty()) {
+                r#"there is no program; write its words as in `["docker", "exec", "-i", "box"]`"#
+            } else {
+                continue;
+            };
+            return Err((vec!["hostCommands".into(), name.clone()], cause.into()));
         }
         self.everywhere().check()?;
         self.workspaces.iter().try_for_each(|(root, local)| {

@@ -96,7 +96,7 @@ async fn exchange(credentials: &Value) -> Result<Value, Failure> {
     let mut request = Request::new(Method::POST, url);
     set(request.headers_mut(), "content-type", "application/x-www-form-urlencoded")?;
     *request.body_mut() = Some(form.query().unwrap_or_default().to_owned().into());
-    http::json(request).await.map_err(|failure| {
+    http::json(request, None).await.map_err(|failure| {
         let is_refusal = !failure.is_passing && failure.error.code != ErrorCode::Network;
         if is_refusal { unusable("Google refused them, so they may have expired").into() } else { failure }
     })

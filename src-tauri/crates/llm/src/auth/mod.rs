@@ -3,6 +3,8 @@
 mod aws;
 mod google;
 
+use std::sync::OnceLock;
+
 use belay_base::{Error, ErrorCode, Result};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, Request, Url};
@@ -24,6 +26,8 @@ pub(crate) struct Server {
     /// The key's header and the user's own.
     headers: HeaderMap,
     google: google::CachedToken,
+    /// For a server on the machine that lent the account.
+    pub relay: OnceLock<reqwest::Client>,
 }
 
 impl Server {
@@ -40,7 +44,7 @@ impl Server {
             return Err(Error::new(ErrorCode::BadKey, message));
         }
         let headers = headers(&account, key.as_deref())?;
-        Ok(Self { account, key, headers, google: google::CachedToken::default() })
+        Ok(Self { account, key, headers, google: google::CachedToken::default(), relay: OnceLock::new() })
     }
 
     /// For Vertex, the address of the project and location under API `version`; for Bedrock, that of `service`.
@@ -88,7 +92,7 @@ impl Server {
     }
 
     pub async fn fetch(&self, url: Url, body: Option<&Value>) -> Result<Value> {
-        let answer = async { http::json(self.request(url, body).await?).await };
+        let answer = async { http::json(self.request(url, body).await?, self.relay.get()).await };
         answer.await.map_err(|failure| self.redact(failure.error))
     }
 

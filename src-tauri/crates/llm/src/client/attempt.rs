@@ -38,7 +38,7 @@ impl Attempt<'_> {
         if let Some(local) = self.known.local {
             on(Progress::Stage(if local.is_unloaded { Stage::Loading } else { Stage::Reading { percent: None } }));
         }
-        let response = http::send(sent, silence).await?;
+        let response = http::send(sent, silence, server.relay.get()).await?;
         let mut frames = Frames::open(response, protocol.framing(), silence).await?;
         let tools = self.tools();
         // The other protocols' servers have their own models, which call natively.

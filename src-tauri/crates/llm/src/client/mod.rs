@@ -114,6 +114,14 @@ impl Client {
         Self { memory, ..self }
     }
 
+    /// Reaches its server through a Unix socket.
+    #[cfg(unix)]
+    pub fn through(self, socket: &std::path::Path) -> Result<Self> {
+        let relay = crate::elsewhere::relay(&self.server.account, socket)?;
+        self.server.relay.get_or_init(|| relay);
+        Ok(self)
+    }
+
     /// Another model of the same account, as an agent's definition names it: by its id, or by a size such as `haiku`.
     /// None if that is of a maker whom this client's model is not from, and the catalogue does not list it here.
     pub fn sibling(&self, name: &str) -> Option<Self> {
