@@ -195,11 +195,17 @@ export const api = {
   notify: (args: { title: string, body: string }) => call<null>("notify", args),
   quitAnswer: (args: { quit: boolean }) => call<null>("quit_answer", args),
   zoomSet: (args: { factor: number }) => call<null>("zoom_set", args),
+  /** Sends all that are in use, now and after each change. */
   hostsSubscribe: (args: { channel: (message: Array<HostStatus>) => void }) => call<null>("hosts_subscribe", args),
+  /** Those of the user's SSH configuration, and of `hostCommands`. */
   hostList: () => call<Array<string>>("host_list"),
+  /** Connects if need be. A host without a path means the user's home there. */
   hostFolders: (args: { address: string }) => call<HostFolders>("host_folders", args),
+  /** Any text is a yes. Without one it is a no. */
   hostAnswer: (args: { host: string, id: number, text?: string | null }) => call<null>("host_answer", args),
+  /** Tries now, and waits for the outcome. */
   hostConnect: (args: { host: string }) => call<null>("host_connect", args),
+  /** Its turns go on. With `forget`, its keys are taken back, and its folders leave the recent ones. */
   hostDisconnect: (args: { host: string, forget: boolean }) => call<null>("host_disconnect", args),
 };
 
@@ -872,6 +878,42 @@ export type HistoryFile = { path: string,
  * Of its last stored change.
  */
 at: number, deleted: boolean, };
+
+/**
+ * A `text` is what `ssh` says, and may come from the host.
+ */
+export type HostAsks = { "type": "secret", text: string, } | { "type": "confirm", text: string, } | { "type": "notice", text: string, } | { "type": "install", path: string, megabytes: number, } | { "type": "lend", account: string, };
+
+/**
+ * Each is an address, as `workspace_set` takes it.
+ */
+export type HostFolders = { path: string, parent: string | null, 
+/**
+ * The first 5,000 by name.
+ */
+folders: Array<string>, };
+
+export type HostPhase = "connecting" | "installing" | "connected" | "reconnecting" | "disconnected";
+
+export type HostQuestion = { id: number, about: HostAsks, };
+
+export type HostStatus = { 
+/**
+ * Such as `ssh://me@box:2222`. Its folders, chats and approvals have names that start with this.
+ */
+host: string, phase: HostPhase, 
+/**
+ * Why it is not connected.
+ */
+problem: string | null, 
+/**
+ * Rises when events were missed, as after the host's restart. All that is shown of it must then be loaded again.
+ */
+restarts: number, question: HostQuestion | null, 
+/**
+ * The providers whose keys the user has agreed to lend it.
+ */
+lent: Array<string>, };
 
 export type Hunk = { 
 /**
@@ -1580,9 +1622,3 @@ leftOut: Array<string>, madeAt: number,
  * Its folder was deleted by hand.
  */
 isMissing: boolean, };
-
-export type HostStatus = { host: string, phase: HostPhase, problem: string | null, restarts: number, question: HostQuestion | null, lent: Array<string>, };
-export type HostPhase = "connecting" | "installing" | "connected" | "reconnecting" | "disconnected";
-export type HostQuestion = { id: number, about: HostAsks, };
-export type HostAsks = { "type": "secret", text: string, } | { "type": "confirm", text: string, } | { "type": "notice", text: string, } | { "type": "install", path: string, megabytes: number, } | { "type": "lend", account: string, };
-export type HostFolders = { path: string, parent: string | null, folders: Array<string>, };

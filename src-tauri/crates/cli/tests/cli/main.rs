@@ -15,6 +15,8 @@ mod model;
 mod pipes;
 mod place;
 mod providers;
+#[cfg(target_os = "linux")]
+mod remote;
 mod run;
 mod serve;
 #[cfg(target_os = "linux")]

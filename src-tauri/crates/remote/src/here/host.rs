@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use belay_base::{Error, ErrorCode, Result};
@@ -41,6 +42,7 @@ pub(super) struct Host {
     name: HostName,
     context: Arc<Context>,
     session: Mutex<Option<Arc<Session>>>,
+    has_had_session: AtomicBool,
     /// Set while the task that keeps it connected runs. Cancelling stops that.
     keeper: Mutex<Option<CancellationToken>>,
     /// Of each attempt to connect.
@@ -54,9 +56,22 @@ impl Host {
     pub fn new(name: HostName, context: Arc<Context>, board: &Board) -> Self {
         let label = name.to_string();
         let status = Status::new(board, label.clone(), context.memory.get().lent_to(&label));
-        let (files_changed, shown, session, keeper, retry, lending) = Default::default();
+        let (files_changed, shown, session, has_had_session, keeper, retry, lending) = Default::default();
         let outcomes = broadcast::Sender::new(1);
-        Self { label, status, files_changed, shown, name, context, session, keeper, outcomes, retry, lending }
+        Self {
+            label,
+            status,
+            files_changed,
+            shown,
+            name,
+            context,
+            session,
+            has_had_session,
+            keeper,
+            outcomes,
+            retry,
+            lending,
+        }
     }
 
     pub fn is_connected(&self) -> bool {
@@ -222,6 +237,8 @@ impl Host {
         *self.session.lock() = Some(session.clone());
         if let Some(path) = self.shown.lock().clone() {
             drop(session.ask(Ask::Show { path }));
+        }
+        if self.has_had_session.swap(true, Ordering::Relaxed) {
             self.status.change(|status| status.restarts += 1);
         }
         let host = self.clone();
