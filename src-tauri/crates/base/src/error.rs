@@ -74,6 +74,8 @@ pub enum ErrorCode {
     /// Any other failure of the provider.
     Provider,
     Internal,
+    /// The machine that has the folder is not connected.
+    HostAway,
 }
 
 impl Error {

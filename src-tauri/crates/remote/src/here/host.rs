@@ -190,7 +190,7 @@ impl Host {
                 Ok(transport) => self.talk(transport).await?,
                 Err(error) => error,
             };
-            if error.code != ErrorCode::Network || self.session.lock().is_none() {
+            if error.code != ErrorCode::HostAway || self.session.lock().is_none() {
                 return Some(error);
             }
             self.status.set_phase(HostPhase::Reconnecting, Some(error.message.clone()));
@@ -215,7 +215,7 @@ impl Host {
             }
             Err(cause) => cause,
         };
-        let code = if cause.kind() == ErrorKind::InvalidData { ErrorCode::Io } else { ErrorCode::Network };
+        let code = if cause.kind() == ErrorKind::InvalidData { ErrorCode::Io } else { ErrorCode::HostAway };
         let message = format!("The connection to {} broke: {cause}.\n{}", self.label, transport.end().await);
         Some(Error::new(code, message.trim_end()))
     }
@@ -259,5 +259,5 @@ impl Host {
 }
 
 pub(super) fn not_connected(host: &str) -> Error {
-    Error::new(ErrorCode::Network, format!("{host} is not connected, so this was not sent. Try again when it is."))
+    Error::new(ErrorCode::HostAway, format!("{host} is not connected, so this was not sent. Try again when it is."))
 }

@@ -151,7 +151,7 @@ impl Hosts {
         if let Some(shown) = &mut *self.shown.lock() {
             match fresh.filter(|_| shown.workspace.path == address) {
                 Some(Ok(fresh)) if fresh.workspace.path == address => *shown = fresh,
-                Some(Err(error)) if error.code != ErrorCode::Network => shown.problem = Some(error),
+                Some(Err(error)) if error.code != ErrorCode::HostAway => shown.problem = Some(error),
                 _ => {}
             }
             shown.lay_over(&mut state);

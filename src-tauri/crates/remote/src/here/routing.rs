@@ -166,7 +166,7 @@ impl Hosts {
                 Some(list) => all.extend(list.into_iter().filter(|item| summary(item)["id"].is_string())),
                 None if is_search => {
                     let message = format!("{} could not search its chats. Try again, or disconnect it.", host.label);
-                    return Err(Error::new(ErrorCode::Network, message));
+                    return Err(Error::new(ErrorCode::HostAway, message));
                 }
                 None => {}
             }

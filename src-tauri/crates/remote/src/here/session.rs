@@ -59,7 +59,7 @@ impl Session {
             reply.unwrap_or_else(|| {
                 let message =
                     "The connection ended before the host answered. Look whether this was done, then try again.";
-                Err(Error::new(ErrorCode::Network, message))
+                Err(Error::new(ErrorCode::HostAway, message))
             })
         }
     }

@@ -38,7 +38,7 @@ impl From<io::Error> for Stop {
     }
 }
 
-/// Only an error with the code `network` may pass by itself.
+/// Only an error with the code `host_away` may pass by itself.
 pub(super) async fn start(context: &Context, host: &HostName, status: &Status) -> Result<Transport> {
     let no_prompts = |error| Error::io("The socket for the prompts of ssh", &error);
     let prompts = Prompts::listen().map_err(no_prompts)?;
@@ -63,7 +63,7 @@ pub(super) async fn start(context: &Context, host: &HostName, status: &Status) -
         Stop::Broke => {
             let is_refused = REFUSALS.iter().any(|refusal| said.contains(refusal));
             let (code, what) =
-                if is_refused { (ErrorCode::PermissionDenied, "was refused") } else { (ErrorCode::Network, what) };
+                if is_refused { (ErrorCode::PermissionDenied, "was refused") } else { (ErrorCode::HostAway, what) };
             let advice = "Check that you can log in there from a terminal, and that it has `sh`.";
             Error::new(code, format!("{host} {what}. {advice}\n{said}").trim_end())
         }

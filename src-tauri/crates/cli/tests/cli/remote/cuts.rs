@@ -104,7 +104,7 @@ async fn a_message_that_was_reported_as_not_sent_never_arrives_and_the_rest_of_t
     );
     window.ask("draft_set", json!({ "owner": scene.address(), "field": "message", "text": "Go" })).await;
     let error = window.attempt("chat_send", json!({ "text": "Go" })).await.unwrap_err();
-    assert_eq!((error.code, error.message.contains("not sent")), (ErrorCode::Network, true));
+    assert_eq!((error.code, error.message.contains("not sent")), (ErrorCode::HostAway, true));
 
     fs::remove_file(scene.path("down")).unwrap();
     window.status(|status| status.phase == HostPhase::Connected).await;
