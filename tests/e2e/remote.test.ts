@@ -33,8 +33,12 @@ async function setUp(files, hostOptions) {
 }
 
 async function check(window, screen) {
-  await window.photograph(`remote-${screen}`);
   expect(await seriousFindings(window)).toEqual([]);
+  await window.photograph(`remote-${screen}`);
+}
+
+async function isOn(window, host) {
+  await expect.poll(() => window.count(`${HEADER}/button[.="${host}"]`)).toBe(1);
 }
 
 async function reconnect(window, relay) {
@@ -70,7 +74,7 @@ test("a new host is checked, gets Belay and is lent a key, and a turn's edit and
   await window.sees("billing tests", DIALOG);
   await check(window, "folders");
   await window.press("Open this folder");
-  await window.sees("box", HEADER);
+  await isOn(window, "box");
 
   model.script(read(FILE), edit(FILE, ...FIX), command("id -un > who; rm pytest.ini"), "Fixed.");
   await window.fill("Message", "Fix the total");
@@ -114,7 +118,7 @@ test("a new host is checked, gets Belay and is lent a key, and a turn's edit and
 test("a chat goes on whole after cuts in mid-stream, in mid-approval and in mid-edit, and after a crash", async () => {
   const { model, host, relay, project, open } = await setUp({ "list.txt": "one\n" });
   const window = await open([host.address]);
-  await window.sees("box", HEADER);
+  await isOn(window, "box");
   const cut = async (within = BANNER) => {
     relay.cut();
     await window.sees("Reconnecting to box", within);
@@ -190,10 +194,12 @@ test("a chat goes on whole after cuts in mid-stream, in mid-approval and in mid-
   await host.killBelay();
   await window.loses("42-still", SCREEN);
   await window.sees(`${USER.name}@`, SCREEN);
+  await window.press("Hide the terminal");
   model.script("Still here.");
   await window.press("Send");
   await window.finishes("Still here.");
-  expect((await window.text(TRANSCRIPT)).match(/First, second, third\.|Are you there\?/g)).toHaveLength(2);
+  await window.sees(`${live.trim()} Are you there? Still here.`, TRANSCRIPT);
+  expect(await window.count('//*[@role="alert"]')).toBe(0);
   expect(model.heard()).toContain("All done.");
 });
 
@@ -213,7 +219,7 @@ test("with 100 ms of delay, a chat opens in at most three round trips, and typin
   await window.press("Open a remote folder…");
   await window.fill("Host", `box:${host.folder}\uE007`);
   await window.press("Open this folder");
-  await window.sees("box", HEADER);
+  await isOn(window, "box");
   model.script(call("write_file", { path: "new.txt", content: "new" }), "Written.", command("echo far"));
   await window.say("A remote chat");
   await window.finishes("Written.");
@@ -264,7 +270,7 @@ test("through a command prefix, files are sent over, a job's port opens here, an
   chmodSync(near.path("xdg-open"), 0o755);
   desktop.env.PATH = `${near.root}:${desktop.env.PATH}`;
   const window = await open([`via://crate${host.folder}`]);
-  await window.sees("crate", HEADER);
+  await isOn(window, "crate");
 
   const icon = join(import.meta.dirname, "../../src-tauri/icons/icon.png");
   near.write("list", [near.path("error.log"), icon].map(pathToFileURL).join("\r\n"));

@@ -25,10 +25,12 @@ export async function connect() {
   window.addEventListener("focus", () => report(catchUp()));
 }
 
-/** Opens `path`, or else the folder that the user picks. */
-export async function openWorkspace(path?: string) {
+/** Opens `path`, or else the folder that the user picks. `onShown` comes before its chats are listed. */
+export async function openWorkspace(path?: string, onShown?: () => void) {
   await (path ? api.workspaceSet({ path }) : api.workspacePick());
-  await refresh();
+  await refreshWorkspace();
+  onShown?.();
+  await refreshChats();
 }
 
 /** The transcript is asked for beside the folder and not after it, since each request may cross a network. */
@@ -65,6 +67,8 @@ async function catchUp() {
   // A folder that is gone fails here, and `refresh` then shows what became of it.
   if (useApp.getState().state?.workspace) await api.workspaceVisit().catch(() => null);
   await refresh();
+  // A host that was slow is left out of the list.
+  if (shownHost() !== null) report(refreshApprovals());
   refreshChanges();
   if (updatedAt() !== before) await openChat(useChat.getState().id);
 }

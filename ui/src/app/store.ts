@@ -13,6 +13,7 @@ import {
 } from "../api";
 import { inOrder } from "../kit/async";
 import { setLanguage } from "../locales";
+import { hostOf } from "../remote/address";
 import { updateApprovals, updateChats } from "./lists";
 
 export type SettingsTab =
@@ -92,10 +93,19 @@ export const refreshChats = inOrder(
     useApp.setState(({ state }) => ({ chats: updateChats(chats, updates, state?.workspace?.path) })),
 );
 
+/** The list leaves out a host that is slow or away. Its approvals stay, and its events close them. */
 export const refreshApprovals = inOrder(
   () => withUpdates(api.approvalList()),
-  ([approvals, updates]) => useApp.setState({ approvals: updateApprovals(approvals, updates) }),
+  ([listed, updates]) => {
+    const isLeftOut = ({ id }: Approval) => hostOf(id) !== null && !listed.some((other) => other.id === id);
+    const leftOut = useApp.getState().approvals.filter(isLeftOut);
+    useApp.setState({ approvals: updateApprovals([...leftOut, ...listed], updates) });
+  },
 );
+
+export function dropApprovals(host: string) {
+  useApp.setState(({ approvals }) => ({ approvals: approvals.filter(({ id }) => hostOf(id) !== host) }));
+}
 
 export function applyUpdates(updates: Update[]) {
   for (const meanwhile of loading) meanwhile.push(...updates);

@@ -3,7 +3,7 @@ import { t } from "i18next";
 import { FileClock, FilePlus, FolderPlus } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import { api, type ChangedFile, type Failure } from "../api";
-import { useApp } from "../app/store";
+import { shownFolder, useApp } from "../app/store";
 import { showFilesWithHistory } from "../history/store";
 import { useAction } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
@@ -74,7 +74,11 @@ async function make(kind: Kind, path: string) {
   if (kind === "file" && path.endsWith("/")) {
     throw new Error(t("{{path}} names a folder. Add the file's name, or use “New folder”.", { path }));
   }
-  if ((await api.fsExists({ path })).exists) {
+  const folder = shownFolder(useApp.getState());
+  const { exists } = await api.fsExists({ path });
+  // In the folder that is on show by now, it may well exist.
+  if (shownFolder(useApp.getState()) !== folder) throw new Error(t("Another folder is open now."));
+  if (exists) {
     throw { code: "conflict", message: t("{{path}} exists already. Choose another name.", { path }) } satisfies Failure;
   }
   await (kind === "file" ? api.fsWriteFile({ path, content: "" }) : api.fsMkdir({ path }));

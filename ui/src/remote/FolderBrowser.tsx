@@ -36,7 +36,7 @@ export function FolderBrowser({ start, onBack, onOpened }: Props) {
     if (address) change(asTyped(address));
     focusHome();
   };
-  const open = () => opening.busy || opening.run(() => openWorkspace(addressOf(host, typed)).then(onOpened));
+  const open = () => opening.busy || opening.run(() => openWorkspace(addressOf(host, typed), onOpened));
   const keys = {
     "aria-activedescendant": found[chosen] && `${LIST}-${chosen}`,
     onKeyDown(event: KeyboardEvent) {

@@ -4,7 +4,7 @@ import { api } from "../api";
 import { refreshApp } from "../app/store";
 import { useAction } from "../kit/async";
 import { Button } from "../kit/Button";
-import { Failed } from "../kit/Callout";
+import { Callout, Failed } from "../kit/Callout";
 import { Modal } from "../kit/Modal";
 import { report } from "../kit/toast";
 import { hostName } from "./address";
@@ -41,6 +41,11 @@ export function HostDialog({ host }: { host: string }) {
           "After Disconnect, its turns and jobs go on. Forget also takes your keys back, and takes its folders off the recent ones. Its files and chats stay there.",
         )}
       </p>
+      {lent.length > 0 && status?.phase !== "connected" && (
+        <Callout
+          text={t("Without a connection, Forget can't reach the keys. They stay there until Belay ends on that host.")}
+        />
+      )}
       <Failed failure={failure} />
       <div className="row actions">
         <Button disabled={busy} onClick={() => run(() => disconnect(true))}>

@@ -10,7 +10,7 @@ import { hasCommandKey, isComposing, shortcut } from "../kit/keys";
 import { Modal } from "../kit/Modal";
 import { useArmed } from "../kit/presses";
 import { Literal, Visible } from "../kit/Visible";
-import { describeAgreeing, titleOf } from "./wording";
+import { describeAgreeing, describeRefusing, titleOf } from "./wording";
 
 export function QuestionDialog({ host, question: { id, about } }: { host: string; question: HostQuestion }) {
   // It is no draft, since drafts are stored.
@@ -46,7 +46,7 @@ export function QuestionDialog({ host, question: { id, about } }: { host: string
       <Failed failure={action.failure} />
       <div className="row actions">
         <Button keys="Esc" disabled={!ready} onClick={refuse}>
-          {about.type === "confirm" ? t("No") : t("Cancel")}
+          {describeRefusing(about)}
         </Button>
         <span className="grow" />
         {agreeing !== null && (

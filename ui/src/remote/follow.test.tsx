@@ -1,7 +1,7 @@
 import { act, fireEvent, render, screen } from "@testing-library/react";
 import { expect, test, vi } from "vitest";
 import { connect } from "../app/connect";
-import { useApp } from "../app/store";
+import { refreshApprovals, useApp } from "../app/store";
 import { openChat, useChat } from "../chat/store";
 import { useSubmit } from "../composer/submit";
 import { goTo } from "../sidebar/store";
@@ -26,7 +26,7 @@ async function setUp(handlers = {}) {
     app_state: () => stateIn(CHAT.workspace),
     approval_list: () => far.approvals,
     chat_list: () => [CHAT],
-    chat_open: () => far.transcript ?? Promise.reject({ code: "network", message: "It was not sent." }),
+    chat_open: () => far.transcript ?? Promise.reject({ code: "host_away", message: "It was not sent." }),
     ...handlers,
   });
   await connect();
@@ -68,21 +68,26 @@ test("a chat that could not be opened during a cut opens after it", async () => 
   const { transcript } = far;
   await tell("reconnecting");
   far.transcript = null;
-  await expect(openChat(CHAT.id)).rejects.toMatchObject({ code: "network" });
+  await expect(openChat(CHAT.id)).rejects.toMatchObject({ code: "host_away" });
   far.transcript = transcript;
   await tell("connected");
   expect(shownText()).toEqual(["Go", "One"]);
 });
 
-test("a host's approvals go and come with it", async () => {
+test.each([
+  ["reconnecting", 0, 1],
+  ["disconnected", 0, 0],
+  ["connected", 1, 0],
+])("a host that is %s after %i restarts keeps %i approvals that the list leaves out", async (phase, restarts, kept) => {
   const { far, tell } = await setUp();
   await tell("disconnected");
   far.approvals = [{ id: `${HOST}#a` }];
   await tell("connected");
   expect(useApp.getState().approvals).toEqual(far.approvals);
   far.approvals = [];
-  await tell("disconnected");
-  expect(useApp.getState().approvals).toEqual([]);
+  await tell(phase, restarts);
+  await refreshApprovals();
+  expect(useApp.getState().approvals).toHaveLength(kept);
 });
 
 test("a chat of another folder is asked for beside the folder, and misses nothing that comes meanwhile", async () => {

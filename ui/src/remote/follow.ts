@@ -2,7 +2,7 @@
 
 import { api, type HostStatus } from "../api";
 import { refresh } from "../app/connect";
-import { refreshApprovals, useApp } from "../app/store";
+import { dropApprovals, refreshApprovals, useApp } from "../app/store";
 import { refreshChanges } from "../changes/store";
 import { openChat, reloadChat, useChat } from "../chat/store";
 import { EMPTY } from "../chat/transcript";
@@ -23,7 +23,7 @@ export function followHosts(drawHeld: () => void): Promise<unknown> {
       const now = hosts.find((status) => status.host === host);
       if (!now) loadedAt.delete(host);
       // Nobody can answer its approvals now. They come back with it.
-      if (phase !== "disconnected" && (!now || now.phase === "disconnected")) report(refreshApprovals());
+      if (phase !== "disconnected" && (!now || now.phase === "disconnected")) dropApprovals(host);
     }
 
     for (const { host, phase, restarts } of hosts) {
@@ -31,6 +31,7 @@ export function followHosts(drawHeld: () => void): Promise<unknown> {
       const wasConnected = before.some((status) => status.host === host && status.phase === "connected");
       const hasMissed = loadedAt.get(host) !== restarts;
       if (wasConnected && !hasMissed) continue;
+      if (hasMissed && loadedAt.has(host)) dropApprovals(host);
       loadedAt.set(host, restarts);
       // Their numbers are from before the restart, so they must not come after the new transcript.
       drawHeld();

@@ -40,3 +40,9 @@ export function describeAgreeing({ type }: HostAsks): string | null {
     type
   ];
 }
+
+export function describeRefusing({ type }: HostAsks): string {
+  // Without the key the message may still be sent, with an account of the host's own.
+  if (type === "lend") return t("Don't lend");
+  return type === "confirm" ? t("No") : t("Cancel");
+}

@@ -6,6 +6,7 @@ import { useChat } from "../chat/store";
 import { useLoad } from "../kit/async";
 import { Failed } from "../kit/Callout";
 import { report } from "../kit/toast";
+import { useHosts } from "../remote/store";
 import { ChatRow, FarChat } from "./ChatRow";
 import { MissingFolders } from "./Relink";
 
@@ -13,7 +14,13 @@ const DAY_MS = 86_400_000;
 
 export function ChatList({ state }: { state: AppState }) {
   const all = useApp((app) => app.chats);
-  const { value: active = [], failure } = useLoad(api.chatListActive, [all]);
+  const connected = useHosts(({ hosts }) =>
+    hosts
+      .filter(({ phase }) => phase === "connected")
+      .map(({ host, restarts }) => `${host} ${restarts}`)
+      .join(),
+  );
+  const { value: active = [], failure } = useLoad(api.chatListActive, [all, connected]);
   const elsewhere = active.filter((chat) => chat.workspace !== state.workspace?.path);
   const chats = [...all.filter((chat) => chat.pinned), ...all.filter((chat) => !chat.pinned)];
   const groups = chats.map(groupOf);

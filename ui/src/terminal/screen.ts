@@ -1,6 +1,7 @@
 import { FitAddon } from "@xterm/addon-fit";
 import { Terminal } from "@xterm/xterm";
 import { api, asFailure } from "../api";
+import { shownFolder, useApp } from "../app/store";
 import { report } from "../kit/toast";
 import { look } from "./look";
 
@@ -13,6 +14,7 @@ const NUDGE_MS = 100;
 export class Screen {
   readonly xterm = new Terminal({ ...look(), scrollback: SCROLLBACK_LINES });
   private readonly id: string;
+  private readonly folder = shownFolder(useApp.getState());
   private readonly onExit: (code: number) => void;
   private readonly element = document.createElement("div");
   private readonly fitter = new FitAddon();
@@ -51,7 +53,7 @@ export class Screen {
     const reading = new AbortController();
     this.reading = reading;
     this.replayEnd = written > this.next ? written : 0;
-    const ended = this.read(reading.signal).catch(unlessClosed);
+    const ended = this.read(reading.signal).catch(unlessAway).catch(unlessClosed);
     report(ended.finally(() => this.reading === reading && this.detach()));
   }
 
@@ -90,7 +92,11 @@ export class Screen {
     if (this.replayEnd > 0) return;
     this.unsent.push(keys);
     if (this.unsent.length > 1) return;
-    this.request(() => api.terminalWrite({ id: this.id, data: this.unsent.splice(0).join("") }));
+    this.request(async () => {
+      const data = this.unsent.splice(0).join("");
+      // A request goes to the folder on show, which after a long wait may be on another machine.
+      if (shownFolder(useApp.getState()) === this.folder) await api.terminalWrite({ id: this.id, data });
+    });
   }
 
   private resize(columns: number, rows: number) {
@@ -119,6 +125,11 @@ export class Screen {
 
 function unlessClosed(thrown: unknown) {
   if (asFailure(thrown).code !== "not_found") throw thrown;
+}
+
+/** The connection's banner tells of that, and reading goes on when the host is back. */
+function unlessAway(thrown: unknown) {
+  if (asFailure(thrown).code !== "host_away") throw thrown;
 }
 
 function decode(base64: string): Uint8Array {
