@@ -13,6 +13,9 @@ use super::memory::Consent;
 use super::session::Session;
 use crate::message::FromWindow;
 
+/// What a host says of an account that it has no key, name or address for.
+const NO_ACCOUNT: [ErrorCode; 3] = [ErrorCode::BadKey, ErrorCode::NoModel, ErrorCode::InvalidSettings];
+
 pub(super) struct Loans<'a> {
     pub context: &'a Context,
     pub host: &'a str,
@@ -28,12 +31,15 @@ impl Loans<'_> {
         let standing = model.filter(|_| names.is_empty());
         names.extend(standing.into_iter().chain(fallback_model).map(|choice| choice.account));
         for name in names {
-            if matches!(self.consents().get(&name), Some(Consent::Lent | Consent::Declined)) {
+            let earlier = self.consents().remove(&name);
+            if earlier == Some(Consent::Lent) {
                 continue;
             }
             let Some(account) = account_to_lend(&self.context.engine, &name).await? else { continue };
             let consent = if !account.has_secret() {
                 Consent::Used
+            } else if earlier == Some(Consent::Declined) {
+                continue;
             } else if self.status.ask(HostAsks::Lend { account: name.clone() }).await.is_some() {
                 Consent::Lent
             } else {
@@ -61,10 +67,10 @@ impl Loans<'_> {
     pub fn reconsider(&self, reply: Reply) -> Reply {
         let has_declined = self.consents().values().any(|consent| *consent == Consent::Declined);
         match reply {
-            Err(mut error) if has_declined && matches!(error.code, ErrorCode::BadKey | ErrorCode::NoModel) => {
+            Err(mut error) if has_declined && NO_ACCOUNT.contains(&error.code) => {
                 self.change(|consents| consents.retain(|_, consent| *consent != Consent::Declined))?;
                 error.message = format!(
-                    "You did not lend your key, and {} has none of its own. Send again to lend it. The host said: {}",
+                    "You did not lend your key to {}, and it could not go on without. Send again to lend it. It said: {}",
                     self.host, error.message
                 );
                 Err(error)

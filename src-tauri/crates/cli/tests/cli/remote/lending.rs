@@ -47,6 +47,19 @@ async fn a_key_goes_over_only_after_a_yes_and_is_in_no_file_there() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_no_is_asked_about_again_when_the_host_knows_the_provider_but_not_its_address() {
+    let scene = Scene::new();
+    let account = json!({ "provider": "openai-compatible", "baseUrl": scene.model.url, "headers": { "x-key": KEY } });
+    let model = json!({ "account": "openai-compatible", "model": "m" });
+    scene.settings(json!({ "providers": { "openai-compatible": account }, "model": model }));
+    let mut window = scene.window(None).await;
+    let (sent, _) = tokio::join!(window.attempt("chat_send", json!({ "text": "Go" })), window.answer(false));
+    assert!(sent.unwrap_err().message.contains("Send again to lend it"));
+    tokio::join!(window.send("ask"), window.answer(true));
+    assert_eq!(window.event("text").await["text"], "Done.");
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn the_users_deny_rules_hold_on_the_host_and_their_allow_rules_stay_at_home() {
     let scene = Scene::new();
     scene.settings(json!({ "permissions": { "deny": [{ "read": "secret.txt" }], "allow": [{ "command": "touch" }] } }));
