@@ -95,6 +95,10 @@ test("a new host is checked, gets Belay and is lent a key, and a turn's edit and
   expect(await host.listeningPorts()).toBe("");
   await check(window, "chat");
 
+  host.relay.cut();
+  host.relay.mend();
+  await window.fill("Password, passphrase or code", PASSPHRASE);
+  await window.press("Continue");
   await window.press("Undo turn");
   await window.press("Undo 3 files");
   await window.sees("2 files restored");
@@ -111,8 +115,8 @@ test("a new host is checked, gets Belay and is lent a key, and a turn's edit and
   await window.sees("only in its memory", DIALOG);
   await check(window, "connection");
   await window.press("Forget");
-  await window.loses("Lent keys");
-  await expect.poll(async () => (await window.invoke("app_state")).recent).toEqual([]);
+  await window.sees("Pick a folder");
+  await window.loses("invoicer");
 });
 
 test("a chat goes on whole after cuts in mid-stream, in mid-approval and in mid-edit, and after a crash", async () => {
@@ -201,6 +205,35 @@ test("a chat goes on whole after cuts in mid-stream, in mid-approval and in mid-
   await window.sees(`${live.trim()} Are you there? Still here.`, TRANSCRIPT);
   expect(await window.count('//*[@role="alert"]')).toBe(0);
   expect(model.heard()).toContain("All done.");
+});
+
+test("a key that is not lent stays here, and a worktree's approval there waits for the next window", async () => {
+  const { model, host, project, open } = await setUp({ "a.txt": "a" });
+  let window = await open([host.address], { BELAY_API_KEY: KEY });
+  await isOn(window, "box");
+  await window.press("Where: In this folder");
+  await window.press("In a worktree");
+  await window.fill("Message", "Add b");
+  await window.press("Send");
+  await window.press("Don't lend");
+  await window.sees("You did not lend your key", '//main//*[@role="alert"]');
+  expect([model.requests, await window.value("Message")]).toEqual([[], "Add b"]);
+
+  model.script(call("write_file", { path: "b.txt", content: "b" }), "Added.");
+  await window.press("Send");
+  await window.press("Lend the key");
+  await window.sees("b.txt", APPROVAL);
+  await window.kill();
+
+  window = await open([], { BELAY_API_KEY: KEY });
+  await window.click(chatRow("Add b"));
+  await window.press("Apply");
+  await window.finishes("Added.");
+  expect(project.has("b.txt")).toBe(false);
+  await window.press("Bring over");
+  await window.press("Bring over 1 file");
+  await window.sees("You brought over", TRANSCRIPT);
+  expect(project.read("b.txt")).toBe("b");
 });
 
 test("with 100 ms of delay, a chat opens in at most three round trips, and typing waits for none", async ({

@@ -6,6 +6,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import {
   chmodSync,
+  cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -37,7 +38,6 @@ DisableForwarding yes
 /** It is the first process there, so all others end with it. */
 const BOOT = `set -e
 cd "$1"
-if [ -e .${USER.home}/.local/bin/belay ]; then mount --bind "$2" .${USER.home}/.local/bin/belay; fi
 for path in etc/passwd etc/group etc/ssh run home tmp; do mount --no-canonicalize --rbind $path /$path; done
 ip link set lo up
 echo ready
@@ -55,10 +55,10 @@ export async function startHost(desktop, files, { isNew = false, passphrase = ""
   const home = join(root, USER.home);
   const project = makeProject({ home }, files);
   await makeFiles(desktop, root, passphrase);
-  if (!isNew) write(join(home, ".local/bin/belay"), "");
+  if (!isNew) cpSync(join(PROGRAMS, "belay"), join(home, ".local/bin/belay"));
   await desktop.run("chown", "-R", `${USER.id}:${USER.id}`, home);
 
-  const machine = desktop.start("unshare", [...UNSHARE, "sh", "-c", BOOT, "boot", root, join(PROGRAMS, "belay")]);
+  const machine = desktop.start("unshare", [...UNSHARE, "sh", "-c", BOOT, "boot", root]);
   onTestFinished(async ({ task }) => {
     const log = join(root, "run/sshd.log");
     if (task.result?.state === "fail" && existsSync(log)) console.error(readFileSync(log, "utf8"));

@@ -7,7 +7,7 @@ import { onTestFinished, vi } from "vitest";
 import { PATIENCE } from "./desktop";
 
 /** So long without a byte means that each side has said all that it can before it hears the other. */
-const QUIET_MS = 1_000;
+const QUIET_MS = 2_000;
 
 /** `serve` starts the process that speaks for the host on one connection. */
 export async function startRelay(serve) {

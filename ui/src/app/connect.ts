@@ -18,11 +18,14 @@ export async function connect() {
   const onUpdates = paced(onBatch);
   await api.eventsSubscribe({ channel: onUpdates });
   await followHosts(() => onUpdates([]));
-  await Promise.all([loadDrafts().finally(refresh), refreshApprovals()]);
-  const last = useApp.getState().chats.find((chat) => chat.id === rememberedChat());
-  if (last) await openChat(last.id);
-  // The settings, the branch and the chats can all change in other programs.
-  window.addEventListener("focus", () => report(catchUp()));
+  try {
+    await Promise.all([loadDrafts().finally(refresh), refreshApprovals()]);
+    const last = useApp.getState().chats.find((chat) => chat.id === rememberedChat());
+    if (last) await openChat(last.id);
+  } finally {
+    // The settings, the branch and the chats can all change in other programs.
+    window.addEventListener("focus", () => report(catchUp()));
+  }
 }
 
 /** Opens `path`, or else the folder that the user picks. `onShown` comes before its chats are listed. */

@@ -1,7 +1,7 @@
 import { t } from "i18next";
 import { KeyRound } from "lucide-react";
 import { api } from "../api";
-import { refreshApp } from "../app/store";
+import { refresh } from "../app/connect";
 import { useAction } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Callout, Failed } from "../kit/Callout";
@@ -20,7 +20,8 @@ export function HostDialog({ host }: { host: string }) {
   const disconnect = async (forget: boolean) => {
     await api.hostDisconnect({ host, forget });
     close();
-    if (forget) report(refreshApp());
+    // Its folder may have been the one on show.
+    if (forget) report(refresh());
   };
   return (
     <Modal title={t("Connection to {{host}}", { host: hostName(host) })} onClose={close}>

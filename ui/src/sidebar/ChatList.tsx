@@ -6,7 +6,7 @@ import { useChat } from "../chat/store";
 import { useLoad } from "../kit/async";
 import { Failed } from "../kit/Callout";
 import { report } from "../kit/toast";
-import { useHosts } from "../remote/store";
+import { isReachable, shownHost, useHosts } from "../remote/store";
 import { ChatRow, FarChat } from "./ChatRow";
 import { MissingFolders } from "./Relink";
 
@@ -37,7 +37,7 @@ export function ChatList({ state }: { state: AppState }) {
           <ChatRow chat={chat} />
         </Fragment>
       ))}
-      {chats.length === 0 && <p className="caption">{t("No chats in this folder yet.")}</p>}
+      {chats.length === 0 && isReachable(shownHost()) && <p className="caption">{t("No chats in this folder yet.")}</p>}
       {chats.length === 0 && !state.tour && <MissingFolders missing={state.missing} />}
     </div>
   );
