@@ -1,6 +1,6 @@
 //! Unix sockets that lead to the model servers on a window's machine. A port would be open to every user of the host.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::future::ready;
 use std::path::PathBuf;
@@ -23,31 +23,63 @@ struct State {
     entrance: Entrance,
     /// By a server's host and port.
     sockets: HashMap<String, PathBuf>,
-    /// The way to the window that last lent each server.
-    lenders: HashMap<String, (Arc<Link>, Tunnels)>,
+    /// The one that lent last comes last.
+    lenders: Vec<Lender>,
     tunnels_made: u64,
+}
+
+/// The way to one window.
+struct Lender {
+    link: Arc<Link>,
+    tunnels: Tunnels,
+    servers: BTreeSet<String>,
+    is_connected: bool,
+}
+
+impl State {
+    /// A turn must not wait for a window that is away while another one has its model. It then tries again.
+    fn leave_absent_lenders(&self) {
+        let (present, absent): (Vec<_>, Vec<_>) = self.lenders.iter().partition(|lender| lender.is_connected);
+        for lender in absent {
+            if present.iter().any(|other| !other.servers.is_disjoint(&lender.servers)) {
+                lender.tunnels.close_all();
+            }
+        }
+    }
 }
 
 impl Relays {
     pub fn new(entrance: Entrance) -> Self {
-        let state = State { entrance, sockets: HashMap::new(), lenders: HashMap::new(), tunnels_made: 0 };
+        let state = State { entrance, sockets: HashMap::new(), lenders: Vec::new(), tunnels_made: 0 };
         Self(Arc::new(Mutex::new(state)))
     }
 
     /// Gives a socket to each account that needs one.
     pub fn attach(&self, loan: &mut Loan, link: &Arc<Link>, tunnels: &Tunnels) {
         let mut state = self.0.lock();
+        let mut servers = BTreeSet::new();
         for account in loan.accounts.values_mut() {
             let Some(server) = account.own_server() else { continue };
             let next = state.entrance.file(&format!("model-{}", state.sockets.len()));
             let socket = state.sockets.entry(server.clone()).or_insert_with(|| self.listen(next, server.clone()));
             account.relay = Some(socket.clone());
-            state.lenders.insert(server, (link.clone(), tunnels.clone()));
+            servers.insert(server);
         }
+        state.lenders.retain(|lender| !Arc::ptr_eq(&lender.link, link));
+        state.lenders.push(Lender { link: link.clone(), tunnels: tunnels.clone(), servers, is_connected: true });
+        state.leave_absent_lenders();
+    }
+
+    pub fn set_connected(&self, link: &Arc<Link>, is_connected: bool) {
+        let mut state = self.0.lock();
+        for lender in state.lenders.iter_mut().filter(|lender| Arc::ptr_eq(&lender.link, link)) {
+            lender.is_connected = is_connected;
+        }
+        state.leave_absent_lenders();
     }
 
     pub fn forget(&self, gone: &Arc<Link>) {
-        self.0.lock().lenders.retain(|_, (link, _)| !Arc::ptr_eq(link, gone));
+        self.0.lock().lenders.retain(|lender| !Arc::ptr_eq(&lender.link, gone));
     }
 
     pub fn close(&self) {
@@ -71,7 +103,8 @@ impl Relays {
             let mut state = self.0.lock();
             state.tunnels_made += 1;
             let tunnel = state.tunnels_made * 2 + 1;
-            if let Some((link, tunnels)) = state.lenders.get(&server) {
+            let lenders = state.lenders.iter().filter(|lender| lender.servers.contains(&server));
+            if let Some(Lender { link, tunnels, .. }) = lenders.max_by_key(|lender| lender.is_connected) {
                 let announce = || link.send(FromHost::ToModel { tunnel, server: server.clone() });
                 tunnels.open(tunnel, ready(Ok(stream)), announce);
             }

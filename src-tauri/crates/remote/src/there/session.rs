@@ -80,7 +80,10 @@ impl Session {
             if let Err(error) = output.write_all(&line_of(&greeting)).await {
                 return error;
             }
-            self.link.carry(they_received, input, output, |message| self.receive(message)).await
+            self.relays.set_connected(&self.link, true);
+            let error = self.link.carry(they_received, input, output, |message| self.receive(message)).await;
+            self.relays.set_connected(&self.link, false);
+            error
         };
         let Some(error) = replaced.run_until_cancelled(talk).await else { return Ok(()) };
         if error.kind() == ErrorKind::InvalidData {

@@ -6,7 +6,7 @@ use belay_protocol::HostPhase;
 use serde_json::json;
 
 use super::scene::{HOST, Scene, soon, until};
-use crate::model::{call, command, say};
+use crate::model::{Ending, call, command, say};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn cuts_at_random_moments_lose_and_double_nothing() {
@@ -110,4 +110,21 @@ async fn a_message_that_was_reported_as_not_sent_never_arrives_and_the_rest_of_t
     window.status(|status| status.phase == HostPhase::Connected).await;
     assert_eq!(window.ask("chat_list", json!({})).await, json!([]));
     assert_eq!(window.ask("draft_list", json!({})).await[0]["text"], "Go");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_reply_that_came_through_a_vanished_window_is_asked_for_again_through_the_next() {
+    let scene = Scene::new();
+    let mut first = scene.window(None).await;
+    scene.model.script([say("Half").ending(Ending::Hang)]);
+    first.send("ask").await;
+    first.event("text").await;
+    fs::write(scene.path("down"), "").unwrap();
+    scene.cut();
+    first.status(|status| status.phase == HostPhase::Reconnecting).await;
+    first.hosts.leave_all().await;
+
+    fs::remove_file(scene.path("down")).unwrap();
+    let mut second = scene.window(None).await;
+    assert_eq!(second.event("text").await["text"], "Done.");
 }
