@@ -55,6 +55,7 @@ impl Link {
         self.state.lock().received
     }
 
+    #[cfg(unix)]
     pub fn unconfirmed_bytes(&self) -> usize {
         self.state.lock().unconfirmed_bytes
     }
