@@ -22,7 +22,7 @@ import { makeProject } from "./project";
 import { startRelay } from "./relay";
 import { PROGRAMS } from "./window";
 
-export const USER = { name: "ada", id: 47_110, home: "/home/ada" };
+export const USER = { name: "guest", id: 47_110, home: "/home/guest" };
 
 const SSHD = "/usr/sbin/sshd";
 const UNSHARE = ["--mount", "--net", "--pid", "--fork", "--mount-proc", "--kill-child"];
