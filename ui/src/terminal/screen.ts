@@ -95,7 +95,14 @@ export class Screen {
     this.request(async () => {
       const data = this.unsent.splice(0).join("");
       // A request goes to the folder on show, which after a long wait may be on another machine.
-      if (shownFolder(useApp.getState()) === this.folder) await api.terminalWrite({ id: this.id, data });
+      if (shownFolder(useApp.getState()) !== this.folder) return;
+      try {
+        await api.terminalWrite({ id: this.id, data });
+      } catch (thrown) {
+        // Without its start, the rest of a line could mean something else.
+        this.unsent.length = 0;
+        throw thrown;
+      }
     });
   }
 

@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use agent_client_protocol_schema::v1::{ReadTextFileRequest, ReadTextFileResponse};
 use belay_base::blocking;
@@ -14,7 +14,6 @@ use blake3::Hash;
 use encoding_rs::{Encoding, UTF_8};
 use futures_util::future::join_all;
 use parking_lot::Mutex;
-use tokio::sync::OnceCell;
 use tokio::time::{sleep, timeout};
 
 use crate::folder::Folder;
@@ -28,14 +27,20 @@ const PAUSES: [Duration; 2] = [Duration::from_millis(300), Duration::from_millis
 const LIKELY_ENCODINGS: &str = "utf-8 windows-1252 gb18030 big5 shift_jis euc-jp euc-kr utf-16le utf-16be \
     windows-1250 windows-1251 windows-1253 windows-1254 windows-1255 windows-1256 windows-1257 windows-1258 \
     windows-874 iso-8859-2 iso-8859-5 iso-8859-7 iso-8859-15 koi8-r koi8-u ibm866 macintosh";
+/// Links are looked for before each edit. Where that takes this long, what was found is kept for a while.
+const SLOW_SEARCH: Duration = Duration::from_millis(500);
+const LINKS_KEPT: Duration = Duration::from_secs(30);
+
+/// Each with its target.
+type Links = Vec<(PathBuf, PathBuf)>;
 
 /// For one turn.
 pub(crate) struct Buffers {
     hosted: Arc<HostedChat>,
     channel: Channel,
     folder: Folder,
-    /// As of the turn's first edit.
-    links: OnceCell<Vec<(PathBuf, PathBuf)>>,
+    /// Those that took long to find, and when that was.
+    links: Mutex<Option<(Arc<Links>, Instant)>>,
     /// What each name held before this turn's edits of it. An editor that has not reloaded it yet still shows that.
     replaced: Mutex<HashSet<(PathBuf, Hash)>>,
 }
@@ -56,7 +61,7 @@ enum Obstacle {
 
 impl Buffers {
     pub fn new(hosted: Arc<HostedChat>, channel: Channel, folder: Folder) -> Self {
-        Self { hosted, channel, folder, links: OnceCell::new(), replaced: Mutex::default() }
+        Self { hosted, channel, folder, links: Mutex::default(), replaced: Mutex::default() }
     }
 
     /// Fails if one of the files may have unsaved changes, and then tells the user too.
@@ -82,15 +87,24 @@ impl Buffers {
         Err(Error::new(ErrorCode::StaleFile, format!("{} {advice}", for_the_model.join(" "))))
     }
 
+    async fn links(&self) -> Result<Arc<Links>> {
+        if let Some((links, _)) = self.links.lock().clone().filter(|(_, found)| found.elapsed() < LINKS_KEPT) {
+            return Ok(links);
+        }
+        let (hosted, began) = (self.hosted.clone(), Instant::now());
+        let links = Arc::new(blocking(move || Ok(hosted.links())).await?);
+        *self.links.lock() = (began.elapsed() > SLOW_SEARCH).then(|| (links.clone(), Instant::now()));
+        Ok(links)
+    }
+
     async fn targets(&self, writes: Vec<PlannedWrite>) -> Result<Vec<Target>> {
-        let hosted = self.hosted.clone();
-        let links = self.links.get_or_try_init(|| blocking(move || Ok(hosted.links()))).await?;
+        let links = self.links().await?;
         let mut targets = Vec::new();
         for write in writes.into_iter().map(Arc::new) {
             for name in [&write.path].into_iter().chain(&write.link) {
                 targets.push(Target { name: name.clone(), write: write.clone(), is_other_name: false });
             }
-            for name in other_names(&self.folder.real, &write.path, links) {
+            for name in other_names(&self.folder.real, &write.path, &links) {
                 // The protocol can't name a path that is not Unicode.
                 if name.to_str().is_some() && write.link.as_ref() != Some(&name) {
                     targets.push(Target { name, write: write.clone(), is_other_name: true });

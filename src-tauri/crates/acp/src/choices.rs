@@ -14,6 +14,7 @@ pub(crate) const EFFORT: &str = "effort";
 /// The value that leaves a choice to the settings.
 pub(crate) const DEFAULT: &str = "default";
 
+/// Each allows more than the one before.
 const MODES: [(Mode, &str, &str); 5] = [
     (Mode::Plan, "Plan", "Reads and plans, and changes no file"),
     (Mode::Ask, "Ask", "Asks before each edit and command"),
@@ -95,6 +96,10 @@ impl Choices {
         }
         models
     }
+}
+
+pub(crate) fn stricter(one: Mode, other: Mode) -> Mode {
+    MODES.iter().map(|(mode, ..)| *mode).find(|mode| [one, other].contains(mode)).unwrap_or(one)
 }
 
 fn value_of(model: &ModelChoice) -> String {

@@ -15,7 +15,7 @@ use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::buffers::Buffers;
-use crate::choices::{Choices, DEFAULT, EFFORT, MODE, MODEL};
+use crate::choices::{Choices, DEFAULT, EFFORT, MODE, MODEL, stricter};
 use crate::commands::commands;
 use crate::folder::Folder;
 use crate::follower::{Follower, TurnEnd};
@@ -245,12 +245,13 @@ impl Session {
     }
 
     /// Another process may have changed them, and the client is then told. Gives the mode.
+    /// That never allows more than the one which the user saw as they wrote the prompt.
     async fn take_stored_choices(&self) -> Result<Mode> {
         let _choosing = self.choosing.lock().await;
         let shown = self.choices();
         self.take_stored_model().await?;
         let hosted = self.hosted.clone();
-        let mode = blocking(move || hosted.mode()).await?;
+        let mode = stricter(shown.mode, blocking(move || hosted.mode()).await?);
         self.choices.lock().mode = mode;
         if mode != shown.mode {
             self.tell_mode(mode);

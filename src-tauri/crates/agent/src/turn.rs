@@ -86,6 +86,10 @@ impl Turn {
             // The turn's own error is the one to report.
             let _ = self.hooks().after_failure(error).await;
         }
+        if matches!(outcome, Ok(Finish::Stopped)) && self.log.history.stop_would_not_show() {
+            // If the log fails, it does so again for the turn's end, which says so.
+            let _ = self.log.append(Entry::note(crate::prompt::STOPPED)).await;
+        }
         if self.is_sub_task() {
             self.context.checkout.shell.jobs.hand_over(&self.log.chat_id, &self.context.chat_id);
         } else if self.context.options.outlasts_jobs && !self.context.options.leaves_jobs {

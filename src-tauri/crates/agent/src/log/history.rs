@@ -11,7 +11,7 @@ use super::deeds::Deeds;
 use super::entry::{Compaction, Entry, SetAside, Setup};
 use super::screenshots::{drop_screenshot, has_screenshot};
 use super::store::Row;
-use crate::event::{EntryId, Finish};
+use crate::event::{CallState, EntryId, Finish};
 use crate::policy::Mode;
 use crate::prompt::attached;
 use crate::tokens::{ContextUse, message_tokens, text_tokens};
@@ -78,6 +78,7 @@ pub(crate) struct History {
     pub last_step: EntryId,
     /// The last reply's calls that have no result yet.
     pub open_calls: Vec<OpenCall>,
+    ends_in_a_stopped_call: bool,
 }
 
 pub(crate) struct Mark {
@@ -106,6 +107,14 @@ impl History {
         let [prompt, tools, messages, results] =
             [prompt, tools, messages, results].map(|tokens| (tokens as f64 * self.scale) as u64);
         ContextUse { prompt, tools, messages, results }
+    }
+
+    /// The model would take the turn's request for one that still stands. A call that was stopped says so itself.
+    pub fn stop_would_not_show(&self) -> bool {
+        self.unheard.is_none()
+            && self.open_calls.is_empty()
+            && !self.ends_in_a_stopped_call
+            && !self.messages.is_empty()
     }
 
     /// Before calibration.
@@ -216,6 +225,7 @@ impl History {
                     self.todos = todos;
                 }
                 self.push(id, Message::Tool(call.result));
+                self.ends_in_a_stopped_call = call.state == CallState::Cancelled;
             }
             Entry::SetAside(SetAside { before, over_tokens, text }) => self.rewrite(|mark, message| match message {
                 Message::Tool(result) if mark.entry < before && mark.tokens > over_tokens && !mark.is_users => {
@@ -253,6 +263,7 @@ impl History {
         let is_users = self.requests.binary_search_by_key(&entry, |(id, _)| *id).is_ok();
         self.marks.push(Mark { entry, tokens, is_users });
         self.messages.push(message);
+        self.ends_in_a_stopped_call = false;
     }
 
     /// A small model follows what it has read last, so the request has to come after its files.

@@ -140,7 +140,8 @@ impl Hosts {
                 host.names().out_of(&mut arguments);
                 Ok(format!("http://localhost:{}/", host.session().await?.open_port(arguments).await?).into())
             }
-            "terminal_read" => {
+            // Keys wait as they would in `ssh`. With some left out, a line could mean something else.
+            "terminal_read" | "terminal_write" | "terminal_resize" => {
                 host.settled().await;
                 host.request(name, arguments).await
             }

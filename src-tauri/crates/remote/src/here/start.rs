@@ -28,6 +28,7 @@ const REFUSALS: [&str; 3] = ["Permission denied", "Host key verification failed"
 enum Stop {
     /// What the process said tells why.
     Broke,
+    CutInSending,
     Unfit,
     Failed(Error),
 }
@@ -59,6 +60,10 @@ pub(super) async fn start(context: &Context, host: &HostName, status: &Status) -
     let said = transport.end().await;
     Err(match stop {
         Stop::Failed(error) => error,
+        Stop::CutInSending => Error::new(
+            ErrorCode::HostAway,
+            format!("Belay did not get whole to {host}. Connect again.\n{said}").trim_end(),
+        ),
         Stop::Unfit => missing(host, &format!("The one from this machine does not run there: {said}")),
         Stop::Broke => {
             let is_refused = REFUSALS.iter().any(|refusal| said.contains(refusal));
@@ -95,7 +100,7 @@ async fn find_program(transport: &mut Transport, host: &HostName, own: &Path, st
     status.set_phase(HostPhase::Installing, None);
     let sent = send(transport, program, size).await;
     status.set_phase(phase, None);
-    sent?;
+    sent.map_err(|_| Stop::CutInSending)?;
     if next_report(transport).await? == READY { Ok(()) } else { Err(Stop::Unfit) }
 }
 

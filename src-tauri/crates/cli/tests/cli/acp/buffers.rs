@@ -282,3 +282,16 @@ fn a_file_that_is_gone_can_be_made_again_unless_its_buffer_has_new_text() {
         assert_eq!(editor.said().contains(UNSAVED), buffer == TYPED);
     }
 }
+
+#[test]
+fn one_is_kept_also_if_its_link_is_made_after_the_turns_first_edit() {
+    let link = call("execute_command", json!({ "command": "ln -s docs/a.txt late.txt" }));
+    let first = call("write_file", json!({ "path": "first.txt", "content": "x" }));
+    let place = linked([read("docs/a.txt"), first, link, replace("docs/a.txt", "two", "2")]);
+    let mut editor = Editor::start(&place);
+    editor.buffers.insert(place.path("late.txt"), json!(TYPED));
+    let session = editor.session(&place.path(""), "full");
+    editor.turn(&session, "Go.");
+    assert_has(editor.said(), &format!("Belay: late.txt {UNSAVED}"));
+    assert_eq!(place.read("docs/a.txt").unwrap(), SAVED);
+}

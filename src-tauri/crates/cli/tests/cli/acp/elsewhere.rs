@@ -62,3 +62,14 @@ fn a_model_is_shown_and_outlasts_a_change_of_effort() {
     let request = place.model.requests().pop().unwrap();
     assert_eq!([&request["model"], &request["reasoning_effort"]], ["small", "high"]);
 }
+
+#[test]
+fn a_mode_that_allows_more_than_the_editor_shows_does_not_hold() {
+    let place = place_that_writes_next();
+    let (mut editor, session, mut window) = open(&place);
+    editor.ask("session/set_mode", json!({ "sessionId": session, "modeId": "plan" }));
+    window.ask("chat_set_mode", json!({ "chatId": session, "mode": "full" }));
+    editor.turn(&session, "Write it.");
+    assert_has(&place.model.said("tool")[0], "Plan mode changes no files");
+    assert_eq!(place.read("a.txt"), None);
+}

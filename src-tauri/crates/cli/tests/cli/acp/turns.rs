@@ -207,3 +207,22 @@ fn a_model_that_keeps_hitting_its_output_limit_stops_with_max_tokens() {
     editor.stops(&prompt, "max_tokens");
     assert_has(editor.said(), "Raise `maxOutputTokens`");
 }
+
+#[test]
+fn the_model_hears_that_a_request_was_taken_back() {
+    for begun in ["", "Deleting "] {
+        let place = Place::new(&[], [say(begun).ending(Ending::Hang)]);
+        let (mut editor, session) = open(&place, "ask");
+        let prompt = editor.begin_prompt(&session, "Delete the tests.");
+        editor.wait_until(|editor| editor.said() == begun && !editor.updates("session_info_update").is_empty());
+        while place.model.requests().is_empty() {
+            std::thread::yield_now();
+        }
+        editor.cancel(&session);
+        editor.stops(&prompt, "cancelled");
+        editor.turn(&session, "What time is it?");
+        let heard = place.model.said("user").concat();
+        let places = ["Delete the tests.", "The user stopped you here", "What time"].map(|words| heard.find(words));
+        assert!(places[0].is_some() && places.is_sorted(), "{heard}");
+    }
+}

@@ -90,9 +90,10 @@ async fn after_the_hosts_restart_the_window_is_told_to_load_anew_and_the_chat_go
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_message_that_was_reported_as_not_sent_never_arrives_and_the_rest_of_the_window_works() {
+async fn in_a_long_break_a_message_fails_for_good_and_keys_for_a_terminal_wait() {
     let scene = Scene::new();
     let window = scene.window(None).await;
+    let terminal = window.ask("terminal_open", json!({ "columns": 80, "rows": 24 })).await;
     fs::write(scene.path("down"), "").unwrap();
     scene.cut();
     window.status(|status| status.problem.as_ref().is_some_and(|text| text.contains("no route to box"))).await;
@@ -103,11 +104,16 @@ async fn a_message_that_was_reported_as_not_sent_never_arrives_and_the_rest_of_t
         (&json!(scene.address()), &json!("my project"))
     );
     window.ask("draft_set", json!({ "owner": scene.address(), "field": "message", "text": "Go" })).await;
-    let error = window.attempt("chat_send", json!({ "text": "Go" })).await.unwrap_err();
-    assert_eq!((error.code, error.message.contains("not sent")), (ErrorCode::HostAway, true));
+    let typing = window.ask("terminal_write", json!({ "id": terminal["id"], "data": "touch typed\n" }));
+    let sending = async {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+        let error = window.attempt("chat_send", json!({ "text": "Go" })).await.unwrap_err();
+        assert_eq!((error.code, error.message.contains("not sent")), (ErrorCode::HostAway, true));
+        fs::remove_file(scene.path("down")).unwrap();
+    };
+    tokio::join!(typing, sending);
 
-    fs::remove_file(scene.path("down")).unwrap();
-    window.status(|status| status.phase == HostPhase::Connected).await;
+    until(|| scene.file("typed").exists()).await;
     assert_eq!(window.ask("chat_list", json!({})).await, json!([]));
     assert_eq!(window.ask("draft_list", json!({})).await[0]["text"], "Go");
 }
