@@ -285,6 +285,18 @@ test("with 100 ms of delay, a chat opens in at most three round trips, and typin
   await window.click(`${SIDEBAR}/button[1]`);
   await window.photograph("remote-sidebar");
   await window.keys("Escape");
+
+  relay.hold("toWindow");
+  await openIt();
+  await window.sees("Opening a folder on box", DIALOG);
+  await check(window, "opening");
+  await window.press("Cancel", DIALOG);
+  await expect.poll(() => window.count(DIALOG)).toBe(0);
+  relay.release("toWindow");
+  await window.invoke("chat_list", { workspace: host.address });
+  await window.invoke("host_folders", { address: host.address });
+  expect((await window.invoke("app_state")).workspace.path).toBe(local.root);
+  await window.sees("In other folders A remote chat invoicer box waiting", SIDEBAR);
   const fromAnother = await relay.countRoundTrips(openIt, isWhole);
 
   await annotate(`Round trips: ${inItsFolder} in the chat's folder, ${fromAnother} from a local one`);

@@ -6,7 +6,7 @@ import { loadDrafts } from "../kit/drafts";
 import { report } from "../kit/toast";
 import { hostOf } from "../remote/address";
 import { followHosts } from "../remote/follow";
-import { isReachable, shownHost } from "../remote/store";
+import { isReachable, shownHost, whileOpening } from "../remote/store";
 import { followCheckout } from "../worktrees/store";
 import { paced } from "./pace";
 import { revealChat } from "./reveal";
@@ -30,15 +30,15 @@ export async function connect() {
 
 /** Opens `path`, or else the folder that the user picks. `onShown` comes before its chats are listed. */
 export async function openWorkspace(path?: string, onShown?: () => void) {
-  await (path ? api.workspaceSet({ path }) : api.workspacePick());
-  await refreshWorkspace();
+  const chosen = path ? api.workspaceSet({ path }) : api.workspacePick();
+  await whileOpening(path, chosen.then(refreshWorkspace));
   onShown?.();
   await refreshChats();
 }
 
 /** The transcript is asked for beside the folder and not after it, since each request may cross a network. */
 export async function openFarChat(chat: ChatSummary) {
-  const entered = api.workspaceSet({ path: chat.workspace }).then(refreshWorkspace);
+  const entered = whileOpening(chat.workspace, api.workspaceSet({ path: chat.workspace }).then(refreshWorkspace));
   // This fails if its host is not yet connected, and the chat is then opened in the usual way.
   const asked = api.chatOpen({ chatId: chat.id, paged: true }).catch(() => null);
   const [[transcript], meanwhile] = await withUpdates(Promise.all([asked, entered]));

@@ -13,6 +13,8 @@ import { pasted } from "./attachments";
 import { builtInCommands, isCommand, loadCommands, STATS } from "./commands";
 import { readImages, removeSent } from "./drafts";
 
+const SLOW_MS = 1_500;
+
 export type Way = "send" | "steer" | "queue" | "answer";
 
 /** The hosts that a message is on its way to, with null for this machine. One that is away holds up no other. */
@@ -26,6 +28,7 @@ export function useSubmit(owner: string, text: string, hasImages: boolean, onSen
   const sending = useAction();
   const host = hostOf(owner);
   const isSending = useSending(({ hosts }) => hosts.includes(host));
+  const isSlow = useLasts(isSending && host !== null);
   const [unknown, setUnknown] = useState<string | null>(null);
   const name = isCommand(text) ? text.trim().split(/\s/)[0] : undefined;
 
@@ -68,9 +71,20 @@ export function useSubmit(owner: string, text: string, hasImages: boolean, onSen
     canAnswer,
     canSend: text.trim() !== "" && !isSending,
     failure: sending.failure,
-    hint: name === unknown && t("{{name}} is no command. Send it again to pass it on as plain text.", { name }),
+    hint: isSlow
+      ? t("The message is on its way. It arrives once, also if the connection breaks.")
+      : name === unknown && t("{{name}} is no command. Send it again to pass it on as plain text.", { name }),
     submit: (way: Way) => sending.run(() => whileSending(host, () => deliver(way))),
   };
+}
+
+function useLasts(holds: boolean): boolean {
+  const [lasts, setLasts] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(setLasts, holds ? SLOW_MS : 0, holds);
+    return () => clearTimeout(timer);
+  }, [holds]);
+  return holds && lasts;
 }
 
 async function whileSending(host: string | null, work: () => Promise<void>) {

@@ -14,12 +14,35 @@ type Store = {
   isPicking: boolean;
   /** The host whose connection is on show in a dialog. */
   inspected: string | null;
+  /** A remote folder that is slow to open. */
+  opening: string | null;
 };
 
-export const useHosts = create<Store>(() => ({ hosts: [], returns: 0, reloads: 0, isPicking: false, inspected: null }));
+const SLOW_MS = 500;
+
+export const useHosts = create<Store>(() => ({
+  hosts: [],
+  returns: 0,
+  reloads: 0,
+  isPicking: false,
+  inspected: null,
+  opening: null,
+}));
 
 export function pickRemoteFolder() {
   useHosts.setState({ isPicking: true });
+}
+
+/** Shows that `folder` is being opened, if it is remote and `work` takes long. */
+export async function whileOpening<T>(folder: string | undefined, work: Promise<T>): Promise<T> {
+  if (folder === undefined || hostOf(folder) === null) return work;
+  const timer = setTimeout(() => useHosts.setState({ opening: folder }), SLOW_MS);
+  try {
+    return await work;
+  } finally {
+    clearTimeout(timer);
+    useHosts.setState(({ opening }) => ({ opening: opening === folder ? null : opening }));
+  }
 }
 
 export function inspectHost(inspected: string | null) {

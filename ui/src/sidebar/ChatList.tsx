@@ -6,6 +6,7 @@ import { useChat } from "../chat/store";
 import { useLoad } from "../kit/async";
 import { Failed } from "../kit/Callout";
 import { report } from "../kit/toast";
+import { AwayHosts } from "../remote/AwayHosts";
 import { isReachable, shownHost, useHosts } from "../remote/store";
 import { ChatRow, FarChat } from "./ChatRow";
 import { MissingFolders } from "./Relink";
@@ -27,6 +28,7 @@ export function ChatList({ state }: { state: AppState }) {
   return (
     <div className="grow scrolls">
       <Failed failure={failure} />
+      <AwayHosts except={shownHost()} />
       {elsewhere.length > 0 && <h3 className="caption">{t("In other folders")}</h3>}
       {elsewhere.map((chat) => (
         <FarChat key={chat.id} chat={chat} />

@@ -7,6 +7,7 @@ import { Failed } from "../kit/Callout";
 import { isComposing } from "../kit/keys";
 import { stepOnKey } from "../kit/ListBox";
 import { report } from "../kit/toast";
+import { AwayHosts } from "../remote/AwayHosts";
 import { FarChat } from "./ChatRow";
 import { goTo } from "./store";
 
@@ -61,6 +62,7 @@ export function Search({ query, here, children }: { query: string; here: string;
       ) : (
         <div className="grow scrolls">
           <Failed failure={failure} />
+          <AwayHosts />
           {hits.map(({ chat, excerpt }, at) => (
             <FarChat
               key={chat.id}

@@ -158,7 +158,7 @@ impl Hosts {
     async fn answer_for_all(&self, name: &str, arguments: Value) -> Reply {
         let is_search = name == "chat_search";
         let hosts: Vec<_> = self.all().into_iter().filter(|host| host.is_connected()).collect();
-        let limit = if is_search { PATIENCE * 10 } else { PATIENCE };
+        let limit = if is_search { PATIENCE * 2 } else { PATIENCE };
         let theirs = join_all(hosts.iter().map(|host| timeout(limit, host.request(name, arguments.clone()))));
         let (own, theirs) = tokio::join!(self.answer_here(name, arguments.clone()), theirs);
         let mut all: Vec<Value> = expect(own?)?;
