@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeEach, expect, test, vi } from "vitest";
@@ -353,4 +353,26 @@ test("through a command prefix, files are sent over, a job's port opens here, an
   await window.press("Port 7743");
   await expect.poll(() => near.read("xdg-open.got")).toMatch(/^http:\/\/(localhost|127\.0\.0\.1):\d+\/\n$/);
   expect(await (await fetch(`${near.read("xdg-open.got").trim()}a.txt`)).text()).toBe("served again");
+});
+
+test("a folder that was renamed there is relinked from the same host, and its review names the host", async () => {
+  const { model, host, project, open } = await setUp({ "a.txt": "a" });
+  const window = await open([host.address]);
+  await isOn(window, "box");
+  model.script("Hello.");
+  await window.say("Before the move");
+  await window.finishes("Hello.");
+  renameSync(project.root, `${project.root}-2`);
+
+  await window.click(`${SIDEBAR}/button[1]`);
+  await window.press("Open a remote folder…");
+  await window.fill("Host", `box:${host.folder}-2\uE007`);
+  await window.press("Open this folder");
+  await window.press("Relink invoicer…");
+  await window.press(`It is ${host.address}-2`);
+  await window.click(chatRow("Before the move"));
+  await window.sees("Hello.", TRANSCRIPT);
+  await window.press("Open the review");
+  await window.sees("Review box", "//header[b='Review']");
+  await check(window, "review");
 });

@@ -13,6 +13,8 @@ import { useAction } from "../kit/async";
 import { Button, IconButton } from "../kit/Button";
 import { Callout, Failed } from "../kit/Callout";
 import { Spinner } from "../kit/Spinner";
+import { HostMark } from "../remote/HostMark";
+import { useShownHost } from "../remote/store";
 import { AgentButtons } from "./AgentButtons";
 import { CommitBox } from "./CommitBox";
 import { Files } from "./Files";
@@ -35,6 +37,7 @@ export function Review() {
 function WorkspaceReview() {
   const scope = useScope();
   const git = useGit();
+  const host = useShownHost();
   const { review, files, failure, load } = useFiles(scope);
   const verdicts = useFileVerdicts(scope);
   const ticks = useCommitTicks(scope);
@@ -52,6 +55,7 @@ function WorkspaceReview() {
       <header className="row bar">
         <IconButton icon={ArrowLeft} label={t("Back to the chat")} onClick={closeReview} />
         <b className="fixed">{t("Review")}</b>
+        {host !== null && <HostMark of={host} />}
         <ScopeChooser scope={scope} git={git.status ?? null} base={review?.base ?? null} />
         <Counts diffs={files.map((file) => file.review.diff)} />
         <span className="grow" />

@@ -9,7 +9,8 @@ import { Failed } from "../kit/Callout";
 import { loadDrafts } from "../kit/drafts";
 import { withTilde } from "../kit/format";
 import { Modal } from "../kit/Modal";
-import { useShownHost } from "../remote/store";
+import { hostOf } from "../remote/address";
+import { pickRemoteFolder, useShownHost } from "../remote/store";
 import { useShelf } from "./store";
 
 /** A search of the chats leads to the others. */
@@ -34,8 +35,9 @@ export function Relink({ old }: { old: WorkspaceInfo }) {
   const state = useApp((app) => app.state);
   const { run, busy, failure } = useAction();
   const isGone = state?.missing.some(({ path }) => path === state.workspace?.path);
-  const isRemote = useShownHost() !== null;
-  const here = state?.tour || isGone || isRemote ? null : state?.workspace;
+  const host = hostOf(old.path);
+  const isElsewhere = useShownHost() !== host;
+  const here = state?.tour || isGone || isElsewhere ? null : state?.workspace;
   const close = () => useShelf.setState({ relinking: null });
   const relink = async () => {
     await api.workspaceRelink({ old: old.path });
@@ -43,6 +45,8 @@ export function Relink({ old }: { old: WorkspaceInfo }) {
     close();
   };
   const pick = async () => {
+    // This dialog then offers the folder that was opened.
+    if (host !== null) return pickRemoteFolder();
     if ((await api.workspacePick()).path === null) return;
     await refresh();
     await relink();

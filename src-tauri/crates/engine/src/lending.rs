@@ -102,6 +102,15 @@ pub fn borrow(engine: &Engine, loan: Loan) {
     }
 }
 
+/// Drafts stay on the window's machine, so they do not go with a host's chat or folder by themselves.
+/// Without `to` they are erased.
+pub fn move_drafts(engine: &Engine, owner: &str, to: Option<&str>) -> Result<()> {
+    match to {
+        Some(to) => engine.move_drafts(&owner.into(), &to.into()),
+        None => engine.erase_drafts(&owner.into()),
+    }
+}
+
 /// The setting `hostCommands`.
 pub fn host_commands(engine: &Engine) -> Result<BTreeMap<String, Vec<String>>> {
     Ok(engine.0.settings.read()?.host_commands)

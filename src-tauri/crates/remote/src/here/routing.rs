@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use belay_base::{Error, ErrorCode, Result, blocking};
-use belay_engine::Attachment;
+use belay_engine::{Attachment, lending};
 use belay_protocol::{Declaration, Reply, table};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
@@ -146,9 +146,12 @@ impl Hosts {
                 host.request(name, arguments).await
             }
             "chat_erase" => {
-                let chat_id = arguments["chatId"].as_str().unwrap_or_default().to_owned();
-                let reply = host.request(name, arguments).await?;
-                self.erase_drafts(chat_id).await.map(|()| reply)
+                let reply = host.request(name, arguments.clone()).await?;
+                self.move_drafts(arguments["chatId"].take(), Value::Null).await.map(|()| reply)
+            }
+            "workspace_relink" => {
+                let reply = host.request(name, arguments.clone()).await?;
+                self.move_drafts(arguments["old"].take(), arguments["workspace"].take()).await.map(|()| reply)
             }
             _ => host.request(name, arguments).await,
         }
@@ -178,14 +181,13 @@ impl Hosts {
         Ok(all.into())
     }
 
-    async fn erase_drafts(&self, chat_id: String) -> Result<()> {
+    async fn move_drafts(&self, owner: Value, to: Value) -> Result<()> {
         let engine = self.local.engine.clone();
-        blocking(move || {
-            let drafts = engine.drafts()?;
-            let mut own = drafts.iter().filter(|draft| draft.owner == chat_id);
-            own.try_for_each(|draft| engine.set_draft(&draft.owner, &draft.field, ""))
-        })
-        .await
+        let Value::String(owner) = owner else { return Ok(()) };
+        if !is_address(&owner) {
+            return Ok(());
+        }
+        blocking(move || lending::move_drafts(&engine, &owner, to.as_str())).await
     }
 }
 

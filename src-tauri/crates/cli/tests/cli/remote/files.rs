@@ -84,3 +84,24 @@ async fn folders_are_browsed_and_watched_and_a_local_one_takes_over_again() {
     assert_eq!((&recent[0]["name"], &recent[1]["name"]), (&json!("bin"), &json!("my project")));
     assert_eq!(window.hosts.last_folder(), None);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_renamed_folder_takes_its_chats_and_the_draft_along() {
+    let scene = Scene::new();
+    let mut window = scene.window(None).await;
+    let chat = window.send("ask").await;
+    window.event("finished").await;
+    for owner in [json!(scene.address()), chat.clone()] {
+        window.ask("draft_set", json!({ "owner": owner, "field": "message", "text": "Unsent" })).await;
+    }
+    fs::rename(scene.file(""), scene.path("there/renamed")).unwrap();
+    window.ask("workspace_set", json!({ "path": format!("{HOST}/~/renamed") })).await;
+    let state = window.ask("app_state", json!({})).await;
+    window.ask("workspace_relink", json!({ "old": state["missing"][0]["path"] })).await;
+    assert_eq!(window.ask("chat_list", json!({})).await[0]["id"], chat);
+
+    window.ask("chat_set_deleted", json!({ "chatId": chat, "deleted": true })).await;
+    window.ask("chat_erase", json!({ "chatId": chat })).await;
+    let draft = json!({ "owner": state["workspace"]["path"], "field": "message", "text": "Unsent" });
+    assert_eq!(window.ask("draft_list", json!({})).await, json!([draft]));
+}
