@@ -6,10 +6,13 @@ import { report } from "../kit/toast";
 import { addToDraft, shownOwner } from "./drafts";
 
 let pasting: Promise<unknown> = Promise.resolve();
+let filesInText = 0;
 
-/** Reading the clipboard takes a moment, and Enter can come first. */
-export function pasted(): Promise<unknown> {
-  return pasting.catch(() => {});
+/** Reading the clipboard takes a moment, and Enter can come first. True if a file joined the text meanwhile. */
+export async function pasted(): Promise<boolean> {
+  const before = filesInText;
+  await pasting.catch(() => {});
+  return filesInText > before;
 }
 
 /** Takes all that it can, and then fails with the first refusal. */
@@ -18,6 +21,7 @@ export async function attach(attachments: Attachment[], owner = shownOwner()) {
     if (each.type === "image") addToDraft("", [each.url], "", owner);
     if (each.type === "path") addToDraft(`${mention(each.path)} `, [], " ", owner);
     if (each.type === "text") addToDraft(fenced(each.name, each.text), [], "\n\n", owner);
+    if (each.type === "path" || each.type === "text") filesInText++;
   }
   const refused = attachments.find((each) => each.type === "refused");
   if (refused) throw refused.failure;

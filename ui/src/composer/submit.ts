@@ -29,6 +29,7 @@ export function useSubmit(owner: string, text: string, hasImages: boolean, onSen
   const host = hostOf(owner);
   const isSending = useSending(({ hosts }) => hosts.includes(host));
   const isSlow = useLasts(isSending && host !== null);
+  const [isHeldBack, setHeldBack] = useState(false);
   const [unknown, setUnknown] = useState<string | null>(null);
   const name = isCommand(text) ? text.trim().split(/\s/)[0] : undefined;
 
@@ -43,7 +44,9 @@ export function useSubmit(owner: string, text: string, hasImages: boolean, onSen
 
   const deliver = async (way: Way) => {
     const folder = useApp.getState().state?.workspace?.path;
-    await pasted();
+    const hasGrown = await pasted();
+    setHeldBack(hasGrown);
+    if (hasGrown) return;
     // No model would see them, so they stay in the draft.
     const images = name === "/compact" ? [] : readImages(owner);
     if (text.trim() === STATS) {
@@ -66,14 +69,17 @@ export function useSubmit(owner: string, text: string, hasImages: boolean, onSen
     setUnknown(null);
     onSent();
   };
+  const hint = () => {
+    if (isSlow) return t("This is on its way, and can't be taken back. It arrives once, also after a break.");
+    if (isHeldBack && text !== "") return t("A pasted file came late, so nothing was sent. Send it again.");
+    return name === unknown && t("{{name}} is no command. Send it again to pass it on as plain text.", { name });
+  };
   return {
     usual,
     canAnswer,
     canSend: text.trim() !== "" && !isSending,
     failure: sending.failure,
-    hint: isSlow
-      ? t("The message is on its way. It arrives once, also if the connection breaks.")
-      : name === unknown && t("{{name}} is no command. Send it again to pass it on as plain text.", { name }),
+    hint: hint(),
     submit: (way: Way) => sending.run(() => whileSending(host, () => deliver(way))),
   };
 }

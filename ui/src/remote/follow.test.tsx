@@ -3,6 +3,7 @@ import { expect, test, vi } from "vitest";
 import { connect } from "../app/connect";
 import { refreshApprovals, useApp } from "../app/store";
 import { openChat, useChat } from "../chat/store";
+import { paste } from "../composer/attachments";
 import { useSubmit } from "../composer/submit";
 import { goTo } from "../sidebar/store";
 import { backend } from "../test/backend";
@@ -116,8 +117,8 @@ test("a host's malformed event costs a local chat nothing", async () => {
 });
 
 function Send({ owner }) {
-  const { canSend, submit } = useSubmit(owner, "Hi", false, () => {});
-  return <button type="button" disabled={!canSend} onClick={() => submit("send")} />;
+  const { canSend, hint, submit } = useSubmit(owner, "Hi", false, () => {});
+  return <button type="button" title={hint || ""} disabled={!canSend} onClick={() => submit("send")} />;
 }
 
 test("a message that waits for a host holds up no local one, and can't be sent twice", async () => {
@@ -137,3 +138,21 @@ test("a message that waits for a host holds up no local one, and can't be sent t
   await act(settle);
   expect(canSendAs(CHAT.id)).toBe(true);
 });
+
+test("a message waits for a pasted file, says so, and does not go without it", async () => {
+  let arrive = () => {};
+  const { calls } = await setUp({
+    clipboard_files: () => new Promise((resolve) => (arrive = resolve)),
+    chat_send: () => ({ chatId: CHAT.id }),
+    draft_set: () => null,
+  });
+  await openChat(CHAT.id);
+  render(<Send owner={CHAT.id} />);
+  const button = screen.getByRole("button");
+  paste({ clipboardData: { types: ["Files"], getData: () => "" }, preventDefault() {} });
+  fireEvent.click(button);
+  await vi.waitFor(() => expect(button.title).toContain("on its way"), { timeout: 20_000 });
+  arrive([{ type: "path", path: "dropped-files/big.bin" }]);
+  await vi.waitFor(() => expect(button.title).toContain("nothing was sent"));
+  expect(calls("chat_send")).toEqual([]);
+}, 30_000);

@@ -69,7 +69,11 @@ pub(super) async fn start(context: &Context, host: &HostName, status: &Status) -
             let is_refused = REFUSALS.iter().any(|refusal| said.contains(refusal));
             let (code, what) =
                 if is_refused { (ErrorCode::PermissionDenied, "was refused") } else { (ErrorCode::HostAway, what) };
-            let advice = "Check that you can log in there from a terminal, and that it has `sh`.";
+            let advice = if said.contains("IDENTIFICATION HAS CHANGED") {
+                "Its key is not the one that you knew. Find out why before you trust the new one."
+            } else {
+                "Check that you can log in there from a terminal."
+            };
             Error::new(code, format!("{host} {what}. {advice}\n{said}").trim_end())
         }
     })

@@ -16,7 +16,7 @@ use crate::address::HostName;
 /// No terminal, which would change the bytes, and no forwarding of a display or of ports.
 const SSH_OPTIONS: [&str; 8] =
     ["-T", "-x", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none", "-o", "ServerAliveInterval=10"];
-const MAX_SAID_BYTES: usize = 1_000;
+const MAX_SAID_BYTES: usize = 2_000;
 /// A shared master connection keeps the error stream open after `ssh` has ended.
 const LAST_WORDS: Duration = Duration::from_millis(300);
 #[cfg(windows)]
