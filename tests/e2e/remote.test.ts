@@ -376,3 +376,29 @@ test("a folder that was renamed there is relinked from the same host, and its re
   await window.sees("Review box", "//header[b='Review']");
   await check(window, "review");
 });
+
+test("a line that is typed in a terminal during a break arrives whole, also after a turn to a local folder", async () => {
+  const { desktop, host, relay, project, open } = await setUp({ "notes.txt": "first\n" });
+  const local = makeProject(desktop, {}, "at-home");
+  const window = await open([local.root]);
+  await window.click(`${SIDEBAR}/button[1]`);
+  await window.press("Open a remote folder…");
+  await window.fill("Host", `box:${host.folder}\uE007`);
+  await window.press("Open this folder");
+  await isOn(window, "box");
+  await window.press("Show or hide the terminal");
+  await window.sees(`${USER.name}@`, SCREEN);
+  await window.type("echo more >");
+  await window.sees("echo more >", SCREEN);
+
+  relay.cut();
+  await window.sees("Reconnecting to box", BANNER);
+  await window.type("> notes.txt\n");
+  await window.click(`${SIDEBAR}/button[1]`);
+  await window.press("at-home");
+  await window.sees("The chats on box are left out", SIDEBAR);
+  await check(window, "away");
+  relay.mend();
+  await expect.poll(() => project.read("notes.txt")).toBe("first\nmore\n");
+  expect(local.has("notes.txt")).toBe(false);
+});

@@ -18,6 +18,20 @@ export function nameCheckout(path: string | undefined) {
   checkout = path;
 }
 
+/** Gives a way to send requests to the folder that is on show now, whichever is on show by then. */
+export function holdFolder(): <Result>(send: () => Promise<Result>) => Promise<Result> {
+  const held = [workspace, checkout];
+  return (send) => {
+    const shown = [workspace, checkout];
+    [workspace, checkout] = held;
+    try {
+      return send();
+    } finally {
+      [workspace, checkout] = shown;
+    }
+  };
+}
+
 /** An argument that is a function becomes a channel to it. */
 export function call<Result>(request: string, args: Record<string, unknown> = {}): Promise<Result> {
   const sent: Record<string, unknown> = UNNAMED.includes(request) ? {} : { workspace };

@@ -2,7 +2,7 @@
 
 import type { Failure } from "./generated";
 
-export { nameCheckout, nameWorkspace } from "./call";
+export { holdFolder, nameCheckout, nameWorkspace } from "./call";
 export * from "./generated";
 
 export function asFailure(thrown: unknown): Failure {

@@ -1,7 +1,6 @@
 import { FitAddon } from "@xterm/addon-fit";
 import { Terminal } from "@xterm/xterm";
-import { api, asFailure } from "../api";
-import { shownFolder, useApp } from "../app/store";
+import { api, asFailure, holdFolder } from "../api";
 import { report } from "../kit/toast";
 import { look } from "./look";
 
@@ -14,7 +13,8 @@ const NUDGE_MS = 100;
 export class Screen {
   readonly xterm = new Terminal({ ...look(), scrollback: SCROLLBACK_LINES });
   private readonly id: string;
-  private readonly folder = shownFolder(useApp.getState());
+  /** Keys may wait for a host while the user turns to another folder. */
+  private readonly inOwnFolder = holdFolder();
   private readonly onExit: (code: number) => void;
   private readonly element = document.createElement("div");
   private readonly fitter = new FitAddon();
@@ -94,8 +94,6 @@ export class Screen {
     if (this.unsent.length > 1) return;
     this.request(async () => {
       const data = this.unsent.splice(0).join("");
-      // A request goes to the folder on show, which after a long wait may be on another machine.
-      if (shownFolder(useApp.getState()) !== this.folder) return;
       try {
         await api.terminalWrite({ id: this.id, data });
       } catch (thrown) {
@@ -112,7 +110,7 @@ export class Screen {
 
   /** Requests can overtake each other, so each waits for the one before. */
   private request(send: () => Promise<unknown>) {
-    const sent = this.lastRequest.then(send).catch(unlessClosed);
+    const sent = this.lastRequest.then(() => this.inOwnFolder(send)).catch(unlessClosed);
     this.lastRequest = sent.catch(() => {});
     report(sent);
   }
