@@ -363,6 +363,9 @@ test("a folder that was renamed there is relinked from the same host, and its re
   await window.say("Before the move");
   await window.finishes("Hello.");
   renameSync(project.root, `${project.root}-2`);
+  await window.fill("Message", "Still there?");
+  await window.press("Send");
+  await window.sees("does not exist", "//main");
 
   await window.click(`${SIDEBAR}/button[1]`);
   await window.press("Open a remote folder…");
@@ -372,13 +375,14 @@ test("a folder that was renamed there is relinked from the same host, and its re
   await window.press(`It is ${host.address}-2`);
   await window.click(chatRow("Before the move"));
   await window.sees("Hello.", TRANSCRIPT);
+  expect(await window.text("//main")).not.toContain("does not exist");
   await window.press("Open the review");
   await window.sees("Review box", "//header[b='Review']");
   await check(window, "review");
 });
 
 test("a line that is typed in a terminal during a break arrives whole, also after a turn to a local folder", async () => {
-  const { desktop, host, relay, project, open } = await setUp({ "notes.txt": "first\n" });
+  const { desktop, model, host, relay, project, open } = await setUp({ "notes.txt": "first\n" });
   const local = makeProject(desktop, {}, "at-home");
   const window = await open([local.root]);
   await window.click(`${SIDEBAR}/button[1]`);
@@ -386,6 +390,9 @@ test("a line that is typed in a terminal during a break arrives whole, also afte
   await window.fill("Host", `box:${host.folder}\uE007`);
   await window.press("Open this folder");
   await isOn(window, "box");
+  model.script("Hello.");
+  await window.say("About walruses");
+  await window.finishes("Hello.");
   await window.press("Show or hide the terminal");
   await window.sees(`${USER.name}@`, SCREEN);
   await window.type("echo more >");
@@ -398,7 +405,11 @@ test("a line that is typed in a terminal during a break arrives whole, also afte
   await window.press("at-home");
   await window.sees("The chats on box are left out", SIDEBAR);
   await check(window, "away");
+  await window.keys("ctrl+k");
+  await window.fill("Search chats", "walruses");
+  await window.sees("No chat has these words.", SIDEBAR);
   relay.mend();
+  await window.sees("About walruses", SIDEBAR);
   await expect.poll(() => project.read("notes.txt")).toBe("first\nmore\n");
   expect(local.has("notes.txt")).toBe(false);
 });

@@ -26,6 +26,9 @@ export function useSubmit(owner: string, text: string, hasImages: boolean, onSen
   const running = useChat((chat) => chat.view.running);
   const question = useQuestion();
   const sending = useAction();
+  const place = useApp((app) => `${app.state?.workspace?.path} ${owner}`);
+  // A failure is about the chat and the folder in which the message was sent.
+  const [sentIn, setSentIn] = useState(place);
   const host = hostOf(owner);
   const isSending = useSending(({ hosts }) => hosts.includes(host));
   const isSlow = useLasts(isSending && host !== null);
@@ -78,9 +81,12 @@ export function useSubmit(owner: string, text: string, hasImages: boolean, onSen
     usual,
     canAnswer,
     canSend: text.trim() !== "" && !isSending,
-    failure: sending.failure,
+    failure: sentIn === place ? sending.failure : undefined,
     hint: hint(),
-    submit: (way: Way) => sending.run(() => whileSending(host, () => deliver(way))),
+    submit(way: Way) {
+      setSentIn(place);
+      sending.run(() => whileSending(host, () => deliver(way)));
+    },
   };
 }
 

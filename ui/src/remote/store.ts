@@ -64,6 +64,14 @@ export function useShownHome(): string | null {
   return useShownHost() === null ? home : null;
 }
 
+/** Changes when a list of all machines' chats should be loaded again. */
+export function useConnectedHosts(): string {
+  return useHosts(({ hosts }) => {
+    const connected = hosts.filter(({ phase }) => phase === "connected");
+    return connected.map(({ host, restarts }) => `${host} ${restarts}`).join();
+  });
+}
+
 /** A host that is not in use has none. */
 export function useHostStatus(host: string): HostStatus | undefined {
   return useHosts(({ hosts }) => hosts.find((status) => status.host === host));

@@ -7,7 +7,7 @@ import { useLoad } from "../kit/async";
 import { Failed } from "../kit/Callout";
 import { report } from "../kit/toast";
 import { AwayHosts } from "../remote/AwayHosts";
-import { isReachable, shownHost, useHosts } from "../remote/store";
+import { isReachable, shownHost, useConnectedHosts } from "../remote/store";
 import { ChatRow, FarChat } from "./ChatRow";
 import { MissingFolders } from "./Relink";
 
@@ -15,12 +15,7 @@ const DAY_MS = 86_400_000;
 
 export function ChatList({ state }: { state: AppState }) {
   const all = useApp((app) => app.chats);
-  const connected = useHosts(({ hosts }) =>
-    hosts
-      .filter(({ phase }) => phase === "connected")
-      .map(({ host, restarts }) => `${host} ${restarts}`)
-      .join(),
-  );
+  const connected = useConnectedHosts();
   const { value: active = [], failure } = useLoad(api.chatListActive, [all, connected]);
   const elsewhere = active.filter((chat) => chat.workspace !== state.workspace?.path);
   const chats = [...all.filter((chat) => chat.pinned), ...all.filter((chat) => !chat.pinned)];

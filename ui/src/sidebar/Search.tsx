@@ -8,6 +8,7 @@ import { isComposing } from "../kit/keys";
 import { stepOnKey } from "../kit/ListBox";
 import { report } from "../kit/toast";
 import { AwayHosts } from "../remote/AwayHosts";
+import { useConnectedHosts } from "../remote/store";
 import { FarChat } from "./ChatRow";
 import { goTo } from "./store";
 
@@ -16,6 +17,7 @@ const PAUSE_MS = 150;
 /** The field, and under it the hits. `children` stand there until something is typed. */
 export function Search({ query, here, children }: { query: string; here: string; children: ReactNode }) {
   const chats = useApp((app) => app.chats);
+  const connected = useConnectedHosts();
   const [asked, setAsked] = useState(query);
   const [chosen, setChosen] = useState(0);
   useEffect(() => {
@@ -24,7 +26,7 @@ export function Search({ query, here, children }: { query: string; here: string;
   }, [query]);
   const { value, failure } = useLoad(
     async () => ({ asked, hits: await api.chatSearch({ query: asked }) }),
-    [asked, chats],
+    [asked, chats, connected],
   );
   const hits = value?.hits ?? [];
   const isFresh = value?.asked === query;
