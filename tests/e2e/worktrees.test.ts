@@ -98,7 +98,7 @@ test("a rehearsal shows its changes in the same dialog, and is discarded or appl
 
   await window.say("Again");
   await window.press("Rehearse", APPROVAL);
-  await window.sees("two;", APPROVAL);
+  await window.sees("old.txt deleted", APPROVAL);
   project.write("rows.txt", `${ROWS}mine;\n`);
   await window.press("Apply", APPROVAL);
   await window.finishes("Applied.");
