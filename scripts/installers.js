@@ -41,7 +41,7 @@ Architecture: ${architecture}
 Maintainer: The Belay authors
 Installed-Size: ${Number.parseInt(output("du", ["-sk", "--apparent-size", root]), 10)}
 Depends: ${libraries.replace("shlibs:Depends=", "")}, bubblewrap, ca-certificates
-Recommends: gnome-keyring | keepassxc | kwallet6, xdg-utils
+Recommends: gnome-keyring | keepassxc | kwallet6, xdg-utils, openssh-client
 Section: devel
 Priority: optional
 Description: ${description}
