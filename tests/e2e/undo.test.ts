@@ -174,6 +174,9 @@ test("a move over something deleted is a row of its own, and can stay while late
   await window.press("Undo big.bin → old.bin");
   await window.sees("Something else is now at old.bin", DIALOG);
   await window.press("Undo big.bin → old.bin");
+  // The rows below move up when that note goes.
+  await window.loses("Something else is now at old.bin", DIALOG);
+  await window.sees("Undo 4 files", DIALOG);
   await window.press("Undo next/ → site/");
   await window.press("Undo 3 files");
   await window.sees("2 files restored. 1 moved back.");
