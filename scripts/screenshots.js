@@ -1,6 +1,6 @@
-// Photographs the real window into tests/output/screenshots, and remakes the README's picture.
+// Photographs the real window into tests/output/screenshots, and remakes the pictures of the README and the guide.
 
-import { copyFileSync, mkdirSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync } from "node:fs";
 import { run, tool } from "./run.js";
 import { FOR_THE_TESTS, setUp } from "./setup.js";
 
@@ -10,3 +10,6 @@ run("cargo", "build", "--locked", "--workspace", "--bin", "belay-desktop");
 tool("vitest", "run", "--root", "tests/e2e", "--project", "screenshots");
 mkdirSync("docs/images", { recursive: true });
 copyFileSync("tests/output/screenshots/chat-light.png", "docs/images/chat.png");
+for (const [name] of readFileSync("docs/guide.md", "utf8").matchAll(/guide-\w+\.png/g)) {
+  copyFileSync(`tests/output/screenshots/${name}`, `docs/images/${name}`);
+}

@@ -13,7 +13,7 @@ export default defineConfig({
   test: {
     projects: [
       { test: { ...shared, name: "tests", include: ["*.test.ts"] } },
-      { test: { ...shared, name: "screenshots", testTimeout: 900_000, include: ["screenshots.ts"] } },
+      { test: { ...shared, name: "screenshots", testTimeout: 900_000, include: ["screenshots.ts", "guide.ts"] } },
       { test: { ...shared, name: "benchmarks", include: ["*.bench.ts"] } },
     ],
   },
