@@ -251,3 +251,18 @@ test("a diff of 20,000 lines is drawn only near the view", async () => {
     .toContain("value = 20000");
   await expect.poll(() => window.count(`${PANEL}//*[contains(@class, "diff-line")]`)).toBeLessThan(1_000);
 });
+
+test("a long undo shows how far it is, and Stop leaves every file as it was", async () => {
+  const files = Object.fromEntries(Array.from({ length: 6000 }, (_, at) => [`many/${at % 60}/${at}.txt`, `${at}\n`]));
+  const { window, model, project } = await startChat(files, { defaultMode: "full" });
+  model.script(command("rm -r many"), "Deleted.");
+  await window.say("Tidy up");
+  await window.finishes("Deleted.");
+
+  await window.press("Undo turn");
+  await window.click(CONFIRM);
+  await window.sees("of 6,061", DIALOG);
+  await window.press("Stop", DIALOG);
+  await window.sees("Every file is as it was.", DIALOG);
+  expect(project.has("many")).toBe(false);
+});

@@ -79,6 +79,10 @@ export const api = {
   undoRedo: (args: { chatId: string, choices?: Choices | null }) => call<UndoOutcome>("undo_redo", args),
   /** With `files`, the files go back too. Editing an earlier message is this, then `chat_send`. */
   chatRewind: (args: { chatId: string, turn: number, files?: Choices | null }) => call<UndoOutcome>("chat_rewind", args),
+  /** Of the chat's undo, revert, redo or merge. Null if none runs. */
+  writeProgress: (args: { chatId: string }) => call<WriteProgress | null>("write_progress", args),
+  /** That request then puts back what it has written, and fails with `cancelled`. */
+  writeStop: (args: { chatId: string }) => call<null>("write_stop", args),
   chatBranches: (args: { chatId: string }) => call<Array<ChatBranch>>("chat_branches", args),
   chatOpenBranch: (args: { chatId: string, id: number }) => call<null>("chat_open_branch", args),
   journalStatus: () => call<JournalStatus>("journal_status"),
@@ -957,7 +961,11 @@ ready: boolean,
 /**
  * How far the first look is.
  */
-copiedFiles: number, filesToCopy: number, usedBytes: number, budgetBytes: number, };
+copiedFiles: number, filesToCopy: number, 
+/**
+ * The calls that wait for it.
+ */
+waitingCalls: number, usedBytes: number, budgetBytes: number, };
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
@@ -1622,3 +1630,13 @@ leftOut: Array<string>, madeAt: number,
  * Its folder was deleted by hand.
  */
 isMissing: boolean, };
+
+export type WriteProgress = { 
+/**
+ * In files, folders and links. Both are 0 while the writes are planned.
+ */
+done: number, total: number, 
+/**
+ * What was written is being put back.
+ */
+isStopping: boolean, };

@@ -10,6 +10,7 @@ import { Callout } from "../kit/Callout";
 import { Literal } from "../kit/Visible";
 import { explainReason } from "./reasons";
 import { askToUndo, type Done, useChanges } from "./store";
+import { Writing } from "./Writing";
 
 const MAX_FAILURES = 8;
 /** After these, an older version is a way out. */
@@ -20,7 +21,9 @@ export function Outcome() {
   const chatId = useChat((chat) => chat.id);
   const running = useChat((chat) => chat.view.running);
   const done = useChanges((changes) => changes.done);
+  const isWriting = useChanges((changes) => chatId !== null && changes.writing.includes(chatId));
   const [unfolded, setUnfolded] = useState<Done | null>(null);
+  if (isWriting) return <Writing chatId={chatId} />;
   if (!done || done.chatId !== chatId) return null;
   const { action, outcome } = done;
   if (running && outcome.skipped.length + outcome.failures.length === 0) return null;

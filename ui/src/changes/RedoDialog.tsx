@@ -7,6 +7,7 @@ import { Modal } from "../kit/Modal";
 import { Preview } from "./Preview";
 import { askToUndo, settle } from "./store";
 import { usePreview } from "./usePreview";
+import { Writing } from "./Writing";
 
 export function RedoDialog({ chatId }: { chatId: string }) {
   const state = usePreview((choices) => api.redoPreview({ chatId, choices }));
@@ -30,6 +31,7 @@ export function RedoDialog({ chatId }: { chatId: string }) {
           {t("Skip changes no file, and Redo goes on to the undo before. Each file's history keeps its versions.")}
         </p>
       )}
+      <Writing chatId={chatId} />
       <Failed failure={action.failure} />
       <div className="row actions">
         <Button keys="Esc" onClick={() => askToUndo(null)}>

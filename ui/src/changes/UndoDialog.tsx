@@ -14,6 +14,7 @@ import { Preview } from "./Preview";
 import { RedoDialog } from "./RedoDialog";
 import { askToUndo, settle, type UndoRequest, useChanges } from "./store";
 import { usePreview } from "./usePreview";
+import { Writing } from "./Writing";
 
 type Reach = "both" | "chat" | "files";
 
@@ -99,6 +100,7 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
           {hasChosen ? t("Any hunk that you kept in a ticked file goes back too.") : t("Any hunk that you kept stays.")}
         </p>
       )}
+      <Writing chatId={chatId} />
       <Failed failure={action.failure} />
       <div className="row actions">
         <Button keys="Esc" onClick={() => askToUndo(null)}>

@@ -22,9 +22,11 @@ type Store = {
   shown: { chatId: string; span: Span } | null;
   request: UndoRequest | null;
   done: Done | null;
+  /** The chats whose undo, redo or merge is under way. */
+  writing: string[];
 };
 
-export const useChanges = create<Store>(() => ({ revision: 0, shown: null, request: null, done: null }));
+export const useChanges = create<Store>(() => ({ revision: 0, shown: null, request: null, done: null, writing: [] }));
 
 export function refreshChanges() {
   useChanges.setState(({ revision }) => ({ revision: revision + 1 }));
@@ -39,8 +41,17 @@ export function askToUndo(request: UndoRequest | null) {
   useChanges.setState({ request });
 }
 
-/** Shows how `work` went. Even one that failed may have changed files. */
+/** Shows the progress of `work`. Even one that failed may have changed files. */
+export function whileWriting<Result>(chatId: string, work: Promise<Result>): Promise<Result> {
+  useChanges.setState(({ writing }) => ({ writing: [...writing, chatId] }));
+  return work.finally(() => {
+    useChanges.setState(({ writing }) => ({ writing: writing.filter((id) => id !== chatId) }));
+    refreshChanges();
+  });
+}
+
+/** Shows how `work` went. */
 export async function settle(chatId: string, action: Done["action"], work: Promise<UndoOutcome>) {
-  const outcome = await work.finally(refreshChanges);
+  const outcome = await whileWriting(chatId, work);
   useChanges.setState({ done: { chatId, action, outcome } });
 }

@@ -3,7 +3,8 @@ import { useState } from "react";
 import { api, type Choices, type Clash, type Merge, type MergedFile } from "../api";
 import { refreshChats } from "../app/store";
 import { NO_CHOICES } from "../changes/choices";
-import { refreshChanges } from "../changes/store";
+import { whileWriting } from "../changes/store";
+import { Writing } from "../changes/Writing";
 import { openChat, send } from "../chat/store";
 import { useAction, useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
@@ -30,10 +31,8 @@ export function MergeDialog({ chatId }: { chatId: string }) {
 
   const bringOver = async () => {
     // It fails if a file has changed meanwhile, and the list then shows what is new.
-    const { failures } = await api
-      .mergeApply({ chatId, choices, version: merge?.version })
-      .finally(refreshChanges)
-      .finally(reload);
+    const merging = api.mergeApply({ chatId, choices, version: merge?.version });
+    const { failures } = await whileWriting(chatId, merging).finally(reload);
     await refreshChats();
     if (failures[0]) throw { ...failures[0], message: failures.map(({ message }) => message).join("\n") };
     closeWorktreeDialog();
@@ -54,6 +53,7 @@ export function MergeDialog({ chatId }: { chatId: string }) {
           choice={(file) => <SideChoice file={file} choices={choices} onChange={setChoices} />}
         />
       )}
+      <Writing chatId={chatId} />
       <Failed failure={failure ?? action.failure} />
       <div className="row actions">
         <Button keys="Esc" onClick={closeWorktreeDialog}>

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use belay_base::{Error, ErrorCode, Result, TurnId, blocking};
 use belay_journal::{Author, Coverage, Journal, Limits, Recording};
-use belay_shell::{JobInfo, Shell};
+use belay_shell::{Access, JobInfo, Shell};
 use belay_tools::{CommandPlan, Effect};
 use belay_workspace::{FileChange, FileSystemService, Footprint};
 use parking_lot::Mutex;
@@ -69,6 +69,12 @@ impl Checkout {
                 }
             });
         });
+    }
+
+    /// A command that can change no file does not wait for the first look, and so goes unrecorded until that is over.
+    pub(crate) fn needs_no_journal(&self, effect: &Effect, access: Access) -> bool {
+        let Effect::Command(plan) = effect else { return false };
+        (access == Access::ReadOnly || plan.analysis.only_reads()) && !self.journal.is_ready()
     }
 
     /// Makes what `effect` could destroy safe, does `work`, and records what changed. If it fails, nothing ran.

@@ -109,7 +109,10 @@ impl Gate<'_> {
         match self.decide(&request).await? {
             Decision::Allowed { access, part, .. } => {
                 let narrowed = part.as_ref().map(|part| Effect::Edit(part.changes.clone().into()));
-                let effect = narrowed.as_ref().unwrap_or(request.effect);
+                let effect = match narrowed.as_ref().unwrap_or(request.effect) {
+                    effect if self.checkout.needs_no_journal(effect, access) => &Effect::Nothing,
+                    effect => effect,
+                };
                 self.checkout.recorded(author, effect, self.cancel, run(access, part)).await.map(Performed::Ran)
             }
             Decision::Applied(trial) => trial.apply(author).await.map(Performed::Applied),
@@ -242,6 +245,7 @@ impl Gate<'_> {
         let Effect::Command(plan) = effect else { return Ok(Coverage::default()) };
         let may_ask = !plan.analysis.footprint.destroys.is_empty() && !matches!(self.mode, Mode::Plan | Mode::Full);
         match judgement.verdict {
+            _ if self.checkout.needs_no_journal(effect, judgement.access) => Ok(Coverage::default()),
             Verdict::Ask => self.checkout.coverage(plan, self.turn_id, self.cancel).await,
             Verdict::Allow if may_ask => self.checkout.coverage(plan, self.turn_id, self.cancel).await,
             _ => Ok(Coverage::default()),

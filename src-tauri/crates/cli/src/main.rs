@@ -10,6 +10,7 @@ mod piped;
 mod place;
 mod print;
 mod printer;
+mod progress;
 mod remote;
 mod run;
 mod signals;
@@ -46,7 +47,11 @@ fn main() -> ExitCode {
         }
         let flags = if error.code == ErrorCode::NoModel { " Or pass --provider and --model." } else { "" };
         remark(format_args!("belay: {}{flags}", error.message));
-        if matches!(error.code, ErrorCode::NoModel | ErrorCode::InvalidArguments) { WRONG_USAGE } else { FAILED }
+        match error.code {
+            ErrorCode::NoModel | ErrorCode::InvalidArguments => WRONG_USAGE,
+            ErrorCode::Cancelled => run::INTERRUPTED,
+            _ => FAILED,
+        }
     }))
 }
 

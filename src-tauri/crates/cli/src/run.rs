@@ -8,7 +8,7 @@ use crate::args::Run;
 use crate::print::{line, remark};
 use crate::printer::Printer;
 use crate::signals::interrupt;
-use crate::{FAILED, ask, piped, shown, worktrees};
+use crate::{FAILED, ask, piped, progress, shown, worktrees};
 
 const AT_A_LIMIT: u8 = 3;
 pub const INTERRUPTED: u8 = 130;
@@ -37,6 +37,7 @@ pub async fn run(engine: &Engine, args: Run) -> Result<u8> {
         worktrees::announce(&workspace, &chat)?;
         chat
     };
+    tokio::spawn(progress::tell_of_first_look(chat.clone()));
     let stoppable = chat.clone();
     tokio::spawn(async move {
         interrupt.await;

@@ -9,6 +9,7 @@ use belay_engine::{
 use crate::FAILED;
 use crate::args::Chosen;
 use crate::print::{diff, in_one_line, line, remark, visible, written};
+use crate::progress::watch_writes;
 
 pub async fn changes(chat: &Chat, json: bool) -> Result<u8> {
     let files = chat.changes(Span::Chat).await?.files;
@@ -58,7 +59,7 @@ pub async fn undo(chat: &Chat, span: Span, commits: bool, chosen: &Chosen) -> Re
     if !chosen.dry_run {
         let mut choices = choices(chosen);
         choices.commits = commits;
-        return Ok(report(&chat.undo(span, choices).await?));
+        return Ok(report(&watch_writes(chat, chat.undo(span, choices)).await?));
     }
     show(&preview, async |path| chat.review(span, path).await).await
 }
@@ -72,7 +73,7 @@ pub async fn redo(chat: &Chat, chosen: &Chosen) -> Result<u8> {
     }
     warn(&preview);
     if !chosen.dry_run {
-        return Ok(report(&chat.redo(choices(chosen)).await?));
+        return Ok(report(&watch_writes(chat, chat.redo(choices(chosen))).await?));
     }
     show(&preview, async |path| chat.review_redo(path).await).await
 }

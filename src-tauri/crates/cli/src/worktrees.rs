@@ -6,6 +6,7 @@ use crate::FAILED;
 use crate::args::{Discard, MergeChoices};
 use crate::incoming::{row, with_diffs};
 use crate::print::{in_one_line, line, remark, size, visible};
+use crate::progress::watch_writes;
 
 pub async fn merge(chat: &Chat, chosen: &MergeChoices) -> Result<u8> {
     let mut choices = Choices::default();
@@ -24,7 +25,7 @@ pub async fn merge(chat: &Chat, chosen: &MergeChoices) -> Result<u8> {
         line(visible(with_diffs(&merge).trim_end()));
     } else {
         if merge.conflicts == 0 {
-            merge = chat.merge(choices, Some(merge.version)).await?;
+            merge = watch_writes(chat, chat.merge(choices, Some(merge.version))).await?;
         }
         for file in &merge.files {
             line(row(file));

@@ -4,6 +4,7 @@ use belay_agent::{ChatBranch, Idle, Rewind, Turns};
 use belay_base::{Error, ErrorCode, Notice, Result, blocking};
 use belay_journal::{
     BranchChange, ChangedFile, Choices, FileReview, Journal, JournalStatus, Selection, UndoOutcome, UndoPreview,
+    WriteProgress, Writes,
 };
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -159,6 +160,17 @@ impl Chat {
         .await
     }
 
+    /// How far the undo, revert, redo or merge is that this process runs for the chat, if any.
+    pub async fn write_progress(&self) -> Option<WriteProgress> {
+        self.writes().await.iter().find_map(|writes| writes.progress(&self.id))
+    }
+
+    /// Stops that work, which then puts back what it has written and fails with `cancelled`.
+    /// If it has moved a folder by then, the move stays, and its outcome says so.
+    pub async fn stop_writing(&self) {
+        self.writes().await.iter().for_each(|writes| writes.stop(&self.id));
+    }
+
     /// The shown one first. Going back and editing a message leave the others.
     pub fn branches(&self) -> Result<Vec<ChatBranch>> {
         self.engine.0.chats.branches(&self.id)
@@ -218,8 +230,18 @@ impl Chat {
         work: impl FnOnce(&Journal, &mut Idle, &str) -> Result<UndoOutcome> + Send + 'static,
     ) -> Result<UndoOutcome> {
         let (chat, workspace) = (self.clone(), self.workspace_of(span).await?);
-        blocking(move || work(workspace.journal_for_writing(), &mut chat.engine.0.chats.hold(&chat.id)?, &chat.id))
-            .await
+        blocking(move || {
+            let (journal, mut idle) = (workspace.journal_for_writing(), chat.engine.0.chats.hold(&chat.id)?);
+            let _watched = journal.writes.watch(&chat.id);
+            work(journal, &mut idle, &chat.id)
+        })
+        .await
+    }
+
+    /// Those of its own folder and of its project, as far as they are there.
+    async fn writes(&self) -> Vec<Writes> {
+        let workspaces = [self.workspace().await, self.project_workspace().await];
+        workspaces.into_iter().flatten().map(|workspace| workspace.checkout.journal.writes.clone()).collect()
     }
 
     async fn workspace_of(&self, span: Span) -> Result<Workspace> {

@@ -64,6 +64,7 @@ pub use belay_base::{ApprovalReason, Error, ErrorCode, Hazard, Notice, PartNote,
 pub use belay_journal::{
     BranchChange, BudgetPreview, ChangedFile, Choices, Clash, Commits, EntryKind, FileReview, FileVersion, HistoryFile,
     JournalStatus, Merge, MergedFile, Moved, Origin, Reason, Skipped, Uncovered, UndoOutcome, UndoPreview, Undoable,
+    WriteProgress,
 };
 pub use belay_llm::{Account, ModelInfo, Provider, ProviderInfo};
 pub use belay_lsp::{FileProblems, Problem};

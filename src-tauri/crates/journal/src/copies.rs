@@ -96,8 +96,18 @@ pub(crate) fn hash_of(content: impl Read) -> io::Result<String> {
 }
 
 impl Copy {
+    /// What it adds to the journal.
+    pub fn bytes(&self) -> u64 {
+        match &self.data {
+            Data::Held(data) => data.len() as u64,
+            Data::Staged(staged, size) => staged.as_file().metadata().map_or(*size, |file| file.len()),
+        }
+    }
+
     fn of(bytes: &[u8]) -> io::Result<Self> {
-        Ok(Self { hash: content_hash(bytes), data: Data::Held(zstd::bulk::compress(bytes, ZSTD_LEVEL)?) })
+        let mut data = zstd::bulk::compress(bytes, ZSTD_LEVEL)?;
+        data.shrink_to_fit();
+        Ok(Self { hash: content_hash(bytes), data: Data::Held(data) })
     }
 
     /// A file that grows meanwhile is copied up to its `size`.

@@ -150,7 +150,7 @@ impl Journal {
 
     /// What the file holds now is saved first, as a version of its own.
     pub fn restore_version(&self, path: &str, version: &str) -> Result<()> {
-        let lock = self.lock_when_quiet(|_| Ok(Vec::new()))?;
+        let lock = self.lock_when_quiet(None, |_| Ok(Vec::new()))?;
         let mut locked = self.locked(&lock)?;
         let change = locked.transaction(false, |locked| {
             let path = find(locked, path)?;

@@ -16,6 +16,7 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
+use crate::Writes;
 use crate::copies::Copied;
 use crate::record::Postponed;
 use crate::state::{Known, State, path_bytes};
@@ -40,6 +41,8 @@ pub struct JournalStatus {
     /// How far the first look is.
     pub copied_files: usize,
     pub files_to_copy: usize,
+    /// The calls that wait for it.
+    pub waiting_calls: usize,
     pub used_bytes: u64,
     pub budget_bytes: u64,
 }
@@ -57,6 +60,7 @@ pub struct Journal {
     holds_old_budget: AtomicBool,
     /// When the user last entered a line in a terminal.
     pub(crate) entered_at: Mutex<i64>,
+    pub writes: Writes,
 }
 
 pub(crate) struct Memory {
@@ -111,6 +115,7 @@ impl Journal {
             not_covered,
             holds_old_budget,
             entered_at: Mutex::default(),
+            writes: Writes::default(),
         };
         if unfinished && let Some(lock) = Lock::try_take(&journal.folder.join("lock"))? {
             journal.locked(&lock)?;
@@ -120,6 +125,10 @@ impl Journal {
 
     pub fn set_limits(&self, limits: Limits) {
         *self.limits.write() = limits;
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.status.lock().ready
     }
 
     pub fn status(&self) -> JournalStatus {

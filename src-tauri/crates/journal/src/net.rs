@@ -1,6 +1,6 @@
 //! What a chat's undos and redos come to together, for telling the model.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use belay_base::Result;
 use belay_workspace::{ChangeKind, FileDiff, LineDiff, slashed};
@@ -8,7 +8,7 @@ use rusqlite::params;
 
 use crate::Journal;
 use crate::listing::kind;
-use crate::state::{State, path_bytes};
+use crate::state::{State, path_from};
 use crate::store::Kind;
 
 /// Lines are compared in this many files.
@@ -34,13 +34,15 @@ impl Journal {
         let mut steps =
             store.steps("chat_id = ? AND kind IN ('undo', 'redo') AND chat_head >= ?", params![chat_id, head])?;
         // An undo that was redone, and that redo, cancel out.
-        let undone: std::collections::HashSet<_> =
-            steps.iter().filter(|step| step.is_taken_back).map(|step| step.id).collect();
+        let undone: HashSet<_> = steps.iter().filter(|step| step.is_taken_back).map(|step| step.id).collect();
         steps.retain(|step| !step.is_taken_back && !step.change.takes_back.whole.iter().any(|id| undone.contains(id)));
         let mut by_path = BTreeMap::new();
         for step in steps.iter().filter(|step| step.change.is_of_files()) {
             by_path.entry(&step.change.path).or_insert((step, step)).1 = step;
         }
+        let sql =
+            "SELECT DISTINCT path FROM actions JOIN changes ON actions.id = action WHERE chat_id = ? AND kind = 'edit'";
+        let edited: HashSet<_> = store.query(sql, [chat_id], |row| Ok(path_from(row.get(0)?)))?.into_iter().collect();
         let mut changes = Vec::new();
         for (path, (first, last)) in by_path {
             let (before, after, name) = (&first.change.before, &last.change.after, slashed(path));
@@ -49,13 +51,12 @@ impl Journal {
             }
             let bytes = |state: &State| state.hash().map_or(Ok(None), |hash| store.bytes(hash));
             let sides = if changes.len() < COMPARED_FILES { bytes(before)?.zip(bytes(after)?) } else { None };
-            let edits = "SELECT count(*) FROM changes JOIN actions ON actions.id = action WHERE path = ? AND chat_id = ? AND kind = 'edit'";
             changes.push(NetChange {
                 kind: kind(before, after),
                 moved_from: last.change.moved_from.as_deref().map(slashed),
                 is_redo: last.kind == Kind::Redo,
                 diff: sides.map(|(old, new)| LineDiff::new(Some(&old), Some(&new)).show(&name, |_| true)),
-                was_edited: store.number(edits, params![path_bytes(path), chat_id])? > 0,
+                was_edited: edited.contains(path),
                 path: name,
             });
         }

@@ -42,7 +42,7 @@ impl Journal {
     /// `head` is the last entry of the chat's log.
     pub fn redo(&self, chat_id: &str, choices: &Choices, head: Option<i64>) -> Result<UndoOutcome> {
         let chosen = Chosen::new(self.files.root(), choices)?;
-        let lock = self.lock_when_quiet(|store| store.steps_to_redo(chat_id))?;
+        let lock = self.lock_when_quiet(Some(chat_id), |store| store.steps_to_redo(chat_id))?;
         let mut locked = self.locked(&lock)?;
         let steps = steps_to_redo(&locked, chat_id, &chosen)?;
         let (plans, outcome) = locked.take_back(&Author::in_chat(chat_id, head), &steps, &chosen, Scope::Redo)?;

@@ -33,7 +33,7 @@ pub struct Rehearsed {
 
 impl Journal {
     pub fn outset(&self, cancel: &CancellationToken) -> Result<Outset> {
-        self.first_look(cancel)?;
+        self.wait_for_first_look(cancel)?;
         let at_ms = now_ms() as i64;
         self.after_look(&Look::looking(), cancel, |locked| {
             Ok(Outset { snapshot: locked.memory.snapshot.clone(), at_ms })

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use belay_base::{Error, ErrorCode, Result};
 
 use crate::Author;
 use crate::journal::LockedJournal;
+use crate::progress::{Meter, stopped};
 use crate::state::{Change, State};
 use crate::steps::Step;
 use crate::store::Kind;
@@ -15,17 +17,30 @@ use crate::writing::Writer;
 /// The paths at which a change was not made, with the reason.
 pub(crate) type Failures = BTreeMap<PathBuf, Error>;
 
+/// All that a stop has left share one sentence.
+pub(crate) fn reasons(failures: Failures) -> Vec<Error> {
+    let (stops, others): (Vec<_>, Vec<_>) =
+        failures.into_values().partition(|error| error.code == ErrorCode::Cancelled);
+    stops.into_iter().take(1).chain(others).collect()
+}
+
 impl LockedJournal<'_> {
     /// Makes `changes`. Those before a move are made before it, and those after it only if it was made.
     pub fn restore(&mut self, kind: Kind, author: &Author, changes: &[Change]) -> Result<Failures> {
         if changes.is_empty() {
             return Ok(Failures::new());
         }
+        let meter = self.meter_unless_stopped(author)?;
         let action = self.transaction(true, |locked| {
             let action = locked.store().open_action(kind, author, locked.files.git_branch())?;
             changes.iter().try_for_each(|change| locked.store().add_change(action, change)).map(|()| action)
         })?;
-        self.carry_out(action, &self.store().steps_of(action)?)
+        self.carry_out(action, &self.store().steps_of(action)?, &meter)
+    }
+
+    pub fn meter_unless_stopped(&self, author: &Author) -> Result<Arc<Meter>> {
+        let meter = self.journal.writes.meter(author.chat_id.as_deref());
+        if meter.stop.is_cancelled() { Err(stopped()) } else { Ok(meter) }
     }
 
     /// An undo or redo that was cut short is finished. An edit is taken back, unless all of it was written.
@@ -39,13 +54,11 @@ impl LockedJournal<'_> {
             if action.kind != Kind::Edit {
                 let (written, rest) = self.split_off_written(steps);
                 self.transaction(true, |locked| locked.settle(&written, |_| false))?;
-                self.carry_out(action.id, &rest)?;
+                self.carry_out(action.id, &rest, &Meter::default())?;
                 continue;
             }
             if changes.iter().any(|change| self.writer().is_untouched(change) || self.writer().is_torn(change)) {
-                let backwards =
-                    |change: &&Change| Change::new(change.path.clone(), change.after.clone(), change.before.clone());
-                self.writer().make(changes.iter().map(backwards).collect::<Vec<_>>().iter());
+                self.writer().unmake(changes.iter().copied());
             }
             self.transaction(true, |locked| {
                 locked.settle(&steps, |_| false)?;
@@ -100,16 +113,28 @@ impl LockedJournal<'_> {
     }
 
     /// A move is a stage of its own, and is settled before the next, since it changes what the paths mean.
-    pub fn carry_out(&mut self, action: i64, steps: &[Step]) -> Result<Failures> {
+    ///
+    /// A stop takes back the last stage, which has every write but those around moves. Where that leaves nothing
+    /// changed, this fails.
+    pub fn carry_out(&mut self, action: i64, steps: &[Step], meter: &Meter) -> Result<Failures> {
         let is_move = |step: &Step| step.change.moved_from.is_some();
+        meter.expect(steps.iter().filter(|step| !is_move(step) && step.change.before != step.change.after).count());
+        let stages: Vec<_> = steps.chunk_by(|one, next| !is_move(one) && !is_move(next)).collect();
         let mut failures = Failures::new();
-        let mut has_failed_move = false;
-        for stage in steps.chunk_by(|one, next| !is_move(one) && !is_move(next)) {
+        let (mut has_failed_move, mut changed_nothing) = (false, false);
+        for (at, stage) in stages.iter().enumerate() {
             let changes = stage.iter().map(|step| &step.change);
-            let failed = match has_failed_move {
-                true => changes.map(|change| (change.path.clone(), not_reached(&change.path))).collect(),
-                false => self.writer().make(changes),
+            let can_stop = at == stages.len() - 1 && !is_move(&stage[0]);
+            let mut failed = match has_failed_move {
+                true => changes.clone().map(|change| (change.path.clone(), not_reached(&change.path))).collect(),
+                false if can_stop => self.writer().make(changes.clone(), meter),
+                false => self.writer().make(changes.clone(), &Meter::default()),
             };
+            if can_stop && !has_failed_move && meter.stop.is_cancelled() {
+                let stuck = self.writer().unmake(changes.clone());
+                changed_nothing = at == 0 && stuck.is_empty();
+                failed = self.failures_after_stop(changes, stuck);
+            }
             has_failed_move |= is_move(&stage[0]) && !failed.is_empty();
             self.transaction(true, |locked| {
                 locked.settle(stage, |path| failed.contains_key(path))?;
@@ -118,7 +143,17 @@ impl LockedJournal<'_> {
             failures.extend(failed);
         }
         self.transaction(false, |locked| locked.store().close_action(action))?;
-        Ok(failures)
+        if changed_nothing { Err(stopped()) } else { Ok(failures) }
+    }
+
+    /// A change that is `stuck` could not be put back. If all of it was made, it stands and is no failure.
+    fn failures_after_stop<'c>(&self, changes: impl Iterator<Item = &'c Change>, mut stuck: Failures) -> Failures {
+        let message = "It was stopped, and did only a part. Run it again for the rest.";
+        let failure = |change: &Change| match stuck.remove(&change.path) {
+            Some(_) if self.peek(&change.path, None).has_content_of(&change.after) => None,
+            error => Some((change.path.clone(), error.unwrap_or_else(|| Error::new(ErrorCode::Cancelled, message)))),
+        };
+        changes.filter_map(failure).collect()
     }
 
     fn writer(&self) -> Writer<'_> {

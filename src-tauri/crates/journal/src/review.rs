@@ -124,7 +124,7 @@ impl Journal {
         head: Option<i64>,
     ) -> Result<UndoOutcome> {
         let chosen = Chosen::only(self.files.root(), path)?;
-        let lock = self.lock_when_quiet(|store| store.steps_in(selection))?;
+        let lock = self.lock_when_quiet(Some(&selection.chat_id), |store| store.steps_in(selection))?;
         let mut locked = self.locked(&lock)?;
         let steps = locked.store().steps_in(selection)?;
         let author = Author::in_chat(&selection.chat_id, head);

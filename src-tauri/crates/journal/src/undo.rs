@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 use crate::journal::LockedJournal;
 use crate::listing::{branch_change, list};
 use crate::plan::{Chosen, Moves, Plan, Request, Scope, Sequence, Write, add_moot_changes};
+use crate::progress::stopped;
 use crate::record::Look;
 use crate::state::{Change, Marks, State};
 use crate::steps::Step;
@@ -22,10 +23,12 @@ impl Journal {
     pub fn preview_undo(&self, selection: &Selection, choices: &Choices) -> Result<UndoPreview> {
         let chosen = Chosen::new(self.files.root(), choices)?;
         let lock = self.lock_when_current(|store| store.steps_in(selection))?;
-        let locked = self.locked(&lock)?;
+        let mut locked = self.locked(&lock)?;
         let steps = locked.store().steps_in(selection)?;
         chosen.check(&locked, &steps)?;
-        let plans = locked.plan(&Request { steps: &steps, chosen: &chosen, scope: Scope::Undo, is_final: false })?;
+        // In one transaction, the queries for each file need no locks of their own.
+        let request = Request { steps: &steps, chosen: &chosen, scope: Scope::Undo, is_final: false };
+        let plans = locked.transaction(false, |locked| locked.plan(&request))?;
         let sql = "SELECT count(*) FROM actions
                    WHERE chat_id = ? AND command NOT NULL AND turn_id IN (SELECT value FROM json_each(?))";
         let ran_commands = locked.store().number(sql, [&selection.chat_id, &json(&selection.turn_ids)])? > 0;
@@ -40,7 +43,7 @@ impl Journal {
     /// `head` is the last entry of the chat's log.
     pub fn undo(&self, selection: &Selection, choices: &Choices, head: Option<i64>) -> Result<UndoOutcome> {
         let chosen = Chosen::new(self.files.root(), choices)?;
-        let lock = self.lock_when_quiet(|store| store.steps_in(selection))?;
+        let lock = self.lock_when_quiet(Some(&selection.chat_id), |store| store.steps_in(selection))?;
         let mut locked = self.locked(&lock)?;
         let steps = locked.store().steps_in(selection)?;
         chosen.check(&locked, &steps)?;
@@ -55,15 +58,21 @@ impl Journal {
     }
 
     /// The lock, once no command runs. Jobs may go on.
-    pub(crate) fn lock_when_quiet(&self, steps: impl Fn(&Store) -> Result<Vec<Step>>) -> Result<Lock> {
-        let started = Instant::now();
+    pub(crate) fn lock_when_quiet(
+        &self,
+        chat_id: Option<&str>,
+        steps: impl Fn(&Store) -> Result<Vec<Step>>,
+    ) -> Result<Lock> {
+        let (started, meter) = (Instant::now(), self.writes.meter(chat_id));
+        let lock =
+            || self.lock_unless(&meter.stop).map_err(|error| if meter.stop.is_cancelled() { stopped() } else { error });
         let is_busy = |lock: &Lock| -> Result<bool> {
             let locked = self.locked(lock)?;
             let mut commands = locked.store().open_actions()?.into_iter().filter(|action| action.kind == Kind::Command);
             Ok(commands.any(|action| !matches!(Lock::try_take(&self.running_mark(action.id)), Ok(Some(_)))))
         };
         while started.elapsed() < QUIET_LIMIT {
-            if !is_busy(&self.lock()?)? {
+            if !is_busy(&lock()?)? {
                 let lock = self.lock_when_current(&steps)?;
                 if !is_busy(&lock)? {
                     return Ok(lock);

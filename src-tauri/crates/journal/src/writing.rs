@@ -1,13 +1,14 @@
 //! Putting paths into stored states. Each step checks what it finds, so it can be repeated.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_workspace::tree::Node;
+use belay_workspace::tree::{Batch, Node, Replacement};
 use belay_workspace::{FileSystemService, slashed};
 
 use crate::peek::found;
+use crate::progress::Meter;
 use crate::restore::Failures;
 use crate::state::{Change, State, path_from};
 use crate::store::Store;
@@ -19,24 +20,75 @@ pub(crate) struct Writer<'a> {
     pub store: &'a Store,
 }
 
+/// One run through some changes.
+struct Work<'a> {
+    batch: Batch<'a>,
+    failures: Failures,
+    meter: &'a Meter,
+}
+
+impl Work<'_> {
+    /// A change whose earlier step has failed is left alone.
+    fn attempt(&mut self, change: &Change, step: impl FnOnce(&mut Batch) -> Result<()>) {
+        if !self.failures.contains_key(&change.path)
+            && !self.meter.stop.is_cancelled()
+            && let Err(error) = step(&mut self.batch)
+        {
+            self.failures.insert(change.path.clone(), error);
+        }
+    }
+
+    fn count_if(&self, is_done: bool) {
+        if is_done && !self.meter.stop.is_cancelled() {
+            self.meter.count_one();
+        }
+    }
+}
+
 impl Writer<'_> {
-    pub fn make<'c>(&self, changes: impl Iterator<Item = &'c Change>) -> Failures {
+    /// If `meter` is stopped, this leaves off wherever it is.
+    pub fn make<'c>(&self, changes: impl Iterator<Item = &'c Change>, meter: &Meter) -> Failures {
         let (moves, mut changes): (Vec<_>, Vec<_>) = changes.partition(|change| change.moved_from.is_some());
         changes.retain(|change| change.before != change.after);
         changes.sort_by_key(|change| &change.path);
-        let mut failures = Failures::new();
-        let mut attempt = |change: &Change, step: fn(&Self, &Change) -> Result<()>| {
-            if !failures.contains_key(&change.path) {
-                failures.extend(step(self, change).err().map(|error| (change.path.clone(), error)));
-            }
-        };
-        moves.iter().for_each(|change| attempt(change, Self::rename));
+        let mut work = Work { batch: Batch::new(self.files), failures: Failures::new(), meter };
+        for change in moves {
+            work.attempt(change, |_| self.rename(change));
+        }
         // A folder's mode may forbid the writes in it.
-        changes.iter().for_each(|change| attempt(change, Self::open_folder));
-        changes.iter().rev().for_each(|change| attempt(change, Self::clear));
-        changes.iter().for_each(|change| attempt(change, Self::put));
-        changes.iter().rev().for_each(|change| attempt(change, Self::set_folder_mode));
-        failures
+        for change in changes.iter().filter(|change| change.before.is_folder()) {
+            work.attempt(change, |_| self.open_folder(change));
+        }
+        for change in changes.iter().rev() {
+            work.attempt(change, |batch| self.clear(change, batch));
+            work.count_if(change.after == State::Absent);
+        }
+        let mut unwritten = Vec::new();
+        for change in changes.iter().filter(|change| change.after != State::Absent) {
+            work.attempt(change, |batch| self.put(change, batch, &mut unwritten));
+            work.count_if(true);
+            if work.batch.is_full() {
+                unwritten.extend(work.batch.write_waiting());
+            }
+        }
+        unwritten.extend(work.batch.write_waiting());
+        // Alone, a file needs less room and fewer descriptors, and finds what was written through its other name.
+        let unwritten: HashSet<_> = unwritten.into_iter().map(|(path, _)| path).collect();
+        for change in changes.iter().filter(|change| unwritten.contains(&change.path)) {
+            work.attempt(change, |batch| self.put(change, batch, &mut Vec::new()));
+            work.failures.extend(work.batch.write_waiting());
+        }
+        work.batch.flush();
+        for change in changes.iter().rev().filter(|change| change.after.is_folder()) {
+            work.attempt(change, |_| self.set_folder_mode(change));
+        }
+        work.failures
+    }
+
+    /// Puts back whatever of `changes` was made. None of them is a move.
+    pub fn unmake<'c>(&self, changes: impl Iterator<Item = &'c Change>) -> Failures {
+        let backwards = |change: &Change| Change::new(change.path.clone(), change.after.clone(), change.before.clone());
+        self.make(changes.map(backwards).collect::<Vec<_>>().iter(), &Meter::default())
     }
 
     /// Removes each staged file that `is_new` and holds nothing but the start of what was being written.
@@ -44,7 +96,8 @@ impl Writer<'_> {
         let mut by_folder: BTreeMap<_, Vec<_>> = BTreeMap::new();
         changes.iter().for_each(|change| by_folder.entry(change.path.parent()).or_default().push(*change));
         for changes in by_folder.into_values() {
-            let hashes: HashSet<_> = changes.iter().filter_map(|change| change.after.hash()).collect();
+            let sides = changes.iter().flat_map(|change| [&change.before, &change.after]);
+            let hashes: HashSet<_> = sides.filter_map(State::hash).collect();
             for path in self.files.staged_beside(&changes[0].path).into_iter().filter(|path| is_new(path)) {
                 let Some(staged) = found(self.files, &path).1 else { continue };
                 let is_start_of =
@@ -99,7 +152,7 @@ impl Writer<'_> {
     }
 
     /// Removes what can't simply be written over.
-    fn clear(&self, Change { path, before, after, .. }: &Change) -> Result<()> {
+    fn clear(&self, Change { path, before, after, .. }: &Change, batch: &mut Batch) -> Result<()> {
         if (before.is_file() && after.is_file()) || (before.is_folder() && after.is_folder()) {
             return Ok(());
         }
@@ -108,14 +161,15 @@ impl Writer<'_> {
         match (before, bytes, stat) {
             _ if now == State::Absent || now.has_content_of(after) => Ok(()),
             _ if !now.has_content_of(before) => Err(changed_meanwhile(path)),
-            (State::Folder { .. }, ..) => self.files.remove_folder(path),
+            (State::Folder { .. }, ..) => batch.remove_folder(path),
             (State::Link { .. }, ..) => self.files.remove_link(path),
             (_, None, Some(stat)) => self.files.remove_large(path, stat),
-            (_, bytes, _) => self.files.swap(path, bytes.as_deref(), None, None),
+            (_, bytes, _) => batch.remove_file(path, bytes.as_deref()),
         }
     }
 
-    fn put(&self, change: &Change) -> Result<()> {
+    /// A small file is only added to `batch`. `unwritten` gets the files of the batch that this finds to fail.
+    fn put(&self, change: &Change, batch: &mut Batch, unwritten: &mut Vec<(PathBuf, Error)>) -> Result<()> {
         let Change { path, before, after, .. } = change;
         let stat = self.files.stat(path);
         let (now, bytes) = found(self.files, path);
@@ -125,26 +179,24 @@ impl Writer<'_> {
             State::File { mode, .. } if now.has_content_of(after) && now != *after => self.files.put_mode(path, *mode),
             _ if now.has_content_of(after) => Ok(()),
             _ if !is_cleared && !now.has_content_of(before) && !self.is_torn(change) => Err(changed_meanwhile(path)),
-            State::Folder { .. } => self.files.put_folder(path),
+            State::Folder { .. } => batch.put_folder(path),
             State::Link { target } => self.files.put_link(path, &path_from(target.clone())),
             State::File { hash, mode, inode } => match self.store.bytes(hash)? {
-                None => self.files.put_large(
-                    path,
-                    stat,
-                    self.store.large_content(hash).ok_or_else(|| damaged(path))?,
-                    *mode,
-                ),
-                Some(wanted) if bytes.is_none() && now.is_file() => self.files.put_large(path, stat, &*wanted, *mode),
-                // If another file has taken the name, its hard links have nothing to do with this change.
-                Some(wanted) if now.inode() != Some(inode.0) => {
-                    self.files.swap_this_name(path, bytes.as_deref(), &wanted, *mode)
+                Some(new) if bytes.is_some() || !now.is_file() => {
+                    // If another file has taken the name, its hard links have nothing to do with this change.
+                    let keeps_links = now.inode() == Some(inode.0);
+                    batch.add(Replacement { path: path.clone(), old: bytes, new, mode: *mode, keeps_links });
+                    Ok(())
                 }
-                Some(wanted) => {
-                    self.files.swap(path, bytes.as_deref(), Some(&wanted), Some(*mode))?;
-                    // A file that is written in place keeps its mode.
-                    match self.files.node(path) {
-                        Some(Node::File { mode: now, .. }) if now != *mode => self.files.put_mode(path, *mode),
-                        _ => Ok(()),
+                held => {
+                    // After a kill, a written file stands for all before it.
+                    unwritten.extend(batch.write_waiting());
+                    match held {
+                        Some(new) => self.files.put_large(path, stat, &*new, *mode),
+                        None => {
+                            let content = self.store.large_content(hash).ok_or_else(|| damaged(path))?;
+                            self.files.put_large(path, stat, content, *mode)
+                        }
                     }
                 }
             },

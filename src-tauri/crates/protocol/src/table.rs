@@ -15,7 +15,7 @@ use belay_engine::{
     JournalStatus, McpPrompt, McpResource, McpServer, Merge, Mode, ModelChoice, ModelInfo, Page, Plugin, Preferences,
     Provider, ProviderInfo, Removal, Review, ReviewScope, SavedRule, SettingChange, SkillInfo, SlashCommand, Span,
     Stats, TakeOver, TelemetrySettings, TerminalInfo, Transcript, Trust, UndoOutcome, UndoPreview, WebInfo,
-    WebSettings, Workspace, Worktree,
+    WebSettings, Workspace, Worktree, WriteProgress,
 };
 
 use crate::channel::Channel;
@@ -129,6 +129,10 @@ protocol! {
         async undo_redo(Chat, UndoRedo { choices: Option<Choices> }) -> UndoOutcome;
         /// With `files`, the files go back too. Editing an earlier message is this, then `chat_send`.
         async chat_rewind(Chat, ChatRewind { turn: u32, files: Option<Choices> }) -> UndoOutcome;
+        /// Of the chat's undo, revert, redo or merge. Null if none runs.
+        async write_progress(Chat, GetWriteProgress {}) -> Option<WriteProgress>;
+        /// That request then puts back what it has written, and fails with `cancelled`.
+        async write_stop(Chat, WriteStop {}) -> ();
         blocking chat_branches(Chat, ChatBranches {}) -> Vec<ChatBranch>;
         blocking chat_open_branch(Chat, ChatOpenBranch { id: i64 }) -> ();
         blocking journal_status(Workspace, GetJournalStatus {}) -> JournalStatus;

@@ -1,6 +1,28 @@
-//! Owners, modes and locks, as each system has them.
+//! Owners, modes, locks and opening a folder, as each system has them.
+
+use std::path::{Component, Path};
+
+use cap_std::fs::Dir;
 
 pub(crate) use system::{is_locked, mode, permissions, set_mode, take_over};
+
+/// Opens `folder` under `root` through no link, in one call where the system has one. None tells nothing of the cause.
+pub(crate) fn open_folder_at_once(root: &Path, folder: &Path) -> Option<Dir> {
+    let leads_down = folder.components().all(|part| matches!(part, Component::Normal(_)));
+    leads_down.then(|| open_through_no_link(&root.join(folder))).flatten()
+}
+
+#[cfg(target_os = "linux")]
+fn open_through_no_link(folder: &Path) -> Option<Dir> {
+    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+    let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC;
+    openat2(CWD, folder, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS).ok().map(Dir::from)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn open_through_no_link(_: &Path) -> Option<Dir> {
+    None
+}
 
 #[cfg(unix)]
 mod system {

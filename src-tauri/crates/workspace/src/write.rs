@@ -29,6 +29,18 @@ pub struct FileChange {
     pub diff: FileDiff,
 }
 
+/// One file's way from `old` to `new`.
+#[derive(Clone, Copy)]
+pub(crate) struct Put<'a> {
+    pub path: &'a Path,
+    pub old: Option<&'a [u8]>,
+    pub new: &'a [u8],
+    pub mode: Option<u32>,
+    pub moved_from: Option<&'a Path>,
+    /// The file's other names get the new bytes too.
+    pub keeps_links: bool,
+}
+
 impl FileSystemService {
     /// The caller has made a durable copy of each `before`: a file with hard links or another owner is written in place.
     pub fn apply(&self, changes: &[FileChange]) -> Result<()> {
@@ -37,8 +49,7 @@ impl FileSystemService {
         }
         for (done, change) in changes.iter().enumerate() {
             let FileChange { path, before, after, mode, moved_from, .. } = change;
-            if let Err(error) = self.put(path, before.as_deref(), after.as_deref(), *mode, moved_from.as_deref(), true)
-            {
+            if let Err(error) = self.put(path, before.as_deref(), after.as_deref(), *mode, moved_from.as_deref()) {
                 for FileChange { path, before, after, mode, .. } in changes[..done].iter().rev() {
                     // If this fails too, the journal has the copy.
                     let _ = self.swap(path, after.as_deref(), before.as_deref(), *mode);
@@ -51,12 +62,7 @@ impl FileSystemService {
 
     /// Makes the file at `path` go from `old` to `new`. Without a `mode`, it keeps its own.
     pub fn swap(&self, path: &Path, old: Option<&[u8]>, new: Option<&[u8]>, mode: Option<u32>) -> Result<()> {
-        self.put(path, old, new, mode, None, true)
-    }
-
-    /// Like [`Self::swap`], but the file's other names keep what they have.
-    pub fn swap_this_name(&self, path: &Path, old: Option<&[u8]>, new: &[u8], mode: u32) -> Result<()> {
-        self.put(path, old, Some(new), Some(mode), None, false)
+        self.put(path, old, new, mode, None)
     }
 
     fn put(
@@ -66,7 +72,6 @@ impl FileSystemService {
         new: Option<&[u8]>,
         mode: Option<u32>,
         moved_from: Option<&Path>,
-        keeps_links: bool,
     ) -> Result<()> {
         let failed = |error| Error::io(slashed(path), &error);
         let (folder, name) = self.parent(path, new.is_some()).map_err(failed)?;
@@ -74,6 +79,15 @@ impl FileSystemService {
             self.expect(path, old)?;
             return folder.remove_file(name).map(|()| sync(&folder)).map_err(failed);
         };
+        let put = Put { path, old, new, mode, moved_from, keeps_links: true };
+        let Some(staged) = self.stage(&folder, &put).map_err(failed)? else { return self.commit(&folder, &put, None) };
+        staged.as_file().sync_all().map_err(failed)?;
+        self.commit(&folder, &put, Some(staged)).map(|()| sync(&folder))
+    }
+
+    /// The new file beside the old, not yet flushed. None if the old one is to be written in place.
+    pub(crate) fn stage<'a>(&self, folder: &'a Dir, put: &Put) -> io::Result<Option<TempFile<'a>>> {
+        let Put { path, old, new, mode, moved_from, keeps_links } = *put;
         let forerunner = old.map(|_| path).or(moved_from).and_then(|path| {
             let (folder, name) = self.parent(path, false).ok()?;
             Some(File::from_std(open_regular(&folder, name).ok()?.0))
@@ -84,20 +98,21 @@ impl FileSystemService {
             let keeps_mode = mode.is_none_or(|mode| mode == platform::mode(&file));
             is_same_file && keeps_mode && self.appenders.has(&self.root().join(path))
         });
-        let staged = match is_appended_to {
-            true => None,
-            false => stage(&folder, forerunner, old.is_some() && keeps_links, new, mode).map_err(failed)?,
-        };
-        // Staging waits for the disk, so this look comes after it.
-        self.expect(path, old)?;
-        match staged {
-            Some(staged) => staged.replace(name).map(|()| sync(&folder)),
-            None => overwrite(&folder, name, old.unwrap_or_default(), new),
-        }
-        .map_err(failed)
+        if is_appended_to { Ok(None) } else { stage(folder, forerunner, old.is_some() && keeps_links, new, mode) }
     }
 
-    fn expect(&self, path: &Path, wanted: Option<&[u8]>) -> Result<()> {
+    /// `staged` is flushed. That waits for the disk, so the last look at the old file comes only now.
+    pub(crate) fn commit(&self, folder: &Dir, put: &Put, staged: Option<TempFile>) -> Result<()> {
+        let name = Path::new(put.path.file_name().unwrap_or_default());
+        self.expect(put.path, put.old)?;
+        match staged {
+            Some(staged) => staged.replace(name),
+            None => overwrite(folder, name, put.old.unwrap_or_default(), put.new),
+        }
+        .map_err(|error| Error::io(slashed(put.path), &error))
+    }
+
+    pub(crate) fn expect(&self, path: &Path, wanted: Option<&[u8]>) -> Result<()> {
         let read = || {
             let (folder, name) = self.parent(path, false)?;
             let mut bytes = Vec::new();
@@ -115,6 +130,9 @@ impl FileSystemService {
     /// The folder that holds `path`, reached through no link, and the name in it.
     pub(crate) fn parent<'a>(&self, path: &'a Path, create: bool) -> io::Result<(Dir, &'a Path)> {
         let name = path.file_name().ok_or(io::ErrorKind::IsADirectory)?;
+        if let Some(folder) = platform::open_folder_at_once(self.root(), path.parent().unwrap_or(path)) {
+            return Ok((folder, name.as_ref()));
+        }
         let mut folder = Dir::open_ambient_dir(self.root(), cap_std::ambient_authority())?;
         for part in path.parent().into_iter().flatten() {
             if create && folder.symlink_metadata(part).is_err() {
@@ -157,7 +175,6 @@ fn stage<'a>(
     set_mode(staged.as_file())?;
     staged.write_all(bytes)?;
     set_mode(staged.as_file())?;
-    staged.as_file().sync_all()?;
     Ok(Some(staged))
 }
 

@@ -23,3 +23,4 @@ mod serve;
 mod shell;
 mod stored;
 mod undo;
+mod waiting;

@@ -26,8 +26,10 @@ impl Chat {
     /// With the `version` of a preview, it fails with `stale_file` if it would now do anything else.
     pub async fn merge(&self, choices: Choices, version: Option<String>) -> Result<Merge> {
         let (mut idle, id) = (self.hold().await?, self.id.clone());
+        let watched = self.project_workspace().await?.checkout.journal.writes.watch(&id);
         let Sides { project, changes, .. } = self.sides().await?;
         blocking(move || {
+            let _watched = watched;
             let merge =
                 changes.bring_over(project.journal_for_writing(), &choices, &id, idle.head(), version.as_deref())?;
             let paths: Vec<_> = merge.files.iter().filter(|file| !file.left).map(|file| file.path.clone()).collect();

@@ -13,6 +13,7 @@ use super::{Arrival, Merge, Way, Weighed};
 use crate::copies::{Wanted, next_batch, read_batch};
 use crate::journal::LockedJournal;
 use crate::record::NEW_FOLDER_MODE;
+use crate::restore::reasons;
 use crate::state::{Change, Inode, State};
 use crate::store::Kind;
 use crate::{Author, Choices, Journal};
@@ -38,6 +39,7 @@ impl Arrival {
         let (direct, journaled): (Vec<_>, Vec<_>) =
             all.iter().filter(|it| it.writes()).partition(|it| it.incoming.way == Way::Direct);
         let changes = locked.transaction(false, |locked| self.store_both_sides(locked, &all, &journaled, author))?;
+        let meter = locked.meter_unless_stopped(author)?;
         note(&all, &merge)?;
 
         let action = locked.transaction(true, |locked| {
@@ -50,7 +52,7 @@ impl Arrival {
         })?;
         merge.failures = clear_caches(locked.files, &direct);
         let steps = locked.store().steps_of(action)?;
-        merge.failures.extend(locked.carry_out(action, &steps)?.into_values());
+        merge.failures.extend(reasons(locked.carry_out(action, &steps, &meter)?));
         for weighed in direct.iter().filter(|it| it.result != State::Absent) {
             let mode = weighed.result.mode().unwrap_or_default();
             merge.failures.extend(locked.files.copy_into_cache(&self.source, weighed.path(), mode).err());

@@ -23,9 +23,11 @@ pub(crate) fn add_moot_changes(
     let planned: HashSet<_> = plans.iter().map(|plan| &plan.track.place).collect();
     let mut moot = Vec::new();
     for (place, steps) in by_place(request, &moves) {
+        if planned.contains(&place) || place.is_covered() {
+            continue;
+        }
         // A redo may take another way than the undo's moves did, and would then not find the mark again.
-        let is_moved = request.scope == Scope::Undo && after(&place, changes) != place;
-        if planned.contains(&place) || place.is_covered() || is_moved {
+        if request.scope == Scope::Undo && after(&place, changes) != place {
             continue;
         }
         let names: Vec<_> = steps.iter().flat_map(|step| moves.names(step)).collect();

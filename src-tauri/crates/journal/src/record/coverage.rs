@@ -41,7 +41,7 @@ impl Journal {
         turn_id: Option<&str>,
         cancel: &CancellationToken,
     ) -> Result<Coverage> {
-        self.first_look(cancel)?;
+        self.wait_for_first_look(cancel)?;
         let look = Look { named: footprint.destroys.clone(), ..Look::looking() };
         let (at_risk, repositories) = self.after_look(&look, cancel, |locked| {
             Ok((locked.at_risk(footprint, turn_id)?, locked.repositories_in(footprint)))

@@ -116,7 +116,7 @@ impl Journal {
         footprint: &Footprint,
         cancel: &CancellationToken,
     ) -> Result<Recording> {
-        self.first_look(cancel)?;
+        self.wait_for_first_look(cancel)?;
         self.after_look(&Look::before(&author, footprint), cancel, |locked| {
             locked.store().note_budget(locked.limits.budget_bytes)?;
             let action = locked.store().open_action(Kind::Command, &author, self.files.git_branch())?;

@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 #![cfg(unix)]
 
+mod batches;
 mod coverage;
 #[cfg(target_os = "linux")]
 mod kills;
@@ -10,6 +11,7 @@ mod moves;
 mod rearranged;
 mod review;
 mod site;
+mod stopping;
 mod stored;
 mod undo;
 mod walks;

@@ -1,6 +1,6 @@
 use belay_engine::{
     BudgetPreview, Changes, Chat, ChatBranch, Engine, FileReview, FileVersion, HistoryFile, JournalStatus, Result,
-    UndoOutcome, UndoPreview, Workspace,
+    UndoOutcome, UndoPreview, Workspace, WriteProgress,
 };
 
 use crate::table::*;
@@ -46,6 +46,15 @@ pub(crate) async fn undo_redo(chat: Chat, UndoRedo { choices }: UndoRedo) -> Res
 
 pub(crate) async fn chat_rewind(chat: Chat, ChatRewind { turn, files }: ChatRewind) -> Result<UndoOutcome> {
     chat.rewind(turn, files).await
+}
+
+pub(crate) async fn write_progress(chat: Chat, _: GetWriteProgress) -> Result<Option<WriteProgress>> {
+    Ok(chat.write_progress().await)
+}
+
+pub(crate) async fn write_stop(chat: Chat, _: WriteStop) -> Result<()> {
+    chat.stop_writing().await;
+    Ok(())
 }
 
 pub(crate) fn chat_branches(chat: Chat, _: ChatBranches) -> Result<Vec<ChatBranch>> {

@@ -103,6 +103,11 @@ impl Analysis {
         Ok(analysis)
     }
 
+    /// All that it runs is known, and writes no file.
+    pub fn only_reads(&self) -> bool {
+        self.unclear.is_none() && self.parts.iter().all(|part| part.only_reads && part.writes.is_empty())
+    }
+
     pub fn needs(&self) -> Access {
         self.parts.iter().map(|part| part.needs).fold(Access::Default, joined)
     }

@@ -1,5 +1,6 @@
 //! The workspace as the journal sees it: every entry by its own name, with no link followed.
 
+mod batch;
 #[cfg_attr(not(target_os = "linux"), path = "no_layer.rs")]
 mod layer;
 mod put;
@@ -9,6 +10,7 @@ mod scratch;
 mod seeds;
 mod survey;
 mod tracked;
+mod volume;
 #[cfg_attr(not(target_os = "linux"), path = "unwatched.rs")]
 mod watch;
 
@@ -20,6 +22,7 @@ use cap_fs_ext::MetadataExt;
 use cap_std::fs::{Dir, Metadata};
 use serde::{Deserialize, Serialize};
 
+pub use batch::{Batch, Replacement};
 pub use scan::{Scan, Scanner, Sight};
 pub use scratch::{disk_use, move_entry, remove_tree};
 pub use seeds::{Seed, SeedKind, Seeds};
@@ -151,6 +154,10 @@ fn has_other_names(metadata: &Metadata) -> bool {
 impl FileSystemService {
     /// What is at `path` now, whatever the ignore rules say.
     pub fn node(&self, path: &Path) -> Option<Node> {
+        // Undo asks about thousands of paths that are gone, and this is one call.
+        if self.root().join(path).symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
+            return None;
+        }
         let behind_link = || path.ancestors().skip(1).any(|above| self.root().join(above).is_symlink());
         let found = self
             .parent(path, false)

@@ -12,10 +12,6 @@ use crate::write::{stale, sync};
 use crate::{FileSystemService, platform, slashed};
 
 impl FileSystemService {
-    pub fn put_folder(&self, path: &Path) -> Result<()> {
-        self.in_parent(path, |folder, name| folder.create_dir_all(name))
-    }
-
     pub fn put_link(&self, path: &Path, target: &Path) -> Result<()> {
         #[cfg(unix)]
         return self.in_parent(path, |folder, name| folder.symlink_contents(target, name));
@@ -48,11 +44,6 @@ impl FileSystemService {
 
     pub fn remove_link(&self, path: &Path) -> Result<()> {
         self.in_parent(path, |folder, name| cap_fs_ext::DirExt::remove_file_or_symlink(folder, name))
-    }
-
-    /// Fails unless it is empty.
-    pub fn remove_folder(&self, path: &Path) -> Result<()> {
-        self.in_parent(path, |folder, name| folder.remove_dir(name))
     }
 
     /// Fails if something is at `to`.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use belay_base::{Error, Result};
 use cap_std::fs::Dir;
@@ -13,9 +14,13 @@ use crate::FileSystemService;
 use crate::ignoring::Rules;
 use crate::walk::Walk;
 
+/// Each try takes watches from other programs for a moment.
+const WATCH_AGAIN_AFTER: Duration = Duration::from_secs(600);
+
 #[derive(Default)]
 pub struct Scanner {
     watch: Option<InotifyQueue>,
+    ran_out_of_watches: Option<Instant>,
     folders: Folders,
     /// A write through a file's other name is not reported for this one, so these are looked at every time.
     hard_linked: BTreeSet<PathBuf>,
@@ -44,7 +49,9 @@ pub struct Scan {
 impl Scanner {
     /// Makes the next scan a whole one. A caller that drops a scan's result must call this.
     pub fn reset(&mut self) {
-        *self = Self::default();
+        let has_run_out = self.watch.as_ref().is_some_and(InotifyQueue::has_run_out);
+        let lately = self.ran_out_of_watches.filter(|at| at.elapsed() < WATCH_AGAIN_AFTER);
+        *self = Self { ran_out_of_watches: has_run_out.then(Instant::now).or(lately), ..Self::default() };
     }
 
     /// Fails rather than pass over a folder, unless it is one that the user may not list.
@@ -112,7 +119,10 @@ impl Scanner {
             self.watch.as_ref().and_then(InotifyQueue::changed).filter(|paths| !paths.iter().any(changes_rules));
         let changed = changed.filter(|_| self.peeked != [PathBuf::new()]);
         let Some(mut paths) = changed else {
-            *self = Self { watch: InotifyQueue::new(root), ..Self::default() };
+            self.reset();
+            if self.ran_out_of_watches.is_none() {
+                self.watch = InotifyQueue::new(root);
+            }
             return vec![PathBuf::new()];
         };
         paths.extend(self.hard_linked.iter().chain(sight.named).cloned());

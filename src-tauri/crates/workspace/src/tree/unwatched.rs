@@ -12,6 +12,10 @@ impl InotifyQueue {
 
     pub fn add(&self, _: &Path) {}
 
+    pub fn has_run_out(&self) -> bool {
+        false
+    }
+
     pub fn changed(&self) -> Option<BTreeSet<PathBuf>> {
         None
     }

@@ -7,30 +7,39 @@ use std::mem::MaybeUninit;
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use rustix::io::Errno;
 
-/// ext4, XFS, Btrfs, tmpfs, overlayfs, F2FS, ZFS. On others, such as network mounts, a change can go unreported.
-const LOCAL_FILE_SYSTEMS: [u32; 7] =
-    [0xEF53, 0x5846_5342, 0x9123_683E, 0x0102_1994, 0x794C_7630, 0xF2F5_2010, 0x2FC1_2FC1];
-/// Watches are a budget that all of the user's programs share.
+use super::volume::is_local;
+
+/// Watches are a budget that all of the user's programs share. One queue takes at most this many, and half of it.
 const MAX_FOLDERS: usize = 60_000;
+/// The whole system's limit, and that of a container.
+const LIMIT_FILES: [&str; 2] = ["/proc/sys/fs/inotify/max_user_watches", "/proc/sys/user/max_inotify_watches"];
 
 pub(super) struct InotifyQueue {
-    queue: OwnedFd,
     root: PathBuf,
-    folders: Mutex<HashMap<i32, PathBuf>>,
-    /// Some folder could not be watched.
-    has_gap: AtomicBool,
+    max_folders: usize,
+    state: Mutex<State>,
+}
+
+/// With one folder unwatched only a walk can tell what changed, so the other watches are given back at once.
+enum State {
+    Watching { queue: OwnedFd, folders: HashMap<i32, PathBuf> },
+    MissedAFolder,
+    RanOut,
 }
 
 impl InotifyQueue {
     pub fn new(root: &Path) -> Option<Self> {
+        let limit_in = |file| std::fs::read_to_string(file).ok()?.trim().parse::<usize>().ok();
+        let max_folders =
+            LIMIT_FILES.into_iter().filter_map(limit_in).map(|limit| limit / 2).fold(MAX_FOLDERS, usize::min);
         let queue = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()?;
-        let watch = Self { queue, root: root.into(), folders: Mutex::default(), has_gap: false.into() };
+        let state = Mutex::new(State::Watching { queue, folders: HashMap::new() });
+        let watch = Self { root: root.into(), max_folders, state };
         watch.add(Path::new(""));
         Some(watch)
     }
@@ -38,25 +47,35 @@ impl InotifyQueue {
     pub fn add(&self, path: &Path) {
         let full = self.root.join(path);
         let events = WatchFlags::ALL_EVENTS - WatchFlags::ACCESS - WatchFlags::OPEN - WatchFlags::CLOSE_NOWRITE;
-        let is_local =
-            rustix::fs::statfs(&full).is_ok_and(|system| LOCAL_FILE_SYSTEMS.contains(&(system.f_type as u32)));
-        let mut folders = self.folders.lock();
-        let watchable = is_local && folders.len() < MAX_FOLDERS && !self.has_gap.load(Relaxed);
-        match watchable.then(|| inotify::add_watch(&self.queue, &full, events | WatchFlags::DONT_FOLLOW)) {
-            Some(Ok(id)) => drop(folders.insert(id, path.into())),
-            _ => self.has_gap.store(true, Relaxed),
+        let is_watchable = rustix::fs::statfs(&full).is_ok_and(|system| is_local(&system));
+        let mut state = self.state.lock();
+        let State::Watching { queue, folders } = &mut *state else { return };
+        if folders.len() >= self.max_folders {
+            *state = State::RanOut;
+            return;
         }
+        match is_watchable.then(|| inotify::add_watch(queue, &full, events | WatchFlags::DONT_FOLLOW)) {
+            Some(Ok(id)) => drop(folders.insert(id, path.into())),
+            Some(Err(Errno::NOSPC)) => *state = State::RanOut,
+            _ => *state = State::MissedAFolder,
+        }
+    }
+
+    pub fn has_run_out(&self) -> bool {
+        matches!(*self.state.lock(), State::RanOut)
     }
 
     /// The paths that changed since the last call, or None if only a walk can tell.
     pub fn changed(&self) -> Option<BTreeSet<PathBuf>> {
+        let mut state = self.state.lock();
+        let State::Watching { queue, folders } = &mut *state else { return None };
         let mut buffer = [MaybeUninit::uninit(); 16 * 1024];
-        let mut events = inotify::Reader::new(&self.queue, &mut buffer);
-        let (mut folders, mut changed) = (self.folders.lock(), BTreeSet::new());
+        let mut events = inotify::Reader::new(queue, &mut buffer);
+        let mut changed = BTreeSet::new();
         loop {
             let event = match events.next() {
                 Ok(event) => event,
-                Err(Errno::AGAIN) => return (!self.has_gap.load(Relaxed)).then_some(changed),
+                Err(Errno::AGAIN) => return Some(changed),
                 Err(_) => return None,
             };
             // A folder that moved is still known by its old path.
