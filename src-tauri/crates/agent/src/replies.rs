@@ -59,6 +59,7 @@ pub(crate) async fn stream_reply(
         tools: &setup.tools,
         preface: &setup.preface,
         messages,
+        kept: Some(messages.kept()),
         before_last_rewrite: log.history.before_last_rewrite,
         chat_id: &log.chat_id,
     };

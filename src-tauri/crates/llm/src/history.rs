@@ -15,13 +15,14 @@ const NO_OUTPUT: &str = "(no output)";
 const NO_RESULT: &str = "This call was interrupted, and its result is unknown.";
 const GO_ON: &str = "Go on.";
 
+#[derive(Clone)]
 pub(crate) enum Turn {
     User(UserTurn),
     /// It has text or a call, and does not end with reasoning.
     Model(Vec<Block>),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct UserTurn {
     /// In the order of their calls. Each has some text.
     pub results: Vec<ToolResult>,
@@ -29,65 +30,87 @@ pub(crate) struct UserTurn {
 }
 
 /// What the model that is asked takes of the history.
-pub(crate) struct Replay<'a> {
-    pub origin: &'a Origin,
-    /// Left out of all messages. What an earlier reply dropped is left out of those before that reply.
-    pub dropped: &'a [Dropped],
+#[derive(Clone, PartialEq)]
+pub(crate) struct Replay {
+    pub origin: Origin,
+    /// The first message whose images are sent.
+    pub images_from: usize,
     /// The first message whose reasoning still holds.
     pub reasoning_from: usize,
     /// Mistral's models take only ids of nine letters and digits.
     pub has_short_ids: bool,
 }
 
-pub(crate) fn turns(preface: &str, messages: &[Message], replay: Replay) -> Vec<Turn> {
-    let Replay { origin, dropped, has_short_ids, .. } = replay;
-    let is_own = |reply: &Reply| reply.origin.as_ref() == Some(origin);
-    let kept_from = |what: Dropped| {
-        let drops = |message: &Message| match message {
-            Message::Assistant(reply) => is_own(reply) && reply.dropped.contains(&what),
-            _ => false,
-        };
-        if dropped.contains(&what) { messages.len() } else { messages.iter().rposition(drops).unwrap_or(0) }
+/// The first message after those that `origin` refused `what` in.
+pub(crate) fn after_last_drop(messages: &[Message], origin: &Origin, what: Dropped) -> usize {
+    let drops = |message: &Message| match message {
+        Message::Assistant(reply) => reply.dropped.contains(&what) && reply.origin.as_ref() == Some(origin),
+        _ => false,
     };
-    let (images_from, reasoning_from) =
-        (kept_from(Dropped::Images), kept_from(Dropped::Reasoning).max(replay.reasoning_from));
-    let mut builder = Builder { has_short_ids, ..Builder::default() };
-    builder.user.parts.extend(content(&[Part::text(preface)], false));
-    for (at, message) in messages.iter().enumerate() {
-        match message {
-            Message::User(parts) => builder.user.parts.extend(content(parts, at >= images_from)),
-            Message::Tool(result) => builder.answer(result, content(&result.content, at >= images_from).collect()),
-            Message::Assistant(reply) => builder.reply(reply, is_own(reply) && at >= reasoning_from),
-        }
-    }
-    builder.end_user_turn();
-    builder.turns
+    messages.iter().rposition(drops).unwrap_or(0)
 }
 
-#[derive(Default)]
-struct Builder {
+/// Takes messages one by one.
+pub(crate) struct Builder {
+    replay: Replay,
+    /// How many messages it has had.
+    pub count: usize,
+    /// Those that no later message can change, unless they were taken out.
     turns: Vec<Turn>,
     user: UserTurn,
     /// For each of `user.results`, the logged id of its call, until the result has come.
     open: Vec<Option<String>>,
     ids: HashSet<String>,
-    has_short_ids: bool,
 }
 
 impl Builder {
+    pub fn new(preface: &str, replay: Replay) -> Self {
+        let user = UserTurn { results: Vec::new(), parts: content(&[Part::text(preface)], false).collect() };
+        Self { replay, count: 0, turns: Vec::new(), user, open: Vec::new(), ids: HashSet::new() }
+    }
+
+    pub fn add(&mut self, message: &Message) {
+        let with_images = self.count >= self.replay.images_from;
+        match message {
+            Message::User(parts) => self.user.parts.extend(content(parts, with_images)),
+            Message::Tool(result) => self.answer(result, content(&result.content, with_images).collect()),
+            Message::Assistant(reply) => {
+                let is_own = reply.origin.as_ref() == Some(&self.replay.origin);
+                self.reply(reply, is_own && self.count >= self.replay.reasoning_from);
+            }
+        }
+        self.count += 1;
+    }
+
+    /// Takes out the turns before the last `replies` of the model's.
+    pub fn take_all_but(&mut self, replies: usize) -> Vec<Turn> {
+        // They end with one of the model's, and the user's stand between.
+        let staying = (replies * 2).saturating_sub(1);
+        self.turns.drain(..self.turns.len().saturating_sub(staying)).collect()
+    }
+
+    /// Those that were not taken out, as if no more messages came.
+    pub fn turns(&self) -> Vec<Turn> {
+        let mut turns = self.turns.clone();
+        turns.push(ended(self.user.clone()));
+        turns
+    }
+
     fn reply(&mut self, reply: &Reply, is_own: bool) {
         let mut blocks: Vec<_> = reply.blocks.iter().filter_map(|block| replayed(block, is_own)).collect();
         while blocks.pop_if(|block| matches!(block, Block::Reasoning { .. })).is_some() {}
         if blocks.is_empty() {
             return;
         }
-        self.end_user_turn();
+        self.open.clear();
+        self.turns.push(ended(std::mem::take(&mut self.user)));
         for block in &mut blocks {
             let Block::Call(call) = block else { continue };
             self.open.push(Some(call.id.clone()));
             // Some servers read the tool's name out of an id of their own, so they get it back as it was.
             let is_short = |id: &str| id.len() == 9 && id.bytes().all(|byte| byte.is_ascii_alphanumeric());
-            let is_fit = |id: &str| if self.has_short_ids { is_short(id) } else { is_own || portable::is_call_id(id) };
+            let is_fit =
+                |id: &str| if self.replay.has_short_ids { is_short(id) } else { is_own || portable::is_call_id(id) };
             while !is_fit(&call.id) || !self.ids.insert(call.id.clone()) {
                 call.id = (self.ids.len()..)
                     .map(|n| format!("call{n:05}"))
@@ -112,14 +135,13 @@ impl Builder {
             self.user.parts.extend(content);
         }
     }
+}
 
-    fn end_user_turn(&mut self) {
-        if self.user.results.is_empty() && self.user.parts.is_empty() {
-            self.user.parts.push(Part::text(GO_ON));
-        }
-        self.open.clear();
-        self.turns.push(Turn::User(std::mem::take(&mut self.user)));
+fn ended(mut user: UserTurn) -> Turn {
+    if user.results.is_empty() && user.parts.is_empty() {
+        user.parts.push(Part::text(GO_ON));
     }
+    Turn::User(user)
 }
 
 fn replayed(block: &Block, is_own: bool) -> Option<Block> {

@@ -27,7 +27,7 @@ impl Lenient for Value {
     }
 }
 
-/// Takes its values over, where `json!` would copy them. Each step writes the whole history anew, so that adds up.
+/// Takes its values over, where `json!` would copy them.
 pub(crate) fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
     Value::from_iter(fields)
 }

@@ -26,7 +26,7 @@ mod wire;
 pub use account::{Account, EFFORTS};
 pub use arguments::read_json;
 pub use catalogue::{Catalogue, ModelInfo, Price};
-pub use client::{Client, Progress, Request, Stage};
+pub use client::{Client, Conversation, Kept, Progress, Request, Stage};
 pub use elsewhere::{holds_secret, own_server, without_environment};
 pub use http::{cause, http_client_builder};
 pub use listing::{list_models, model_to_test};

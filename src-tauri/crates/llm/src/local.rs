@@ -32,7 +32,7 @@ pub async fn find_local_servers() -> Vec<Provider> {
 }
 
 /// What a server of a known kind says of a model. A field is None where it does not say.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Local {
     pub is_llama_cpp: bool,
     /// As loaded, which is often far below the model's own limit.

@@ -25,7 +25,7 @@ pub struct Memory {
 }
 
 /// About one model at one address.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Notes {
     /// When each parameter was refused, by its label.
@@ -36,7 +36,7 @@ pub(crate) struct Notes {
 }
 
 /// What the provider said of the model.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Listed {
     pub at: SystemTime,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use belay_llm::{Block, Call, Message, Part};
+use belay_llm::{Block, Call, Conversation, Message, Part};
 use belay_shell::Access;
 use belay_tools::{Display, Ledger, Todo};
 
@@ -37,7 +37,7 @@ pub(crate) fn branch(rows: Vec<Row>, head: Option<EntryId>) -> Vec<Row> {
 #[derive(Default)]
 pub(crate) struct History {
     pub setup: Setup,
-    pub messages: Vec<Message>,
+    pub messages: Conversation,
     /// One for each message.
     pub marks: Vec<Mark>,
     pub estimate: ContextUse,
@@ -171,7 +171,7 @@ impl History {
             }
             Entry::TookBack { text } => {
                 if let Some(earlier) = self.marks.pop_if(|mark| mark.entry > self.last_news) {
-                    self.messages.pop();
+                    self.messages.edit().pop();
                     self.estimate.messages -= earlier.tokens;
                 }
                 if !text.is_empty() {
@@ -278,7 +278,7 @@ impl History {
     fn fold_calls(&mut self, request: EntryId, change: impl Fn(&mut Vec<Part>, Vec<Part>)) {
         let Some(from) = self.marks.iter().position(|mark| mark.entry == request) else { return };
         let (mut files, mut others) = (Vec::new(), Vec::new());
-        for (mark, message) in self.marks.split_off(from).into_iter().zip(self.messages.split_off(from)) {
+        for (mark, message) in self.marks.split_off(from).into_iter().zip(self.messages.edit().split_off(from)) {
             *self.share_of(&message) -= mark.tokens;
             match message {
                 Message::Tool(result) if !result.is_error => files.extend(result.content),
@@ -296,7 +296,7 @@ impl History {
 
     /// No file's text goes, so the ledger stays as it is.
     fn drop_screenshots(&mut self, up_to: EntryId) {
-        for (mark, message) in self.marks.iter_mut().zip(&mut self.messages) {
+        for (mark, message) in self.marks.iter_mut().zip(self.messages.edit()) {
             if mark.entry <= up_to && has_screenshot(message) {
                 drop_screenshot(message);
                 let tokens = message_tokens(message);
@@ -312,7 +312,7 @@ impl History {
     }
 
     fn rewrite(&mut self, mut change: impl FnMut(&Mark, Message) -> Option<Message>) {
-        let old = std::mem::take(&mut self.marks).into_iter().zip(std::mem::take(&mut self.messages));
+        let old = std::mem::take(&mut self.marks).into_iter().zip(std::mem::take(self.messages.edit()));
         (self.estimate.messages, self.estimate.results) = (0, 0);
         for (mark, message) in old {
             change(&mark, message).into_iter().for_each(|message| self.push(mark.entry, message));

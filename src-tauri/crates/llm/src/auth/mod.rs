@@ -6,6 +6,7 @@ mod google;
 use std::sync::OnceLock;
 
 use belay_base::{Error, ErrorCode, Result};
+use bytes::Bytes;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, Request, Url};
 use serde_json::Value;
@@ -74,13 +75,13 @@ impl Server {
         }
     }
 
-    /// A POST of `body`, or a GET without one.
-    pub async fn request(&self, url: Url, body: Option<&Value>) -> Result<Request, Failure> {
+    /// A POST of the JSON in `body`, or a GET without one.
+    pub async fn request(&self, url: Url, body: Option<Bytes>) -> Result<Request, Failure> {
         let mut request = Request::new(if body.is_some() { Method::POST } else { Method::GET }, url);
         *request.headers_mut() = self.headers.clone();
         if let Some(body) = body {
             request.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-            *request.body_mut() = Some(serde_json::to_vec(body).map_err(Error::internal)?.into());
+            *request.body_mut() = Some(body.into());
         }
         let has_token = self.headers.contains_key(AUTHORIZATION) || self.headers.contains_key(GOOGLE_KEY);
         match self.account.provider {
@@ -92,6 +93,7 @@ impl Server {
     }
 
     pub async fn fetch(&self, url: Url, body: Option<&Value>) -> Result<Value> {
+        let body = body.map(|body| body.to_string().into());
         let answer = async { http::json(self.request(url, body).await?, self.relay.get()).await };
         answer.await.map_err(|failure| self.redact(failure.error))
     }

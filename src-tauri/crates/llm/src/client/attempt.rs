@@ -1,19 +1,19 @@
 //! One request, and the reading of its answer.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
-use serde_json::Value;
 use tokio::time::timeout;
 
 use super::{Client, Known, Progress, Request, Stage};
 use crate::draft::Draft;
 use crate::failure::Failure;
 use crate::frames::{Frames, broken};
-use crate::history::{self, Replay, Turn};
+use crate::history::{Builder, Replay, after_last_drop};
 use crate::parameter::Parameter;
 use crate::text_tools::{self, Calling};
 use crate::wire::{Prompt, Protocol};
-use crate::{Account, Dropped, Message, Reply, ToolSpec, http, json, portable};
+use crate::{Account, Dropped, Message, Reply, ToolSpec, http, portable};
 
 /// How long usage, or an error, may trail the end of a reply.
 const TRAILER_WAIT: Duration = Duration::from_secs(5);
@@ -34,7 +34,7 @@ impl Attempt<'_> {
         let (server, protocol) = (&self.client.server, self.protocol());
         let silence = server.account.silence();
         let url = protocol.url(server, &self.known.model.id).await?;
-        let sent = server.request(url, Some(&self.body())).await?;
+        let sent = server.request(url, Some(self.body())).await?;
         if let Some(local) = self.known.local {
             on(Progress::Stage(if local.is_unloaded { Stage::Loading } else { Stage::Reading { percent: None } }));
         }
@@ -59,28 +59,35 @@ impl Attempt<'_> {
         }
     }
 
-    pub fn body(&self) -> Value {
-        let account = self.account_as_taken();
-        let mut body = self.protocol().body(&self.prompt(&account));
-        json::merge(&mut body, &account.extra_body.clone().unwrap_or_default().into());
-        body
+    pub fn tools(&self) -> Cow<'_, [ToolSpec]> {
+        let (all, refused) = (self.request.tools, &self.known.refused_tools);
+        if refused.is_empty() {
+            return all.into();
+        }
+        all.iter().filter(|tool| !refused.contains(&tool.name)).cloned().collect()
     }
 
-    pub fn tools(&self) -> Vec<ToolSpec> {
-        self.request.tools.iter().filter(|tool| !self.known.refused_tools.contains(&tool.name)).cloned().collect()
+    /// Whether the history, as it is sent, has something of this kind to leave out.
+    pub fn holds(&self, what: Dropped) -> bool {
+        let mut history = Builder::new(self.request.preface, self.replay());
+        self.request.messages.iter().for_each(|message| history.add(message));
+        history.turns().iter().any(|turn| turn.holds(what))
     }
 
-    pub fn turns(&self) -> Vec<Turn> {
-        let model = &self.known.model;
-        let never_taken = (model.images == Some(false)).then_some(Dropped::Images);
-        let dropped: Vec<_> = self.dropped.iter().copied().chain(never_taken).collect();
-        let replay = Replay {
-            origin: &self.client.origin(),
-            dropped: &dropped,
-            reasoning_from: if model.is_claude_5() { self.request.before_last_rewrite } else { 0 },
-            has_short_ids: model.is_mistral(),
+    pub fn replay(&self) -> Replay {
+        let (model, origin) = (&self.known.model, self.client.origin());
+        let sent_from = |what: Dropped| {
+            let is_never_taken = what == Dropped::Images && model.images == Some(false);
+            if is_never_taken || self.dropped.contains(&what) {
+                usize::MAX
+            } else {
+                after_last_drop(self.request.messages, &origin, what)
+            }
         };
-        history::turns(self.request.preface, self.request.messages, replay)
+        let holds_from = if model.is_claude_5() { self.request.before_last_rewrite } else { 0 };
+        let images_from = sent_from(Dropped::Images);
+        let reasoning_from = sent_from(Dropped::Reasoning).max(holds_from);
+        Replay { origin, images_from, reasoning_from, has_short_ids: model.is_mistral() }
     }
 
     /// The settings, with a small model's defaults.
@@ -108,11 +115,11 @@ impl Attempt<'_> {
         account
     }
 
-    fn protocol(&self) -> Protocol {
+    pub fn protocol(&self) -> Protocol {
         Protocol::of(self.client.server.account.provider, &self.known.model.id)
     }
 
-    fn calling(&self) -> Calling {
+    pub fn calling(&self) -> Calling {
         let account = &self.client.server.account;
         let is_refused = |parameter: Parameter| parameter.is_in(&self.known.notes.refused, account);
         let lacks_calls = account.tools_in_prompt
@@ -130,6 +137,12 @@ impl Attempt<'_> {
         }
     }
 
+    pub fn has_calls_as_text(&self) -> bool {
+        // These two refuse calls in the history of a request that has no tools.
+        let needs_tools = matches!(self.protocol(), Protocol::Anthropic | Protocol::Bedrock);
+        self.calling() != Calling::Native || needs_tools && self.tools().is_empty() || self.template_drops_calls()
+    }
+
     /// A server that did not read the model's first calls has a template that would drop them from the history too.
     fn template_drops_calls(&self) -> bool {
         let origin = Some(self.client.origin());
@@ -141,7 +154,8 @@ impl Attempt<'_> {
         !keeps_them && first_calls.is_some_and(|reply| reply.calls_in_text)
     }
 
-    fn prompt<'a>(&'a self, account: &'a Account) -> Prompt<'a> {
+    pub fn prompt(&self) -> Prompt {
+        let account = self.account_as_taken();
         let calling = self.calling();
         let offered = self.tools();
         let is_native = calling == Calling::Native || offered.is_empty();
@@ -152,24 +166,17 @@ impl Attempt<'_> {
             text_tools::system(calling, self.request.system, &offered)
         };
         let reply_schema = (calling == Calling::Schema).then(|| text_tools::reply_schema(&offered));
-        let mut turns = self.turns();
-        // These two refuse calls in the history of a request that has no tools.
-        let needs_tools = matches!(self.protocol(), Protocol::Anthropic | Protocol::Bedrock);
-        if calling != Calling::Native || tools.is_empty() && needs_tools || self.template_drops_calls() {
-            turns.iter_mut().for_each(|turn| text_tools::flatten(calling, &offered, turn));
-        }
         Prompt {
-            account,
-            model: &self.known.model,
+            model: self.known.model.clone(),
             system: Some(system).filter(|system| !system.trim().is_empty()),
             tools,
-            turns,
-            chat_id: self.request.chat_id,
-            reply_room: self.known.reply_room(account),
-            context_window: self.known.context_window(account),
+            chat_id: self.request.chat_id.into(),
+            reply_room: self.known.reply_room(&account),
+            context_window: self.known.context_window(&account),
             reply_schema,
             is_llama_cpp: self.known.local.is_some_and(|local| local.is_llama_cpp),
-            refused: &self.known.notes.refused,
+            refused: self.known.notes.refused.clone(),
+            account,
         }
     }
 }

@@ -1,9 +1,11 @@
 //! One model of one account: its sizes, and asking it for a reply.
 
 mod attempt;
+mod conversation;
 mod learning;
 mod retry;
 mod script;
+mod written;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,6 +14,7 @@ use belay_base::{Error, ErrorCode, Notice, Result};
 use parking_lot::Mutex;
 use serde_json::json;
 
+pub use self::conversation::{Conversation, Kept};
 use crate::auth::Server;
 use crate::catalogue::parameters_in;
 use crate::local::{self, Local};
@@ -34,6 +37,8 @@ pub struct Request<'a> {
     /// Goes before the first message, and so after the tools, whose place in a server's cache it does not disturb.
     pub preface: &'a str,
     pub messages: &'a [Message],
+    /// That of the [`Conversation`] whose messages these are. Without it, the whole request is written.
+    pub kept: Option<&'a Kept>,
     /// So many of the messages are from before the prompt, the tools or an earlier message were last changed.
     pub before_last_rewrite: usize,
     /// Keeps a chat's requests on one cache.
@@ -83,7 +88,7 @@ pub struct Client {
     script: Option<script::Script>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 struct Known {
     model: ModelInfo,
     local: Option<Local>,

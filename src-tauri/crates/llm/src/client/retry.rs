@@ -118,7 +118,7 @@ impl Concessions {
     }
 
     fn drop_a_tool(&mut self, attempt: &mut Attempt, failure: &Failure) -> bool {
-        let (tools, refused) = (attempt.tools(), &mut attempt.known.refused_tools);
+        let (tools, refused) = (attempt.tools().into_owned(), &mut attempt.known.refused_tools);
         let may_lose_one = tools.len() > 1 && refused.len() < MAX_REFUSED_TOOLS;
         let Some(tool) = failure.refused_tool(&tools).filter(|_| may_lose_one) else { return false };
         refused.push(tool.name.clone());
@@ -154,8 +154,7 @@ impl Concessions {
     }
 
     fn drop_content(&mut self, attempt: &mut Attempt, failure: &Failure) -> bool {
-        let is_held = |what: &&Dropped| attempt.turns().iter().any(|turn| turn.holds(**what));
-        let Some(what) = failure.suspects.iter().find(is_held) else { return false };
+        let Some(what) = failure.suspects.iter().find(|what| attempt.holds(**what)) else { return false };
         attempt.dropped.push(*what);
         self.notices.push(match what {
             Dropped::Images => Notice::ImageRefused,

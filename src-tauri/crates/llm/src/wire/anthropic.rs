@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Prompt, append, claude, field};
+use super::{Prompt, Run, append, claude, field};
 use crate::draft::{Draft, Kind};
 use crate::history::{Turn, images, text_of};
 use crate::json::{Lenient, compact, merge, object};
@@ -11,16 +11,10 @@ use crate::{Block, Part, Provider, Stop, ToolResult, Usage};
 
 const VERTEX_VERSION: &str = "vertex-2023-10-16";
 
-pub(super) fn body(prompt: &Prompt) -> Value {
-    let account = prompt.account;
-    let marker = prompt.may_send(Parameter::Caching).then(|| json!({ "type": "ephemeral" }));
+pub(super) fn body(prompt: &Prompt, run: Run) -> Value {
+    let account = &prompt.account;
+    let marker = cache_marker(prompt);
     let on_vertex = account.provider == Provider::Vertex;
-    let mut messages: Vec<_> = prompt.turns.iter().map(message).collect();
-    if let Some(marker) = &marker {
-        for last in claude::cached(&mut messages).filter_map(|content| content.last_mut()) {
-            last["cache_control"] = marker.clone();
-        }
-    }
     // Gateways refuse a field that they don't know.
     let is_eager = (account.is_official() || on_vertex) && prompt.may_send(Parameter::EagerStreaming);
     let tools = prompt.tools.iter().map(|tool| {
@@ -40,9 +34,23 @@ pub(super) fn body(prompt: &Prompt) -> Value {
         "tools": Value::from_iter(tools),
         "system": prompt.system.as_ref().map(|text| [compact(json!({ "type": "text", "text": text, "cache_control": marker }))]),
     });
-    merge(&mut body, &claude::thinking(prompt));
-    body["messages"] = messages.into();
+    merge(&mut body, &claude::thinking(prompt, run));
     body
+}
+
+pub(super) fn messages(turns: &[Turn]) -> Vec<Value> {
+    turns.iter().map(message).collect()
+}
+
+pub(super) fn mark_for_caching(prompt: &Prompt, messages: &mut [Value]) {
+    let Some(marker) = cache_marker(prompt) else { return };
+    for last in claude::cached(messages).filter_map(|content| content.last_mut()) {
+        last["cache_control"] = marker.clone();
+    }
+}
+
+fn cache_marker(prompt: &Prompt) -> Option<Value> {
+    prompt.may_send(Parameter::Caching).then(|| json!({ "type": "ephemeral" }))
 }
 
 fn message(turn: &Turn) -> Value {

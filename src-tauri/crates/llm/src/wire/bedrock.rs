@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use super::{AFTER_RESULTS, Prompt, append, claude, field, garbled, three_levels};
+use super::{AFTER_RESULTS, Prompt, Run, append, claude, field, garbled, three_levels};
 use crate::draft::{Draft, Kind};
 use crate::failure::Failure;
 use crate::history::{Turn, UserTurn, text_of};
@@ -12,24 +12,10 @@ use crate::json::{Lenient, compact, object};
 use crate::parameter::Parameter;
 use crate::{Block, Part, Stop, Usage};
 
-pub(super) fn body(prompt: &Prompt) -> Value {
-    let (account, model) = (prompt.account, prompt.model);
-    let is_claude = model.is_of(&["claude"]);
-    let has_rich_results = is_claude || model.is_of(&["nova"]);
-    let is_cached = has_rich_results && model.price.map_or(is_claude, |price| price.cache_read.is_some());
-    let marker =
-        (is_cached && prompt.may_send(Parameter::Caching)).then(|| json!({ "cachePoint": { "type": "default" } }));
-    let mut messages = Vec::new();
-    for turn in &prompt.turns {
-        match turn {
-            Turn::Model(blocks) => messages.push(message("assistant", blocks.iter().filter_map(block).collect())),
-            Turn::User(user) => messages.extend(user_messages(user, has_rich_results)),
-        }
-    }
-    // Nova refuses a marker beside a result.
-    let takes_marker =
-        |content: &&mut Vec<Value>| is_claude || content.iter().all(|block| block["toolResult"].is_null());
-    claude::cached(&mut messages).filter(takes_marker).for_each(|content| content.extend(marker.clone()));
+pub(super) fn body(prompt: &Prompt, run: Run) -> Value {
+    let account = &prompt.account;
+    let is_claude = prompt.model.is_of(&["claude"]);
+    let marker = cache_marker(prompt);
     let tools = prompt.tools.iter().map(|tool| {
         let schema = json!({ "json": tool.parameters });
         json!({ "toolSpec": { "name": tool.name, "description": tool.description, "inputSchema": schema } })
@@ -42,18 +28,46 @@ pub(super) fn body(prompt: &Prompt) -> Value {
     } else {
         account.max_output_tokens
     };
-    let mut body = json!({
+    json!({
         "inferenceConfig": compact(json!({ "maxTokens": max_tokens, "temperature": account.temperature })),
-        "additionalModelRequestFields": if is_claude { claude_fields(prompt) } else { effort(prompt) },
+        "additionalModelRequestFields": if is_claude { claude_fields(prompt, run) } else { effort(prompt) },
         "toolConfig": compact(json!({ "tools": Value::from_iter(tools) })),
         "system": system,
-    });
-    body["messages"] = messages.into();
-    body
+    })
 }
 
-fn claude_fields(prompt: &Prompt) -> Value {
-    let mut fields = claude::thinking(prompt);
+pub(super) fn messages(prompt: &Prompt, turns: &[Turn]) -> Vec<Value> {
+    let mut messages = Vec::new();
+    for turn in turns {
+        match turn {
+            Turn::Model(blocks) => messages.push(message("assistant", blocks.iter().filter_map(block).collect())),
+            Turn::User(user) => messages.extend(user_messages(user, has_rich_results(prompt))),
+        }
+    }
+    messages
+}
+
+pub(super) fn mark_for_caching(prompt: &Prompt, messages: &mut [Value]) {
+    let (is_claude, marker) = (prompt.model.is_of(&["claude"]), cache_marker(prompt));
+    // Nova refuses a marker beside a result.
+    let takes_marker =
+        |content: &&mut Vec<Value>| is_claude || content.iter().all(|block| block["toolResult"].is_null());
+    claude::cached(messages).filter(takes_marker).for_each(|content| content.extend(marker.clone()));
+}
+
+fn cache_marker(prompt: &Prompt) -> Option<Value> {
+    let model = &prompt.model;
+    let is_cached =
+        has_rich_results(prompt) && model.price.map_or(model.is_of(&["claude"]), |price| price.cache_read.is_some());
+    (is_cached && prompt.may_send(Parameter::Caching)).then(|| json!({ "cachePoint": { "type": "default" } }))
+}
+
+fn has_rich_results(prompt: &Prompt) -> bool {
+    prompt.model.is_of(&["claude", "nova"])
+}
+
+fn claude_fields(prompt: &Prompt, run: Run) -> Value {
+    let mut fields = claude::thinking(prompt, run);
     // Otherwise Bedrock holds a long call back until it is whole, which can take minutes.
     if !prompt.tools.is_empty() && prompt.may_send(Parameter::EagerStreaming) {
         fields["anthropic_beta"] = json!(["fine-grained-tool-streaming-2025-05-14"]);
@@ -63,7 +77,7 @@ fn claude_fields(prompt: &Prompt) -> Value {
 
 /// Each maker has a field of its own.
 fn effort(prompt: &Prompt) -> Value {
-    let model = prompt.model;
+    let model = &prompt.model;
     match prompt.account.reasoning_effort.as_deref() {
         None => json!({}),
         Some("none") if model.is_of(&["nova"]) => json!({}),

@@ -11,7 +11,7 @@ use crate::parameter::Parameter;
 use crate::{Block, Part, Provider, Stage, Stop, ToolSpec, Usage};
 
 pub(super) fn body(prompt: &Prompt) -> Value {
-    let (account, model) = (prompt.account, prompt.model.id.as_str());
+    let (account, model) = (&prompt.account, prompt.model.id.as_str());
     // OpenAI's own reasoning models refuse the old name, which is the only one that many other servers know.
     let is_openai = ["gpt-5", "gpt-6", "o1", "o3", "o4"].iter().any(|family| model.starts_with(family));
     // Mistral reports it unasked.
@@ -39,10 +39,14 @@ pub(super) fn body(prompt: &Prompt) -> Value {
         (_, effort) => json!({ "reasoning_effort": effort }),
     };
     merge(&mut body, &extras);
-    let mut messages = Vec::from_iter(prompt.system.iter().map(|text| json!({ "role": "system", "content": text })));
+    body
+}
+
+pub(super) fn messages(prompt: &Prompt, turns: &[Turn]) -> Vec<Value> {
+    let mut messages = Vec::new();
     let keeps_roles_apart = prompt.model.is_mistral() || !prompt.may_send(Parameter::UserAfterTool);
     let blank = blank_reasoning(prompt);
-    for turn in &prompt.turns {
+    for turn in turns {
         match turn {
             Turn::Model(blocks) => messages.push(assistant(blocks, blank)),
             Turn::User(turn) => {
@@ -58,8 +62,7 @@ pub(super) fn body(prompt: &Prompt) -> Value {
             }
         }
     }
-    body["messages"] = messages.into();
-    body
+    messages
 }
 
 pub(super) fn tool(tool: &ToolSpec) -> Value {

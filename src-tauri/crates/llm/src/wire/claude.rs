@@ -9,9 +9,32 @@ use crate::json::compact;
 use crate::parameter::Parameter;
 
 const MIN_BUDGET: u64 = 1024;
+/// The last user message gets a cache marker, to write the cache, and the one before, to read it.
+pub(super) const MARKED_MESSAGES: usize = 2;
+
+/// The run of tool calls since the user's last request. With a budget it must start with thinking, which one that
+/// another model began does not.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Run {
+    #[default]
+    Unbegun,
+    BeganWithThinking,
+    BeganWithout,
+}
+
+impl Run {
+    pub fn after(self, turn: &Turn) -> Self {
+        match turn {
+            Turn::User(user) if user.results.is_empty() => Self::Unbegun,
+            _ if self != Self::Unbegun => self,
+            _ if turn.holds(Dropped::Reasoning) => Self::BeganWithThinking,
+            _ => Self::BeganWithout,
+        }
+    }
+}
 
 /// The fields that ask for the reasoning effort, and to see the thinking.
-pub(super) fn thinking(prompt: &Prompt) -> Value {
+pub(super) fn thinking(prompt: &Prompt, run: Run) -> Value {
     // Unless this is asked for, the newer models' notes between their calls come empty.
     let display = prompt.may_send(Parameter::ThinkingDisplay).then_some("summarized");
     let adaptive = compact(json!({ "type": "adaptive", "display": display }));
@@ -21,7 +44,7 @@ pub(super) fn thinking(prompt: &Prompt) -> Value {
         Some("none") => json!({ "thinking": { "type": "disabled" } }),
         Some(effort) if prompt.model.thinking_budget => {
             let budget = thinking_budget(effort).min(prompt.reply_room * 3 / 4);
-            if budget < MIN_BUDGET || began_without_thinking(&prompt.turns) {
+            if budget < MIN_BUDGET || run == Run::BeganWithout {
                 return json!({});
             }
             json!({ "thinking": { "type": "enabled", "budget_tokens": budget } })
@@ -33,14 +56,8 @@ pub(super) fn thinking(prompt: &Prompt) -> Value {
     }
 }
 
-/// With a budget, a run of tool calls must start with thinking, which one that another model began does not.
-fn began_without_thinking(turns: &[Turn]) -> bool {
-    let request = turns.iter().rposition(|turn| matches!(turn, Turn::User(user) if user.results.is_empty()));
-    request.and_then(|at| turns.get(at + 1)).is_some_and(|first| !first.holds(Dropped::Reasoning))
-}
-
-/// The contents that get a cache marker: the last user message, to write the cache, and the one before, to read it.
+/// The contents that get a cache marker.
 pub(super) fn cached(messages: &mut [Value]) -> impl Iterator<Item = &mut Vec<Value>> {
     let users = messages.iter_mut().rev().filter(|message| message["role"] == "user");
-    users.take(2).filter_map(|message| message["content"].as_array_mut())
+    users.take(MARKED_MESSAGES).filter_map(|message| message["content"].as_array_mut())
 }

@@ -14,22 +14,29 @@ use crate::{Block, Call, Dropped, Part, Stop, Usage};
 const NO_SIGNATURE: &str = "skip_thought_signature_validator";
 
 pub(super) fn body(prompt: &Prompt) -> Value {
-    let account = prompt.account;
-    let is_before_3 = ["gemini-1", "gemini-2", "gemma"].iter().any(|family| prompt.model.id.contains(family));
+    let account = &prompt.account;
     let tools = prompt.tools.iter().map(
         |tool| json!({ "name": tool.name, "description": tool.description, "parametersJsonSchema": tool.parameters }),
     );
-    let mut body = json!({
+    json!({
         "generationConfig": compact(json!({
             "temperature": account.temperature,
             "maxOutputTokens": account.max_output_tokens,
-            "thinkingConfig": thinking(prompt, is_before_3),
+            "thinkingConfig": thinking(prompt, is_before_3(prompt)),
         })),
         "tools": (!prompt.tools.is_empty()).then(|| [json!({ "functionDeclarations": Value::from_iter(tools) })]),
         "systemInstruction": prompt.system.as_ref().map(|text| json!({ "parts": [{ "text": text }] })),
-    });
+    })
+}
+
+fn is_before_3(prompt: &Prompt) -> bool {
+    ["gemini-1", "gemini-2", "gemma"].iter().any(|family| prompt.model.id.contains(family))
+}
+
+pub(super) fn messages(prompt: &Prompt, turns: &[Turn]) -> Vec<Value> {
+    let is_before_3 = is_before_3(prompt);
     let (mut contents, mut calls) = (Vec::new(), Vec::new());
-    for turn in &prompt.turns {
+    for turn in turns {
         match turn {
             Turn::Model(blocks) => {
                 calls = super::sort(blocks).calls;
@@ -47,8 +54,7 @@ pub(super) fn body(prompt: &Prompt) -> Value {
             }
         }
     }
-    body["contents"] = contents.into();
-    body
+    contents
 }
 
 fn thinking(prompt: &Prompt, is_before_3: bool) -> Value {

@@ -1,7 +1,9 @@
-//! The six wire protocols. Each writes a request's `body`, and `read`s the events of its answer into a draft.
+//! The six wire protocols. Each writes a request's `body` and the `messages` that go into it, and `read`s the events
+//! of its answer into a draft.
 
 mod anthropic;
 mod bedrock;
+mod body;
 mod chat;
 mod claude;
 mod gemini;
@@ -13,8 +15,10 @@ use std::time::SystemTime;
 
 use belay_base::Result;
 use reqwest::Url;
-use serde_json::Value;
+use serde_json::{Value, json};
 
+pub(crate) use self::body::Body;
+use self::claude::Run;
 use crate::auth::{Cloud, Server};
 use crate::draft::Draft;
 use crate::failure::Failure;
@@ -37,26 +41,25 @@ pub(crate) enum Protocol {
     Ollama,
 }
 
-/// A request that is ready to be written in any protocol.
-pub(crate) struct Prompt<'a> {
-    pub account: &'a Account,
-    pub model: &'a ModelInfo,
+/// All of a request but its history, ready to be written in any protocol.
+pub(crate) struct Prompt {
+    pub account: Account,
+    pub model: ModelInfo,
     pub system: Option<String>,
     pub tools: Vec<ToolSpec>,
-    pub turns: Vec<Turn>,
-    pub chat_id: &'a str,
+    pub chat_id: String,
     pub reply_room: u64,
     pub context_window: Option<u64>,
     /// The server is to allow no reply but one that fits this.
     pub reply_schema: Option<Value>,
     pub is_llama_cpp: bool,
     /// By their labels.
-    pub refused: &'a BTreeMap<String, SystemTime>,
+    pub refused: BTreeMap<String, SystemTime>,
 }
 
-impl Prompt<'_> {
+impl Prompt {
     fn may_send(&self, parameter: Parameter) -> bool {
-        !parameter.is_in(self.refused, self.account)
+        !parameter.is_in(&self.refused, &self.account)
     }
 }
 
@@ -93,15 +96,50 @@ impl Protocol {
         Ok(url)
     }
 
-    pub fn body(self, prompt: &Prompt) -> Value {
+    /// Without the history.
+    fn body(self, prompt: &Prompt, run: Run) -> Value {
         crate::json::compact(match self {
-            Self::Anthropic => anthropic::body(prompt),
+            Self::Anthropic => anthropic::body(prompt, run),
             Self::Responses => responses::body(prompt),
             Self::Chat => chat::body(prompt),
             Self::Gemini => gemini::body(prompt),
-            Self::Bedrock => bedrock::body(prompt),
+            Self::Bedrock => bedrock::body(prompt, run),
             Self::Ollama => ollama::body(prompt),
         })
+    }
+
+    fn history_field(self) -> &'static str {
+        match self {
+            Self::Responses => "input",
+            Self::Gemini => "contents",
+            Self::Anthropic | Self::Chat | Self::Bedrock | Self::Ollama => "messages",
+        }
+    }
+
+    /// Where the system prompt has no field of its own.
+    fn system_message(self, prompt: &Prompt) -> Option<Value> {
+        let text = prompt.system.as_ref().filter(|_| matches!(self, Self::Chat | Self::Ollama))?;
+        Some(json!({ "role": "system", "content": text }))
+    }
+
+    /// `turns` must not part a call from its result.
+    fn messages(self, prompt: &Prompt, turns: &[Turn]) -> Vec<Value> {
+        match self {
+            Self::Anthropic => anthropic::messages(turns),
+            Self::Responses => responses::messages(turns),
+            Self::Chat => chat::messages(prompt, turns),
+            Self::Gemini => gemini::messages(prompt, turns),
+            Self::Bedrock => bedrock::messages(prompt, turns),
+            Self::Ollama => ollama::messages(turns),
+        }
+    }
+
+    fn mark_for_caching(self, prompt: &Prompt, last_messages: &mut [Value]) {
+        match self {
+            Self::Anthropic => anthropic::mark_for_caching(prompt, last_messages),
+            Self::Bedrock => bedrock::mark_for_caching(prompt, last_messages),
+            Self::Responses | Self::Chat | Self::Gemini | Self::Ollama => {}
+        }
     }
 
     pub fn framing(self) -> Framing {

@@ -9,12 +9,12 @@ use crate::history::{Turn, images, text_of};
 use crate::json::{Lenient, compact};
 
 pub(super) fn body(prompt: &Prompt) -> Value {
-    let account = prompt.account;
+    let account = &prompt.account;
     let think = account.reasoning_effort.as_deref().map(|effort| match effort {
         "none" => json!(false),
         effort => json!(three_levels(effort)),
     });
-    let mut body = json!({
+    json!({
         "model": prompt.model.id,
         "stream": true,
         // By default Ollama loads a tiny context, and drops what does not fit without a word.
@@ -28,13 +28,14 @@ pub(super) fn body(prompt: &Prompt) -> Value {
         "think": think,
         "format": prompt.reply_schema,
         "tools": Value::from_iter(prompt.tools.iter().map(chat::tool)),
-    });
-    let system = prompt.system.iter().map(|text| json!({ "role": "system", "content": text }));
-    body["messages"] = system.chain(prompt.turns.iter().flat_map(messages).map(compact)).collect();
-    body
+    })
 }
 
-fn messages(turn: &Turn) -> Vec<Value> {
+pub(super) fn messages(turns: &[Turn]) -> Vec<Value> {
+    turns.iter().flat_map(messages_of).map(compact).collect()
+}
+
+fn messages_of(turn: &Turn) -> Vec<Value> {
     match turn {
         Turn::Model(blocks) => {
             let turn = sort(blocks);

@@ -11,7 +11,7 @@ use crate::parameter::Parameter;
 use crate::{Block, Part, Stop, ToolResult, Usage};
 
 pub(super) fn body(prompt: &Prompt) -> Value {
-    let account = prompt.account;
+    let account = &prompt.account;
     let tools = prompt.tools.iter().map(|tool| {
         json!({
             "type": "function",
@@ -21,8 +21,26 @@ pub(super) fn body(prompt: &Prompt) -> Value {
             "strict": false,
         })
     });
+    let (reasons, effort) = (prompt.model.reasoning, account.reasoning_effort.as_deref());
+    let shows_thinking = (reasons == Some(true) || effort.is_some()) && prompt.may_send(Parameter::ThinkingDisplay);
+    let keeps_thinking = reasons != Some(false) && prompt.may_send(Parameter::EncryptedReasoning);
+    json!({
+        "model": prompt.model.id,
+        "stream": true,
+        "store": false,
+        "include": keeps_thinking.then_some(["reasoning.encrypted_content"]),
+        "prompt_cache_key": prompt.may_send(Parameter::Caching).then_some(&prompt.chat_id),
+        "reasoning": compact(json!({ "effort": effort, "summary": shows_thinking.then_some("auto") })),
+        "temperature": account.temperature,
+        "max_output_tokens": account.max_output_tokens,
+        "tools": Value::from_iter(tools),
+        "instructions": prompt.system,
+    })
+}
+
+pub(super) fn messages(turns: &[Turn]) -> Vec<Value> {
     let mut input = Vec::new();
-    for turn in &prompt.turns {
+    for turn in turns {
         match turn {
             Turn::Model(blocks) => {
                 // An item's id ties it to its reasoning, so ids go back only along with all of that.
@@ -38,23 +56,7 @@ pub(super) fn body(prompt: &Prompt) -> Value {
             }
         }
     }
-    let (reasons, effort) = (prompt.model.reasoning, account.reasoning_effort.as_deref());
-    let shows_thinking = (reasons == Some(true) || effort.is_some()) && prompt.may_send(Parameter::ThinkingDisplay);
-    let keeps_thinking = reasons != Some(false) && prompt.may_send(Parameter::EncryptedReasoning);
-    let mut body = json!({
-        "model": prompt.model.id,
-        "stream": true,
-        "store": false,
-        "include": keeps_thinking.then_some(["reasoning.encrypted_content"]),
-        "prompt_cache_key": prompt.may_send(Parameter::Caching).then_some(prompt.chat_id),
-        "reasoning": compact(json!({ "effort": effort, "summary": shows_thinking.then_some("auto") })),
-        "temperature": account.temperature,
-        "max_output_tokens": account.max_output_tokens,
-        "tools": Value::from_iter(tools),
-        "instructions": prompt.system,
-    });
-    body["input"] = input.into();
-    body
+    input
 }
 
 fn parts(parts: &[Part]) -> Value {

@@ -5,6 +5,7 @@ mod clouds;
 mod dialects;
 mod failures;
 mod histories;
+mod kept;
 mod kit;
 mod local;
 mod models;

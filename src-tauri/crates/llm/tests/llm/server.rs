@@ -95,6 +95,12 @@ impl Server {
         self.seen.lock().unwrap().clone()
     }
 
+    /// Drops what is left of the script, and takes the requests so far.
+    pub fn start_over(&self) -> Vec<Seen> {
+        self.script.lock().unwrap().clear();
+        std::mem::take(&mut self.seen.lock().unwrap())
+    }
+
     pub fn last(&self) -> Seen {
         self.seen.lock().unwrap().last().unwrap().clone()
     }

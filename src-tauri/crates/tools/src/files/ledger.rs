@@ -89,7 +89,7 @@ impl Ledger {
             let heard = self.files.lock().get_mut(&seen.path).map(|it| std::mem::replace(&mut it.heard, now.clone()));
             now != seen.hash && heard.is_some_and(|heard| heard != now)
         };
-        self.all().into_iter().filter(is_news).map(|seen| seen.path).collect()
+        self.maybe_changed(files).into_iter().filter(is_news).map(|seen| seen.path).collect()
     }
 
     /// What the model now knows of these files' changes, to be logged.
@@ -126,6 +126,15 @@ impl Ledger {
         let Some(searched) = self.searched.lock().get(path).cloned() else { return read };
         let is_newer = read.as_ref().is_none_or(|read| read.hash != searched.hash) && searched.hash == hash_now();
         if is_newer { Some(searched) } else { read }
+    }
+
+    /// This comes before every request, so a file that is as the model last heard costs one stat and no copy.
+    fn maybe_changed(&self, files: &FileSystemService) -> Vec<Seen> {
+        let is_as_heard = |known: &Known| match &known.looked {
+            Some((stat, hash)) => *hash == known.heard && files.stat(Path::new(&known.seen.path)) == Some(*stat),
+            None => false,
+        };
+        self.files.lock().values().filter(|known| !is_as_heard(known)).map(|known| known.seen.clone()).collect()
     }
 
     fn all(&self) -> Vec<Seen> {
