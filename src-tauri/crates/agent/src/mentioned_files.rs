@@ -16,6 +16,9 @@ pub(crate) fn mentioned_files(message: &str, files: &FileSystemService, ledger: 
     static MENTION: LazyLock<Regex> =
         LazyLock::new(|| pattern(r#"(?:^|[^A-Za-z0-9_`])@(?:"([^"\n]+)"|([^\s，。；：、！？（）]+))"#));
     let mut paths = Vec::new();
+    if !message.contains('@') {
+        return paths;
+    }
     for found in MENTION.captures_iter(message).take(MAX_MENTIONS) {
         let written = found.get(1).or(found.get(2)).map_or("", |path| path.as_str());
         let bare = written.trim_end_matches(['.', ',', ';', ':', '!', '?', ')']);

@@ -54,7 +54,8 @@ fn left_undone(history: &History) -> Option<String> {
 }
 
 fn unpassed_command(history: &History) -> Option<&str> {
-    command_to_pass(&history.requests.last()?.1).filter(|_| history.deeds.is_unchecked)
+    let (_, request) = history.requests.last().filter(|_| history.deeds.is_unchecked)?;
+    command_to_pass(request)
 }
 
 /// Where the model may not edit, showing the change is all that it can do.
@@ -65,6 +66,10 @@ fn misleads(history: &History, may_edit: bool) -> bool {
     });
     let deeds = &history.deeds;
     let said = Said::of(&format!("{}\n{}", reply.unwrap_or_default(), deeds.completion));
+    // Most replies end here, which spares compiling the patterns for the request.
+    if said.claims.is_empty() && !said.presents_a_change && !said.shows_code {
+        return false;
+    }
     let asked = Asked::of(history.requests.last().map_or("", |(_, request)| request));
     let may_be_a_commands = deeds.has_run && !deeds.last_edit_failed;
     let claims = said

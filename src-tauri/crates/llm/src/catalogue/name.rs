@@ -6,8 +6,10 @@ use belay_base::pattern;
 use regex::Regex;
 
 /// Regions and makers before the name, and dates and revisions after it.
-static AROUND: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(.*/)?([a-z-]+\.)*|([-@](\d{8}|\d{4}-\d\d-\d\d|latest|default))?(-v\d+(:\d+)?)?$"));
+/// Each start compiles it, which takes several times as long with the digits of every script.
+static AROUND: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(.*/)?([a-z-]+\.)*|(?-u)([-@](\d{8}|\d{4}-\d\d-\d\d|latest|default))?(-v\d+(:\d+)?)?$")
+});
 static PIECE: LazyLock<Regex> = LazyLock::new(|| pattern("[a-z]+|[0-9]+"));
 /// A relative that is more major versions behind is none.
 const MAX_VERSIONS_BEHIND: u32 = 2;
