@@ -3,6 +3,7 @@
 import { call } from "./model";
 
 export type Agent = {
+  name: string;
   program: string;
   args: string[];
   /** Variables, and files in its home, that point it at the model and keep it from updating itself. */
@@ -15,6 +16,7 @@ export type Agent = {
 };
 
 export const BELAY: Agent = {
+  name: "Belay",
   program: `${process.env.BELAY_RELEASE}/belay`,
   args: ["run", "--mode", "full", "--max-steps", "10000", "--context-window", "100000000"],
   setUp: (url) => ({
@@ -36,6 +38,7 @@ function inResponses(item: object) {
 }
 
 const CODEX: Agent = {
+  name: "Codex",
   program: "codex",
   args: ["exec", "--dangerously-bypass-approvals-and-sandbox", "--skip-git-repo-check", "--model", "gpt-5.5"],
   setUp: (url) => ({
@@ -66,6 +69,7 @@ const inGemini = (part: object) =>
   `data: ${JSON.stringify({ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] })}\n\n`;
 
 const GEMINI: Agent = {
+  name: "Gemini CLI",
   program: "gemini",
   args: ["--yolo", "--skip-trust", "--model", "gemini-3.1-pro-preview", "--prompt"],
   setUp: (url) => ({
@@ -85,6 +89,7 @@ const GEMINI: Agent = {
 };
 
 const CLINE: Agent = {
+  name: "Cline",
   program: "cline",
   args: ["--yolo"],
   setUp(baseUrl) {
@@ -103,4 +108,36 @@ const CLINE: Agent = {
   done: call("submit_and_exit", { summary: "The work is done.", verified: true }),
 };
 
-export const PEERS = [CODEX, GEMINI, CLINE];
+const OPENCODE: Agent = {
+  name: "OpenCode",
+  program: "opencode",
+  // With a title, it does not ask the model for one.
+  args: ["run", "--auto", "--title", "Bench"],
+  setUp(baseURL) {
+    const scripted = {
+      npm: "@ai-sdk/openai-compatible",
+      options: { baseURL, apiKey: "none" },
+      models: { scripted: { limit: { context: 1_000_000, output: 32_000 } } },
+    };
+    const settings = { model: "scripted/scripted", enabled_providers: ["scripted"], provider: { scripted } };
+    const downloads = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"];
+    return {
+      env: {
+        npm_config_offline: "true",
+        ...Object.fromEntries(downloads.map((what) => [`OPENCODE_DISABLE_${what}`, "1"])),
+      },
+      files: {
+        ".config/opencode/opencode.json": JSON.stringify(settings),
+        // Without these two, each start would try to install the library for plugins, which a user's does once.
+        ".config/opencode/node_modules/.keep": "",
+        ".config/opencode/package-lock.json": JSON.stringify({
+          packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } },
+        }),
+      },
+    };
+  },
+  read: (filePath) => call("read", { filePath }),
+  edit: (filePath, oldString, newString) => call("edit", { filePath, oldString, newString }),
+};
+
+export const PEERS = [CODEX, GEMINI, OPENCODE, CLINE];

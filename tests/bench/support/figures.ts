@@ -3,17 +3,22 @@ import { readFileSync } from "node:fs";
 
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-const shown = (value: number) => value.toFixed(value < 10 ? 2 : value < 100 ? 1 : 0);
+export const shown = (value: number) => value.toFixed(value < 10 ? 2 : value < 100 ? 1 : 0);
 
 export function report(what: string, value: number, unit: string, beside?: [name: string, value: number]) {
   const ratio = beside ? `   ${(value / beside[1]).toFixed(2)} times ${beside[0]} (${shown(beside[1])} ${unit})` : "";
   process.stdout.write(`${what.padEnd(52)}${shown(value).padStart(7)} ${unit.padEnd(3)}${ratio}\n`);
 }
 
-/** A field of one of a process's files under /proc, in MiB. */
+/** A field of one of a process's files under /proc, in MiB. A process that has just ended has none. */
 export function memory(pid: number, file: string, field: string) {
-  const kib = readFileSync(`/proc/${pid}/${file}`, "utf8").match(new RegExp(`^${field}:\\s+(\\d+)`, "m"))?.[1];
-  return Number(kib ?? 0) / 1024;
+  try {
+    const kib = readFileSync(`/proc/${pid}/${file}`, "utf8").match(new RegExp(`^${field}:\\s+(\\d+)`, "m"))?.[1];
+    return Number(kib ?? 0) / 1024;
+  } catch (error) {
+    if (["ENOENT", "ESRCH"].includes((error as NodeJS.ErrnoException).code ?? "")) return 0;
+    throw error;
+  }
 }
 
 /** The PSS of all processes in the session that `leader` began. */
