@@ -29,12 +29,16 @@ impl Journal {
         // In one transaction, the queries for each file need no locks of their own.
         let request = Request { steps: &steps, chosen: &chosen, scope: Scope::Undo, is_final: false };
         let plans = locked.transaction(false, |locked| locked.plan(&request))?;
-        let sql = "SELECT count(*) FROM actions
+        let sql = "SELECT command FROM actions
                    WHERE chat_id = ? AND command NOT NULL AND turn_id IN (SELECT value FROM json_each(?))";
-        let ran_commands = locked.store().number(sql, [&selection.chat_id, &json(&selection.turn_ids)])? > 0;
+        let commands: Vec<String> =
+            locked.store().query(sql, [&selection.chat_id, &json(&selection.turn_ids)], |row| row.get(0))?;
+        // Nearly every folder has a repository, and few commands have to do with it.
+        let may_have_changed =
+            |path: &String| commands.iter().any(|command| !path.ends_with(".git/") || command.contains("git"));
         Ok(UndoPreview {
             files: list(&locked, &plans, Scope::Undo)?,
-            not_covered: if ran_commands { self.not_covered() } else { Vec::new() },
+            not_covered: self.not_covered().into_iter().filter(may_have_changed).collect(),
             branch: branch_change(&locked, &steps),
             ..UndoPreview::default()
         })

@@ -160,3 +160,13 @@ fn an_ignored_file_that_outgrew_its_limit_is_no_conflict() {
     site.command("seq 400000 >> a.log");
     assert_eq!((site.undo().is_complete(), site.read("a.log").unwrap()), (true, "start\n".into()));
 }
+
+#[test]
+fn a_preview_names_the_repository_only_after_a_command_that_ran_git() {
+    let site = Site::new("git init -q; echo a > a");
+    let not_covered = || site.journal.preview_undo(&site.this_turn(), &choose(|_| {})).unwrap().not_covered;
+    site.command("rm a");
+    assert_eq!(not_covered(), [""; 0]);
+    site.command("git config core.abbrev 12");
+    assert_eq!(not_covered(), [".git/"]);
+}
