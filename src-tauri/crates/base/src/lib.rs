@@ -4,6 +4,7 @@
 mod address;
 mod error;
 mod ids;
+mod platform;
 mod sentences;
 pub mod text;
 
@@ -12,6 +13,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 pub use address::parse_url;
 pub use error::{Error, ErrorCode, Result};
 pub use ids::{CallId, ChatId, ProjectId, TurnId, new_id, time_of_id};
+pub use platform::Platform;
 pub use sentences::{ApprovalReason, Hazard, Notice, PartNote, PartNotes, Refusal, if_known};
 
 /// Milliseconds since the Unix epoch; 0 for a time before it.

@@ -24,11 +24,13 @@ mod place;
 mod platform;
 mod raw_names;
 mod read;
+mod retry;
 mod service;
 mod syntax_check;
 mod text;
 pub mod tree;
 mod walk;
+mod windows_paths;
 mod write;
 
 pub use accepting::{Accepted, RefusedPart, accepted};
@@ -46,6 +48,7 @@ pub use read::{Content, Excerpt, Image, Range, Reading, image_type};
 pub use service::{FileEntry, FileSystemService, Options};
 pub use syntax_check::{SyntaxError, new_syntax_errors};
 pub use text::{EncodingSource, FileEncoding, decode, encoding_name, encoding_of, is_text, split_lines};
+pub use windows_paths::{from_git_bash, working_folder};
 pub use write::FileChange;
 
 /// Names a file's content.

@@ -3,12 +3,12 @@
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use belay_base::{Error, ErrorCode, Result, text};
+use belay_base::{Error, ErrorCode, Platform, Result, text};
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, OpenOptions};
 
 use crate::forms::{as_on_disk, other_paths};
-use crate::{FileSystemService, is_secret, raw_names};
+use crate::{FileSystemService, is_secret, raw_names, windows_paths};
 
 const MAX_PATH_BYTES: usize = 4_096;
 const MAX_LINKS: u32 = 40;
@@ -77,7 +77,13 @@ impl FileSystemService {
             return Err(Error::new(ErrorCode::InvalidArguments, message));
         }
         let in_user_home = asked.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-        let full = in_user_home.unwrap_or_else(|| self.root().join(asked));
+        let mut full = in_user_home.unwrap_or_else(|| self.root().join(asked));
+        if Platform::HERE == Platform::Windows {
+            // The model sees such paths in what Git Bash prints.
+            full = windows_paths::from_git_bash(asked).map_or(full, PathBuf::from);
+            let checked = asked.split(['/', '\\']).try_for_each(windows_paths::check_not_a_device);
+            checked.map_err(|error| Error::io(asked, &error))?;
+        }
         let full = if asked.is_ascii() { full } else { as_on_disk(&full) };
         let full = raw_names::unescaped(&full).unwrap_or(full);
         let real = real_path(&full).map_err(|error| Error::io(asked, &error))?;
@@ -180,7 +186,14 @@ pub(crate) fn open_regular(folder: &Dir, path: &Path) -> io::Result<(std::fs::Fi
 /// An absolute `path` with its links resolved, also where its end does not exist yet.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     let mut links_left = MAX_LINKS;
-    dunce::canonicalize(path).or_else(|_| resolve(path, &mut links_left))
+    canonical(path).or_else(|_| resolve(path, &mut links_left))
+}
+
+/// On Windows, `dunce` leaves `\\?\` before a long path, which then would not start with its workspace's.
+pub(crate) fn canonical(path: &Path) -> io::Result<PathBuf> {
+    let real = dunce::canonicalize(path)?;
+    let plain = real.to_str().and_then(windows_paths::without_verbatim_lead).map(PathBuf::from);
+    Ok(plain.unwrap_or(real))
 }
 
 fn resolve(path: &Path, links_left: &mut u32) -> io::Result<PathBuf> {
@@ -192,7 +205,7 @@ fn resolve(path: &Path, links_left: &mut u32) -> io::Result<PathBuf> {
             Component::Prefix(_) | Component::RootDir => real.push(component),
             Component::Normal(name) => {
                 let next = real.join(name);
-                real = match (dunce::canonicalize(&next), next.read_link()) {
+                real = match (canonical(&next), next.read_link()) {
                     (Ok(found), _) => found,
                     (Err(_), Err(_)) => next,
                     (Err(error), Ok(target)) => {

@@ -75,7 +75,7 @@ pub struct FileEntry {
 impl FileSystemService {
     /// `home` is Belay's own folder, which counts as outside even where `root` holds it.
     pub fn open(root: &Path, home: &Path) -> Result<Self> {
-        let real = |path: &Path| dunce::canonicalize(path).map_err(|error| Error::io(path.display(), &error));
+        let real = |path: &Path| crate::place::canonical(path).map_err(|error| Error::io(path.display(), &error));
         let (root, home) = (real(root)?, real(home)?);
         if !root.is_dir() {
             return Err(Error::new(ErrorCode::WrongFileType, format!("{} is a file. Open a folder.", root.display())));

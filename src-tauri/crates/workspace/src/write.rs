@@ -3,13 +3,14 @@
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use belay_base::{Error, ErrorCode, Result};
+use belay_base::{Error, ErrorCode, Platform, Result};
 use cap_fs_ext::{DirExt, FollowSymlinks, MetadataExt, OpenOptionsFollowExt};
 use cap_std::fs::{Dir, File, OpenOptions};
 use cap_tempfile::TempFile;
 
 use crate::place::open_regular;
-use crate::{FileDiff, FileSystemService, platform, slashed};
+use crate::retry::while_held;
+use crate::{FileDiff, FileSystemService, platform, slashed, windows_paths};
 
 /// A planned change to one file: its bytes before and after. None stands for no file.
 #[derive(Clone, Debug)]
@@ -76,18 +77,27 @@ impl FileSystemService {
         let failed = |error| Error::io(slashed(path), &error);
         let (folder, name) = self.parent(path, new.is_some()).map_err(failed)?;
         let Some(new) = new else {
-            self.expect(path, old)?;
-            return folder.remove_file(name).map(|()| sync(&folder)).map_err(failed);
+            return while_held(Platform::HERE, || {
+                self.expect(path, old)?;
+                folder.remove_file(name).map(|()| sync(&folder)).map_err(failed)
+            });
         };
         let put = Put { path, old, new, mode, moved_from, keeps_links: true };
-        let Some(staged) = self.stage(&folder, &put).map_err(failed)? else { return self.commit(&folder, &put, None) };
-        staged.as_file().sync_all().map_err(failed)?;
+        let Some(staged) = self.stage_flushed(&folder, &put)? else { return self.commit(&folder, &put, None) };
         self.commit(&folder, &put, Some(staged)).map(|()| sync(&folder))
+    }
+
+    fn stage_flushed<'a>(&self, folder: &'a Dir, put: &Put) -> Result<Option<TempFile<'a>>> {
+        let failed = |error| Error::io(slashed(put.path), &error);
+        let Some(staged) = self.stage(folder, put).map_err(failed)? else { return Ok(None) };
+        staged.as_file().sync_all().map_err(failed)?;
+        Ok(Some(staged))
     }
 
     /// The new file beside the old, not yet flushed. None if the old one is to be written in place.
     pub(crate) fn stage<'a>(&self, folder: &'a Dir, put: &Put) -> io::Result<Option<TempFile<'a>>> {
         let Put { path, old, new, mode, moved_from, keeps_links } = *put;
+        check_names(path)?;
         let forerunner = old.map(|_| path).or(moved_from).and_then(|path| {
             let (folder, name) = self.parent(path, false).ok()?;
             Some(File::from_std(open_regular(&folder, name).ok()?.0))
@@ -102,7 +112,19 @@ impl FileSystemService {
     }
 
     /// `staged` is flushed. That waits for the disk, so the last look at the old file comes only now.
-    pub(crate) fn commit(&self, folder: &Dir, put: &Put, staged: Option<TempFile>) -> Result<()> {
+    pub(crate) fn commit<'a>(&self, folder: &'a Dir, put: &Put, staged: Option<TempFile<'a>>) -> Result<()> {
+        // A rename that fails takes the staged file with it.
+        let mut first = Some(staged);
+        while_held(Platform::HERE, || {
+            let staged = match first.take() {
+                Some(staged) => staged,
+                None => self.stage_flushed(folder, put)?,
+            };
+            self.commit_once(folder, put, staged)
+        })
+    }
+
+    fn commit_once(&self, folder: &Dir, put: &Put, staged: Option<TempFile>) -> Result<()> {
         let name = Path::new(put.path.file_name().unwrap_or_default());
         self.expect(put.path, put.old)?;
         match staged {
@@ -136,6 +158,7 @@ impl FileSystemService {
         let mut folder = Dir::open_ambient_dir(self.root(), cap_std::ambient_authority())?;
         for part in path.parent().into_iter().flatten() {
             if create && folder.symlink_metadata(part).is_err() {
+                check_names(part.as_ref())?;
                 folder.create_dir_all(part)?;
                 sync(&folder);
             }
@@ -143,6 +166,14 @@ impl FileSystemService {
         }
         Ok((folder, name.as_ref()))
     }
+}
+
+fn check_names(path: &Path) -> io::Result<()> {
+    if Platform::HERE != Platform::Windows {
+        return Ok(());
+    }
+    let mut names = path.iter().filter(|name| *name != ".");
+    names.try_for_each(|name| windows_paths::check_name(&name.to_string_lossy()))
 }
 
 pub(crate) fn stale(name: &str) -> Error {

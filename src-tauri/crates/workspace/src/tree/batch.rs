@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use belay_base::{Error, Result};
+use belay_base::{Error, Platform, Result};
 use cap_std::fs::{Dir, File};
 use rayon::prelude::*;
 
 use super::{Node, volume};
+use crate::retry::while_held;
 use crate::write::{Put, sync};
 use crate::{FileSystemService, slashed};
 
@@ -49,8 +50,10 @@ impl<'a> Batch<'a> {
 
     /// Fails unless it holds `old`.
     pub fn remove_file(&mut self, path: &Path, old: Option<&[u8]>) -> Result<()> {
-        self.files.expect(path, old)?;
-        self.in_parent(path, false, |folder, name| folder.remove_file(name))
+        while_held(Platform::HERE, || {
+            self.files.expect(path, old)?;
+            self.in_parent(path, false, |folder, name| folder.remove_file(name))
+        })
     }
 
     /// It waits for [`Self::write_waiting`].

@@ -3,11 +3,12 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use belay_base::{Error, Result};
+use belay_base::{Error, Platform, Result};
 use cap_std::fs::{Dir, OpenOptions};
 use cap_tempfile::TempFile;
 
 use super::{Node, Stat};
+use crate::retry::while_held;
 use crate::write::{stale, sync};
 use crate::{FileSystemService, platform, slashed};
 
@@ -49,10 +50,12 @@ impl FileSystemService {
     /// Fails if something is at `to`.
     pub fn rename(&self, from: &Path, to: &Path) -> Result<()> {
         let (source, old_name) = self.parent(from, false).map_err(|error| Error::io(slashed(from), &error))?;
-        if self.node(to).is_some() {
-            return Err(stale(&slashed(to)));
-        }
-        self.in_parent(to, |folder, name| source.rename(old_name, folder, name))?;
+        while_held(Platform::HERE, || {
+            if self.node(to).is_some() {
+                return Err(stale(&slashed(to)));
+            }
+            self.in_parent(to, |folder, name| source.rename(old_name, folder, name))
+        })?;
         sync(&source);
         Ok(())
     }
