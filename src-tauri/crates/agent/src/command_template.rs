@@ -2,6 +2,8 @@
 
 use crate::agent_kind::Bounds;
 use crate::policy::Rule;
+use belay_shell::Interpreter;
+
 use crate::shell_line::ShellLine;
 
 #[derive(Clone, Default)]
@@ -79,7 +81,7 @@ struct Typed<'a> {
 
 impl Typed<'_> {
     fn fill(&mut self, slots: &[Slot], is_shell: bool) -> String {
-        let mut line = ShellLine::default();
+        let mut line = ShellLine::new(Interpreter::here());
         for slot in slots {
             let (whole, words) = match slot {
                 Slot::AllArguments => (self.all, &self.words[..]),

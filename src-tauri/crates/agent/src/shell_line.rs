@@ -3,11 +3,12 @@
 use std::sync::LazyLock;
 
 use belay_base::pattern;
-use belay_shell::quote;
+use belay_shell::{Interpreter, quote};
 use regex::Regex;
 
 #[derive(Default)]
 pub(crate) struct ShellLine {
+    interpreter: Interpreter,
     /// Assignments for the texts that could not be quoted in their place.
     lead: Vec<String>,
     /// The author's own words, with none of those texts.
@@ -16,6 +17,10 @@ pub(crate) struct ShellLine {
 }
 
 impl ShellLine {
+    pub fn new(interpreter: Interpreter) -> Self {
+        Self { interpreter, ..Self::default() }
+    }
+
     pub fn add_code(&mut self, code: &str) {
         self.code += code;
         self.line += code;
@@ -26,6 +31,8 @@ impl ShellLine {
         static NESTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$[({'\[]|`|<<|#|\(\(|\[\[|[\\$]\z"));
         let is_plain = whole.chars().all(|letter| letter.is_alphanumeric() || " _-+=./:@%,".contains(letter));
         let text = match open_quote(&self.code) {
+            _ if self.interpreter.is_powershell() && is_plain => whole.into(),
+            _ if self.interpreter.is_powershell() => self.in_powershell_variable(whole),
             _ if self.is_verbatim_here(whole) => whole.into(),
             // After these, a count of quotes no longer tells where the text stands.
             _ if NESTS.is_match(&self.code) && is_plain => whole.into(),
@@ -43,6 +50,14 @@ impl ShellLine {
 
     pub fn finish(self) -> String {
         self.lead.concat() + &self.line
+    }
+
+    /// PowerShell takes curly quotes for straight ones. Each is doubled.
+    fn in_powershell_variable(&mut self, text: &str) -> String {
+        let name = format!("BELAY_TYPED_{}", self.lead.len() + 1);
+        let doubled = "'‘’‚‛".chars().fold(text.to_owned(), |text, mark| text.replace(mark, &format!("{mark}{mark}")));
+        self.lead.push(format!("${name} = '{doubled}'\n"));
+        format!("${{{name}}}")
     }
 
     /// In a here-document with a quoted end mark, nothing is expanded. `text` must not hold that mark.
@@ -66,4 +81,17 @@ fn open_quote(code: &str) -> Option<char> {
         }
     }
     open
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Interpreter, ShellLine};
+
+    #[test]
+    fn in_powershell_a_typed_quote_ends_no_string() {
+        let mut line = ShellLine::new(Interpreter::PowerShell5);
+        line.add_code("git log --grep ");
+        line.add_text("it's ’; echo $x", &[]);
+        assert_eq!(line.finish(), "$BELAY_TYPED_1 = 'it''s ’’; echo $x'\ngit log --grep ${BELAY_TYPED_1}");
+    }
 }

@@ -29,7 +29,9 @@ pub(crate) async fn run(
 ) -> Option<String> {
     let (config, files) = (&server.config, session.files.clone());
     // There is no network, and the workspace can't be written.
-    let variables = [("CARGO_NET_OFFLINE", "true"), ("CARGO_TARGET_DIR", "/tmp/rust-analyzer"), ("GOPROXY", "off")];
+    let temp = if cfg!(windows) { std::env::temp_dir() } else { "/tmp".into() };
+    let target = temp.join("rust-analyzer").display().to_string();
+    let variables = [("CARGO_NET_OFFLINE", "true"), ("CARGO_TARGET_DIR", target.as_str()), ("GOPROXY", "off")];
     let variables = BTreeMap::from(variables.map(|(name, value)| (name.into(), value.into())));
     let spawn = async {
         session.take_first_look().await?;

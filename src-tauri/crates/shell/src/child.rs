@@ -16,7 +16,7 @@ use tokio::time::timeout;
 
 use crate::process::{Program, Tree};
 use crate::sandbox::{Grant, Held};
-use crate::{Access, Captured, Ending, Shell, environment, run};
+use crate::{Access, Captured, Ending, Interpreter, Shell, environment, interpreter, run};
 
 /// For each of a line's two streams. The rest is read and dropped.
 const MAX_OUTPUT_BYTES: u64 = 5_000_000;
@@ -105,7 +105,12 @@ impl Shell {
 
     /// Runs a line to its end or its limit. Dropping the future kills it, as does its end all that it left running.
     pub async fn pipe(&self, line: Line<'_>) -> Result<Captured> {
-        let (ending, outputs) = self.talk(line, MAX_OUTPUT_BYTES, false).await?;
+        self.pipe_in(Interpreter::here(), line).await
+    }
+
+    /// As [`Self::pipe`], for a line that is written for one shell.
+    pub async fn pipe_in(&self, interpreter: Interpreter, line: Line<'_>) -> Result<Captured> {
+        let (ending, outputs) = self.talk(interpreter, line, MAX_OUTPUT_BYTES, false).await?;
         let [stdout, stderr] = outputs.map(|bytes| belay_workspace::decode(&bytes).into());
         Ok(Captured { stdout, stderr, ending })
     }
@@ -113,14 +118,23 @@ impl Shell {
     /// As [`Self::pipe`], with up to `max_bytes` of the output and of the errors, as they came. If Belay ends first,
     /// the line gets time to clean up, since git's hooks put the user's work aside while they run.
     pub async fn pipe_bytes(&self, line: Line<'_>, max_bytes: u64) -> Result<(Ending, [Vec<u8>; 2])> {
-        self.talk(line, max_bytes, true).await
+        self.talk(Interpreter::here(), line, max_bytes, true).await
     }
 
-    async fn talk(&self, line: Line<'_>, max_bytes: u64, is_gentle: bool) -> Result<(Ending, [Vec<u8>; 2])> {
+    async fn talk(
+        &self,
+        interpreter: Interpreter,
+        line: Line<'_>,
+        max_bytes: u64,
+        is_gentle: bool,
+    ) -> Result<(Ending, [Vec<u8>; 2])> {
         let mut variables = self.variables_with(line.variables, line.cwd).await;
         let words = match line.arguments {
             Some(arguments) => program_words(line.command, arguments, &variables, line.cwd)?,
-            None => environment::shell_words(line.command, &mut variables),
+            None => {
+                let named: Vec<_> = line.variables.keys().map(String::as_str).collect();
+                interpreter.words(line.command, &named, &mut variables)
+            }
         };
         let (mut child, Pipes { mut input, output, errors }) =
             start(Program { words, variables, cwd: line.cwd.into(), one_pipe: false, placeholder: None }, None)?;
@@ -163,7 +177,8 @@ fn program_words(
     cwd: &Path,
 ) -> Result<Vec<OsString>> {
     let path = variables.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH")).map(|(_, path)| path);
-    let found = which::which_in(OsStr::new(program), path, cwd).map_err(|_| {
+    let found = interpreter::in_place_of(program).or_else(|| which::which_in(OsStr::new(program), path, cwd).ok());
+    let found = found.ok_or_else(|| {
         let message = format!("The program `{program}` was not found. Install it, or give its full path.");
         Error::new(ErrorCode::FileNotFound, message)
     })?;

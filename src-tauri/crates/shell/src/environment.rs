@@ -1,4 +1,4 @@
-//! The variables that a command gets, and the shell that runs it.
+//! The variables that a command gets.
 
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -33,9 +33,7 @@ pub(crate) async fn variables(secrets: &[String]) -> Variables {
     let path = merged_path(path_of(&own), path_of(&login));
     let mut all: Variables = login.into_iter().chain(own).filter(|(name, _)| is_passed_on(name, secrets)).collect();
     all.extend(UNATTENDED.map(|(name, value)| (name.into(), value.into())));
-    if cfg!(unix) {
-        all.extend(path.map(|path| ("PATH".into(), path)));
-    }
+    all.extend(path.map(|path| ("PATH".into(), path)));
     all
 }
 
@@ -65,7 +63,9 @@ pub(crate) fn own_variables(secrets: &[String]) -> Variables {
         _ => Some(value),
     };
     let passed_on = env::vars_os().filter(|(name, _)| is_passed_on(name, secrets));
-    passed_on.filter_map(|(name, value)| Some((name, without_image(value)?))).collect()
+    // Windows writes `Path`, and takes both spellings for one variable.
+    let usual = |name: OsString| if cfg!(windows) && name.eq_ignore_ascii_case("PATH") { "PATH".into() } else { name };
+    passed_on.filter_map(|(name, value)| Some((usual(name), without_image(value)?))).collect()
 }
 
 pub(crate) fn path_of(variables: &Variables) -> Vec<PathBuf> {
@@ -83,25 +83,6 @@ fn merged_path(own: Vec<PathBuf>, login: Vec<PathBuf>) -> Option<OsString> {
         }
     }
     env::join_paths(merged).ok().filter(|path| !path.is_empty())
-}
-
-/// The words that run `command`.
-pub(crate) fn shell_words(command: &str, variables: &mut Variables) -> Vec<OsString> {
-    if cfg!(windows) {
-        // In a variable, the line is safe from the quoting rules of a Windows command line.
-        variables.insert(
-            "BELAY_COMMAND".into(),
-            format!("{command}\nif (-not $?) {{ exit [Math]::Max(1, $LASTEXITCODE) }}").into(),
-        );
-        let script = "[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); Invoke-Expression $env:BELAY_COMMAND";
-        let shell = which::which("pwsh").unwrap_or("powershell.exe".into());
-        return [shell.into()]
-            .into_iter()
-            .chain(["-NoProfile", "-NonInteractive", "-Command", script].map(Into::into))
-            .collect();
-    }
-    let shell = which::which_in("bash", variables.get(OsStr::new("PATH")), "/").unwrap_or("/bin/sh".into());
-    vec![shell.into(), "-c".into(), "--".into(), command.into()]
 }
 
 #[cfg(windows)]

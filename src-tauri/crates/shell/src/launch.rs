@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use belay_base::{Error, Result, blocking};
+use belay_base::{Error, Platform, Result, blocking};
 use belay_workspace::FileSystemService;
 use tokio_util::sync::DropGuard;
 
 use crate::git_relay::GitRelay;
 use crate::process::Program;
 use crate::sandbox::{self, Circumstances, Grant, Held, Overlay};
-use crate::{Access, Analysis, Hosts, Network, Proxy, Shell, environment, functions};
+use crate::{Access, Analysis, Hosts, Interpreter, Network, Proxy, Shell, environment, functions};
 
 pub struct Launch {
     pub command: String,
@@ -98,17 +98,22 @@ impl Launch {
             (caches, proxy) = (hosts.opens_caches().await, Some(own));
         }
 
-        let mut line = self.command.clone();
-        if !prelude.is_empty() && cfg!(unix) {
+        let (interpreter, mut line) = (Interpreter::here(), self.command.clone());
+        if !prelude.is_empty() && !interpreter.is_powershell() {
             variables.insert("BELAY_PRELUDE".into(), prelude.into());
             line.insert_str(0, r#"eval "${BASH:+$BELAY_PRELUDE}"; unset BELAY_PRELUDE; "#);
         }
-        let words = environment::shell_words(&line, &mut variables);
+        let words = interpreter.words(&line, &[], &mut variables);
         let program = Program { words, variables, cwd: self.cwd.clone(), one_pipe, placeholder: None };
         let has_chats_network = network.is_some();
         let grant = Grant { access, network, caches, overlay: self.overlay.clone(), shown: Vec::new() };
         let (program, held) = shell.sandbox.clone().confine(program, grant, self.files.clone()).await?;
-        let circumstances = Circumstances { access: self.access, needs: self.analysis.needs(), has_chats_network };
+        let circumstances = Circumstances {
+            access: self.access,
+            needs: self.analysis.needs(),
+            has_chats_network,
+            platform: Platform::HERE,
+        };
         Ok((program, Attendants { proxy, has_caches: caches, _held: held, _git_relay: git_relay }, circumstances))
     }
 

@@ -1,6 +1,7 @@
 //! Parsing, sandboxing and running commands. Internal to Belay.
 //!
-//! An [`Analysis`] splits a command line into the [`Part`]s that policy judges.
+//! An [`Analysis`] splits a command line into the [`Part`]s that policy judges, for the [`Interpreter`] that
+//! will read it.
 //! A workspace's [`Shell`] runs a [`Launch`] at some [`Access`] level, and keeps
 //! what outlasts its call as a job. A chat's sandboxed commands share a [`Network`],
 //! which they leave only through a [`Proxy`]. A program that the user configured is a [`Child`].
@@ -11,6 +12,7 @@ mod child;
 mod environment;
 mod functions;
 mod git_relay;
+mod interpreter;
 mod jobs;
 mod launch;
 mod network;
@@ -27,6 +29,7 @@ mod terminal;
 pub use access::{Access, covers, joined};
 pub use analysis::{Analysis, Lifetime, Part, Phrase, Wildcards, Write, quote};
 pub use child::{Child, Line, Pipes};
+pub use interpreter::Interpreter;
 pub use jobs::{Awaited, Jobs};
 pub use launch::Launch;
 pub use network::{Contact, Hosts, Network, Proxy, REGISTRIES, listens_on_host, network_problem};

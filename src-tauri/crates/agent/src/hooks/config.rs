@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use belay_base::Notice;
+use belay_shell::Interpreter;
 use belay_tools::Seal;
 use regex::Regex;
 
@@ -33,7 +34,7 @@ pub struct Hook {
 #[derive(Clone)]
 pub enum HookAction {
     /// With `args`, `command` is a program, and no shell is involved.
-    Run { command: String, args: Option<Vec<String>> },
+    Run { command: String, args: Option<Vec<String>>, shell: Interpreter },
     /// A guard that Belay can't run. Its calls ask, and its messages are not sent.
     Unrunnable { description: String, cause: String },
 }
@@ -82,7 +83,7 @@ impl HookAction {
     /// All that it runs, for the user to read.
     pub fn line(&self) -> String {
         match self {
-            Self::Run { command, args } => {
+            Self::Run { command, args, .. } => {
                 let arguments = args.iter().flatten().map(|argument| format!(" {argument:?}"));
                 [command.clone()].into_iter().chain(arguments).collect()
             }

@@ -7,6 +7,7 @@ mod dialect;
 mod process;
 mod runner;
 mod session;
+mod shell_choice;
 mod transcript;
 
 pub(crate) use answer::{HookAnswer, HookPermission};
@@ -14,3 +15,4 @@ pub use config::{Hook, HookAction, Hooks, Matcher, fill_in_variables};
 pub use dialect::{CallView, Dialect, HookEvent, OwnNames};
 pub(crate) use runner::{HookPoint, HookRunner, HookSubject};
 pub(crate) use session::{Farewell, Session, Sessions};
+pub use shell_choice::Shells;

@@ -20,7 +20,7 @@ pub(super) struct HookProcess {
 
 impl HookProcess {
     pub async fn run(&self) -> Result<Captured> {
-        let Hook { action: HookAction::Run { command, args }, variables, seconds, .. } = &self.hook else {
+        let Hook { action: HookAction::Run { command, args, shell }, variables, seconds, .. } = &self.hook else {
             return Err(Error::internal("a hook has nothing to run"));
         };
         // With no shell to expand them, the variables are put in here.
@@ -37,7 +37,7 @@ impl HookProcess {
             limit_seconds: *seconds,
         };
         refuse_bare_shell(&line)?;
-        self.shell.pipe(line).await
+        self.shell.pipe_in(*shell, line).await
     }
 
     pub fn answer(&self, outcome: Result<Captured>) -> HookAnswer {

@@ -23,7 +23,15 @@ use crate::log::History;
 const LAST_WAIT: Duration = Duration::from_secs(2);
 const SOURCING_SECONDS: u64 = 30;
 /// An empty entry parts the variables before the file from those after it.
-const SOURCING: &str = r#"env -0; printf '\0'; . "$1" >/dev/null; env -0"#;
+/// Git Bash has its own spelling of the `PATH`, which it would not understand again at its start.
+const SOURCING: &str = r#"
+belay_show() {
+    case $OSTYPE in
+    msys | cygwin) env -0 "PATH=$(cygpath -wp "$PATH")" ;;
+    *) env -0 ;;
+    esac
+}
+belay_show; printf '\0'; . "$1" >/dev/null; belay_show"#;
 
 pub(crate) struct Sessions {
     folder: PathBuf,

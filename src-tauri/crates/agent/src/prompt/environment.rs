@@ -1,6 +1,7 @@
 //! The opening facts: where the model is, and what it would otherwise spend its first calls on.
 
 use belay_base::text::clip;
+use belay_shell::Interpreter;
 use belay_workspace::FileSystemService;
 
 use super::build_facts::build_facts;
@@ -14,7 +15,7 @@ const MAX_BRANCH_BYTES: usize = 60;
 pub(super) fn environment(files: &FileSystemService, git: Option<GitFacts>, outline_bytes: usize) -> String {
     let build = git.is_some().then(|| build_facts(files));
     let GitFacts { status, commits } = git.unwrap_or_default();
-    let shell = if cfg!(windows) { "PowerShell" } else { "bash" };
+    let shell = shell(Interpreter::here());
     let outline = outline(files, outline_bytes);
     let facts = [
         ("Workspace", Some(files.root().display().to_string())),
@@ -38,8 +39,17 @@ pub(super) fn environment(files: &FileSystemService, git: Option<GitFacts>, outl
 /// Without the workspace's own path, from which a small model makes wrong ones.
 pub(super) fn contents(files: &FileSystemService, outline_bytes: usize) -> String {
     let outline = outline(files, outline_bytes);
-    let shell = if cfg!(windows) { " Commands run in PowerShell." } else { "" };
+    let shell = match Interpreter::here() {
+        Interpreter::Bash => String::new(),
+        other => format!(" Commands run in {}.", shell(other)),
+    };
     format!("The project has: {}.{shell}\n", if outline.is_empty() { "no files" } else { &outline })
+}
+
+/// A small model gets only the first sentence about each tool, so the one trap is named here too.
+fn shell(interpreter: Interpreter) -> String {
+    let trap = if interpreter == Interpreter::PowerShell5 { " (no && or ||)" } else { "" };
+    format!("{interpreter}{trap}")
 }
 
 fn branch(name: &str) -> String {

@@ -31,6 +31,7 @@ sentences! {
 
         // More may run than its parts show.
         PowerShell = "it is PowerShell",
+        CommandPrompt = "it is read by cmd.exe",
         UnknownProgram = "a program's name is known only when it runs",
         ShellReadsInput = "a shell runs whatever it is sent",
         BashInOtherShell = "it gives bash's own syntax to another shell",

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::path::Path;
 
-use belay_agent::hooks::{Hook, HookAction, HookEvent, Hooks, Matcher};
+use belay_agent::hooks::{Hook, HookAction, HookEvent, Hooks, Matcher, Shells};
 use belay_base::Notice;
+use belay_shell::Interpreter;
 use belay_tools::Seal;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -178,6 +179,13 @@ impl Handler {
         Ok(handler)
     }
 
+    fn shell(&self) -> Result<Interpreter, &'static str> {
+        match self.args {
+            Some(_) => Ok(Interpreter::here()),
+            None => Shells::here().choose(self.shell.as_deref(), &self.command),
+        }
+    }
+
     fn is_command(&self) -> bool {
         self.kind.as_deref().is_none_or(|kind| kind == "command")
     }
@@ -197,22 +205,23 @@ impl Written {
     }
 
     fn why_it_cannot_run(&self) -> Option<String> {
-        let Handler { kind, shell, args, .. } = &self.handler;
+        let kind = &self.handler.kind;
         match &self.mistake {
             _ if self.event().is_none() => Some("Belay has no such moment".into()),
             Some((_, cause)) => Some(cause.clone()),
             None if !self.handler.is_command() => {
                 Some(format!("its type is `{}`, and Belay runs only commands", kind.as_ref()?))
             }
-            None => (shell.as_deref() == Some("powershell") && args.is_none() && !cfg!(windows))
-                .then(|| "it needs PowerShell".into()),
+            None => self.handler.shell().err().map(Into::into),
         }
     }
 
     /// None if it is left out.
     fn action(&self) -> Option<HookAction> {
         let Handler { command, args, other, .. } = self.handler.clone();
-        let Some(cause) = self.why_it_cannot_run() else { return Some(HookAction::Run { command, args }) };
+        let Some(cause) = self.why_it_cannot_run() else {
+            return Some(HookAction::Run { command, args, shell: self.handler.shell().ok()? });
+        };
         let is_guard =
             matches!(self.event()?, HookEvent::PreToolUse | HookEvent::UserPromptSubmit) && !self.in_background();
         let named = ["url", "prompt", "tool"].iter().find_map(|key| other.get(*key)?.as_str()).unwrap_or(&command);

@@ -17,8 +17,7 @@ pub(super) fn blocked(call: Call, folders: &Folders) -> Option<Hazard> {
     let vital = |words: &[Word]| words.iter().any(|word| folders.wholly_named(word).iter().any(|path| is_vital(path)));
     let names_disk = || call.operands().any(is_disk);
     match call.name {
-        "rm" if call.has("-r -R --recursive") && vital(call.arguments) => Some(Hazard::DeletesSystem),
-        "find" if call.has_word("-delete") && !has_filter(call) && vital(call.arguments) => Some(Hazard::DeletesSystem),
+        _ if deletes_trees(call) && vital(call.arguments) => Some(Hazard::DeletesSystem),
         "chmod" | "chown" | "chgrp" if call.has("-R --recursive") && call.operands().any(is_system_folder) => {
             Some(Hazard::ChangesSystemModes)
         }
@@ -31,6 +30,15 @@ pub(super) fn blocked(call: Call, folders: &Folders) -> Option<Hazard> {
             (!makes_image || names_disk()).then_some(Hazard::FormatsDisk)
         }
         _ => None,
+    }
+}
+
+/// It deletes all that is in the folders that it names.
+pub(super) fn deletes_trees(call: Call) -> bool {
+    match call.name {
+        "rm" => call.has("-r -R --recursive"),
+        "find" => call.has_word("-delete") && !has_filter(call),
+        _ => false,
     }
 }
 

@@ -11,6 +11,7 @@ mod phrase;
 mod reading;
 mod removal;
 mod walk;
+mod windows;
 mod wrappers;
 
 use std::path::{Path, PathBuf};
@@ -21,10 +22,12 @@ use belay_workspace::Footprint;
 pub use lifetime::Lifetime;
 pub use phrase::{Phrase, Wildcards, quote};
 
-use crate::{Access, joined};
+use crate::{Access, Interpreter, joined};
 
 /// Linux takes at most 128 kB in one argument.
 const MAX_COMMAND_BYTES: usize = 100_000;
+/// Windows takes 32,767 letters in one variable.
+const MAX_BYTES_ON_WINDOWS: usize = 30_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Analysis {
@@ -72,6 +75,8 @@ pub struct Part {
     layers: Vec<Vec<String>>,
     /// Git's subcommand.
     git: Option<String>,
+    /// Its program then has several spellings.
+    is_on_windows: bool,
 }
 
 /// A redirection into a file.
@@ -85,19 +90,23 @@ pub struct Write {
 impl Analysis {
     /// Fails on a line that is too large to judge. `cwd` and the workspace `root` are absolute.
     pub fn new(command: &str, cwd: &Path, root: &Path) -> Result<Self> {
+        Self::for_shell(Interpreter::here(), command, cwd, root)
+    }
+
+    pub fn for_shell(interpreter: Interpreter, command: &str, cwd: &Path, root: &Path) -> Result<Self> {
         let invalid = |message: &str| Error::new(ErrorCode::InvalidArguments, message);
         if command.trim().is_empty() || command.contains('\0') {
             return Err(invalid("The command is empty or holds a NUL character. Give a command line."));
         }
-        if command.len() > MAX_COMMAND_BYTES {
-            return Err(invalid("The command is longer than 100 kB. Write it to a file, and run that."));
+        let most = if interpreter.is_on_windows() { MAX_BYTES_ON_WINDOWS } else { MAX_COMMAND_BYTES };
+        if command.len() > most {
+            let size = most / 1_000;
+            return Err(invalid(&format!("The command is longer than {size} kB. Write it to a file, and run that.")));
         }
-        let mut analysis = walk::analyse(command, paths::Folders::new(cwd, root)).ok_or_else(|| {
+        let folders = paths::Folders::new(cwd, root, interpreter.is_on_windows());
+        let mut analysis = walk::analyse(interpreter, command, folders).ok_or_else(|| {
             invalid("The command is too large to check: it may have 1,000 parts and 24 levels of nesting. Write it to a file, and run that.")
         })?;
-        if cfg!(windows) {
-            analysis.unclear = Some(Hazard::PowerShell);
-        }
         analysis.footprint.is_complete &= analysis.unclear.is_none();
         analysis.footprint = analysis.footprint.within(root);
         Ok(analysis)

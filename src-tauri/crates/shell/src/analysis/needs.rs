@@ -9,7 +9,7 @@ use crate::Access;
 const WITH_SUBCOMMANDS: &str = "apt apt-get aws az brew bun bundle bunx cargo composer conda deno docker dotnet gcloud \
     gem gh git go gradle gradlew helm just kubectl make mix mvn npm npx pip pip3 pipx pnpm podman poetry rustup swift \
     systemctl terraform uv uvx yarn";
-const INTERPRETERS: &str = ". bash dash node perl php pwsh ruby sh source tsx zsh";
+const INTERPRETERS: &str = ". bash dash node perl php powershell pwsh ruby sh source tsx zsh";
 
 pub(super) fn needs(call: Call) -> Access {
     let call = call.module().unwrap_or(call);

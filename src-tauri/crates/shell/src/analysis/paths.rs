@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::path::{Component, Path, PathBuf};
 
-use belay_workspace::{PathPattern, is_secret, real_path};
+use belay_workspace::{PathPattern, from_git_bash, is_secret, real_path};
 
 use crate::syntax::Word;
 
@@ -25,11 +25,19 @@ pub(super) struct Folders {
     lost: bool,
     steps: Cell<usize>,
     listed: Cell<usize>,
+    is_on_windows: bool,
 }
 
 impl Folders {
-    pub fn new(cwd: &Path, root: &Path) -> Self {
-        Self { root: root.into(), possible: vec![cwd.into()], lost: false, steps: 0.into(), listed: 0.into() }
+    pub fn new(cwd: &Path, root: &Path, is_on_windows: bool) -> Self {
+        Self {
+            root: root.into(),
+            possible: vec![cwd.into()],
+            lost: false,
+            steps: 0.into(),
+            listed: 0.into(),
+            is_on_windows,
+        }
     }
 
     /// Follows a `cd`, and tells whether it stays in the workspace.
@@ -56,6 +64,11 @@ impl Folders {
 
     pub fn holds(&self, path: &Path) -> bool {
         real_path(path).is_ok_and(|real| real.starts_with(&self.root))
+    }
+
+    /// Only to look at such a path, Windows would sign in to its host as the user.
+    pub fn is_on_another_host(&self, text: &str) -> bool {
+        self.is_on_windows && text.chars().take_while(|next| matches!(next, '/' | '\\')).count() > 1
     }
 
     pub fn is_root(&self, path: &Path) -> bool {
@@ -141,6 +154,11 @@ impl Folders {
     }
 
     fn spelled(&self, word: &Word, text: &str) -> Vec<PathBuf> {
+        if self.is_on_another_host(text) {
+            return Vec::new();
+        }
+        let on_a_drive = from_git_bash(text).filter(|_| self.is_on_windows);
+        let text = on_a_drive.as_deref().unwrap_or(text);
         let after_home = ["~", "$HOME", "${HOME}"].iter().find_map(|home| text.strip_prefix(home));
         let after_home = after_home.filter(|rest| rest.is_empty() || rest.starts_with('/'));
         // A tilde in quotes is a plain name.

@@ -2,9 +2,9 @@
 
 use belay_base::text::fits_wildcards;
 
-use super::Part;
 use super::call::{base_name, gives_option};
 use super::walk::{is_harmless, without_pager_option};
+use super::{Part, windows};
 use crate::syntax::{self, Word};
 
 pub struct Phrase(Vec<String>);
@@ -29,16 +29,32 @@ impl Phrase {
 
     /// The strict match, for `allow`: the part starts with just these words.
     pub fn starts(&self, part: &Part) -> bool {
-        part.words.starts_with(&self.0)
+        part.words.starts_with(&self.spelled_for(part))
     }
 
     pub fn is_all_of(&self, part: &Part) -> bool {
-        part.self_contained && part.words == self.0
+        part.self_contained && part.words == self.spelled_for(part)
+    }
+
+    fn spelled_for(&self, part: &Part) -> Vec<String> {
+        let mut words = self.0.clone();
+        let program = words.iter_mut().find(|word| !syntax::is_assignment(word));
+        if let Some(program) = program.filter(|_| part.is_on_windows) {
+            *program = windows::plain_program(program);
+        }
+        words
     }
 
     /// The generous match, for `ask` and `deny`: under any wrapper, from any folder, with options in any place.
     pub fn occurs_in(&self, part: &Part) -> bool {
-        self.starts(part) || part.layers.iter().any(|words| self.describes(words))
+        if self.starts(part) {
+            return true;
+        }
+        if !part.is_on_windows {
+            return part.layers.iter().any(|words| self.describes(words));
+        }
+        let folded = Self(folded(&self.0));
+        part.layers.iter().any(|words| folded.describes(&self::folded(words)))
     }
 
     fn describes(&self, words: &[String]) -> bool {
@@ -76,15 +92,28 @@ impl Wildcards<'_> {
         let fits_layer = |words: &Vec<String>| {
             let Some((program, given)) = words.split_first() else { return false };
             let plain = [&[base_name(program).to_owned()], given].concat();
-            self.fits(&words.join(" ")) || self.fits(&plain.join(" "))
+            self.fits(&words.join(" "))
+                || self.fits(&plain.join(" "))
+                || (part.is_on_windows && self.fits_folded(words))
         };
         self.is_all_of(part) || self.fits(&part.text) || part.layers.iter().any(fits_layer)
+    }
+
+    fn fits_folded(&self, words: &[String]) -> bool {
+        let own: Vec<_> = self.0.split(' ').map(String::from).collect();
+        Wildcards(&folded(&own).join(" ")).fits(&folded(words).join(" "))
     }
 
     pub fn fits(&self, line: &str) -> bool {
         let without_arguments = self.0.strip_suffix(" *").is_some_and(|start| fits_wildcards(start, line));
         without_arguments || fits_wildcards(self.0, line)
     }
+}
+
+/// A command without what makes no difference on Windows: its case, and which of its names the program has.
+fn folded(words: &[String]) -> Vec<String> {
+    let program = words.first().map(|program| windows::command_name(program));
+    program.into_iter().chain(words.iter().skip(1).map(|word| word.to_lowercase())).collect()
 }
 
 /// `word` as one would type it.

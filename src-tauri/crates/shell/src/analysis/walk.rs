@@ -6,9 +6,9 @@ use super::call::{Call, is_installed};
 use super::footprint::Tracer;
 use super::paths::Folders;
 use super::wrappers::{self, Wrapped};
-use super::{Analysis, Part, Write, among, git, harm, lifetime, needs, phrase, reading, removal};
-use crate::Access;
-use crate::syntax::{self, MAX_DEPTH, Simple, Word, is_assignment};
+use super::{Analysis, Part, Write, among, git, harm, lifetime, needs, phrase, reading, removal, windows};
+use crate::syntax::{self, Language, MAX_DEPTH, Simple, Word, is_assignment};
+use crate::{Access, Interpreter};
 
 const MAX_PARTS: usize = 1_000;
 /// A wrapper hands its text on to be read again, so the bytes read in all are bounded too.
@@ -21,6 +21,7 @@ const NO_FILES: &str = "/dev/null /dev/stdout /dev/stderr /dev/fd/1 /dev/fd/2";
 #[derive(Clone, Default)]
 struct Around {
     depth: usize,
+    language: Language,
     /// Assignments that matter, and wrappers that a rule must name.
     lead: Vec<String>,
     layers: Vec<Vec<String>>,
@@ -36,13 +37,28 @@ struct Walk {
     folders: Folders,
     tracer: Tracer,
     bytes_read: usize,
+    is_on_windows: bool,
 }
 
 /// None if the line is too large to judge.
-pub(super) fn analyse(command: &str, folders: Folders) -> Option<Analysis> {
+pub(super) fn analyse(interpreter: Interpreter, command: &str, folders: Folders) -> Option<Analysis> {
     let tracer = Tracer::new(folders.clone());
-    let mut walk = Walk { analysis: Analysis::default(), folders, tracer, bytes_read: 0 };
-    walk.script(command, &Around::default())?;
+    let mut walk = Walk {
+        analysis: Analysis::default(),
+        folders,
+        tracer,
+        bytes_read: 0,
+        is_on_windows: interpreter.is_on_windows(),
+    };
+    let language = if interpreter.is_powershell() { Language::PowerShell } else { Language::Bash };
+    let around = Around { language, ..Around::default() };
+    if interpreter == Interpreter::GitBash && command.contains('\r') {
+        // Some builds of it drop these, even inside a word.
+        walk.analysis.unclear = Some(Hazard::UnknownScript);
+        walk.script(&command.replace('\r', ""), &around)?;
+    } else {
+        walk.script(command, &around)?;
+    }
     walk.analysis.footprint = walk.tracer.finish(command);
     (!walk.folders.is_overworked()).then_some(walk.analysis)
 }
@@ -59,7 +75,7 @@ fn is_local(assignment: &Word) -> bool {
 
 impl Walk {
     fn script(&mut self, source: &str, around: &Around) -> Option<()> {
-        let script = syntax::parse(source, around.depth);
+        let script = syntax::parse_in(around.language, source, around.depth);
         self.spend(source.len(), around).filter(|()| !script.too_deep && script.commands.len() <= MAX_PARTS)?;
         self.analysis.unclear = self.analysis.unclear.or(script.unclear);
         for (name, first) in &script.functions {
@@ -69,12 +85,18 @@ impl Walk {
                 self.analysis.blocked = Some(Hazard::ForkBomb);
             }
         }
-        for simple in &script.commands {
+        for (at, simple) in script.commands.iter().enumerate() {
             let mut around = around.clone();
-            let matters = |word: &&Word| !(is_harmless(word) || (simple.words.is_empty() && is_local(word)));
+            let before = at.checked_sub(1).filter(|_| around.language == Language::PowerShell);
+            let before = before.and_then(|before| script.commands.get(before));
+            around.fed |= before.is_some_and(|before| windows::is_fed(before, simple));
+            let with_listed = before.and_then(|before| windows::with_listed_files(before, simple));
+            // Windows's own variables have small letters, as `windir` does.
+            let may_be_local = simple.words.is_empty() && !self.is_on_windows;
+            let matters = |word: &&Word| !(is_harmless(word) || (may_be_local && is_local(word)));
             around.lead.extend(simple.assignments.iter().filter(matters).map(|word| word.text.clone()));
             around.expands |= simple.assignments.iter().any(|word| word.expands);
-            self.command(simple, &simple.words, around)?;
+            self.command(simple, with_listed.as_ref().unwrap_or(&simple.words), around)?;
         }
         Some(())
     }
@@ -86,7 +108,34 @@ impl Walk {
             .then_some(())
     }
 
-    fn command(&mut self, simple: &Simple, words: &[Word], mut around: Around) -> Option<()> {
+    fn command(&mut self, simple: &Simple, words: &[Word], around: Around) -> Option<()> {
+        if self.is_on_windows {
+            self.windows_command(simple, words, around)
+        } else {
+            self.unix_command(simple, words, around)
+        }
+    }
+
+    fn windows_command(&mut self, simple: &Simple, typed: &[Word], mut around: Around) -> Option<()> {
+        let Some((program, arguments)) = typed.split_first() else { return self.unix_command(simple, typed, around) };
+        if windows::is_read_again_by_cmd(typed) {
+            self.analysis.unclear.get_or_insert(Hazard::CommandPrompt);
+        }
+        let as_unix = windows::as_unix_command(typed, around.language).filter(|_| around.language != Language::Bash);
+        let words = as_unix.unwrap_or_else(|| {
+            let plain = Word { text: windows::plain_program(&program.text), ..program.clone() };
+            [&[plain], arguments].concat()
+        });
+        let call = Call::new(&words);
+        self.analysis.blocked = self.analysis.blocked.or(windows::blocked(call, &self.folders));
+        around.layers.push(texts(typed).collect());
+        if let Some((language, line)) = windows::inner_line(call, around.language) {
+            self.script(&line.text, &Around { language, depth: around.depth + 1, ..around.clone() })?;
+        }
+        self.unix_command(simple, &words, around)
+    }
+
+    fn unix_command(&mut self, simple: &Simple, words: &[Word], mut around: Around) -> Option<()> {
         self.spend(simple.text.len(), &around)?;
         let call = Call::new(words);
         around.depth += 1;
@@ -139,7 +188,7 @@ impl Walk {
         if script.expands || (around.fed && has_placeholder()) {
             self.analysis.unclear.get_or_insert(Hazard::UnknownScript);
         }
-        self.script(&script.text, around)?;
+        self.script(&script.text, &Around { language: Language::Bash, ..around.clone() })?;
         // What is left of the wrapper: its redirections, and any word that a rule must name.
         self.part(simple, &[], around);
         Some(())
@@ -212,6 +261,7 @@ impl Walk {
             reads,
             writes,
             layers: around.layers.clone(),
+            is_on_windows: self.is_on_windows,
         });
     }
 
@@ -233,7 +283,7 @@ impl Walk {
         self.folders.are_inside()
             && named.iter().chain(reads).all(|path| self.folders.holds(path))
             && !(reading::shows_files(call) && searches)
-            && !call.texts().any(|text| text.starts_with('~'))
+            && !call.texts().any(|text| text.starts_with('~') || self.folders.is_on_another_host(text))
             && (call.name != "git" || (call.leading().arguments.is_empty() && !call.has_word("--no-index")))
     }
 
@@ -246,7 +296,8 @@ impl Walk {
     }
 
     fn doubt(&self, simple: &Simple, call: Call, around: &Around) -> Option<Hazard> {
-        let unknown_input = simple.reads.iter().any(|word| word.expands || word.text.starts_with("/dev/tcp/"));
+        let is_remote = |text: &str| text.starts_with("/dev/tcp/") || self.folders.is_on_another_host(text);
+        let unknown_input = simple.reads.iter().any(|word| word.expands || is_remote(&word.text));
         let unknown_folder = self.folders.is_lost() && reading::shows_files(call) && !reading::is_filter(call);
         let unknown_matches = self.folders.gave_up_on_globs() && call.arguments.iter().any(|word| word.glob);
         if simple.evaluates {

@@ -102,7 +102,7 @@ fn after_options<'a>(mut words: &'a [Word], valued: &str) -> &'a [Word] {
     words
 }
 
-fn joined(words: &[Word]) -> Word {
+pub(super) fn joined(words: &[Word]) -> Word {
     let texts: Vec<_> = words.iter().map(|word| word.text.as_str()).collect();
     Word { text: texts.join(" "), expands: words.iter().any(|word| word.expands || word.glob), ..Word::default() }
 }

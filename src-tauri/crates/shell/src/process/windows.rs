@@ -1,5 +1,5 @@
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
@@ -47,7 +47,7 @@ impl Tree {
     fn start(program: Program, input: Stdio) -> io::Result<Self> {
         let (name, arguments) = program.words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
         let mut command = Command::new(name);
-        command.args(arguments).current_dir(program.cwd).env_clear().envs(program.variables);
+        command.args(arguments).current_dir(working_folder(program.cwd)).env_clear().envs(program.variables);
         command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
         CommandWrap::from(command)
             .wrap(CreationFlags(CREATE_NO_WINDOW))
@@ -87,4 +87,10 @@ impl Tree {
     }
 
     pub fn release(self) {}
+}
+
+fn working_folder(real: PathBuf) -> PathBuf {
+    let real_root = |drive: char| Some(std::fs::canonicalize(format!(r"{drive}:\")).ok()?.to_str()?.to_owned());
+    let usable = belay_workspace::working_folder(&real.to_string_lossy(), real_root);
+    usable.map_or(real, PathBuf::from)
 }

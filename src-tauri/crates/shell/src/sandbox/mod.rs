@@ -15,7 +15,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use belay_base::{Error, ErrorCode, Result};
+use belay_base::{Error, ErrorCode, Platform, Result};
 use belay_workspace::FileSystemService;
 pub(crate) use diagnosis::{Circumstances, meets_a_wall, misses_the_network, more_access, stumbled_over_a_cache};
 pub use git::REFLOG_STAMP;
@@ -102,10 +102,11 @@ impl Sandbox {
         let (options, temp_inside) = if is_linux {
             (bubblewrap::options(&layout, temp.path(), &program, &grant), PathBuf::from("/tmp"))
         } else {
-            (seatbelt::options(&layout, &real_temp), real_temp.clone())
+            let taken_ports = matches!(access, Access::Default | Access::Git).then(seatbelt::taken_ports).flatten();
+            (seatbelt::options(&layout, &real_temp, access, taken_ports.as_deref()), real_temp.clone())
         };
         files.set_commands_temp(real_temp);
-        variables::confine(&mut program.variables, access, &temp_inside, grant.caches);
+        variables::confine(Platform::HERE, &mut program.variables, access, &temp_inside, grant.caches);
         if access != Access::Git {
             variables::move_lfs(&mut program.variables, &files.git_folders(), &temp_inside);
         }

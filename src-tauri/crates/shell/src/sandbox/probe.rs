@@ -8,6 +8,7 @@ use tokio::process::Command;
 use tokio::sync::OnceCell;
 
 use super::{bubblewrap, seatbelt};
+use crate::Access;
 
 const LIMIT: Duration = Duration::from_secs(20);
 const APPARMOR_SWITCH: &str = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
@@ -40,9 +41,11 @@ pub(super) async fn launcher() -> Result<&'static [OsString], &'static str> {
 }
 
 async fn find() -> Result<Vec<OsString>, String> {
+    // A real profile, so that a macOS that refuses one of its rules is known to have no sandbox.
+    let profile = seatbelt::levels_profile(Access::Default, Some(&[]));
     let (launcher, trial): (_, &[&str]) = match std::env::consts::OS {
         "linux" => (bubblewrap::launcher().ok_or("`bwrap` was not found. Install bubblewrap.")?, &["--unshare-net"]),
-        "macos" => (vec![seatbelt::PROGRAM.into()], &["-p", "(version 1)(allow default)"]),
+        "macos" => (vec![seatbelt::PROGRAM.into()], &["-p", &profile]),
         _ => return Err("Belay has no sandbox for this system.".into()),
     };
     let mut command = Command::new(&launcher[0]);

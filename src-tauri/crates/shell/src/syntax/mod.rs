@@ -9,6 +9,7 @@ mod command;
 #[cfg(all(test, unix))]
 mod comparison;
 mod redirect;
+mod windows;
 mod word;
 
 /// Bounds recursion, here and through wrappers such as `bash -c`.
@@ -49,6 +50,23 @@ pub struct Word {
     pub expands: bool,
     pub glob: bool,
     pub quoted: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Language {
+    #[default]
+    Bash,
+    PowerShell,
+    Cmd,
+}
+
+pub fn parse_in(language: Language, source: &str, depth: usize) -> Script {
+    if language == Language::Bash {
+        return parse(source, depth);
+    }
+    let mut scanner = Scanner::new(source, depth, Script::default());
+    scanner.windows_list(language, false);
+    scanner.script
 }
 
 pub fn parse(source: &str, depth: usize) -> Script {

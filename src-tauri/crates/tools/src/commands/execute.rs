@@ -2,9 +2,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use belay_base::{Error, ErrorCode, Result, blocking, text};
+use belay_base::{Error, ErrorCode, Platform, Result, blocking, text};
 use belay_llm::ToolSpec;
-use belay_shell::{Access, Launch};
+use belay_shell::{Access, Interpreter, Launch};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -46,12 +46,7 @@ enum Level {
 #[async_trait]
 impl Tool for ExecuteCommand {
     fn spec(&self) -> ToolSpec {
-        let description = cfg_select! {
-            windows => include_str!("execute_command_windows.md"),
-            target_os = "linux" => concat!(include_str!("execute_command.md"), "\n", include_str!("sandbox_linux.md")),
-            _ => concat!(include_str!("execute_command.md"), "\n", include_str!("sandbox_macos.md")),
-        };
-        spec::<Arguments>(EXECUTE_COMMAND, description)
+        spec::<Arguments>(EXECUTE_COMMAND, &description(Platform::HERE, Interpreter::here()))
     }
 
     async fn prepare(&self, arguments: Value, context: &Context) -> Result<Prepared> {
@@ -91,8 +86,39 @@ impl Tool for ExecuteCommand {
     }
 }
 
+fn description(platform: Platform, interpreter: Interpreter) -> String {
+    let (bash, powershell) = (include_str!("execute_command.md"), include_str!("execute_command_powershell.md"));
+    match interpreter {
+        Interpreter::Bash if platform == Platform::Linux => [bash, include_str!("sandbox_linux.md")].join("\n"),
+        Interpreter::Bash => [bash, include_str!("sandbox_macos.md")].join("\n"),
+        Interpreter::GitBash => include_str!("execute_command_git_bash.md").into(),
+        Interpreter::PowerShell7 => powershell.into(),
+        Interpreter::PowerShell5 => [powershell, include_str!("powershell_5.md")].join("\n"),
+    }
+}
+
 /// Some models were trained with a shell that has this command.
 fn is_patch(plan: &CommandPlan) -> bool {
     let mut programs = plan.analysis.parts.iter().filter_map(|part| part.words.first());
     plan.command.contains("*** Begin Patch") && programs.any(|name| name == "apply_patch" || name == "applypatch")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Interpreter, Platform, description};
+
+    #[test]
+    fn the_model_is_told_of_the_shell_that_it_has() {
+        let cases = [
+            (Platform::Linux, Interpreter::Bash, "a private localhost", "macOS"),
+            (Platform::MacOs, Interpreter::Bash, "version 3.2", "a private localhost"),
+            (Platform::Windows, Interpreter::GitBash, "Git Bash", "PowerShell"),
+            (Platform::Windows, Interpreter::PowerShell7, "PowerShell", "`&&`"),
+            (Platform::Windows, Interpreter::PowerShell5, "no `&&`", "bash"),
+        ];
+        for (platform, interpreter, told, untold) in cases {
+            let text = description(platform, interpreter);
+            assert!(text.contains(told) && !text.contains(untold), "{text}");
+        }
+    }
 }
