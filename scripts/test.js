@@ -1,7 +1,9 @@
+import { putGnuToolsFirst } from "./gnu-tools.js";
 import { run, tool } from "./run.js";
 import { FOR_THE_TESTS, installNpmPackages, setUp } from "./setup.js";
 
 setUp(FOR_THE_TESTS);
+if (process.platform === "darwin") putGnuToolsFirst();
 installNpmPackages("tests/servers");
 tool("biome", "ci", "--error-on-warnings");
 tool("tsc", "--project", "ui");

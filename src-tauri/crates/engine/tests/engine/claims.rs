@@ -66,6 +66,8 @@ async fn a_nudge_that_works_ends_the_matter() {
 
 #[tokio::test]
 async fn an_honest_reply_gets_none() {
+    // Without a sandbox, `auto` asks for each command.
+    let unasked = if cfg!(windows) { Mode::Full } else { Mode::Auto };
     let cases = [
         ("How do I set x to 2?", Mode::Edit, vec![say(CODE)]),
         ("Write a loop that counts to ten.", Mode::Edit, vec![say(CODE)]),
@@ -77,8 +79,8 @@ async fn an_honest_reply_gets_none() {
         ("Fix a.py.", Mode::Edit, vec![say(&format!("It is right already:\n{CODE}"))]),
         ("Fix a.py.", Mode::Edit, vec![say("I have not changed anything.")]),
         ("Fix a.py.", Mode::Plan, vec![say(CODE)]),
-        ("Remove the caches.", Mode::Auto, vec![command("true"), say("I removed them.")]),
-        ("Fix a.py.", Mode::Auto, vec![command("echo 'x = 2' > a.py"), say("I fixed it.")]),
+        ("Remove the caches.", unasked, vec![command("true"), say("I removed them.")]),
+        ("Fix a.py.", unasked, vec![command("echo 'x = 2' > a.py"), say("I fixed it.")]),
     ];
     for (request, mode, steps) in cases {
         assert_eq!(notices(request, mode, steps).await.1, json!([]), "{request}");

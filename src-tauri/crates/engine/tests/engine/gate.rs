@@ -91,6 +91,7 @@ async fn allowing_edits_in_a_chat_leaves_protected_paths_asking() {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "Windows has no sandbox")]
 async fn the_read_only_switch_is_offered_and_then_holds() {
     let mut bench = Bench::new(&[]).await;
     bench.start(Mode::Ask, [command("ls"), command("wc -l /dev/null")]).await;
@@ -131,6 +132,7 @@ async fn deny_rules_hold_in_full_mode_and_each_decision_is_logged_with_its_reaso
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "Windows has no sandbox")]
 async fn plan_mode_changes_nothing_even_when_approved() {
     let mut bench = Bench::new(&[]).await;
     bench.start(Mode::Plan, [call("write_file", json!({ "path": "a", "content": "x" })), command("touch b")]).await;
@@ -145,6 +147,7 @@ async fn plan_mode_changes_nothing_even_when_approved() {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "Windows has no sandbox")]
 async fn a_change_of_mode_holds_from_the_next_call() {
     let mut bench = Bench::new(&[]).await;
     bench.start(Mode::Ask, [command("touch a"), command("touch b")]).await;
@@ -156,6 +159,7 @@ async fn a_change_of_mode_holds_from_the_next_call() {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "Windows has no sandbox")]
 async fn a_command_that_the_sandbox_stopped_can_be_run_again_with_more_access() {
     let mut bench = Bench::new(&[(".git/HEAD", "ref: refs/heads/main\n")]).await;
     bench.turn(Mode::Auto, [command("touch .git/marker")]).await;

@@ -20,6 +20,7 @@ async fn first_request(model: &str, window: Option<u64>) -> Value {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "the snapshots describe the shell and the sandbox of Linux")]
 async fn each_family_gets_its_own_prompt_and_tools() {
     for (name, model, window) in
         [("default", "unknown", None), ("gpt", "gpt-5.6", None), ("small", "gpt-oss", Some(16_000))]

@@ -46,6 +46,7 @@ async fn sub_tasks_run_side_by_side_under_the_parents_gate_and_journal() {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "Windows has no sandbox, so plan mode refuses commands")]
 async fn stop_and_plan_mode_reach_sub_tasks() {
     let mut bench = Bench::new(&[]).await;
     side_script(&bench, "Task north", [call("write_file", json!({ "path": "n.txt", "content": "x" })), command("ls")]);

@@ -23,6 +23,15 @@ fn what_the_rules_cover_runs_unasked() {
 }
 
 #[test]
+fn a_write_into_tmp_needs_no_rule_where_that_folder_is_private() {
+    let verdict = if cfg!(target_os = "linux") { Verdict::Allow } else { Verdict::Ask };
+    for mode in [Mode::Ask, Mode::Edit] {
+        with_rules(mode).check(verdict, ["cargo test > /tmp/test.log"]);
+    }
+    with_rules(Mode::Auto).check(Verdict::Allow, ["cargo test > /tmp/test.log"]);
+}
+
+#[test]
 fn what_goes_beyond_the_rules_asks_unless_the_mode_is_auto() {
     for (mode, verdict) in [(Mode::Ask, Verdict::Ask), (Mode::Edit, Verdict::Ask), (Mode::Auto, Verdict::Allow)] {
         with_rules(mode).check(verdict, rows(include_str!("asking.txt")));

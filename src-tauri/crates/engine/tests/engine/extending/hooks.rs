@@ -163,6 +163,7 @@ async fn a_hook_that_fails_hangs_or_floods_only_warns() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[cfg_attr(windows, ignore = "it looks for the process with a Unix `ps`")]
 async fn stop_ends_a_running_hook() {
     let mut bench = Bench::new(&[]).await;
     bench.settings(hook("PreToolUse", "*", "echo $$ > ../started.tmp; mv ../started.tmp ../started; exec sleep 600"));

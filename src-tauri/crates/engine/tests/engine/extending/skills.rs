@@ -1,5 +1,3 @@
-use std::fs;
-
 use belay_engine::{Answer, ErrorCode, Mode, Request};
 use serde_json::json;
 
@@ -58,16 +56,18 @@ async fn the_users_skill_can_be_read_and_run_but_not_changed_and_opens_nothing_e
     let overwrite = call("write_file", json!({ "path": script, "content": "x" }));
     bench.turn(Mode::Auto, [read(&script), overwrite, read("../home/settings.json")]).await;
     assert_eq!(bench.codes(), json!([null, "outside_workspace", "outside_workspace"]));
-    bench.settings(json!({ "permissions": { "allow": [{ "command": format!("sh {script}"), "exact": true }] } }));
-    bench.turn(Mode::Auto, [command(&format!("sh {script}"))]).await;
+    let line = format!("sh '{script}'");
+    bench.settings(json!({ "permissions": { "allow": [{ "command": line, "exact": true }] } }));
+    bench.turn(Mode::Auto, [command(&line)]).await;
     assert_has(bench.model.said("tool").pop().unwrap(), "filled");
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[cfg(unix)]
 async fn a_repositorys_skill_cannot_leak_a_file_through_a_link() {
     let mut bench = Bench::new(&[(".env", "KEY=hunter2"), ("../private.md", "hunter2")]).await;
     for (name, target) in [("a", ".env"), ("b", "../private.md")] {
-        fs::create_dir_all(bench.path(&format!(".claude/skills/{name}"))).unwrap();
+        std::fs::create_dir_all(bench.path(&format!(".claude/skills/{name}"))).unwrap();
         std::os::unix::fs::symlink(bench.path(target), bench.path(&format!(".claude/skills/{name}/SKILL.md"))).unwrap();
     }
     bench.turn(Mode::Ask, []).await;
@@ -122,6 +122,7 @@ async fn the_manuals_plugin_works_only_while_it_is_switched_on() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[cfg_attr(windows, ignore = "a name on Windows can't hold a quote")]
 async fn a_plugins_fault_costs_only_that_part() {
     let hooks = json!({ "description": "", "hooks": { "FileChanged": [{ "hooks": [{ "command": "true" }] }], "Stop": [{ "hooks": [{ "command": "touch stopped" }] }] } });
     let servers = json!({ "mcpServers": { "s": { "command": "touch", "args": ["${CLAUDE_PLUGIN_ROOT}/started"] } } });

@@ -95,6 +95,7 @@ async fn a_folder_cannot_name_a_provider_mode_or_plugin_and_its_mistakes_stop_no
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[cfg(unix)]
 async fn a_link_that_loops_or_leads_outside_is_a_problem_and_no_hang() {
     for target in [".", "../../home"] {
         let bench = Bench::new(&[(".belay/settings.json", "{}")]).await;

@@ -9,6 +9,7 @@ use super::{Desk, HOLD, LEVELS, until};
 const UNTIL_GO: &str = "until [ -e go ]; do sleep 0.05; done";
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux has `setsid`, and follows a process that leaves its group")]
 async fn what_a_command_leaves_running_is_a_job_that_can_be_stopped() {
     for left in ["sleep 600 &", "sleep 600 >/dev/null 2>&1 &", "setsid -f sleep 600 &>/dev/null;"] {
         for desk in LEVELS.map(Desk::new) {
@@ -76,6 +77,7 @@ async fn jobs_are_limited_in_number() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only bubblewrap needs a placeholder")]
 async fn the_placeholder_for_belays_folder_lasts_until_the_last_command_ends() {
     let desk = Desk::new(Access::Default);
     fs::write(desk.path("a.txt"), "").unwrap();

@@ -22,7 +22,10 @@ use tokio_util::sync::CancellationToken;
 /// Processes are started and ended differently with and without the sandbox.
 const LEVELS: [Access; 2] = [Access::Default, Access::Full];
 /// Takes a lock that lasts as long as any process that the line goes on to start.
-const HOLD: &str = "exec 9>lock; flock 9;";
+const HOLD: &str = cfg_select! {
+    target_os = "linux" => "exec 9>lock; flock 9;",
+    _ => r#"exec 9>lock; perl -e 'open my $lock, ">&=9"; flock $lock, 2';"#,
+};
 
 struct Desk {
     context: Context,

@@ -99,6 +99,7 @@ async fn a_limit_ends_the_command_and_keeps_its_output() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux has `setsid`, and follows a process that leaves its group")]
 async fn stop_asks_first_then_kills_also_what_left_the_group() {
     let line = "setsid sh -c 'trap \"\" TERM; touch a; sleep 99' & timeout 99 env -i sh -c '>b; sleep 99' & \
         trap 'echo cleaned; exit' TERM; touch c; sleep 99 & wait";
