@@ -1,33 +1,51 @@
-// Packs the two release programs, which must be built already.
+// Packs the release programs, which must be built already.
 
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { run } from "./run.js";
 
 export const RELEASE = resolve(process.env.CARGO_TARGET_DIR ?? "target", "release");
+export const STATIC = join(RELEASE, "belay-static");
 const BUNDLE = join(RELEASE, "bundle");
 const PROGRAMS = ["belay", "belay-desktop"];
+const DESKTOP_ENTRIES = ["belay-desktop.desktop", "zz-belay-folder.desktop"];
 const TAURI_CLI = "@tauri-apps/cli@2";
 
 const output = (program, args, cwd) => execFileSync(program, args, { cwd, encoding: "utf8" }).trim();
+const install = (mode, from, to) => execFileSync("install", ["-D", `--mode=${mode}`, from, to]);
+
+/** Puts what both Linux packages hold under `root`. */
+function layOut(root) {
+  const put = (mode, from, to) => install(mode, from, join(root, "usr", to));
+  process.umask(0o022);
+  for (const program of PROGRAMS) put(755, join(RELEASE, program), `bin/${program}`);
+  for (const entry of DESKTOP_ENTRIES) put(644, `packaging/${entry}`, `share/applications/${entry}`);
+  put(644, "src-tauri/icons/icon.png", "share/icons/hicolor/512x512/apps/belay.png");
+  put(644, "src-tauri/icons/icon.svg", "share/icons/hicolor/scalable/apps/belay.svg");
+  put(644, "LICENSE", "share/doc/belay/copyright");
+  put(644, "src-tauri/crates/llm/catalogue/NOTICE", "share/doc/belay/NOTICE");
+  if (existsSync(STATIC)) {
+    put(755, STATIC, "lib/belay/belay-static");
+    put(644, "packaging/NOTICE-static", "share/doc/belay/NOTICE-static");
+  }
+}
+
+/** Whoever publishes a package names themselves in Debian's usual variables. */
+function maintainer() {
+  const name = process.env.DEBFULLNAME || "The Belay authors";
+  return process.env.DEBEMAIL ? `${name} <${process.env.DEBEMAIL}>` : name;
+}
 
 export function makeDeb() {
   if (!existsSync("/etc/debian_version")) return console.log("No .deb was made: that needs Debian or Ubuntu.");
   const { version, description } = JSON.parse(readFileSync("package.json", "utf8"));
   const stage = join(RELEASE, "deb-stage");
   const root = join(stage, "debian/belay");
-  const install = (mode, from, to) => execFileSync("install", ["-D", `--mode=${mode}`, from, join(root, to)]);
-  process.umask(0o022);
   rmSync(stage, { recursive: true, force: true });
-  for (const program of PROGRAMS) install(755, join(RELEASE, program), `usr/bin/${program}`);
-  install(644, "packaging/belay-desktop.desktop", "usr/share/applications/belay-desktop.desktop");
-  install(644, "src-tauri/icons/icon.png", "usr/share/icons/hicolor/512x512/apps/belay.png");
-  install(644, "src-tauri/icons/icon.svg", "usr/share/icons/hicolor/scalable/apps/belay.svg");
-  install(644, "packaging/apparmor", "usr/share/belay/apparmor");
-  for (const script of ["postinst", "prerm"]) install(755, `packaging/${script}`, `DEBIAN/${script}`);
-  install(644, "LICENSE", "usr/share/doc/belay/copyright");
-  install(644, "src-tauri/crates/llm/catalogue/NOTICE", "usr/share/doc/belay/NOTICE");
+  layOut(root);
+  install(644, "packaging/apparmor", join(root, "usr/share/belay/apparmor"));
+  for (const script of ["postinst", "prerm"]) install(755, `packaging/${script}`, join(root, "DEBIAN", script));
 
   // dpkg-shlibdeps works only in what looks like a source package.
   writeFileSync(join(stage, "debian/control"), "");
@@ -38,7 +56,7 @@ export function makeDeb() {
     `Package: belay
 Version: ${version}
 Architecture: ${architecture}
-Maintainer: The Belay authors
+Maintainer: ${maintainer()}
 Installed-Size: ${Number.parseInt(output("du", ["-sk", "--apparent-size", root]), 10)}
 Depends: ${libraries.replace("shlibs:Depends=", "")}, bubblewrap, ca-certificates
 Recommends: gnome-keyring | keepassxc | kwallet6, xdg-utils, openssh-client
@@ -51,6 +69,29 @@ Description: ${description}
   );
   mkdirSync(join(BUNDLE, "deb"), { recursive: true });
   run("dpkg-deb", "--root-owner-group", "--build", root, join(BUNDLE, `deb/belay_${version}_${architecture}.deb`));
+  rmSync(stage, { recursive: true });
+}
+
+/** It asks for libraries by their file names, which all distributions share. */
+export function makeRpm() {
+  if (spawnSync("rpmbuild", ["--version"]).error) return console.log("No .rpm was made: that needs rpmbuild.");
+  const { version, description } = JSON.parse(readFileSync("package.json", "utf8"));
+  const stage = join(RELEASE, "rpm-stage");
+  const root = join(stage, "root");
+  rmSync(stage, { recursive: true, force: true });
+  layOut(root);
+  const macros = {
+    _topdir: stage,
+    _rpmdir: join(BUNDLE, "rpm"),
+    _build_name_fmt: "%%{NAME}-%%{VERSION}-%%{RELEASE}.%%{ARCH}.rpm",
+    _buildhost: "localhost",
+    belay_root: root,
+    belay_version: version.replace("-", "~"),
+    belay_summary: description,
+    ...(existsSync(STATIC) ? { belay_has_static: 1 } : {}),
+  };
+  const definitions = Object.entries(macros).map(([name, value]) => `--define=${name} ${value}`);
+  run("rpmbuild", "-bb", "--quiet", ...definitions, "packaging/belay.spec");
   rmSync(stage, { recursive: true });
 }
 

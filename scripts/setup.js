@@ -7,6 +7,11 @@ import { run } from "./run.js";
 
 export const FOR_THE_APP = ["build-essential", "pkg-config", "libwebkit2gtk-4.1-dev", "libdbus-1-dev", "bubblewrap"];
 
+export const FOR_THE_PACKAGES = [...FOR_THE_APP, "rpm"];
+
+/** Packages that newer releases, such as Ubuntu 26.04, know by another name. */
+const NEWER_NAMES = { "webkit2gtk-driver": "webkitgtk-webdriver" };
+
 export const FOR_THE_TESTS = [
   ...FOR_THE_APP,
   "git",
@@ -44,14 +49,29 @@ function installSystemPackages(packages) {
     console.log(`This is not Debian or Ubuntu. If a step fails, install what they call: ${packages.join(" ")}`);
     return;
   }
-  const missing = packages.filter((name) => !isInstalled(name));
+  let missing = packages.filter((name) => ![name, NEWER_NAMES[name]].filter(Boolean).some(isInstalled));
+  if (missing.includes("chromium") && isUbuntu()) {
+    missing = missing.filter((name) => name !== "chromium");
+    if (!["google-chrome-stable", "microsoft-edge-stable"].some(isInstalled)) {
+      console.log("The browser's tests need Chrome or Edge here: Ubuntu's Chromium is a snap, with a /tmp of its own.");
+    }
+  }
   if (missing.length === 0) return;
   console.log(`These system packages are missing, and will be installed: ${missing.join(" ")}`);
   const asRoot = process.getuid() === 0 ? [] : ["sudo"];
   const apt = [...asRoot, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-o", "DPkg::Lock::Timeout=300"];
   // One unreachable source fails the update, though the others may well have the packages.
   spawnSync(apt[0], [...apt.slice(1), "update"], { stdio: "inherit" });
-  run(...apt, "install", "--yes", "--no-install-recommends", ...missing);
+  run(...apt, "install", "--yes", "--no-install-recommends", ...missing.map(nameHere));
+}
+
+function nameHere(name) {
+  const newer = NEWER_NAMES[name];
+  return newer && spawnSync("apt-cache", ["show", newer], { encoding: "utf8" }).stdout ? newer : name;
+}
+
+function isUbuntu() {
+  return /^ID="?ubuntu"?$/m.test(readFileSync("/etc/os-release", "utf8"));
 }
 
 function isInstalled(name) {

@@ -40,5 +40,7 @@ jobs:
           if-no-files-found: error
           path: |
             target/release/bundle/deb/*.deb
+            target/release/bundle/rpm/*.rpm
+            target/release/belay-static
             target/release/bundle/dmg/*.dmg
             target/release/bundle/nsis/*.exe

@@ -9,6 +9,8 @@ use tokio::sync::mpsc;
 
 use super::memory::Memory;
 
+/// From the window's folder: in a build, and in a package.
+const STATIC_PROGRAMS: [&str; 2] = ["belay-static", "../lib/belay/belay-static"];
 const MAX_BACKLOG: usize = 250_000;
 const MAX_BATCH: usize = 1_000;
 
@@ -17,6 +19,15 @@ pub struct Programs {
     pub askpass: PathBuf,
     /// The `belay` to send to a host that has none. It may be missing.
     pub belay: PathBuf,
+}
+
+impl Programs {
+    /// Those that came with the window's program. A static `belay` is preferred, since it needs no library on the host.
+    pub fn beside(window: PathBuf) -> Self {
+        let static_builds = STATIC_PROGRAMS.map(|path| window.with_file_name(path));
+        let belay = static_builds.into_iter().find(|path| path.is_file()).unwrap_or(window.with_file_name("belay"));
+        Self { askpass: window, belay }
+    }
 }
 
 pub(super) struct Context {

@@ -1,6 +1,7 @@
 use std::fs;
 
 use belay_protocol::HostAsks;
+use belay_remote::Programs;
 
 use super::scene::{BELAY, Scene};
 
@@ -38,4 +39,17 @@ async fn nothing_is_offered_to_another_kind_of_machine() {
     scene.program("uname", "echo Linux riscv64");
     let message = scene.window_with(None, BELAY.as_ref()).open().await.unwrap_err().message;
     assert!(message.contains("It runs Linux riscv64"), "{message}");
+}
+
+#[test]
+fn the_static_program_is_the_one_to_send_where_there_is_one() {
+    let usr = tempfile::tempdir().unwrap();
+    for folder in ["bin", "lib/belay"] {
+        fs::create_dir_all(usr.path().join(folder)).unwrap();
+    }
+    for path in ["bin/belay", "lib/belay/belay-static", "bin/belay-static"] {
+        fs::write(usr.path().join(path), path).unwrap();
+        let chosen = Programs::beside(usr.path().join("bin/belay-desktop")).belay;
+        assert_eq!(fs::read_to_string(chosen).unwrap(), path);
+    }
 }
