@@ -31,3 +31,12 @@ fn started_again(app: &AppHandle, arguments: Vec<String>, cwd: String) {
     }
     crate::window::raise(app);
 }
+
+/// macOS hands a folder over as an event, and not as an argument.
+#[cfg(target_os = "macos")]
+pub fn opened_from_finder(app: &AppHandle, urls: &[tauri::Url]) {
+    if let Some(folder) = urls.iter().find_map(|url| url.to_file_path().ok()) {
+        signal(app, Signal::Folder { path: folder.display().to_string() });
+        crate::window::raise(app);
+    }
+}
