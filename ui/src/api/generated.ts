@@ -137,6 +137,8 @@ export const api = {
   webSet: (args: { settings: WebSettings, key?: string | null }) => call<WebInfo>("web_set", args),
   telemetryGet: () => call<TelemetrySettings>("telemetry_get"),
   telemetrySet: (args: { settings: TelemetrySettings }) => call<null>("telemetry_set", args),
+  /** What works on the machine of the workspace, and how to mend the rest. It needs no workspace. */
+  doctorRun: () => call<Array<Finding>>("doctor_run"),
   providerList: () => call<Array<ProviderInfo>>("provider_list"),
   accountList: () => call<Array<AccountInfo>>("account_list"),
   /** With `shown`, the account as the user saw it, only what differs from that is written. */
@@ -647,6 +649,11 @@ messages: number,
  */
 results: number, };
 
+/**
+ * What a check of the machine found, with the cure if it found a fault. A `cause` stays in English.
+ */
+export type Diagnosis = { "type": "checkFailed", cause: string, } | { "type": "checkTimedOut", seconds: number, } | { "type": "settingsRead", path: string, } | { "type": "modelChosen", model: string, account: string, } | { "type": "noModelChosen" } | { "type": "providerAnswers", address: string, } | { "type": "providerKeyInKeyring" } | { "type": "providerKeyInEnvironment" } | { "type": "providerKeyInMemory" } | { "type": "providerNotTried" } | { "type": "providerSilent", address: string, seconds: number, } | { "type": "providerListsNothing", address: string, cause: string, } | { "type": "keyringWorks" } | { "type": "keyringMissing", cause: string, } | { "type": "keyringSilent", seconds: number, } | { "type": "shellWorks", program: string, } | { "type": "shellFails", program: string, cause: string, } | { "type": "loginShellSilent" } | { "type": "gitWorks", version: string, } | { "type": "gitMissing", cause: string, } | { "type": "gitHasNoAuthor" } | { "type": "browserFound", path: string, } | { "type": "browserMissing" } | { "type": "browserIsSnap", path: string, } | { "type": "sandboxWorks" } | { "type": "sandboxNotOnSystem" } | { "type": "bubblewrapMissing" } | { "type": "sandboxHeldByAppArmor", cause: string, } | { "type": "sandboxLacksNamespaces", cause: string, } | { "type": "sandboxInsideAnother", cause: string, } | { "type": "bubblewrapIsRecent", version: string, } | { "type": "bubblewrapIsOld", version: string, } | { "type": "chatNetworkWorks" } | { "type": "chatNetworkFails", cause: string, } | { "type": "rehearsalWorks" } | { "type": "rehearsalNeedsSandbox" } | { "type": "watchesFree", free: number, } | { "type": "watchesSuffice", needed: number, free: number, } | { "type": "watchesTooFew", needed: number, free: number, limit: number, } | { "type": "watchQueueRefused", cause: string, } | { "type": "tooLargeToWatch", most: number, } | { "type": "unwatchableFileSystem" } | { "type": "languageServerFound", program: string, } | { "type": "languageServerMissing", install: string, } | { "type": "languageServerNotFound", program: string, } | { "type": "languageServerNeedsSandbox", program: string, };
+
 export type DiffLine = { kind: LineKind, 
 /**
  * Without its line end.
@@ -824,6 +831,24 @@ by: string, size: number, origin: Origin, chatId: string | null, chatTitle: stri
  * The file is like this now.
  */
 current: boolean, };
+
+export type Finding = { 
+/**
+ * What was checked, such as `sandbox` or `provider`.
+ */
+subject: string, 
+/**
+ * Which provider, server or language.
+ */
+name: string | null, works: boolean, 
+/**
+ * It does not work, and Belay can't do its main job safely until it does.
+ */
+isSerious: boolean, diagnosis: Diagnosis, 
+/**
+ * The diagnosis in English. If it does not work: the cause, and the cure.
+ */
+text: string, };
 
 /**
  * Why a turn ended.

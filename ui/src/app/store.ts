@@ -26,7 +26,8 @@ export type SettingsTab =
   | "web"
   | "limits"
   | "appearance"
-  | "shortcuts";
+  | "shortcuts"
+  | "doctor";
 export type PanelTab = "changes" | "files" | "commands";
 
 type Store = {

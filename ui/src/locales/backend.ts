@@ -1,9 +1,9 @@
 /** The backend speaks English, since models read its words too. What it has typed is put into the user's language. */
 
 import i18next, { t } from "i18next";
-import type { ApprovalReason, Failure, Hazard, Notice, PartNote, Refusal } from "../api";
+import type { ApprovalReason, Diagnosis, Failure, Hazard, Notice, PartNote, Refusal } from "../api";
 
-type Sentence = Notice | ApprovalReason | PartNote | Hazard;
+type Sentence = Notice | ApprovalReason | PartNote | Hazard | Diagnosis;
 
 function lookUp(key: string): string | undefined {
   const found: unknown = i18next.getResourceBundle(i18next.language, "translation")[key];

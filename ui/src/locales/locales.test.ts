@@ -50,7 +50,7 @@ test("a failure is explained in Chinese, and keeps the backend's words", () => {
 
 test("every typed sentence has a Chinese one with a blank for each field, and none is left over", () => {
   const wanted = {};
-  for (const name of ["Notice", "ApprovalReason", "PartNote", "Hazard"]) {
+  for (const name of ["Notice", "ApprovalReason", "PartNote", "Hazard", "Diagnosis"]) {
     const [, variants] = new RegExp(`export type ${name} = (.*?);\\n`, "s").exec(generated);
     for (const [, type, fields] of variants.matchAll(/{ "type": "(\w+)"(.*?)}/gs)) {
       expect(wanted).not.toHaveProperty([`sentence:${type}`]);

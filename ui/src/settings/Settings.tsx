@@ -7,9 +7,11 @@ import { Extensions } from "../extensions/Extensions";
 import { Found } from "../extensions/Found";
 import { Servers } from "../extensions/Servers";
 import { Web } from "../extensions/Web";
+import { Button } from "../kit/Button";
 import { Modal } from "../kit/Modal";
 import { Appearance } from "./Appearance";
 import { Directories } from "./Directories";
+import { Doctor } from "./Doctor";
 import { Limits } from "./Limits";
 import { Permissions } from "./Permissions";
 import { Problem } from "./Problem";
@@ -32,12 +34,13 @@ export function Settings() {
         ["limits", t("Limits"), <Limits key="limits" preferences={preferences} />],
         ["appearance", t("Appearance"), <Appearance key="appearance" preferences={preferences} />],
         ["shortcuts", t("Shortcuts"), <Shortcuts key="shortcuts" />],
+        ["doctor", t("Doctor"), <Doctor key="doctor" />],
       ]
     : [];
   return (
     <Modal title={t("Settings")} className="wide" onClose={() => openSettings(null)}>
       <Problem />
-      {pages.length === 0 && <p className="dim">{t("The pages of Settings come back once the file is correct.")}</p>}
+      {pages.length === 0 && <WithoutPages showsDoctor={shown === "doctor"} />}
       <Tabs.Root
         hidden={pages.length === 0}
         className="settings"
@@ -59,5 +62,24 @@ export function Settings() {
         ))}
       </Tabs.Root>
     </Modal>
+  );
+}
+
+/** While the settings file has a mistake. The doctor needs no settings. */
+function WithoutPages({ showsDoctor }: { showsDoctor: boolean }) {
+  if (showsDoctor) {
+    return (
+      <div className="scrolls doctor-alone">
+        <div className="stack settings-page">
+          <Doctor />
+        </div>
+      </div>
+    );
+  }
+  return (
+    <div className="row">
+      <p className="grow dim">{t("The pages of Settings come back once the file is correct.")}</p>
+      <Button onClick={() => openSettings("doctor")}>{t("Doctor")}</Button>
+    </div>
   );
 }

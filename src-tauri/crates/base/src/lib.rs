@@ -14,7 +14,7 @@ pub use address::parse_url;
 pub use error::{Error, ErrorCode, Result};
 pub use ids::{CallId, ChatId, ProjectId, TurnId, new_id, time_of_id};
 pub use platform::Platform;
-pub use sentences::{ApprovalReason, Hazard, Notice, PartNote, PartNotes, Refusal, if_known};
+pub use sentences::{ApprovalReason, Diagnosis, Hazard, Notice, PartNote, PartNotes, Refusal, if_known};
 
 /// Milliseconds since the Unix epoch; 0 for a time before it.
 pub fn epoch_ms(time: SystemTime) -> u64 {

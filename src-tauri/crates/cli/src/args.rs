@@ -123,7 +123,13 @@ pub enum Command {
     /// Be an editor's agent, over the Agent Client Protocol on standard input and output
     Acp,
     /// Say what works on this machine, and how to mend the rest
-    Doctor,
+    Doctor {
+        #[command(flatten)]
+        place: Place,
+        /// Print one JSON object a line
+        #[arg(long)]
+        json: bool,
+    },
     /// What the window starts on another machine, to work in a folder there
     #[command(hide = true)]
     Remote {
@@ -268,6 +274,7 @@ impl Command {
             | Self::Changes { json, .. }
             | Self::History { json, .. }
             | Self::Worktrees { json, .. }
+            | Self::Doctor { json, .. }
             | Self::Found { json, .. } => *json,
             Self::Undo { .. }
             | Self::Diff { .. }
@@ -279,7 +286,6 @@ impl Command {
             | Self::Budget { .. }
             | Self::Acp
             | Self::Remote { .. }
-            | Self::Doctor
             | Self::Serve => false,
         }
     }

@@ -3,6 +3,7 @@
 mod acp;
 mod args;
 mod ask;
+mod doctor;
 mod found;
 mod history;
 mod incoming;
@@ -19,7 +20,7 @@ mod worktrees;
 
 use std::process::ExitCode;
 
-use belay_engine::{Engine, Error, ErrorCode, Finding, Options, Result, Workspace};
+use belay_engine::{Engine, Error, ErrorCode, Options, Result, Workspace};
 use clap::Parser;
 
 use crate::args::{Args, Command};
@@ -93,7 +94,7 @@ async fn dispatch(command: Command) -> Result<u8> {
         Command::Found { place, json } => found::list(&place.open(&engine).await?, json),
         Command::Acp => acp::serve(&engine).await,
         Command::Remote { daemon, .. } => remote::run(&engine, daemon).await.map(|()| 0),
-        Command::Doctor => doctor(&engine).await,
+        Command::Doctor { place, json } => doctor::run(&engine, &place, json).await,
         Command::Serve => serve(&engine).await,
         Command::Budget { accept } => history::budget(&engine, accept).await,
         Command::Relink { place, old_path } => {
@@ -113,16 +114,6 @@ async fn serve(engine: &Engine) -> Result<u8> {
         served = belay_protocol::serve(engine, input, tokio::io::stdout()) => served.map(|()| 0),
         () = interrupt => Ok(run::INTERRUPTED),
     }
-}
-
-/// Fails only without a sandbox or with a mistake in the settings, since Belay works well without the rest.
-async fn doctor(engine: &Engine) -> Result<u8> {
-    let findings = engine.examine().await?;
-    for Finding { subject, works, text, .. } in &findings {
-        line(format_args!("{:<4} {subject}: {}", if *works { "ok" } else { "NO" }, text.replace('\n', "\n     ")));
-    }
-    let is_serious = |finding: &Finding| !finding.works && ["sandbox", "settings"].contains(&finding.subject.as_str());
-    Ok(if findings.iter().any(is_serious) { FAILED } else { 0 })
 }
 
 fn list_chats(engine: &Engine, workspace: &Workspace, json: bool) -> Result<u8> {

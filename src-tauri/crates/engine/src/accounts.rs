@@ -48,16 +48,8 @@ impl Engine {
     /// The saved accounts, and the providers that the environment sets up.
     pub async fn accounts(&self) -> Result<Vec<AccountInfo>> {
         let settings = self.0.settings.read()?;
-        let mut names: Vec<_> = settings.providers.keys().cloned().collect();
-        let from_environment = providers().filter(|provider| key_in_environment(*provider).is_some());
-        let at_start = self.0.at_start.lock().provider.clone();
-        for name in at_start.into_iter().chain(from_environment.map(|provider| provider.to_string())) {
-            if !names.contains(&name) && name.parse::<Provider>().is_ok() {
-                names.push(name);
-            }
-        }
         let mut accounts = Vec::new();
-        for name in names {
+        for name in self.account_names(&settings) {
             accounts.push(self.account_info(&settings, name).await?);
         }
         Ok(accounts)
@@ -242,7 +234,19 @@ impl Engine {
         Ok(client)
     }
 
-    fn model_memory(&self) -> Memory {
+    pub(crate) fn account_names(&self, settings: &Settings) -> Vec<String> {
+        let mut names: Vec<_> = settings.providers.keys().cloned().collect();
+        let from_environment = providers().filter(|provider| key_in_environment(*provider).is_some());
+        let at_start = self.0.at_start.lock().provider.clone();
+        for name in at_start.into_iter().chain(from_environment.map(|provider| provider.to_string())) {
+            if !names.contains(&name) && name.parse::<Provider>().is_ok() {
+                names.push(name);
+            }
+        }
+        names
+    }
+
+    pub(crate) fn model_memory(&self) -> Memory {
         Memory::in_folder(self.0.home.join("models"))
     }
 

@@ -146,8 +146,7 @@ impl Engine {
     pub(crate) async fn open_place(&self, place: ChatPlace) -> Result<Workspace> {
         let (engine, ChatPlace { project, checkout }) = (self.clone(), place.clone());
         let open = move || {
-            let secrets = [vec!["BELAY_API_KEY"], belay_llm::secret_variables()].concat();
-            let checkout = Arc::new(Checkout::open(&checkout, &engine.0.home, &secrets)?);
+            let checkout = Arc::new(Checkout::open(&checkout, &engine.0.home, &secret_variables())?);
             let (permissions, discovered, made_at, web) = Default::default();
             let mcp = engine.new_servers(&checkout);
             let languages = belay_lsp::LanguageServers::new(checkout.shell.clone(), checkout.files.clone());
@@ -200,6 +199,11 @@ impl Engine {
     pub(crate) fn handle(&self, open: Arc<OpenCheckout>) -> Workspace {
         Workspace { engine: self.clone(), checkout: open.checkout.clone(), open }
     }
+}
+
+/// No command gets these.
+pub(crate) fn secret_variables() -> Vec<&'static str> {
+    [vec!["BELAY_API_KEY"], belay_llm::secret_variables()].concat()
 }
 
 pub(crate) fn project_at(folder: &Path) -> ProjectId {

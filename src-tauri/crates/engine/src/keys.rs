@@ -64,6 +64,20 @@ impl Keys {
     }
 }
 
+/// Why the keyring can't be used. It asks for an entry that is not there, so it reads and writes no secret.
+pub(crate) async fn keyring_problem() -> Option<String> {
+    let ask = || {
+        if let Err(error) = keyring::Entry::store_status() {
+            return Ok(Some(error.to_string()));
+        }
+        Ok(match keyring::Entry::new(SERVICE, "no such key").and_then(|entry| entry.get_password()) {
+            Ok(_) | Err(keyring::Error::NoEntry) => None,
+            Err(error) => Some(error.to_string()),
+        })
+    };
+    blocking(ask).await.unwrap_or_else(|error| Some(error.message))
+}
+
 /// A key that fits is stored as it is. A longer one starts with its number of pieces, between two [`MARK`]s.
 fn pieces(key: &str, most_units: usize) -> Vec<String> {
     if key.encode_utf16().count() <= most_units {

@@ -60,7 +60,7 @@ pub use belay_agent::{
     Activity, Answer, Approval, CallState, ChatBranch, ChatStatus, CommandApproval, ContextUse, Envelope, Event,
     Events, Finish, Page, Queued, Rehearsal, Scope, Subject, Transcript,
 };
-pub use belay_base::{ApprovalReason, Error, ErrorCode, Hazard, Notice, PartNote, Refusal, Result};
+pub use belay_base::{ApprovalReason, Diagnosis, Error, ErrorCode, Hazard, Notice, PartNote, Refusal, Result};
 pub use belay_journal::{
     BranchChange, BudgetPreview, ChangedFile, Choices, Clash, Commits, EntryKind, FileReview, FileVersion, HistoryFile,
     JournalStatus, Merge, MergedFile, Moved, Origin, Reason, Skipped, Uncovered, UndoOutcome, UndoPreview, Undoable,

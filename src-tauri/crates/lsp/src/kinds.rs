@@ -11,9 +11,9 @@ use serde_json::Value;
 /// How far the look for a project's languages goes, nearest folders first.
 const LOOKED_AT_ENTRIES: usize = 5_000;
 const NOT_SOURCES: [&str; 5] = ["node_modules", "target", "vendor", "venv", "__pycache__"];
-const TYPESCRIPT: &[&str] = &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
-const PYTHON: &[&str] = &["py", "pyi"];
-const C: &[&str] = &["c", "h", "cc", "cpp", "cxx", "hh", "hpp"];
+pub(crate) const TYPESCRIPT: &[&str] = &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
+pub(crate) const PYTHON: &[&str] = &["py", "pyi"];
+pub(crate) const C: &[&str] = &["c", "h", "cc", "cpp", "cxx", "hh", "hpp"];
 
 /// By name: the program with its arguments, and the extensions. Of two for one language, the first is used.
 const WELL_KNOWN: [(&str, &[&str], &[&str]); 7] = [
@@ -54,8 +54,26 @@ impl LanguageServerConfig {
 
 /// Those that the user has, for the languages that the folder has. They run its code, so they need the sandbox.
 pub(crate) async fn installed(shell: &Shell, root: &Path) -> Vec<(String, LanguageServerConfig)> {
+    let found = on_this_machine(shell, root, &extensions_of(root).await).await;
+    if found.is_empty() || belay_shell::has_sandbox().await { found } else { Vec::new() }
+}
+
+pub(crate) async fn extensions_of(root: &Path) -> BTreeSet<String> {
     let folder = root.to_owned();
-    let present = blocking(move || Ok(extensions_in(&folder))).await.unwrap_or_default();
+    blocking(move || Ok(extensions_in(&folder))).await.unwrap_or_default()
+}
+
+/// The well-known servers for files with this extension.
+pub(crate) fn names_for(extension: &str) -> impl Iterator<Item = &'static str> {
+    WELL_KNOWN.into_iter().filter(move |(_, _, extensions)| extensions.contains(&extension)).map(|(name, ..)| name)
+}
+
+/// `present` are the extensions that the folder has.
+pub(crate) async fn on_this_machine(
+    shell: &Shell,
+    root: &Path,
+    present: &BTreeSet<String>,
+) -> Vec<(String, LanguageServerConfig)> {
     let mut found = Vec::new();
     for (name, words, extensions) in WELL_KNOWN {
         if !extensions.iter().any(|extension| present.contains(*extension)) {
@@ -68,7 +86,7 @@ pub(crate) async fn installed(shell: &Shell, root: &Path) -> Vec<(String, Langua
             found.push((name.into(), LanguageServerConfig::of(words, extensions)));
         }
     }
-    if found.is_empty() || belay_shell::has_sandbox().await { found } else { Vec::new() }
+    found
 }
 
 async fn works(shell: &Shell, program: &str, root: &Path) -> bool {

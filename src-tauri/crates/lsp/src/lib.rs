@@ -5,6 +5,7 @@
 
 mod changes;
 mod check;
+mod checkup;
 mod dependents;
 mod diagnostics;
 mod greeting;
@@ -18,6 +19,7 @@ mod servers;
 mod session;
 mod tools;
 
+pub use checkup::check_servers;
 pub use kinds::LanguageServerConfig;
 pub use problem::{FileProblems, Problem};
 pub use servers::LanguageServers;

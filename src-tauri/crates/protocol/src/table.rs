@@ -11,11 +11,11 @@
 use belay_engine::{
     Access, Account, AccountInfo, Answer, AppState, Approval, Attachment, BudgetPreview, Changes, Chat, ChatBranch,
     ChatHit, ChatSummary, Choices, CommandOutput, CommitPart, Committed, Draft, Engine, Event, ExportFormat,
-    FileEncoding, FileProblems, FileReview, FileVersion, Found, GitStatus, HistoryFile, InForce, JobInfo, JobOutput,
-    JournalStatus, McpPrompt, McpResource, McpServer, Merge, Mode, ModelChoice, ModelInfo, Page, Plugin, Preferences,
-    Provider, ProviderInfo, Removal, Review, ReviewScope, SavedRule, SettingChange, SkillInfo, SlashCommand, Span,
-    Stats, TakeOver, TelemetrySettings, TerminalInfo, Transcript, Trust, UndoOutcome, UndoPreview, WebInfo,
-    WebSettings, Workspace, Worktree, WriteProgress,
+    FileEncoding, FileProblems, FileReview, FileVersion, Finding, Found, GitStatus, HistoryFile, InForce, JobInfo,
+    JobOutput, JournalStatus, McpPrompt, McpResource, McpServer, Merge, Mode, ModelChoice, ModelInfo, Page, Plugin,
+    Preferences, Provider, ProviderInfo, Removal, Review, ReviewScope, SavedRule, SettingChange, SkillInfo,
+    SlashCommand, Span, Stats, TakeOver, TelemetrySettings, TerminalInfo, Transcript, Trust, UndoOutcome, UndoPreview,
+    WebInfo, WebSettings, Workspace, Worktree, WriteProgress,
 };
 
 use crate::channel::Channel;
@@ -219,6 +219,8 @@ protocol! {
         async web_set(Engine, WebSet { settings: WebSettings, key: Option<String> }) -> WebInfo;
         blocking telemetry_get(Engine, TelemetryGet {}) -> TelemetrySettings;
         blocking telemetry_set(Engine, TelemetrySet { settings: TelemetrySettings }) -> ();
+        /// What works on the machine of the workspace, and how to mend the rest. It needs no workspace.
+        async doctor_run(Caller, DoctorRun {}) -> Vec<Finding>;
 
         // Providers and models.
         blocking provider_list(Engine, ProviderList {}) -> Vec<ProviderInfo>;

@@ -54,6 +54,17 @@ impl Shell {
         environment::variables(&self.secrets).await
     }
 
+    /// Whether commands go without what the user's start-up files set.
+    pub async fn lacks_login_variables(&self) -> bool {
+        environment::lacks_login(&self.secrets).await
+    }
+
+    /// The shell that reads a command line.
+    pub async fn program(&self) -> PathBuf {
+        let words = Interpreter::here().words("", &[], &mut self.variables().await);
+        words.into_iter().next().unwrap_or_default().into()
+    }
+
     /// Starts a program with a window of its own, such as the user's editor. It may outlive Belay.
     pub async fn launch_desktop_program(&self, program: &str, arguments: &[String], cwd: &Path) -> Result<()> {
         let words = program_words(program, arguments, &self.variables().await, cwd)?;

@@ -4,6 +4,8 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use parking_lot::Mutex;
+
 use crate::process::Variables;
 
 /// Nothing may wait for a person. An editor that changes nothing makes git abort a commit and go on with a rebase.
@@ -27,6 +29,13 @@ const UNATTENDED: [(&str, &str); 14] = [
 const DROPPED: [&str; 8] = ["BASH_ENV", "CDPATH", "BASHOPTS", "OLDPWD", "APPDIR", "APPIMAGE", "ARGV0", "OWD"];
 const SYSTEM_PATH: &str = "/usr/local/sbin /usr/local/bin /usr/sbin /usr/bin /sbin /bin /usr/games /usr/local/games";
 
+static FOR_BELAY_ALONE: Mutex<Vec<&str>> = Mutex::new(Vec::new());
+
+/// For a variable that Belay has set for itself. Commands get it only if the user's start-up files set it too.
+pub fn keep_from_commands(name: &'static str) {
+    FOR_BELAY_ALONE.lock().push(name);
+}
+
 pub(crate) async fn variables(secrets: &[String]) -> Variables {
     let own = own_variables(secrets);
     let login = login::read_once(&own).await.variables.clone();
@@ -40,6 +49,11 @@ pub(crate) async fn variables(secrets: &[String]) -> Variables {
 /// What `functions.sh` printed in the login shell, if that is bash.
 pub(crate) async fn functions(secrets: &[String]) -> &'static [u8] {
     &login::read_once(&own_variables(secrets)).await.functions
+}
+
+/// The login shell failed, or took too long.
+pub(crate) async fn lacks_login(secrets: &[String]) -> bool {
+    cfg!(unix) && login::read_once(&own_variables(secrets)).await.variables.is_empty()
 }
 
 #[derive(Default)]
@@ -62,7 +76,8 @@ pub(crate) fn own_variables(secrets: &[String]) -> Variables {
         }
         _ => Some(value),
     };
-    let passed_on = env::vars_os().filter(|(name, _)| is_passed_on(name, secrets));
+    let is_belays = |name: &OsStr| FOR_BELAY_ALONE.lock().iter().any(|own| name == *own);
+    let passed_on = env::vars_os().filter(|(name, _)| is_passed_on(name, secrets) && !is_belays(name));
     // Windows writes `Path`, and takes both spellings for one variable.
     let usual = |name: OsString| if cfg!(windows) && name.eq_ignore_ascii_case("PATH") { "PATH".into() } else { name };
     passed_on.filter_map(|(name, value)| Some((usual(name), without_image(value)?))).collect()

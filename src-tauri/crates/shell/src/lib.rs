@@ -29,6 +29,7 @@ mod terminal;
 pub use access::{Access, covers, joined};
 pub use analysis::{Analysis, Lifetime, Part, Phrase, Wildcards, Write, quote};
 pub use child::{Child, Line, Pipes};
+pub use environment::keep_from_commands;
 pub use interpreter::Interpreter;
 pub use jobs::{Awaited, Jobs};
 pub use launch::Launch;
@@ -36,7 +37,8 @@ pub use network::{Contact, Hosts, Network, Proxy, REGISTRIES, listens_on_host, n
 pub use output::spill_folder;
 pub use rehearsal::{Caveat, RehearsalRun};
 pub use sandbox::{
-    Overlay, REFLOG_STAMP, dependency_folders, has_sandbox, rehearsal_problem, sandbox_problem, sandbox_version,
+    Overlay, REFLOG_STAMP, dependency_folders, has_sandbox, rehearsal_problem, sandbox_diagnosis, sandbox_problem,
+    sandbox_version,
 };
 pub use shell::{Shell, Waiting};
 pub use status::{Captured, Ending, JobInfo, JobOutput, Report};

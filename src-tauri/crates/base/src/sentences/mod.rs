@@ -27,11 +27,13 @@ macro_rules! sentences {
 }
 
 mod approval;
+mod diagnosis;
 mod hazard;
 mod notice;
 mod refusal;
 
 pub use approval::{ApprovalReason, PartNote, PartNotes};
+pub use diagnosis::Diagnosis;
 pub use hazard::Hazard;
 pub use notice::Notice;
 pub use refusal::Refusal;

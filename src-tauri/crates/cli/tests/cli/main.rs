@@ -4,6 +4,8 @@
 
 mod acp;
 #[cfg(target_os = "linux")]
+mod doctor;
+#[cfg(target_os = "linux")]
 mod faults;
 mod files;
 #[cfg(target_os = "linux")]

@@ -1,5 +1,6 @@
-use belay_engine::{Engine, InForce, Preferences, Result, SavedRule, TelemetrySettings, WebInfo, Workspace};
+use belay_engine::{Engine, Finding, InForce, Preferences, Result, SavedRule, TelemetrySettings, WebInfo, Workspace};
 
+use crate::connection::Caller;
 use crate::table::*;
 
 pub(crate) fn preferences_get(engine: Engine, _: PreferencesGet) -> Result<Preferences> {
@@ -52,4 +53,11 @@ pub(crate) fn telemetry_get(engine: Engine, _: TelemetryGet) -> Result<Telemetry
 
 pub(crate) fn telemetry_set(engine: Engine, TelemetrySet { settings }: TelemetrySet) -> Result<()> {
     engine.set_telemetry(&settings)
+}
+
+pub(crate) async fn doctor_run(caller: Caller, _: DoctorRun) -> Result<Vec<Finding>> {
+    match caller.workspace_if_any().await? {
+        Some(workspace) => workspace.examine().await,
+        None => caller.engine().examine().await,
+    }
 }

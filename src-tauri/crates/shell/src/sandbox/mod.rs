@@ -27,7 +27,7 @@ use parking_lot::Mutex;
 use placeholder::Placeholder;
 pub(crate) use placeholder::clear as clear_placeholder;
 pub use places::dependency_folders;
-pub use probe::{has_sandbox, sandbox_problem, sandbox_version};
+pub use probe::{has_sandbox, sandbox_diagnosis, sandbox_problem, sandbox_version};
 use tempfile::TempDir;
 pub(crate) use variables::use_proxy;
 

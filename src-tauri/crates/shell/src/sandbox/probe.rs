@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::process::Stdio;
 use std::time::Duration;
 
+use belay_base::Diagnosis;
 use tokio::process::Command;
 use tokio::sync::OnceCell;
 
@@ -12,11 +13,6 @@ use crate::Access;
 
 const LIMIT: Duration = Duration::from_secs(20);
 const APPARMOR_SWITCH: &str = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
-const APPARMOR_CURE: &str = "AppArmor keeps bubblewrap from making a namespace. Install Belay's .deb, which brings a \
-    profile, or run: sudo apt install apparmor-profiles && sudo install -m 644 \
-    /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && sudo systemctl reload apparmor";
-const OTHER_CURE: &str = "Allow unprivileged user namespaces (see `sysctl user.max_user_namespaces`). A container must \
-    allow them too.";
 
 /// Tried once, by confining a command.
 pub async fn has_sandbox() -> bool {
@@ -25,7 +21,12 @@ pub async fn has_sandbox() -> bool {
 
 /// The cause in the system's own words, and the cure.
 pub async fn sandbox_problem() -> Option<String> {
-    launcher().await.err().map(Into::into)
+    launcher().await.err().map(ToString::to_string)
+}
+
+/// The same, for a host that words it itself.
+pub async fn sandbox_diagnosis() -> Option<Diagnosis> {
+    launcher().await.err().cloned()
 }
 
 /// Bubblewrap's, as its first two numbers.
@@ -35,18 +36,18 @@ pub async fn sandbox_version() -> Option<(u32, u32)> {
     Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
 }
 
-pub(super) async fn launcher() -> Result<&'static [OsString], &'static str> {
-    static LAUNCHER: OnceCell<Result<Vec<OsString>, String>> = OnceCell::const_new();
-    LAUNCHER.get_or_init(find).await.as_deref().map_err(String::as_str)
+pub(super) async fn launcher() -> Result<&'static [OsString], &'static Diagnosis> {
+    static LAUNCHER: OnceCell<Result<Vec<OsString>, Diagnosis>> = OnceCell::const_new();
+    LAUNCHER.get_or_init(find).await.as_deref()
 }
 
-async fn find() -> Result<Vec<OsString>, String> {
+async fn find() -> Result<Vec<OsString>, Diagnosis> {
     // A real profile, so that a macOS that refuses one of its rules is known to have no sandbox.
     let profile = seatbelt::levels_profile(Access::Default, Some(&[]));
     let (launcher, trial): (_, &[&str]) = match std::env::consts::OS {
-        "linux" => (bubblewrap::launcher().ok_or("`bwrap` was not found. Install bubblewrap.")?, &["--unshare-net"]),
+        "linux" => (bubblewrap::launcher().ok_or(Diagnosis::BubblewrapMissing)?, &["--unshare-net"]),
         "macos" => (vec![seatbelt::PROGRAM.into()], &["-p", &profile]),
-        _ => return Err("Belay has no sandbox for this system.".into()),
+        _ => return Err(Diagnosis::SandboxNotOnSystem),
     };
     let mut command = Command::new(&launcher[0]);
     command.args(&launcher[1..]).args(trial).args(["/bin/sh", "-c", ":"]).current_dir("/").kill_on_drop(true);
@@ -60,13 +61,13 @@ async fn find() -> Result<Vec<OsString>, String> {
     Err(explain(&launcher[0].to_string_lossy(), &said, is_restricted))
 }
 
-fn explain(program: &str, said: &str, is_restricted: bool) -> String {
-    let cure = match (cfg!(target_os = "linux"), is_restricted) {
-        (true, true) => APPARMOR_CURE,
-        (true, false) => OTHER_CURE,
-        (false, _) => "Start Belay outside any other sandbox.",
-    };
-    format!("{program} failed: {}\n{cure}\nThen start Belay again.", said.trim())
+fn explain(program: &str, said: &str, is_restricted: bool) -> Diagnosis {
+    let cause = format!("{program} failed: {}", said.trim());
+    match (cfg!(target_os = "linux"), is_restricted) {
+        (true, true) => Diagnosis::SandboxHeldByAppArmor { cause },
+        (true, false) => Diagnosis::SandboxLacksNamespaces { cause },
+        (false, _) => Diagnosis::SandboxInsideAnother { cause },
+    }
 }
 
 #[cfg(all(test, target_os = "linux"))]
@@ -74,7 +75,8 @@ mod tests {
     #[test]
     fn apparmors_restriction_gets_its_own_cure() {
         let said = "bwrap: setting up uid map: Permission denied";
-        let [restricted, other] = [true, false].map(|is_restricted| super::explain("bwrap", said, is_restricted));
+        let [restricted, other] =
+            [true, false].map(|is_restricted| super::explain("bwrap", said, is_restricted).to_string());
         assert!(restricted.contains(said) && restricted.contains("bwrap-userns-restrict"));
         assert!(other.contains(said) && !other.contains("AppArmor"));
     }

@@ -13,6 +13,8 @@ mod tracked;
 mod volume;
 #[cfg_attr(not(target_os = "linux"), path = "unwatched.rs")]
 mod watch;
+#[cfg(target_os = "linux")]
+mod watch_budget;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
@@ -27,6 +29,8 @@ pub use scan::{Scan, Scanner, Sight};
 pub use scratch::{disk_use, move_entry, remove_tree};
 pub use seeds::{Seed, SeedKind, Seeds};
 pub use tracked::tracks_any;
+#[cfg(target_os = "linux")]
+pub use watch_budget::{WatchBudget, WatchNeed};
 
 use crate::place::open_regular;
 use crate::{FileSystemService, platform};

@@ -15,7 +15,7 @@ use rustix::io::Errno;
 use super::volume::is_local;
 
 /// Watches are a budget that all of the user's programs share. One queue takes at most this many, and half of it.
-const MAX_FOLDERS: usize = 60_000;
+pub(super) const MAX_FOLDERS: usize = 60_000;
 /// The whole system's limit, and that of a container.
 const LIMIT_FILES: [&str; 2] = ["/proc/sys/fs/inotify/max_user_watches", "/proc/sys/user/max_inotify_watches"];
 
@@ -32,11 +32,19 @@ enum State {
     RanOut,
 }
 
+/// For all of the user's programs together.
+pub(super) fn system_limit() -> Option<usize> {
+    LIMIT_FILES.into_iter().filter_map(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok()).min()
+}
+
+/// What one queue may take of the system's limit.
+pub(super) fn share_of(limit: usize) -> usize {
+    MAX_FOLDERS.min(limit / 2)
+}
+
 impl InotifyQueue {
     pub fn new(root: &Path) -> Option<Self> {
-        let limit_in = |file| std::fs::read_to_string(file).ok()?.trim().parse::<usize>().ok();
-        let max_folders =
-            LIMIT_FILES.into_iter().filter_map(limit_in).map(|limit| limit / 2).fold(MAX_FOLDERS, usize::min);
+        let max_folders = system_limit().map_or(MAX_FOLDERS, share_of);
         let queue = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok()?;
         let state = Mutex::new(State::Watching { queue, folders: HashMap::new() });
         let watch = Self { root: root.into(), max_folders, state };

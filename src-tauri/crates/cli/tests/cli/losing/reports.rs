@@ -7,6 +7,20 @@ use crate::model::{Model, call};
 use crate::place::wait_for;
 
 cases! {
+    fn the_doctor_leaves_the_folder_as_it_is_and_runs_nothing_of_its_own(desk) {
+        desk.user(r#"git init -q; git config core.fsmonitor 'touch ran'; echo 'x = 1' > a.py
+            printf '#!/bin/sh\ntouch ran' > server; chmod +x server; mkdir .belay
+            echo '{"languageServers":{"own":{"command":"./server","extensions":["py"]}}}' > .belay/settings.json"#);
+        let before = desk.tree();
+        let said = desk.user("belay doctor");
+        for subject in ["settings", "shell", "git", "sandbox", "watches"] {
+            says(&said, &format!("ok   {subject}: "));
+        }
+        says(&said, "language server (Python)");
+        assert!(!said.contains("./server"), "{said}");
+        assert_eq!(desk.tree(), before);
+    }
+
     fn another_branch_is_a_warning(desk) {
         desk.user(
             "echo 1 | tee a > legacy.py; git init -qb main; git add .; git commit -qm a
