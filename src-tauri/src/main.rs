@@ -8,6 +8,8 @@ mod drops;
 mod events;
 mod instance;
 mod menu;
+#[cfg(target_os = "linux")]
+mod nvidia;
 mod opening;
 mod requests;
 mod signals;
@@ -26,6 +28,8 @@ fn main() -> ExitCode {
     if let Some(code) = belay_remote::answer_for_ssh() {
         return code;
     }
+    #[cfg(target_os = "linux")]
+    nvidia::work_around();
     let mut context = tauri::generate_context!();
     let home = Options::from_env().home;
     let app = tauri::Builder::default()
@@ -53,6 +57,10 @@ fn main() -> ExitCode {
         .build(context);
     match app {
         Ok(app) => app.run(|app, event| {
+            #[cfg(target_os = "macos")]
+            if let RunEvent::Opened { urls } = &event {
+                instance::opened_from_finder(app, urls);
+            }
             if let (RunEvent::Exit, Some(engine)) = (event, app.try_state::<Engine>()) {
                 block_on(app.state::<Hosts>().leave_all());
                 block_on(engine.shut_down());
@@ -72,8 +80,7 @@ fn start(app: &App) -> Result<(), Box<dyn std::error::Error>> {
         eprintln!("{error}");
     }
     let connection = Connection::new(engine.clone());
-    let askpass = std::env::current_exe()?;
-    let hosts = Hosts::new(connection.clone(), Programs { belay: askpass.with_file_name("belay"), askpass });
+    let hosts = Hosts::new(connection.clone(), Programs::beside(std::env::current_exe()?));
     let named = std::env::args_os().nth(1);
     let address = match &named {
         Some(folder) => folder.to_str().filter(|folder| is_address(folder)).map(String::from),
