@@ -11,6 +11,8 @@ mod menu;
 #[cfg(target_os = "linux")]
 mod nvidia;
 mod opening;
+#[cfg(target_os = "linux")]
+mod painting;
 mod requests;
 mod signals;
 mod window;
@@ -25,6 +27,8 @@ use tauri::{App, Manager, RunEvent};
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 
 fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    painting::skip_emulated_gpu();
     if let Some(code) = belay_remote::answer_for_ssh() {
         return code;
     }
@@ -79,6 +83,9 @@ fn start(app: &App) -> Result<(), Box<dyn std::error::Error>> {
     if let Err(error) = engine.start_logging() {
         eprintln!("{error}");
     }
+    // The first state waits for a trial of the sandbox, which can run while the web view starts.
+    let early = engine.clone();
+    tauri::async_runtime::spawn(async move { early.state_for(None).await });
     let connection = Connection::new(engine.clone());
     let hosts = Hosts::new(connection.clone(), Programs::beside(std::env::current_exe()?));
     let named = std::env::args_os().nth(1);

@@ -19,13 +19,15 @@ test("window", async () => {
   const flags = (await desktop.run("pkg-config", "--cflags", "--libs", "webkit2gtk-4.1")).split(" ");
   execFileSync("cc", [join(import.meta.dirname, "support/bare-window.c"), "-o", bare, ...flags]);
   mkdirSync(folder);
-  const both = [
+  const windows = [
     () => desktop.start(program("belay-desktop"), [folder], BELAY.setUp(model.url).env),
     () => desktop.start(bare, [model.url]),
+    // As Belay paints on a machine that has no graphics card.
+    () => desktop.start(bare, [model.url], { WEBKIT_DISABLE_DMABUF_RENDERER: "1" }),
   ];
 
   /** A letter and Return are typed over and over from the start, until they make a request. */
-  async function readyMs(open: (typeof both)[0]) {
+  async function readyMs(open: (typeof windows)[0]) {
     let askedAt = 0;
     model.answerWith((exchange) => {
       askedAt ||= exchange.askedAt;
@@ -41,7 +43,7 @@ test("window", async () => {
     return askedAt - start;
   }
 
-  async function idleMib(open: (typeof both)[0]) {
+  async function idleMib(open: (typeof windows)[0]) {
     const window = open();
     await sleep(IDLE_MS);
     const total = sessionMib(window.child.pid);
@@ -51,9 +53,10 @@ test("window", async () => {
   }
 
   const compare = async (what: string, unit: string, rounds: number, measure: typeof readyMs) => {
-    const pairs = await repeat(rounds, async () => [await measure(both[0]), await measure(both[1])]);
-    const [belay, other] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])));
-    report(what, belay, unit, ["a bare window", other]);
+    const figures = await repeat(rounds, () => repeat(windows.length, (side) => measure(windows[side])));
+    const [belay, usual, withoutOpenGl] = windows.map((_, side) => median(figures.map((round) => round[side])));
+    report(what, belay, unit, ["a bare window", usual]);
+    report(what, belay, unit, ["a bare window without OpenGL", withoutOpenGl]);
   };
   await compare("window ready for input", "ms", 7, readyMs);
   await compare("  its idle memory", "MiB", 3, idleMib);
