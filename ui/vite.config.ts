@@ -4,7 +4,14 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   plugins: [react()],
   cacheDir: "../node_modules/.vite",
-  // The pages are read from the program itself, so size matters little. The CSP allows no inlined font.
-  build: { assetsInlineLimit: 0, chunkSizeWarningLimit: 1500, reportCompressedSize: false },
+  build: {
+    // The CSP allows no inlined font.
+    assetsInlineLimit: 0,
+    // With one style sheet, a part that loads late can't restyle what is on show.
+    cssCodeSplit: false,
+    // The largest chunks are grammars, which load on first use.
+    chunkSizeWarningLimit: 1500,
+    reportCompressedSize: false,
+  },
   test: { environment: "happy-dom", setupFiles: "src/test/setup.ts", testTimeout: 60_000 },
 });

@@ -10,6 +10,9 @@ import { connect } from "./app/connect";
 import { Boundary } from "./kit/Boundary";
 import { report } from "./kit/toast";
 
+// Left to the first layout, the font would come after a screen in another one.
+report(document.fonts.load('1em "Inter Variable"'));
+
 const root = document.getElementById("root");
 if (root) {
   createRoot(root).render(

@@ -1,5 +1,5 @@
 import "./app.css";
-import { lazy, Suspense, useEffect, useLayoutEffect } from "react";
+import { useEffect, useLayoutEffect } from "react";
 import { type AppState, api, type WorkspaceInfo } from "../api";
 import { Chat } from "../chat/Chat";
 import { typeIntoMessage } from "../composer/drafts";
@@ -9,9 +9,9 @@ import { History } from "../history/History";
 import { Boundary } from "../kit/Boundary";
 import { catchStrayKeys, keepFocus } from "../kit/focus";
 import { hasCommandKey, takesAllKeys } from "../kit/keys";
+import { late } from "../kit/late";
 import { guardSecondPresses } from "../kit/presses";
 import { report, Toast } from "../kit/toast";
-import { Panel } from "../panel/Panel";
 import { RemoteDialogs } from "../remote/RemoteDialogs";
 import { useHosts } from "../remote/store";
 import { useReview } from "../review/store";
@@ -26,8 +26,9 @@ import { Palette } from "./Palette";
 import { Splitter } from "./Splitter";
 import { shownFolder, useApp } from "./store";
 
-const Review = lazy(async () => ({ default: (await import("../review/Review")).Review }));
-const Dock = lazy(async () => ({ default: (await import("../terminal/Dock")).Dock }));
+const Panel = late(async () => (await import("../panel/Panel")).Panel, <aside className="panel" />);
+const Review = late(async () => (await import("../review/Review")).Review);
+const Dock = late(async () => (await import("../terminal/Dock")).Dock);
 
 export function App() {
   // Strings are looked up while drawing, so another language draws everything anew.
@@ -78,22 +79,18 @@ function Workspace({ state, workspace }: { state: AppState; workspace: Workspace
           <Splitter pane="sidebar" />
           <Chat state={state} workspace={workspace} />
           {hasPanel && <Splitter pane="panel" />}
-          <Panel key={folder} />
+          {hasPanel && <Panel key={folder} />}
         </div>
         {/* Its keys keep and revert, so it must not be there unseen. */}
         {hasReview && !isDockMaximised && (
           <Boundary>
-            <Suspense>
-              <Review />
-            </Suspense>
+            <Review />
           </Boundary>
         )}
       </div>
       {hasDock && (
         <Boundary key={`${folder} ${reloads}`}>
-          <Suspense>
-            <Dock />
-          </Suspense>
+          <Dock />
         </Boundary>
       )}
     </div>

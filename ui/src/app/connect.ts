@@ -16,10 +16,15 @@ import { applyUpdates, refreshApp, refreshApprovals, refreshChats, useApp, withU
 export async function connect() {
   followCheckout();
   const onUpdates = paced(onBatch);
-  await api.eventsSubscribe({ channel: onUpdates });
-  await followHosts(() => onUpdates([]));
+  const drafts = loadDrafts();
+  await Promise.all([
+    api.eventsSubscribe({ channel: onUpdates }),
+    followHosts(() => onUpdates([])),
+    // Without drafts the window still opens, and their failure is reported after that.
+    drafts.catch(() => {}),
+  ]);
   try {
-    await Promise.all([loadDrafts().finally(refresh), refreshApprovals()]);
+    await Promise.all([drafts.finally(refresh), refreshApprovals()]);
     const last = useApp.getState().chats.find((chat) => chat.id === rememberedChat());
     if (last) await openChat(last.id);
   } finally {

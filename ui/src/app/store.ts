@@ -12,7 +12,8 @@ import {
   type Update,
 } from "../api";
 import { inOrder } from "../kit/async";
-import { setLanguage } from "../locales";
+import { report } from "../kit/toast";
+import { loadLanguage, setLanguage } from "../locales";
 import { hostOf } from "../remote/address";
 import { updateApprovals, updateChats } from "./lists";
 
@@ -67,11 +68,17 @@ export function shownFolder({ checkout, state }: Store): string | undefined {
 }
 
 export const refreshApp = inOrder(
-  // `state.problem` reports what keeps the preferences from loading.
-  () => Promise.all([api.appState(), api.preferencesGet().catch(() => null)]),
-  ([state, preferences]) => {
+  async () => {
+    // `state.problem` reports what keeps the preferences from loading.
+    const [state, preferences] = await Promise.all([api.appState(), api.preferencesGet().catch(() => null)]);
+    const texts = loadLanguage(state.language);
+    report(texts);
+    return { state, preferences, language: await texts.catch(() => "en") };
+  },
+  ({ state, preferences, language }) => {
+    setLanguage(language);
     nameWorkspace(state.workspace?.path);
-    useApp.setState({ state, preferences, language: setLanguage(state.language) });
+    useApp.setState({ state, preferences, language });
   },
 );
 

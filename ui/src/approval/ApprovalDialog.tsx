@@ -1,7 +1,7 @@
 import { t } from "i18next";
 import { Minimize2 } from "lucide-react";
 import { Dialog } from "radix-ui";
-import { type KeyboardEvent, lazy, type ReactElement, Suspense } from "react";
+import type { KeyboardEvent, ReactElement } from "react";
 import { type Answer, type Approval, api } from "../api";
 import { refreshApp } from "../app/store";
 import { useAction } from "../kit/async";
@@ -9,6 +9,7 @@ import { Button, IconButton } from "../kit/Button";
 import { Failed } from "../kit/Callout";
 import { sendDraft, useDraft } from "../kit/drafts";
 import { hasCommandKey, isComposing, shortcut } from "../kit/keys";
+import { late } from "../kit/late";
 import { useDialogFocus } from "../kit/Modal";
 import { useArmed, useSettled } from "../kit/presses";
 import { Spinner } from "../kit/Spinner";
@@ -23,7 +24,7 @@ import { RehearsalResult } from "./RehearsalResult";
 import { isRehearsing, rehearsalOf } from "./rehearsal";
 import { replyKey } from "./replies";
 
-const EditDiffs = lazy(async () => ({ default: (await import("../review/EditDiffs")).EditDiffs }));
+const EditDiffs = late(async () => (await import("../review/EditDiffs")).EditDiffs, <Spinner />);
 
 type Props = { approval: Approval; draft: Answer; onDraft: (draft: Answer) => void };
 
@@ -210,11 +211,7 @@ function Subject({ approval, draft, onDraft }: Props): ReactElement {
         return <RehearsalResult command={subject.command} rehearsal={subject.rehearsal} />;
       return <CommandSubject command={subject} reason={translate(why, reason)} draft={draft} onDraft={onDraft} />;
     case "edit":
-      return (
-        <Suspense fallback={<Spinner />}>
-          <EditDiffs approval={approval} diffs={subject.diffs} draft={draft} onDraft={onDraft} />
-        </Suspense>
-      );
+      return <EditDiffs approval={approval} diffs={subject.diffs} draft={draft} onDraft={onDraft} />;
     case "question":
       return literal(subject.options.join("\n"));
     case "read":

@@ -3,13 +3,15 @@ import { t } from "i18next";
 import { useState } from "react";
 import type { Answer, Approval } from "../api";
 import { useApp } from "../app/store";
-import { Question } from "../chat/Question";
 import { useChat } from "../chat/store";
 import { Button } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { useOccupied } from "../kit/focus";
+import { late } from "../kit/late";
 import { ApprovalDialog, titleOf } from "./ApprovalDialog";
 import { useUnsentReplies } from "./replies";
+
+const Question = late(async () => (await import("../chat/Question")).Question);
 
 /** The oldest open approval of the chat in view, or of no chat. Other chats show "waiting" in the sidebar. */
 export function Approvals() {

@@ -14,6 +14,7 @@ import { Queue } from "../composer/Queue";
 import { TakeOverNotice } from "../extensions/TakeOver";
 import { TrustNotice } from "../extensions/Trust";
 import { IconButton } from "../kit/Button";
+import { late } from "../kit/late";
 import { hostOf } from "../remote/address";
 import { ConnectionBanners } from "../remote/Connection";
 import { HostButton } from "../remote/HostMark";
@@ -26,7 +27,8 @@ import { Branches } from "./Branches";
 import { Checklist } from "./Checklist";
 import { Sandbox } from "./Sandbox";
 import { useChat } from "./store";
-import { Transcript } from "./Transcript";
+
+const Transcript = late(async () => (await import("./Transcript")).Transcript, <div className="grow" />);
 
 export function Chat({ state, workspace }: { state: AppState; workspace: WorkspaceInfo }) {
   const id = useChat((chat) => chat.id);

@@ -20,7 +20,8 @@ export function Desktop() {
       else if (signal.type === "folder") report(openWorkspace(signal.path));
       else setClosing(signal);
     };
-    report(api.desktopSubscribe({ channel: onSignal }).then(showMenu));
+    report(api.desktopSubscribe({ channel: onSignal }));
+    report(showMenu());
   }, []);
   const answer = (quit: boolean) => {
     setClosing(null);

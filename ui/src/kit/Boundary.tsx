@@ -13,10 +13,14 @@ export class Boundary extends Component<{ children: ReactNode }, { cause?: strin
 
   render() {
     if (this.state.cause === undefined) return this.props.children;
-    return (
-      <Callout failed text={t("This could not be shown ({{cause}}). Your chats and files are safe.", this.state)}>
-        <Button onClick={() => location.reload()}>{t("Reload")}</Button>
-      </Callout>
-    );
+    return <NotShown cause={this.state.cause} />;
   }
+}
+
+export function NotShown({ cause }: { cause: string }) {
+  return (
+    <Callout failed text={t("This could not be shown ({{cause}}). Your chats and files are safe.", { cause })}>
+      <Button onClick={() => location.reload()}>{t("Reload")}</Button>
+    </Callout>
+  );
 }

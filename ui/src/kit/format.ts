@@ -1,8 +1,10 @@
 import i18next, { t } from "i18next";
 
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+/** Made on first use, since the first formatter has the web view read its tables of locales. */
+let compact: Intl.NumberFormat | undefined;
 
 export function amount(count: number): string {
+  compact ??= new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
   return compact.format(count);
 }
 

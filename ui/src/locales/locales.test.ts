@@ -1,6 +1,6 @@
-import { afterEach, expect, test } from "vitest";
+import { afterEach, beforeAll, expect, test } from "vitest";
 import generated from "../api/generated.ts?raw";
-import { setLanguage } from ".";
+import { loadLanguage, setLanguage } from ".";
 import { explainFailure, explainRefusal, translate } from "./backend";
 import en from "./en.json";
 import zh from "./zh-CN.json";
@@ -18,6 +18,7 @@ const used = new Set(
 const translated = Object.keys(zh).filter((key) => !/^(error|sentence):/.test(key));
 const blanks = (text) => (text.match(/{{.*?}}/g) ?? []).sort();
 
+beforeAll(() => loadLanguage("zh-CN"));
 afterEach(() => setLanguage("en"));
 
 test("every string has a Chinese one with the same blanks, and none is left over", () => {
@@ -37,8 +38,8 @@ test.each([
   ["system", "zh", "zh-CN"],
   ["system", "de-DE", "en"],
   ["en", "zh-CN", "en"],
-])("%s on a %s system is %s", (chosen, system, language) => {
-  expect(setLanguage(chosen, system)).toBe(language);
+])("%s on a %s system is %s", async (chosen, system, language) => {
+  expect(await loadLanguage(chosen, system)).toBe(language);
 });
 
 test("a failure is explained in Chinese, and keeps the backend's words", () => {

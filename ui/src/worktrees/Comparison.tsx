@@ -5,15 +5,17 @@ import { openChat } from "../chat/store";
 import { useTask } from "../chat/tasks";
 import { describeCost } from "../chat/usage";
 import { Counts } from "../code/Diff";
-import { Markdown } from "../code/Markdown";
 import { useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Failed } from "../kit/Callout";
+import { late } from "../kit/late";
 import { Modal } from "../kit/Modal";
 import { Spinner } from "../kit/Spinner";
 import { report } from "../kit/toast";
 import { IncomingFiles } from "./IncomingFiles";
 import { closeWorktreeDialog, showWorktreeDialog, useWorktrees } from "./store";
+
+const Markdown = late(async () => (await import("../code/Markdown")).Markdown);
 
 export function Comparison({ trial }: { trial: string }) {
   const { value = [], failure } = useWorktrees();
