@@ -34,12 +34,16 @@ function commitAll(project: Project) {
   return add;
 }
 
+function emptyTheHome(project: Project) {
+  rmSync(join(project.root, "../.local/share/belay"), { recursive: true });
+}
+
 test("search", async () => {
   const project = await makeProject(50_000);
   const add = commitAll(project);
   const listing = await project.turn([command("ls")]);
   expect(listing.lastRequest).toContain("p49");
-  rmSync(join(project.root, "../.local/share/belay"), { recursive: true });
+  emptyTheHome(project);
   const changed = await change(project);
   const status = median(await repeat(7, () => project.time("git", "status", "--short").ms));
   const found = await searchBoth(project, 50_000, 11);
@@ -61,6 +65,7 @@ test("undo", async () => {
       4_000,
       "",
     ]);
+    emptyTheHome(project);
     project.time("sh", "-c", "rm -r p0 p1 p2 p3 && sync");
     return { belay: belay.ms, git: project.time("sh", "-c", "git checkout --quiet . && sync").ms };
   });

@@ -263,6 +263,6 @@ test("a long undo shows how far it is, and Stop leaves every file as it was", as
   await window.click(CONFIRM);
   await window.sees("of 6,061", DIALOG);
   await window.press("Stop", DIALOG);
-  await window.sees("Every file is as it was.", DIALOG);
+  await window.sees("Whatever was written has been put back.", DIALOG);
   expect(project.has("many")).toBe(false);
 });

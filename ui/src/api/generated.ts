@@ -81,7 +81,7 @@ export const api = {
   chatRewind: (args: { chatId: string, turn: number, files?: Choices | null }) => call<UndoOutcome>("chat_rewind", args),
   /** Of the chat's undo, revert, redo or merge. Null if none runs. */
   writeProgress: (args: { chatId: string }) => call<WriteProgress | null>("write_progress", args),
-  /** That request then puts back what it has written, and fails with `cancelled`. */
+  /** That request then puts back what it has written, and fails with `cancelled`. It needs `canStop`. */
   writeStop: (args: { chatId: string }) => call<null>("write_stop", args),
   chatBranches: (args: { chatId: string }) => call<Array<ChatBranch>>("chat_branches", args),
   chatOpenBranch: (args: { chatId: string, id: number }) => call<null>("chat_open_branch", args),
@@ -1664,4 +1664,8 @@ done: number, total: number,
 /**
  * What was written is being put back.
  */
-isStopping: boolean, };
+isStopping: boolean, 
+/**
+ * False once something is written that is not safe to put back: a move, a database or a huge file.
+ */
+canStop: boolean, };

@@ -1,5 +1,6 @@
 import { fireEvent, render, screen, waitFor } from "@testing-library/react";
 import { expect, test, vi } from "vitest";
+import { Toast } from "../kit/toast";
 import { backend } from "../test/backend";
 import { NO_CHOICES } from "./choices";
 import { summarise } from "./Outcome";
@@ -102,3 +103,24 @@ test.each([
 ])("the outcome of %s with %j reads %s", (action, outcome, text) => {
   expect(summarise({ action, outcome: { ...NOTHING, ...outcome } })).toBe(text);
 });
+
+test("Cancel stops an undo that is under way, and says how that ended", async () => {
+  let fail = () => {};
+  const calls = backend({
+    undo_preview: () => ({ notCovered: [], branch: null, turns: 0, files: [file("a")] }),
+    undo_apply: () =>
+      new Promise((_, reject) => {
+        fail = reject;
+      }),
+    write_progress: () => ({ done: 1, total: 2, isStopping: false, canStop: true }),
+    write_stop: () => fail({ code: "cancelled", message: "Stopped." }),
+  });
+  askToUndo({ type: "undo", chatId: "c", span: WHOLE_CHAT });
+  render([<UndoDialog key="dialog" />, <Toast key="toast" />]);
+  await waitFor(() => expect(screen.getByRole("button", { name: "Undo 1 file" }).disabled).toBe(false));
+  fireEvent.click(screen.getByRole("button", { name: "Undo 1 file" }));
+  await screen.findByText("Written: 1 of 2", undefined, { timeout: 10_000 });
+  fireEvent.click(screen.getByRole("button", { name: /Cancel/ }));
+  await screen.findByText(/Stopped\./);
+  expect([calls("write_stop").length, screen.queryByRole("dialog")]).toEqual([1, null]);
+}, 20_000);

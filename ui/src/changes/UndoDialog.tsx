@@ -3,7 +3,6 @@ import { useState } from "react";
 import { api, type Span } from "../api";
 import { send } from "../chat/store";
 import { returnToDraft } from "../composer/drafts";
-import { useAction } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Failed } from "../kit/Callout";
 import { draftKey, useDraftOver } from "../kit/drafts";
@@ -14,6 +13,7 @@ import { Preview } from "./Preview";
 import { RedoDialog } from "./RedoDialog";
 import { askToUndo, settle, type UndoRequest, useChanges } from "./store";
 import { usePreview } from "./usePreview";
+import { useWrite } from "./useWrite";
 import { Writing } from "./Writing";
 
 type Reach = "both" | "chat" | "files";
@@ -34,7 +34,7 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
   const field = isOfFiles ? "" : `edit:${request.turn}:${JSON.stringify(original.slice(0, 40))}`;
   const [text, setText] = useDraftOver(draftKey(chatId, field), original);
   const state = usePreview((choices) => api.undoPreview({ chatId, span, choices }), isOfFiles ? request.only : []);
-  const action = useAction();
+  const action = useWrite(chatId, () => askToUndo(null));
 
   const { choices, count, isFresh } = state;
   const possible =
@@ -69,7 +69,7 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
   }[request.type];
   const reaches = { both: t("The files and the chat"), chat: t("The chat only"), files: t("The files only") };
   return (
-    <Modal title={title ?? ""} className="wide" onClose={() => askToUndo(null)}>
+    <Modal title={title ?? ""} className="wide" onClose={action.cancel}>
       {request.type === "edit" && (
         <textarea
           className="input fixed edited-message"
@@ -103,7 +103,7 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
       <Writing chatId={chatId} />
       <Failed failure={action.failure} />
       <div className="row actions">
-        <Button keys="Esc" onClick={() => askToUndo(null)}>
+        <Button keys="Esc" onClick={action.cancel}>
           {t("Cancel")}
         </Button>
         {request.type === "edit" && text !== original && (

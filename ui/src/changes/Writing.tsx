@@ -28,7 +28,10 @@ function Progress({ chatId }: { chatId: string }) {
       <span className="grow wrap dim" role="status">
         {describe(progress)}
       </span>
-      <Button disabled={progress.isStopping} onClick={() => report(api.writeStop({ chatId }).then(ask))}>
+      <Button
+        disabled={progress.isStopping || !progress.canStop}
+        onClick={() => report(api.writeStop({ chatId }).then(ask))}
+      >
         {t("Stop")}
       </Button>
     </div>

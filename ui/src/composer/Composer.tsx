@@ -137,7 +137,10 @@ function useField(text: string, owner: string) {
     if (text !== "") field.current.style.height = `${field.current.scrollHeight}px`;
   }, [text]);
   useEffect(() => {
-    if (owner && !document.querySelector(".dialog")) field.current?.focus();
+    if (!owner || !field.current || document.querySelector(".dialog")) return;
+    // A field that was made with a draft in it has its caret at the start.
+    if (document.activeElement !== field.current) field.current.selectionStart = field.current.value.length;
+    field.current.focus();
   }, [owner]);
   return field;
 }

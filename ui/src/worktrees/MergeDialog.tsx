@@ -4,9 +4,10 @@ import { api, type Choices, type Clash, type Merge, type MergedFile } from "../a
 import { refreshChats } from "../app/store";
 import { NO_CHOICES } from "../changes/choices";
 import { whileWriting } from "../changes/store";
+import { useWrite } from "../changes/useWrite";
 import { Writing } from "../changes/Writing";
 import { openChat, send } from "../chat/store";
-import { useAction, useLoad } from "../kit/async";
+import { useLoad } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Callout, Failed } from "../kit/Callout";
 import { Choice } from "../kit/Menu";
@@ -23,7 +24,7 @@ export function MergeDialog({ chatId }: { chatId: string }) {
   const [choices, setChoices] = useState<Choices>(NO_CHOICES);
   const load = async () => ({ choices, merge: await api.mergePreview({ chatId, choices }) });
   const { value, failure, reload } = useLoad(load, [chatId, choices]);
-  const action = useAction();
+  const action = useWrite(chatId, closeWorktreeDialog);
   const merge = value?.merge;
   const isReady = value?.choices === choices && !action.busy;
   const count = merge ? merge.files.filter((file) => !file.left).length + merge.unlisted : 0;
@@ -44,7 +45,7 @@ export function MergeDialog({ chatId }: { chatId: string }) {
     closeWorktreeDialog();
   };
   return (
-    <Modal title={t("Bring these changes over to your folder?")} className="wide" onClose={closeWorktreeDialog}>
+    <Modal title={t("Bring these changes over to your folder?")} className="wide" onClose={action.cancel}>
       {!merge && !failure && <Spinner />}
       {merge && <Notes merge={merge} />}
       {merge && merge.files.length > 0 && (
@@ -56,7 +57,7 @@ export function MergeDialog({ chatId }: { chatId: string }) {
       <Writing chatId={chatId} />
       <Failed failure={failure ?? action.failure} />
       <div className="row actions">
-        <Button keys="Esc" onClick={closeWorktreeDialog}>
+        <Button keys="Esc" onClick={action.cancel}>
           {t("Cancel")}
         </Button>
         <span className="grow" />

@@ -10,7 +10,7 @@ use crate::print::remark;
 use crate::signals::interrupt;
 
 const PAUSE: Duration = Duration::from_secs(2);
-/// A signal may come before the work can be stopped, so it is asked until it ends.
+/// A signal may come before the work can be stopped, so it is asked again.
 const STOP_PAUSE: Duration = Duration::from_millis(10);
 
 /// Runs the chat's undo, redo or merge. Ctrl+C stops it.
@@ -19,12 +19,10 @@ pub async fn watch_writes<T>(chat: &Chat, work: impl Future<Output = Result<T>>)
     let tell = async {
         loop {
             sleep(PAUSE).await;
-            match chat.write_progress().await.filter(|progress| progress.total > 0) {
-                Some(progress) => {
-                    remark(format_args!("Written: {} of {}. Ctrl+C stops.", progress.done, progress.total))
-                }
-                None => remark("Getting ready. Ctrl+C stops."),
-            };
+            let Some(progress) = chat.write_progress().await else { continue };
+            let count = format!("Written: {} of {}.", progress.done, progress.total);
+            let how_to_stop = if progress.can_stop { " Ctrl+C stops." } else { "" };
+            remark(format_args!("{}{how_to_stop}", if progress.total > 0 { &count } else { "Getting ready." }));
         }
     };
     let watch = async {
@@ -32,11 +30,19 @@ pub async fn watch_writes<T>(chat: &Chat, work: impl Future<Output = Result<T>>)
             () = interrupt => {}
             _ = tell => {}
         }
-        remark("Stopping, and putting back what was written.");
-        loop {
+        let is_stopping = loop {
             chat.stop_writing().await;
-            sleep(STOP_PAUSE).await;
-        }
+            match chat.write_progress().await {
+                Some(progress) if progress.is_stopping || !progress.can_stop => break progress.is_stopping,
+                _ => sleep(STOP_PAUSE).await,
+            }
+        };
+        remark(if is_stopping {
+            "Stopping, and putting back what was written."
+        } else {
+            "It is too late to stop safely. Once it is done, it can be taken back."
+        });
+        std::future::pending().await
     };
     tokio::select! {
         outcome = pin!(work) => outcome,

@@ -166,7 +166,7 @@ impl Chat {
     }
 
     /// Stops that work, which then puts back what it has written and fails with `cancelled`.
-    /// If it has moved a folder by then, the move stays, and its outcome says so.
+    /// It goes on to its end if [`WriteProgress::can_stop`] is false.
     pub async fn stop_writing(&self) {
         self.writes().await.iter().for_each(|writes| writes.stop(&self.id));
     }

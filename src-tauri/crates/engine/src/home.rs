@@ -20,11 +20,15 @@ pub(crate) fn prepare(chosen: Option<PathBuf>) -> Result<PathBuf> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder
-        .recursive(true)
-        .create(&home)
-        .and_then(|()| dunce::canonicalize(&home))
-        .map_err(|error| Error::io(home.display(), &error))
+    builder.recursive(true).create(&home).and_then(|()| dunce::canonicalize(&home)).map_err(|error| {
+        match home.is_file() {
+            true => {
+                let message = format!("{} is a file. Set BELAY_HOME to a folder for Belay.", home.display());
+                Error::new(ErrorCode::WrongFileType, message)
+            }
+            false => Error::io(home.display(), &error),
+        }
+    })
 }
 
 /// Other crates' traces are left out: they may hold headers or bodies.

@@ -10,7 +10,7 @@ use ts_rs::TS;
 
 use crate::journal::LockedJournal;
 use crate::plan::{Plan, Scope, Sequence};
-use crate::restore::{Failures, reasons};
+use crate::restore::Failures;
 use crate::state::State;
 use crate::steps::Step;
 
@@ -233,7 +233,7 @@ impl UndoOutcome {
         for at in sequence.not_empty.iter().filter(|at| !explained.contains(plans[**at].path())) {
             outcome.skipped.push(Skipped { path: final_name(*at), reason: Reason::NotEmpty, because_of: None });
         }
-        Self { failures: reasons(failures), ..outcome }
+        Self { failures: failures.into_values().collect(), ..outcome }
     }
 }
 

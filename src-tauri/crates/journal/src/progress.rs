@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use belay_base::{Error, ErrorCode};
+use belay_base::{Error, ErrorCode, Result};
 use parking_lot::Mutex;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
@@ -19,6 +19,8 @@ pub struct WriteProgress {
     pub total: usize,
     /// What was written is being put back.
     pub is_stopping: bool,
+    /// False once something is written that is not safe to put back: a move, a database or a huge file.
+    pub can_stop: bool,
 }
 
 /// The writes that are under way, by the id of their chat.
@@ -34,6 +36,7 @@ pub struct Watched {
 #[derive(Default)]
 pub(crate) struct Meter {
     pub stop: CancellationToken,
+    is_past_stopping: Mutex<bool>,
     done: AtomicUsize,
     total: AtomicUsize,
 }
@@ -47,11 +50,16 @@ impl Writes {
     pub fn progress(&self, chat_id: &str) -> Option<WriteProgress> {
         let meter = self.0.lock().get(chat_id).cloned()?;
         let (done, total) = (meter.done.load(Relaxed), meter.total.load(Relaxed));
-        Some(WriteProgress { done: done.min(total), total, is_stopping: meter.stop.is_cancelled() })
+        let can_stop = !*meter.is_past_stopping.lock();
+        Some(WriteProgress { done: done.min(total), total, is_stopping: meter.stop.is_cancelled(), can_stop })
     }
 
     pub fn stop(&self, chat_id: &str) {
-        self.meter(Some(chat_id)).stop.cancel();
+        let meter = self.meter(Some(chat_id));
+        let is_past_stopping = meter.is_past_stopping.lock();
+        if !*is_past_stopping {
+            meter.stop.cancel();
+        }
     }
 
     /// Of what nobody watches, one that nobody sees.
@@ -71,11 +79,18 @@ impl Meter {
         self.total.store(total, Relaxed);
     }
 
-    pub fn count_one(&self) {
-        self.done.fetch_add(1, Relaxed);
+    /// From now on a stop is ignored. Fails if one has come already.
+    pub fn go_past_stopping(&self) -> Result<()> {
+        let mut is_past_stopping = self.is_past_stopping.lock();
+        *is_past_stopping = !self.stop.is_cancelled();
+        if *is_past_stopping { Ok(()) } else { Err(stopped()) }
+    }
+
+    pub fn count(&self, done: usize) {
+        self.done.fetch_add(done, Relaxed);
     }
 }
 
 pub(crate) fn stopped() -> Error {
-    Error::new(ErrorCode::Cancelled, "Stopped. Every file is as it was.")
+    Error::new(ErrorCode::Cancelled, "Stopped. Whatever was written has been put back.")
 }

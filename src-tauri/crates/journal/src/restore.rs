@@ -1,10 +1,12 @@
 //! Carrying out an undo, a redo or a restore. The intent is on disk first, so the same code finishes it after a kill.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use belay_base::{Error, ErrorCode, Result};
+use belay_workspace::slashed;
 
 use crate::Author;
 use crate::journal::LockedJournal;
@@ -12,17 +14,12 @@ use crate::progress::{Meter, stopped};
 use crate::state::{Change, State};
 use crate::steps::Step;
 use crate::store::Kind;
-use crate::writing::Writer;
+use crate::writing::{Made, Writer};
+
+const NAMED_PATHS: usize = 10;
 
 /// The paths at which a change was not made, with the reason.
 pub(crate) type Failures = BTreeMap<PathBuf, Error>;
-
-/// All that a stop has left share one sentence.
-pub(crate) fn reasons(failures: Failures) -> Vec<Error> {
-    let (stops, others): (Vec<_>, Vec<_>) =
-        failures.into_values().partition(|error| error.code == ErrorCode::Cancelled);
-    stops.into_iter().take(1).chain(others).collect()
-}
 
 impl LockedJournal<'_> {
     /// Makes `changes`. Those before a move are made before it, and those after it only if it was made.
@@ -43,7 +40,7 @@ impl LockedJournal<'_> {
         if meter.stop.is_cancelled() { Err(stopped()) } else { Ok(meter) }
     }
 
-    /// An undo or redo that was cut short is finished. An edit is taken back, unless all of it was written.
+    /// An undo or redo that was cut short is finished, unless it was stopped. An edit is taken back, unless all of it was written.
     pub fn recover(&mut self) -> Result<()> {
         for action in self.store().open_actions()?.into_iter().filter(|action| action.kind.writes()) {
             let mut steps = self.store().steps_of(action.id)?;
@@ -51,6 +48,11 @@ impl LockedJournal<'_> {
             let changes: Vec<_> = steps.iter().map(|step| &step.change).collect();
             self.writer().remove_staged(&changes, |path| self.state(path) == State::Absent);
             tracing::warn!(kind = ?action.kind, "settling a write that was cut short");
+            if action.kind != Kind::Edit && self.stopped_mark(action.id).exists() {
+                let has_moves = changes.iter().any(|change| change.moved_from.is_some());
+                self.give_up(action.id, &steps, |_| !has_moves)?;
+                continue;
+            }
             if action.kind != Kind::Edit {
                 let (written, rest) = self.split_off_written(steps);
                 self.transaction(true, |locked| locked.settle(&written, |_| false))?;
@@ -113,28 +115,26 @@ impl LockedJournal<'_> {
     }
 
     /// A move is a stage of its own, and is settled before the next, since it changes what the paths mean.
-    ///
-    /// A stop takes back the last stage, which has every write but those around moves. Where that leaves nothing
-    /// changed, this fails.
+    /// If it is stopped, this puts back what it has written, and fails.
     pub fn carry_out(&mut self, action: i64, steps: &[Step], meter: &Meter) -> Result<Failures> {
         let is_move = |step: &Step| step.change.moved_from.is_some();
         meter.expect(steps.iter().filter(|step| !is_move(step) && step.change.before != step.change.after).count());
-        let stages: Vec<_> = steps.chunk_by(|one, next| !is_move(one) && !is_move(next)).collect();
+        if steps.iter().any(is_move) && meter.go_past_stopping().is_err() {
+            return Err(self.give_up(action, steps, |_| false)?);
+        }
         let mut failures = Failures::new();
-        let (mut has_failed_move, mut changed_nothing) = (false, false);
-        for (at, stage) in stages.iter().enumerate() {
+        let mut has_failed_move = false;
+        for stage in steps.chunk_by(|one, next| !is_move(one) && !is_move(next)) {
             let changes = stage.iter().map(|step| &step.change);
-            let can_stop = at == stages.len() - 1 && !is_move(&stage[0]);
-            let mut failed = match has_failed_move {
-                true => changes.clone().map(|change| (change.path.clone(), not_reached(&change.path))).collect(),
-                false if can_stop => self.writer().make(changes.clone(), meter),
-                false => self.writer().make(changes.clone(), &Meter::default()),
+            let failed = if has_failed_move {
+                changes.map(|change| (change.path.clone(), not_reached(&change.path))).collect()
+            } else {
+                let Made { failures, reached } = self.writer().make(changes, meter);
+                if meter.go_past_stopping().is_err() {
+                    return Err(self.give_up(action, steps, |path| reached.contains(path))?);
+                }
+                failures
             };
-            if can_stop && !has_failed_move && meter.stop.is_cancelled() {
-                let stuck = self.writer().unmake(changes.clone());
-                changed_nothing = at == 0 && stuck.is_empty();
-                failed = self.failures_after_stop(changes, stuck);
-            }
             has_failed_move |= is_move(&stage[0]) && !failed.is_empty();
             self.transaction(true, |locked| {
                 locked.settle(stage, |path| failed.contains_key(path))?;
@@ -143,17 +143,30 @@ impl LockedJournal<'_> {
             failures.extend(failed);
         }
         self.transaction(false, |locked| locked.store().close_action(action))?;
-        if changed_nothing { Err(stopped()) } else { Ok(failures) }
+        Ok(failures)
     }
 
-    /// A change that is `stuck` could not be put back. If all of it was made, it stands and is no failure.
-    fn failures_after_stop<'c>(&self, changes: impl Iterator<Item = &'c Change>, mut stuck: Failures) -> Failures {
-        let message = "It was stopped, and did only a part. Run it again for the rest.";
-        let failure = |change: &Change| match stuck.remove(&change.path) {
-            Some(_) if self.peek(&change.path, None).has_content_of(&change.after) => None,
-            error => Some((change.path.clone(), error.unwrap_or_else(|| Error::new(ErrorCode::Cancelled, message)))),
-        };
-        changes.filter_map(failure).collect()
+    /// Puts back what a stopped action has `reached`, and gives the report. What can't be put back is stored as made,
+    /// so that the version which it replaced stays in the history.
+    fn give_up(&mut self, action: i64, steps: &[Step], reached: impl Fn(&Path) -> bool) -> Result<Error> {
+        // Without the mark, the next start after a kill finishes the action.
+        let mark = self.stopped_mark(action);
+        let _ = fs::write(&mark, "");
+        // A folder may have been opened for the writes in it.
+        let was_opened = |change: &Change| change.before.is_folder() && self.files.node(&change.path).is_some();
+        let changes = steps.iter().map(|step| &step.change).filter(|change| change.moved_from.is_none());
+        let mut stuck = self.writer().unmake(changes.filter(|change| reached(&change.path) || was_opened(change)));
+        stuck.retain(|path, _| reached(path));
+        self.transaction(true, |locked| {
+            locked.settle(steps, |path| !stuck.contains_key(path))?;
+            locked.store().close_action(action)
+        })?;
+        let _ = fs::remove_file(mark);
+        Ok(if stuck.is_empty() { stopped() } else { stopped_but_for(&stuck) })
+    }
+
+    fn stopped_mark(&self, action: i64) -> PathBuf {
+        self.journal.folder.join(format!("stopped-{action}"))
     }
 
     fn writer(&self) -> Writer<'_> {
@@ -161,8 +174,19 @@ impl LockedJournal<'_> {
     }
 }
 
+fn stopped_but_for(stuck: &Failures) -> Error {
+    let names: Vec<_> = stuck.keys().take(NAMED_PATHS).map(|path| slashed(path)).collect();
+    let message = format!(
+        "Stopped. Files that were written, and have changed since or can't be put back: {} ({}). \
+         The history of each has its earlier version. All else has been put back.",
+        stuck.len(),
+        names.join(", ")
+    );
+    Error::new(ErrorCode::Cancelled, message)
+}
+
 fn not_reached(path: &Path) -> Error {
-    let name = belay_workspace::slashed(path);
+    let name = slashed(path);
     Error::new(
         ErrorCode::Conflict,
         format!("{name} was left as it is, since a move before it failed. Mend that, then try again."),

@@ -8,50 +8,67 @@ use belay_workspace::tree::{Batch, Node, Replacement};
 use belay_workspace::{FileSystemService, slashed};
 
 use crate::peek::found;
+use crate::plan::database_of;
 use crate::progress::Meter;
 use crate::restore::Failures;
 use crate::state::{Change, State, path_from};
 use crate::store::Store;
 
 const OPEN_TO_OWNER: u32 = 0o700;
+const DATABASE_HEADER: &[u8] = b"SQLite format 3\0";
 
 pub(crate) struct Writer<'a> {
     pub files: &'a FileSystemService,
     pub store: &'a Store,
 }
 
-/// One run through some changes.
+/// What came of one run through some changes.
+#[derive(Default)]
+pub(crate) struct Made {
+    pub failures: Failures,
+    /// The paths that were written or removed, or were found to need no write.
+    pub reached: HashSet<PathBuf>,
+}
+
 struct Work<'a> {
     batch: Batch<'a>,
-    failures: Failures,
     meter: &'a Meter,
+    made: Made,
+    /// The files of a batch that could not be written.
+    unwritten: Failures,
 }
 
 impl Work<'_> {
-    /// A change whose earlier step has failed is left alone.
-    fn attempt(&mut self, change: &Change, step: impl FnOnce(&mut Batch) -> Result<()>) {
-        if !self.failures.contains_key(&change.path)
-            && !self.meter.stop.is_cancelled()
-            && let Err(error) = step(&mut self.batch)
-        {
-            self.failures.insert(change.path.clone(), error);
+    /// Whether the step was taken. A change whose earlier step has failed is left alone.
+    fn attempt(&mut self, change: &Change, step: impl FnOnce(&mut Self) -> Result<()>) -> bool {
+        if self.made.failures.contains_key(&change.path) || self.meter.stop.is_cancelled() {
+            return false;
+        }
+        step(self).map_err(|error| self.made.failures.insert(change.path.clone(), error)).is_ok()
+    }
+
+    fn write_waiting(&mut self) {
+        for (path, error) in self.batch.write_waiting() {
+            self.made.reached.remove(&path);
+            self.unwritten.insert(path, error);
         }
     }
 
-    fn count_if(&self, is_done: bool) {
-        if is_done && !self.meter.stop.is_cancelled() {
-            self.meter.count_one();
-        }
+    /// A program may open a database as soon as it is written, and one that was swapped under it would be ruined.
+    /// A file that is too large to hold may be one, so `sides` lacks its bytes.
+    fn go_past_stopping_at_a_database(&self, path: &Path, sides: [Option<&[u8]>; 2]) -> Result<()> {
+        let may_be_one = |side: &Option<&[u8]>| side.is_none_or(|bytes| bytes.starts_with(DATABASE_HEADER));
+        if database_of(path) != path || sides.iter().any(may_be_one) { self.meter.go_past_stopping() } else { Ok(()) }
     }
 }
 
 impl Writer<'_> {
     /// If `meter` is stopped, this leaves off wherever it is.
-    pub fn make<'c>(&self, changes: impl Iterator<Item = &'c Change>, meter: &Meter) -> Failures {
+    pub fn make<'c>(&self, changes: impl Iterator<Item = &'c Change>, meter: &Meter) -> Made {
         let (moves, mut changes): (Vec<_>, Vec<_>) = changes.partition(|change| change.moved_from.is_some());
         changes.retain(|change| change.before != change.after);
         changes.sort_by_key(|change| &change.path);
-        let mut work = Work { batch: Batch::new(self.files), failures: Failures::new(), meter };
+        let mut work = Work { batch: Batch::new(self.files), meter, made: Made::default(), unwritten: Failures::new() };
         for change in moves {
             work.attempt(change, |_| self.rename(change));
         }
@@ -59,36 +76,40 @@ impl Writer<'_> {
         for change in changes.iter().filter(|change| change.before.is_folder()) {
             work.attempt(change, |_| self.open_folder(change));
         }
-        for change in changes.iter().rev() {
-            work.attempt(change, |batch| self.clear(change, batch));
-            work.count_if(change.after == State::Absent);
-        }
-        let mut unwritten = Vec::new();
-        for change in changes.iter().filter(|change| change.after != State::Absent) {
-            work.attempt(change, |batch| self.put(change, batch, &mut unwritten));
-            work.count_if(true);
-            if work.batch.is_full() {
-                unwritten.extend(work.batch.write_waiting());
+        let mut cleared = Vec::new();
+        for change in changes.iter().rev().filter(|change| needs_clearing(change)) {
+            if work.attempt(change, |work| self.clear(change, work)) && change.before != State::Absent {
+                cleared.push(change.path.clone());
+                meter.count(usize::from(change.after == State::Absent));
             }
         }
-        unwritten.extend(work.batch.write_waiting());
-        // Alone, a file needs less room and fewer descriptors, and finds what was written through its other name.
-        let unwritten: HashSet<_> = unwritten.into_iter().map(|(path, _)| path).collect();
-        for change in changes.iter().filter(|change| unwritten.contains(&change.path)) {
-            work.attempt(change, |batch| self.put(change, batch, &mut Vec::new()));
-            work.failures.extend(work.batch.write_waiting());
+        for change in changes.iter().filter(|change| change.after != State::Absent) {
+            self.attempt_put(change, &mut work);
+            meter.count(usize::from(!meter.stop.is_cancelled()));
+            if work.batch.is_full() {
+                work.write_waiting();
+            }
         }
+        work.write_waiting();
+        // Alone, a file needs less room and fewer descriptors, and finds what was written through its other name.
+        let unwritten = std::mem::take(&mut work.unwritten);
+        for change in changes.iter().filter(|change| unwritten.contains_key(&change.path)) {
+            self.attempt_put(change, &mut work);
+            work.write_waiting();
+        }
+        work.made.failures.append(&mut work.unwritten);
+        work.made.reached.extend(cleared);
         work.batch.flush();
         for change in changes.iter().rev().filter(|change| change.after.is_folder()) {
             work.attempt(change, |_| self.set_folder_mode(change));
         }
-        work.failures
+        work.made
     }
 
     /// Puts back whatever of `changes` was made. None of them is a move.
     pub fn unmake<'c>(&self, changes: impl Iterator<Item = &'c Change>) -> Failures {
         let backwards = |change: &Change| Change::new(change.path.clone(), change.after.clone(), change.before.clone());
-        self.make(changes.map(backwards).collect::<Vec<_>>().iter(), &Meter::default())
+        self.make(changes.map(backwards).collect::<Vec<_>>().iter(), &Meter::default()).failures
     }
 
     /// Removes each staged file that `is_new` and holds nothing but the start of what was being written.
@@ -151,25 +172,32 @@ impl Writer<'_> {
         }
     }
 
-    /// Removes what can't simply be written over.
-    fn clear(&self, Change { path, before, after, .. }: &Change, batch: &mut Batch) -> Result<()> {
-        if (before.is_file() && after.is_file()) || (before.is_folder() && after.is_folder()) {
-            return Ok(());
-        }
+    fn clear(&self, Change { path, before, after, .. }: &Change, work: &mut Work) -> Result<()> {
         let stat = self.files.stat(path);
         let (now, bytes) = found(self.files, path);
         match (before, bytes, stat) {
             _ if now == State::Absent || now.has_content_of(after) => Ok(()),
             _ if !now.has_content_of(before) => Err(changed_meanwhile(path)),
-            (State::Folder { .. }, ..) => batch.remove_folder(path),
+            (State::Folder { .. }, ..) => work.batch.remove_folder(path),
             (State::Link { .. }, ..) => self.files.remove_link(path),
-            (_, None, Some(stat)) => self.files.remove_large(path, stat),
-            (_, bytes, _) => batch.remove_file(path, bytes.as_deref()),
+            (_, bytes, stat) => {
+                work.go_past_stopping_at_a_database(path, [bytes.as_deref(); 2])?;
+                match (bytes, stat) {
+                    (None, Some(stat)) => self.files.remove_large(path, stat),
+                    (bytes, _) => work.batch.remove_file(path, bytes.as_deref()),
+                }
+            }
         }
     }
 
-    /// A small file is only added to `batch`. `unwritten` gets the files of the batch that this finds to fail.
-    fn put(&self, change: &Change, batch: &mut Batch, unwritten: &mut Vec<(PathBuf, Error)>) -> Result<()> {
+    fn attempt_put(&self, change: &Change, work: &mut Work) {
+        if work.attempt(change, |work| self.put(change, work)) {
+            work.made.reached.insert(change.path.clone());
+        }
+    }
+
+    /// A small file is only added to the batch.
+    fn put(&self, change: &Change, work: &mut Work) -> Result<()> {
         let Change { path, before, after, .. } = change;
         let stat = self.files.stat(path);
         let (now, bytes) = found(self.files, path);
@@ -179,27 +207,32 @@ impl Writer<'_> {
             State::File { mode, .. } if now.has_content_of(after) && now != *after => self.files.put_mode(path, *mode),
             _ if now.has_content_of(after) => Ok(()),
             _ if !is_cleared && !now.has_content_of(before) && !self.is_torn(change) => Err(changed_meanwhile(path)),
-            State::Folder { .. } => batch.put_folder(path),
+            State::Folder { .. } => work.batch.put_folder(path),
             State::Link { target } => self.files.put_link(path, &path_from(target.clone())),
-            State::File { hash, mode, inode } => match self.store.bytes(hash)? {
-                Some(new) if bytes.is_some() || !now.is_file() => {
-                    // If another file has taken the name, its hard links have nothing to do with this change.
-                    let keeps_links = now.inode() == Some(inode.0);
-                    batch.add(Replacement { path: path.clone(), old: bytes, new, mode: *mode, keeps_links });
-                    Ok(())
-                }
-                held => {
-                    // After a kill, a written file stands for all before it.
-                    unwritten.extend(batch.write_waiting());
-                    match held {
-                        Some(new) => self.files.put_large(path, stat, &*new, *mode),
-                        None => {
-                            let content = self.store.large_content(hash).ok_or_else(|| damaged(path))?;
-                            self.files.put_large(path, stat, content, *mode)
+            State::File { hash, mode, inode } => {
+                let new = self.store.bytes(hash)?;
+                let old = if now.is_file() { bytes.as_deref() } else { Some(&[][..]) };
+                work.go_past_stopping_at_a_database(path, [old, new.as_deref()])?;
+                match new {
+                    Some(new) if old.is_some() => {
+                        // If another file has taken the name, its hard links have nothing to do with this change.
+                        let keeps_links = now.inode() == Some(inode.0);
+                        work.batch.add(Replacement { path: path.clone(), old: bytes, new, mode: *mode, keeps_links });
+                        Ok(())
+                    }
+                    held => {
+                        // After a kill, a written file stands for all before it.
+                        work.write_waiting();
+                        match held {
+                            Some(new) => self.files.put_large(path, stat, &*new, *mode),
+                            None => {
+                                let content = self.store.large_content(hash).ok_or_else(|| damaged(path))?;
+                                self.files.put_large(path, stat, content, *mode)
+                            }
                         }
                     }
                 }
-            },
+            }
         }
     }
 
@@ -211,6 +244,12 @@ impl Writer<'_> {
             _ => Ok(()),
         }
     }
+}
+
+/// Whether what is there can't simply be written over.
+fn needs_clearing(Change { before, after, .. }: &Change) -> bool {
+    let keeps_its_kind = (before.is_file() && after.is_file()) || (before.is_folder() && after.is_folder());
+    !keeps_its_kind
 }
 
 fn damaged(path: &Path) -> Error {

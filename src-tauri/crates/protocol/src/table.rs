@@ -131,7 +131,7 @@ protocol! {
         async chat_rewind(Chat, ChatRewind { turn: u32, files: Option<Choices> }) -> UndoOutcome;
         /// Of the chat's undo, revert, redo or merge. Null if none runs.
         async write_progress(Chat, GetWriteProgress {}) -> Option<WriteProgress>;
-        /// That request then puts back what it has written, and fails with `cancelled`.
+        /// That request then puts back what it has written, and fails with `cancelled`. It needs `canStop`.
         async write_stop(Chat, WriteStop {}) -> ();
         blocking chat_branches(Chat, ChatBranches {}) -> Vec<ChatBranch>;
         blocking chat_open_branch(Chat, ChatOpenBranch { id: i64 }) -> ();

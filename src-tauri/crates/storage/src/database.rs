@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use belay_base::{Error, ErrorCode, Result};
 use rusqlite::Connection;
-use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
+use rusqlite::config::DbConfig::{SQLITE_DBCONFIG_ENABLE_QPSG, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE};
 use rusqlite_migration::{M, Migrations};
 
 use crate::Lock;
@@ -67,6 +67,8 @@ fn connect(path: &Path, known_version: usize) -> rusqlite::Result<Found> {
     }
     let connection = Connection::open(path)?;
     connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    // Otherwise SQLite may parse and plan a kept statement again for each value that it is given.
+    connection.set_db_config(SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.busy_timeout(BUSY_LIMIT)?;
     if connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))? as usize > known_version {
         return Ok(Found::Newer);

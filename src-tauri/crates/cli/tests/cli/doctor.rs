@@ -66,6 +66,14 @@ fn a_shell_that_fails_is_serious_and_a_snap_is_no_browser() {
     finds(&ran, "browser", "browserIsSnap");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_temp_folder_that_is_missing_is_serious() {
+    let place = Place::new(&[], []);
+    let ran = run(doctor(&place).env("TMPDIR", place.path("missing"))).exits(1);
+    assert!(ran.out.contains("Set TMPDIR"), "{}", ran.out);
+}
+
 #[test]
 fn servers_in_the_settings_take_the_place_of_the_well_known_ones() {
     let place = Place::new(&[("main.go", ""), ("app.py", ""), ("lib.rs", "")], []);

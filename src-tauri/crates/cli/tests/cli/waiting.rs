@@ -44,7 +44,7 @@ fn ctrl_c_stops_an_undo_and_every_file_stays() {
     wait_for(|| place.path("many").exists());
     Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
     let stopped = Ran::from(child.wait_with_output().unwrap()).exits(130);
-    assert!(stopped.err.contains("Every file is as it was"), "{}", stopped.err);
+    assert!(stopped.err.contains("Whatever was written has been put back"), "{}", stopped.err);
     assert!(!place.path("many").exists());
     assert_eq!(place.belay(&["undo"]).exits(0).out.lines().count(), 2_000);
 }

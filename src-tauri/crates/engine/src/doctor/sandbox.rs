@@ -9,7 +9,7 @@ use super::{Finding, Outcome, failed, in_time};
 const SAFE_BUBBLEWRAP: (u32, u32) = (0, 12);
 
 pub(super) async fn check(home: &Path) -> Vec<Finding> {
-    let problem = belay_shell::sandbox_diagnosis().await;
+    let problem = belay_shell::sandbox_diagnosis().await.or_else(temp_folder_problem);
     let works = problem.is_none();
     let can_be_mended = problem != Some(Diagnosis::SandboxNotOnSystem);
     let sandbox = Finding::new("sandbox", problem.map_or(Ok(Diagnosis::SandboxWorks), Err));
@@ -25,6 +25,14 @@ pub(super) async fn check(home: &Path) -> Vec<Finding> {
         findings.push(Finding::new("rehearsal", Err(Diagnosis::RehearsalNeedsSandbox)));
     }
     findings
+}
+
+/// Each sandbox gets a folder of its own there.
+fn temp_folder_problem() -> Option<Diagnosis> {
+    let (folder, error) = (std::env::temp_dir(), tempfile::tempdir().err()?);
+    let cause =
+        format!("No folder can be made in {}: {error}. Set TMPDIR to one that you can write in.", folder.display());
+    Some(Diagnosis::CheckFailed { cause })
 }
 
 async fn bubblewrap() -> Outcome {

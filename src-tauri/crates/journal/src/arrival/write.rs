@@ -13,7 +13,6 @@ use super::{Arrival, Merge, Way, Weighed};
 use crate::copies::{Wanted, next_batch, read_batch};
 use crate::journal::LockedJournal;
 use crate::record::NEW_FOLDER_MODE;
-use crate::restore::reasons;
 use crate::state::{Change, Inode, State};
 use crate::store::Kind;
 use crate::{Author, Choices, Journal};
@@ -52,7 +51,7 @@ impl Arrival {
         })?;
         merge.failures = clear_caches(locked.files, &direct);
         let steps = locked.store().steps_of(action)?;
-        merge.failures.extend(reasons(locked.carry_out(action, &steps, &meter)?));
+        merge.failures.extend(locked.carry_out(action, &steps, &meter)?.into_values());
         for weighed in direct.iter().filter(|it| it.result != State::Absent) {
             let mode = weighed.result.mode().unwrap_or_default();
             merge.failures.extend(locked.files.copy_into_cache(&self.source, weighed.path(), mode).err());

@@ -8,14 +8,21 @@ use crate::site::Site;
 
 /// Stops `work` once it has done `done` paths.
 fn stopped_after(site: &Site, done: usize, work: impl FnOnce() -> Result<UndoOutcome> + Send) -> Result<UndoOutcome> {
-    let writes = &site.journal.writes;
-    let _watched = writes.watch(site.chat);
+    stopped_when(site, || site.journal.writes.progress(site.chat).unwrap().done >= done, work)
+}
+
+fn stopped_when(
+    site: &Site,
+    is_due: impl Fn() -> bool,
+    work: impl FnOnce() -> Result<UndoOutcome> + Send,
+) -> Result<UndoOutcome> {
+    let _watched = site.journal.writes.watch(site.chat);
     std::thread::scope(|scope| {
         let working = scope.spawn(work);
-        while writes.progress(site.chat).unwrap().done < done && !working.is_finished() {
+        while !is_due() && !working.is_finished() {
             std::thread::yield_now();
         }
-        writes.stop(site.chat);
+        site.journal.writes.stop(site.chat);
         working.join().unwrap()
     })
 }
@@ -55,18 +62,59 @@ fn a_stopped_undo_or_redo_leaves_every_file_as_it_was_and_can_be_run_again() {
     assert_eq!(site.tree(), changed);
 }
 
-#[test]
-fn a_folder_that_was_moved_back_before_the_stop_stays_and_the_outcome_says_so() {
-    let site = Site::new("mkdir old many; echo a > old/a; for f in $(seq 900); do echo $f > many/$f; done");
-    let original = site.tree();
-    site.command("mv old new; rm -r many");
+const BULK: &str = "mkdir many; for f in $(seq 2000); do echo $f > many/$f; done";
 
-    let outcome = stopped_after(&site, 1, || undo(&site)).unwrap();
-    let codes: Vec<_> = outcome.failures.iter().map(|failure| failure.code).collect();
-    assert_eq!((outcome.moved.len(), outcome.restored.len(), codes), (1, 0, vec![ErrorCode::Cancelled]));
-    assert_eq!((site.read("old/a").is_some(), site.files.root().join("many").exists()), (true, false));
-    assert!(site.undo().is_complete());
-    assert_eq!(site.tree(), original);
+#[test]
+fn an_undo_that_has_moved_a_folder_or_written_a_database_goes_on_to_its_end() {
+    for command in ["mv a_folder other", "echo row >> a.db", "echo page > a.db-wal"] {
+        let site =
+            Site::new(&format!("mkdir a_folder; echo a > a_folder/a; printf 'SQLite format 3\\0' > a.db; {BULK}"));
+        let original = site.tree();
+        site.command(&format!("{command}; rm -r many"));
+        assert!(stopped_after(&site, 5, || undo(&site)).unwrap().is_complete(), "{command}");
+        assert_eq!(site.tree(), original, "{command}");
+    }
+}
+
+#[test]
+fn a_file_that_was_written_and_then_saved_stays_and_keeps_the_version_that_was_replaced() {
+    let site = Site::new(&format!("seq 9 > a; {BULK}"));
+    site.command("sed -i s/1/agent/ a; rm -r many");
+    let agents = site.read("a").unwrap();
+    let saves_once_undone = || {
+        let path = site.files.root().join("a");
+        site.read("a").is_some_and(|text| text != agents && std::fs::write(path, text + "mine\n").is_ok())
+    };
+
+    let stopped = stopped_when(&site, saves_once_undone, || undo(&site)).unwrap_err();
+    assert!(stopped.message.contains("can't be put back: 1 (a)"), "{}", stopped.message);
+    assert!(!site.files.root().join("many").exists());
+    assert_eq!(site.redo().restored, ["a"]);
+    assert_eq!(site.read("a").unwrap(), agents + "mine\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "the child process of the test below"]
+fn child() {
+    let site = Site::open(std::env::var("KILLED_IN").unwrap().as_ref());
+    let _ = stopped_after(&site, 300, || undo(&site));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_next_start_finishes_a_stop_that_a_kill_cut_short() {
+    let site = Site::new(BULK);
+    site.command("rm -r many");
+    let mut strace = std::process::Command::new("strace");
+    strace.args(["-f", "-o/dev/null", "-etrace=unlinkat", "-einject=unlinkat:signal=KILL:when=50"]);
+    strace.arg(std::env::current_exe().unwrap()).args(["--ignored", "--exact", "stopping::child"]);
+    strace.env("KILLED_IN", &site.folder).output().unwrap();
+    assert!(site.files.root().join("many").exists());
+
+    let site = Site::open(&site.folder);
+    assert!(!site.files.root().join("many").exists());
+    assert_eq!(site.undo().restored.len(), 2000);
 }
 
 #[test]

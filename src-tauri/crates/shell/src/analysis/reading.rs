@@ -2,6 +2,7 @@
 
 use super::among;
 use super::call::Call;
+use crate::syntax::Word;
 
 /// These never open the files that they name.
 const NAME_ONLY: &str = ": [ [[ basename cd df dirname du echo false id ls nproc popd printf pushd pwd readlink \
@@ -36,6 +37,10 @@ pub(super) fn searches_folders(call: Call) -> bool {
 
 pub(super) fn only_reads(call: Call) -> bool {
     match call.name {
+        _ if call.is(NAME_ONLY) || call.is(SHOW_FILES) => true,
+        // Its second operand is written.
+        "uniq" if call.arguments.iter().any(|word| word.glob || word.expands) => false,
+        _ if may_hide_an_option(call) => false,
         "git" => git_only_reads(call.subcommand()),
         "find" => !call.has_word("-delete -fls -fprint -fprint0 -fprintf"),
         "rg" => !call.has("-z --pre --hostname-bin --search-zip"),
@@ -50,8 +55,16 @@ pub(super) fn only_reads(call: Call) -> bool {
                 |script: &str| script.chars().all(|next| next.is_ascii_digit() || ",;$pq".contains(next));
             prints_lines(call.first_operand()) && call.texts().all(|text| text == "-n" || !text.starts_with('-'))
         }
-        _ => call.is(NAME_ONLY) || call.is(SHOW_FILES),
+        _ => false,
     }
+}
+
+/// A file can be named `-i`, and a variable can hold anything.
+fn may_hide_an_option(call: Call) -> bool {
+    let starts_plainly = |word: &Word| !word.text.starts_with(['-', '*', '?', '[', '{', '$', '`']);
+    let is_known =
+        |word: &Word| !(word.glob || word.expands) || (starts_plainly(word) && (word.quoted || !word.expands));
+    !call.arguments.iter().take_while(|word| word.text != "--").all(is_known)
 }
 
 /// It prints its arguments or filters its input, provided that it names no file.
