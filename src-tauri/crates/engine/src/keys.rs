@@ -64,16 +64,15 @@ impl Keys {
     }
 }
 
-/// Why the keyring can't be used. It asks for an entry that is not there, so it reads and writes no secret.
+/// Why the keyring can't be used. One that answers may still have nowhere to store, so this stores and removes a word.
 pub(crate) async fn keyring_problem() -> Option<String> {
     let ask = || {
         if let Err(error) = keyring::Entry::store_status() {
             return Ok(Some(error.to_string()));
         }
-        Ok(match keyring::Entry::new(SERVICE, "no such key").and_then(|entry| entry.get_password()) {
-            Ok(_) | Err(keyring::Error::NoEntry) => None,
-            Err(error) => Some(error.to_string()),
-        })
+        let entry = keyring::Entry::new(SERVICE, &format!("check {}", std::process::id()));
+        let tried = entry.and_then(|entry| entry.set_password("check").and_then(|()| entry.delete_credential()));
+        Ok(tried.err().map(|error| format!("{error}. If it runs, give it a default keyring, and unlock that.")))
     };
     blocking(ask).await.unwrap_or_else(|error| Some(error.message))
 }

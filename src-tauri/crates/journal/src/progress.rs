@@ -1,8 +1,9 @@
 //! How far a chat's undo, redo or merge is, and stopping it.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use belay_base::{Error, ErrorCode, Result};
 use parking_lot::Mutex;
@@ -37,6 +38,8 @@ pub struct Watched {
 pub(crate) struct Meter {
     pub stop: CancellationToken,
     is_past_stopping: Mutex<bool>,
+    /// A stop makes this file, so that it outlasts a kill.
+    mark: OnceLock<PathBuf>,
     done: AtomicUsize,
     total: AtomicUsize,
 }
@@ -57,8 +60,9 @@ impl Writes {
     pub fn stop(&self, chat_id: &str) {
         let meter = self.meter(Some(chat_id));
         let is_past_stopping = meter.is_past_stopping.lock();
-        if !*is_past_stopping {
+        if !*is_past_stopping && !meter.stop.is_cancelled() {
             meter.stop.cancel();
+            meter.leave_mark();
         }
     }
 
@@ -75,8 +79,17 @@ impl Drop for Watched {
 }
 
 impl Meter {
-    pub fn expect(&self, total: usize) {
+    pub fn begin(&self, total: usize, mark: PathBuf) {
         self.total.store(total, Relaxed);
+        self.mark.get_or_init(|| mark);
+        self.leave_mark();
+    }
+
+    /// If that fails, the next start after a kill finishes the writes.
+    fn leave_mark(&self) {
+        if let Some(mark) = self.mark.get().filter(|_| self.stop.is_cancelled()) {
+            let _ = std::fs::write(mark, "");
+        }
     }
 
     /// From now on a stop is ignored. Fails if one has come already.

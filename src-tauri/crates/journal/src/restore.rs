@@ -1,12 +1,13 @@
 //! Carrying out an undo, a redo or a restore. The intent is on disk first, so the same code finishes it after a kill.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use belay_base::{Error, ErrorCode, Result};
 use belay_workspace::slashed;
+use belay_workspace::tree::Node;
 
 use crate::Author;
 use crate::journal::LockedJournal;
@@ -118,7 +119,8 @@ impl LockedJournal<'_> {
     /// If it is stopped, this puts back what it has written, and fails.
     pub fn carry_out(&mut self, action: i64, steps: &[Step], meter: &Meter) -> Result<Failures> {
         let is_move = |step: &Step| step.change.moved_from.is_some();
-        meter.expect(steps.iter().filter(|step| !is_move(step) && step.change.before != step.change.after).count());
+        let writes = steps.iter().filter(|step| !is_move(step) && step.change.before != step.change.after);
+        meter.begin(writes.count(), self.stopped_mark(action));
         if steps.iter().any(is_move) && meter.go_past_stopping().is_err() {
             return Err(self.give_up(action, steps, |_| false)?);
         }
@@ -146,23 +148,41 @@ impl LockedJournal<'_> {
         Ok(failures)
     }
 
-    /// Puts back what a stopped action has `reached`, and gives the report. What can't be put back is stored as made,
-    /// so that the version which it replaced stays in the history.
+    /// Puts back what a stopped action has `reached`, and gives the report.
     fn give_up(&mut self, action: i64, steps: &[Step], reached: impl Fn(&Path) -> bool) -> Result<Error> {
-        // Without the mark, the next start after a kill finishes the action.
-        let mark = self.stopped_mark(action);
-        let _ = fs::write(&mark, "");
+        let changes = || steps.iter().map(|step| &step.change).filter(|change| change.moved_from.is_none());
         // A folder may have been opened for the writes in it.
         let was_opened = |change: &Change| change.before.is_folder() && self.files.node(&change.path).is_some();
-        let changes = steps.iter().map(|step| &step.change).filter(|change| change.moved_from.is_none());
-        let mut stuck = self.writer().unmake(changes.filter(|change| reached(&change.path) || was_opened(change)));
+        let written = changes().filter(|change| reached(&change.path) || was_opened(change));
+        let written: Vec<_> = written.map(|change| self.keeping_a_later_mode(change)).collect();
+        let mut stuck = self.writer().unmake(written.iter());
         stuck.retain(|path, _| reached(path));
+        // What someone has changed since is stored as their change, so the history has the version from before.
+        let is_made = |change: &&Change| self.peek(&change.path, None).has_content_of(&change.after);
+        let (made, saved): (Vec<_>, Vec<_>) =
+            changes().filter(|change| stuck.contains_key(&change.path)).partition(is_made);
+        let made: HashSet<_> = made.into_iter().map(|change| change.path.as_path()).collect();
         self.transaction(true, |locked| {
-            locked.settle(steps, |path| !stuck.contains_key(path))?;
+            locked.look_at(saved.iter().map(|change| &change.path))?;
+            locked.settle(steps, |path| !made.contains(path))?;
             locked.store().close_action(action)
         })?;
-        let _ = fs::remove_file(mark);
-        Ok(if stuck.is_empty() { stopped() } else { stopped_but_for(&stuck) })
+        let _ = fs::remove_file(self.stopped_mark(action));
+        // A folder that stays for the sake of a file in it needs no word of its own.
+        let above: HashSet<_> = stuck.keys().flat_map(|path| path.ancestors().skip(1)).collect();
+        let names: Vec<_> = stuck.keys().filter(|path| !above.contains(path.as_path())).map(|it| slashed(it)).collect();
+        Ok(if names.is_empty() { stopped() } else { stopped_but_for(&names) })
+    }
+
+    /// So that putting `change` back does not undo a `chmod` that came after it.
+    fn keeping_a_later_mode(&self, change: &Change) -> Change {
+        let is_later = |mode: u32| ![change.before.mode(), change.after.mode()].contains(&Some(mode));
+        match self.files.node(&change.path) {
+            Some(Node::File { mode, .. }) if change.before.is_file() && is_later(mode) => {
+                Change { before: change.before.with_mode(Some(mode)), ..change.clone() }
+            }
+            _ => change.clone(),
+        }
     }
 
     fn stopped_mark(&self, action: i64) -> PathBuf {
@@ -174,13 +194,12 @@ impl LockedJournal<'_> {
     }
 }
 
-fn stopped_but_for(stuck: &Failures) -> Error {
-    let names: Vec<_> = stuck.keys().take(NAMED_PATHS).map(|path| slashed(path)).collect();
+fn stopped_but_for(names: &[String]) -> Error {
     let message = format!(
         "Stopped. Files that were written, and have changed since or can't be put back: {} ({}). \
          The history of each has its earlier version. All else has been put back.",
-        stuck.len(),
-        names.join(", ")
+        names.len(),
+        names[..names.len().min(NAMED_PATHS)].join(", ")
     );
     Error::new(ErrorCode::Cancelled, message)
 }

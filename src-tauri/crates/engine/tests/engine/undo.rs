@@ -181,7 +181,7 @@ async fn the_model_hears_once_which_hunk_was_reverted() {
 #[tokio::test]
 async fn a_job_makes_doubtful_only_what_no_command_could_have_done() {
     let mut bench = Bench::new(&[("a.txt", "one\n")]).await;
-    let job = call("execute_command", json!({ "command": "sleep 600", "background": true }));
+    let job = call("execute_command", json!({ "command": "touch a.txt; sleep 600", "background": true }));
     bench.turn(Mode::Full, [job, command("sed -i s/one/two/ a.txt")]).await;
     bench.write("mine.txt", "mine\n");
     let listed = json!(bench.chat().changes(Span::Chat).await.unwrap().files);

@@ -89,8 +89,30 @@ fn a_file_that_was_written_and_then_saved_stays_and_keeps_the_version_that_was_r
     let stopped = stopped_when(&site, saves_once_undone, || undo(&site)).unwrap_err();
     assert!(stopped.message.contains("can't be put back: 1 (a)"), "{}", stopped.message);
     assert!(!site.files.root().join("many").exists());
-    assert_eq!(site.redo().restored, ["a"]);
-    assert_eq!(site.read("a").unwrap(), agents + "mine\n");
+    let versions = site.journal.versions("a").unwrap();
+    let replaced = &versions[1].version;
+    site.journal.restore_version("a", replaced).unwrap();
+    assert_eq!(site.read("a").unwrap(), agents);
+}
+
+#[test]
+fn an_older_text_that_is_saved_during_a_stop_is_undone_next_time_and_a_new_mode_stays() {
+    use std::os::unix::fs::PermissionsExt;
+    let site = Site::new(&format!("seq 9 > a; seq 9 > b; {BULK}"));
+    let original = site.read("a").unwrap();
+    site.command("sed -i s/1/agent/ a b; rm -r many");
+    let (agents, path) = (site.read("a").unwrap(), |name| site.files.root().join(name));
+    let meddles_once_undone = || {
+        site.read("b").is_some_and(|text| text != agents)
+            && std::fs::write(path("a"), format!("{agents}mine\n")).is_ok()
+            && std::fs::set_permissions(path("b"), PermissionsExt::from_mode(0o600)).is_ok()
+    };
+
+    stopped_when(&site, meddles_once_undone, || undo(&site)).unwrap_err();
+    let mode = path("b").metadata().unwrap().permissions().mode() & 0o777;
+    assert_eq!((site.read("b").unwrap(), mode), (agents.clone(), 0o600));
+    assert!(site.undo().is_complete());
+    assert_eq!(site.read("a").unwrap(), original + "mine\n");
 }
 
 #[cfg(target_os = "linux")]
