@@ -252,17 +252,24 @@ test("a diff of 20,000 lines is drawn only near the view", async () => {
   await expect.poll(() => window.count(`${PANEL}//*[contains(@class, "diff-line")]`)).toBeLessThan(1_000);
 });
 
-test("a long undo shows how far it is, and Stop leaves every file as it was", async () => {
-  const files = Object.fromEntries(Array.from({ length: 6000 }, (_, at) => [`many/${at % 60}/${at}.txt`, `${at}\n`]));
-  const { window, model, project } = await startChat(files, { defaultMode: "full" });
-  model.script(command("rm -r many"), "Deleted.");
+test("an undo that takes long says so, and Stop leaves the files as they were", async () => {
+  const { desktop, window, model, project } = await startChat({ "a.txt": "a\n" }, { defaultMode: "full" });
+  model.script(command("rm a.txt"), "Deleted.");
   await window.say("Tidy up");
   await window.finishes("Deleted.");
-
   await window.press("Undo turn");
+  await window.sees("by rm a.txt", DIALOG);
+
+  const holding = 'exec flock "$BELAY_HOME"/journal/*/lock -c "echo held; sleep 600"';
+  const otherProcess = desktop.start("sh", ["-c", holding]);
+  await otherProcess.firstLine();
   await window.click(CONFIRM);
-  await window.sees("of 6,061", DIALOG);
+  await window.sees("Getting ready", DIALOG);
   await window.press("Stop", DIALOG);
   await window.sees("Whatever was written has been put back.", DIALOG);
-  expect(project.has("many")).toBe(false);
+  await otherProcess.stop();
+  expect(project.has("a.txt")).toBe(false);
+
+  await window.click(CONFIRM);
+  await window.sees("1 file restored.");
 });

@@ -37,7 +37,7 @@ fn a_command_that_only_reads_does_not_wait_for_the_first_look_and_one_that_write
 fn ctrl_c_stops_an_undo_and_every_file_stays() {
     let place = Place::new(&[], [command("rm -r many"), say("Gone.")]);
     fs::create_dir(place.path("many")).unwrap();
-    (0..2_000).for_each(|file| fs::write(place.path(&format!("many/{file}")), file.to_string()).unwrap());
+    (0..4_000).for_each(|file| fs::write(place.path(&format!("many/{file}")), file.to_string()).unwrap());
     place.belay(&["run", "--mode", "full", "Delete"]).exits(0);
 
     let child = place.program(BELAY, &["undo"]).spawn().unwrap();
@@ -46,7 +46,7 @@ fn ctrl_c_stops_an_undo_and_every_file_stays() {
     let stopped = Ran::from(child.wait_with_output().unwrap()).exits(130);
     assert!(stopped.err.contains("Whatever was written has been put back"), "{}", stopped.err);
     assert!(!place.path("many").exists());
-    assert_eq!(place.belay(&["undo"]).exits(0).out.lines().count(), 2_000);
+    assert_eq!(place.belay(&["undo"]).exits(0).out.lines().count(), 4_000);
 }
 
 #[cfg(target_os = "linux")]

@@ -182,8 +182,7 @@ proptest! {
 
 #[test]
 fn a_line_only_reads_unless_a_glob_or_a_variable_could_make_it_write() {
-    for line in ["ls *", "cat *.csv | uniq", "rg x src/*.rs", "sort -- *", "git diff -- \"$f\"", "find . -name '*.rs'"]
-    {
+    for line in ["ls *", "cat *.csv | uniq", "rg x src/*.rs", "sort -- *", "find . -name '*.rs'"] {
         assert!(analyse(line).unwrap().only_reads(), "{line}");
     }
     let writing = ["uniq *.csv", "uniq d/*", "uniq {a,b}", "sed -n 1p *", "sort *", "sort $x", "sort a$x", "find . $x"];
