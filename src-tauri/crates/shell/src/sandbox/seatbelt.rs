@@ -90,7 +90,7 @@ pub(super) fn taken_ports() -> Option<Vec<u16>> {
 /// None unless `listing` is a table whose ports can all be read.
 fn listening_in(listing: &str) -> Option<Vec<u16>> {
     listing.lines().find(|line| line.starts_with("Proto"))?;
-    let mut ports = BTreeSet::new();
+    let mut ports = BTreeSet::<u16>::new();
     for line in listing.lines().filter(|line| line.contains("LISTEN")) {
         let (_, port) = line.split_whitespace().nth(3)?.rsplit_once('.')?;
         ports.insert(port.parse().ok()?);
