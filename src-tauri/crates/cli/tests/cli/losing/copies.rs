@@ -119,7 +119,12 @@ cases! {
         desk.user("deep=$(printf 'e/%.0s' $(seq 45)); for n in $(seq 10); do mkdir -p d$n/$deep; echo $n > d$n/$deep/f; done");
         let before = desk.tree();
         desk.place.model.script([command("rm -r d*"), say("Done.")]);
-        desk.run("prlimit --nofile=56 $BELAY run --mode full Go.");
+        // The first look may take the last descriptor before the model is even asked, and then nothing is tested.
+        for _ in 0..5 {
+            if desk.place.model.requests().is_empty() {
+                desk.run("prlimit --nofile=56 $BELAY run --mode full Go.");
+            }
+        }
         desk.run("belay undo");
         assert_eq!((desk.tree(), desk.place.model.requests().len()), (before, 2));
     }

@@ -43,10 +43,8 @@ async fn bench_with(server: Server, files: &[(&str, &str)]) -> Bench {
     let mut bench = Bench::new(files).await;
     if matches!(server, Server::TypeScript6) {
         std::fs::create_dir(bench.path("node_modules")).unwrap();
-        // A link would lead nowhere in the sandbox if this clone is in a temp folder.
-        let mut copy = std::process::Command::new("cp");
-        copy.arg("-R").arg(in_project("node_modules/typescript")).arg(bench.path("node_modules"));
-        assert!(copy.status().unwrap().success());
+        std::os::unix::fs::symlink(in_project("node_modules/typescript"), bench.path("node_modules/typescript"))
+            .unwrap();
     }
     bench.settings(json!({ "languageServers": entry(server) }));
     bench.restart().await;
