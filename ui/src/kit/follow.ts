@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef } from "react";
 const NEAR_THE_END_PX = 24;
 /** After a change of layout, a virtual list corrects its position for this long. */
 const SETTLING_MS = 1_000;
-const GESTURES = ["wheel", "pointerdown", "touchmove"];
+const KEYS_THAT_GO_UP = ["ArrowUp", "PageUp", "Home", " "];
 
 /** Keeps `scroller` at its end while `content` grows, until the user scrolls up. */
 export function useFollow() {
@@ -13,13 +13,16 @@ export function useFollow() {
   useLayoutEffect(() => {
     const box = scroller.current;
     if (!box || !content.current) return;
+    const listening = new AbortController();
+    const { signal } = listening;
+    const hand = watchHand(box, signal);
     const measure = () => ({ top: box.scrollTop, height: box.scrollHeight, view: box.clientHeight });
     let [scrolled, sized] = [measure(), measure()];
-    let [movedAt, gestureAt] = [-Infinity, -Infinity];
-    // Content that shrinks, or a box that grows, moves the position up as the user would.
+    let movedAt = -Infinity;
+    // Rows that turn out shorter than was guessed move the position up as the user would, even as others are added.
     const noteLayout = () => {
       const now = measure();
-      if (now.height < sized.height || now.view !== sized.view) movedAt = performance.now();
+      if (now.height !== sized.height || now.view !== sized.view) movedAt = performance.now();
       sized = now;
     };
     const pin = () => {
@@ -29,36 +32,66 @@ export function useFollow() {
     const onScroll = () => {
       noteLayout();
       const now = measure();
-      const isSettling = performance.now() - movedAt < SETTLING_MS && performance.now() - gestureAt > SETTLING_MS;
+      const isSettling = now.height !== scrolled.height || performance.now() - movedAt < SETTLING_MS;
       if (now.height - now.top - now.view < NEAR_THE_END_PX) following.current = true;
-      else if (isSettling) pin();
+      else if (isSettling && !hand.mayScrollUp()) pin();
       else if (now.top < scrolled.top && now.height >= scrolled.height) following.current = false;
       scrolled = now;
     };
-    const noteGesture = () => {
-      gestureAt = performance.now();
+    // End scrolls smoothly, to where the end was.
+    const onKeyDown = (event: KeyboardEvent) => {
+      if (event.key !== "End" || !isMeantFor(box, event)) return;
+      following.current = true;
+      hand.forget();
+      movedAt = performance.now();
+      pin();
     };
     const sizes = new ResizeObserver(pin);
     sizes.observe(content.current);
     sizes.observe(box);
-    const listening = new AbortController();
-    box.addEventListener("scroll", onScroll, { signal: listening.signal });
-    for (const type of GESTURES) box.addEventListener(type, noteGesture, { passive: true, signal: listening.signal });
-    const onKeyDown = ({ key, target }: KeyboardEvent) => {
-      const isMeant = target === document.body || (target instanceof Node && box.contains(target));
-      if (isMeant) noteGesture();
-      // End scrolls smoothly, to where the end was.
-      if (key !== "End" || !isMeant) return;
-      following.current = true;
-      gestureAt = -Infinity;
-      movedAt = performance.now();
-      pin();
-    };
-    window.addEventListener("keydown", onKeyDown, { signal: listening.signal });
+    box.addEventListener("scroll", onScroll, { signal });
+    window.addEventListener("keydown", onKeyDown, { signal });
     return () => {
       sizes.disconnect();
       listening.abort();
     };
   }, []);
   return { scroller, content, following };
+}
+
+/** Tells whether the user is doing, or has just done, something that scrolls `box` up. */
+function watchHand(box: HTMLElement, signal: AbortSignal) {
+  let gestureAt = -Infinity;
+  let isHeld = false;
+  const noteIf = (goesUp: boolean) => {
+    if (goesUp) gestureAt = performance.now();
+  };
+  const onPointerDown = ({ target }: PointerEvent) => {
+    isHeld = true;
+    // The box itself is hit at its scrollbar.
+    noteIf(target === box);
+  };
+  // A release outside the window shows at the next move.
+  const onPointerChange = ({ buttons }: PointerEvent) => {
+    if (buttons === 0) isHeld = false;
+  };
+  const onKeyDown = (event: KeyboardEvent) =>
+    noteIf(event.key === "Tab" || (KEYS_THAT_GO_UP.includes(event.key) && isMeantFor(box, event)));
+  const options = { passive: true, signal };
+  box.addEventListener("wheel", ({ deltaY }) => noteIf(deltaY < 0), options);
+  box.addEventListener("touchmove", () => noteIf(true), options);
+  box.addEventListener("pointerdown", onPointerDown, options);
+  window.addEventListener("pointerup", onPointerChange, options);
+  window.addEventListener("pointermove", onPointerChange, options);
+  window.addEventListener("keydown", onKeyDown, options);
+  return {
+    mayScrollUp: () => isHeld || performance.now() - gestureAt < SETTLING_MS,
+    forget: () => {
+      gestureAt = -Infinity;
+    },
+  };
+}
+
+function isMeantFor(box: HTMLElement, { target }: KeyboardEvent): boolean {
+  return target === document.body || (target instanceof Node && box.contains(target));
 }
