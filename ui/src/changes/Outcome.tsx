@@ -9,7 +9,7 @@ import { Button, IconButton } from "../kit/Button";
 import { Callout } from "../kit/Callout";
 import { Literal } from "../kit/Visible";
 import { explainReason } from "./reasons";
-import { askToUndo, type Done, useChanges } from "./store";
+import { askToUndo, type Done, useChanges, useWriting } from "./store";
 import { Writing } from "./Writing";
 
 const MAX_FAILURES = 8;
@@ -21,9 +21,9 @@ export function Outcome() {
   const chatId = useChat((chat) => chat.id);
   const running = useChat((chat) => chat.view.running);
   const done = useChanges((changes) => changes.done);
-  const isWriting = useChanges((changes) => chatId !== null && changes.writing.includes(chatId));
+  const writing = useWriting(chatId);
   const [unfolded, setUnfolded] = useState<Done | null>(null);
-  if (isWriting) return <Writing chatId={chatId} />;
+  if (writing) return <Writing chatId={chatId} />;
   if (!done || done.chatId !== chatId) return null;
   const { action, outcome } = done;
   if (running && outcome.skipped.length + outcome.failures.length === 0) return null;

@@ -1,27 +1,14 @@
 import { t } from "i18next";
-import { useCallback, useState } from "react";
 import { api, type WriteProgress } from "../api";
-import { useInterval } from "../kit/async";
 import { Button } from "../kit/Button";
 import { Spinner } from "../kit/Spinner";
 import { report } from "../kit/toast";
-import { useChanges } from "./store";
-
-/** Work that is over by then shows nothing. */
-const POLL_MS = 400;
+import { refreshProgress, useWriting } from "./store";
 
 /** How far the chat's undo, redo or merge is, with a way to stop it. */
 export function Writing({ chatId }: { chatId: string | null }) {
-  const isWriting = useChanges((changes) => chatId !== null && changes.writing.includes(chatId));
-  return chatId !== null && isWriting && <Progress key={chatId} chatId={chatId} />;
-}
-
-function Progress({ chatId }: { chatId: string }) {
-  const [progress, setProgress] = useState<WriteProgress | null>(null);
-  // The work's own request reports a failure.
-  const ask = useCallback(() => void api.writeProgress({ chatId }).then(setProgress, () => {}), [chatId]);
-  useInterval(ask, POLL_MS);
-  if (!progress) return null;
+  const progress = useWriting(chatId)?.progress;
+  if (chatId === null || !progress) return null;
   return (
     <div className="row">
       <Spinner />
@@ -30,7 +17,7 @@ function Progress({ chatId }: { chatId: string }) {
       </span>
       <Button
         disabled={progress.isStopping || !progress.canStop}
-        onClick={() => report(api.writeStop({ chatId }).then(ask))}
+        onClick={() => report(api.writeStop({ chatId }).then(() => refreshProgress(chatId)))}
       >
         {t("Stop")}
       </Button>

@@ -1,6 +1,9 @@
 import { create } from "zustand";
-import type { Span, UndoOutcome } from "../api";
+import { api, type Span, type UndoOutcome, type WriteProgress } from "../api";
 import { openPanel } from "../app/store";
+
+/** Work that is over by then shows nothing. */
+const POLL_MS = 400;
 
 export const WHOLE_CHAT: Span = { type: "chat" };
 
@@ -15,6 +18,8 @@ export type UndoRequest = { chatId: string } & (
 /** What was last taken back or brought back, and how that went. */
 export type Done = { chatId: string; action: "undo" | "rewind" | "redo"; outcome: UndoOutcome };
 
+type Writing = { id: symbol; chatId: string; progress: WriteProgress | null };
+
 type Store = {
   /** Rises whenever the journal may have a different answer. */
   revision: number;
@@ -23,7 +28,7 @@ type Store = {
   request: UndoRequest | null;
   done: Done | null;
   /** The chats whose undo, redo or merge is under way. */
-  writing: string[];
+  writing: Writing[];
 };
 
 export const useChanges = create<Store>(() => ({ revision: 0, shown: null, request: null, done: null, writing: [] }));
@@ -43,11 +48,26 @@ export function askToUndo(request: UndoRequest | null) {
 
 /** Shows the progress of `work`. Even one that failed may have changed files. */
 export function whileWriting<Result>(chatId: string, work: Promise<Result>): Promise<Result> {
-  useChanges.setState(({ writing }) => ({ writing: [...writing, chatId] }));
+  const id = Symbol();
+  useChanges.setState(({ writing }) => ({ writing: [...writing, { id, chatId, progress: null }] }));
+  const timer = setInterval(() => refreshProgress(chatId), POLL_MS);
   return work.finally(() => {
-    useChanges.setState(({ writing }) => ({ writing: writing.filter((id) => id !== chatId) }));
+    clearInterval(timer);
+    useChanges.setState(({ writing }) => ({ writing: writing.filter((one) => one.id !== id) }));
     refreshChanges();
   });
+}
+
+export async function refreshProgress(chatId: string) {
+  // The work's own request reports a failure.
+  const progress = await api.writeProgress({ chatId }).catch(() => null);
+  useChanges.setState(({ writing }) => ({
+    writing: writing.map((one) => (one.chatId === chatId ? { ...one, progress } : one)),
+  }));
+}
+
+export function useWriting(chatId: string | null): Writing | undefined {
+  return useChanges(({ writing }) => writing.find((one) => one.chatId === chatId));
 }
 
 /** Shows how `work` went. */
