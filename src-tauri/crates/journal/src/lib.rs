@@ -29,6 +29,7 @@ mod restore;
 mod review;
 mod state;
 mod steps;
+mod stopping;
 mod store;
 mod undo;
 mod worktree;

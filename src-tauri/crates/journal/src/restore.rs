@@ -1,23 +1,18 @@
 //! Carrying out an undo, a redo or a restore. The intent is on disk first, so the same code finishes it after a kill.
 
-use std::collections::{BTreeMap, HashSet};
-use std::fs;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use belay_base::{Error, ErrorCode, Result};
 use belay_workspace::slashed;
-use belay_workspace::tree::Node;
 
 use crate::Author;
 use crate::journal::LockedJournal;
-use crate::progress::{Meter, stopped};
+use crate::progress::Meter;
 use crate::state::{Change, State};
 use crate::steps::Step;
 use crate::store::Kind;
 use crate::writing::{Made, Writer};
-
-const NAMED_PATHS: usize = 10;
 
 /// The paths at which a change was not made, with the reason.
 pub(crate) type Failures = BTreeMap<PathBuf, Error>;
@@ -36,12 +31,8 @@ impl LockedJournal<'_> {
         self.carry_out(action, &self.store().steps_of(action)?, &meter)
     }
 
-    pub fn meter_unless_stopped(&self, author: &Author) -> Result<Arc<Meter>> {
-        let meter = self.journal.writes.meter(author.chat_id.as_deref());
-        if meter.stop.is_cancelled() { Err(stopped()) } else { Ok(meter) }
-    }
-
-    /// An undo or redo that was cut short is finished, unless it was stopped. An edit is taken back, unless all of it was written.
+    /// An undo or redo that was cut short is finished, unless it was stopped.
+    /// An edit is taken back, unless all of it was written.
     pub fn recover(&mut self) -> Result<()> {
         for action in self.store().open_actions()?.into_iter().filter(|action| action.kind.writes()) {
             let mut steps = self.store().steps_of(action.id)?;
@@ -148,60 +139,9 @@ impl LockedJournal<'_> {
         Ok(failures)
     }
 
-    /// Puts back what a stopped action has `reached`, and gives the report.
-    fn give_up(&mut self, action: i64, steps: &[Step], reached: impl Fn(&Path) -> bool) -> Result<Error> {
-        let changes = || steps.iter().map(|step| &step.change).filter(|change| change.moved_from.is_none());
-        // A folder may have been opened for the writes in it.
-        let was_opened = |change: &Change| change.before.is_folder() && self.files.node(&change.path).is_some();
-        let written = changes().filter(|change| reached(&change.path) || was_opened(change));
-        let written: Vec<_> = written.map(|change| self.keeping_a_later_mode(change)).collect();
-        let mut stuck = self.writer().unmake(written.iter());
-        stuck.retain(|path, _| reached(path));
-        // What someone has changed since is stored as their change, so the history has the version from before.
-        let is_made = |change: &&Change| self.peek(&change.path, None).has_content_of(&change.after);
-        let (made, saved): (Vec<_>, Vec<_>) =
-            changes().filter(|change| stuck.contains_key(&change.path)).partition(is_made);
-        let made: HashSet<_> = made.into_iter().map(|change| change.path.as_path()).collect();
-        self.transaction(true, |locked| {
-            locked.look_at(saved.iter().map(|change| &change.path))?;
-            locked.settle(steps, |path| !made.contains(path))?;
-            locked.store().close_action(action)
-        })?;
-        let _ = fs::remove_file(self.stopped_mark(action));
-        // A folder that stays for the sake of a file in it needs no word of its own.
-        let above: HashSet<_> = stuck.keys().flat_map(|path| path.ancestors().skip(1)).collect();
-        let names: Vec<_> = stuck.keys().filter(|path| !above.contains(path.as_path())).map(|it| slashed(it)).collect();
-        Ok(if names.is_empty() { stopped() } else { stopped_but_for(&names) })
-    }
-
-    /// So that putting `change` back does not undo a `chmod` that came after it.
-    fn keeping_a_later_mode(&self, change: &Change) -> Change {
-        let is_later = |mode: u32| ![change.before.mode(), change.after.mode()].contains(&Some(mode));
-        match self.files.node(&change.path) {
-            Some(Node::File { mode, .. }) if change.before.is_file() && is_later(mode) => {
-                Change { before: change.before.with_mode(Some(mode)), ..change.clone() }
-            }
-            _ => change.clone(),
-        }
-    }
-
-    fn stopped_mark(&self, action: i64) -> PathBuf {
-        self.journal.folder.join(format!("stopped-{action}"))
-    }
-
-    fn writer(&self) -> Writer<'_> {
+    pub fn writer(&self) -> Writer<'_> {
         Writer { files: self.files, store: self.store() }
     }
-}
-
-fn stopped_but_for(names: &[String]) -> Error {
-    let message = format!(
-        "Stopped. Files that were written, and have changed since or can't be put back: {} ({}). \
-         The history of each has its earlier version. All else has been put back.",
-        names.len(),
-        names[..names.len().min(NAMED_PATHS)].join(", ")
-    );
-    Error::new(ErrorCode::Cancelled, message)
 }
 
 fn not_reached(path: &Path) -> Error {
