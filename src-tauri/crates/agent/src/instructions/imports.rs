@@ -31,10 +31,11 @@ pub fn mentions(text: &str) -> Vec<(Range<usize>, String)> {
 pub fn pages_in(folder: &Path, is_closed: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Notice> {
     let (mut waiting, mut visited, mut files, mut count) = (vec![folder.to_owned()], HashSet::new(), Vec::new(), 0);
     while let Some(next) = waiting.pop() {
+        let Ok(entries) = next.read_dir() else { continue };
         if !real_path(&next).is_ok_and(|real| visited.insert(real)) {
             continue;
         }
-        for entry in next.read_dir().into_iter().flatten().flatten() {
+        for entry in entries.flatten() {
             count += 1;
             if count > MAX_ENTRIES {
                 return Err(Notice::FolderTooFull { path: folder.display().to_string(), limit: MAX_ENTRIES });
