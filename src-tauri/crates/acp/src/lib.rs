@@ -25,6 +25,5 @@ mod results;
 mod serve;
 mod servers;
 mod session;
-mod surrogates;
 
 pub use serve::{Ending, serve};

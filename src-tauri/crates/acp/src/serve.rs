@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use belay_base::json_lines::{Line, read_line};
 use belay_engine::{Engine, Result};
 use serde_json::Value;
 use tokio::io::{AsyncBufRead, AsyncWrite};
@@ -10,9 +11,8 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::agent::Agent;
-use crate::lines::{Line, read_line, write_lines};
+use crate::lines::write_lines;
 use crate::peer::{NO_JSON, NO_REQUEST, Peer};
-use crate::surrogates::mend_surrogates;
 
 /// For a client that may have stopped reading.
 const LAST_WORDS: Duration = Duration::from_secs(5);
@@ -49,18 +49,13 @@ pub async fn serve(
 }
 
 async fn read_all(mut input: impl AsyncBufRead + Unpin, agent: &Agent, peer: &Peer) -> Result<()> {
-    loop {
-        match read_line(&mut input).await? {
-            Line::Read(mut line) => {
-                mend_surrogates(&mut line);
-                take_line(&line, agent, peer).await;
-            }
-            Line::TooLong => {
-                peer.reject(&Value::Null, NO_REQUEST, "The line is longer than 200 MB. Send less at once.")
-            }
-            Line::EndOfInput => return Ok(()),
+    while let Some(line) = read_line(&mut input).await? {
+        match line {
+            Line::Whole(line) => take_line(&line, agent, peer).await,
+            Line::TooLong(error) => peer.reject(&Value::Null, NO_REQUEST, &error.message),
         }
     }
+    Ok(())
 }
 
 async fn take_line(line: &[u8], agent: &Agent, peer: &Peer) {

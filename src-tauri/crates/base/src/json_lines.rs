@@ -1,9 +1,42 @@
-//! JavaScript writes half a surrogate pair, as a cut emoji leaves it, as an escape that no Rust string can hold.
+//! Reading one JSON message a line from another program.
 
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt};
+
+use crate::{Error, ErrorCode, Result};
+
+const MAX_LINE_BYTES: u64 = 200_000_000;
 const ESCAPE_BYTES: usize = 6;
 
-/// Turns each such escape in a JSON text into that of U+FFFD.
-pub(crate) fn mend_surrogates(json: &mut [u8]) {
+pub enum Line {
+    Whole(Vec<u8>),
+    /// It was skipped. The error is for the sender.
+    TooLong(Error),
+}
+
+/// None at the end of the input.
+pub async fn read_line(input: &mut (impl AsyncBufRead + Unpin)) -> Result<Option<Line>> {
+    let mut bytes = Vec::new();
+    let mut is_too_long = false;
+    loop {
+        let count = (&mut *input).take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes).await;
+        let count = count.map_err(|error| Error::io("Standard input", &error))?;
+        if (count as u64) < MAX_LINE_BYTES || bytes.ends_with(b"\n") {
+            break;
+        }
+        is_too_long = true;
+        bytes.clear();
+    }
+    if is_too_long {
+        let error = Error::new(ErrorCode::LimitReached, "The line is longer than 200 MB. Send less at once.");
+        return Ok(Some(Line::TooLong(error)));
+    }
+    mend_surrogates(&mut bytes);
+    Ok((!bytes.is_empty()).then_some(Line::Whole(bytes)))
+}
+
+/// JavaScript writes half a surrogate pair, as a cut emoji leaves it, as an escape that no Rust string can hold.
+/// This turns each into that of U+FFFD.
+fn mend_surrogates(json: &mut [u8]) {
     let mut at = 0;
     while let Some(byte) = json.get(at) {
         if *byte != b'\\' {

@@ -4,6 +4,7 @@
 mod address;
 mod error;
 mod ids;
+pub mod json_lines;
 mod platform;
 mod sentences;
 pub mod text;

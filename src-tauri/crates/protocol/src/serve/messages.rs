@@ -38,8 +38,7 @@ pub(super) async fn answer_line(connection: &Connection, line: &[u8]) -> Option<
     }
 }
 
-pub(super) fn too_long() -> Value {
-    let error = Error::new(ErrorCode::LimitReached, "The line is longer than 200 MB. Send less at once.");
+pub(super) fn no_request(error: Error) -> Value {
     response(&Value::Null, Err((NO_REQUEST, error)))
 }
 

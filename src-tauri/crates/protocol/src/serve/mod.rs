@@ -4,18 +4,18 @@ mod messages;
 
 use std::time::Duration;
 
+use belay_base::json_lines::{Line, read_line};
 use belay_engine::{Answer, Engine, Error, ErrorCode, Result};
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncBufRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
-use self::messages::{answer_line, too_long};
+use self::messages::{answer_line, no_request};
 use crate::connection::Connection;
 use crate::updates::Updates;
 
-const MAX_LINE_BYTES: u64 = 200_000_000;
 /// Messages that may wait for a slow reader before their senders wait too.
 const BACKLOG: usize = 1_000;
 const LAST_LOOK: Duration = Duration::from_millis(50);
@@ -50,12 +50,12 @@ async fn answer_all(
     sender: &mpsc::Sender<Value>,
 ) -> Result<()> {
     let mut answering = JoinSet::new();
-    while let Some(line) = read_line(&mut input).await.map_err(|error| Error::io("Standard input", &error))? {
+    while let Some(line) = read_line(&mut input).await? {
         let (connection, sender) = (connection.clone(), sender.clone());
         answering.spawn(async move {
             let answer = match line {
                 Line::Whole(bytes) => answer_line(&connection, &bytes).await,
-                Line::TooLong => Some(too_long()),
+                Line::TooLong(error) => Some(no_request(error)),
             };
             if let Some(answer) = answer {
                 let _ = sender.send(answer).await;
@@ -79,22 +79,4 @@ async fn pass_on(mut updates: Updates, sender: &mpsc::Sender<Value>) -> Error {
         }
     }
     Error::new(ErrorCode::LimitReached, "The output was not read for too long. Start again, and keep reading it.")
-}
-
-enum Line {
-    Whole(Vec<u8>),
-    TooLong,
-}
-
-async fn read_line(input: &mut (impl AsyncBufRead + Unpin)) -> std::io::Result<Option<Line>> {
-    let mut bytes = Vec::new();
-    let mut is_too_long = false;
-    loop {
-        let count = (&mut *input).take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes).await?;
-        if (count as u64) < MAX_LINE_BYTES || bytes.ends_with(b"\n") {
-            return Ok(if is_too_long { Some(Line::TooLong) } else { (count > 0).then_some(Line::Whole(bytes)) });
-        }
-        is_too_long = true;
-        bytes.clear();
-    }
 }

@@ -33,6 +33,16 @@ fn a_wrong_line_gets_its_error_and_the_server_goes_on() {
 }
 
 #[test]
+fn half_a_surrogate_pair_is_a_replacement_character() {
+    let place = Place::new(&[("\u{fffd}", "text")], []);
+    let mut client = Client::start(&place);
+    let params = json!({ "workspace": place.path(""), "path": "HALF" });
+    let line = json!({ "id": "a", "method": "fs_read_file", "params": params }).to_string();
+    client.write(line.replace("HALF", r"\ud83d").as_bytes());
+    assert_eq!(client.answer_to(&json!("a"))["result"], json!({ "content": "text" }));
+}
+
+#[test]
 fn a_misspelt_argument_is_refused_and_not_dropped() {
     let place = Place::new(&[], [command("touch a b")]);
     let mut client = Client::start(&place);
