@@ -60,5 +60,9 @@ function Job({ job }: { job: JobInfo }) {
 function JobOutput({ id, running }: { id: string; running: boolean }) {
   const read = useLoad(() => api.jobRead({ id }), [id, running]);
   useInterval(read.reload, running ? POLL_MS : null);
-  return read.failure ? <Failed failure={read.failure} /> : <Output text={read.value?.output || t("No output")} />;
+  return read.failure ? (
+    <Failed failure={read.failure} />
+  ) : (
+    <Output text={read.value?.output || t("No output")} isLive />
+  );
 }

@@ -61,6 +61,14 @@ test.each([
   expect(log.scroll(1090, 2600)).toBe(false);
 });
 
+test("a list that grows under a held button goes to its end at the release", () => {
+  const { box, row, scroll } = openLog();
+  fireEvent.pointerDown(row);
+  expect(scroll(1200, 2200)).toBe(false);
+  fireEvent.pointerUp(row, { buttons: 0 });
+  expect(box.scrollTop).toBe(2200);
+});
+
 test("a list at rest can be left with no gesture, as a screen reader does", () => {
   expect(openLog().scroll(1100, 1800)).toBe(false);
 });

@@ -5,8 +5,8 @@ const NEAR_THE_END_PX = 24;
 const SETTLING_MS = 1_000;
 const KEYS_THAT_GO_UP = ["ArrowUp", "PageUp", "Home", " "];
 
-/** Keeps `scroller` at its end while `content` grows, until the user scrolls up. */
-export function useFollow() {
+/** Keeps `scroller` at its end while `content` grows, until the user scrolls up. `onTurn` hears when that changes. */
+export function useFollow(onTurn?: (isFollowing: boolean) => void) {
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const following = useRef(true);
@@ -15,7 +15,6 @@ export function useFollow() {
     if (!box || !content.current) return;
     const listening = new AbortController();
     const { signal } = listening;
-    const hand = watchHand(box, signal);
     const measure = () => ({ top: box.scrollTop, height: box.scrollHeight, view: box.clientHeight });
     let [scrolled, sized] = [measure(), measure()];
     let movedAt = -Infinity;
@@ -25,23 +24,30 @@ export function useFollow() {
       if (now.height !== sized.height || now.view !== sized.view) movedAt = performance.now();
       sized = now;
     };
+    const follow = (isFollowing: boolean) => {
+      following.current = isFollowing;
+      onTurn?.(isFollowing);
+    };
     const pin = () => {
       noteLayout();
-      if (following.current) box.scrollTop = box.scrollHeight;
+      if (following.current && !hand.isHeld()) box.scrollTop = box.scrollHeight;
     };
+    const hand = watchHand(box, signal, () => {
+      if (!hand.mayScrollUp()) pin();
+    });
     const onScroll = () => {
       noteLayout();
       const now = measure();
       const isSettling = now.height !== scrolled.height || performance.now() - movedAt < SETTLING_MS;
-      if (now.height - now.top - now.view < NEAR_THE_END_PX) following.current = true;
+      if (now.height - now.top - now.view < NEAR_THE_END_PX) follow(true);
       else if (isSettling && !hand.mayScrollUp()) pin();
-      else if (now.top < scrolled.top && now.height >= scrolled.height) following.current = false;
+      else if (now.top < scrolled.top && now.height >= scrolled.height) follow(false);
       scrolled = now;
     };
     // End scrolls smoothly, to where the end was.
     const onKeyDown = (event: KeyboardEvent) => {
       if (event.key !== "End" || !isMeantFor(box, event)) return;
-      following.current = true;
+      follow(true);
       hand.forget();
       movedAt = performance.now();
       pin();
@@ -55,25 +61,27 @@ export function useFollow() {
       sizes.disconnect();
       listening.abort();
     };
-  }, []);
+  }, [onTurn]);
   return { scroller, content, following };
 }
 
 /** Tells whether the user is doing, or has just done, something that scrolls `box` up. */
-function watchHand(box: HTMLElement, signal: AbortSignal) {
+function watchHand(box: HTMLElement, signal: AbortSignal, onRelease: () => void) {
   let gestureAt = -Infinity;
   let isHeld = false;
   const noteIf = (goesUp: boolean) => {
     if (goesUp) gestureAt = performance.now();
   };
-  const onPointerDown = ({ target }: PointerEvent) => {
-    isHeld = true;
+  const onPointerDown = ({ target, button }: PointerEvent) => {
+    isHeld = button === 0;
     // The box itself is hit at its scrollbar.
     noteIf(target === box);
   };
   // A release outside the window shows at the next move.
   const onPointerChange = ({ buttons }: PointerEvent) => {
-    if (buttons === 0) isHeld = false;
+    if (buttons !== 0 || !isHeld) return;
+    isHeld = false;
+    onRelease();
   };
   const onKeyDown = (event: KeyboardEvent) =>
     noteIf(event.key === "Tab" || (KEYS_THAT_GO_UP.includes(event.key) && isMeantFor(box, event)));
@@ -85,6 +93,7 @@ function watchHand(box: HTMLElement, signal: AbortSignal) {
   window.addEventListener("pointermove", onPointerChange, options);
   window.addEventListener("keydown", onKeyDown, options);
   return {
+    isHeld: () => isHeld,
     mayScrollUp: () => isHeld || performance.now() - gestureAt < SETTLING_MS,
     forget: () => {
       gestureAt = -Infinity;

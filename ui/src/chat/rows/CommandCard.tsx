@@ -53,7 +53,7 @@ export function CommandCard({ call }: { call: Call }) {
           {passed ? <Check className="good" /> : call.state === "error" && <X className="bad" />}
         </span>
       </div>
-      {output.trim() !== "" && <Output text={output} />}
+      {output.trim() !== "" && <Output key={call.id} text={output} isLive />}
       {job && <Ports job={job} />}
       <CallFailure failure={result?.error} />
       {run?.moreAccess && !inTask && <MoreAccess callId={call.id} access={run.moreAccess} />}
