@@ -76,6 +76,7 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
           aria-label={t("Edited message")}
           data-home
           rows={4}
+          readOnly={action.busy}
           value={text}
           onChange={(event) => setText(event.target.value)}
         />
@@ -107,7 +108,9 @@ function TakeBack({ request }: { request: Exclude<UndoRequest, { type: "redo" }>
           {t("Cancel")}
         </Button>
         {request.type === "edit" && text !== original && (
-          <Button onClick={() => setText(null)}>{t("Drop my changes")}</Button>
+          <Button disabled={action.busy} onClick={() => setText(null)}>
+            {t("Drop my changes")}
+          </Button>
         )}
         <span className="grow" />
         <Button className="primary" disabled={!possible || action.busy} onClick={() => action.run(go)}>

@@ -2,6 +2,7 @@ import { t } from "i18next";
 import { useEffect, useState } from "react";
 import { api, type Signal } from "../api";
 import { openWorkspace } from "../app/connect";
+import { useChanges } from "../changes/store";
 import { Button } from "../kit/Button";
 import { Modal } from "../kit/Modal";
 import { report } from "../kit/toast";
@@ -13,6 +14,7 @@ import { chooseFromMenu, showMenu } from "./menu";
 /** Answers the desktop around the page, and holds the dialogs that can open over any screen. */
 export function Desktop() {
   const [closing, setClosing] = useState<{ turns: boolean } | null>(null);
+  const isWriting = useChanges(({ writing }) => writing.length > 0);
   const { relinking, showsDeleted } = useShelf();
   useEffect(() => {
     const onSignal = (signal: Signal) => {
@@ -32,11 +34,10 @@ export function Desktop() {
       {relinking && <Relink old={relinking} />}
       {showsDeleted && <DeletedChats />}
       {closing && (
-        <Modal
-          title={closing.turns ? t("Quit in the middle of a turn?") : t("Quit while programs run?")}
-          uninvited
-          onClose={() => answer(false)}
-        >
+        <Modal title={askToQuit(closing.turns, isWriting)} uninvited onClose={() => answer(false)}>
+          {isWriting && (
+            <p>{t("Belay puts back what it has written so far. If it is too late for that, it finishes first.")}</p>
+          )}
           <p>
             {closing.turns
               ? t("Running chats and their commands will stop. What they did so far is kept, and can be undone.")
@@ -53,4 +54,9 @@ export function Desktop() {
       )}
     </>
   );
+}
+
+function askToQuit(hasTurns: boolean, isWriting: boolean): string {
+  if (isWriting) return t("Quit during an undo or a merge?");
+  return hasTurns ? t("Quit in the middle of a turn?") : t("Quit while programs run?");
 }

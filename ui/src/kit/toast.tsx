@@ -16,6 +16,10 @@ export function report(work: Promise<unknown>): void {
   work.catch((thrown) => useToast.setState({ message: explainFailure(asFailure(thrown)) }));
 }
 
+export function dismissToast(): void {
+  useToast.setState({ message: null });
+}
+
 export function Toast() {
   const toast = useToast();
   const [isRead, setRead] = useState(false);
@@ -23,14 +27,14 @@ export function Toast() {
   useEffect(() => {
     if (toast.message === null) return setRead(false);
     if (isRead) return;
-    const timer = setTimeout(() => useToast.setState({ message: null }), TOAST_MS);
+    const timer = setTimeout(dismissToast, TOAST_MS);
     return () => clearTimeout(timer);
   }, [toast, isRead]);
   if (message === null) return null;
   return (
     <div className="toast" onPointerEnter={() => setRead(true)} onPointerLeave={() => setRead(false)}>
       <Callout failed text={message}>
-        <IconButton icon={X} label={t("Dismiss")} onClick={() => useToast.setState({ message: null })} />
+        <IconButton icon={X} label={t("Dismiss")} onClick={dismissToast} />
       </Callout>
     </div>
   );

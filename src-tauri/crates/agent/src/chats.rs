@@ -17,7 +17,7 @@ use crate::event::{EntryId, Event, Finish};
 use crate::first_times::FirstTimes;
 use crate::hooks::Sessions;
 use crate::job_news;
-use crate::log::{Queue, Store, Writer};
+use crate::log::{Queue, Store, Writer, WritingMark};
 use crate::opening::Opening;
 use crate::pages::{Transcript, transcript};
 use crate::policy::Mode;
@@ -145,14 +145,15 @@ impl Chats {
         Ok(())
     }
 
-    /// A turn that was cut short by a kill is closed first, unless the chat is held.
+    /// A turn or an undo that was cut short by a kill is closed first, unless the chat is held.
     pub fn transcript(&self, chat_id: &ChatId, paged: bool) -> Result<Transcript> {
         let stored = transcript(&self.store, &self.bus, chat_id, paged)?;
         let last_edge = stored
             .events
             .iter()
             .rfind(|event| matches!(event, Event::User { .. } | Event::Woken {} | Event::Finished { .. }));
-        if matches!(last_edge, Some(Event::User { .. } | Event::Woken {})) && self.hold(chat_id).is_ok() {
+        let is_in_a_turn = matches!(last_edge, Some(Event::User { .. } | Event::Woken {}));
+        if (is_in_a_turn || WritingMark::stands(&self.store, chat_id)) && self.hold(chat_id).is_ok() {
             return transcript(&self.store, &self.bus, chat_id, paged);
         }
         Ok(stored)

@@ -7,7 +7,7 @@ use belay_journal::{Commits, Journal, UndoOutcome};
 
 use crate::branches::TurnTree;
 use crate::event::EntryId;
-use crate::log::{Entry, Row, Store, Writer, branch};
+use crate::log::{Entry, Row, Store, Writer, WritingMark, branch};
 use crate::prompt;
 
 /// A chat's turns, by the ids under which the journal knows them.
@@ -105,6 +105,11 @@ pub struct Idle(pub(crate) Writer);
 impl Idle {
     pub fn turns(&self) -> Result<Turns> {
         Turns::load(&self.0.store, &self.0.chat_id)
+    }
+
+    /// To be held while files are written for the chat, and dropped before it.
+    pub fn mark_writing(&self) -> WritingMark {
+        WritingMark::make(&self.0.store, &self.0.chat_id)
     }
 
     /// The last entry of its log.

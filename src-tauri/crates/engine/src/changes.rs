@@ -233,6 +233,7 @@ impl Chat {
         blocking(move || {
             let (journal, mut idle) = (workspace.journal_for_writing(), chat.engine.0.chats.hold(&chat.id)?);
             let _watched = journal.writes.watch(&chat.id);
+            let _mark = idle.mark_writing();
             work(journal, &mut idle, &chat.id)
         })
         .await

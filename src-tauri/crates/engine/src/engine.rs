@@ -4,6 +4,7 @@ use std::sync::Arc;
 use belay_agent::{Approval, ChatPlace, Chats, Checkout, Events};
 use belay_base::{ChatId, Error, ErrorCode, ProjectId, Result, blocking};
 use belay_tools::Tool;
+use futures_util::future::join_all;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -131,10 +132,12 @@ impl Engine {
         self.0.checkouts.all().iter().any(|open| open.has_running_jobs())
     }
 
-    /// Stops all turns and jobs, and waits until they are logged and recorded.
+    /// Stops all turns, jobs, undos and merges, and waits until they are logged and recorded.
     pub async fn shut_down(&self) {
         self.0.closing.cancel();
-        self.0.chats.stop_and_wait(None).await;
+        let open = self.0.checkouts.all();
+        let writes = join_all(open.iter().map(|open| open.checkout.journal.writes.close()));
+        tokio::join!(writes, self.0.chats.stop_and_wait(None));
         self.0.chats.end_sessions().await;
         self.0.checkouts.shut_down().await;
         self.stop_telemetry().await;

@@ -9,6 +9,8 @@ use belay_base::{Error, ErrorCode, Result};
 use parking_lot::Mutex;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+use tokio_util::task::task_tracker::TaskTrackerToken;
 use ts_rs::TS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
@@ -26,12 +28,16 @@ pub struct WriteProgress {
 
 /// The writes that are under way, by the id of their chat.
 #[derive(Clone, Default)]
-pub struct Writes(Arc<Mutex<HashMap<String, Arc<Meter>>>>);
+pub struct Writes {
+    meters: Arc<Mutex<HashMap<String, Arc<Meter>>>>,
+    watched: TaskTracker,
+}
 
 /// While this lives, its chat's writes can be watched and stopped.
 pub struct Watched {
     writes: Writes,
     chat_id: String,
+    _counted: TaskTrackerToken,
 }
 
 #[derive(Default)]
@@ -46,12 +52,24 @@ pub(crate) struct Meter {
 
 impl Writes {
     pub fn watch(&self, chat_id: &str) -> Watched {
-        self.0.lock().insert(chat_id.into(), Arc::default());
-        Watched { writes: self.clone(), chat_id: chat_id.into() }
+        let watched = Watched { writes: self.clone(), chat_id: chat_id.into(), _counted: self.watched.token() };
+        self.meters.lock().insert(chat_id.into(), Arc::default());
+        if self.watched.is_closed() {
+            self.stop(chat_id);
+        }
+        watched
+    }
+
+    /// Stops all, and any that come later. It waits until each is put back or, if it was too late for that, done.
+    pub async fn close(&self) {
+        self.watched.close();
+        let chat_ids: Vec<_> = self.meters.lock().keys().cloned().collect();
+        chat_ids.iter().for_each(|chat_id| self.stop(chat_id));
+        self.watched.wait().await;
     }
 
     pub fn progress(&self, chat_id: &str) -> Option<WriteProgress> {
-        let meter = self.0.lock().get(chat_id).cloned()?;
+        let meter = self.meters.lock().get(chat_id).cloned()?;
         let (done, total) = (meter.done.load(Relaxed), meter.total.load(Relaxed));
         let can_stop = !*meter.is_past_stopping.lock();
         Some(WriteProgress { done: done.min(total), total, is_stopping: meter.stop.is_cancelled(), can_stop })
@@ -68,13 +86,13 @@ impl Writes {
 
     /// Of what nobody watches, one that nobody sees.
     pub(crate) fn meter(&self, chat_id: Option<&str>) -> Arc<Meter> {
-        chat_id.and_then(|chat_id| self.0.lock().get(chat_id).cloned()).unwrap_or_default()
+        chat_id.and_then(|chat_id| self.meters.lock().get(chat_id).cloned()).unwrap_or_default()
     }
 }
 
 impl Drop for Watched {
     fn drop(&mut self) {
-        self.writes.0.lock().remove(&self.chat_id);
+        self.writes.meters.lock().remove(&self.chat_id);
     }
 }
 

@@ -11,6 +11,7 @@ mod task_report;
 mod underway;
 mod version_1;
 mod writer;
+mod writing_mark;
 
 pub(crate) use entry::{CallResult, Compaction, Entry, RepairedArguments, SetAside, Setup, WrittenNames};
 pub(crate) use history::{History, Mark, branch};
@@ -20,3 +21,4 @@ pub(crate) use store::Row;
 pub use store::{ChatPlace, Store};
 pub(crate) use task_report::TaskReport;
 pub(crate) use writer::Writer;
+pub use writing_mark::WritingMark;

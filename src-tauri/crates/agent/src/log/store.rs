@@ -7,6 +7,7 @@ use rusqlite::params;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::WritingMark;
 use super::entry::Entry;
 use super::version_1::upgraded;
 use crate::event::EntryId;
@@ -30,7 +31,7 @@ pub struct ChatPlace {
 /// The chats database. Any number of processes may have it open. Every method blocks.
 pub struct Store {
     database: SharedDatabase,
-    locks: PathBuf,
+    pub(super) locks: PathBuf,
     pub(super) queue_changes: Mutex<()>,
 }
 
@@ -85,7 +86,9 @@ impl Store {
         // Only ids that we made may name a file.
         self.place_of(chat_id)?;
         Lock::try_take(&self.locks.join(chat_id.as_str()))?.ok_or_else(|| {
-            Error::new(ErrorCode::ChatBusy, "This chat is in the middle of a turn. Wait for it to end, or stop it.")
+            let work = if WritingMark::stands(self, chat_id) { "an undo, redo or merge" } else { "a turn" };
+            let message = format!("This chat is in the middle of {work}. Wait for it to end, or stop it.");
+            Error::new(ErrorCode::ChatBusy, message)
         })
     }
 

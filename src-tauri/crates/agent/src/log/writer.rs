@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
-use belay_base::{ChatId, Result, blocking};
+use belay_base::{ChatId, Notice, Result, blocking};
 use belay_storage::Lock;
 
+use super::WritingMark;
 use super::cut_short;
 use super::entry::Entry;
 use super::history::{History, branch};
@@ -26,7 +27,7 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    /// Takes the chat, and closes the turn that a killed process may have left open in it.
+    /// Takes the chat, and closes the turn or the undo that a killed process may have left open in it.
     pub fn take(store: &Arc<Store>, bus: &Arc<Bus>, chat_id: &ChatId) -> Result<Self> {
         let lock = store.lock_idle(chat_id)?;
         let (head, history) = load(store, chat_id)?;
@@ -42,6 +43,9 @@ impl Writer {
             writer.queue().park()?;
             writer.append_blocking(Entry::Finished { reason: Finish::Interrupted, planned: false })?;
             Underway::forget(store, chat_id)?;
+        }
+        if let Some(_mark) = WritingMark::take_over(store, chat_id) {
+            writer.append_blocking(Notice::WritesCutShort)?;
         }
         Ok(writer)
     }

@@ -30,6 +30,7 @@ impl Chat {
         let Sides { project, changes, .. } = self.sides().await?;
         blocking(move || {
             let _watched = watched;
+            let _mark = idle.mark_writing();
             let merge =
                 changes.bring_over(project.journal_for_writing(), &choices, &id, idle.head(), version.as_deref())?;
             let paths: Vec<_> = merge.files.iter().filter(|file| !file.left).map(|file| file.path.clone()).collect();

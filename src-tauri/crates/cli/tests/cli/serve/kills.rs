@@ -1,7 +1,10 @@
 //! What was on screen before a kill, or before a record was damaged, is there after it.
 
+use std::fs;
+use std::process::Command;
+
 use rusqlite::Connection;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::client::Client;
 use crate::model::{Ending, Step, call, command, say};
@@ -17,6 +20,41 @@ fn kill_once_saved(place: &Place, client: Client, words: &[&str]) -> Client {
     wait_for(|| words.iter().all(is_saved));
     client.kill();
     Client::start(place)
+}
+
+/// A server that has begun to bring back 4,000 deleted files.
+fn in_a_long_undo() -> (Place, Client, Value) {
+    let place = Place::new(&[], [command("rm -r many"), say("Gone.")]);
+    fs::create_dir(place.path("many")).unwrap();
+    (0..4_000).for_each(|file| fs::write(place.path(&format!("many/{file}")), file.to_string()).unwrap());
+    let mut client = Client::start(&place);
+    let chat = client.chat("Delete.", "full");
+    client.ends(&chat, "done");
+    client.begin("undo_apply", json!({ "chatId": chat, "span": { "type": "chat" } }));
+    wait_for(|| place.path("many").exists());
+    (place, client, chat)
+}
+
+#[test]
+fn quitting_stops_an_undo_and_leaves_nothing_for_the_next_start() {
+    let (place, mut client, chat) = in_a_long_undo();
+    Command::new("kill").arg(client.child.id().to_string()).status().unwrap();
+    client.child.wait().unwrap();
+    assert!(!place.path("many").exists());
+    assert_eq!(Client::start(&place).stored(&chat, "notice", "/notice/type"), json!([]));
+    assert_eq!(place.belay(&["undo"]).exits(0).out.lines().count(), 4_000);
+}
+
+#[test]
+fn the_chat_says_once_that_a_kill_cut_its_undo_short() {
+    let (place, client, chat) = in_a_long_undo();
+    client.kill();
+    let mut client = Client::start(&place);
+    for _ in 0..2 {
+        assert_eq!(client.stored(&chat, "notice", "/notice/type"), json!(["writesCutShort"]));
+    }
+    assert_eq!(client.ask("changes_list", json!({ "chatId": chat, "span": { "type": "chat" } }))["files"], json!([]));
+    assert_eq!(fs::read_dir(place.path("many")).unwrap().count(), 4_000);
 }
 
 #[test]
