@@ -40,7 +40,7 @@ test("a list that corrects its position while it grows is still followed", () =>
 
 test.each([
   ["a turn of the wheel downwards", ({ box }) => fireEvent.wheel(box, { deltaY: 50 })],
-  ["a click on a row", ({ row }) => fireEvent.pointerDown(row) && fireEvent.pointerUp(row, { buttons: 0 })],
+  ["a click on a row", ({ row }) => fireEvent.mouseDown(row) && fireEvent.mouseUp(row, { buttons: 0 })],
   ["Enter", ({ row }) => fireEvent.keyDown(row, { key: "Enter" })],
 ])("it is also followed just after %s", (_, gesture) => {
   const log = openLog();
@@ -51,8 +51,8 @@ test.each([
 test.each([
   ["the wheel", ({ box }) => fireEvent.wheel(box, { deltaY: -50 })],
   ["Page Up", () => fireEvent.keyDown(document.body, { key: "PageUp" })],
-  ["a click in the scrollbar", ({ box }) => fireEvent.pointerDown(box) && fireEvent.pointerUp(box, { buttons: 0 })],
-  ["a drag that starts late", ({ box }) => fireEvent.pointerDown(box) && vi.advanceTimersByTime(5_000)],
+  ["a click in the scrollbar", ({ box }) => fireEvent.mouseDown(box) && fireEvent.mouseUp(box, { buttons: 0 })],
+  ["a drag that starts late", ({ box }) => fireEvent.mouseDown(box) && vi.advanceTimersByTime(5_000)],
 ])("the user can leave a growing list by %s", (_, gesture) => {
   const log = openLog();
   gesture(log);
@@ -63,9 +63,9 @@ test.each([
 
 test("a list that grows under a held button goes to its end at the release", () => {
   const { box, row, scroll } = openLog();
-  fireEvent.pointerDown(row);
+  fireEvent.mouseDown(row);
   expect(scroll(1200, 2200)).toBe(false);
-  fireEvent.pointerUp(row, { buttons: 0 });
+  fireEvent.mouseUp(row, { buttons: 0 });
   expect(box.scrollTop).toBe(2200);
 });
 

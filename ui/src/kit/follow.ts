@@ -72,13 +72,13 @@ function watchHand(box: HTMLElement, signal: AbortSignal, onRelease: () => void)
   const noteIf = (goesUp: boolean) => {
     if (goesUp) gestureAt = performance.now();
   };
-  const onPointerDown = ({ target, button }: PointerEvent) => {
+  const onMouseDown = ({ target, button }: MouseEvent) => {
     isHeld = button === 0;
     // The box itself is hit at its scrollbar.
     noteIf(target === box);
   };
   // A release outside the window shows at the next move.
-  const onPointerChange = ({ buttons }: PointerEvent) => {
+  const onMouseChange = ({ buttons }: MouseEvent) => {
     if (buttons !== 0 || !isHeld) return;
     isHeld = false;
     onRelease();
@@ -88,9 +88,10 @@ function watchHand(box: HTMLElement, signal: AbortSignal, onRelease: () => void)
   const options = { passive: true, signal };
   box.addEventListener("wheel", ({ deltaY }) => noteIf(deltaY < 0), options);
   box.addEventListener("touchmove", () => noteIf(true), options);
-  box.addEventListener("pointerdown", onPointerDown, options);
-  window.addEventListener("pointerup", onPointerChange, options);
-  window.addEventListener("pointermove", onPointerChange, options);
+  // After a context menu, WebKit sends no `pointerdown` for the next press.
+  box.addEventListener("mousedown", onMouseDown, options);
+  window.addEventListener("mouseup", onMouseChange, options);
+  window.addEventListener("mousemove", onMouseChange, options);
   window.addEventListener("keydown", onKeyDown, options);
   return {
     isHeld: () => isHeld,
