@@ -13,6 +13,7 @@ use super::underway::{Saving, Underway};
 use crate::bus::Bus;
 use crate::event::{EntryId, Event, Finish};
 use crate::policy::Mode;
+use crate::prompt::{UNDO_CUT_SHORT, from_belay};
 
 /// The one hand that appends to a chat. It holds the chat's lock, and keeps the history and the hosts in step with the log.
 ///
@@ -45,6 +46,7 @@ impl Writer {
             Underway::forget(store, chat_id)?;
         }
         if let Some(_mark) = WritingMark::take_over(store, chat_id) {
+            writer.append_blocking(Entry::TookBack { text: from_belay(UNDO_CUT_SHORT) })?;
             writer.append_blocking(Notice::WritesCutShort)?;
         }
         Ok(writer)

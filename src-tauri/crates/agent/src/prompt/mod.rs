@@ -15,7 +15,8 @@ pub(crate) use git_facts::GitFacts;
 pub use notes::worktree_note;
 pub(crate) use notes::{
     CALL_NOT_MADE, CLAIMED, CUT_OFF, CUT_OFF_SIMPLE, EDIT_FAILED, EMPTY, GO_ON, INIT, REPEATING, STOPPED, TASK,
-    WORKTREE_REMOVED, attached, from_belay, job_ended, list, marked, mode_change, stale_files, unchecked,
+    UNDO_CUT_SHORT, WORKTREE_REMOVED, attached, from_belay, job_ended, list, marked, mode_change, stale_files,
+    unchecked,
 };
 pub(crate) use simple_tools::as_own_call;
 pub use skills::Skill;

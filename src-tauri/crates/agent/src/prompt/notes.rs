@@ -13,6 +13,7 @@ pub(crate) const EDIT_FAILED: &str = include_str!("edit_failed.md");
 pub(crate) const EMPTY: &str = include_str!("empty.md");
 pub(crate) const GO_ON: &str = include_str!("go_on.md");
 pub(crate) const STOPPED: &str = include_str!("stopped.md");
+pub(crate) const UNDO_CUT_SHORT: &str = include_str!("undo_cut_short.md");
 pub(crate) const INIT: &str = include_str!("init.md");
 pub(crate) const REPEATING: &str = include_str!("repeating.md");
 pub(crate) const TASK: &str = include_str!("task.md");

@@ -24,7 +24,7 @@ fn kill_once_saved(place: &Place, client: Client, words: &[&str]) -> Client {
 
 /// A server that has begun to bring back 4,000 deleted files.
 fn in_a_long_undo() -> (Place, Client, Value) {
-    let place = Place::new(&[], [command("rm -r many"), say("Gone.")]);
+    let place = Place::new(&[], [command("rm -r many"), say("Gone."), say("Noted.")]);
     fs::create_dir(place.path("many")).unwrap();
     (0..4_000).for_each(|file| fs::write(place.path(&format!("many/{file}")), file.to_string()).unwrap());
     let mut client = Client::start(&place);
@@ -46,7 +46,7 @@ fn quitting_stops_an_undo_and_leaves_nothing_for_the_next_start() {
 }
 
 #[test]
-fn the_chat_says_once_that_a_kill_cut_its_undo_short() {
+fn the_user_and_the_model_hear_once_that_a_kill_cut_an_undo_short() {
     let (place, client, chat) = in_a_long_undo();
     client.kill();
     let mut client = Client::start(&place);
@@ -55,6 +55,8 @@ fn the_chat_says_once_that_a_kill_cut_its_undo_short() {
     }
     assert_eq!(client.ask("changes_list", json!({ "chatId": chat, "span": { "type": "chat" } }))["files"], json!([]));
     assert_eq!(fs::read_dir(place.path("many")).unwrap().count(), 4_000);
+    place.belay(&["run", "--continue", "Go on."]).exits(0);
+    assert_eq!(place.model.requests().last().unwrap().to_string().matches("Belay was ended meanwhile").count(), 1);
 }
 
 #[test]
