@@ -107,5 +107,6 @@ fn start(app: &App) -> Result<(), Box<dyn std::error::Error>> {
     app.manage(hosts);
     app.manage(engine);
     app.manage(connection);
+    tauri::async_runtime::spawn(signals::quit_when_told(app.handle().clone()));
     Ok(window::open(app)?)
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use belay_engine::{ChatStatus, Engine, Error, Result};
-use belay_protocol::Signal;
+use belay_protocol::{Signal, interrupt};
 use tauri::async_runtime::Mutex;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Manager, Window, WindowEvent};
@@ -35,6 +35,14 @@ pub fn on_window_event(window: &Window, event: &WindowEvent) {
         crate::window::raise(window.app_handle());
         signal(window.app_handle(), Signal::Closing { turns });
     }
+}
+
+/// A logout or a `kill` quits as the user would, without the question. A second signal ends Belay at once.
+pub async fn quit_when_told(app: AppHandle) -> std::io::Result<()> {
+    interrupt()?.await;
+    app.exit(0);
+    interrupt()?.await;
+    std::process::exit(1)
 }
 
 pub async fn subscribe(app: &AppHandle, channel: Channel<Signal>) -> Result<()> {

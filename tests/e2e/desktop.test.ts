@@ -59,6 +59,20 @@ test("a second start opens its folder in the first window, where the other folde
   await expect.poll(unread).toBe(0);
 });
 
+test("a signal quits the window in good order, so its turn is stopped and not cut off", async () => {
+  const { window: first, model, desktop, open } = await startChat();
+  model.script(["Working.", pause().held]);
+  await first.say("Go");
+  await first.sees("Working.");
+  const pid = await desktop.run("xdotool", "getwindowpid", await desktop.findWindow("Belay"));
+  process.kill(Number(pid), "SIGTERM");
+  await expect.poll(() => desktop.run("ps", "-o", "stat=", pid).catch(() => "Z")).toMatch(/^Z/);
+  const window = await open();
+  const [chat] = await window.invoke("chat_list");
+  const { events } = await window.invoke("chat_open", { chatId: chat.id });
+  expect(events.findLast((event) => event.type === "finished").reason).toBe("stopped");
+});
+
 test("the native menu works, and quitting in mid-turn asks first", async () => {
   const { window: first, model, desktop, open } = await startChat();
   model.script(["Working.", pause().held]);

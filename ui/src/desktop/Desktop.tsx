@@ -29,20 +29,14 @@ export function Desktop() {
     setClosing(null);
     report(api.quitAnswer({ quit }));
   };
+  const question = closing && askToQuit(closing.turns, isWriting);
   return (
     <>
       {relinking && <Relink old={relinking} />}
       {showsDeleted && <DeletedChats />}
-      {closing && (
-        <Modal title={askToQuit(closing.turns, isWriting)} uninvited onClose={() => answer(false)}>
-          {isWriting && (
-            <p>{t("Belay puts back what it has written so far. If it is too late for that, it finishes first.")}</p>
-          )}
-          <p>
-            {closing.turns
-              ? t("Running chats and their commands will stop. What they did so far is kept, and can be undone.")
-              : t("Jobs, and programs in the terminal, will stop.")}
-          </p>
+      {question && (
+        <Modal title={question.title} uninvited onClose={() => answer(false)}>
+          <p>{question.text}</p>
           <div className="row">
             <span className="grow" />
             <Button onClick={() => answer(false)}>{t("Keep working")}</Button>
@@ -56,7 +50,20 @@ export function Desktop() {
   );
 }
 
-function askToQuit(hasTurns: boolean, isWriting: boolean): string {
-  if (isWriting) return t("Quit during an undo or a merge?");
-  return hasTurns ? t("Quit in the middle of a turn?") : t("Quit while programs run?");
+function askToQuit(hasTurns: boolean, isWriting: boolean): { title: string; text: string } {
+  if (isWriting) {
+    return {
+      title: t("Quit during an undo or a merge?"),
+      text: t(
+        "Belay puts back what it has written, or finishes first if it is too late for that. Any running chat stops too.",
+      ),
+    };
+  }
+  if (hasTurns) {
+    return {
+      title: t("Quit in the middle of a turn?"),
+      text: t("Running chats and their commands will stop. What they did so far is kept, and can be undone."),
+    };
+  }
+  return { title: t("Quit while programs run?"), text: t("Jobs, and programs in the terminal, will stop.") };
 }

@@ -2,10 +2,10 @@
 
 use belay_acp::Ending;
 use belay_engine::{Engine, Error, Result};
+use belay_protocol::interrupt;
 use tokio::io::{BufReader, stdin, stdout};
 
 use crate::run::INTERRUPTED;
-use crate::signals::interrupt;
 
 pub async fn serve(engine: &Engine) -> Result<u8> {
     let interrupt = interrupt().map_err(Error::internal)?;

@@ -14,7 +14,6 @@ mod printer;
 mod progress;
 mod remote;
 mod run;
-mod signals;
 mod undo;
 mod worktrees;
 
@@ -108,7 +107,7 @@ async fn dispatch(command: Command) -> Result<u8> {
 }
 
 async fn serve(engine: &Engine) -> Result<u8> {
-    let interrupt = signals::interrupt().map_err(Error::internal)?;
+    let interrupt = belay_protocol::interrupt().map_err(Error::internal)?;
     let input = tokio::io::BufReader::new(tokio::io::stdin());
     tokio::select! {
         served = belay_protocol::serve(engine, input, tokio::io::stdout()) => served.map(|()| 0),

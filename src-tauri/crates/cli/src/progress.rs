@@ -4,10 +4,10 @@ use std::pin::pin;
 use std::time::Duration;
 
 use belay_engine::{Chat, Error, Result};
+use belay_protocol::interrupt;
 use tokio::time::sleep;
 
 use crate::print::remark;
-use crate::signals::interrupt;
 
 const PAUSE: Duration = Duration::from_secs(2);
 /// A signal may come before the work can be stopped, so it is asked again.

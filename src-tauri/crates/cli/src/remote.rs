@@ -5,7 +5,7 @@ use belay_engine::{Engine, Error, Result};
 #[cfg(unix)]
 pub async fn run(engine: &Engine, is_daemon: bool) -> Result<()> {
     if is_daemon {
-        belay_remote::daemon(engine, crate::signals::interrupt().map_err(Error::internal)?).await
+        belay_remote::daemon(engine, belay_protocol::interrupt().map_err(Error::internal)?).await
     } else {
         belay_remote::join(engine).await
     }

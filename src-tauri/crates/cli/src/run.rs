@@ -3,11 +3,11 @@
 use std::io::IsTerminal;
 
 use belay_engine::{Answer, Chat, Engine, Error, ErrorCode, Event, Events, Finish, Result};
+use belay_protocol::interrupt;
 
 use crate::args::Run;
 use crate::print::{line, remark};
 use crate::printer::Printer;
-use crate::signals::interrupt;
 use crate::{FAILED, ask, piped, progress, shown, worktrees};
 
 const AT_A_LIMIT: u8 = 3;
