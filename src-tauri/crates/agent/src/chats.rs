@@ -17,7 +17,7 @@ use crate::event::{EntryId, Event, Finish};
 use crate::first_times::FirstTimes;
 use crate::hooks::Sessions;
 use crate::job_news;
-use crate::log::{Queue, Store, Writer, WritingMark};
+use crate::log::{Queue, Store, Writer};
 use crate::opening::Opening;
 use crate::pages::{Transcript, transcript};
 use crate::policy::Mode;
@@ -153,7 +153,7 @@ impl Chats {
             .iter()
             .rfind(|event| matches!(event, Event::User { .. } | Event::Woken {} | Event::Finished { .. }));
         let is_in_a_turn = matches!(last_edge, Some(Event::User { .. } | Event::Woken {}));
-        if (is_in_a_turn || WritingMark::stands(&self.store, chat_id)) && self.hold(chat_id).is_ok() {
+        if (is_in_a_turn || self.store.writing_mark(chat_id).exists()) && self.hold(chat_id).is_ok() {
             return transcript(&self.store, &self.bus, chat_id, paged);
         }
         Ok(stored)

@@ -109,7 +109,7 @@ impl Idle {
 
     /// To be held while files are written for the chat, and dropped before it.
     pub fn mark_writing(&self) -> WritingMark {
-        WritingMark::make(&self.0.store, &self.0.chat_id)
+        WritingMark::make(self.0.store.writing_mark(&self.0.chat_id))
     }
 
     /// The last entry of its log.

@@ -7,7 +7,6 @@ use rusqlite::params;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::WritingMark;
 use super::entry::Entry;
 use super::version_1::upgraded;
 use crate::event::EntryId;
@@ -31,7 +30,7 @@ pub struct ChatPlace {
 /// The chats database. Any number of processes may have it open. Every method blocks.
 pub struct Store {
     database: SharedDatabase,
-    pub(super) locks: PathBuf,
+    locks: PathBuf,
     pub(super) queue_changes: Mutex<()>,
 }
 
@@ -86,10 +85,15 @@ impl Store {
         // Only ids that we made may name a file.
         self.place_of(chat_id)?;
         Lock::try_take(&self.locks.join(chat_id.as_str()))?.ok_or_else(|| {
-            let work = if WritingMark::stands(self, chat_id) { "an undo, redo or merge" } else { "a turn" };
+            let work = if self.writing_mark(chat_id).exists() { "an undo, redo or merge" } else { "a turn" };
             let message = format!("This chat is in the middle of {work}. Wait for it to end, or stop it.");
             Error::new(ErrorCode::ChatBusy, message)
         })
+    }
+
+    /// Where the file is that stands during the chat's undo, redo or merge.
+    pub(crate) fn writing_mark(&self, chat_id: &ChatId) -> PathBuf {
+        self.locks.join(format!("{chat_id}.writing"))
     }
 
     /// Reads from the chat's own row. `sql` takes its id.

@@ -45,7 +45,7 @@ impl Writer {
             writer.append_blocking(Entry::Finished { reason: Finish::Interrupted, planned: false })?;
             Underway::forget(store, chat_id)?;
         }
-        if let Some(_mark) = WritingMark::take_over(store, chat_id) {
+        if let Some(_mark) = WritingMark::take_over(store.writing_mark(chat_id)) {
             writer.append_blocking(Entry::TookBack { text: from_belay(UNDO_CUT_SHORT) })?;
             writer.append_blocking(Notice::WritesCutShort)?;
         }
