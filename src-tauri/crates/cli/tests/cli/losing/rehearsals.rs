@@ -74,6 +74,8 @@ fn random_line(random: &mut Rng) -> String {
             1 => format!("echo {at} >> {one}"),
             2 => format!("rm -r {one}"),
             3 | 4 => format!("mv {one} {other}"),
+            // How far `cp` gets with a copy into itself depends on the inode numbers, so two real runs differ too.
+            5 if other.starts_with(one) => format!("cp -R {one} copy"),
             5 => format!("cp -R {one} {other}"),
             6 => format!("mkdir -p {one}/made"),
             7 => format!("chmod {} {one}", random.choice(["700", "750", "u+x", "go-r"]).unwrap()),
