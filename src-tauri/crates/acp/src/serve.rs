@@ -59,11 +59,7 @@ async fn read_all(mut input: impl AsyncBufRead + Unpin, agent: &Agent, peer: &Pe
 }
 
 async fn take_line(line: &[u8], agent: &Agent, peer: &Peer) {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
-    if line.is_empty() {
-        return;
-    }
-    let mut message: Value = match serde_json::from_slice(line) {
+    let mut message: Value = match serde_json::from_slice(line.trim_ascii()) {
         Ok(message) => message,
         Err(error) => {
             let advice = format!("The line is not JSON: {error}. Send one JSON object a line.");

@@ -6,6 +6,7 @@ use crate::{Error, ErrorCode, Result};
 
 const MAX_LINE_BYTES: u64 = 200_000_000;
 const ESCAPE_BYTES: usize = 6;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub enum Line {
     Whole(Vec<u8>),
@@ -13,8 +14,24 @@ pub enum Line {
     TooLong(Error),
 }
 
-/// None at the end of the input.
+/// The next line that is not blank, without a byte order mark. None at the end of the input.
 pub async fn read_line(input: &mut (impl AsyncBufRead + Unpin)) -> Result<Option<Line>> {
+    loop {
+        let mut bytes = match read_raw_line(input).await? {
+            Some(Line::Whole(bytes)) => bytes,
+            other => return Ok(other),
+        };
+        if bytes.starts_with(BYTE_ORDER_MARK) {
+            bytes.drain(..BYTE_ORDER_MARK.len());
+        }
+        if !bytes.trim_ascii().is_empty() {
+            mend_surrogates(&mut bytes);
+            return Ok(Some(Line::Whole(bytes)));
+        }
+    }
+}
+
+async fn read_raw_line(input: &mut (impl AsyncBufRead + Unpin)) -> Result<Option<Line>> {
     let mut bytes = Vec::new();
     let mut is_too_long = false;
     loop {
@@ -30,7 +47,6 @@ pub async fn read_line(input: &mut (impl AsyncBufRead + Unpin)) -> Result<Option
         let error = Error::new(ErrorCode::LimitReached, "The line is longer than 200 MB. Send less at once.");
         return Ok(Some(Line::TooLong(error)));
     }
-    mend_surrogates(&mut bytes);
     Ok((!bytes.is_empty()).then_some(Line::Whole(bytes)))
 }
 

@@ -16,13 +16,9 @@ const FAILED: i32 = -32000;
 /// JSON-RPC's code, and Belay's own error.
 type Failure = (i32, Error);
 
-/// None for a blank line, and for requests without an id.
+/// None for requests without an id.
 pub(super) async fn answer_line(connection: &Connection, line: &[u8]) -> Option<Value> {
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
-    if line.is_empty() {
-        return None;
-    }
-    match serde_json::from_slice(line) {
+    match serde_json::from_slice(line.trim_ascii()) {
         Ok(Value::Array(batch)) if !batch.is_empty() => {
             let mut answers = Vec::new();
             for message in batch {
