@@ -79,9 +79,10 @@ cases! {
 
     fn a_rename_while_a_job_runs_is_undone(desk) {
         desk.user("echo precious > a.js");
-        let job = call("execute_command", json!({ "command": "sleep 60", "background": true }));
+        let job = call("execute_command", json!({ "command": "sleep 600", "background": true }));
         let write = call("write_file", json!({ "path": "a.ts", "content": "precious\n" }));
-        desk.turn("--mode full", [job, write, command("rm a.js")]);
+        let stop = call("manage_job", json!({ "id": "1", "action": "stop" }));
+        desk.turn("--mode full", [job, write, command("rm a.js"), stop]);
         assert_eq!(desk.user("belay undo"), "deleted a.ts\nrestored a.js\n");
     }
 
