@@ -132,7 +132,8 @@ impl LockedJournal<'_> {
             self.transaction(true, |locked| {
                 locked.settle(stage, |path| failed.contains_key(path))?;
                 locked.store().note_settled(action, stage[stage.len() - 1].id)
-            })?;
+            })
+            .map_err(unfinished)?;
             failures.extend(failed);
         }
         self.transaction(false, |locked| locked.store().close_action(action))?;
@@ -142,6 +143,11 @@ impl LockedJournal<'_> {
     pub fn writer(&self) -> Writer<'_> {
         Writer { files: self.files, store: self.store() }
     }
+}
+
+fn unfinished(error: Error) -> Error {
+    let message = format!("{error} The writes were cut short, and Belay finishes them by itself when it can.");
+    Error::new(error.code, message)
 }
 
 fn not_reached(path: &Path) -> Error {

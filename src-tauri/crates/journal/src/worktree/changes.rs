@@ -63,6 +63,7 @@ impl Baseline {
         for path in advanced.chain(theirs.keys().map(|path| database_of(path))).collect::<Vec<_>>() {
             theirs.entry(path).or_insert_with_key(|path| found(&worktree.files, path).0);
         }
+        worktree.files.expect_root()?;
         let advances = self.advances_that_hold(project, &theirs)?;
         let mut entries = Vec::new();
         for (path, state) in &theirs {
@@ -122,6 +123,7 @@ impl Baseline {
                 survey.changed.insert(path.clone(), state);
             }
         }
+        files.expect_root()?;
         survey.changed.retain(|path, state| self.start.get(path).map_or(&State::Absent, |start| &start.state) != state);
         Ok(survey)
     }

@@ -15,4 +15,5 @@ mod site;
 mod stopping;
 mod stored;
 mod undo;
+mod vanishing;
 mod walks;

@@ -67,6 +67,11 @@ impl Site {
 
     /// One call that edits these files: each a path, old text and new text. No old text creates the file.
     pub fn edit(&self, edits: &[(&str, &str, &str)]) {
+        self.write_edit(edits).finish().unwrap();
+    }
+
+    /// The same, up to the moment at which the files are written.
+    pub fn write_edit(&self, edits: &[(&str, &str, &str)]) -> Recording {
         let plan = |(path, old, new): &(&str, &str, &str)| {
             let mut draft = self.files.draft(self.files.writable(path).unwrap(), None).unwrap();
             if old.is_empty() { draft.overwrite(new) } else { draft.edit(&Edit::new(old, new, false), true) }.unwrap();
@@ -75,7 +80,7 @@ impl Site {
         let changes: Vec<_> = edits.iter().map(plan).collect();
         let recording = self.journal.begin_edit(self.author(), &changes, &CancellationToken::new()).unwrap();
         self.files.apply(&changes).unwrap();
-        recording.finish().unwrap();
+        recording
     }
 
     pub fn this_turn(&self) -> Selection {

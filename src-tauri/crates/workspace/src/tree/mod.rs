@@ -20,6 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use belay_base::{Error, ErrorCode, Result};
 use cap_fs_ext::MetadataExt;
 use cap_std::fs::{Dir, Metadata};
 use serde::{Deserialize, Serialize};
@@ -156,6 +157,16 @@ fn has_other_names(metadata: &Metadata) -> bool {
 }
 
 impl FileSystemService {
+    /// Fails if the workspace's own folder is not there. Ask after looking: if it went meanwhile, its files only
+    /// seemed to be deleted.
+    pub fn expect_root(&self) -> Result<()> {
+        if self.root().is_dir() {
+            return Ok(());
+        }
+        let message = format!("{} was moved or deleted. Put it back to go on.", self.root().display());
+        Err(Error::new(ErrorCode::FileNotFound, message))
+    }
+
     /// What is at `path` now, whatever the ignore rules say.
     pub fn node(&self, path: &Path) -> Option<Node> {
         // Undo asks about thousands of paths that are gone, and this is one call.

@@ -1,0 +1,110 @@
+//! A workspace that is moved away while the journal works on it, and then comes back.
+
+use std::fs;
+use std::thread;
+use std::time::Duration;
+
+use belay_base::ErrorCode;
+use belay_journal::{Baseline, Choices};
+
+use crate::batches::{CHANGING_MANY, MANY};
+use crate::site::{Site, choose};
+
+const PAUSES_MS: [u64; 5] = [0, 2, 6, 20, 60];
+
+fn take_away(site: &Site) {
+    fs::rename(site.files.root(), site.folder.join("away")).unwrap();
+}
+
+fn bring_back(site: &Site) {
+    fs::rename(site.folder.join("away"), site.files.root()).unwrap();
+}
+
+/// The folder is back once `work` has ended.
+fn taken_away_after<T: Send>(pause_ms: u64, site: &Site, work: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| {
+        let working = scope.spawn(work);
+        thread::sleep(Duration::from_millis(pause_ms));
+        take_away(site);
+        let outcome = working.join().unwrap();
+        bring_back(site);
+        outcome
+    })
+}
+
+#[test]
+fn an_edit_that_was_just_written_can_be_undone() {
+    let site = Site::new("echo one > old");
+    let original = site.tree();
+    let recording = site.write_edit(&[("old", "one", "two"), ("deep/new", "", "new\n")]);
+    take_away(&site);
+    let _ = recording.finish();
+    bring_back(&site);
+
+    assert_eq!(site.listed(), ["deep/new Created Yes", "old Modified Yes"]);
+    assert!(site.undo().is_complete());
+    assert_eq!(site.tree(), original);
+}
+
+#[test]
+fn a_command_is_not_taken_to_have_deleted_what_went_away_during_its_look() {
+    for pause_ms in PAUSES_MS {
+        let site = Site::new(MANY);
+        let original = site.tree();
+        let recording = site.begin("./change");
+        site.user("for f in [1-4]/[0-9]*; do echo more >> $f; done");
+        let _ = taken_away_after(pause_ms, &site, || recording.finish());
+
+        let listed = site.listed();
+        assert_eq!(listed.iter().filter(|line| line.contains(" Modified ")).count(), 401, "{pause_ms}: {listed:?}");
+        let all = choose(|choices| choices.include = ["1", "2", "3", "4"].map(String::from).into());
+        assert!(site.journal.undo(&site.this_turn(), &all, None).unwrap().is_complete(), "{pause_ms}");
+        assert!(site.tree() == original, "{pause_ms}");
+    }
+}
+
+#[test]
+fn an_undo_says_that_the_folder_is_gone_and_is_finished_once_it_is_back() {
+    let site = Site::new(MANY);
+    let original = site.tree();
+    site.command(CHANGING_MANY);
+    let changed = site.tree();
+    let mut interruptions = 0;
+    for done in [1, 120, 400] {
+        let _watched = site.journal.writes.watch(site.chat);
+        let undone = thread::scope(|scope| {
+            let undoing = scope.spawn(|| site.journal.undo(&site.this_turn(), &Choices::default(), None));
+            while site.journal.writes.progress(site.chat).unwrap().done < done && !undoing.is_finished() {
+                thread::yield_now();
+            }
+            take_away(&site);
+            undoing.join().unwrap()
+        });
+        bring_back(&site);
+        if let Err(error) = undone {
+            assert!(error.message.contains("Put it back to go on. The writes were cut short"), "{error}");
+            interruptions += 1;
+        }
+
+        assert_eq!(site.listed(), [""; 0], "after {done}");
+        assert!(site.tree() == original, "after {done}");
+        assert!(site.redo().is_complete(), "after {done}");
+        assert!(site.tree() == changed, "after {done}");
+    }
+    assert!(interruptions > 0);
+}
+
+#[test]
+fn a_worktree_that_goes_away_while_it_is_compared_has_deleted_nothing() {
+    let (project, worktree) = (Site::new(MANY), Site::new("true"));
+    let baseline = tempfile::tempdir().unwrap();
+    Baseline::make(baseline.path(), &project.files, &worktree.files).unwrap();
+    worktree.user("for f in [1-4]/[0-9]*; do echo more >> $f; done");
+    for pause_ms in PAUSES_MS {
+        let baseline = Baseline::open(baseline.path()).unwrap();
+        match taken_away_after(pause_ms, &worktree, || baseline.changes(&worktree.journal, &project.journal)) {
+            Ok(changes) => assert!(!changes.deletes_files(), "{pause_ms}"),
+            Err(error) => assert_eq!(error.code, ErrorCode::FileNotFound, "{error}"),
+        }
+    }
+}
