@@ -24,7 +24,8 @@ impl Chat {
         let ChatPlace { project, checkout } = self.with_chats(|chats, chat_id| chats.store.place_of(chat_id)).await?;
         if *checkout != *project.as_str() && !checkout.exists() {
             let message = format!(
-                "This chat's worktree {} is gone. Remove the worktree, and the chat goes on in the project's folder.",
+                "This chat's worktree {} is gone. Put it back, or remove the worktree (`belay discard`), \
+                 and the chat goes on in the project's folder.",
                 checkout.display()
             );
             return Err(Error::new(ErrorCode::FileNotFound, message));

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use belay_agent::{Approval, ChatPlace, Chats, Checkout, Events};
 use belay_base::{ChatId, Error, ErrorCode, ProjectId, Result, blocking};
 use belay_tools::Tool;
+use belay_workspace::tree::workspace_failure;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -215,7 +216,7 @@ pub(crate) fn project_at(folder: &Path) -> ProjectId {
 
 pub(crate) async fn real_folder(path: &Path) -> Result<PathBuf> {
     let path = path.to_owned();
-    let real = blocking(move || dunce::canonicalize(&path).map_err(|error| Error::io(path.display(), &error))).await?;
+    let real = blocking(move || dunce::canonicalize(&path).map_err(|error| workspace_failure(&path, &error))).await?;
     if real.to_str().is_none() {
         let message = format!("The path {} is not valid Unicode. Rename the folder.", real.display());
         return Err(Error::new(ErrorCode::EncodingError, message));

@@ -148,6 +148,8 @@ impl Workspace {
         let load = move |workspace: &Self| {
             let engine = &workspace.engine;
             engine.check_own_model(model.as_ref(), effort.as_deref())?;
+            // The model must not read half an undo. If this fails, its first edit or command says why.
+            let _ = workspace.checkout.journal.finish_cut_writes();
             let (own_model, own_effort) =
                 chat_id.map(|id| engine.catalogue().model(&id)).transpose()?.unwrap_or_default();
             Ok((workspace.take_configuration()?, model.or(own_model), effort.or(own_effort)))

@@ -132,8 +132,8 @@ impl Journal {
     /// Whether one of the file's last 100 versions is stored, and has a content that `fits`.
     /// It is for an edit that is being recorded, which has the lock already. So it takes none, and only reads.
     pub fn holds_version(&self, path: &Path, fits: impl Fn(&[u8]) -> bool) -> Result<bool> {
-        let limits = *self.limits.read();
-        let locked = LockedJournal { journal: self, files: &self.files, limits, memory: self.memory.lock() };
+        let (root, limits) = (self.files.hold_root(), *self.limits.read());
+        let locked = LockedJournal { journal: self, files: &self.files, root, limits, memory: self.memory.lock() };
         let (held, _) = held(&locked, &Moves::load(locked.store())?, path)?;
         for hash in held.iter().rev().filter_map(|held| held.state.hash()).take(MAX_SEARCHED_VERSIONS) {
             let large = || {

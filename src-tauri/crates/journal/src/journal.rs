@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use belay_base::{Error, Result};
 use belay_storage::Lock;
-use belay_workspace::tree::Scanner;
+use belay_workspace::tree::{Root, Scanner};
 use belay_workspace::{FileSystemService, content_hash, slashed};
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use serde::Serialize;
@@ -79,6 +79,7 @@ pub(crate) struct Memory {
 pub(crate) struct LockedJournal<'a> {
     pub journal: &'a Journal,
     pub files: &'a FileSystemService,
+    pub root: Root,
     pub limits: Limits,
     pub memory: MutexGuard<'a, Memory>,
 }
@@ -94,7 +95,6 @@ impl Journal {
     pub fn open(home: &Path, files: Arc<FileSystemService>, limits: Limits) -> Result<Self> {
         let folder = folder_of(home, files.root());
         let store = Store::open(&folder.join("journal.db"))?;
-        let unfinished = store.open_actions()?.iter().any(|action| action.kind.writes());
         let memory = Memory {
             store,
             snapshot: BTreeMap::new(),
@@ -117,10 +117,17 @@ impl Journal {
             entered_at: Mutex::default(),
             writes: Writes::default(),
         };
-        if unfinished && let Some(lock) = Lock::try_take(&journal.folder.join("lock"))? {
-            journal.locked(&lock)?;
+        journal.finish_cut_writes().map(|()| journal)
+    }
+
+    /// It waits for nobody: whoever is at work in the journal has done this already.
+    pub fn finish_cut_writes(&self) -> Result<()> {
+        let open = self.memory.try_lock().map(|memory| memory.store.open_actions()).transpose()?;
+        let is_unfinished = open.iter().flatten().any(|action| action.kind.writes());
+        if is_unfinished && let Some(lock) = Lock::try_take(&self.folder.join("lock"))? {
+            self.locked(&lock)?;
         }
-        Ok(journal)
+        Ok(())
     }
 
     pub fn set_limits(&self, limits: Limits) {
@@ -187,7 +194,7 @@ impl Journal {
         let wanted = *self.limits.read();
         let limits = Limits { budget_bytes: memory.store.budget_in_force(wanted.budget_bytes)?, ..wanted };
         self.holds_old_budget.store(limits.budget_bytes != wanted.budget_bytes, Relaxed);
-        Ok(LockedJournal { journal: self, files: &self.files, limits, memory })
+        Ok(LockedJournal { journal: self, files: &self.files, root: self.files.hold_root(), limits, memory })
     }
 }
 

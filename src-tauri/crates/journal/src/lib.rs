@@ -34,6 +34,7 @@ mod store;
 mod undo;
 mod worktree;
 mod writing;
+mod writing_in;
 
 pub use arrival::{Clash, Merge, MergedFile};
 pub use budget::{BudgetPreview, accept_budget, preview_budget};

@@ -25,7 +25,7 @@ impl LockedJournal<'_> {
         }
         let meter = self.meter_unless_stopped(author)?;
         let action = self.transaction(true, |locked| {
-            let action = locked.store().open_action(kind, author, locked.files.git_branch())?;
+            let action = locked.open_write(kind, author)?;
             changes.iter().try_for_each(|change| locked.store().add_change(action, change)).map(|()| action)
         })?;
         self.carry_out(action, &self.store().steps_of(action)?, &meter)
@@ -37,6 +37,11 @@ impl LockedJournal<'_> {
         for action in self.store().open_actions()?.into_iter().filter(|action| action.kind.writes()) {
             let mut steps = self.store().steps_of(action.id)?;
             steps.retain(|step| action.settled_to.is_none_or(|settled| step.id > settled));
+            if self.is_in_another_folder()? {
+                tracing::warn!(kind = ?action.kind, "leaving a write that was cut short in another folder");
+                self.abandon(&action, &steps)?;
+                continue;
+            }
             let changes: Vec<_> = steps.iter().map(|step| &step.change).collect();
             self.writer().remove_staged(&changes, |path| self.state(path) == State::Absent);
             tracing::warn!(kind = ?action.kind, "settling a write that was cut short");
@@ -65,6 +70,7 @@ impl LockedJournal<'_> {
     /// Keeps those of the planned `steps` that were really made. None was, at a path that `failed`.
     pub fn settle(&mut self, steps: &[Step], failed: impl Fn(&Path) -> bool) -> Result<()> {
         for step in steps {
+            self.root.expect()?;
             let change = &step.change;
             let needs_no_write = change.before == change.after && !change.takes_back.is_empty();
             if failed(&change.path)
@@ -141,12 +147,15 @@ impl LockedJournal<'_> {
     }
 
     pub fn writer(&self) -> Writer<'_> {
-        Writer { files: self.files, store: self.store() }
+        Writer { files: self.files, root: &self.root, store: self.store() }
     }
 }
 
 fn unfinished(error: Error) -> Error {
-    let message = format!("{error} The writes were cut short, and Belay finishes them by itself when it can.");
+    let message = format!(
+        "{error} The writes were cut short. Belay finishes them when it next works in this folder, \
+         unless it has used another one in its place by then."
+    );
     Error::new(error.code, message)
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use belay_base::{Error, ErrorCode, Result};
-use belay_workspace::tree::{Batch, Node, Replacement};
+use belay_workspace::tree::{Batch, Node, Replacement, Root};
 use belay_workspace::{FileSystemService, slashed};
 
 use crate::peek::found;
@@ -19,6 +19,7 @@ const DATABASE_HEADER: &[u8] = b"SQLite format 3\0";
 
 pub(crate) struct Writer<'a> {
     pub files: &'a FileSystemService,
+    pub root: &'a Root,
     pub store: &'a Store,
 }
 
@@ -31,6 +32,7 @@ pub(crate) struct Made {
 }
 
 struct Work<'a> {
+    root: &'a Root,
     batch: Batch<'a>,
     meter: &'a Meter,
     made: Made,
@@ -44,7 +46,8 @@ impl Work<'_> {
         if self.made.failures.contains_key(&change.path) || self.meter.stop.is_cancelled() {
             return false;
         }
-        step(self).map_err(|error| self.made.failures.insert(change.path.clone(), error)).is_ok()
+        let taken = self.root.expect().and_then(|()| step(self));
+        taken.map_err(|error| self.made.failures.insert(change.path.clone(), error)).is_ok()
     }
 
     fn write_waiting(&mut self) {
@@ -68,7 +71,8 @@ impl Writer<'_> {
         let (moves, mut changes): (Vec<_>, Vec<_>) = changes.partition(|change| change.moved_from.is_some());
         changes.retain(|change| change.before != change.after);
         changes.sort_by_key(|change| &change.path);
-        let mut work = Work { batch: Batch::new(self.files), meter, made: Made::default(), unwritten: Failures::new() };
+        let batch = Batch::new(self.files, self.root);
+        let mut work = Work { root: self.root, batch, meter, made: Made::default(), unwritten: Failures::new() };
         for change in moves {
             work.attempt(change, |_| self.rename(change));
         }

@@ -115,6 +115,9 @@ impl FileSystemService {
 
     /// Explains a failed access, with the nearest names if nothing is there.
     pub(crate) fn failure(&self, place: &Place, error: &io::Error) -> Error {
+        if let Err(no_workspace) = self.hold_root().identity() {
+            return no_workspace;
+        }
         let mut failure = Error::io(place.name(), error);
         if failure.code == ErrorCode::FileNotFound {
             let nearest = self.nearest_names(place);

@@ -13,9 +13,11 @@ use ts_rs::TS;
 
 use crate::appenders::Appenders;
 use crate::pattern::NameFilter;
+use crate::place::canonical;
 use crate::raw_names::escaped;
 use crate::read::LastDocument;
 use crate::text::{Hint, Neighbours, encoding_named};
+use crate::tree::workspace_failure;
 use crate::{PathPattern, Place};
 
 const MAX_TEXT_BYTES: u64 = 10 * 1024 * 1024;
@@ -75,8 +77,8 @@ pub struct FileEntry {
 impl FileSystemService {
     /// `home` is Belay's own folder, which counts as outside even where `root` holds it.
     pub fn open(root: &Path, home: &Path) -> Result<Self> {
-        let real = |path: &Path| crate::place::canonical(path).map_err(|error| Error::io(path.display(), &error));
-        let (root, home) = (real(root)?, real(home)?);
+        let root = canonical(root).map_err(|error| workspace_failure(root, &error))?;
+        let home = canonical(home).map_err(|error| Error::io(home.display(), &error))?;
         if !root.is_dir() {
             return Err(Error::new(ErrorCode::WrongFileType, format!("{} is a file. Open a folder.", root.display())));
         }

@@ -43,7 +43,7 @@ impl Arrival {
 
         let action = locked.transaction(true, |locked| {
             let (store, files) = (locked.store(), locked.files);
-            let action = store.open_action(Kind::Apply, author, files.git_branch())?;
+            let action = locked.open_write(Kind::Apply, author)?;
             if let Some(command) = command {
                 store.note_command(action, command, &Footprint::default(), files.git_position())?;
             }

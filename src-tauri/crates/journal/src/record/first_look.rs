@@ -46,7 +46,7 @@ impl Journal {
             self.files.give_way(&|| cancel.is_cancelled());
             cancel.is_cancelled()
         };
-        let look = Look::looking();
+        let (look, root) = (Look::looking(), self.files.hold_root());
         let scan =
             scanner.scan(&self.files, &Sight { named: &look.named, keeps_open: None, is_stopped: &is_stopped })?;
         let wanted = self.locked(&self.lock_unless(cancel)?)?.wanted(&scan.nodes, &look);
@@ -54,10 +54,11 @@ impl Journal {
 
         let lock = self.lock_unless(cancel)?;
         let mut locked = self.locked(&lock)?;
-        if locked.memory.generation == Some(generation) && locked.store().open_actions()?.is_empty() {
+        let is_current = locked.memory.generation == Some(generation) && root.expect().is_ok();
+        if is_current && locked.store().open_actions()?.is_empty() {
             return locked.transaction(false, |locked| locked.take_in(scan, &look));
         }
-        // The snapshot has moved on, or a command of another process names paths that the scan has passed over.
+        // The snapshot or the folder has moved on, or another process's command names paths that the scan passed over.
         scanner.reset();
         locked.transaction(false, |locked| locked.look(scanner, &look))
     }

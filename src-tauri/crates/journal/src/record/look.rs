@@ -145,7 +145,7 @@ impl LockedJournal<'_> {
     /// `nodes` are sorted by path.
     pub(super) fn absorb(&mut self, nodes: &[(PathBuf, Node)], gone: Vec<PathBuf>, look: &Look) -> Result<Vec<Change>> {
         let copied = self.copy(self.wanted(nodes, look), look)?;
-        self.files.expect_root()?;
+        self.root.expect()?;
         let snapshot = &self.memory.snapshot;
         let mut updates = Vec::new();
         for (path, node) in nodes {

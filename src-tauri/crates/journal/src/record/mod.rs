@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use belay_base::{CallId, ChatId, Result, TurnId};
 use belay_storage::Lock;
-use belay_workspace::tree::Node;
+use belay_workspace::tree::{Node, Root};
 use belay_workspace::{FileChange, Footprint};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -48,7 +48,8 @@ pub struct Author {
 pub struct Recording {
     journal: Arc<Journal>,
     action: i64,
-    is_edit: bool,
+    /// The folder that an edit was planned in.
+    edited_root: Option<Root>,
     was_refused: bool,
     /// An edit holds the journal's lock. A command holds a mark that shows it to be alive.
     lock: Option<Lock>,
@@ -89,11 +90,12 @@ impl Journal {
             self.after_look(&Look::looking(), cancel, |_| Ok(()))?;
             lock = self.lock_unless(cancel)?;
         }
-        let action = self.locked(&lock)?.transaction(true, |locked| {
+        let mut locked = self.locked(&lock)?;
+        let action = locked.transaction(true, |locked| {
             locked.look_at(edits.iter().map(|edit| &edit.path))?;
             let store = locked.store();
             store.note_budget(locked.limits.budget_bytes)?;
-            let action = store.open_action(Kind::Edit, &author, self.files.git_branch())?;
+            let action = locked.open_write(Kind::Edit, &author)?;
             let changes = locked.planned(edits)?;
             for change in &changes {
                 store.add_change(action, &Change { turn_id: author.turn_id.clone(), ..change.clone() })?;
@@ -105,7 +107,13 @@ impl Journal {
             }
             Ok(action)
         })?;
-        Ok(Recording { journal: self.clone(), action, is_edit: true, was_refused: false, lock: Some(lock) })
+        Ok(Recording {
+            journal: self.clone(),
+            action,
+            edited_root: Some(locked.root),
+            was_refused: false,
+            lock: Some(lock),
+        })
     }
 
     /// Once this returns, there is a copy on disk of every file that is covered.
@@ -122,7 +130,7 @@ impl Journal {
             let action = locked.store().open_action(Kind::Command, &author, self.files.git_branch())?;
             locked.store().note_command(action, command, footprint, self.files.git_position())?;
             let lock = Lock::try_take(&self.running_mark(action))?;
-            Ok(Recording { journal: self.clone(), action, is_edit: false, was_refused: false, lock })
+            Ok(Recording { journal: self.clone(), action, edited_root: None, was_refused: false, lock })
         })
     }
 
@@ -173,8 +181,12 @@ impl Recording {
 
     /// Counts the files that were changed.
     pub fn finish(mut self) -> Result<usize> {
-        if let Some(lock) = self.lock.as_ref().filter(|_| self.is_edit) {
-            return self.journal.resume(lock)?.transaction(false, |locked| {
+        if let Some((lock, root)) = self.lock.as_ref().zip(self.edited_root.take()) {
+            let mut locked = self.journal.resume(lock)?;
+            if !self.was_refused {
+                locked.root = root;
+            }
+            return locked.transaction(false, |locked| {
                 locked.settle(&locked.store().steps_of(self.action)?, |_| self.was_refused)?;
                 locked.store().close_action(self.action)?;
                 locked.count_files(self.action)

@@ -56,14 +56,14 @@ impl Baseline {
     }
 
     pub fn changes(self, worktree: &Journal, project: &Journal) -> Result<WorktreeChanges> {
-        let steps = worktree.all_steps()?;
+        let (root, steps) = (worktree.files.hold_root(), worktree.all_steps()?);
         let survey = self.survey(worktree, &steps)?;
         let mut theirs = survey.changed;
         let advanced = self.later.advances.iter().map(|advance| advance.path.path());
         for path in advanced.chain(theirs.keys().map(|path| database_of(path))).collect::<Vec<_>>() {
             theirs.entry(path).or_insert_with_key(|path| found(&worktree.files, path).0);
         }
-        worktree.files.expect_root()?;
+        root.expect()?;
         let advances = self.advances_that_hold(project, &theirs)?;
         let mut entries = Vec::new();
         for (path, state) in &theirs {
@@ -87,7 +87,7 @@ impl Baseline {
     }
 
     pub(super) fn survey(&self, worktree: &Journal, steps: &[Step]) -> Result<Survey> {
-        let files = &worktree.files;
+        let (files, root) = (&worktree.files, worktree.files.hold_root());
         let sight = Sight { named: &BTreeSet::new(), keeps_open: None, is_stopped: &|| false };
         let nodes = Scanner::default().scan(files, &sight)?.nodes;
         // What a tool edits or a command names is somebody's work, wherever it is.
@@ -123,7 +123,7 @@ impl Baseline {
                 survey.changed.insert(path.clone(), state);
             }
         }
-        files.expect_root()?;
+        root.expect()?;
         survey.changed.retain(|path, state| self.start.get(path).map_or(&State::Absent, |start| &start.state) != state);
         Ok(survey)
     }

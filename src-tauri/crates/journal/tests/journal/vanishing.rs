@@ -1,11 +1,11 @@
-//! A workspace that is moved away while the journal works on it, and then comes back.
+//! A workspace that is moved away while the journal works on it. It comes back, or a copy takes its place.
 
 use std::fs;
 use std::thread;
 use std::time::Duration;
 
-use belay_base::ErrorCode;
-use belay_journal::{Baseline, Choices};
+use belay_base::{ErrorCode, Result};
+use belay_journal::{Baseline, Choices, UndoOutcome};
 
 use crate::batches::{CHANGING_MANY, MANY};
 use crate::site::{Site, choose};
@@ -63,6 +63,19 @@ fn a_command_is_not_taken_to_have_deleted_what_went_away_during_its_look() {
     }
 }
 
+/// Starts an undo, and does `fault` once `done` paths are written.
+fn undo_until(site: &Site, done: usize, fault: impl FnOnce()) -> Result<UndoOutcome> {
+    let _watched = site.journal.writes.watch(site.chat);
+    thread::scope(|scope| {
+        let undoing = scope.spawn(|| site.journal.undo(&site.this_turn(), &Choices::default(), None));
+        while site.journal.writes.progress(site.chat).unwrap().done < done && !undoing.is_finished() {
+            thread::yield_now();
+        }
+        fault();
+        undoing.join().unwrap()
+    })
+}
+
 #[test]
 fn an_undo_says_that_the_folder_is_gone_and_is_finished_once_it_is_back() {
     let site = Site::new(MANY);
@@ -71,27 +84,77 @@ fn an_undo_says_that_the_folder_is_gone_and_is_finished_once_it_is_back() {
     let changed = site.tree();
     let mut interruptions = 0;
     for done in [1, 120, 400] {
-        let _watched = site.journal.writes.watch(site.chat);
-        let undone = thread::scope(|scope| {
-            let undoing = scope.spawn(|| site.journal.undo(&site.this_turn(), &Choices::default(), None));
-            while site.journal.writes.progress(site.chat).unwrap().done < done && !undoing.is_finished() {
-                thread::yield_now();
-            }
-            take_away(&site);
-            undoing.join().unwrap()
-        });
+        let undone = undo_until(&site, done, || take_away(&site));
         bring_back(&site);
         if let Err(error) = undone {
             assert!(error.message.contains("Put it back to go on. The writes were cut short"), "{error}");
             interruptions += 1;
         }
 
-        assert_eq!(site.listed(), [""; 0], "after {done}");
+        site.journal.finish_cut_writes().unwrap();
         assert!(site.tree() == original, "after {done}");
+        assert_eq!(site.listed(), [""; 0], "after {done}");
         assert!(site.redo().is_complete(), "after {done}");
         assert!(site.tree() == changed, "after {done}");
     }
     assert!(interruptions > 0);
+}
+
+#[test]
+fn an_undo_never_goes_on_in_a_copy_and_can_be_asked_for_again() {
+    let site = Site::new("for d in a b c; do mkdir $d; for f in $(seq 700); do echo $d $f > $d/$f; done; done");
+    let original = site.tree();
+    site.command("find . -type f -delete");
+    let emptied = site.tree();
+    site.user("cp -a . ../copy");
+    let copy = site.folder.join("copy");
+    let undone = undo_until(&site, 300, || {
+        take_away(&site);
+        fs::rename(&copy, site.files.root()).unwrap();
+    });
+    assert_eq!(undone.unwrap_err().code, ErrorCode::FileNotFound);
+    assert_eq!(Site::open(&site.folder).listed().len(), 2_100);
+    assert!(site.tree() == emptied);
+
+    fs::rename(site.files.root(), &copy).unwrap();
+    bring_back(&site);
+    assert!(site.undo().is_complete());
+    assert!(site.tree() == original);
+}
+
+#[test]
+fn an_edit_can_be_undone_after_a_copy_stood_in_for_its_folder() {
+    let site = Site::new("echo one > old; cp -a . ../copy");
+    let (original, copy) = (site.tree(), site.folder.join("copy"));
+    let recording = site.write_edit(&[("old", "one", "two"), ("deep/new", "", "new\n")]);
+    take_away(&site);
+    fs::rename(&copy, site.files.root()).unwrap();
+    let _ = recording.finish();
+    site.command("true");
+    assert_eq!(site.tree(), original);
+
+    fs::rename(site.files.root(), &copy).unwrap();
+    bring_back(&site);
+    assert!(site.undo().is_complete());
+    assert_eq!(site.tree(), original);
+}
+
+#[test]
+fn a_copy_of_the_folder_above_is_looked_at_anew() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (above, home) = (scratch.path().join("above"), scratch.path().join("home"));
+    fs::create_dir_all(above.join("work")).unwrap();
+    fs::create_dir(&home).unwrap();
+    std::os::unix::fs::symlink(&home, above.join("home")).unwrap();
+    let mut site = Site::open(&above);
+    site.command("echo old > old");
+    site.user("cd ../..; mv above away; cp -a away above; echo mine > above/work/mine");
+    let original = site.tree();
+
+    site.turn = "2".into();
+    assert_eq!(site.command("rm mine; echo new > old"), 2);
+    assert!(site.undo().is_complete());
+    assert_eq!(site.tree(), original);
 }
 
 #[test]

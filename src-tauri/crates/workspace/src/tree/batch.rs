@@ -7,7 +7,7 @@ use belay_base::{Error, Platform, Result};
 use cap_std::fs::{Dir, File};
 use rayon::prelude::*;
 
-use super::{Node, volume};
+use super::{Node, Root, volume};
 use crate::retry::while_held;
 use crate::write::{Put, sync};
 use crate::{FileSystemService, slashed};
@@ -20,6 +20,7 @@ const FILES_FOR_A_THREAD: usize = 32;
 /// Nothing is sure to survive a power cut until [`Self::flush`].
 pub struct Batch<'a> {
     files: &'a FileSystemService,
+    root: &'a Root,
     waiting: Vec<Replacement>,
     changed_folders: BTreeSet<PathBuf>,
 }
@@ -35,8 +36,8 @@ pub struct Replacement {
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(files: &'a FileSystemService) -> Self {
-        Self { files, waiting: Vec::new(), changed_folders: BTreeSet::new() }
+    pub fn new(files: &'a FileSystemService, root: &'a Root) -> Self {
+        Self { files, root, waiting: Vec::new(), changed_folders: BTreeSet::new() }
     }
 
     pub fn put_folder(&mut self, path: &Path) -> Result<()> {
@@ -74,10 +75,11 @@ impl<'a> Batch<'a> {
         let mut failures = Vec::new();
         let mut places = Vec::new();
         for neighbours in waiting.chunk_by(|one, next| one.path.parent() == next.path.parent()) {
-            match self.files.parent(&neighbours[0].path, true) {
-                Ok((folder, _)) => places.push((folder, neighbours)),
-                Err(error) => failures
+            match self.root.expect().map(|()| self.files.parent(&neighbours[0].path, true)) {
+                Ok(Ok((folder, _))) => places.push((folder, neighbours)),
+                Ok(Err(error)) => failures
                     .extend(neighbours.iter().map(|file| (file.path.clone(), Error::io(slashed(&file.path), &error)))),
+                Err(error) => failures.extend(neighbours.iter().map(|file| (file.path.clone(), error.clone()))),
             }
         }
         let placed: Vec<_> =
@@ -93,6 +95,7 @@ impl<'a> Batch<'a> {
             });
             let written = staged.map_err(|error| failed(file, error)).and_then(|staged| {
                 let is_in_place = staged.is_none();
+                self.root.expect()?;
                 self.files.commit(folder, &file.as_put(), staged)?;
                 if is_in_place { self.mend_mode(file) } else { Ok(()) }
             });

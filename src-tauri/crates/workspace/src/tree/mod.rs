@@ -5,6 +5,7 @@ mod batch;
 mod layer;
 mod put;
 mod remade;
+mod root;
 mod scan;
 mod scratch;
 mod seeds;
@@ -20,12 +21,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use belay_base::{Error, ErrorCode, Result};
 use cap_fs_ext::MetadataExt;
 use cap_std::fs::{Dir, Metadata};
 use serde::{Deserialize, Serialize};
 
 pub use batch::{Batch, Replacement};
+pub use root::{Root, workspace_failure};
 pub use scan::{Scan, Scanner, Sight};
 pub use scratch::{disk_use, move_entry, remove_tree};
 pub use seeds::{Seed, SeedKind, Seeds};
@@ -106,6 +107,12 @@ pub struct Layer {
     pub has_special_files: bool,
 }
 
+impl Identity {
+    fn of(metadata: &Metadata) -> Self {
+        Self { inode: Stat::of(metadata).inode, born_ns: epoch_ns(metadata.created()) }
+    }
+}
+
 impl Stat {
     pub fn of_file(file: &std::fs::File) -> io::Result<Self> {
         Ok(Self::of(&Metadata::from_just_metadata(file.metadata()?)))
@@ -143,10 +150,7 @@ fn node_in(folder: &Dir, name: &Path, metadata: &Metadata) -> Option<Node> {
     let (mode, stat) = (platform::mode(metadata), Stat::of(metadata));
     match metadata.file_type() {
         kind if kind.is_file() => Some(Node::File { stat, mode, rank: Rank::Plain }),
-        kind if kind.is_dir() => {
-            let identity = Identity { inode: stat.inode, born_ns: epoch_ns(metadata.created()) };
-            Some(Node::Folder { mode, identity, view: View::Open })
-        }
+        kind if kind.is_dir() => Some(Node::Folder { mode, identity: Identity::of(metadata), view: View::Open }),
         kind if kind.is_symlink() => folder.read_link_contents(name).ok().map(|target| Node::Link { target }),
         _ => None,
     }
@@ -157,16 +161,6 @@ fn has_other_names(metadata: &Metadata) -> bool {
 }
 
 impl FileSystemService {
-    /// Fails if the workspace's own folder is not there. Ask after looking: if it went meanwhile, its files only
-    /// seemed to be deleted.
-    pub fn expect_root(&self) -> Result<()> {
-        if self.root().is_dir() {
-            return Ok(());
-        }
-        let message = format!("{} was moved or deleted. Put it back to go on.", self.root().display());
-        Err(Error::new(ErrorCode::FileNotFound, message))
-    }
-
     /// What is at `path` now, whatever the ignore rules say.
     pub fn node(&self, path: &Path) -> Option<Node> {
         // Undo asks about thousands of paths that are gone, and this is one call.

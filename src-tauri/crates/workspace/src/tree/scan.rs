@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use belay_base::{Error, Result};
-use cap_std::fs::Dir;
 
 use super::survey::{Folders, Survey};
 use super::watch::InotifyQueue;
-use super::{Node, View};
+use super::{Identity, Node, View};
 use crate::FileSystemService;
 use crate::ignoring::Rules;
 use crate::walk::Walk;
@@ -20,6 +19,8 @@ const WATCH_AGAIN_AFTER: Duration = Duration::from_secs(600);
 #[derive(Default)]
 pub struct Scanner {
     watch: Option<InotifyQueue>,
+    /// No watch tells when a folder above is moved, and another tree takes the path.
+    watched_root: Option<Identity>,
     ran_out_of_watches: Option<Instant>,
     folders: Folders,
     /// A write through a file's other name is not reported for this one, so these are looked at every time.
@@ -72,15 +73,19 @@ impl Scanner {
 
     fn try_scan(&mut self, files: &FileSystemService, sight: &Sight) -> Result<Scan> {
         let root = files.root();
-        let folder = Dir::open_ambient_dir(root, cap_std::ambient_authority())
-            .map_err(|error| Error::io(root.display(), &error))?;
+        let held = files.hold_root();
+        let (folder, identity) = held.held()?;
+        if self.watched_root != Some(*identity) {
+            self.reset();
+        }
         let roots = self.roots(root, sight);
+        self.watched_root = Some(*identity);
         let is_whole = roots == [PathBuf::new()];
         let was_hard_linked = std::mem::take(&mut self.hard_linked);
         let survey = Survey::new(files, self.watch.as_ref(), &self.folders, sight);
         let walk = Walk { base: root, home: &files.home, visitor: &survey };
         if is_whole {
-            walk.run(&folder, Path::new(""));
+            walk.run(folder, Path::new(""));
         } else {
             visit(files, &walk, roots.iter().filter(|path| !survey.is_hidden(path)));
         }
