@@ -13,6 +13,7 @@ use crate::state::{Change, State};
 use crate::steps::Step;
 use crate::store::Kind;
 use crate::writing::{Made, Writer};
+use crate::writing_in::partly_written;
 
 /// The paths at which a change was not made, with the reason.
 pub(crate) type Failures = BTreeMap<PathBuf, Error>;
@@ -135,11 +136,21 @@ impl LockedJournal<'_> {
                 failures
             };
             has_failed_move |= is_move(&stage[0]) && !failed.is_empty();
-            self.transaction(true, |locked| {
+            let (first, last) = (stage[0].id, stage[stage.len() - 1].id);
+            let settled = self.transaction(true, |locked| {
                 locked.settle(stage, |path| failed.contains_key(path))?;
-                locked.store().note_settled(action, stage[stage.len() - 1].id)
-            })
-            .map_err(unfinished)?;
+                locked.store().note_settled(action, last)
+            });
+            if settled.is_err()
+                && let Err(gone) = self.root.expect()
+            {
+                let unsettled = &steps[steps.partition_point(|step| step.id < first)..];
+                self.close_unseen(action, unsettled, |step| {
+                    step.id <= last && !failed.contains_key(&step.change.path)
+                })?;
+                return Err(partly_written(gone));
+            }
+            settled?;
             failures.extend(failed);
         }
         self.transaction(false, |locked| locked.store().close_action(action))?;
@@ -149,14 +160,6 @@ impl LockedJournal<'_> {
     pub fn writer(&self) -> Writer<'_> {
         Writer { files: self.files, root: &self.root, store: self.store() }
     }
-}
-
-fn unfinished(error: Error) -> Error {
-    let message = format!(
-        "{error} The writes were cut short. Belay finishes them when it next works in this folder, \
-         unless it has used another one in its place by then."
-    );
-    Error::new(error.code, message)
 }
 
 fn not_reached(path: &Path) -> Error {

@@ -163,7 +163,7 @@ impl Writer<'_> {
     fn rename(&self, Change { path, moved_from, .. }: &Change) -> Result<()> {
         match moved_from.as_deref().filter(|from| self.files.node(from).is_some()) {
             Some(from) => self.files.rename(from, path),
-            None => Ok(()),
+            None => self.root.expect(),
         }
     }
 
@@ -180,7 +180,7 @@ impl Writer<'_> {
         let stat = self.files.stat(path);
         let (now, bytes) = found(self.files, path);
         match (before, bytes, stat) {
-            _ if now == State::Absent || now.has_content_of(after) => Ok(()),
+            _ if now == State::Absent || now.has_content_of(after) => self.root.expect(),
             _ if !now.has_content_of(before) => Err(changed_meanwhile(path)),
             (State::Folder { .. }, ..) => work.batch.remove_folder(path),
             (State::Link { .. }, ..) => self.files.remove_link(path),
@@ -209,7 +209,7 @@ impl Writer<'_> {
         match after {
             State::Absent | State::Closed | State::Cache | State::Uncopied { .. } => Ok(()),
             State::File { mode, .. } if now.has_content_of(after) && now != *after => self.files.put_mode(path, *mode),
-            _ if now.has_content_of(after) => Ok(()),
+            _ if now.has_content_of(after) => self.root.expect(),
             _ if !is_cleared && !now.has_content_of(before) && !self.is_torn(change) => Err(changed_meanwhile(path)),
             State::Folder { .. } => work.batch.put_folder(path),
             State::Link { target } => self.files.put_link(path, &path_from(target.clone())),

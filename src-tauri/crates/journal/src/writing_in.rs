@@ -1,4 +1,4 @@
-//! Which folder the last write began in. One that was cut short is finished only there, never in a fresh clone.
+//! A write belongs to the folder that it began in, and never goes on in a clone that takes that folder's path.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -9,6 +9,7 @@ use belay_workspace::tree::Identity;
 
 use crate::Author;
 use crate::journal::LockedJournal;
+use crate::state::{Change, Known, State};
 use crate::steps::Step;
 use crate::store::{Kind, OpenAction, json};
 
@@ -31,8 +32,31 @@ impl LockedJournal<'_> {
         Ok(self.noted_folder().is_some_and(|noted| noted != here))
     }
 
-    /// Closes an action whose folder is gone, and writes nothing. Should that folder come back, an edit can still
-    /// be undone, and any other write can be asked for again.
+    /// Closes an action whose folder has just gone, without a look. Of its `steps`, only those that were `made` stay.
+    pub fn close_unseen(&mut self, action: i64, steps: &[Step], made: impl Fn(&Step) -> bool) -> Result<()> {
+        let (made, unmade): (Vec<_>, Vec<_>) = steps.iter().partition(|step| made(step));
+        self.transaction(true, |locked| {
+            unmade.iter().try_for_each(|step| locked.store().remove_change(step.id))?;
+            let mut updates = Vec::new();
+            for step in made {
+                locked.store().mark_made(step)?;
+                let Change { path, moved_from, before, after, .. } = &step.change;
+                if let Some(from) = moved_from {
+                    locked.move_in_snapshot(from, path)?;
+                } else if before != after {
+                    let known = Known { state: after.clone(), stat: None, identity: None };
+                    updates.push((path.clone(), (*after != State::Absent).then_some(known)));
+                }
+            }
+            locked.update_snapshot(updates)?;
+            locked.store().close_action(action)
+        })?;
+        let _ = fs::remove_file(self.stopped_mark(action));
+        Ok(())
+    }
+
+    /// Closes an action that was cut short in another folder, at a point that is not known. Should that folder come
+    /// back, an edit can still be undone, and any other write can be asked for again.
     pub fn abandon(&mut self, action: &OpenAction, steps: &[Step]) -> Result<()> {
         self.transaction(true, |locked| {
             if action.kind != Kind::Edit {
@@ -53,4 +77,9 @@ impl LockedJournal<'_> {
     fn note_of_folder(&self) -> PathBuf {
         self.journal.folder.join("writing-in")
     }
+}
+
+/// Adds to the error of a folder that went away.
+pub(crate) fn partly_written(error: Error) -> Error {
+    Error::new(error.code, format!("{error} Only some files may have been written, so then ask for this again."))
 }

@@ -45,12 +45,16 @@ pub(crate) struct Put<'a> {
 impl FileSystemService {
     /// The caller has made a durable copy of each `before`: a file with hard links or another owner is written in place.
     pub fn apply(&self, changes: &[FileChange]) -> Result<()> {
+        let root = self.hold_root();
         for change in changes {
             self.expect(&change.path, change.before.as_deref())?;
         }
         for (done, change) in changes.iter().enumerate() {
             let FileChange { path, before, after, mode, moved_from, .. } = change;
-            if let Err(error) = self.put(path, before.as_deref(), after.as_deref(), *mode, moved_from.as_deref()) {
+            let put = || self.put(path, before.as_deref(), after.as_deref(), *mode, moved_from.as_deref());
+            if let Err(error) = root.expect().and_then(|()| put()) {
+                // The journal takes the rest back once the folder is here again.
+                root.expect()?;
                 for FileChange { path, before, after, mode, .. } in changes[..done].iter().rev() {
                     // If this fails too, the journal has the copy.
                     let _ = self.swap(path, after.as_deref(), before.as_deref(), *mode);

@@ -153,7 +153,8 @@ impl LockedJournal<'_> {
             // A mere look that makes no copy can't tell whether the file has changed. The next recording will.
             let had_copy = snapshot.get(path).is_some_and(|known| known.state.hash().is_some());
             let waits = had_copy && matches!(now.state, State::Uncopied { .. }) && look.purpose == Purpose::Looking;
-            if snapshot.get(path) != Some(&now) && (!waits || is_under(path, &look.named)) {
+            let is_known = snapshot.get(path).is_some_and(|old| *old == now && old.state.inode() == now.state.inode());
+            if !is_known && (!waits || is_under(path, &look.named)) {
                 updates.push((path.clone(), Some(now)));
             }
         }

@@ -48,8 +48,9 @@ pub struct Author {
 pub struct Recording {
     journal: Arc<Journal>,
     action: i64,
-    /// The folder that an edit was planned in.
-    edited_root: Option<Root>,
+    is_edit: bool,
+    /// The folder in which the call began.
+    root: Root,
     was_refused: bool,
     /// An edit holds the journal's lock. A command holds a mark that shows it to be alive.
     lock: Option<Lock>,
@@ -110,7 +111,8 @@ impl Journal {
         Ok(Recording {
             journal: self.clone(),
             action,
-            edited_root: Some(locked.root),
+            is_edit: true,
+            root: locked.root,
             was_refused: false,
             lock: Some(lock),
         })
@@ -130,7 +132,14 @@ impl Journal {
             let action = locked.store().open_action(Kind::Command, &author, self.files.git_branch())?;
             locked.store().note_command(action, command, footprint, self.files.git_position())?;
             let lock = Lock::try_take(&self.running_mark(action))?;
-            Ok(Recording { journal: self.clone(), action, edited_root: None, was_refused: false, lock })
+            Ok(Recording {
+                journal: self.clone(),
+                action,
+                is_edit: false,
+                root: self.files.hold_root(),
+                was_refused: false,
+                lock,
+            })
         })
     }
 
@@ -181,16 +190,20 @@ impl Recording {
 
     /// Counts the files that were changed.
     pub fn finish(mut self) -> Result<usize> {
-        if let Some((lock, root)) = self.lock.as_ref().zip(self.edited_root.take()) {
+        if let Some(lock) = self.lock.as_ref().filter(|_| self.is_edit) {
             let mut locked = self.journal.resume(lock)?;
             if !self.was_refused {
-                locked.root = root;
+                locked.root = self.root;
             }
             return locked.transaction(false, |locked| {
                 locked.settle(&locked.store().steps_of(self.action)?, |_| self.was_refused)?;
                 locked.store().close_action(self.action)?;
                 locked.count_files(self.action)
             });
+        }
+        // What differs in another folder is uncertain, as it is after a command that was killed.
+        if self.root.expect().is_err() {
+            self.lock = None;
         }
         let changed = self.after_command(|locked| locked.store().close_action(self.action))?;
         self.lock = None;

@@ -77,25 +77,25 @@ fn undo_until(site: &Site, done: usize, fault: impl FnOnce()) -> Result<UndoOutc
 }
 
 #[test]
-fn an_undo_says_that_the_folder_is_gone_and_is_finished_once_it_is_back() {
-    let site = Site::new(MANY);
-    let original = site.tree();
-    site.command(CHANGING_MANY);
-    let changed = site.tree();
+fn an_undo_says_that_the_folder_is_gone_and_can_be_asked_for_again() {
     let mut interruptions = 0;
     for done in [1, 120, 400] {
+        // A folder gets its mode last, so one that was cut short keeps the usual mode.
+        let site = Site::new(&format!("{MANY}; chmod u+w 5"));
+        let original = site.tree();
+        site.command(CHANGING_MANY);
         let undone = undo_until(&site, done, || take_away(&site));
         bring_back(&site);
         if let Err(error) = undone {
-            assert!(error.message.contains("Put it back to go on. The writes were cut short"), "{error}");
+            assert!(error.message.contains("Put it back to go on. Only some files"), "{error}");
             interruptions += 1;
+            // The file that stood in for this folder may be gone, and the folder not yet back.
+            let choices = choose(|choices| choices.overwrite = vec!["6".into()]);
+            let outcome = site.journal.undo(&site.this_turn(), &choices, None).unwrap();
+            assert!(outcome.is_complete(), "after {done}: {outcome:?}");
         }
-
-        site.journal.finish_cut_writes().unwrap();
-        assert!(site.tree() == original, "after {done}");
+        assert_eq!(site.tree(), original, "after {done}");
         assert_eq!(site.listed(), [""; 0], "after {done}");
-        assert!(site.redo().is_complete(), "after {done}");
-        assert!(site.tree() == changed, "after {done}");
     }
     assert!(interruptions > 0);
 }
@@ -113,13 +113,43 @@ fn an_undo_never_goes_on_in_a_copy_and_can_be_asked_for_again() {
         fs::rename(&copy, site.files.root()).unwrap();
     });
     assert_eq!(undone.unwrap_err().code, ErrorCode::FileNotFound);
-    assert_eq!(Site::open(&site.folder).listed().len(), 2_100);
+    assert!(!Site::open(&site.folder).listed().is_empty());
     assert!(site.tree() == emptied);
 
     fs::rename(site.files.root(), &copy).unwrap();
     bring_back(&site);
     assert!(site.undo().is_complete());
     assert!(site.tree() == original);
+    // What was written before the cut is an undo of its own.
+    while site.journal.pending_undo(site.chat).unwrap().is_some() {
+        assert!(site.redo().is_complete());
+    }
+    assert!(site.tree() == emptied);
+}
+
+#[test]
+fn what_differs_in_a_copy_is_not_surely_the_doing_of_the_command_that_ran() {
+    let site = Site::new("echo a > a; cp -a . ../copy; echo mine > ../copy/mine");
+    let recording = site.begin("./build");
+    take_away(&site);
+    fs::rename(site.folder.join("copy"), site.files.root()).unwrap();
+    recording.finish().unwrap();
+    assert_eq!(site.listed(), ["mine Created IfChosen"]);
+    site.undo();
+    assert_eq!(site.read("mine").unwrap(), "mine\n");
+}
+
+#[test]
+fn half_an_edit_is_taken_back_without_a_restart() {
+    let site = Site::new("echo one > a; echo one > b");
+    let original = site.tree();
+    let recording = site.write_edit(&[("a", "one", "two"), ("b", "one", "two")]);
+    site.user("echo one > b");
+    take_away(&site);
+    let _ = recording.finish();
+    bring_back(&site);
+    site.journal.finish_cut_writes().unwrap();
+    assert_eq!(site.tree(), original);
 }
 
 #[test]

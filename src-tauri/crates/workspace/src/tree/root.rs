@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use belay_base::{Error, ErrorCode, Result};
 use cap_std::fs::{Dir, Metadata};
 
-use super::Identity;
+use super::{Identity, volume};
 use crate::FileSystemService;
 
 /// The folder that was at the workspace's path when a piece of work began.
@@ -21,10 +21,17 @@ pub struct Root {
 impl FileSystemService {
     /// A folder that is missing is an error only once the work needs it.
     pub fn hold_root(&self) -> Root {
-        let held = Dir::open_ambient_dir(self.root(), cap_std::ambient_authority())
-            .and_then(|folder| folder.dir_metadata().map(|metadata| (folder, Identity::of(&metadata))));
-        Root { path: self.root().into(), held, was_away: AtomicBool::new(false) }
+        Root { path: self.root().into(), held: hold(self.root()), was_away: AtomicBool::new(false) }
     }
+}
+
+fn hold(path: &Path) -> io::Result<(Dir, Identity)> {
+    let folder = Dir::open_ambient_dir(path, cap_std::ambient_authority())?;
+    let mut identity = Identity::of(&folder.dir_metadata()?);
+    if !volume::keeps_birth_times(&folder) {
+        identity.born_ns = 0;
+    }
+    Ok((folder, identity))
 }
 
 impl Root {
@@ -35,7 +42,6 @@ impl Root {
     /// Fails unless the path still leads to this folder, and from then on for good. Ask before a write, which would
     /// go to another folder, and after a look, whose files would only seem to be deleted.
     pub fn expect(&self) -> Result<()> {
-        // Not by the time of birth, which the first write changes in a container's overlay.
         let inode = self.identity()?.inode;
         let is_there = std::fs::metadata(&self.path)
             .is_ok_and(|metadata| Identity::of(&Metadata::from_just_metadata(metadata)).inode == inode);

@@ -21,6 +21,7 @@ macro_rules! cases {
     )*};
 }
 
+mod containers;
 mod copies;
 mod history;
 mod kills;
