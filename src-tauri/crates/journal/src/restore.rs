@@ -13,7 +13,6 @@ use crate::state::{Change, State};
 use crate::steps::Step;
 use crate::store::Kind;
 use crate::writing::{Made, Writer};
-use crate::writing_in::partly_written;
 
 /// The paths at which a change was not made, with the reason.
 pub(crate) type Failures = BTreeMap<PathBuf, Error>;
@@ -38,9 +37,10 @@ impl LockedJournal<'_> {
         for action in self.store().open_actions()?.into_iter().filter(|action| action.kind.writes()) {
             let mut steps = self.store().steps_of(action.id)?;
             steps.retain(|step| action.settled_to.is_none_or(|settled| step.id > settled));
-            if self.is_in_another_folder()? {
+            let (is_elsewhere, made) = (self.is_in_another_folder()?, self.take_made(action.id));
+            if is_elsewhere {
                 tracing::warn!(kind = ?action.kind, "leaving a write that was cut short in another folder");
-                self.abandon(&action, &steps)?;
+                self.abandon(&action, &steps, &made)?;
                 continue;
             }
             let changes: Vec<_> = steps.iter().map(|step| &step.change).collect();
@@ -136,19 +136,13 @@ impl LockedJournal<'_> {
                 failures
             };
             has_failed_move |= is_move(&stage[0]) && !failed.is_empty();
-            let (first, last) = (stage[0].id, stage[stage.len() - 1].id);
             let settled = self.transaction(true, |locked| {
                 locked.settle(stage, |path| failed.contains_key(path))?;
-                locked.store().note_settled(action, last)
+                locked.store().note_settled(action, stage[stage.len() - 1].id)
             });
-            if settled.is_err()
-                && let Err(gone) = self.root.expect()
-            {
-                let unsettled = &steps[steps.partition_point(|step| step.id < first)..];
-                self.close_unseen(action, unsettled, |step| {
-                    step.id <= last && !failed.contains_key(&step.change.path)
-                })?;
-                return Err(partly_written(gone));
+            if settled.is_err() {
+                let made = stage.iter().filter(|step| !failed.contains_key(&step.change.path));
+                self.root.expect().map_err(|gone| self.break_off(action, made, gone))?;
             }
             settled?;
             failures.extend(failed);

@@ -14,7 +14,6 @@ use crate::journal::LockedJournal;
 use crate::progress::{Meter, stopped};
 use crate::state::Change;
 use crate::steps::Step;
-use crate::writing_in::partly_written;
 
 const NAMED_PATHS: usize = 10;
 
@@ -34,8 +33,8 @@ impl LockedJournal<'_> {
         let mut stuck = self.writer().unmake(written.iter());
         stuck.retain(|path, _| reached(path));
         if let Err(gone) = self.root.expect() {
-            self.close_unseen(action, steps, |step| stuck.contains_key(&step.change.path))?;
-            return Ok(partly_written(gone));
+            let made = steps.iter().filter(|step| stuck.contains_key(&step.change.path));
+            return Err(self.break_off(action, made, gone));
         }
         // What someone has changed since is stored as their change, so the history has the version from before.
         let is_made = |change: &&Change| self.peek(&change.path, None).has_content_of(&change.after);

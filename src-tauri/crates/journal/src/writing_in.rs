@@ -1,5 +1,6 @@
 //! A write belongs to the folder that it began in, and never goes on in a clone that takes that folder's path.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
@@ -32,42 +33,52 @@ impl LockedJournal<'_> {
         Ok(self.noted_folder().is_some_and(|noted| noted != here))
     }
 
-    /// Closes an action whose folder has just gone, without a look. Of its `steps`, only those that were `made` stay.
-    pub fn close_unseen(&mut self, action: i64, steps: &[Step], made: impl Fn(&Step) -> bool) -> Result<()> {
-        let (made, unmade): (Vec<_>, Vec<_>) = steps.iter().partition(|step| made(step));
-        self.transaction(true, |locked| {
-            unmade.iter().try_for_each(|step| locked.store().remove_change(step.id))?;
-            let mut updates = Vec::new();
-            for step in made {
-                locked.store().mark_made(step)?;
-                let Change { path, moved_from, before, after, .. } = &step.change;
-                if let Some(from) = moved_from {
-                    locked.move_in_snapshot(from, path)?;
-                } else if before != after {
-                    let known = Known { state: after.clone(), stat: None, identity: None };
-                    updates.push((path.clone(), (*after != State::Absent).then_some(known)));
-                }
-            }
-            locked.update_snapshot(updates)?;
-            locked.store().close_action(action)
-        })?;
-        let _ = fs::remove_file(self.stopped_mark(action));
-        Ok(())
+    /// The folder is `gone`, and the action stays open for its return. Gives the report.
+    pub fn break_off<'s>(&self, action: i64, made: impl Iterator<Item = &'s Step>, gone: Error) -> Error {
+        // Without this note, it is as after a kill.
+        let _ = fs::write(self.note_of_made(action), json(&made.map(|step| step.id).collect::<Vec<_>>()));
+        let message = format!("{gone} Belay then finishes what it had begun, or puts it back if you had stopped it.");
+        Error::new(gone.code, message)
     }
 
-    /// Closes an action that was cut short in another folder, at a point that is not known. Should that folder come
-    /// back, an edit can still be undone, and any other write can be asked for again.
-    pub fn abandon(&mut self, action: &OpenAction, steps: &[Step]) -> Result<()> {
+    /// The ids of the steps that were made when the action broke off. After a kill none is known.
+    pub fn take_made(&self, action: i64) -> HashSet<i64> {
+        let path = self.note_of_made(action);
+        let made = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let _ = fs::remove_file(path);
+        made.unwrap_or_default()
+    }
+
+    /// Closes an action that began in another folder, and writes nothing. Should that folder come back, an edit can
+    /// still be undone. Any other write keeps the steps that were `made`, and the rest can be asked for again.
+    pub fn abandon(&mut self, action: &OpenAction, steps: &[Step], made: &HashSet<i64>) -> Result<()> {
         self.transaction(true, |locked| {
             if action.kind != Kind::Edit {
-                // So the history keeps the versions that the steps may have replaced.
-                locked.look_at(steps.iter().map(|step| &step.change.path))?;
-                locked.settle(steps, |_| true)?;
+                let (made, others): (Vec<_>, Vec<_>) = steps.iter().partition(|step| made.contains(&step.id));
+                locked.settle_unseen(&made)?;
+                // So the history keeps the versions that they may have replaced.
+                locked.look_at(others.iter().map(|step| &step.change.path))?;
+                others.iter().try_for_each(|step| locked.store().remove_change(step.id))?;
             }
             locked.store().close_action(action.id)
         })?;
         let _ = fs::remove_file(self.stopped_mark(action.id));
         Ok(())
+    }
+
+    fn settle_unseen(&mut self, made: &[&Step]) -> Result<()> {
+        let mut updates = Vec::new();
+        for step in made {
+            self.store().mark_made(step)?;
+            let Change { path, moved_from, before, after, .. } = &step.change;
+            if let Some(from) = moved_from {
+                self.move_in_snapshot(from, path)?;
+            } else if before != after {
+                let known = Known { state: after.clone(), stat: None, identity: None };
+                updates.push((path.clone(), (*after != State::Absent).then_some(known)));
+            }
+        }
+        self.update_snapshot(updates)
     }
 
     fn noted_folder(&self) -> Option<Identity> {
@@ -77,9 +88,8 @@ impl LockedJournal<'_> {
     fn note_of_folder(&self) -> PathBuf {
         self.journal.folder.join("writing-in")
     }
-}
 
-/// Adds to the error of a folder that went away.
-pub(crate) fn partly_written(error: Error) -> Error {
-    Error::new(error.code, format!("{error} Only some files may have been written, so then ask for this again."))
+    fn note_of_made(&self, action: i64) -> PathBuf {
+        self.journal.folder.join(format!("made-{action}"))
+    }
 }

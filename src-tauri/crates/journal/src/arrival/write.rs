@@ -15,7 +15,6 @@ use crate::journal::LockedJournal;
 use crate::record::NEW_FOLDER_MODE;
 use crate::state::{Change, Inode, State};
 use crate::store::Kind;
-use crate::writing_in::partly_written;
 use crate::{Author, Choices, Journal};
 
 const NAMED_CONFLICTS: usize = 10;
@@ -55,7 +54,7 @@ impl Arrival {
         merge.failures.extend(locked.carry_out(action, &steps, &meter)?.into_values());
         for weighed in direct.iter().filter(|it| it.result != State::Absent) {
             let mode = weighed.result.mode().unwrap_or_default();
-            locked.root.expect().map_err(partly_written)?;
+            locked.root.expect()?;
             merge.failures.extend(locked.files.copy_into_cache(&self.source, weighed.path(), mode).err());
         }
         locked.store().note_head(action, locked.files.git_position(), locked.files.git_branch())?;

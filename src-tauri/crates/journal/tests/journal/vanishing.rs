@@ -77,25 +77,25 @@ fn undo_until(site: &Site, done: usize, fault: impl FnOnce()) -> Result<UndoOutc
 }
 
 #[test]
-fn an_undo_says_that_the_folder_is_gone_and_can_be_asked_for_again() {
+fn an_undo_says_that_the_folder_is_gone_and_is_finished_once_it_is_back() {
+    let site = Site::new(&format!("{MANY}; ln -s 1/1 link; printf 'SQLite format 3\\0' | tee 1.db 1.db-wal"));
+    let original = site.tree();
+    site.command(&format!("{CHANGING_MANY}; ln -sfn 2/2 link; echo row | tee -a 1.db 1.db-wal"));
+    let changed = site.tree();
     let mut interruptions = 0;
     for done in [1, 120, 400] {
-        // A folder gets its mode last, so one that was cut short keeps the usual mode.
-        let site = Site::new(&format!("{MANY}; chmod u+w 5"));
-        let original = site.tree();
-        site.command(CHANGING_MANY);
         let undone = undo_until(&site, done, || take_away(&site));
         bring_back(&site);
         if let Err(error) = undone {
-            assert!(error.message.contains("Put it back to go on. Only some files"), "{error}");
+            assert!(error.message.contains("Put it back to go on. Belay then finishes"), "{error}");
             interruptions += 1;
-            // The file that stood in for this folder may be gone, and the folder not yet back.
-            let choices = choose(|choices| choices.overwrite = vec!["6".into()]);
-            let outcome = site.journal.undo(&site.this_turn(), &choices, None).unwrap();
-            assert!(outcome.is_complete(), "after {done}: {outcome:?}");
         }
-        assert_eq!(site.tree(), original, "after {done}");
+
+        site.journal.finish_cut_writes().unwrap();
+        assert!(site.tree() == original, "after {done}");
         assert_eq!(site.listed(), [""; 0], "after {done}");
+        assert!(site.redo().is_complete(), "after {done}");
+        assert!(site.tree() == changed, "after {done}");
     }
     assert!(interruptions > 0);
 }
