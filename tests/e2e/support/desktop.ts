@@ -2,7 +2,8 @@
 
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -57,7 +58,8 @@ export async function startDesktop() {
     if (task.result?.state === "fail") console.error(log);
     // The display and the bus remove their sockets on TERM.
     for (const stop of stops) await stop("SIGTERM");
-    rmSync(home, { recursive: true, force: true, maxRetries: 20 });
+    // A process that is ending may write one more file. Unlike `rmSync`, this lists a folder again when it retries.
+    await rm(home, { recursive: true, force: true, maxRetries: 20 });
   });
 
   env.DISPLAY = `:${await start("Xvfb", ["-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset"]).firstLine()}`;

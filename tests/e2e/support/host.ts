@@ -12,9 +12,9 @@ import {
   mkdtempSync,
   readdirSync,
   readFileSync,
-  rmSync,
   writeFileSync,
 } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
@@ -63,7 +63,7 @@ export async function startHost(desktop, files, { isNew = false, passphrase = ""
     const log = join(root, "run/sshd.log");
     if (task.result?.state === "fail" && existsSync(log)) console.error(readFileSync(log, "utf8"));
     await machine.stop();
-    rmSync(root, { recursive: true, force: true, maxRetries: 20 });
+    await rm(root, { recursive: true, force: true, maxRetries: 20 });
   });
   await machine.firstLine();
 

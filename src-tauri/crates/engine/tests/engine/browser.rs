@@ -99,6 +99,17 @@ async fn a_chat_keeps_its_own_browser_between_turns_until_belay_quits() {
 }
 
 #[tokio::test]
+async fn the_browser_keeps_its_crash_reports_in_its_own_profile() {
+    let (mut bench, server) = (with_browser().await, Server::start());
+    let open = call("browser_action", json!({ "action": "open", "url": server.page("/", "Here.") }));
+    bench.turn(Mode::Full, [open]).await;
+    let started = std::fs::read_to_string(bench.folder.path().join("started")).unwrap();
+    let (_, profile) = started.trim_end().split_once(' ').unwrap();
+    assert!(std::path::Path::new(profile).join("Crash Reports/settings.dat").is_file());
+    bench.engine.shut_down().await;
+}
+
+#[tokio::test]
 async fn a_browser_that_is_missing_is_not_offered_and_the_user_is_told() {
     let mut bench = Bench::new(&[]).await;
     bench.settings(json!({ "web": { "browser": "no-such-browser" } }));

@@ -49,7 +49,9 @@ impl Process {
         // Its own temporary files then go with the profile.
         let folder = profile.path();
         let temp = folder.to_str().filter(|path| path.len() <= MAX_TEMP_PATH_BYTES);
-        let variables = BTreeMap::from_iter(temp.map(|path| ("TMPDIR".into(), path.into())));
+        let mut variables = BTreeMap::from_iter(temp.map(|path| ("TMPDIR".into(), path.into())));
+        // Whatever its profile, it would keep its crash reports with those of the user's own browser.
+        variables.insert("BREAKPAD_DUMP_LOCATION".into(), folder.join("Crash Reports").display().to_string());
         let (child, Pipes { mut output, errors, .. }) =
             shell.spawn(&program.to_string_lossy(), &arguments, &variables, folder, Some(folder)).await?;
         let process = Self { child, profile };
