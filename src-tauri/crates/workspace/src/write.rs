@@ -10,6 +10,7 @@ use cap_tempfile::TempFile;
 
 use crate::place::open_regular;
 use crate::retry::while_held;
+use crate::tree::Root;
 use crate::{FileDiff, FileSystemService, platform, slashed, windows_paths};
 
 /// A planned change to one file: its bytes before and after. None stands for no file.
@@ -51,7 +52,7 @@ impl FileSystemService {
         }
         for (done, change) in changes.iter().enumerate() {
             let FileChange { path, before, after, mode, moved_from, .. } = change;
-            let put = || self.put(path, before.as_deref(), after.as_deref(), *mode, moved_from.as_deref());
+            let put = || self.put(&root, path, before.as_deref(), after.as_deref(), *mode, moved_from.as_deref());
             if let Err(error) = root.expect().and_then(|()| put()) {
                 // The journal takes the rest back once the folder is here again.
                 root.expect()?;
@@ -67,11 +68,12 @@ impl FileSystemService {
 
     /// Makes the file at `path` go from `old` to `new`. Without a `mode`, it keeps its own.
     pub fn swap(&self, path: &Path, old: Option<&[u8]>, new: Option<&[u8]>, mode: Option<u32>) -> Result<()> {
-        self.put(path, old, new, mode, None)
+        self.put(&self.hold_root(), path, old, new, mode, None)
     }
 
     fn put(
         &self,
+        root: &Root,
         path: &Path,
         old: Option<&[u8]>,
         new: Option<&[u8]>,
@@ -80,6 +82,8 @@ impl FileSystemService {
     ) -> Result<()> {
         let failed = |error| Error::io(slashed(path), &error);
         let (folder, name) = self.parent(path, new.is_some()).map_err(failed)?;
+        // Only now is it sure in which workspace that folder lies.
+        root.expect()?;
         let Some(new) = new else {
             return while_held(Platform::HERE, || {
                 self.expect(path, old)?;

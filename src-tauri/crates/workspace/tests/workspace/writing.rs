@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 
 use belay_base::{ErrorCode, Result};
 use belay_workspace::{Edit, FileChange, FileSystemService};
-use rustix::fs::{XattrFlags, getxattr, setxattr};
+use rustix::fs::{CWD, RenameFlags, XattrFlags, getxattr, renameat_with, setxattr};
 
 use crate::scratch::Scratch;
 
@@ -200,4 +200,24 @@ fn a_folder_swapped_for_a_link_after_planning_is_not_followed() {
     symlink("../elsewhere", scratch.path("sub")).unwrap();
     assert!(scratch.files.apply(&[planned]).is_err());
     assert_eq!(facts(&scratch.path("../elsewhere/a")).0, "old");
+}
+
+#[test]
+fn an_edit_never_goes_on_in_a_copy_that_takes_the_workspaces_place() {
+    let scratch = Scratch::new();
+    let names: Vec<_> = (0..2_000).map(|number| number.to_string()).collect();
+    for name in &names {
+        scratch.write(name, "old");
+        scratch.write(&format!("../copy/{name}"), "old");
+    }
+    let planned: Vec<_> = names.iter().map(|name| plan(&scratch.files, name, "new").unwrap()).collect();
+    let (root, copy) = (scratch.files.root(), scratch.path("../copy"));
+    let applied = std::thread::scope(|scope| {
+        let applying = scope.spawn(|| scratch.files.apply(&planned));
+        while facts(&scratch.path("0")).0 == "old" && !applying.is_finished() {}
+        renameat_with(CWD, root, CWD, &copy, RenameFlags::EXCHANGE).unwrap();
+        applying.join().unwrap()
+    });
+    assert_eq!(applied.unwrap_err().code, ErrorCode::FileNotFound);
+    assert_eq!(names.iter().filter(|name| facts(&scratch.path(name)).0 != "old").count(), 0);
 }
