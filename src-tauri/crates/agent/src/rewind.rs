@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use belay_base::{ChatId, Error, ErrorCode, Notice, Result};
-use belay_journal::{Commits, Journal, UndoOutcome};
+use belay_journal::{Commits, Journal, UndoOutcome, Watched};
 
 use crate::branches::TurnTree;
 use crate::event::EntryId;
@@ -107,9 +107,12 @@ impl Idle {
         Turns::load(&self.0.store, &self.0.chat_id)
     }
 
-    /// To be held while files are written for the chat, and dropped before it.
-    pub fn mark_writing(&self) -> WritingMark {
-        WritingMark::make(self.0.store.writing_mark(&self.0.chat_id))
+    /// Does `work` that writes files. If that is cut short, even by a kill, the user and the model hear of it.
+    pub fn write<T>(&mut self, watched: Watched, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let _mark = WritingMark::make(self.0.store.writing_mark(&self.0.chat_id));
+        let outcome = work(self);
+        let told = if watched.was_cut() { self.0.tell_of_cut_writes() } else { Ok(()) };
+        outcome.and_then(|done| told.map(|()| done))
     }
 
     /// The last entry of its log.

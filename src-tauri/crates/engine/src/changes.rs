@@ -232,9 +232,7 @@ impl Chat {
         let (chat, workspace) = (self.clone(), self.workspace_of(span).await?);
         blocking(move || {
             let (journal, mut idle) = (workspace.journal_for_writing(), chat.engine.0.chats.hold(&chat.id)?);
-            let _watched = journal.writes.watch(&chat.id);
-            let _mark = idle.mark_writing();
-            work(journal, &mut idle, &chat.id)
+            idle.write(journal.writes.watch(&chat.id), |idle| work(journal, idle, &chat.id))
         })
         .await
     }

@@ -124,7 +124,10 @@ impl Journal {
     pub fn finish_cut_writes(&self) -> Result<()> {
         let open = self.memory.try_lock().map(|memory| memory.store.open_actions()).transpose()?;
         let is_unfinished = open.iter().flatten().any(|action| action.kind.writes());
-        if is_unfinished && let Some(lock) = Lock::try_take(&self.folder.join("lock"))? {
+        let has_waited = self.files.hold_root().identity().is_ok_and(|here| self.waiting_for(here).exists());
+        if (is_unfinished || has_waited)
+            && let Some(lock) = Lock::try_take(&self.folder.join("lock"))?
+        {
             self.locked(&lock)?;
         }
         Ok(())

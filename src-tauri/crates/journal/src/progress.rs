@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use belay_base::{Error, ErrorCode, Result};
@@ -48,6 +48,7 @@ pub(crate) struct Meter {
     mark: OnceLock<PathBuf>,
     done: AtomicUsize,
     total: AtomicUsize,
+    was_cut: AtomicBool,
 }
 
 impl Writes {
@@ -90,6 +91,13 @@ impl Writes {
     }
 }
 
+impl Watched {
+    /// Whether its write has failed halfway, and is left for the journal to finish later.
+    pub fn was_cut(&self) -> bool {
+        self.writes.meter(Some(&self.chat_id)).was_cut.load(Relaxed)
+    }
+}
+
 impl Drop for Watched {
     fn drop(&mut self) {
         self.writes.meters.lock().remove(&self.chat_id);
@@ -115,6 +123,10 @@ impl Meter {
         let mut is_past_stopping = self.is_past_stopping.lock();
         *is_past_stopping = !self.stop.is_cancelled();
         if *is_past_stopping { Ok(()) } else { Err(stopped()) }
+    }
+
+    pub fn note_cut(&self) {
+        self.was_cut.store(true, Relaxed);
     }
 
     pub fn count(&self, done: usize) {

@@ -11,8 +11,9 @@ use crate::journal::LockedJournal;
 use crate::progress::Meter;
 use crate::state::{Change, State};
 use crate::steps::Step;
-use crate::store::Kind;
-use crate::writing::{Made, Writer};
+use crate::store::{Kind, OpenAction};
+use crate::writing::{Made, Writer, changed_meanwhile};
+use crate::writing_in::broken_off;
 
 /// The paths at which a change was not made, with the reason.
 pub(crate) type Failures = BTreeMap<PathBuf, Error>;
@@ -34,15 +35,14 @@ impl LockedJournal<'_> {
     /// An undo or redo that was cut short is finished, unless it was stopped.
     /// An edit is taken back, unless all of it was written.
     pub fn recover(&mut self) -> Result<()> {
-        for action in self.store().open_actions()?.into_iter().filter(|action| action.kind.writes()) {
-            let mut steps = self.store().steps_of(action.id)?;
-            steps.retain(|step| action.settled_to.is_none_or(|settled| step.id > settled));
-            let (is_elsewhere, made) = (self.is_in_another_folder()?, self.take_made(action.id));
-            if is_elsewhere {
-                tracing::warn!(kind = ?action.kind, "leaving a write that was cut short in another folder");
-                self.abandon(&action, &steps, &made)?;
-                continue;
+        for (action, steps) in self.cut_writes()? {
+            if let Some(folder) = self.other_folder()? {
+                tracing::warn!(kind = ?action.kind, "putting off a write that was cut short in another folder");
+                self.put_off(&action, &steps, folder)?;
             }
+        }
+        self.take_up()?;
+        for (action, steps) in self.cut_writes()? {
             let changes: Vec<_> = steps.iter().map(|step| &step.change).collect();
             self.writer().remove_staged(&changes, |path| self.state(path) == State::Absent);
             tracing::warn!(kind = ?action.kind, "settling a write that was cut short");
@@ -68,8 +68,21 @@ impl LockedJournal<'_> {
         Ok(())
     }
 
+    /// Each with the steps that are not settled yet.
+    fn cut_writes(&self) -> Result<Vec<(OpenAction, Vec<Step>)>> {
+        let mut writes = Vec::new();
+        for action in self.store().open_actions()?.into_iter().filter(|action| action.kind.writes()) {
+            let mut steps = self.store().steps_of(action.id)?;
+            steps.retain(|step| action.settled_to.is_none_or(|settled| step.id > settled));
+            writes.push((action, steps));
+        }
+        Ok(writes)
+    }
+
     /// Keeps those of the planned `steps` that were really made. None was, at a path that `failed`.
-    pub fn settle(&mut self, steps: &[Step], failed: impl Fn(&Path) -> bool) -> Result<()> {
+    /// Gives the other paths that are as they were, such as those of a subfolder that a copy has replaced.
+    pub fn settle(&mut self, steps: &[Step], failed: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+        let mut untouched = Vec::new();
         for step in steps {
             self.root.expect()?;
             let change = &step.change;
@@ -78,6 +91,9 @@ impl LockedJournal<'_> {
                 || (change.moved_from.is_none() && !needs_no_write && self.writer().is_untouched(change))
             {
                 self.store().remove_change(step.id)?;
+                if !failed(&change.path) && change.before != change.after {
+                    untouched.push(change.path.clone());
+                }
                 continue;
             }
             self.store().mark_made(step)?;
@@ -94,7 +110,7 @@ impl LockedJournal<'_> {
                 self.store().correct_result(&change.path, &change.after, &now)?;
             }
         }
-        Ok(())
+        Ok(untouched)
     }
 
     /// Files are written in the order of their paths. One that comes before a written one was written too,
@@ -113,9 +129,18 @@ impl LockedJournal<'_> {
             .partition(|step| is_put(&step) && is_earlier(step) && !self.writer().is_untouched(&step.change))
     }
 
-    /// A move is a stage of its own, and is settled before the next, since it changes what the paths mean.
     /// If it is stopped, this puts back what it has written, and fails.
     pub fn carry_out(&mut self, action: i64, steps: &[Step], meter: &Meter) -> Result<Failures> {
+        let outcome = self.write_stages(action, steps, meter);
+        if outcome.is_err() && self.store().open_actions()?.iter().any(|open| open.id == action) {
+            meter.note_cut();
+            self.root.expect().map_err(broken_off)?;
+        }
+        outcome
+    }
+
+    /// A move is a stage of its own, and is settled before the next, since it changes what the paths mean.
+    fn write_stages(&mut self, action: i64, steps: &[Step], meter: &Meter) -> Result<Failures> {
         let is_move = |step: &Step| step.change.moved_from.is_some();
         let writes = steps.iter().filter(|step| !is_move(step) && step.change.before != step.change.after);
         meter.begin(writes.count(), self.stopped_mark(action));
@@ -136,16 +161,12 @@ impl LockedJournal<'_> {
                 failures
             };
             has_failed_move |= is_move(&stage[0]) && !failed.is_empty();
-            let settled = self.transaction(true, |locked| {
-                locked.settle(stage, |path| failed.contains_key(path))?;
-                locked.store().note_settled(action, stage[stage.len() - 1].id)
-            });
-            if settled.is_err() {
-                let made = stage.iter().filter(|step| !failed.contains_key(&step.change.path));
-                self.root.expect().map_err(|gone| self.break_off(action, made, gone))?;
-            }
-            settled?;
+            let untouched = self.transaction(true, |locked| {
+                let untouched = locked.settle(stage, |path| failed.contains_key(path))?;
+                locked.store().note_settled(action, stage[stage.len() - 1].id).map(|()| untouched)
+            })?;
             failures.extend(failed);
+            failures.extend(untouched.iter().map(|path| (path.clone(), changed_meanwhile(path))));
         }
         self.transaction(false, |locked| locked.store().close_action(action))?;
         Ok(failures)

@@ -32,10 +32,7 @@ impl LockedJournal<'_> {
         let written: Vec<_> = written.map(|change| self.keeping_a_later_mode(change)).collect();
         let mut stuck = self.writer().unmake(written.iter());
         stuck.retain(|path, _| reached(path));
-        if let Err(gone) = self.root.expect() {
-            let made = steps.iter().filter(|step| stuck.contains_key(&step.change.path));
-            return Err(self.break_off(action, made, gone));
-        }
+        self.root.expect()?;
         // What someone has changed since is stored as their change, so the history has the version from before.
         let is_made = |change: &&Change| self.peek(&change.path, None).has_content_of(&change.after);
         let (made, saved): (Vec<_>, Vec<_>) =

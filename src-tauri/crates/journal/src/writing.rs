@@ -261,6 +261,6 @@ fn damaged(path: &Path) -> Error {
     Error::new(ErrorCode::Storage, message)
 }
 
-fn changed_meanwhile(path: &Path) -> Error {
+pub(crate) fn changed_meanwhile(path: &Path) -> Error {
     Error::new(ErrorCode::StaleFile, format!("{} changed meanwhile, and was left as it is. Try again.", slashed(path)))
 }

@@ -1,84 +1,122 @@
-//! A write belongs to the folder that it began in, and never goes on in a clone that takes that folder's path.
+//! A write belongs to the folder that it began in. While a clone has that folder's path, the write waits.
 
-use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 
 use belay_base::{Error, Result};
 use belay_workspace::tree::Identity;
+use rusqlite::params;
 
 use crate::Author;
-use crate::journal::LockedJournal;
-use crate::state::{Change, Known, State};
+use crate::journal::{Journal, LockedJournal};
+use crate::state::{Change, Marks};
 use crate::steps::Step;
-use crate::store::{Kind, OpenAction, json};
+use crate::store::{Kind, OpenAction, Store, json};
+
+const WAITING_STEPS: &str = "steps.db";
+
+impl Journal {
+    /// Where the steps are that wait for `folder`. They are out of the journal, so no other folder's undo sees them.
+    pub(crate) fn waiting_for(&self, folder: Identity) -> PathBuf {
+        self.folder.join(format!("waiting-{}-{}", folder.inode, folder.born_ns))
+    }
+}
 
 impl LockedJournal<'_> {
     /// Opens an action of a kind that writes.
     pub fn open_write(&self, kind: Kind, author: &Author) -> Result<i64> {
-        let here = self.root.identity()?;
-        if self.noted_folder() != Some(here) {
-            let path = self.note_of_folder();
-            let noted = File::create(&path)
-                .and_then(|mut note| note.write_all(json(&here).as_bytes()).and_then(|()| note.sync_all()));
-            noted.map_err(|error| Error::io(path.display(), &error))?;
-        }
+        self.note_folder()?;
         self.store().open_action(kind, author, self.files.git_branch())
     }
 
-    /// A journal of an older version has no note.
-    pub fn is_in_another_folder(&self) -> Result<bool> {
+    /// The folder of the open write, unless that is this one. A journal of an older version has no note.
+    pub fn other_folder(&self) -> Result<Option<Identity>> {
         let here = self.root.identity()?;
-        Ok(self.noted_folder().is_some_and(|noted| noted != here))
+        Ok(self.noted_folder().filter(|noted| *noted != here))
     }
 
-    /// The folder is `gone`, and the action stays open for its return. Gives the report.
-    pub fn break_off<'s>(&self, action: i64, made: impl Iterator<Item = &'s Step>, gone: Error) -> Error {
-        // Without this note, it is as after a kill.
-        let _ = fs::write(self.note_of_made(action), json(&made.map(|step| step.id).collect::<Vec<_>>()));
-        let message = format!("{gone} Belay then finishes what it had begun, or puts it back if you had stopped it.");
-        Error::new(gone.code, message)
-    }
-
-    /// The ids of the steps that were made when the action broke off. After a kill none is known.
-    pub fn take_made(&self, action: i64) -> HashSet<i64> {
-        let path = self.note_of_made(action);
-        let made = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let _ = fs::remove_file(path);
-        made.unwrap_or_default()
-    }
-
-    /// Closes an action that began in another folder, and writes nothing. Should that folder come back, an edit can
-    /// still be undone. Any other write keeps the steps that were `made`, and the rest can be asked for again.
-    pub fn abandon(&mut self, action: &OpenAction, steps: &[Step], made: &HashSet<i64>) -> Result<()> {
+    /// Closes an action that began in another `folder`, and writes nothing. An edit keeps its `steps`, so that it can
+    /// be undone. Those of any other write wait for that folder.
+    pub fn put_off(&mut self, action: &OpenAction, steps: &[Step], folder: Identity) -> Result<()> {
+        let steps = if action.kind == Kind::Edit { &[] } else { steps };
+        if !steps.is_empty() {
+            let place = self.journal.waiting_for(folder);
+            let _ = fs::remove_dir_all(&place);
+            let waiting = Store::open(&place.join(WAITING_STEPS))?;
+            waiting.begin(true)?;
+            let sql = "INSERT INTO actions (id, kind, at) VALUES (?, ? ->> '$', ?)";
+            waiting.execute(sql, params![action.id, json(&action.kind), action.at])?;
+            steps.iter().try_for_each(|step| waiting.add_change(action.id, &step.change))?;
+            waiting.end(true)?;
+        }
         self.transaction(true, |locked| {
-            if action.kind != Kind::Edit {
-                let (made, others): (Vec<_>, Vec<_>) = steps.iter().partition(|step| made.contains(&step.id));
-                locked.settle_unseen(&made)?;
-                // So the history keeps the versions that they may have replaced.
-                locked.look_at(others.iter().map(|step| &step.change.path))?;
-                others.iter().try_for_each(|step| locked.store().remove_change(step.id))?;
-            }
+            // So the history keeps the versions that they may have replaced.
+            locked.look_at(steps.iter().map(|step| &step.change.path))?;
+            steps.iter().try_for_each(|step| locked.store().remove_change(step.id))?;
             locked.store().close_action(action.id)
-        })?;
-        let _ = fs::remove_file(self.stopped_mark(action.id));
-        Ok(())
+        })
     }
 
-    fn settle_unseen(&mut self, made: &[&Step]) -> Result<()> {
-        let mut updates = Vec::new();
-        for step in made {
-            self.store().mark_made(step)?;
-            let Change { path, moved_from, before, after, .. } = &step.change;
-            if let Some(from) = moved_from {
-                self.move_in_snapshot(from, path)?;
-            } else if before != after {
-                let known = Known { state: after.clone(), stat: None, identity: None };
-                updates.push((path.clone(), (*after != State::Absent).then_some(known)));
+    /// Opens the write again that has waited for this folder, if there is one.
+    pub fn take_up(&mut self) -> Result<()> {
+        let Ok(here) = self.root.identity() else { return Ok(()) };
+        let place = self.journal.waiting_for(here);
+        if !place.exists() {
+            return Ok(());
+        }
+        let steps = Store::open(&place.join(WAITING_STEPS))?.steps("TRUE", [])?;
+        // After a kill, the steps may be in both places.
+        let is_open = self.store().open_actions()?.iter().any(|action| action.kind.writes());
+        if let Some(first) = steps.first().filter(|_| !is_open) {
+            if self.can_still_make(&steps)? {
+                self.transaction(true, |locked| locked.open_again(first.action, &steps))?;
+            } else {
+                tracing::warn!(kind = ?first.kind, "dropping a write whose copies are gone");
             }
         }
-        self.update_snapshot(updates)
+        fs::remove_dir_all(&place).map_err(|error| Error::io(place.display(), &error))
+    }
+
+    /// The budget may have dropped copies meanwhile, or a damaged journal may have started afresh.
+    fn can_still_make(&self, steps: &[Step]) -> Result<bool> {
+        let changes = steps.iter().map(|step| &step.change).filter(|change| change.before != change.after);
+        for hash in changes.flat_map(|change| [change.before.hash(), change.after.hash()]).flatten() {
+            if !self.store().has_copy(hash)? {
+                return Ok(false);
+            }
+        }
+        let sql = "SELECT count(*) FROM actions WHERE id = ? AND at = ?";
+        Ok(self.store().number(sql, [steps[0].action, steps[0].at])? > 0)
+    }
+
+    fn open_again(&self, action: i64, steps: &[Step]) -> Result<()> {
+        let sql = "SELECT count(*) FROM actions WHERE id > ?1 AND kind IN ('undo', 'redo', 'apply')
+                   AND chat_id = (SELECT chat_id FROM actions WHERE id = ?1)";
+        if self.store().number(sql, [action])? == 0 {
+            self.note_folder()?;
+            let sql = "UPDATE actions SET is_open = 1, settled_to = (SELECT max(id) FROM changes) WHERE id = ?";
+            self.store().execute(sql, [action])?;
+            return steps.iter().try_for_each(|step| self.store().add_change(action, &step.change));
+        }
+        // The user has asked again in the other folder. No change is taken back twice, so only the files catch up.
+        let restore = self.open_write(Kind::Restore, &Author::user())?;
+        let _ = fs::rename(self.stopped_mark(action), self.stopped_mark(restore));
+        steps.iter().try_for_each(|step| {
+            let change =
+                Change { turn_id: None, takes_back: Marks::default(), replaces: Vec::new(), ..step.change.clone() };
+            self.store().add_change(restore, &change)
+        })
+    }
+
+    fn note_folder(&self) -> Result<()> {
+        let (here, path) = (self.root.identity()?, self.note_of_folder());
+        if self.noted_folder() == Some(here) {
+            return Ok(());
+        }
+        let noted = File::create(&path)
+            .and_then(|mut note| note.write_all(json(&here).as_bytes()).and_then(|()| note.sync_all()));
+        noted.map_err(|error| Error::io(path.display(), &error))
     }
 
     fn noted_folder(&self) -> Option<Identity> {
@@ -88,8 +126,10 @@ impl LockedJournal<'_> {
     fn note_of_folder(&self) -> PathBuf {
         self.journal.folder.join("writing-in")
     }
+}
 
-    fn note_of_made(&self, action: i64) -> PathBuf {
-        self.journal.folder.join(format!("made-{action}"))
-    }
+/// The report of a write whose folder is `gone`. Its action stays open for that folder's return.
+pub(crate) fn broken_off(gone: Error) -> Error {
+    let message = format!("{gone} Belay then finishes what it had begun, or puts it back if you had stopped it.");
+    Error::new(gone.code, message)
 }

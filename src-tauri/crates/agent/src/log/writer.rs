@@ -46,10 +46,14 @@ impl Writer {
             Underway::forget(store, chat_id)?;
         }
         if let Some(_mark) = WritingMark::take_over(store.writing_mark(chat_id)) {
-            writer.append_blocking(Entry::TookBack { text: from_belay(UNDO_CUT_SHORT) })?;
-            writer.append_blocking(Notice::WritesCutShort)?;
+            writer.tell_of_cut_writes()?;
         }
         Ok(writer)
+    }
+
+    pub(crate) fn tell_of_cut_writes(&mut self) -> Result<()> {
+        self.append_blocking(Entry::TookBack { text: from_belay(UNDO_CUT_SHORT) })?;
+        self.append_blocking(Notice::WritesCutShort)
     }
 
     /// From now on, what the hosts are shown before it is logged outlasts a kill too.

@@ -40,8 +40,8 @@ sentences! {
         Undone { paths: String } = "You took back changes to {paths}.",
         Redone { paths: String } = "You brought back changes to {paths}.",
         FilesStayed { paths: String } = "These files stayed as they are: {paths}.",
-        WritesCutShort = "Belay was ended during an undo, redo or merge. If that had begun to write, \
-            Belay finishes it, or puts it back if you had stopped it. Check your files.",
+        WritesCutShort = "An undo, redo or merge was cut short. If it had begun to write, Belay finishes it \
+            in the same folder, or puts it back if you had stopped it. Check your files.",
         BranchOpened = "You opened another branch of this chat. The files are as they were.",
         OldBudgetHolds = "The lower undoBudgetMb would drop earlier versions of files, \
             so the old limit holds until you accept that.",

@@ -80,7 +80,7 @@ impl Ran {
 }
 
 #[track_caller]
-pub fn wait_for(condition: impl Fn() -> bool) {
+pub fn wait_for(mut condition: impl FnMut() -> bool) {
     let started = Instant::now();
     while !condition() {
         assert!(started.elapsed() < Duration::from_secs(90), "the condition never held");

@@ -29,12 +29,18 @@ impl Chat {
         let watched = self.project_workspace().await?.checkout.journal.writes.watch(&id);
         let Sides { project, changes, .. } = self.sides().await?;
         blocking(move || {
-            let _watched = watched;
-            let _mark = idle.mark_writing();
-            let merge =
-                changes.bring_over(project.journal_for_writing(), &choices, &id, idle.head(), version.as_deref())?;
-            let paths: Vec<_> = merge.files.iter().filter(|file| !file.left).map(|file| file.path.clone()).collect();
-            idle.notify(|paths| Notice::BroughtOver { paths }, &paths).map(|()| merge)
+            idle.write(watched, |idle| {
+                let merge = changes.bring_over(
+                    project.journal_for_writing(),
+                    &choices,
+                    &id,
+                    idle.head(),
+                    version.as_deref(),
+                )?;
+                let paths: Vec<_> =
+                    merge.files.iter().filter(|file| !file.left).map(|file| file.path.clone()).collect();
+                idle.notify(|paths| Notice::BroughtOver { paths }, &paths).map(|()| merge)
+            })
         })
         .await
     }

@@ -100,31 +100,81 @@ fn an_undo_says_that_the_folder_is_gone_and_is_finished_once_it_is_back() {
     assert!(interruptions > 0);
 }
 
+const THREE_FOLDERS: &str = "for d in a b c; do mkdir $d; for f in $(seq 700); do echo $d $f > $d/$f; done; done";
+
+/// Puts a copy of the workspace in its place, a part of the way through an undo.
+fn swap_during_undo(site: &Site) {
+    site.user("cp -a . ../copy");
+    let undone = undo_until(site, 300, || {
+        take_away(site);
+        fs::rename(site.folder.join("copy"), site.files.root()).unwrap();
+    });
+    assert_eq!(undone.unwrap_err().code, ErrorCode::FileNotFound);
+}
+
+fn swap_back(site: &Site) {
+    fs::rename(site.files.root(), site.folder.join("copy")).unwrap();
+    bring_back(site);
+    site.journal.finish_cut_writes().unwrap();
+}
+
 #[test]
-fn an_undo_never_goes_on_in_a_copy_and_can_be_asked_for_again() {
-    let site = Site::new("for d in a b c; do mkdir $d; for f in $(seq 700); do echo $d $f > $d/$f; done; done");
+fn an_undo_never_goes_on_in_a_copy_but_waits_for_its_own_folder() {
+    let site = Site::new(THREE_FOLDERS);
     let original = site.tree();
     site.command("find . -type f -delete");
     let emptied = site.tree();
-    site.user("cp -a . ../copy");
-    let copy = site.folder.join("copy");
-    let undone = undo_until(&site, 300, || {
-        take_away(&site);
-        fs::rename(&copy, site.files.root()).unwrap();
-    });
-    assert_eq!(undone.unwrap_err().code, ErrorCode::FileNotFound);
-    assert!(!Site::open(&site.folder).listed().is_empty());
+    swap_during_undo(&site);
+    assert_eq!(Site::open(&site.folder).listed().len(), 2_100);
     assert!(site.tree() == emptied);
 
-    fs::rename(site.files.root(), &copy).unwrap();
-    bring_back(&site);
+    swap_back(&site);
+    assert!(site.tree() == original);
+    assert_eq!(site.listed(), [""; 0]);
+    assert!(site.redo().is_complete());
+    assert!(site.tree() == emptied);
+}
+
+#[test]
+fn an_undo_that_is_asked_for_again_in_the_copy_is_whole_in_both_folders() {
+    let site = Site::new(THREE_FOLDERS);
+    let original = site.tree();
+    site.command("rm b/*; sed -i '1i more' a/* c/*");
+    let changed = site.tree();
+    swap_during_undo(&site);
     assert!(site.undo().is_complete());
     assert!(site.tree() == original);
-    // What was written before the cut is an undo of its own.
-    while site.journal.pending_undo(site.chat).unwrap().is_some() {
-        assert!(site.redo().is_complete());
-    }
-    assert!(site.tree() == emptied);
+
+    swap_back(&site);
+    assert!(site.tree() == original);
+    assert!(site.redo().is_complete());
+    assert!(site.tree() == changed);
+    assert!(site.journal.pending_undo(site.chat).unwrap().is_none());
+}
+
+#[test]
+fn a_write_that_has_waited_spares_what_the_user_has_saved_meanwhile() {
+    let site = Site::new(THREE_FOLDERS);
+    site.command("find . -type f -delete");
+    swap_during_undo(&site);
+    site.listed();
+    site.user("echo mine > ../away/c/99");
+    swap_back(&site);
+    assert_eq!([site.read("c/98").unwrap(), site.read("c/99").unwrap()], ["c 98\n", "mine\n"]);
+}
+
+#[test]
+fn nothing_is_reported_as_restored_in_a_subfolder_that_a_copy_has_replaced() {
+    let site = Site::new(THREE_FOLDERS);
+    site.command("sed -i '1i more' */*");
+    site.user("cp -a a ../copy");
+    let outcome = undo_until(&site, 800, || {
+        fs::rename(site.files.root().join("a"), site.folder.join("away")).unwrap();
+        fs::rename(site.folder.join("copy"), site.files.root().join("a")).unwrap();
+    });
+    let outcome = outcome.unwrap();
+    assert!(!outcome.is_complete());
+    assert!(outcome.restored.iter().all(|path| !site.read(path).unwrap().starts_with("more")));
 }
 
 #[test]

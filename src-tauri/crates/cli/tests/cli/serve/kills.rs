@@ -56,7 +56,21 @@ fn the_user_and_the_model_hear_once_that_a_kill_cut_an_undo_short() {
     assert_eq!(client.ask("changes_list", json!({ "chatId": chat, "span": { "type": "chat" } }))["files"], json!([]));
     assert_eq!(fs::read_dir(place.path("many")).unwrap().count(), 4_000);
     place.belay(&["run", "--continue", "Go on."]).exits(0);
-    assert_eq!(place.model.requests().last().unwrap().to_string().matches("Belay was ended meanwhile").count(), 1);
+    assert_eq!(place.model.requests().last().unwrap().to_string().matches("that was cut short").count(), 1);
+}
+
+#[test]
+fn they_hear_the_same_if_the_folder_was_moved_during_the_undo() {
+    let (place, mut client, chat) = in_a_long_undo();
+    let here = place.path("").canonicalize().unwrap();
+    let away = here.with_file_name("away");
+    fs::rename(&here, &away).unwrap();
+    wait_for(|| client.stored(&chat, "notice", "/notice/type") == json!(["writesCutShort"]));
+    fs::rename(&away, &here).unwrap();
+    client.kill();
+    place.belay(&["run", "--continue", "Go on."]).exits(0);
+    assert_eq!(fs::read_dir(place.path("many")).unwrap().count(), 4_000);
+    assert_eq!(place.model.requests().last().unwrap().to_string().matches("that was cut short").count(), 1);
 }
 
 #[test]
