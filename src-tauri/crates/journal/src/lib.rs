@@ -18,6 +18,7 @@ mod kept_by_text;
 mod lines;
 mod listing;
 mod net;
+mod other_names;
 mod peek;
 mod plan;
 mod progress;

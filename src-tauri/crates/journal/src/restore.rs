@@ -55,6 +55,7 @@ impl LockedJournal<'_> {
                 let (written, rest) = self.split_off_written(steps);
                 self.transaction(true, |locked| locked.settle(&written, |_| false))?;
                 self.carry_out(action.id, &rest, &Meter::default())?;
+                self.drop_repeated_steps(action.id)?;
                 continue;
             }
             if changes.iter().any(|change| self.writer().is_untouched(change) || self.writer().is_torn(change)) {
@@ -114,14 +115,17 @@ impl LockedJournal<'_> {
     }
 
     /// Files are written in the order of their paths. One that comes before a written one was written too,
-    /// even if the user has changed it since.
+    /// even if the user has changed it since. A file with hard links may have been written through another name.
     fn split_off_written(&self, steps: Vec<Step>) -> (Vec<Step>, Vec<Step>) {
         let stage_end = steps.iter().find(|step| step.change.moved_from.is_some()).map_or(i64::MAX, |step| step.id);
         let is_put = |step: &&Step| {
             let Change { before, after, .. } = &step.change;
             step.id < stage_end && after.is_file() && !before.has_content_of(after)
         };
-        let is_written = |step: &&Step| self.peek(&step.change.path, None).has_content_of(&step.change.after);
+        let is_written = |step: &&Step| {
+            let Change { path, after, .. } = &step.change;
+            self.peek(path, None).has_content_of(after) && !self.files.has_other_names(path)
+        };
         let last = steps.iter().filter(is_put).filter(is_written).map(|step| step.change.path.clone()).max();
         let is_earlier = |step: &Step| last.as_ref().is_some_and(|last| step.change.path < *last);
         steps

@@ -8,6 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::journal::LockedJournal;
 use crate::listing::{branch_change, list};
+use crate::other_names::part_unlike_names;
 use crate::plan::{Chosen, Moves, Plan, Request, Scope, Sequence, Write, add_moot_changes};
 use crate::progress::stopped;
 use crate::record::Look;
@@ -131,6 +132,7 @@ impl LockedJournal<'_> {
             let sequence = Sequence::of(locked.files, &plans);
             let changes = sequence.writes.iter().map(|write| locked.change(&plans[write.plan], write, scope));
             let mut changes = changes.collect::<Result<Vec<_>>>()?;
+            part_unlike_names(&mut changes);
             if !changes.is_empty() && matches!(scope, Scope::Undo | Scope::Redo) {
                 add_moot_changes(locked, &Request { steps, chosen, scope, is_final: true }, &plans, &mut changes)?;
             }

@@ -10,7 +10,6 @@ use rusqlite::params;
 
 use crate::Author;
 use crate::journal::{Journal, LockedJournal};
-use crate::state::{Change, Marks};
 use crate::steps::Step;
 use crate::store::{Kind, OpenAction, Store, json};
 
@@ -91,22 +90,21 @@ impl LockedJournal<'_> {
     }
 
     fn open_again(&self, action: i64, steps: &[Step]) -> Result<()> {
-        let sql = "SELECT count(*) FROM actions WHERE id > ?1 AND kind IN ('undo', 'redo', 'apply')
-                   AND chat_id = (SELECT chat_id FROM actions WHERE id = ?1)";
-        if self.store().number(sql, [action])? == 0 {
-            self.note_folder()?;
-            let sql = "UPDATE actions SET is_open = 1, settled_to = (SELECT max(id) FROM changes) WHERE id = ?";
-            self.store().execute(sql, [action])?;
-            return steps.iter().try_for_each(|step| self.store().add_change(action, &step.change));
-        }
-        // The user has asked again in the other folder. No change is taken back twice, so only the files catch up.
-        let restore = self.open_write(Kind::Restore, &Author::user())?;
-        let _ = fs::rename(self.stopped_mark(action), self.stopped_mark(restore));
-        steps.iter().try_for_each(|step| {
-            let change =
-                Change { turn_id: None, takes_back: Marks::default(), replaces: Vec::new(), ..step.change.clone() };
-            self.store().add_change(restore, &change)
-        })
+        self.note_folder()?;
+        let sql = "UPDATE actions SET is_open = 1, settled_to = (SELECT max(id) FROM changes) WHERE id = ?";
+        self.store().execute(sql, [action])?;
+        steps.iter().try_for_each(|step| self.store().add_change(action, &step.change))
+    }
+
+    /// While the action waited, the user may have asked for it again in the other folder. No step counts twice.
+    pub fn drop_repeated_steps(&self, action: i64) -> Result<()> {
+        let sql = "DELETE FROM changes AS step WHERE action = ?1 AND EXISTS (
+                       SELECT * FROM changes AS again JOIN actions ON actions.id = again.action
+                       WHERE again.path = step.path AND again.action > ?1 AND again.id < step.id AND NOT again.taken_back
+                       AND (kind, chat_id) = (SELECT kind, chat_id FROM actions WHERE id = ?1)
+                       AND again.moved_from IS step.moved_from
+                       AND json_remove(again.after, '$.inode') = json_remove(step.after, '$.inode'))";
+        self.store().execute(sql, [action])
     }
 
     fn note_folder(&self) -> Result<()> {

@@ -23,7 +23,7 @@ pub(crate) struct Arrival {
     pub source: Arc<FileSystemService>,
     /// Sorted by path.
     pub entries: Vec<Incoming>,
-    /// A file that is replaced keeps its other names, as with an edit.
+    /// A file that is replaced keeps its other names, unless that would change one here that is not listed.
     pub keeps_hard_links: bool,
 }
 

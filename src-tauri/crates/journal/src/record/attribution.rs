@@ -1,7 +1,7 @@
 //! Whose doing each change is. No system tells an ordinary program who wrote a file, so this goes by what ran,
 //! for how long, and which paths it names. What that leaves open is recorded as uncertain.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use belay_base::Result;
@@ -30,6 +30,9 @@ struct Suspect<'a> {
     /// The changed paths that are its own, unless something else ran that could have changed them.
     own_paths: HashSet<&'a Path>,
 }
+
+/// Those that may have made a change, and whether it is certainly the work of one.
+type Verdict<'a> = (Vec<&'a Suspect<'a>>, bool);
 
 /// What the changes of one look say of each other.
 struct Evidence<'a> {
@@ -60,6 +63,7 @@ impl LockedJournal<'_> {
         for change in &changes {
             verdicts.push(self.judge(change, &suspects, &evidence, &mut neighbours)?);
         }
+        share_among_names(&changes, &mut verdicts);
         for (change, (owners, mut is_certain)) in changes.iter().zip(verdicts) {
             if let [owner] = owners[..]
                 && is_certain
@@ -128,14 +132,13 @@ impl LockedJournal<'_> {
         self.store().close_action(action)
     }
 
-    /// Gives those that may have made the change, and whether it is certainly the work of one.
     fn judge<'s>(
         &self,
         change: &Change,
         suspects: &'s [Suspect<'s>],
         evidence: &Evidence,
         neighbours: &mut Neighbours,
-    ) -> Result<(Vec<&'s Suspect<'s>>, bool)> {
+    ) -> Result<Verdict<'s>> {
         let mut naming = Vec::new();
         for suspect in suspects {
             if self.names(suspect, change)? {
@@ -207,6 +210,20 @@ impl LockedJournal<'_> {
         let sql = "SELECT count(*) FROM (SELECT action FROM changes WHERE path = ? ORDER BY id DESC LIMIT 2)
                    JOIN actions ON id = action WHERE (kind = 'job' AND is_open) OR (kind = 'user' AND ?)";
         Ok(self.store().number(sql, params![path_bytes(&change.path), is_ignored])? == 2)
+    }
+}
+
+/// Whoever has certainly written a file through one of its names has changed its hard links too.
+fn share_among_names(changes: &[Change], verdicts: &mut [Verdict]) {
+    fn write_in_place(Change { before, after, .. }: &Change) -> Option<(u64, &str)> {
+        before.inode().filter(|inode| *inode > 0 && after.inode() == Some(*inode)).zip(after.hash())
+    }
+    let sure = changes.iter().zip(verdicts.iter()).filter(|(_, (_, is_certain))| *is_certain);
+    let certain: HashMap<_, _> = sure.filter_map(|(change, it)| Some((write_in_place(change)?, it.clone()))).collect();
+    for (change, verdict) in changes.iter().zip(verdicts) {
+        if let Some(shared) = write_in_place(change).and_then(|write| certain.get(&write)) {
+            verdict.clone_from(shared);
+        }
     }
 }
 

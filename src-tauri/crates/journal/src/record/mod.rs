@@ -11,7 +11,7 @@ mod nested;
 mod postponed;
 mod timing;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -85,6 +85,7 @@ impl Journal {
         edits: &[FileChange],
         cancel: &CancellationToken,
     ) -> Result<Recording> {
+        self.look_for_other_names(edits.iter().map(|edit| &edit.path), cancel)?;
         let mut lock = self.lock_unless(cancel)?;
         if self.locked(&lock)?.may_miss_a_move(edits)? {
             drop(lock);
@@ -93,11 +94,12 @@ impl Journal {
         }
         let mut locked = self.locked(&lock)?;
         let action = locked.transaction(true, |locked| {
-            locked.look_at(edits.iter().map(|edit| &edit.path))?;
+            let other_names = locked.other_names(edits.iter().map(|edit| &edit.path));
+            locked.look_at(edits.iter().map(|edit| &edit.path).chain(other_names.values().flatten()))?;
             let store = locked.store();
             store.note_budget(locked.limits.budget_bytes)?;
             let action = locked.open_write(Kind::Edit, &author)?;
-            let changes = locked.planned(edits)?;
+            let changes = locked.planned(edits, &other_names)?;
             for change in &changes {
                 store.add_change(action, &Change { turn_id: author.turn_id.clone(), ..change.clone() })?;
             }
@@ -231,8 +233,8 @@ impl LockedJournal<'_> {
         Ok(!self.store().open_actions()?.is_empty() && edits.iter().any(is_in_a_new_folder))
     }
 
-    /// The edits as changes, with the folders that they will make.
-    fn planned(&self, edits: &[FileChange]) -> Result<Vec<Change>> {
+    /// The edits as changes, with the folders that they will make and the `other_names` that they will reach.
+    fn planned(&self, edits: &[FileChange], other_names: &HashMap<&PathBuf, Vec<PathBuf>>) -> Result<Vec<Change>> {
         let above = edits.iter().flat_map(|edit| edit.path.ancestors().skip(1));
         let missing: BTreeSet<_> =
             above.filter(|folder| *folder != Path::new("") && self.files.node(folder).is_none()).collect();
@@ -247,10 +249,12 @@ impl LockedJournal<'_> {
                 Some(bytes) => self.store().add_bytes(bytes).map(|hash| State::File { hash, mode, inode }),
                 None => Ok(State::Absent),
             };
-            changes.push(Change {
-                before_at,
-                ..Change::new(edit.path.clone(), state(&edit.before)?, state(&edit.after)?)
-            });
+            let change =
+                Change { before_at, ..Change::new(edit.path.clone(), state(&edit.before)?, state(&edit.after)?) };
+            let reached = other_names.get(&edit.path).filter(|_| edit.after.is_some()).into_iter().flatten();
+            let unedited = reached.filter(|name| edits.iter().all(|other| other.path != **name));
+            changes.extend(unedited.map(|name| Change { path: name.clone(), ..change.clone() }));
+            changes.push(change);
         }
         Ok(changes)
     }

@@ -21,7 +21,7 @@ pub struct PastMerge {
     pub id: String,
     /// The last entry of the chat's log at that time.
     pub chat_head: Option<i64>,
-    /// Some file of it is not undone.
+    /// Some file of it is not undone, or some folder if it has no files.
     pub stands: bool,
 }
 
@@ -118,9 +118,11 @@ fn edit(path: PathBuf, before: Option<Vec<u8>>, after: Option<Vec<u8>>) -> FileC
 impl Journal {
     /// Of all chats, newest first. One that wrote no file is left out.
     pub fn merges(&self) -> Result<Vec<PastMerge>> {
-        let sql = "SELECT chat_id, actions.turn_id, chat_head, max(NOT taken_back) FROM actions
-                   JOIN changes ON action = actions.id WHERE kind = 'apply' AND command IS NULL
-                   AND (before ->> 'type' IN ('file', 'link') OR after ->> 'type' IN ('file', 'link'))
+        let sql = "SELECT chat_id, actions.turn_id, chat_head, coalesce(
+                       max(NOT taken_back)
+                       FILTER (WHERE before ->> 'type' IN ('file', 'link') OR after ->> 'type' IN ('file', 'link')),
+                       max(NOT taken_back)
+                   ) FROM actions JOIN changes ON action = actions.id WHERE kind = 'apply' AND command IS NULL
                    GROUP BY actions.id ORDER BY actions.id DESC";
         self.locked(&self.lock()?)?.store().query(sql, [], |row| {
             Ok(PastMerge { chat_id: row.get(0)?, id: row.get(1)?, chat_head: row.get(2)?, stands: row.get(3)? })

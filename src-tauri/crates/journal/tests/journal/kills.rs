@@ -111,6 +111,25 @@ fn the_next_start_finishes_an_undo_that_a_kill_cut_short() {
 }
 
 #[test]
+fn a_file_that_is_written_through_its_hard_link_vouches_for_no_other() {
+    let set_up = "echo a > a; ln a z; echo m > m";
+    let original = Site::new(set_up).tree();
+    let mut kills = 0;
+    for nth in 1.. {
+        let site = Site::new(set_up);
+        site.command("echo more >> a; rm m; mkdir m");
+        if run_child(&site, "undo", "fsync", nth).success() {
+            break;
+        }
+        kills += 1;
+        let site = Site::open(&site.folder);
+        site.undo();
+        assert_eq!(site.tree(), original, "killed at {nth}");
+    }
+    assert!(kills > 1);
+}
+
+#[test]
 fn a_file_that_was_undone_before_a_kill_and_edited_after_it_can_be_redone() {
     let killed = |nth| {
         let site = Site::new("for f in a b c; do seq 9 > $f; done");

@@ -153,6 +153,24 @@ fn an_undo_that_is_asked_for_again_in_the_copy_is_whole_in_both_folders() {
 }
 
 #[test]
+fn what_an_undo_in_the_copy_had_no_need_to_write_can_be_redone_too() {
+    let site = Site::new(THREE_FOLDERS);
+    let original = site.tree();
+    site.command("sed -i '1i more' */*; echo new > new");
+    let changed = site.tree();
+    swap_during_undo(&site);
+    site.user("rm -r new c");
+    site.undo();
+
+    swap_back(&site);
+    assert!(site.tree() == original);
+    while site.journal.pending_undo(site.chat).unwrap().is_some() {
+        assert!(site.redo().is_complete());
+    }
+    assert!(site.tree() == changed);
+}
+
+#[test]
 fn a_write_that_has_waited_spares_what_the_user_has_saved_meanwhile() {
     let site = Site::new(THREE_FOLDERS);
     site.command("find . -type f -delete");

@@ -191,6 +191,12 @@ impl FileSystemService {
         Some(Stat::of(&Metadata::from_just_metadata(std::fs::metadata(self.root().join(path)).ok()?)))
     }
 
+    /// Whether the file has hard links. Windows does not tell.
+    pub fn has_other_names(&self, path: &Path) -> bool {
+        let metadata = std::fs::symlink_metadata(self.root().join(path));
+        metadata.is_ok_and(|metadata| has_other_names(&Metadata::from_just_metadata(metadata)))
+    }
+
     /// When a file with no other name came to be, in milliseconds since the Unix epoch. A move does not change that.
     pub fn born_ms(&self, path: &Path) -> Option<i64> {
         let metadata = std::fs::symlink_metadata(self.root().join(path)).ok()?;

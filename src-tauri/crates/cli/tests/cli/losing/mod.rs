@@ -23,6 +23,7 @@ macro_rules! cases {
 
 mod containers;
 mod copies;
+mod hard_links;
 mod history;
 mod kills;
 mod rehearsals;

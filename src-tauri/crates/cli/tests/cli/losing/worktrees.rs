@@ -68,6 +68,15 @@ fn three_chats_and_the_user(desk: &Desk, set_up: &str) {
 }
 
 cases! {
+    fn a_merge_of_only_an_empty_folder_is_the_one_that_undo_takes_back(desk) {
+        desk.user("echo one > a");
+        let apart = desk.apart([command("echo two > a")]);
+        desk.user("belay merge");
+        desk.more(&apart, [command("mkdir -p uploads/new")]);
+        assert_eq!(desk.user("belay merge >&2; belay undo >&2; ls; cat a"), "a\ntwo\n");
+        assert_eq!(desk.user(&format!("ls {}/uploads", apart.path)), "new\n");
+    }
+
     fn three_chats_and_the_user_change_one_file_in_a_repository(desk) {
         three_chats_and_the_user(desk, COMMIT);
         assert_eq!(desk.user("git status --short; git branch --list 'belay-*' | wc -l"), " M rows\n3\n");
