@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use belay_base::{Error, ErrorCode, Result};
 use belay_workspace::{MAX_EDIT_BYTES, slashed};
 use serde::Serialize;
+use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 use crate::copies::MAX_HELD_BYTES;
@@ -150,6 +151,7 @@ impl Journal {
 
     /// What the file holds now is saved first, as a version of its own.
     pub fn restore_version(&self, path: &str, version: &str) -> Result<()> {
+        self.look_for_other_names([&PathBuf::from(path)].into_iter(), &CancellationToken::new())?;
         let lock = self.lock_when_quiet(None, |_| Ok(Vec::new()))?;
         let mut locked = self.locked(&lock)?;
         let change = locked.transaction(false, |locked| {
@@ -159,7 +161,7 @@ impl Journal {
             check_log(locked, &path, &wanted)?;
             restoring(locked, path, wanted)
         })?;
-        let failures = locked.restore(Kind::Restore, &Author::user(), change.as_slice())?;
+        let failures = locked.restore(Kind::Restore, &Author::user(), Vec::from_iter(change))?;
         failures.into_values().next().map_or(Ok(()), Err)
     }
 }

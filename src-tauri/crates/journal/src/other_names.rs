@@ -1,6 +1,6 @@
 //! Files that have several names in the workspace, through hard links. A write in place reaches all of them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use belay_base::Result;
@@ -45,21 +45,26 @@ impl LockedJournal<'_> {
         }
         others
     }
-}
 
-/// Names of one file that are to get different contents become files of their own.
-pub(crate) fn part_unlike_names(changes: &mut [Change]) {
-    let inode_of = |change: &Change| change.before.inode().filter(|inode| *inode > 0 && change.after.is_file());
-    let mut results: HashMap<u64, Vec<State>> = HashMap::new();
-    for change in changes.iter() {
-        if let Some(inode) = inode_of(change) {
-            results.entry(inode).or_default().push(change.after.clone());
+    /// Makes a name a file of its own where a write in place would give another name in the workspace what `changes`
+    /// do not list for it.
+    pub fn part_names(&self, changes: &mut [Change]) {
+        let inode_of = |change: &Change| change.before.inode().filter(|inode| *inode > 0 && change.after.is_file());
+        let listed: HashSet<_> = changes.iter().map(|change| &change.path).collect();
+        let other_names = self.other_names(listed.iter().copied());
+        let mut results = HashMap::new();
+        let mut parting = HashSet::new();
+        for change in changes.iter() {
+            let Some(inode) = inode_of(change) else { continue };
+            let is_unlike = *results.entry(inode).or_insert(&change.after) != &change.after;
+            if is_unlike || other_names.get(&change.path).into_iter().flatten().any(|name| !listed.contains(name)) {
+                parting.insert(inode);
+            }
         }
-    }
-    results.retain(|_, states| states.iter().any(|state| *state != states[0]));
-    for change in changes.iter_mut().filter(|change| inode_of(change).is_some_and(|it| results.contains_key(&it))) {
-        if let State::File { inode, .. } = &mut change.after {
-            *inode = Inode::default();
+        for change in changes.iter_mut().filter(|change| inode_of(change).is_some_and(|it| parting.contains(&it))) {
+            if let State::File { inode, .. } = &mut change.after {
+                *inode = Inode::default();
+            }
         }
     }
 }

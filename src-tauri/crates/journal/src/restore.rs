@@ -20,10 +20,11 @@ pub(crate) type Failures = BTreeMap<PathBuf, Error>;
 
 impl LockedJournal<'_> {
     /// Makes `changes`. Those before a move are made before it, and those after it only if it was made.
-    pub fn restore(&mut self, kind: Kind, author: &Author, changes: &[Change]) -> Result<Failures> {
+    pub fn restore(&mut self, kind: Kind, author: &Author, mut changes: Vec<Change>) -> Result<Failures> {
         if changes.is_empty() {
             return Ok(Failures::new());
         }
+        self.part_names(&mut changes);
         let meter = self.meter_unless_stopped(author)?;
         let action = self.transaction(true, |locked| {
             let action = locked.open_write(kind, author)?;

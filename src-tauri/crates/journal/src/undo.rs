@@ -8,7 +8,6 @@ use tokio_util::sync::CancellationToken;
 
 use crate::journal::LockedJournal;
 use crate::listing::{branch_change, list};
-use crate::other_names::part_unlike_names;
 use crate::plan::{Chosen, Moves, Plan, Request, Scope, Sequence, Write, add_moot_changes};
 use crate::progress::stopped;
 use crate::record::Look;
@@ -89,12 +88,15 @@ impl Journal {
         Err(Error::new(ErrorCode::ChatBusy, message))
     }
 
-    /// The lock, once it is known what jobs and killed commands have changed, and where the folders of `steps` are.
+    /// The lock, once it is known what jobs and killed commands have changed, and where the folders and the
+    /// hard links of `steps` are.
     pub(crate) fn lock_when_current(&self, steps: impl Fn(&Store) -> Result<Vec<Step>>) -> Result<Lock> {
         let lock = self.lock()?;
         let needs_look = {
             let locked = self.locked(&lock)?;
-            locked.has_unwatched_commands()? || locked.may_have_moved(&steps(locked.store())?)?
+            let steps = steps(locked.store())?;
+            let has_hard_links = steps.iter().any(|step| self.files.has_other_names(&step.change.path));
+            has_hard_links || locked.has_unwatched_commands()? || locked.may_have_moved(&steps)?
         };
         if !needs_look {
             return Ok(lock);
@@ -132,13 +134,12 @@ impl LockedJournal<'_> {
             let sequence = Sequence::of(locked.files, &plans);
             let changes = sequence.writes.iter().map(|write| locked.change(&plans[write.plan], write, scope));
             let mut changes = changes.collect::<Result<Vec<_>>>()?;
-            part_unlike_names(&mut changes);
             if !changes.is_empty() && matches!(scope, Scope::Undo | Scope::Redo) {
                 add_moot_changes(locked, &Request { steps, chosen, scope, is_final: true }, &plans, &mut changes)?;
             }
             Ok((plans, sequence, changes))
         })?;
-        let failures = self.restore(if scope == Scope::Redo { Kind::Redo } else { Kind::Undo }, author, &changes)?;
+        let failures = self.restore(if scope == Scope::Redo { Kind::Redo } else { Kind::Undo }, author, changes)?;
         let outcome = UndoOutcome::of(&plans, &sequence, failures);
         Ok((plans, outcome))
     }

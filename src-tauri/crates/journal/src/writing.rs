@@ -206,10 +206,13 @@ impl Writer<'_> {
         let stat = self.files.stat(path);
         let (now, bytes) = found(self.files, path);
         let is_cleared = now == State::Absent && (before.hash().is_none() || after.hash().is_none());
+        // A mode belongs to all names of a file, so one that is to part from them is written anew.
+        let parts = now == *before && now.inode() != after.inode() && self.files.has_other_names(path);
+        let has_content = now.has_content_of(after) && !parts;
         match after {
             State::Absent | State::Closed | State::Cache | State::Uncopied { .. } => Ok(()),
-            State::File { mode, .. } if now.has_content_of(after) && now != *after => self.files.put_mode(path, *mode),
-            _ if now.has_content_of(after) => self.root.expect(),
+            State::File { mode, .. } if has_content && now != *after => self.files.put_mode(path, *mode),
+            _ if has_content => self.root.expect(),
             _ if !is_cleared && !now.has_content_of(before) && !self.is_torn(change) => Err(changed_meanwhile(path)),
             State::Folder { .. } => work.batch.put_folder(path),
             State::Link { target } => self.files.put_link(path, &path_from(target.clone())),

@@ -1,7 +1,7 @@
 //! Making the changes of an arrival. Both sides of each are stored first, so the next start finishes what a kill cuts.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use belay_base::{Error, ErrorCode, Result};
 use belay_workspace::tree::Rank;
@@ -13,7 +13,6 @@ use super::weigh::{find, weigh};
 use super::{Arrival, Merge, Way, Weighed};
 use crate::copies::{Wanted, next_batch, read_batch};
 use crate::journal::LockedJournal;
-use crate::other_names::part_unlike_names;
 use crate::record::NEW_FOLDER_MODE;
 use crate::state::{Change, Inode, State};
 use crate::store::Kind;
@@ -74,8 +73,6 @@ impl Arrival {
         locked.look_at(writes.iter().map(|weighed| &weighed.incoming.path))?;
         self.store_new_files(locked, writes)?;
         let (mut changes, mut folders) = (Vec::new(), BTreeSet::new());
-        let other_names = locked.other_names(writes.iter().map(|weighed| &weighed.incoming.path));
-        let is_written = |name: &PathBuf| find(all, name).is_some_and(Weighed::writes);
         for weighed in writes {
             let path = weighed.path();
             let before = if weighed.ours.is_file() { locked.state(path) } else { weighed.ours.clone() };
@@ -87,9 +84,7 @@ impl Arrival {
             }
             let mut after = weighed.result.clone();
             if let State::File { inode, .. } = &mut after {
-                // A name that the preview does not list must stay as it is.
-                let are_all_written = other_names.get(&weighed.incoming.path).into_iter().flatten().all(is_written);
-                *inode = Inode(before.inode().filter(|_| self.keeps_hard_links && are_all_written).unwrap_or_default());
+                *inode = Inode(before.inode().filter(|_| self.keeps_hard_links).unwrap_or_default());
             }
             if after != State::Absent {
                 folders.extend(path.ancestors().skip(1).filter(|folder| *folder != Path::new("")));
@@ -105,7 +100,7 @@ impl Arrival {
             let change = Change::new(folder.into(), State::Absent, State::Folder { mode: NEW_FOLDER_MODE });
             changes.push(Change { turn_id: author.turn_id.clone(), ..change });
         }
-        part_unlike_names(&mut changes);
+        locked.part_names(&mut changes);
         changes.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(changes)
     }

@@ -35,6 +35,29 @@ cases! {
         assert_eq!(desk.user("belay undo >&2; cat b; stat -c %h a"), "1\n2\n3\n2\n");
     }
 
+    fn a_name_that_an_undo_leaves_or_never_knew_keeps_the_edit(desk) {
+        for (undo, name) in [("belay undo --leave b", "b"), ("belay undo a", "b"), ("ln a d; belay undo", "d")] {
+            desk.user(&format!("rm -f a b; {TWINS}"));
+            desk.turn("--mode full", [read("a"), replace("a", "1", "one")]);
+            desk.run(undo);
+            assert_eq!(desk.user(&format!("head -qn1 a {name}")), "1\none\n", "{undo}");
+        }
+    }
+
+    fn a_restore_changes_only_the_name_that_it_is_given(desk) {
+        desk.user("echo old > a");
+        desk.agent(&["echo new > a"]);
+        desk.user("ln a b");
+        let oldest = desk.run("belay history --json a").exits(0).json().pop().unwrap();
+        assert_eq!(desk.user(&format!("belay restore a --version {} >&2; cat a b", oldest["version"])), "old\nnew\n");
+    }
+
+    fn a_merge_of_a_mode_changes_no_other_name(desk) {
+        desk.user(&format!("{TWINS}; chmod 644 a"));
+        desk.apart([command("chmod 755 a")]);
+        assert_eq!(desk.user("belay merge >&2; stat -c %a a b"), "755\n644\n");
+    }
+
     fn a_merge_gives_each_name_what_it_has_in_the_worktree(desk) {
         for (script, links) in [("echo new > a", 1), ("echo A >> a; echo B >> b", 1), ("echo x | tee -a a b", 2)] {
             desk.user(&format!("rm -f a b; {TWINS}"));
