@@ -72,7 +72,7 @@ pub async fn discard(engine: &Engine, Discard { chat, worktree, as_branch }: Dis
     let removal = workspace.remove_worktree(&id, as_branch).await?;
     line(format_args!("removed {id}"));
     if removal.in_history > 0 {
-        line(format_args!("`belay history` has the files that were not brought over: {}", removal.in_history));
+        line(format_args!("`belay history` has the worktree's files that differ from yours: {}", removal.in_history));
     }
     if !removal.in_git.is_empty() {
         line(format_args!("git keeps its work under {}", in_one_line(&removal.in_git.join(", "))));

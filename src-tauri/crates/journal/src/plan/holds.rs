@@ -1,6 +1,6 @@
 //! A file that the changes wrote may be all that is left of one that they destroyed: its archive, or its new name.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use belay_base::Result;
@@ -22,7 +22,8 @@ struct Losses {
     /// Its deletion may be the user's own, so only what a command made is suspected.
     in_any_by_a_command: Option<PathBuf>,
     by_action: HashMap<i64, PathBuf>,
-    by_hash: HashMap<String, PathBuf>,
+    /// By a content that it had, and then by its [`course`].
+    by_hash: HashMap<String, BTreeMap<String, PathBuf>>,
     /// The journal has no copy of these, so a file that was there before is suspected too.
     uncopied_by_action: HashMap<i64, PathBuf>,
     /// An archive or a database that was there before could have taken it in.
@@ -60,9 +61,10 @@ impl Losses {
             }
             let path = plan.path().to_owned();
             let hashes = plan.steps.iter().filter_map(|step| step.change.before.hash()).filter(|hash| *hash != empty);
-            losses.by_hash.extend(
-                hashes.filter(|hash| plan.track.now.hash() != Some(hash)).map(|hash| (hash.into(), path.clone())),
-            );
+            let course = course(plan);
+            for hash in hashes.filter(|hash| plan.track.now.hash() != Some(hash)) {
+                losses.by_hash.entry(hash.into()).or_default().insert(course.clone(), path.clone());
+            }
             let Some(reason) = plan.reason() else { continue };
             let is_uncertain = reason == Reason::Uncertain;
             // While a job idles, a deletion is most likely the user's own.
@@ -95,7 +97,9 @@ impl Losses {
     fn with_content_of(&self, plan: &Plan, target: &Target) -> Option<&PathBuf> {
         let goes = |step: &&Step| target.state == State::Absent || target.takes_back.touches(step.id);
         let states = plan.steps.iter().filter(goes).map(|step| &step.change.after).chain([&plan.track.now]);
-        states.filter_map(State::hash).find_map(|hash| self.by_hash.get(hash))
+        let mut alike = states.filter_map(State::hash).filter_map(|hash| self.by_hash.get(hash)).flatten();
+        let own_course = course(plan);
+        alike.find(|(course, _)| **course != own_course).map(|(_, path)| path)
     }
 
     fn in_new_file(&self, plan: &Plan) -> Option<&PathBuf> {
@@ -114,6 +118,13 @@ impl Losses {
         let is_text = content(locked, plan, &plan.track.now)?.is_some_and(|bytes| is_text(&bytes));
         Ok(any.filter(|_| !is_text))
     }
+}
+
+/// Stands for the contents that a file went through. Of two with the same course, neither took the other's place.
+fn course(plan: &Plan) -> String {
+    let states = plan.steps.iter().flat_map(|step| [&step.change.before, &step.change.after]);
+    let hashes: Vec<_> = states.map(|state| state.hash().unwrap_or_default()).collect();
+    belay_workspace::content_hash(hashes.join(" ").as_bytes())
 }
 
 fn is_by_a_command(plan: &Plan) -> bool {

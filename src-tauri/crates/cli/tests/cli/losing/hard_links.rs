@@ -44,6 +44,16 @@ cases! {
         }
     }
 
+    fn of_two_files_with_the_same_edits_neither_is_the_others_last_copy(desk) {
+        desk.user("seq 3 | tee a b");
+        desk.agent(&["sed -i s/1/one/ a b", "echo four | tee -a a b"]);
+        assert_eq!(desk.user("belay undo a >&2; head -qn1 a b"), "1\none\n");
+
+        desk.user("rm a b; seq 3 > a; ln a b");
+        desk.turn("--mode full", [read("a"), replace("a", "1", "one"), replace("a", "3", "three")]);
+        assert_eq!(desk.user("belay undo a >&2; head -qn1 a b"), "1\none\n");
+    }
+
     fn a_restore_changes_only_the_name_that_it_is_given(desk) {
         desk.user("echo old > a");
         desk.agent(&["echo new > a"]);
