@@ -98,8 +98,7 @@ impl Losses {
         let goes = |step: &&Step| target.state == State::Absent || target.takes_back.touches(step.id);
         let states = plan.steps.iter().filter(goes).map(|step| &step.change.after).chain([&plan.track.now]);
         let mut alike = states.filter_map(State::hash).filter_map(|hash| self.by_hash.get(hash)).flatten();
-        let own_course = course(plan);
-        alike.find(|(course, _)| **course != own_course).map(|(_, path)| path)
+        alike.find(|(its_course, _)| **its_course != course(plan)).map(|(_, path)| path)
     }
 
     fn in_new_file(&self, plan: &Plan) -> Option<&PathBuf> {

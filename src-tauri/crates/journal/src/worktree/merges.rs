@@ -116,7 +116,7 @@ fn edit(path: PathBuf, before: Option<Vec<u8>>, after: Option<Vec<u8>>) -> FileC
 }
 
 impl Journal {
-    /// Of all chats, newest first. One that wrote no file is left out.
+    /// Of all chats, newest first. One that wrote nothing is left out.
     pub fn merges(&self) -> Result<Vec<PastMerge>> {
         let sql = "SELECT chat_id, actions.turn_id, chat_head, coalesce(
                        max(NOT taken_back)
